@@ -1,0 +1,102 @@
+import { quoted } from "../io/error.ts";
+import { nearestWords } from "../io/nearest.ts";
+
+/** Wrong usage of the command line, which ends with exit status 2. */
+export class UsageError extends Error {}
+
+export interface FlagSpec {
+  type: "boolean" | "string" | "integer" | "number";
+  help: string;
+  /** The placeholder in the help: `FILE`. */
+  value?: string;
+  aliases?: readonly string[];
+  /** Gives a list of every value. Otherwise the last one counts. */
+  repeatable?: true;
+  choices?: readonly string[];
+  default?: boolean | string | number;
+  /** Left out of the help. */
+  hidden?: true;
+  /** For a flag of an LLVM tool that hotlens lacks: using it is an error that gives this reason. */
+  refused?: string;
+}
+
+export type FlagSpecs = Readonly<Record<string, FlagSpec>>;
+
+type Scalar<Spec extends FlagSpec> = Spec extends { choices: readonly (infer Choice)[] } ? Choice
+  : Spec["type"] extends "boolean" ? boolean
+  : Spec["type"] extends "string" ? string
+  : number;
+
+/** The values of the flags, under their names. One without a default is `undefined` when it is not given. */
+export type Flags<Specs extends FlagSpecs> = {
+  [Name in keyof Specs]: Specs[Name] extends { repeatable: true } ? Scalar<Specs[Name]>[]
+    : Specs[Name] extends { default: unknown } ? Scalar<Specs[Name]>
+    : Scalar<Specs[Name]> | undefined;
+};
+
+/**
+ * Parses as LLVM's tools do: one dash or two, `-name=value` or `-name value`, and `-flag=false` for a boolean. A lone
+ * `-` is an argument, and so is all that follows `--`.
+ */
+export function parseFlags<const Specs extends FlagSpecs>(
+  args: readonly string[],
+  specs: Specs,
+): { flags: Flags<Specs>; positional: string[] } {
+  const names = new Map<string, string>(), flags: Record<string, unknown> = {}, positional: string[] = [];
+  for (const [name, spec] of Object.entries(specs)) {
+    for (const spelling of [name, ...spec.aliases ?? []]) names.set(spelling, name);
+    flags[name] = spec.repeatable ? [] : spec.default;
+  }
+  for (let i = 0; i < args.length; i++) {
+    if (args[i] === "--") {
+      positional.push(...args.slice(i + 1));
+      break;
+    }
+    const flag = splitFlag(args[i]);
+    if (!flag) {
+      positional.push(args[i]);
+      continue;
+    }
+    const name = names.get(flag.name), written = args[i].split("=")[0];
+    if (name === undefined) {
+      throw new UsageError(`unknown flag ${written}${suggestion(flag.name, names.keys(), dashed)}`);
+    }
+    const spec = specs[name];
+    if (spec.refused) throw new UsageError(`${written} is not supported: ${spec.refused}`);
+    const text = flag.value ?? (spec.type === "boolean" ? "true" : args[++i]);
+    if (text === undefined) throw new UsageError(`${written} needs a value`);
+    const value = parseValue(written, text, spec);
+    if (spec.repeatable) (flags[name] as unknown[]).push(value);
+    else flags[name] = value;
+  }
+  return { flags: flags as Flags<Specs>, positional };
+}
+
+/** The name and the attached value of an argument, or `undefined` if it is not a flag. */
+export function splitFlag(arg: string): { name: string; value: string | undefined } | undefined {
+  const match = /^--?([^=-][^=]*)(?:=(.*))?$/s.exec(arg);
+  return match ? { name: match[1], value: match[2] } : undefined;
+}
+
+function parseValue(flag: string, text: string, { type, choices }: FlagSpec): boolean | string | number {
+  const wrong = (expected: string) => new UsageError(`${flag} takes ${expected}, found ${quoted(text)}`);
+  if (choices && !choices.includes(text)) throw wrong(`one of ${choices.join(", ")}`);
+  if (type === "string") return text;
+  if (type === "boolean") {
+    if (!/^(true|false|1|0|)$/i.test(text)) throw wrong("true or false");
+    return !/^(false|0)$/i.test(text);
+  }
+  if (type === "integer" && !/^(\d+|0x[\da-f]+)$/i.test(text)) throw wrong("a whole number");
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw wrong("a number");
+  return Number(text);
+}
+
+export function dashed(name: string): string {
+  return name.length === 1 ? `-${name}` : `--${name}`;
+}
+
+/** `; did you mean X?`, or nothing when no candidate is near. */
+export function suggestion(word: string, candidates: Iterable<string>, show = (name: string) => name): string {
+  const [nearest] = nearestWords(word, candidates);
+  return nearest === undefined ? "" : `; did you mean ${show(nearest)}?`;
+}

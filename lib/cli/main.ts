@@ -1,0 +1,45 @@
+import { HotlensError } from "../io/error.ts";
+import { discardUnfinishedOutputs } from "../io/output.ts";
+import { setDefaultProgress } from "../io/progress.ts";
+import { VERSION } from "../io/version.ts";
+import { type Command, defineGroup, type Subcommand } from "./command.ts";
+import { UsageError } from "./flags.ts";
+import { print, printMessage, showProgress } from "./terminal.ts";
+
+function lazy(summary: string, load: () => Promise<{ command: Command }>): Subcommand {
+  return { summary, load: async () => (await load()).command };
+}
+
+const hotlens = defineGroup({
+  description: "Shows where the time moved between two builds and why, and carries profiles from one to the other.",
+  examples: ["hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata", "hotlens --version"],
+  commands: {
+    "diff": lazy("show what got slower or faster between two builds", () => import("./diff.ts")),
+    "transfer": lazy("carry a profile to a newer binary", () => import("./transfer.ts")),
+    "compare": lazy("explain how two files differ", () => import("./compare.ts")),
+    "demangle": lazy("demangle C++ and Rust names", () => import("./demangle.ts")),
+    "repl": lazy("start Deno's REPL with the API loaded", () => import("./repl.ts")),
+    "kernel": lazy("install or remove the Jupyter kernel", () => import("./kernel.ts")),
+    "boltdiff": lazy("llvm-boltdiff's flags and report", () => import("./boltdiff.ts")),
+    "perf2bolt": lazy("convert a perf recording to a BOLT profile", () => import("./perf2bolt.ts")),
+    "profdata": lazy("merge, show and compare LLVM profiles", () => import("./profdata.ts")),
+    "cxxmap": lazy("map old C++ symbols to new ones, or propose the rules", () => import("./cxxmap.ts")),
+    "bolt-wrapper": lazy("check that two builds of BOLT agree", () => import("./bolt_wrapper.ts")),
+  },
+});
+
+async function main(args: string[]): Promise<number> {
+  setDefaultProgress(showProgress);
+  globalThis.addEventListener("unload", discardUnfinishedOutputs);
+  try {
+    if (!/^--?version$/.test(args[0])) return await hotlens(args, "hotlens");
+    await print(`hotlens ${VERSION}\n`);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof HotlensError || error instanceof UsageError)) throw error;
+    printMessage(`error: ${error.message}`);
+    return error instanceof UsageError ? 2 : 1;
+  }
+}
+
+if (import.meta.main) Deno.exit(await main(Deno.args));

@@ -1,0 +1,102 @@
+import process from "node:process";
+import { Gunzip, gzipSync, unzlibSync, zlibSync } from "npm:fflate@0.8.4";
+import { type ErrorPlace, HotlensError } from "./error.ts";
+import { GZIP_FREE_BYTES, MAX_DEFLATE_RATIO, MAX_FILE_BYTES, MAX_GZIP_RATIO } from "./limits.ts";
+import { concatBytes } from "./text.ts";
+
+export function deflateZlib(bytes: Uint8Array): Uint8Array {
+  return zlibSync(bytes, { level: 6 });
+}
+
+/** With no time stamp, so that equal input gives equal output. */
+export function gzip(bytes: Uint8Array): Uint8Array {
+  return gzipSync(bytes, { mtime: 0 });
+}
+
+/** Inflates a zlib stream that must come to exactly `size` bytes, and checks its checksum. */
+export function inflateZlib(packed: Uint8Array, size: number, place: ErrorPlace): Uint8Array {
+  if (size > Math.min(packed.length * MAX_DEFLATE_RATIO, MAX_FILE_BYTES - 1)) {
+    throw new HotlensError(`${packed.length} compressed bytes cannot hold the stated ${size}`, place);
+  }
+  // fflate fills the buffer and drops the rest, so one spare byte shows a stream that is too long.
+  const plain = decompressing("zlib", place, () => unzlibSync(packed, { out: new Uint8Array(size + 1) }));
+  checkSize(plain, size, place);
+  const stated = new DataView(packed.buffer, packed.byteOffset).getUint32(packed.length - 4);
+  if (adler32(plain) !== stated) throw new HotlensError("the zlib data is damaged: wrong checksum", place);
+  return plain;
+}
+
+/** Decompresses zstd frames that must come to exactly `size` bytes. */
+export function inflateZstd(packed: Uint8Array, size: number, place: ErrorPlace): Uint8Array {
+  if (size > MAX_FILE_BYTES) throw new HotlensError(`the stated size, ${size} bytes, is over the limit`, place);
+  const { zstdDecompressSync } = process.getBuiltinModule("node:zlib");
+  const frames: Uint8Array[] = [];
+  let produced = 0;
+  // node:zlib stops after one frame, and linkers that compress in parallel write several.
+  for (let at = 0; at < packed.length && produced < size;) {
+    const end = zstdFrameEnd(packed, at);
+    const options = { maxOutputLength: size - produced };
+    frames.push(decompressing("zstd", place, () => zstdDecompressSync(packed.subarray(at, end), options)));
+    produced += frames.at(-1)!.length;
+    at = end;
+  }
+  const plain = concatBytes(frames);
+  checkSize(plain, size, place);
+  return new Uint8Array(plain.buffer, plain.byteOffset, plain.length);
+}
+
+/** Walks a frame's block headers (RFC 8878, section 3.1.1). */
+function zstdFrameEnd(packed: Uint8Array, start: number): number {
+  const descriptor = packed[start + 4], singleSegment = (descriptor >> 5) & 1;
+  let at = start + 6 - singleSegment + [0, 1, 2, 4][descriptor & 3] + [singleSegment, 2, 4, 8][descriptor >> 6];
+  for (let last = false; !last && at < packed.length;) {
+    const header = packed[at] | packed[at + 1] << 8 | packed[at + 2] << 16;
+    last = (header & 1) === 1;
+    at += 3 + (((header >> 1) & 3) === 1 ? 1 : header >> 3);
+  }
+  return Math.min(at + (descriptor & 4), packed.length);
+}
+
+/** Decompresses a stream of gzip members. One that is cut short is an error, after all that it held. */
+export async function* gunzipChunks(chunks: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<Uint8Array> {
+  // Small steps bound what a single push can expand to.
+  const STEP = 1 << 15;
+  const ready: Uint8Array[] = [];
+  const stream = new Gunzip((chunk) => ready.push(chunk));
+  let consumed = 0, produced = 0;
+  const push = (bytes: Uint8Array, final: boolean) => {
+    decompressing("gzip", { file, offset: consumed }, () => stream.push(bytes, final));
+    consumed += bytes.length;
+    for (const chunk of ready) produced += chunk.length;
+    if (produced > GZIP_FREE_BYTES && produced > consumed * MAX_GZIP_RATIO) {
+      throw new HotlensError(`it expands more than ${MAX_GZIP_RATIO} times; gunzip it first if it is real`, { file });
+    }
+    return ready.splice(0).filter((chunk) => chunk.length > 0);
+  };
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += STEP) yield* push(chunk.slice(at, at + STEP), false);
+  }
+  yield* push(new Uint8Array(0), true);
+}
+
+function decompressing<T>(format: string, place: ErrorPlace, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new HotlensError(`the ${format} data is damaged or cut short: ${(error as Error).message}`, place);
+  }
+}
+
+function checkSize(plain: Uint8Array, size: number, place: ErrorPlace): void {
+  if (plain.length === size) return;
+  const found = plain.length > size ? "more" : plain.length;
+  throw new HotlensError(`expected ${size} bytes after decompression, found ${found}`, place);
+}
+
+function adler32(bytes: Uint8Array): number {
+  let low = 1, high = 0;
+  for (let at = 0; at < bytes.length; low %= 65521, high %= 65521) {
+    for (const end = Math.min(at + 2048, bytes.length); at < end; at++) high += low += bytes[at];
+  }
+  return high * 65536 + low;
+}

@@ -1,0 +1,208 @@
+import { fileURLToPath } from "node:url";
+import { HotlensError, systemError } from "./error.ts";
+import { MAX_FILE_BYTES } from "./limits.ts";
+import { type ProgressOptions, ProgressTask } from "./progress.ts";
+import { concatBytes, encodeText, hasPrefix } from "./text.ts";
+
+/** What every loader takes: a path (`-` is standard input), a `URL`, or the bytes themselves. */
+export type Source = string | URL | Uint8Array;
+
+export interface InputOptions extends ProgressOptions {
+  /** Gives the bytes as they are stored: no gunzip, and no change of text encoding. */
+  raw?: boolean;
+}
+
+/** An open input, to be read once: by `chunks` or by `bytes`. Declare it with `await using`. */
+export interface Input extends AsyncDisposable {
+  /** For messages. */
+  readonly name: string;
+  /** Set when the content is a regular file's own bytes, so that a reader may also seek in that file. */
+  readonly path: string | undefined;
+  /** The size of the content, where it is known before reading. */
+  readonly size: number | undefined;
+  /** The start of the content, for telling its format: all of it, or at least 64 KiB. */
+  readonly head: Uint8Array;
+  /** The content from its start. A chunk's memory is reused for the next one: copy what must be kept. */
+  chunks(): AsyncIterable<Uint8Array>;
+  bytes(): Promise<Uint8Array>;
+}
+
+const HEAD_BYTES = 1 << 16;
+const CHUNK_BYTES = 1 << 20;
+
+export function isSource(value: unknown): value is Source {
+  return typeof value === "string" || value instanceof URL || value instanceof Uint8Array;
+}
+
+export function sourceName(source: Source): string {
+  if (source instanceof Uint8Array) return "<bytes>";
+  if (source instanceof URL) return source.protocol === "file:" ? fileURLToPath(source) : source.href;
+  return source === "-" ? "<stdin>" : source;
+}
+
+/** The whole content of a source, as `openInput` gives it. */
+export async function readInput(source: Source, options?: InputOptions): Promise<{ name: string; bytes: Uint8Array }> {
+  await using input = await openInput(source, options);
+  return { name: input.name, bytes: await input.bytes() };
+}
+
+/** Opens a source. Gzip is undone, UTF-16 becomes UTF-8 and a byte-order mark is dropped, so no reader meets them. */
+export async function openInput(source: Source, options: InputOptions = {}): Promise<Input> {
+  if (!isSource(source)) throw new HotlensError(`expected a path, a URL or bytes, found ${typeof source}`);
+  const name = sourceName(source);
+  const stored = await openStored(source, name).catch((error) => Promise.reject(systemError(error, "read", name)));
+  const progress = new ProgressTask(`Reading ${name}`, stored.size, options);
+  const close = () => {
+    progress[Symbol.dispose]();
+    return Promise.resolve(stored.close?.());
+  };
+  try {
+    const original = await peek(reporting(stored.chunks, name, progress));
+    const content = options.raw ? original : await normalized(original, name);
+    const { path, size, whole }: Partial<Stored> = content === original ? stored : {};
+    const bytes = async () => {
+      if (!whole) return await collect(content.chunks, name);
+      checkSize(size!, name);
+      return await whole().catch((error) => Promise.reject(systemError(error, "read", name)));
+    };
+    return { name, path, size, head: content.head, chunks: () => content.chunks, bytes, [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+interface Stored {
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  path?: string;
+  size?: number;
+  /** Gets everything in one allocation. */
+  whole?: () => Promise<Uint8Array>;
+  close?: () => void;
+}
+
+async function openStored(source: Source, name: string): Promise<Stored> {
+  if (source instanceof Uint8Array) {
+    // A Node Buffer's `slice` does not copy, which readers rely on.
+    const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
+    return { chunks: [bytes], size: bytes.length, whole: () => Promise.resolve(bytes) };
+  }
+  if (source === "-") return { chunks: readChunks((buffer) => Deno.stdin.read(buffer)) };
+  if (source instanceof URL && source.protocol !== "file:") {
+    const response = await fetch(source);
+    if (response.ok) return { chunks: response.body ?? [] };
+    await response.body?.cancel();
+    throw new Error(`the server answered ${response.status} ${response.statusText}`);
+  }
+  const file = await Deno.open(name);
+  const { isFile, size } = await file.stat();
+  const close = () => file.close();
+  if (!isFile || size === 0) return { chunks: readChunks((buffer) => file.read(buffer)), close };
+  const whole = () => {
+    const bytes = new Uint8Array(size);
+    file.seekSync(0, Deno.SeekMode.Start);
+    let filled = 0;
+    for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
+    return bytes.subarray(0, filled);
+  };
+  // Deno's asynchronous reads go through a second buffer, which doubles the cost of a large file.
+  return {
+    chunks: readChunks((buffer) => file.readSync(buffer)),
+    path: name,
+    size,
+    whole: () => Promise.try(whole),
+    close,
+  };
+}
+
+async function* readChunks(
+  read: (buffer: Uint8Array) => Promise<number | null> | number | null,
+): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  for (let size; (size = await read(buffer)) !== null;) yield buffer.subarray(0, size);
+}
+
+async function* reporting(chunks: Stored["chunks"], name: string, progress: ProgressTask): AsyncGenerator<Uint8Array> {
+  let done = 0;
+  try {
+    for await (const chunk of chunks) {
+      yield chunk;
+      progress.update(done += chunk.length);
+    }
+  } catch (error) {
+    throw systemError(error, "read", name);
+  }
+}
+
+interface Peeked {
+  head: Uint8Array;
+  chunks: AsyncIterable<Uint8Array>;
+}
+
+async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<Peeked> {
+  const seen: Uint8Array[] = [];
+  for (let size = 0; size < HEAD_BYTES;) {
+    const { done, value } = await chunks.next();
+    if (done) break;
+    size += value.length;
+    // The last chunk is handed on before the next read can overwrite it.
+    seen.push(size < HEAD_BYTES ? value.slice() : value);
+  }
+  const start = concatBytes(seen);
+  async function* all(): AsyncGenerator<Uint8Array> {
+    if (start.length > 0) yield start;
+    yield* chunks;
+  }
+  return { head: start.slice(0, CHUNK_BYTES), chunks: all() };
+}
+
+async function normalized(content: Peeked, name: string): Promise<Peeked> {
+  if (hasPrefix(content.head, "\x1f\x8b\x08")) {
+    const { gunzipChunks } = await import("./compression.ts");
+    content = await peek(gunzipChunks(content.chunks, name));
+  }
+  const encoding = utf16Encoding(content.head);
+  if (encoding) return await peek(fromUtf16(content.chunks, encoding));
+  return hasPrefix(content.head, "\xef\xbb\xbf") ? await peek(skipping(content.chunks, 3)) : content;
+}
+
+/** By the byte-order mark or, without one, by a start of ASCII text in which every other byte is zero. */
+function utf16Encoding(head: Uint8Array): string | undefined {
+  if (hasPrefix(head, "\xff\xfe")) return "utf-16le";
+  if (hasPrefix(head, "\xfe\xff")) return "utf-16be";
+  const isAscii = (zeroAt: number) =>
+    head.length >= 4 &&
+    head.subarray(0, 16).every((byte, i) => i % 2 === zeroAt ? byte === 0 : byte >= 9 && byte < 127);
+  return isAscii(1) ? "utf-16le" : isAscii(0) ? "utf-16be" : undefined;
+}
+
+async function* fromUtf16(chunks: AsyncIterable<Uint8Array>, encoding: string): AsyncGenerator<Uint8Array> {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += CHUNK_BYTES) {
+      yield encodeText(decoder.decode(chunk.subarray(at, at + CHUNK_BYTES), { stream: true }));
+    }
+  }
+  yield encodeText(decoder.decode());
+}
+
+async function* skipping(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    yield chunk.subarray(size);
+    size = Math.max(0, size - chunk.length);
+  }
+}
+
+async function collect(chunks: AsyncIterable<Uint8Array>, name: string): Promise<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    checkSize(size += chunk.length, name);
+    parts.push(chunk.slice());
+  }
+  return concatBytes(parts);
+}
+
+function checkSize(size: number, file: string): void {
+  if (size > MAX_FILE_BYTES) throw new HotlensError("the file is larger than the limit of 4 GiB", { file });
+}

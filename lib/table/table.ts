@@ -1,0 +1,182 @@
+import { HotlensError, quoted } from "../io/error.ts";
+
+/** Picks a value from a row: by the name of a field, or by a function. */
+export type RowKey<Row> = (keyof Row & string) | ((row: Row) => unknown);
+
+/** How one field is shown. */
+export interface Column {
+  /** The field's name in a row. */
+  key: string;
+  /** The heading; by default the key. */
+  label?: string;
+  /** `name` is shortened when long, `delta` is signed and has a bar, and a `share` of 1 is 100%. */
+  format?: "text" | "name" | "count" | "delta" | "share" | "shareDelta";
+}
+
+/** What a table knows beside its rows. */
+export interface TableOptions<Row> {
+  /** The fields that displays show, in order; by default all. CSV and JSON always hold every field. */
+  columns?: readonly Column[];
+  /** What `top` ranks by when it is given no key. */
+  rank?: RowKey<Row>;
+  /** The unit of the counts, such as "instructions". */
+  unit?: string;
+  /** A sentence shown with the table, such as why it is empty. */
+  note?: string;
+}
+
+/** A row of `groupBy`: the group's key and rows, and the sum of each field that adds up. */
+export interface Group<Key, Row> {
+  /** The value that the rows share. */
+  key: Key;
+  /** The rows of this group. */
+  rows: Table<Row>;
+  /** The sums, under the names of the fields. */
+  [field: string]: unknown;
+}
+
+/**
+ * An immutable list of plain rows. Every listing in hotlens is one, and every method returns a new one.
+ *
+ * @example
+ * ```ts
+ * import { Table } from "@hotlens/hotlens";
+ *
+ * const table = new Table([{ name: "parse", delta: -70 }, { name: "scan", delta: 20 }], { rank: "delta" });
+ * console.log(table.top(1).toArray()); // parse: the larger change
+ * ```
+ */
+export class Table<Row> implements Iterable<Row> {
+  readonly #rows: readonly Row[];
+  readonly #options: TableOptions<Row>;
+
+  /** Takes a copy of the list of rows. */
+  constructor(rows: Iterable<Row>, options: TableOptions<Row> = {}) {
+    this.#rows = Array.from(rows);
+    this.#options = options;
+  }
+
+  /** The number of rows. */
+  get length(): number {
+    return this.#rows.length;
+  }
+
+  /** The columns that displays show, where the table's maker chose some. */
+  get columns(): readonly Column[] | undefined {
+    return this.#options.columns;
+  }
+
+  /** The unit of the counts. */
+  get unit(): string | undefined {
+    return this.#options.unit;
+  }
+
+  /** A sentence shown with the table. */
+  get note(): string | undefined {
+    return this.#options.note;
+  }
+
+  /** The rows, in order. */
+  [Symbol.iterator](): Iterator<Row> {
+    return this.#rows[Symbol.iterator]();
+  }
+
+  /** One row; a negative index counts from the end. */
+  at(index: number): Row | undefined {
+    return this.#rows.at(index);
+  }
+
+  /** The first row that passes the test. */
+  find(test: (row: Row, index: number) => unknown): Row | undefined {
+    return this.#rows.find((row, index) => test(row, index));
+  }
+
+  /** The rows that pass the test. */
+  filter(test: (row: Row, index: number) => unknown): Table<Row> {
+    return new Table(this.#rows.filter((row, index) => test(row, index)), this.#options);
+  }
+
+  /** A table of other rows, which shows all of their fields. */
+  map<Mapped>(transform: (row: Row, index: number) => Mapped): Table<Mapped> {
+    return new Table(this.#rows.map((row, index) => transform(row, index)), { unit: this.unit });
+  }
+
+  /** A stable sort, ascending unless told otherwise. Missing values come last either way. */
+  sortBy(key: RowKey<Row>, order: "ascending" | "descending" = "ascending"): Table<Row> {
+    const values = this.#rows.map(this.#getter(key)) as (number | null | undefined)[];
+    const sign = order === "descending" ? -1 : 1;
+    const indexes = Array.from(values.keys()).sort((i, j) => {
+      const a = values[i] ?? null, b = values[j] ?? null;
+      if (a === null || b === null) return Number(a === null) - Number(b === null);
+      return a < b ? -sign : a > b ? sign : 0;
+    });
+    return new Table(indexes.map((index) => this.#rows[index]), this.#options);
+  }
+
+  /**
+   * The `count` rows with the largest values, whatever their sign, largest first; 0 gives all. Without a key, a diff
+   * is ranked by `delta` and a run by `cost`, and a table that has no such field keeps its order.
+   */
+  top(count: number = 10, key?: RowKey<Row>): Table<Row> {
+    if (!(count >= 0)) throw new HotlensError(`top() takes a number of rows, found ${count}`);
+    key ??= this.#options.rank ?? ["delta", "cost", "count"].find((field) => this.#has(field)) as RowKey<Row>;
+    const value = key && this.#getter(key);
+    const ranked = value ? this.sortBy((row) => magnitude(value(row)), "descending") : this;
+    return new Table(ranked.#rows.slice(0, count || undefined), this.#options);
+  }
+
+  /** The sum of a field. */
+  sum(key: RowKey<Row>): number {
+    const value = this.#getter(key);
+    return this.#rows.reduce((sum: number, row) => sum + Number(value(row) ?? 0), 0);
+  }
+
+  /** One row for each value of the key, in order of first appearance, with the sums of its counts, deltas and shares. */
+  groupBy<Field extends keyof Row & string>(key: Field): Table<Group<Row[Field], Row>>;
+  /** Groups by a computed key, such as a name's namespace. */
+  groupBy<Key>(key: (row: Row) => Key): Table<Group<Key, Row>>;
+  groupBy(key: RowKey<Row>): unknown {
+    const summed = this.#summedColumns().filter((column) => column.key !== key);
+    const groups = Array.from(Map.groupBy(this.#rows, this.#getter(key)), ([key, members]) => {
+      const rows = new Table(members, this.#options);
+      const sums = summed.map((column) => [column.key, rows.sum(column.key as RowKey<Row>)]);
+      return { key, ...Object.fromEntries(sums), rows };
+    });
+    const { rank, unit } = this.#options;
+    return new Table(groups, {
+      columns: [{ key: "key", format: "name" }, ...summed, { key: "rows" }],
+      rank: summed.find((column) => column.key === rank)?.key,
+      unit,
+    });
+  }
+
+  /** A copy of the list of rows. */
+  toArray(): Row[] {
+    return [...this.#rows];
+  }
+
+  /** The rows, for `JSON.stringify`. */
+  toJSON(): Row[] {
+    return this.toArray();
+  }
+
+  #summedColumns(): Column[] {
+    if (this.columns) return this.columns.filter(({ format }) => format && format !== "text" && format !== "name");
+    const fields = Object.entries(this.#rows[0] ?? {});
+    return fields.filter(([, value]) => typeof value === "number").map(([key]) => ({ key }));
+  }
+
+  #has(field: string): boolean {
+    return this.#rows.some((row) => typeof row === "object" && row !== null && field in row);
+  }
+
+  #getter(key: RowKey<Row>): (row: Row) => unknown {
+    if (typeof key === "function") return (row) => key(row);
+    if (this.length === 0 || this.#has(key)) return (row) => row[key];
+    throw new HotlensError(`no field ${quoted(String(key))}; rows have ${Object.keys(this.#rows[0] ?? {}).join(", ")}`);
+  }
+}
+
+function magnitude(value: unknown): unknown {
+  return (typeof value === "number" || typeof value === "bigint") && value < 0 ? -value : value;
+}

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { inRepository, mustRun } from "./process.ts";
+
+/** A program of Debian's LLVM packages. A missing one fails the test: a comparison that is skipped proves nothing. */
+export function llvm(program: string, version = 22) {
+  return required(`/usr/lib/llvm-${version}/bin/${program}`, "run .ci/install-peers");
+}
+
+/** A path in the reference material, which lies beside the checkout unless HOTLENS_SHARED says otherwise. */
+export function shared(path: string) {
+  return required(`${Deno.env.get("HOTLENS_SHARED") ?? inRepository("../shared")}/${path}`, "set HOTLENS_SHARED");
+}
+
+/** The folder of a corpus entry, built on first use under HOTLENS_CORPUS. */
+export async function corpus(entry: string) {
+  const root = Deno.env.get("HOTLENS_CORPUS") ?? `${tmpdir()}/hotlens-corpus`;
+  if (!existsSync(`${root}/${entry}/.done`)) {
+    await Deno.mkdir(root, { recursive: true });
+    await mustRun(["flock", `${root}/.lock`, "bash", shared("corpus/build.sh"), root, entry]);
+  }
+  return `${root}/${entry}`;
+}
+
+function required(path: string, remedy: string) {
+  if (!existsSync(path)) throw new Error(`${path} is missing: ${remedy}`);
+  return path;
+}
