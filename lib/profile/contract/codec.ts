@@ -12,6 +12,8 @@ export interface CodecContext {
 export interface WriteOptions {
   /** Compresses the sections of an ExtBinary sample profile. */
   compress?: boolean;
+  /** The version of an indexed instrumentation profile, for an older compiler; by default the newest. */
+  version?: number;
 }
 
 /** One file format of profiles. Loaders and `saveProfile` take a user's own in their `codecs` option. */

@@ -1,0 +1,106 @@
+/** The distribution of a profile's counts, from which the compiler decides what is hot and what is cold. */
+import { type Count, toCount } from "../../io/count.ts";
+
+/** Cutoffs are parts of this. */
+export const CUTOFF_SCALE = 1_000_000;
+export const HOT_CUTOFF = 990_000;
+export const COLD_CUTOFF = 999_999;
+// deno-fmt-ignore
+export const DEFAULT_CUTOFFS: readonly number[] = [
+  10_000, 100_000, 200_000, 300_000, 400_000, 500_000, 600_000, 700_000, 800_000, 900_000, 950_000, HOT_CUTOFF,
+  999_000, 999_900, 999_990, COLD_CUTOFF,
+];
+
+/** How many of the largest counts it takes to reach a share of the total. */
+export interface CutoffEntry {
+  /** The share of the total, in parts per million. */
+  cutoff: number;
+  /** The smallest count that is needed. */
+  minCount: Count;
+  /** How many counts are at least that large. */
+  counts: number;
+}
+
+/** The counts at which the compiler takes code to be hot, and cold. */
+export interface Thresholds {
+  /** Counts from this one up make 99% of the total. */
+  hotThreshold: Count;
+  /** Counts from this one up make 99.9999% of the total. */
+  coldThreshold: Count;
+}
+
+/** The smallest count of the first entry that reaches `cutoff`, or 0 if none does. */
+export function thresholdAt(entries: readonly CutoffEntry[], cutoff: number): Count {
+  return entries.find((entry) => entry.cutoff >= cutoff)?.minCount ?? 0;
+}
+
+export function thresholds(entries: readonly CutoffEntry[]): Thresholds {
+  return { hotThreshold: thresholdAt(entries, HOT_CUTOFF), coldThreshold: thresholdAt(entries, COLD_CUTOFF) };
+}
+
+const SMALL = 1 << 14;
+
+/** Collects counts for a summary. Sums wrap at 2^64, as in the summaries that LLVM writes. */
+export class CountDistribution {
+  /** How many counts were added. */
+  length = 0;
+  #smallFrequencies = new Uint32Array(SMALL);
+  #others: number[] = [];
+  #beyondSafe: bigint[] = [];
+  #groups: [count: Count, frequency: number][] | undefined;
+
+  add(count: Count): void {
+    this.length++;
+    this.#groups = undefined;
+    if (typeof count === "bigint") this.#beyondSafe.push(count);
+    else if (count < SMALL) this.#smallFrequencies[count]++;
+    else this.#others.push(count);
+  }
+
+  get max(): Count {
+    return this.#descending()[0]?.[0] ?? 0;
+  }
+
+  get total(): Count {
+    return this.#descending().reduce((sum: Count, [count, frequency]) => addWrapping(sum, count, frequency), 0);
+  }
+
+  /** One entry for each cutoff, in ascending order. Equal counts are taken all together or not at all. */
+  detailed(cutoffs: readonly number[] = DEFAULT_CUTOFFS): CutoffEntry[] {
+    const groups = this.#descending(), total = BigInt(this.total);
+    let next = 0, sum: Count = 0, minCount: Count = 0, counts = 0;
+    return cutoffs.toSorted((a, b) => a - b).map((cutoff) => {
+      const wanted = toCount(total * BigInt(cutoff) / BigInt(CUTOFF_SCALE));
+      for (; sum < wanted && next < groups.length; next++) {
+        const [count, frequency] = groups[next];
+        sum = addWrapping(sum, count, frequency);
+        minCount = count;
+        counts += frequency;
+      }
+      return { cutoff, minCount, counts };
+    });
+  }
+
+  #descending(): [count: Count, frequency: number][] {
+    if (this.#groups) return this.#groups;
+    const groups: [Count, number][] = [];
+    for (const sorted of [BigUint64Array.from(this.#beyondSafe).sort(), new Float64Array(this.#others).sort()]) {
+      for (let end = sorted.length, start = end; end > 0; end = start) {
+        while (start > 0 && sorted[start - 1] === sorted[end - 1]) start--;
+        groups.push([sorted[start], end - start]);
+      }
+    }
+    for (let count = SMALL - 1; count >= 0; count--) {
+      if (this.#smallFrequencies[count] > 0) groups.push([count, this.#smallFrequencies[count]]);
+    }
+    return this.#groups = groups;
+  }
+}
+
+/** `sum + count × times`, modulo 2^64. */
+export function addWrapping(sum: Count, count: Count, times = 1): Count {
+  if (typeof sum === "number" && typeof count === "number" && sum + count * times <= Number.MAX_SAFE_INTEGER) {
+    return sum + count * times;
+  }
+  return toCount(BigInt.asUintN(64, BigInt(sum) + BigInt(count) * BigInt(times)));
+}
