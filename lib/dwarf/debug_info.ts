@@ -1,0 +1,126 @@
+/** The door to lib/dwarf: from an address to its file, line and inline stack. */
+import type { ElfFile } from "../elf/elf_file.ts";
+import { AddressMap } from "./address_map.ts";
+import { Damage } from "./damage.ts";
+import { type DebugSearch, findDebugFile, findSupplement, namedDebugFile } from "./debug_file.ts";
+import { Declarations } from "./declarations.ts";
+import { codeRanges, readAranges, type UnitRange } from "./ranges.ts";
+import { DebugSections } from "./sections.ts";
+import type { SourceFile, SourceFrame } from "./source_frame.ts";
+import { SplitUnits } from "./split_units.ts";
+import { DwarfFile } from "./unit.ts";
+import { NO_FRAMES, UnitFrames } from "./unit_frames.ts";
+
+export type { SourceFile, SourceFrame, SourceFunction } from "./source_frame.ts";
+
+export interface DebugInfoOptions {
+  /** The separate debug file of a stripped binary, where its build-id or `.gnu_debuglink` does not lead to it. */
+  debugFile?: string | ElfFile;
+  /** Where to look for debug files; by default /usr/lib/debug. */
+  debugFolders?: readonly string[];
+}
+
+/**
+ * Reads nothing yet, except a `debugFile`: one that is unreadable or from another build is a `HotlensError`. No other
+ * fault throws. What is missing or damaged has no frames, and is told in `warnings`.
+ */
+export function openDebugInfo(elf: ElfFile, options: DebugInfoOptions = {}): DebugInfo {
+  const named = options.debugFile === undefined ? undefined : namedDebugFile(elf, options.debugFile);
+  return new DebugInfo(elf, named, options.debugFolders ?? ["/usr/lib/debug"]);
+}
+
+/** A binary's DWARF, read unit by unit as addresses are asked for. */
+export class DebugInfo {
+  readonly #binary: ElfFile;
+  readonly #named: ElfFile | undefined;
+  readonly #damage = new Damage();
+  readonly #search: DebugSearch;
+  readonly #declarations = new Declarations(this.#damage);
+  readonly #splitUnits: SplitUnits;
+  readonly #units = new Map<number, UnitFrames | undefined>();
+  #dwarf: DwarfFile | null | undefined;
+  #listed: AddressMap<UnitRange> | undefined;
+  #unlisted: AddressMap<UnitRange> | undefined;
+  readonly #listedUnits = new Set<number>();
+
+  constructor(binary: ElfFile, named: ElfFile | undefined, folders: readonly string[]) {
+    this.#binary = binary;
+    this.#named = named;
+    this.#search = { folders, damage: this.#damage };
+    this.#splitUnits = new SplitUnits(binary);
+  }
+
+  /** The file that has the debug information: the binary, its separate debug file, or none. */
+  get file(): ElfFile | undefined {
+    return this.#open()?.sections.elf;
+  }
+
+  /** About what has been read so far, so ask after the lookups. Having no debug information at all is not a fault. */
+  get warnings(): string[] {
+    return [...this.#damage.warnings, ...this.#splitUnits.warnings];
+  }
+
+  /**
+   * Where the code at an address was written, then where that was inlined, and so on outwards; empty when unknown.
+   * Consecutive lookups that give the same frames mostly give the very same array.
+   */
+  frames(address: number): readonly SourceFrame[] {
+    const dwarf = this.#open();
+    if (!dwarf) return NO_FRAMES;
+    const range = (this.#listed ??= this.#readListed(dwarf)).get(address) ??
+      (this.#unlisted ??= this.#readUnlisted(dwarf)).get(address);
+    if (!range) return NO_FRAMES;
+    if (!this.#units.has(range.unitOffset)) this.#units.set(range.unitOffset, this.#readUnit(dwarf, range.unitOffset));
+    return this.#units.get(range.unitOffset)?.frames(address) ?? NO_FRAMES;
+  }
+
+  /** What is recorded about a file that a frame has named. */
+  sourceFile(path: string): SourceFile | undefined {
+    return this.#declarations.files.get(path);
+  }
+
+  #open(): DwarfFile | null {
+    if (this.#dwarf !== undefined) return this.#dwarf;
+    const elf = this.#named ??
+      (new DebugSections(this.#binary).has("info")
+        ? this.#binary
+        : this.#damage.survive(() => findDebugFile(this.#binary, this.#search)));
+    if (!elf) return this.#dwarf = null;
+    const sections = new DebugSections(elf);
+    let supplement: DwarfFile | null | undefined;
+    return this.#dwarf = new DwarfFile(sections, () => {
+      if (supplement === undefined) {
+        const found = this.#damage.survive(() => findSupplement(sections, this.#search));
+        supplement = found ? new DwarfFile(new DebugSections(found)) : null;
+      }
+      return supplement ?? undefined;
+    });
+  }
+
+  #readUnit(dwarf: DwarfFile, offset: number): UnitFrames | undefined {
+    const skeleton = this.#damage.survive(() => dwarf.unitAt(offset));
+    if (!skeleton) return undefined;
+    const unit = this.#damage.survive(() => this.#splitUnits.resolve(skeleton)) ?? skeleton;
+    return new UnitFrames(unit, this.#declarations, this.#damage);
+  }
+
+  #readListed({ sections }: DwarfFile): AddressMap<UnitRange> {
+    const ranges = sections.has("aranges") && this.#damage.survive(() => readAranges(sections)) || [];
+    for (const { unitOffset } of ranges) this.#listedUnits.add(unitOffset);
+    return new AddressMap(ranges);
+  }
+
+  /** The units that `.debug_aranges` leaves out, each by its first entry. */
+  #readUnlisted(dwarf: DwarfFile): AddressMap<UnitRange> {
+    const ranges: UnitRange[] = [];
+    const add = (unitOffset: number) => {
+      for (const { start, end } of codeRanges(dwarf.unitAt(unitOffset).root)) ranges.push({ start, end, unitOffset });
+    };
+    this.#damage.survive(() => {
+      for (const offset of dwarf.unitOffsets()) {
+        if (!this.#listedUnits.has(offset)) this.#damage.survive(() => add(offset));
+      }
+    });
+    return new AddressMap(ranges);
+  }
+}

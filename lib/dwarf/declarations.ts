@@ -1,0 +1,100 @@
+import * as dw from "./constants.ts";
+import type { Damage } from "./damage.ts";
+import { LineHeader } from "./line_header.ts";
+import { Outline } from "./outline.ts";
+import type { SourceFile, SourceFunction } from "./source_frame.ts";
+import type { Entry, Unit } from "./unit.ts";
+
+/** Real chains have three or four links. The limits stop the circles of a damaged file. */
+const MAX_LINKS = 16, MAX_SCOPES = 64;
+
+/**
+ * Names the files and functions that entries refer to. What is known of a function is spread over its concrete entry,
+ * its abstract origin and its declaration, which LTO and dwz put in different units, each with its own list of files.
+ */
+export class Declarations {
+  /** The files that have been named so far, by path. */
+  readonly files = new Map<string, SourceFile>();
+  readonly #damage: Damage;
+  readonly #headers = new Map<Unit, LineHeader | undefined>();
+  readonly #outlines = new Map<Unit, Outline | undefined>();
+  readonly #functions = new Map<Unit, Map<number, SourceFunction>>();
+
+  constructor(damage: Damage) {
+    this.#damage = damage;
+  }
+
+  lineHeader({ skeleton }: Unit): LineHeader | undefined {
+    if (!this.#headers.has(skeleton)) {
+      const offset = skeleton.root.number(dw.DW_AT_stmt_list);
+      const header = offset === undefined ? undefined : this.#damage.survive(() => new LineHeader(skeleton, offset));
+      this.#headers.set(skeleton, header);
+    }
+    return this.#headers.get(skeleton);
+  }
+
+  outline(unit: Unit): Outline | undefined {
+    if (!this.#outlines.has(unit)) this.#outlines.set(unit, this.#damage.survive(() => new Outline(unit)));
+    return this.#outlines.get(unit);
+  }
+
+  /** The path of a unit's file; empty when unknown. */
+  path(unit: Unit, index: number | undefined): string {
+    const file = index === undefined ? undefined : this.lineHeader(unit)?.file(index);
+    if (!file) return "";
+    const known = this.files.get(file.path);
+    if (!known || (file.md5 && !known.md5)) this.files.set(file.path, file);
+    return (known ?? file).path;
+  }
+
+  /** The function of a subprogram or an inlined call; nothing if it has no name. */
+  function(entry: Entry): SourceFunction | undefined {
+    return this.#damage.survive(() => {
+      const inlined = entry.abbreviation.tag === dw.DW_TAG_inlined_subroutine;
+      const subprogram = inlined ? entry.reference(dw.DW_AT_abstract_origin) : entry;
+      if (!subprogram) return undefined;
+      let known = this.#functions.get(subprogram.unit);
+      if (!known) this.#functions.set(subprogram.unit, known = new Map());
+      const described = known.get(subprogram.offset) ?? this.#describe(subprogram);
+      if (described) known.set(subprogram.offset, described);
+      return described;
+    });
+  }
+
+  #describe(subprogram: Entry): SourceFunction | undefined {
+    const chain = declarationChain(subprogram);
+    const symbol = firstString(chain, dw.DW_AT_linkage_name) ?? firstString(chain, dw.DW_AT_MIPS_linkage_name);
+    const name = firstString(chain, dw.DW_AT_name) === undefined ? symbol : this.#qualifiedName(chain);
+    if (name === undefined) return undefined;
+    const [inFile, onLine] = [dw.DW_AT_decl_file, dw.DW_AT_decl_line]
+      .map((attribute) => chain.find((link) => link.form(attribute) !== undefined));
+    const file = inFile ? this.path(inFile.unit, inFile.number(dw.DW_AT_decl_file)) : "";
+    return { symbol, name, file, line: onLine?.number(dw.DW_AT_decl_line) ?? 0 };
+  }
+
+  #qualifiedName(chain: Entry[]): string {
+    const names = [];
+    while (names.length < MAX_SCOPES) {
+      const declaration = chain.at(-1)!, isNamespace = declaration.abbreviation.tag === dw.DW_TAG_namespace;
+      names.unshift(firstString(chain, dw.DW_AT_name) ?? (isNamespace ? "(anonymous namespace)" : "(unnamed)"));
+      const scope = this.outline(declaration.unit)?.scopeOf(declaration);
+      if (!scope) break;
+      chain = declarationChain(scope);
+    }
+    return names.join("::");
+  }
+}
+
+/** An entry, then the ones that it completes, ending in the declaration. */
+function declarationChain(entry: Entry): Entry[] {
+  const chain = [];
+  for (let link: Entry | undefined = entry; link && chain.length < MAX_LINKS;) {
+    chain.push(link);
+    link = link.reference(dw.DW_AT_abstract_origin) ?? link.reference(dw.DW_AT_specification);
+  }
+  return chain;
+}
+
+function firstString(chain: Entry[], attribute: number): string | undefined {
+  return chain.find((link) => link.form(attribute) !== undefined)?.string(attribute);
+}

@@ -1,0 +1,100 @@
+import { AddressMap, type AddressRange, lastAtMost } from "./address_map.ts";
+import { readUleb } from "./forms.ts";
+import type { LineHeader } from "./line_header.ts";
+import type { DebugSections } from "./sections.ts";
+
+const DW_LNS_copy = 1, DW_LNS_advance_pc = 2, DW_LNS_advance_line = 3, DW_LNS_set_file = 4, DW_LNS_set_column = 5;
+const DW_LNS_const_add_pc = 8, DW_LNS_fixed_advance_pc = 9;
+const DW_LNE_end_sequence = 1, DW_LNE_set_address = 2;
+
+/** Rows `first..last`, which describe one stretch of code in order of address. */
+export interface Sequence extends AddressRange {
+  first: number;
+  last: number;
+}
+
+/** The rows that a line program produces, as columns. Of several rows at one address, only the last is kept. */
+export class LineTable {
+  readonly sequences: Sequence[] = [];
+  #addresses = new Float64Array(256);
+  /** The file, line and column of each row. */
+  #positions = new Uint32Array(3 * 256);
+  #length = 0;
+  readonly #byAddress: AddressMap<Sequence>;
+
+  constructor(header: LineHeader, sections: DebugSections) {
+    this.#run(header, sections);
+    this.#byAddress = new AddressMap(this.sequences);
+  }
+
+  /** The row that describes an address, or -1. */
+  row(address: number): number {
+    const sequence = this.#byAddress.get(address);
+    return sequence ? lastAtMost(this.#addresses, address, sequence.first + 1, sequence.last) : -1;
+  }
+
+  /** An index for `LineHeader.file`. */
+  file(row: number): number {
+    return this.#positions[3 * row];
+  }
+
+  line(row: number): number {
+    return this.#positions[3 * row + 1];
+  }
+
+  column(row: number): number {
+    return this.#positions[3 * row + 2];
+  }
+
+  /** The state machine of DWARF 5, section 6.2, without the registers that only debuggers use. */
+  #run(header: LineHeader, sections: DebugSections): void {
+    const { opcodeBase, lineBase, lineRange, instructionSize, programEnd } = header;
+    const reader = sections.reader("line", header.programStart);
+    let address = sections.zero, file = 1, line = 1, column = 0, first = 0;
+    while (reader.position < programEnd) {
+      const opcode = reader.u8();
+      if (opcode >= opcodeBase) {
+        address += ((opcode - opcodeBase) / lineRange | 0) * instructionSize;
+        line += lineBase + (opcode - opcodeBase) % lineRange;
+        this.#addRow(first, address, file, line, column);
+      } else if (opcode === DW_LNS_set_column) column = readUleb(reader);
+      else if (opcode === DW_LNS_copy) this.#addRow(first, address, file, line, column);
+      else if (opcode === DW_LNS_advance_line) line += reader.sleb();
+      else if (opcode === DW_LNS_advance_pc) address += readUleb(reader) * instructionSize;
+      else if (opcode === DW_LNS_set_file) file = readUleb(reader);
+      else if (opcode === DW_LNS_const_add_pc) address += ((255 - opcodeBase) / lineRange | 0) * instructionSize;
+      else if (opcode === DW_LNS_fixed_advance_pc) address += reader.u16();
+      else if (opcode !== 0) { for (let left = header.operandCounts[opcode - 1]; left > 0; left--) reader.uleb(); }
+      else {
+        const size = readUleb(reader), next = reader.position + size, extended = size > 0 ? reader.u8() : 0;
+        if (extended === DW_LNE_set_address) address = sections.readAddress(reader, size - 1);
+        if (extended === DW_LNE_end_sequence) {
+          const start = this.#addresses[first],
+            kept = this.#length > first && start < address && sections.isCode(start);
+          if (kept) this.sequences.push({ start, end: address, first, last: this.#length });
+          first = this.#length = kept ? this.#length : first;
+          address = sections.zero, file = 1, line = 1, column = 0;
+        }
+        reader.seek(next);
+      }
+    }
+  }
+
+  #addRow(sequenceStart: number, address: number, file: number, line: number, column: number): void {
+    const replaces = this.#length > sequenceStart && this.#addresses[this.#length - 1] === address;
+    const row = replaces ? this.#length - 1 : this.#length++;
+    if (row === this.#addresses.length) this.#grow();
+    this.#addresses[row] = address;
+    this.#positions[3 * row] = file;
+    this.#positions[3 * row + 1] = line;
+    this.#positions[3 * row + 2] = column;
+  }
+
+  #grow(): void {
+    const addresses = new Float64Array(2 * this.#addresses.length), positions = new Uint32Array(3 * addresses.length);
+    addresses.set(this.#addresses);
+    positions.set(this.#positions);
+    this.#addresses = addresses;
+    this.#positions = positions;
+  }
+}

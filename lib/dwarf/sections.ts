@@ -1,0 +1,92 @@
+import { type ElfFile, SHF_COMPRESSED, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
+import { ByteReader } from "../io/byte_reader.ts";
+import { inflateZlib } from "../io/compression.ts";
+import { HotlensError } from "../io/error.ts";
+import { hasPrefix } from "../io/text.ts";
+import { readUnsigned } from "./forms.ts";
+
+export type SectionName =
+  | "abbrev"
+  | "addr"
+  | "aranges"
+  | "cu_index"
+  | "info"
+  | "line"
+  | "line_str"
+  | "ranges"
+  | "rnglists"
+  | "str"
+  | "str_offsets"
+  | "sup";
+
+/** The DWARF sections of one ELF file. Each is decompressed when it is first read. */
+export class DebugSections {
+  readonly elf: ElfFile;
+  /** What `readAddress` makes of a stored zero. */
+  readonly zero: number;
+  readonly #contents = new Map<SectionName, Content | HotlensError>();
+  readonly #code: { address: number; size: number }[];
+
+  constructor(elf: ElfFile) {
+    this.elf = elf;
+    this.zero = Number(-elf.base);
+    this.#code = elf.sections.filter(({ flags }) => flags & SHF_EXECINSTR);
+  }
+
+  has(name: SectionName): boolean {
+    return this.#find(name) !== undefined;
+  }
+
+  /** A new cursor at an offset. A missing or damaged section is an error. */
+  reader(name: SectionName, offset = 0): ByteReader {
+    let content = this.#contents.get(name);
+    if (!content) this.#contents.set(name, content = this.#load(name));
+    if (content instanceof HotlensError) throw content;
+    return new ByteReader(content.bytes, content.place).seek(offset);
+  }
+
+  /** Reads a stored address as `ElfFile` counts them. */
+  readAddress(reader: ByteReader, size: number): number {
+    if (size !== 8) return readUnsigned(reader, size) + this.zero;
+    const low = reader.u32();
+    return reader.u32() * 2 ** 32 + this.zero + low;
+  }
+
+  /**
+   * Linkers keep the debug information of functions that they discard, with an address of 0, 1 or -1. In a
+   * position-independent binary, a long one would cover real code unless it is left out.
+   */
+  isCode(address: number): boolean {
+    return this.#code.some((section) => address >= section.address && address < section.address + section.size);
+  }
+
+  #find(name: SectionName) {
+    const names = [`.debug_${name}`, `.debug_${name}.dwo`, `.zdebug_${name}`];
+    const found = this.elf.sections.filter((section) => names.includes(section.name) && section.type !== SHT_NOBITS);
+    // In a .dwo file, GCC gives each type unit a section of its own, before that of the unit with the code.
+    return found.findLast(({ size }) => size > 0);
+  }
+
+  #load(name: SectionName): Content | HotlensError {
+    const section = this.#find(name), file = this.elf.name;
+    if (!section) return new HotlensError(`section .debug_${name} is missing`, { file });
+    try {
+      const stored = this.elf.sectionBytes(section), what = `section ${section.name}`;
+      if (section.name.startsWith(".zdebug") && hasPrefix(stored, "ZLIB")) {
+        const packed = new ByteReader(stored, { file, what, base: section.offset, bigEndian: true }).seek(4);
+        const size = Number(packed.u64());
+        const bytes = inflateZlib(packed.take(packed.remaining), size, { file, offset: section.offset });
+        return { bytes, place: { file, what, base: 0 } };
+      }
+      return { bytes: stored, place: { file, what, base: section.flags & SHF_COMPRESSED ? 0 : section.offset } };
+    } catch (error) {
+      if (error instanceof HotlensError) return error;
+      throw error;
+    }
+  }
+}
+
+interface Content {
+  bytes: Uint8Array;
+  place: { file: string; what: string; base: number };
+}

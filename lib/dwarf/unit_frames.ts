@@ -1,0 +1,80 @@
+import { AddressMap } from "./address_map.ts";
+import { DW_AT_call_column, DW_AT_call_file, DW_AT_call_line } from "./constants.ts";
+import type { Damage } from "./damage.ts";
+import type { Declarations } from "./declarations.ts";
+import { type InlineNode, InlineTree } from "./inline_tree.ts";
+import { LineTable } from "./line_table.ts";
+import type { FunctionRange } from "./outline.ts";
+import type { SourceFrame, SourceFunction } from "./source_frame.ts";
+import type { Unit } from "./unit.ts";
+
+export const NO_FRAMES: readonly SourceFrame[] = [];
+
+/** What all the code of one inlined call has in common. */
+interface CallStack {
+  function: SourceFunction | undefined;
+  callers: readonly SourceFrame[];
+}
+
+const NO_STACK: CallStack = { function: undefined, callers: NO_FRAMES };
+
+/** The source positions of one unit's code. Its lines and its entries can each be used when the other is damaged. */
+export class UnitFrames {
+  readonly #unit: Unit;
+  readonly #declarations: Declarations;
+  readonly #damage: Damage;
+  readonly #lines: LineTable | undefined;
+  readonly #functions: AddressMap<FunctionRange>;
+  readonly #trees = new Map<number, InlineTree | undefined>();
+  readonly #stacks = new Map<InlineNode, CallStack>();
+  /** Neighbouring instructions mostly share their frames. */
+  #last = { row: -1, stack: NO_STACK, frames: NO_FRAMES };
+
+  constructor(unit: Unit, declarations: Declarations, damage: Damage) {
+    this.#unit = unit;
+    this.#declarations = declarations;
+    this.#damage = damage;
+    const header = declarations.lineHeader(unit);
+    this.#lines = header && damage.survive(() => new LineTable(header, unit.skeleton.file.sections));
+    // A nested function follows the one around it, and takes precedence.
+    this.#functions = new AddressMap(declarations.outline(unit)?.functions.toReversed() ?? []);
+  }
+
+  frames(address: number): readonly SourceFrame[] {
+    const lines = this.#lines, row = lines?.row(address) ?? -1, stack = this.#stackAt(address);
+    if (row === this.#last.row && stack === this.#last.stack) return this.#last.frames;
+    if (row < 0 && stack === NO_STACK) return NO_FRAMES;
+    const innermost: SourceFrame = !lines || row < 0 ? { file: "", line: 0, column: 0, function: stack.function } : {
+      file: this.#declarations.path(this.#unit, lines.file(row)),
+      line: lines.line(row),
+      column: lines.column(row),
+      function: stack.function,
+    };
+    this.#last = { row, stack, frames: [innermost, ...stack.callers] };
+    return this.#last.frames;
+  }
+
+  #stackAt(address: number): CallStack {
+    const offset = this.#functions.get(address)?.entryOffset;
+    if (offset === undefined) return NO_STACK;
+    if (!this.#trees.has(offset)) {
+      this.#trees.set(offset, this.#damage.survive(() => new InlineTree(this.#unit.entryAt(offset))));
+    }
+    const tree = this.#trees.get(offset);
+    return tree ? this.#stackOf(tree.innermost(address)) : NO_STACK;
+  }
+
+  #stackOf(node: InlineNode): CallStack {
+    let stack = this.#stacks.get(node);
+    if (stack) return stack;
+    const { entry } = node, outer = node.caller && this.#stackOf(node.caller);
+    const callers = !outer ? NO_FRAMES : [{
+      file: this.#declarations.path(this.#unit, entry.number(DW_AT_call_file)),
+      line: entry.number(DW_AT_call_line) ?? 0,
+      column: entry.number(DW_AT_call_column) ?? 0,
+      function: outer.function,
+    }, ...outer.callers];
+    this.#stacks.set(node, stack = { function: this.#declarations.function(entry), callers });
+    return stack;
+  }
+}
