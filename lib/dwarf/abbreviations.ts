@@ -2,44 +2,69 @@ import type { ByteReader } from "../io/byte_reader.ts";
 import { DW_AT_low_pc, DW_AT_ranges, DW_FORM_implicit_const } from "./constants.ts";
 import { actualForm, type Encoding, formSize, readForm, readUleb, VARIABLE_SIZE } from "./forms.ts";
 
+/** One attribute of an abbreviation. */
+export interface Field {
+  attribute: number;
+  form: number;
+  /** The value of `DW_FORM_implicit_const`, which is stored here and not in the entries. */
+  constant: number;
+  /** Its value comes after this many values of variable size, and then `gap` more bytes. */
+  variablesBefore: number;
+  gap: number;
+}
+
 /** The layout that many entries share: their tag, and which attributes follow in which forms. */
 export class Abbreviation {
   readonly tag: number;
   readonly hasChildren: boolean;
-  readonly attributes: number[] = [];
-  readonly forms: number[] = [];
-  /** The values of `DW_FORM_implicit_const`, which are stored here and not in the entries. */
-  readonly constants: number[] = [];
   readonly hasCode: boolean;
   readonly #encoding: Encoding;
-  /** The forms of variable size, each with the number of bytes before it, and the number after the last. */
-  readonly #variable: { gap: number; form: number }[] = [];
-  readonly #tail: number = 0;
+  readonly #fields: Field[] = [];
+  readonly #variables: Field[] = [];
+  /** The number of bytes after the last value of variable size. */
+  readonly #tail: number;
 
   constructor(reader: ByteReader, encoding: Encoding) {
     this.#encoding = encoding;
     this.tag = readUleb(reader);
     this.hasChildren = reader.u8() !== 0;
+    let gap = 0;
     for (;;) {
       const attribute = readUleb(reader), form = readUleb(reader), size = formSize(form, encoding);
       if (attribute === 0 && form === 0) break;
-      this.attributes.push(attribute);
-      this.forms.push(form);
-      this.constants.push(form === DW_FORM_implicit_const ? reader.sleb() : 0);
-      if (size === VARIABLE_SIZE) this.#variable.push({ gap: this.#tail, form });
-      this.#tail = size === VARIABLE_SIZE ? 0 : this.#tail + size;
+      const constant = form === DW_FORM_implicit_const ? reader.sleb() : 0;
+      const field = { attribute, form, constant, variablesBefore: this.#variables.length, gap };
+      this.#fields.push(field);
+      if (size === VARIABLE_SIZE) this.#variables.push(field);
+      gap = size === VARIABLE_SIZE ? 0 : gap + size;
     }
-    this.hasCode = this.attributes.includes(DW_AT_low_pc) || this.attributes.includes(DW_AT_ranges);
+    this.#tail = gap;
+    this.hasCode = (this.field(DW_AT_low_pc) ?? this.field(DW_AT_ranges)) !== undefined;
   }
 
-  /** Steps over an entry's attributes. Most entries describe types and variables, and this is all they cost. */
+  field(attribute: number): Field | undefined {
+    const fields = this.#fields;
+    for (let i = 0; i < fields.length; i++) if (fields[i].attribute === attribute) return fields[i];
+    return undefined;
+  }
+
+  /** Steps over an entry's values. Most entries describe types and variables, and this is all they cost. */
   skip(reader: ByteReader): void {
-    const variable = this.#variable;
-    for (let i = 0; i < variable.length; i++) {
-      reader.skip(variable[i].gap);
-      readForm(reader, actualForm(reader, variable[i].form), this.#encoding);
+    this.#advance(reader, this.#variables.length, this.#tail);
+  }
+
+  /** Steps from an entry's first value to that of one field. */
+  skipTo(reader: ByteReader, field: Field): void {
+    this.#advance(reader, field.variablesBefore, field.gap);
+  }
+
+  #advance(reader: ByteReader, variableCount: number, gap: number): void {
+    for (let i = 0; i < variableCount; i++) {
+      const variable = this.#variables[i];
+      reader.skip(variable.gap);
+      readForm(reader, actualForm(reader, variable.form), this.#encoding);
     }
-    reader.skip(this.#tail);
+    reader.skip(gap);
   }
 }
 

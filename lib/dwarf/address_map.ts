@@ -29,7 +29,8 @@ export class AddressMap<Range extends AddressRange> {
     bounds.sort();
     this.#winners = new Array(bounds.length).fill(undefined);
     // Taken pieces point past themselves, so that deep nesting does not make the work quadratic.
-    const next = new Int32Array(bounds.length + 1).map((_, piece) => piece);
+    const next = new Int32Array(bounds.length + 1);
+    for (let piece = 0; piece < next.length; piece++) next[piece] = piece;
     const firstFree = (piece: number) => {
       while (next[piece] !== piece) piece = next[piece] = next[next[piece]];
       return piece;

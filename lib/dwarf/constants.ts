@@ -4,7 +4,11 @@ export const DW_TAG_class_type = 0x02, DW_TAG_structure_type = 0x13, DW_TAG_unio
 export const DW_TAG_enumeration_type = 0x04, DW_TAG_namespace = 0x39, DW_TAG_module = 0x1e;
 export const DW_TAG_inlined_subroutine = 0x1d, DW_TAG_subprogram = 0x2e;
 
-export const DW_AT_name = 0x03, DW_AT_stmt_list = 0x10, DW_AT_comp_dir = 0x1b;
+export const DW_AT_sibling = 0x01,
+  DW_AT_language = 0x13,
+  DW_AT_name = 0x03,
+  DW_AT_stmt_list = 0x10,
+  DW_AT_comp_dir = 0x1b;
 export const DW_AT_low_pc = 0x11, DW_AT_high_pc = 0x12, DW_AT_ranges = 0x55;
 export const DW_AT_abstract_origin = 0x31, DW_AT_specification = 0x47, DW_AT_decl_file = 0x3a, DW_AT_decl_line = 0x3b;
 export const DW_AT_call_column = 0x57, DW_AT_call_file = 0x58, DW_AT_call_line = 0x59;

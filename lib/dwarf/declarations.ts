@@ -7,6 +7,8 @@ import type { Entry, Unit } from "./unit.ts";
 
 /** Real chains have three or four links. The limits stop the circles of a damaged file. */
 const MAX_LINKS = 16, MAX_SCOPES = 64;
+/** DW_LANG_C89, C, C99, C11 and C17. */
+const C_LANGUAGES = [0x01, 0x02, 0x0c, 0x1d, 0x2c];
 
 /**
  * Names the files and functions that entries refer to. What is known of a function is spread over its concrete entry,
@@ -64,24 +66,27 @@ export class Declarations {
   #describe(subprogram: Entry): SourceFunction | undefined {
     const chain = declarationChain(subprogram);
     const symbol = firstString(chain, dw.DW_AT_linkage_name) ?? firstString(chain, dw.DW_AT_MIPS_linkage_name);
-    const name = firstString(chain, dw.DW_AT_name) === undefined ? symbol : this.#qualifiedName(chain);
-    if (name === undefined) return undefined;
+    const shortName = firstString(chain, dw.DW_AT_name);
+    if (symbol === undefined && shortName === undefined) return undefined;
     const [inFile, onLine] = [dw.DW_AT_decl_file, dw.DW_AT_decl_line]
       .map((attribute) => chain.find((link) => link.form(attribute) !== undefined));
     const file = inFile ? this.path(inFile.unit, inFile.number(dw.DW_AT_decl_file)) : "";
-    return { symbol, name, file, line: onLine?.number(dw.DW_AT_decl_line) ?? 0 };
+    const line = onLine?.number(dw.DW_AT_decl_line) ?? 0;
+    return { symbol, name: shortName ?? symbol!, scope: symbol ? "" : this.#scopeOf(chain), file, line };
   }
 
-  #qualifiedName(chain: Entry[]): string {
-    const names = [];
-    while (names.length < MAX_SCOPES) {
-      const declaration = chain.at(-1)!, isNamespace = declaration.abbreviation.tag === dw.DW_TAG_namespace;
-      names.unshift(firstString(chain, dw.DW_AT_name) ?? (isNamespace ? "(anonymous namespace)" : "(unnamed)"));
-      const scope = this.outline(declaration.unit)?.scopeOf(declaration);
+  /** Takes a pass over the declaration's unit, which C, having no scopes, is spared. */
+  #scopeOf(chain: Entry[]): string {
+    if (C_LANGUAGES.includes(chain.at(-1)!.unit.root.number(dw.DW_AT_language) ?? 0)) return "";
+    let names = "";
+    for (let depth = 0; depth < MAX_SCOPES; depth++) {
+      const declaration = chain.at(-1)!, scope = this.outline(declaration.unit)?.scopeOf(declaration);
       if (!scope) break;
       chain = declarationChain(scope);
+      const unnamed = scope.abbreviation.tag === dw.DW_TAG_namespace ? "(anonymous namespace)" : "(unnamed)";
+      names = `${firstString(chain, dw.DW_AT_name) ?? unnamed}::${names}`;
     }
-    return names.join("::");
+    return names;
   }
 }
 

@@ -16,13 +16,16 @@ export interface Sequence extends AddressRange {
 /** The rows that a line program produces, as columns. Of several rows at one address, only the last is kept. */
 export class LineTable {
   readonly sequences: Sequence[] = [];
-  #addresses = new Float64Array(256);
+  #addresses: Float64Array;
   /** The file, line and column of each row. */
-  #positions = new Uint32Array(3 * 256);
+  #positions: Uint32Array;
   #length = 0;
   readonly #byAddress: AddressMap<Sequence>;
 
   constructor(header: LineHeader, sections: DebugSections) {
+    // GCC and Clang spend six bytes or more on an address, so this is mostly enough.
+    this.#addresses = new Float64Array(16 + Math.floor(Math.max(0, header.programEnd - header.programStart) / 6));
+    this.#positions = new Uint32Array(3 * this.#addresses.length);
     this.#run(header, sections);
     this.#byAddress = new AddressMap(this.sequences);
   }

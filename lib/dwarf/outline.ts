@@ -36,6 +36,13 @@ export class Outline {
         for (const { start, end } of codeRanges(new Entry(unit, offset, abbreviation, reader))) {
           this.functions.push({ start, end, entryOffset: offset });
         }
+      } else if (abbreviation.tag === dw.DW_TAG_inlined_subroutine && abbreviation.hasChildren) {
+        // Inlined calls are most of an optimised function's entries, and define nothing. GCC says where they end.
+        const sibling = unit.offset + (new Entry(unit, offset, abbreviation, reader).number(dw.DW_AT_sibling) ?? 0);
+        if (sibling > reader.position) {
+          reader.seek(sibling);
+          continue;
+        }
       } else {
         abbreviation.skip(reader);
       }

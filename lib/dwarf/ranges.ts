@@ -25,16 +25,12 @@ function statedRanges(entry: Entry): AddressRange[] {
   return [{ start, end: entry.address(dw.DW_AT_high_pc) ?? start + high }];
 }
 
-function baseAddress({ skeleton }: Unit): number {
-  return skeleton.root.address(dw.DW_AT_low_pc) ?? skeleton.file.sections.zero;
-}
-
 /** A list of `.debug_ranges`, before DWARF 5. */
 function readPairs(unit: Unit, offset: number): AddressRange[] {
   const { addressSize, skeleton: { root, file: { sections } } } = unit;
-  const reader = sections.reader("ranges", offset + (unit.split ? root.number(dw.DW_AT_GNU_ranges_base) ?? 0 : 0));
+  const reader = sections.cursor("ranges", offset + (unit.split ? root.number(dw.DW_AT_GNU_ranges_base) ?? 0 : 0));
   const ranges = [];
-  for (let base = baseAddress(unit);;) {
+  for (let base = unit.baseAddress;;) {
     const at = reader.position, start = readUnsigned(reader, addressSize), end = readUnsigned(reader, addressSize);
     if (start === 0 && end === 0) return ranges;
     if (start === 2 ** (8 * addressSize) - 1) {
@@ -51,7 +47,7 @@ function readPairs(unit: Unit, offset: number): AddressRange[] {
 
 /** A list of `.debug_rnglists`, by its offset or by its index in the unit's table of offsets. */
 function readRangeList(unit: Unit, list: number, indexed: boolean): AddressRange[] {
-  const { offsetSize, split, file: { sections } } = unit, reader = sections.reader("rnglists");
+  const { offsetSize, split, file: { sections } } = unit, reader = sections.cursor("rnglists", 0);
   if (indexed) {
     const headerSize = offsetSize === 4 ? 12 : 20;
     const table = split ? split.rnglists + headerSize : unit.root.number(dw.DW_AT_rnglists_base) ?? headerSize;
@@ -63,7 +59,7 @@ function readRangeList(unit: Unit, list: number, indexed: boolean): AddressRange
   const indexedAddress = () => unit.indexedAddress(readUleb(reader));
   const withLength = (start: number) => ({ start, end: start + readUleb(reader) });
   const ranges = [];
-  for (let base = baseAddress(unit), kind; (kind = reader.u8()) !== DW_RLE_end_of_list;) {
+  for (let base = unit.baseAddress, kind; (kind = reader.u8()) !== DW_RLE_end_of_list;) {
     if (kind === DW_RLE_offset_pair) ranges.push({ start: base + readUleb(reader), end: base + readUleb(reader) });
     else if (kind === DW_RLE_base_address) base = address();
     else if (kind === DW_RLE_base_addressx) base = indexedAddress();

@@ -25,12 +25,16 @@ export class DebugSections {
   /** What `readAddress` makes of a stored zero. */
   readonly zero: number;
   readonly #contents = new Map<SectionName, Content | HotlensError>();
-  readonly #code: { address: number; size: number }[];
+  readonly #cursors = new Map<SectionName, ByteReader>();
+  readonly #codeStart: number;
+  readonly #codeEnd: number;
 
   constructor(elf: ElfFile) {
     this.elf = elf;
     this.zero = Number(-elf.base);
-    this.#code = elf.sections.filter(({ flags }) => flags & SHF_EXECINSTR);
+    const code = elf.sections.filter(({ flags }) => flags & SHF_EXECINSTR);
+    this.#codeStart = code.reduce((start, { address }) => Math.min(start, address), Infinity);
+    this.#codeEnd = code.reduce((end, { address, size }) => Math.max(end, address + size), -Infinity);
   }
 
   has(name: SectionName): boolean {
@@ -45,6 +49,13 @@ export class DebugSections {
     return new ByteReader(content.bytes, content.place).seek(offset);
   }
 
+  /** The section's one shared cursor, for a short read: making a reader costs more than that. */
+  cursor(name: SectionName, offset: number): ByteReader {
+    let cursor = this.#cursors.get(name);
+    if (!cursor) this.#cursors.set(name, cursor = this.reader(name));
+    return cursor.seek(offset);
+  }
+
   /** Reads a stored address as `ElfFile` counts them. */
   readAddress(reader: ByteReader, size: number): number {
     if (size !== 8) return readUnsigned(reader, size) + this.zero;
@@ -57,7 +68,7 @@ export class DebugSections {
    * position-independent binary, a long one would cover real code unless it is left out.
    */
   isCode(address: number): boolean {
-    return this.#code.some((section) => address >= section.address && address < section.address + section.size);
+    return address >= this.#codeStart && address < this.#codeEnd;
   }
 
   #find(name: SectionName) {

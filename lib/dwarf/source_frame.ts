@@ -2,8 +2,10 @@
 export interface SourceFunction {
   /** The mangled name. C functions have none, and GCC leaves it out for those that are local to a file. */
   readonly symbol: string | undefined;
-  /** The name with its namespaces and classes, without parameters. */
+  /** The name alone, as it stands in the source. */
   readonly name: string;
+  /** For a function without a symbol, the namespaces, classes and functions around it: `ns::Parser::`. */
+  readonly scope: string;
   /** The file in which it is defined; empty when unknown. */
   readonly file: string;
   /** The line of its name, counted from 1; 0 when unknown. */

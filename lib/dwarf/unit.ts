@@ -1,6 +1,6 @@
 /** The units of `.debug_info`, and the entries in them. */
 import type { ByteReader } from "../io/byte_reader.ts";
-import { type Abbreviation, AbbreviationTable } from "./abbreviations.ts";
+import { type Abbreviation, AbbreviationTable, type Field } from "./abbreviations.ts";
 import { lastAtMost } from "./address_map.ts";
 import * as dw from "./constants.ts";
 import { actualForm, type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersion } from "./forms.ts";
@@ -48,7 +48,7 @@ export class DwarfFile {
   }
 
   #walk(): boolean {
-    const reader = this.sections.reader("info", this.#starts.at(-1));
+    const reader = this.sections.cursor("info", this.#starts.at(-1)!);
     if (reader.remaining === 0) return false;
     this.#starts.push(readExtent(reader, "a unit").end);
     return true;
@@ -67,14 +67,17 @@ export class Unit implements Encoding {
   readonly root: Entry;
   /** What ties a skeleton to its split unit: a 64-bit hash, rounded. */
   readonly splitId: number | undefined;
+  /** On `.debug_info`, for reading one value. Any other read may move it. */
+  readonly cursor: ByteReader;
   readonly #abbreviations: AbbreviationTable;
-  readonly #reader: ByteReader;
+  #addressBase: number | undefined;
+  #baseAddress: number | undefined;
 
   constructor(file: DwarfFile, offset: number, split?: Split) {
     this.file = file;
     this.offset = offset;
     this.split = split;
-    const reader = this.#reader = file.sections.reader("info", offset);
+    const reader = this.cursor = file.sections.cursor("info", offset);
     ({ end: this.end, offsetSize: this.offsetSize } = readExtent(reader, "a unit"));
     this.version = readVersion(reader, "a unit");
     let abbreviations;
@@ -99,6 +102,12 @@ export class Unit implements Encoding {
     return this.split?.skeleton ?? this;
   }
 
+  /** What the offsets in range lists count from. */
+  get baseAddress(): number {
+    const { root, file } = this.skeleton;
+    return this.#baseAddress ??= root.address(dw.DW_AT_low_pc) ?? file.sections.zero;
+  }
+
   /** Reads the code that starts an entry. Gives nothing for the zero that ends a list of children. */
   readAbbreviation(reader: ByteReader): Abbreviation | undefined {
     const start = reader.position, code = readUleb(reader);
@@ -109,7 +118,7 @@ export class Unit implements Encoding {
   }
 
   entryAt(offset: number): Entry {
-    const reader = this.#reader;
+    const reader = this.cursor;
     const abbreviation = offset > this.offset && offset < this.end && this.readAbbreviation(reader.seek(offset));
     if (!abbreviation) throw reader.error(`no entry starts at offset ${offset} of .debug_info`, this.offset);
     return new Entry(this, offset, abbreviation, reader);
@@ -118,13 +127,13 @@ export class Unit implements Encoding {
   /** An entry of the unit's table in `.debug_addr`. */
   indexedAddress(index: number): number {
     const { root, file: { sections } } = this.skeleton;
-    const base = root.number(dw.DW_AT_addr_base) ?? root.number(dw.DW_AT_GNU_addr_base) ?? 0;
-    return sections.readAddress(sections.reader("addr", base + index * this.addressSize), this.addressSize);
+    const base = this.#addressBase ??= root.number(dw.DW_AT_addr_base) ?? root.number(dw.DW_AT_GNU_addr_base) ?? 0;
+    return sections.readAddress(sections.cursor("addr", base + index * this.addressSize), this.addressSize);
   }
 
   /** The address that `readForm` found, or nothing if the form is not that of an address. */
   address(form: number, value: number): number | undefined {
-    if (form === dw.DW_FORM_addr) return this.file.sections.readAddress(this.#reader.seek(value), this.addressSize);
+    if (form === dw.DW_FORM_addr) return this.file.sections.readAddress(this.cursor.seek(value), this.addressSize);
     const indexed = form === dw.DW_FORM_addrx || form === dw.DW_FORM_GNU_addr_index ||
       (form >= dw.DW_FORM_addrx1 && form <= dw.DW_FORM_addrx4);
     return indexed ? this.indexedAddress(value) : undefined;
@@ -135,22 +144,22 @@ export class Unit implements Encoding {
     const { sections } = this.file;
     switch (form) {
       case dw.DW_FORM_string:
-        return sections.reader(section, value).string();
+        return sections.cursor(section, value).string();
       case dw.DW_FORM_strp:
-        return sections.reader("str", value).string();
+        return sections.cursor("str", value).string();
       case dw.DW_FORM_line_strp:
-        return sections.reader("line_str", value).string();
+        return sections.cursor("line_str", value).string();
       case dw.DW_FORM_strp_sup:
       case dw.DW_FORM_GNU_strp_alt:
-        return this.file.supplement()?.sections.reader("str", value).string();
+        return this.file.supplement()?.sections.cursor("str", value).string();
       case dw.DW_FORM_strx:
       case dw.DW_FORM_strx1:
       case dw.DW_FORM_strx2:
       case dw.DW_FORM_strx3:
       case dw.DW_FORM_strx4:
       case dw.DW_FORM_GNU_str_index: {
-        const offsets = sections.reader("str_offsets", this.#stringOffsetsBase + value * this.offsetSize);
-        return sections.reader("str", readUnsigned(offsets, this.offsetSize)).string();
+        const offsets = sections.cursor("str_offsets", this.#stringOffsetsBase + value * this.offsetSize);
+        return sections.cursor("str", readUnsigned(offsets, this.offsetSize)).string();
       }
     }
   }
@@ -162,37 +171,35 @@ export class Unit implements Encoding {
   }
 }
 
-/** One debugging information entry. Each getter gives nothing for an attribute that the entry lacks. */
+/** One debugging information entry. Each getter reads its attribute from the bytes, and gives nothing if it is absent. */
 export class Entry {
   readonly unit: Unit;
   readonly offset: number;
   /** Where its first child or its next sibling starts. */
   readonly end: number;
   readonly abbreviation: Abbreviation;
-  readonly #forms: number[] = [];
-  readonly #values: number[] = [];
+  readonly #valuesStart: number;
 
-  /** Reads the attributes, which `reader` must be at. */
+  /** Steps over the values, which `reader` must be at. */
   constructor(unit: Unit, offset: number, abbreviation: Abbreviation, reader: ByteReader) {
     this.unit = unit;
     this.offset = offset;
     this.abbreviation = abbreviation;
-    for (let i = 0; i < abbreviation.forms.length; i++) {
-      const form = actualForm(reader, abbreviation.forms[i]);
-      this.#forms.push(form);
-      this.#values.push(form === dw.DW_FORM_implicit_const ? abbreviation.constants[i] : readForm(reader, form, unit));
-    }
+    this.#valuesStart = reader.position;
+    abbreviation.skip(reader);
     this.end = reader.position;
   }
 
   form(attribute: number): number | undefined {
-    const index = this.abbreviation.attributes.indexOf(attribute);
-    return index < 0 ? undefined : this.#forms[index];
+    const field = this.abbreviation.field(attribute);
+    return field?.form === dw.DW_FORM_indirect ? readUleb(this.#cursorAt(field)) : field?.form;
   }
 
   number(attribute: number): number | undefined {
-    const index = this.abbreviation.attributes.indexOf(attribute);
-    return index < 0 ? undefined : this.#values[index];
+    const field = this.abbreviation.field(attribute);
+    if (!field || field.form === dw.DW_FORM_implicit_const) return field?.constant;
+    const reader = this.#cursorAt(field);
+    return readForm(reader, actualForm(reader, field.form), this.unit);
   }
 
   address(attribute: number): number | undefined {
@@ -221,5 +228,11 @@ export class Entry {
       case dw.DW_FORM_GNU_ref_alt:
         return unit.file.supplement()?.entryAt(value);
     }
+  }
+
+  #cursorAt(field: Field): ByteReader {
+    const reader = this.unit.cursor.seek(this.#valuesStart);
+    this.abbreviation.skipTo(reader, field);
+    return reader;
   }
 }

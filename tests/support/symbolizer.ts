@@ -45,12 +45,13 @@ export async function compareWithSymbolizer(binary: string, debugInfo: DebugInfo
 function agree(ours: SourceFrame, theirs: PeerFrame, outermost: boolean) {
   const path = (name: string) => name && posix.normalize(name);
   const { symbol, name = "", file = "", line = 0 } = ours.function ?? {};
-  // The peer names the outermost frame by the symbol table, and the others without their namespaces.
-  const sameName = outermost || (symbol ? symbol === theirs.FunctionName : name.endsWith(theirs.FunctionName));
+  // The peer names the outermost frame by the symbol table.
+  const sameName = outermost || (symbol ?? name) === theirs.FunctionName;
   // Without a line, it takes the file from the symbol table too.
   const sameFile = ours.file === path(theirs.FileName) || (outermost && ours.file === "" && theirs.Line === 0);
-  return sameName && sameFile && ours.line === theirs.Line && ours.column === theirs.Column &&
-    line === theirs.StartLine && file === path(theirs.StartFileName);
+  // It gives no declaration's file where that lies in another unit or is an implicit constant.
+  const sameDeclaration = line === theirs.StartLine && (!theirs.StartFileName || file === path(theirs.StartFileName));
+  return sameName && sameFile && ours.line === theirs.Line && ours.column === theirs.Column && sameDeclaration;
 }
 
 /** The address of every instruction, by llvm-objdump. */
