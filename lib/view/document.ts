@@ -9,16 +9,32 @@ export interface Span {
 /** Raw text: the renderers escape it. */
 export type Line = string | readonly (string | Span)[];
 
+/** `limit` rows are shown, with a count of the rest; 0 or no limit shows all. */
+export interface TablePart {
+  kind: "table";
+  table: Table<unknown>;
+  limit?: number;
+}
+
 /** One part of a display. */
 export type Part =
   | { kind: "heading"; text: string }
   | { kind: "paragraph"; text: Line }
   | { kind: "warning"; text: string }
   | { kind: "list"; items: readonly Line[]; numbered?: boolean }
-  /** `limit` rows are shown, with a count of the rest; 0 shows all. */
-  | { kind: "table"; table: Table<unknown>; limit?: number }
+  | TablePart
   /** Lines whose columns must stay as they are. */
   | { kind: "preformatted"; lines: readonly Line[] };
 
 /** What a value shows, said once for the terminal, Markdown and HTML. */
 export type Document = readonly Part[];
+
+/** The pieces of a line, each as a span. */
+export function spansOf(line: Line): Span[] {
+  return (typeof line === "string" ? [line] : line).map((piece) => typeof piece === "string" ? { text: piece } : piece);
+}
+
+/** More cost is worse, and less is better. */
+export function styleOfDelta(delta: number | bigint): Span["style"] {
+  return delta > 0 ? "worse" : delta < 0 ? "better" : undefined;
+}

@@ -1,0 +1,1 @@
+export { toCsv, toHtml, toMarkdown } from "../view/render.ts";

@@ -1,0 +1,44 @@
+/** How every display writes a number. The layout is fixed, so that a report reads the same in any locale. */
+
+/** With thousands separators. Averages and ratios keep a few digits, and a value that is not zero never shows as 0. */
+export function formatCount(value: number | bigint): string {
+  if (typeof value === "bigint" || Number.isInteger(value)) return grouped(BigInt(value).toString());
+  if (!Number.isFinite(value)) return String(value);
+  return Math.abs(value) >= 100 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(3)));
+}
+
+/** A count with its sign. */
+export function formatDelta(value: number | bigint): string {
+  return (value > 0 ? "+" : "") + formatCount(value);
+}
+
+/** A share of 1 is 100%. */
+export function formatShare(share: number, digits = 1): string {
+  if (!Number.isFinite(share)) return "n/a";
+  if (share === 0) return "0%";
+  const percent = Math.abs(share * 100).toFixed(digits);
+  const size = Number(percent) === 0 ? `<${(10 ** -digits).toFixed(digits)}` : percent;
+  return `${share < 0 ? "-" : ""}${size}%`;
+}
+
+/** A share with its sign. */
+export function formatShareDelta(share: number, digits = 1): string {
+  return (share > 0 && Number.isFinite(share) ? "+" : "") + formatShare(share, digits);
+}
+
+/** Three digits and a suffix, as in 12.3M, for where space is short. */
+export function formatCompact(value: number): string {
+  if (Math.abs(value) < 10_000) return formatCount(value);
+  const rounded = Number(value.toPrecision(3));
+  const power = Math.min(6, Math.floor(Math.log10(Math.abs(rounded)) / 3));
+  return `${Number((rounded / 1000 ** power).toPrecision(3))}${" kMGTPE"[power]}`;
+}
+
+/** "1 row", "1,200 rows". */
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
+}
+
+function grouped(digits: string): string {
+  return digits.replace(/\B(?=(\d{3})+$)/g, ",");
+}

@@ -1,0 +1,62 @@
+/** Fits text into a number of columns. */
+
+const PLAIN = /^[ -~]*$/;
+const WIDE =
+  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
+const INVISIBLE = /[\p{Mn}\p{Me}\p{Cf}]/u;
+// Brackets that open or close nothing come first, so that they match whole.
+const BRACKET = /operator(?:<=>|<<=?|>>=?|<=?|>=?|->\*?|\(\))|\(anonymous namespace\)|->|[<>()]/g;
+
+/** The columns that the text takes on a terminal. */
+export function textWidth(text: string): number {
+  if (PLAIN.test(text)) return text.length;
+  let width = 0;
+  for (const character of text) width += INVISIBLE.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
+  return width;
+}
+
+/** Cuts the end off. */
+export function shortenText(text: string, width: number): string {
+  return textWidth(text) <= width ? text : `${take(text, width - 1).join("")}…`;
+}
+
+/**
+ * Gives up the least telling parts of a C++ or Rust name first: nested template arguments, then all of them, then
+ * parameters, and at last the middle.
+ */
+export function shortenName(name: string, width: number): string {
+  if (textWidth(name) <= width) return name;
+  let shorter = name;
+  for (const [opener, depth] of [["<", 2], ["<", 1], ["(", 1]] as const) {
+    shorter = elide(shorter, opener, depth);
+    if (textWidth(shorter) <= width) return shorter;
+  }
+  const head = Math.floor((width - 1) / 3);
+  const tail = take([...shorter].reverse(), width - 1 - head).reverse();
+  return `${take(shorter, head).join("")}…${tail.join("")}`;
+}
+
+/** Replaces what stands inside the brackets that are `depth` deep. A bracket that never closes is left alone. */
+function elide(name: string, opener: "<" | "(", depth: number): string {
+  const closer = opener === "<" ? ">" : ")";
+  let result = "", copied = 0, level = 0, opened = 0;
+  for (const { 0: bracket, index } of name.matchAll(BRACKET)) {
+    if (bracket === opener && ++level === depth) opened = index + 1;
+    // Rust's `<Type as Trait>::method` starts with the bracket, and the type in it is the telling part.
+    if (bracket === closer && level > 0 && level-- === depth && index - opened > 1 && opened > 1) {
+      result += `${name.slice(copied, opened)}…`;
+      copied = index;
+    }
+  }
+  return result + name.slice(copied);
+}
+
+function take(characters: Iterable<string>, width: number): string[] {
+  const taken = [];
+  for (const character of characters) {
+    width -= textWidth(character);
+    if (width < 0) break;
+    taken.push(character);
+  }
+  return taken;
+}
