@@ -1,0 +1,51 @@
+import { shellWord } from "../compare/bolt/shims.ts";
+import { findWrapperConfig, runBoltWrapper } from "../compare/bolt/wrapper.ts";
+import { commandComparisonDocument, describeMismatch } from "../view/compare/command_comparison_view.ts";
+import { renderText } from "../view/text.ts";
+import { type Command, defineCommand } from "./command.ts";
+import { print, printMessage, printWarnings, terminalWidth, usesColor } from "./terminal.ts";
+
+/** The signals that end a call, with their numbers. */
+const STOP_SIGNALS = [["SIGHUP", 1], ["SIGINT", 2], ["SIGQUIT", 3], ["SIGTERM", 15]] as const;
+
+const runAs = defineCommand({
+  usage: "NAME [ARGS...]",
+  description: "Runs both builds as the program NAME, as its shim does. All that follows NAME is BOLT's.",
+  examples: ["hotlens bolt-wrapper run llvm-bolt app -data app.fdata -o app.bolt"],
+  positional: [1, Infinity],
+  flags: {},
+  async run(_, [shim, ...args]) {
+    const stop = new AbortController();
+    // The builds have process groups of their own, which the terminal's Ctrl-C does not reach.
+    for (const [name, number] of STOP_SIGNALS) Deno.addSignalListener(name, () => stop.abort(128 + number));
+    try {
+      return await runBoth(shim, args, stop.signal);
+    } catch (error) {
+      if (stop.signal.aborted) return stop.signal.reason as number;
+      throw error;
+    }
+  },
+});
+
+export const command: Command = (args, path) => runAs(args[0]?.startsWith("-") ? args : ["--", ...args], path);
+
+async function runBoth(shim: string, args: string[], signal: AbortSignal): Promise<number> {
+  const config = await findWrapperConfig(shim), { verbose } = config.settings;
+  printWarnings(config.warnings);
+  if (verbose) printMessage(`Using ${config.file}`);
+  const onStart = verbose ? (command: readonly string[]) => printMessage(command.map(shellWord).join(" ")) : undefined;
+  const { comparison, warnings } = await runBoltWrapper(shim, args, config, { log: "-", signal, onStart });
+  printWarnings(warnings);
+  if (comparison.equal) {
+    if (comparison.folder !== null) printMessage(`Both logs and outputs are kept in ${comparison.folder}`);
+    return comparison.base.status;
+  }
+  const color = usesColor();
+  await print(renderText(commandComparisonDocument(comparison, { bold: color }), { color, width: terminalWidth() }));
+  const reasons = comparison.mismatches.map((mismatch) => describeMismatch(mismatch, comparison));
+  const hint = comparison.mismatches[0].kind === "timeout"
+    ? `; raise timeout in ${config.file} if it needs longer`
+    : "";
+  printMessage(`error: mismatch between the builds: ${reasons.join("; ")}${hint}`);
+  return 1;
+}

@@ -1,0 +1,32 @@
+import { compareFiles } from "../compare/files/compare_files.ts";
+import { fileComparisonDocument } from "../view/compare/file_comparison_view.ts";
+import { SHOWN_ROWS } from "../view/compare/elf_report.ts";
+import { renderText } from "../view/text.ts";
+import { type Command, defineCommand } from "./command.ts";
+import { print, printWarnings, terminalWidth, usesColor } from "./terminal.ts";
+
+export const command: Command = defineCommand({
+  usage: "A B [options]",
+  description: "Explains how two files differ: ELF files by section and function, profiles by what they mean,\n" +
+    "text by line, and others by byte. Exits with 0 when they are equal and 1 when they are not.",
+  examples: ["hotlens compare app.base app.new --ignore-section .note.gnu.build-id --ignore-section '.debug_*'"],
+  positional: [2, 2],
+  flags: {
+    "ignore-section": {
+      type: "string",
+      value: "NAME",
+      aliases: ["ignore-sections", "ignore"],
+      repeatable: true,
+      help: "leave out ELF sections, separated by commas; * stands for any text",
+    },
+    "top": { type: "integer", default: SHOWN_ROWS, help: "rows to show of each listing; 0 shows all" },
+  },
+  async run(flags, [before, after]) {
+    const ignoreSections = flags["ignore-section"].flatMap((names) => names.split(","));
+    const comparison = await compareFiles(before, after, { ignoreSections }), color = usesColor();
+    printWarnings(comparison.warnings);
+    const report = fileComparisonDocument(comparison, { top: flags.top, bold: color });
+    await print(renderText(report.filter(({ kind }) => kind !== "warning"), { color, width: terminalWidth() }));
+    return comparison.equal ? 0 : 1;
+  },
+});

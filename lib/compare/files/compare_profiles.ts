@@ -1,0 +1,57 @@
+import { addCounts, type Count } from "../../io/count.ts";
+import { type ProgressOptions, ProgressTask } from "../../io/progress.ts";
+import { compareNames } from "../../io/text.ts";
+import type { Profile } from "../../profile/profile.ts";
+import { Table } from "../../table/table.ts";
+import type { ProfileDifference } from "./file_comparison.ts";
+import { type ProfileRecord, profileRecords } from "./profile_records.ts";
+
+/** What two profiles do not share, by function. The order of records, and how they are split up, do not count. */
+export function compareProfiles(before: Profile, after: Profile, options: ProgressOptions): Table<ProfileDifference> {
+  if (before.kind !== after.kind) {
+    return new Table([{ symbol: null, record: "kind", before: before.description, after: after.description }]);
+  }
+  const a = profileRecords(before), b = profileRecords(after);
+  const rows: ProfileDifference[] = [];
+  addDifferences(rows, null, a.properties, b.properties);
+  const symbols = [...new Set([...a.functions.keys(), ...b.functions.keys()])].sort(compareNames);
+  using progress = new ProgressTask("Comparing profiles", symbols.length, options);
+  for (const [done, symbol] of symbols.entries()) {
+    progress.update(done);
+    const x = a.functions.get(symbol), y = b.functions.get(symbol);
+    if (x && y) addDifferences(rows, symbol, x(), y());
+    else rows.push({ symbol, record: "whole function", before: extent(x?.()), after: extent(y?.()) });
+  }
+  return new Table(rows);
+}
+
+function addDifferences(
+  rows: ProfileDifference[],
+  symbol: string | null,
+  before: Iterable<ProfileRecord>,
+  after: Iterable<ProfileRecord>,
+): void {
+  const a = totals(before), b = totals(after);
+  for (const [record, value] of a) {
+    const other = b.get(record);
+    if (value !== other) rows.push({ symbol, record, before: `${value}`, after: other?.toString() ?? null });
+  }
+  for (const [record, value] of b) if (!a.has(record)) rows.push({ symbol, record, before: null, after: `${value}` });
+}
+
+function totals(records: Iterable<ProfileRecord>): Map<string, Count | string> {
+  const values = new Map<string, Count | string>();
+  for (const [record, value] of records) {
+    const earlier = values.get(record);
+    if (earlier === undefined) values.set(record, value);
+    else if (typeof earlier !== "string" && typeof value !== "string") values.set(record, addCounts(earlier, value));
+    else values.set(record, [...new Set([...`${earlier}`.split(" and "), `${value}`])].sort().join(" and "));
+  }
+  return values;
+}
+
+function extent(records: Iterable<ProfileRecord> | undefined): string | null {
+  if (!records) return null;
+  const { size } = totals(records);
+  return size === 1 ? "1 record" : `${size} records`;
+}

@@ -1,0 +1,168 @@
+import type { Table } from "../../table/table.ts";
+
+/** One of two files that were compared. */
+export interface ComparedFile {
+  /** As the caller gave it. */
+  name: string;
+  /** In bytes, as stored. */
+  size: number;
+}
+
+/** A field of the ELF header or of a segment that has two values. One is `null` where a file lacks the segment. */
+export interface HeaderDifference {
+  /** Such as "entry point" or "LOAD segment 3 file size". */
+  field: string;
+  /** The value in the first file. */
+  before: string | null;
+  /** The value in the second file. */
+  after: string | null;
+}
+
+/** A section of either ELF file. Addresses and offsets are hex strings; a side that lacks the section has `null`. */
+export interface SectionComparison {
+  /** The section's name. Bytes that belong to no section have a row "(outside sections)" if they differ. */
+  name: string;
+  /** `moved` is the same content at another address or offset. */
+  status: "same" | "ignored" | "moved" | "changed" | "added" | "removed";
+  /** Its address in the first file. */
+  beforeAddress: string | null;
+  /** Its address in the second file. */
+  address: string | null;
+  /** Its offset in the first file. */
+  beforeOffset: string | null;
+  /** Its offset in the second file. */
+  offset: string | null;
+  /** Its size in the first file. */
+  beforeSize: number | null;
+  /** Its size in the second file. */
+  size: number | null;
+  /** What differs, in words; empty if nothing does. */
+  difference: string;
+}
+
+/** An instruction of a function that changed. */
+export interface ComparedInstruction {
+  /** The distance in bytes from the start of its function. */
+  offset: number;
+  /** Its encoding, in hex. */
+  bytes: string;
+  /** Its assembly, with the name of what it refers to. */
+  text: string;
+}
+
+/** One line of two listings side by side. A side is `null` where only the other has an instruction. */
+export interface InstructionPair {
+  /** From the first file. */
+  before: ComparedInstruction | null;
+  /** From the second file. */
+  after: ComparedInstruction | null;
+  /** False for the lines of context. */
+  differs: boolean;
+}
+
+/** A function that is not the same bytes at the same address in both files. */
+export interface FunctionComparison {
+  /** Demangled. */
+  name: string;
+  /** As in the symbol table. */
+  symbol: string;
+  /** `moved` is the same instructions, where the function or something that it refers to lies elsewhere. */
+  status: "changed" | "added" | "removed" | "moved";
+  /** Its address in the first file, in hex. */
+  beforeAddress: string | null;
+  /** Its address in the second file, in hex. */
+  address: string | null;
+  /** Its size in the first file. */
+  beforeSize: number | null;
+  /** Its size in the second file. */
+  size: number | null;
+}
+
+/** A record or a property that two profiles do not share. A side that lacks the record has `null`. */
+export interface ProfileDifference {
+  /** The function's symbol; `null` for a property of the whole profile. */
+  symbol: string | null;
+  /** Which record, such as "branch +0x1c -> +0x40". */
+  record: string;
+  /** Its value in the first profile. Text, so that 64-bit counts and hashes are exact. */
+  before: string | null;
+  /** Its value in the second profile. */
+  after: string | null;
+}
+
+/** How two ELF files differ. */
+export interface ElfDetails {
+  /** Tells the kinds of details apart. */
+  kind: "elf";
+  /** The fields of the file header and of the segments that differ. */
+  headers: Table<HeaderDifference>;
+  /** Every section, in the order of the files. */
+  sections: Table<SectionComparison>;
+  /** The functions that differ, the changed ones first. Where there is no reading them, the table's note says why. */
+  functions: Table<FunctionComparison>;
+  /** The first instructions that differ in a changed row of `functions`, with a little context; none for another row. */
+  instructions(row: FunctionComparison): InstructionPair[];
+}
+
+/** What is known of the difference, by the kind of the files. */
+export type FileDetails =
+  | { kind: "identical" }
+  | ElfDetails
+  /** `description` reads like "a BOLT profile". */
+  | { kind: "profile"; description: string; differences: Table<ProfileDifference> }
+  /** The hunks of a unified diff, a line each; `truncated` if the files differ further on as well. */
+  | { kind: "text"; diff: readonly string[]; truncated: boolean }
+  /** `before` and `after` are the bytes from `start`, around the first difference, in hex. */
+  | { kind: "bytes"; differingBytes: number; start: number; before: string; after: string };
+
+/**
+ * What {@link compareFiles} found. It displays as the report of `hotlens compare`.
+ *
+ * @example
+ * ```ts
+ * import { compareFiles } from "@hotlens/hotlens";
+ *
+ * const { details } = await compareFiles("examples/demo/v1", "examples/demo/v2");
+ * if (details.kind === "elf") {
+ *   const changed = details.functions.filter((row) => row.status === "changed");
+ *   console.log(changed, details.instructions(changed.at(0)!));
+ * }
+ * ```
+ */
+export class FileComparison {
+  /** Whether the files are identical, or differ only in ignored sections, or are profiles that mean the same. */
+  readonly equal: boolean;
+  /** The first file. */
+  readonly before: ComparedFile;
+  /** The second file. */
+  readonly after: ComparedFile;
+  /** The first byte that differs, counted from 0 in the first file and leaving out what is ignored. `null` if equal. */
+  readonly firstOffset: number | null;
+  /** The differences in the terms of the files' kind. */
+  readonly details: FileDetails;
+  /** What the user should know, such as that a damaged file could only be compared as bytes. */
+  readonly warnings: readonly string[];
+
+  /** @internal */
+  constructor(before: ComparedFile, after: ComparedFile, { firstOffset, details }: Finding, warnings: string[] = []) {
+    this.equal = firstOffset === null;
+    this.before = before;
+    this.after = after;
+    this.firstOffset = firstOffset;
+    this.details = details;
+    this.warnings = warnings;
+  }
+}
+
+/** @internal */
+export interface Finding {
+  /** `null` if no difference counts. */
+  firstOffset: number | null;
+  details: FileDetails;
+}
+
+/** @internal */
+export interface FileContent {
+  name: string;
+  bytes: Uint8Array;
+}
