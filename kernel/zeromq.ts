@@ -1,0 +1,1 @@
+export { Dealer, Publisher, Router, Subscriber } from "npm:zeromq@6.8.0";

@@ -1,0 +1,29 @@
+/** Runs inside Deno's REPL, before its first prompt. */
+import * as api from "../../../mod.ts";
+import { HotlensError } from "../../io/error.ts";
+import { setDefaultProgress } from "../../io/progress.ts";
+import { VERSION } from "../../io/version.ts";
+import { escapeTerminal } from "../../view/escape.ts";
+import { createHelp } from "../../view/help.ts";
+import { showProgress } from "../terminal.ts";
+
+const BANNER = `hotlens ${VERSION}. The API is loaded: help() lists it, and Ctrl-D exits. To begin:
+  const before = await loadRun("v1", "v1.fdata"), after = await loadRun("v2", "v2.fdata");
+  diff(before, after)`;
+
+export function setUpRepl(): void {
+  Object.assign(globalThis, api, { help: createHelp(api) });
+  setDefaultProgress(showProgress);
+  hideOurFrames();
+  if (Deno.stdin.isTerminal()) console.log(BANNER);
+}
+
+/** The REPL prints an error's stack. For bad input, the message says it all. */
+function hideOurFrames(): void {
+  Error.prepareStackTrace = (error, frames) => {
+    if (error instanceof HotlensError) {
+      return `HotlensError: ${error.message.split("\n").map(escapeTerminal).join("\n")}`;
+    }
+    return [error, ...frames].join("\n    at ");
+  };
+}
