@@ -48,6 +48,19 @@ export class NameTable {
     return this.#pool.subarray(this.#ends[id], this.#ends[id + 1]);
   }
 
+  /** All names end to end, valid until the next one is added. With `start` and `end` it saves a view for each. */
+  get pool(): Uint8Array {
+    return this.#pool;
+  }
+
+  start(id: number): number {
+    return this.#ends[id];
+  }
+
+  end(id: number): number {
+    return this.#ends[id + 1];
+  }
+
   /** Lets go of the last bytes that were looked up, so that a table does not keep a whole file alive. */
   releaseSource(): void {
     this.#source = this.#pool;

@@ -44,7 +44,7 @@ export function discardUnfinishedOutputs(): void {
 }
 
 /** `/dev/stdout` may lead to a regular file that the shell holds open, which a rename would take from it. */
-function isDescriptorPath(path: string): boolean {
+export function isDescriptorPath(path: string): boolean {
   return /^\/(dev\/(stdout|stderr|fd\/)|proc\/self\/fd\/)/.test(path);
 }
 

@@ -1,0 +1,176 @@
+/**
+ * BOLT's text format. A location is `kind name hex-offset`, and a line is one of:
+ *
+ *     location location mispredicts count      a branch (kinds 0 to 2)
+ *     location count                           a sample, under the header `no_lbr EVENT...`
+ *     location location count                  a load (kinds 3 to 5)
+ */
+import { ByteWriter } from "../../io/byte_writer.ts";
+import { type Count, parseCount } from "../../io/count.ts";
+import { HotlensError, quoted } from "../../io/error.ts";
+import { LineReader } from "../../io/line_reader.ts";
+import { NameTable } from "../../io/name_table.ts";
+import { decodeText, encodeText } from "../../io/text.ts";
+import type { Codec } from "../contract/codec.ts";
+import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
+import { RecordList, type Site, siteOf } from "./record_list.ts";
+
+const SPACE = 32, BACKSLASH = 92, ZERO = 48;
+const FIRST_MEMORY_KIND = 3, LAST_KIND = 5;
+
+export const FDATA: Codec<BranchProfile> = {
+  name: "fdata",
+  kind: "branch",
+  detect(head) {
+    const lines = new LineReader(head);
+    return lines.next() &&
+      /^\s*(no_lbr\b|boltedcollection$|[0-5] (\\.|[^ \\])+ [\da-f]+ [0-5]( |$))/.test(lines.text());
+  },
+  read: (bytes, { file }) => new FdataReader(bytes, file).read(),
+  write: (profile, { file }) => writeFdata(profile, file),
+};
+
+class FdataReader {
+  readonly #lines: LineReader;
+  readonly #bytes: Uint8Array;
+  readonly #view: DataView;
+  readonly #names = new NameTable();
+  #at = 0;
+  /** The last record's first name. Most records repeat it, and comparing is cheaper than scanning and hashing. */
+  #recentStart = 0;
+  #recentLength = 0;
+  #recentId = -1;
+
+  constructor(bytes: Uint8Array, file: string) {
+    this.#lines = new LineReader(bytes, file);
+    this.#bytes = bytes;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  read(): BranchProfile {
+    const lines = this.#lines, records = new RecordList(), memory = new RecordList();
+    const header: BranchHeader = { mode: "branches" };
+    while (lines.next()) {
+      this.#at = lines.start;
+      this.#skipSpaces();
+      if (this.#bytes[this.#at] > ZERO + 9) this.#readHeader(header, records.length > 0);
+      else this.#readRecord(header, records, memory);
+    }
+    if (records.length + memory.length === 0) {
+      throw new HotlensError("the profile has no records", { file: lines.file });
+    }
+    this.#names.releaseSource();
+    return new BranchProfile(header, { names: this.#names, records, memory });
+  }
+
+  /** Headers may come again, as when files were concatenated, but cannot change the meaning of earlier records. */
+  #readHeader(header: BranchHeader, hasRecords: boolean): void {
+    const [word, ...events] = this.#lines.text().trim().split(/\s+/);
+    if (word === "boltedcollection" && events.length === 0) header.boltedCollection = true;
+    else if (word !== "no_lbr") throw this.#expected("a record or a header");
+    else if (hasRecords && header.mode === "branches") throw this.#lines.error("plain samples follow branch records");
+    else Object.assign(header, { mode: "samples", events: [...new Set([...header.events ?? [], ...events])] });
+  }
+
+  #readRecord({ mode }: BranchHeader, records: RecordList, memory: RecordList): void {
+    const kind = this.#kind(), isMemory = kind >= FIRST_MEMORY_KIND;
+    const from = siteOf(this.#name(true), kind % FIRST_MEMORY_KIND > 0), fromOffset = this.#number(16, "a hex offset");
+    if (mode === "samples" && !isMemory) {
+      records.append(from, fromOffset, from, fromOffset, this.#number(10, "a count"), 0);
+    } else {
+      const toKind = this.#kind();
+      if (toKind >= FIRST_MEMORY_KIND !== isMemory) {
+        throw this.#lines.error("a record mixes a branch with a memory event");
+      }
+      const to = siteOf(this.#name(false), toKind % FIRST_MEMORY_KIND > 0), toOffset = this.#number(16, "a hex offset");
+      const mispredicts = isMemory ? 0 : this.#number(10, "a count of mispredictions");
+      (isMemory ? memory : records).append(from, fromOffset, to, toOffset, this.#number(10, "a count"), mispredicts);
+    }
+    if (this.#at < this.#lines.end) throw this.#expected("the end of the record");
+  }
+
+  #kind(): number {
+    const start = this.#at, kind = this.#number(10, "a kind of location, 0 to 5");
+    if (kind <= LAST_KIND) return kind as number;
+    this.#at = start;
+    throw this.#expected("a kind of location, 0 to 5");
+  }
+
+  #name(isFirst: boolean): number {
+    const bytes = this.#bytes, start = this.#at, limit = this.#lines.end;
+    if (start >= limit) throw this.#expected("a name");
+    let end = start + this.#recentLength, id = this.#recentId;
+    if (end >= limit || bytes[end] !== SPACE || !this.#repeatsRecent(start)) {
+      let escaped = false;
+      for (end = start; end < limit && bytes[end] !== SPACE; end++) {
+        if (bytes[end] === BACKSLASH && end + 1 < limit) escaped = true, end++;
+      }
+      id = escaped
+        ? this.#names.intern(decodeText(bytes, start, end).replace(/\\(.)/gsu, "$1"))
+        : this.#names.internBytes(bytes, start, end);
+      if (isFirst) this.#recentStart = start, this.#recentLength = end - start, this.#recentId = id;
+    }
+    this.#at = end;
+    this.#skipSpaces();
+    return id;
+  }
+
+  #repeatsRecent(start: number): boolean {
+    const view = this.#view, recent = this.#recentStart, length = this.#recentLength;
+    let i = 0;
+    for (; i + 4 <= length; i += 4) {
+      if (view.getInt32(start + i, true) !== view.getInt32(recent + i, true)) return false;
+    }
+    for (; i < length; i++) if (view.getUint8(start + i) !== view.getUint8(recent + i)) return false;
+    return length > 0;
+  }
+
+  #number(radix: 10 | 16, what: string): Count {
+    const end = this.#wordEnd(), value = parseCount(this.#bytes, this.#at, end, radix);
+    if (value === undefined) throw this.#expected(what);
+    this.#at = end;
+    this.#skipSpaces();
+    return value;
+  }
+
+  #wordEnd(): number {
+    let end = this.#at;
+    while (end < this.#lines.end && this.#bytes[end] !== SPACE) end++;
+    return end;
+  }
+
+  #skipSpaces(): void {
+    while (this.#at < this.#lines.end && this.#bytes[this.#at] === SPACE) this.#at++;
+  }
+
+  #expected(what: string): HotlensError {
+    const word = decodeText(this.#bytes, this.#at, this.#wordEnd());
+    const hint = this.#lines.unterminated ? " (the file seems to be cut short)" : "";
+    return this.#lines.error(`expected ${what}, found ${word === "" ? "the end of the line" : quoted(word)}${hint}`);
+  }
+}
+
+function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Uint8Array {
+  const { names, records, memory } = store, out = new ByteWriter();
+  if (records.length + memory.length === 0) throw new HotlensError("the profile has no records to write", { file });
+  // llvm-bolt reads the two headers in this order only, and memory records only at the end.
+  if (mode === "samples") out.text(["no_lbr", ...events].join(" ") + "\n");
+  if (boltedCollection) out.text("boltedcollection\n");
+  const spelled = Array.from({ length: names.size }, (_, id) => {
+    if (/^$|\n/.test(names.name(id))) {
+      throw new HotlensError(`fdata cannot hold the name ${quoted(names.name(id))}`, { file });
+    }
+    return encodeText(names.name(id).replace(/[ \\]/g, "\\$&"));
+  });
+  const location = (firstKind: number, site: Site, offset: Count) =>
+    out.text(`${firstKind + (site & 1)} `).bytes(spelled[site >> 1]).text(` ${offset.toString(16)} `);
+  for (const list of [records, memory]) {
+    const firstKind = list === memory ? FIRST_MEMORY_KIND : 0, isBranch = list === records && mode === "branches";
+    for (let i = 0; i < list.length; i++) {
+      location(firstKind, list.from[i], list.fromOffsets.get(i));
+      if (isBranch || list === memory) location(firstKind, list.to[i], list.toOffsets.get(i));
+      out.text(isBranch ? `${list.mispredicts.get(i)} ${list.counts.get(i)}\n` : `${list.counts.get(i)}\n`);
+    }
+  }
+  return out.finish();
+}

@@ -1,0 +1,57 @@
+import { HotlensError } from "../../io/error.ts";
+import type { Merger } from "../contract/merger.ts";
+import { BlockProfile, BlockProfileSums } from "./block_profile.ts";
+import { type BranchHeader, type BranchProfile, BranchProfileBuilder } from "./branch_profile.ts";
+
+/** An event's name without perf's modifiers, which do not change what is counted: `cycles:u:` is `cycles`. */
+export function eventKind(event: string): string {
+  return event.replace(/:[ukhpPGHSDIWe]*:?$/, "").replace(/^cpu\w*\/(.*)\/\w*$/, "$1").replace(
+    /^cpu-cycles$/,
+    "cycles",
+  );
+}
+
+function describe({ mode, events = [], boltedCollection }: BranchHeader): string {
+  const what = mode === "branches"
+    ? "branch records"
+    : ["plain samples", ...new Set(events.map(eventKind))].join(" of ");
+  return what + (boltedCollection ? " collected on BOLT's output" : "");
+}
+
+function unlike(expected: string, found: string, file: string | undefined): HotlensError {
+  return new HotlensError(`cannot merge: expected ${expected}, as in the first profile, found ${found}`, { file });
+}
+
+export class BranchMerger implements Merger<BranchProfile> {
+  #header: BranchHeader | undefined;
+  #builder: BranchProfileBuilder | undefined;
+
+  add(profile: BranchProfile, weight: number): void {
+    const { mode, events, boltedCollection } = profile;
+    const header = this.#header ??= { mode, events, boltedCollection };
+    // A profile that names no event may join any.
+    if (header.events!.length === 0) header.events = events;
+    const found = describe({ mode, boltedCollection, events: events.length > 0 ? events : header.events });
+    if (found !== describe(header)) throw unlike(describe(header), found, profile.file);
+    (this.#builder ??= new BranchProfileBuilder(header)).addProfile(profile, weight);
+  }
+
+  finish(): BranchProfile {
+    return this.#builder!.finish();
+  }
+}
+
+export class BlockMerger implements Merger<BlockProfile> {
+  #first: Pick<BlockProfile, "mode" | "header" | "description"> | undefined;
+  readonly #sums = new BlockProfileSums();
+
+  add(profile: BlockProfile, weight: number): void {
+    const { mode, header, description } = profile, first = this.#first ??= { mode, header, description };
+    if (mode !== first.mode) throw unlike(first.description, description, profile.file);
+    for (const fn of profile.functions()) this.#sums.add(fn, weight, profile.file);
+  }
+
+  finish(): BlockProfile {
+    return new BlockProfile(this.#first!.mode, this.#first!.header, this.#sums.functions);
+  }
+}

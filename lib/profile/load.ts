@@ -1,0 +1,31 @@
+import { wrongContent } from "../io/identify.ts";
+import { openInput, type Source } from "../io/input.ts";
+import type { ProgressOptions } from "../io/progress.ts";
+import { BUILT_IN_CODECS } from "./codecs.ts";
+import type { Codec } from "./contract/codec.ts";
+import { readWithCodec } from "./contract/read.ts";
+import type { Profile } from "./profile.ts";
+
+/** Options for reading profiles. */
+export interface LoadProfileOptions extends ProgressOptions {
+  /** Formats of your own, tried before the built-in ones. */
+  codecs?: readonly Codec[];
+}
+
+/**
+ * Reads a profile of any format, which is told from its content. It may be gzipped.
+ *
+ * @example
+ * ```ts
+ * import { loadProfile } from "@hotlens/hotlens";
+ *
+ * const profile = await loadProfile("examples/demo/v1.fdata");
+ * if (profile.kind === "branch") console.log(profile.branches().top(3));
+ * ```
+ */
+export async function loadProfile(source: Source, options: LoadProfileOptions = {}): Promise<Profile> {
+  await using input = await openInput(source, options);
+  const codec = [...options.codecs ?? [], ...BUILT_IN_CODECS].find((codec) => codec.detect(input.head));
+  if (!codec) throw wrongContent("a profile", input.head, input.name);
+  return await readWithCodec(input, codec as Codec<Profile>);
+}

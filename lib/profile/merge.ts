@@ -1,0 +1,52 @@
+import { HotlensError } from "../io/error.ts";
+import { isSource, type Source } from "../io/input.ts";
+import { BlockMerger, BranchMerger } from "./branch/merger.ts";
+import { BaseProfile } from "./contract/base_profile.ts";
+import type { Merger } from "./contract/merger.ts";
+import { loadProfile, type LoadProfileOptions } from "./load.ts";
+import type { Profile } from "./profile.ts";
+
+/** A profile or where to read one, with an optional whole weight that multiplies its counts. */
+export type MergeInput = Source | Profile | { profile: Source | Profile; weight?: number };
+
+const MERGERS: Record<Profile["kind"], new () => Merger<Profile>> = { branch: BranchMerger, block: BlockMerger };
+
+/**
+ * Adds up profiles of one kind, holding one input at a time. Counts stop at the format's largest value.
+ *
+ * @example
+ * ```ts
+ * import { mergeProfiles } from "@hotlens/hotlens";
+ *
+ * const merged = await mergeProfiles(["examples/demo/v1.fdata", { profile: "examples/demo/v1.fdata", weight: 3 }]);
+ * console.log(merged);
+ * ```
+ */
+export async function mergeProfiles(
+  inputs: Iterable<MergeInput> | AsyncIterable<MergeInput>,
+  options: LoadProfileOptions = {},
+): Promise<Profile> {
+  let first: { kind: string; description: string; merger: Merger<Profile> } | undefined;
+  const warnings: string[] = [];
+  for await (const input of inputs) {
+    const { profile: source, weight = 1 } = isSource(input) || input instanceof BaseProfile
+      ? { profile: input }
+      : input;
+    const profile = source instanceof BaseProfile ? source : await loadProfile(source, options);
+    const { kind, description, file } = profile;
+    if (!Number.isSafeInteger(weight) || weight < 1) {
+      throw new HotlensError(`a weight is a whole number from 1, found ${weight}`, { file });
+    }
+    first ??= { kind, description, merger: new MERGERS[kind]() };
+    if (kind !== first.kind) {
+      throw new HotlensError(`cannot merge: expected ${first.description}, like the first, found ${description}`, {
+        file,
+      });
+    }
+    first.merger.add(profile, weight);
+    warnings.push(...profile.warnings);
+  }
+  if (!first) throw new HotlensError("there are no profiles to merge");
+  const merged = first.merger.finish();
+  return Object.assign(merged, { warnings: [...warnings, ...merged.warnings] });
+}
