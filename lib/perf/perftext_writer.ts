@@ -1,0 +1,88 @@
+import type { Aggregate, EventCounts } from "./aggregate.ts";
+import { isMemoryEvent } from "./event_choice.ts";
+import { formatPerftextHeader, SECTION_NAMES, type SectionName } from "./perftext_header.ts";
+import {
+  BRANCH_WORDS,
+  FLAGS,
+  FROM,
+  hexWords,
+  MISPREDICTED,
+  PREDICTED,
+  type RecordSink,
+  type Sample,
+  type TaskRecord,
+  TO,
+} from "./records.ts";
+import { formatTask, oneLine } from "./script_tasks.ts";
+import { Spool } from "./spool.ts";
+
+/**
+ * Makes a PERFTEXT container of one event. It takes the records of a second reading: the first, which gave the
+ * aggregate, found the build-ids and the events' names.
+ */
+export class PerftextWriter implements RecordSink {
+  readonly #events: readonly EventCounts[];
+  readonly #event: number;
+  readonly #branches: boolean;
+  readonly #sections: Record<SectionName, Spool> = {
+    BUILDIDS: new Spool(),
+    MMAP: new Spool(),
+    MAIN: new Spool(),
+    TASK: new Spool(),
+    MEM: new Spool(),
+  };
+  /** The times are made up: they only keep the order of the records in MMAP and TASK. */
+  #microseconds = 0;
+
+  constructor({ events, locations }: Aggregate, event: EventCounts, branches: boolean) {
+    this.#events = events;
+    this.#event = events.indexOf(event);
+    this.#branches = branches;
+    for (const { buildId, path, addressing } of locations.objects) {
+      if (buildId && addressing === "file") this.#sections.BUILDIDS.write(`${buildId} ${oneLine(path)}\n`);
+    }
+  }
+
+  task(record: TaskRecord): void {
+    const time = (++this.#microseconds / 1e6).toFixed(6);
+    const line = `perf ${column(record.tid, 5)} ${time}: ${formatTask(record)}\n`;
+    this.#sections[record.kind === "map" ? "MMAP" : "TASK"].write(line);
+  }
+
+  sample(sample: Sample): void {
+    const { MMAP, MAIN, TASK, MEM } = this.#sections, { name } = this.#events[sample.event];
+    const pid = column(sample.pid, 5), event = `${name.replace(/\s/g, "_") || "unknown"}:`;
+    const address = column(hexWords(sample.low, sample.high), 16);
+    if (isMemoryEvent(name)) {
+      MEM.write(`${pid} ${event} ${column(hexWords(sample.dataLow, sample.dataHigh), 16)} ${address}\n`);
+    }
+    if (sample.event !== this.#event) return;
+    MAIN.write(this.#branches ? `${pid} ${formatBranches(sample)}\n` : `${pid} ${event} ${address}\n`);
+    MMAP.write(`${pid}\n`);
+    TASK.write(`${pid}\n`);
+  }
+
+  /** The container. A chunk's memory is reused for the next one. */
+  *content(): Generator<string | Uint8Array> {
+    yield formatPerftextHeader(this.#sections);
+    for (const name of SECTION_NAMES) yield* this.#sections[name].chunks();
+  }
+
+  [Symbol.dispose](): void {
+    for (const name of SECTION_NAMES) this.#sections[name][Symbol.dispose]();
+  }
+}
+
+function column(value: string | number, width: number): string {
+  return String(value).padStart(width);
+}
+
+function formatBranches({ branches: words, branchStart, branchCount }: Sample): string {
+  let text = "";
+  for (let at = branchStart; at < branchStart + branchCount * BRANCH_WORDS; at += BRANCH_WORDS) {
+    const from = hexWords(words[at + FROM], words[at + FROM + 1]), to = hexWords(words[at + TO], words[at + TO + 1]);
+    const flags = words[at + FLAGS];
+    text += ` 0x${from}/0x${to}/${flags & MISPREDICTED ? "M" : flags & PREDICTED ? "P" : "-"}/-/-/0/ `;
+  }
+  return text;
+}

@@ -1,0 +1,97 @@
+/** What the readers of perf.data, script text and PERFTEXT hand on, in the order of time. */
+
+/** A branch is laid out as in perf.data: three 64-bit fields (from, to, flags), each as two words, the low one first. */
+export const BRANCH_WORDS = 6;
+export const FROM = 0, TO = 2, FLAGS = 4;
+export const MISPREDICTED = 1, PREDICTED = 2;
+
+/** The `pid` of a sample that has none. perf also uses it for the kernel's mappings. */
+export const NO_PID = -1;
+
+/** What a line of script text says beyond the numbers. */
+export interface SampleText {
+  /** The file that the line names for an address of its sample or of a branch. */
+  objectAt(low: number, high: number): string | undefined;
+  /** The symbol of the sample's address, if the line gives the offset into it as well. */
+  symbol: string | undefined;
+  symbolOffset: number;
+  /** Whether the address is the first of a call chain, which perf prints as an offset into its file. */
+  isFrame: boolean;
+}
+
+/** One sample. A reader fills the same object again and again. Addresses are split into two signed 32-bit words. */
+export class Sample {
+  /** Counted from 0, in the reader's list of events. */
+  event = 0;
+  pid = NO_PID;
+  /** 0 if the recording does not say. */
+  period = 0;
+  inKernel = false;
+  /** The instruction's address; 0 if there is none. */
+  low = 0;
+  high = 0;
+  /** The address of the data that the instruction touched; 0 if there is none. */
+  dataLow = 0;
+  dataHigh = 0;
+  /** Holds `branchCount` branches from the word `branchStart` on, the newest first. */
+  branches: Int32Array = new Int32Array(0);
+  branchStart = 0;
+  branchCount = 0;
+  text: SampleText | undefined = undefined;
+}
+
+/** Part of a file, or anonymous memory, was mapped for execution. */
+export interface Mapping {
+  kind: "map";
+  pid: number;
+  tid: number;
+  start: number;
+  size: number;
+  fileOffset: number;
+  path: string;
+  buildId: string | undefined;
+}
+
+/** A record that changes which processes there are, or what they have mapped. */
+export type TaskRecord =
+  | Mapping
+  /** `inherits` is false for a process that ran before the recording began, whose own mappings follow. */
+  | { kind: "fork"; pid: number; tid: number; parent: number; inherits: boolean }
+  | { kind: "exec" | "name"; pid: number; tid: number; command: string }
+  | { kind: "exit"; pid: number; tid: number };
+
+export interface RecordSink {
+  task(record: TaskRecord): void;
+  sample(sample: Sample): void;
+}
+
+/** What is known only once a whole recording has been read. */
+export interface RecordingFacts {
+  /** The name of each event; empty where the recording has none. */
+  events: string[];
+  /** By path. */
+  buildIds: Map<string, string>;
+  /** Samples that the kernel could not store. */
+  lost: number;
+  warnings: string[];
+}
+
+export function emptyFacts(): RecordingFacts {
+  return { events: [], buildIds: new Map(), lost: 0, warnings: [] };
+}
+
+/** Exact for the addresses of user space, which have at most 53 bits in practice. */
+export function joinWords(low: number, high: number): number {
+  return (high >>> 0) * 2 ** 32 + (low >>> 0);
+}
+
+/** All 64 bits, in lower-case digits without `0x`. */
+export function hexWords(low: number, high: number): string {
+  const digits = (low >>> 0).toString(16);
+  return high === 0 ? digits : (high >>> 0).toString(16) + digits.padStart(8, "0");
+}
+
+/** The kernel has the upper half of the address space on every 64-bit Linux. */
+export function isKernelAddress(high: number): boolean {
+  return high < 0;
+}
