@@ -1,0 +1,70 @@
+/** llvm-profdata's flags that only instrumentation profiles have. */
+import type { FlagSpecs } from "../flags.ts";
+
+const CORRELATION = "correlating a raw profile with its binary is not built; merge that file with llvm-profdata first";
+const MEMPROF = "hotlens does not read MemProf profiles";
+
+const NEEDING_A_BINARY = {
+  "debug-info": { type: "string", help: "", refused: CORRELATION },
+  "profiled-binary": { type: "string", help: "", refused: MEMPROF },
+} as const satisfies FlagSpecs;
+
+export const INSTR_MERGE_FLAGS = {
+  ...NEEDING_A_BINARY,
+  "sparse": { type: "boolean", help: "instr: leave out the functions that never ran" },
+  "keep-vtable-symbols": { type: "boolean", help: "instr: keep the names of vtables" },
+  "indexed-version": { type: "integer", help: "instr: the version to write, from 7 to 13, for an older compiler" },
+  "write-prev-version": { type: "boolean", help: "instr: the same as --indexed-version=11" },
+  "temporal-profile-trace-reservoir-size": { type: "integer", default: 100, help: "instr: the most traces to keep" },
+  "temporal-profile-max-trace-length": { type: "integer", default: 10000, help: "instr: the longest trace to keep" },
+  "supplement-instr-with-sample": {
+    type: "string",
+    value: "FILE",
+    help: "instr: mark the functions that are cold here and hot in this sample profile",
+  },
+  "zero-counter-threshold": {
+    type: "number",
+    default: 0.7,
+    help: "instr: when supplementing, mark a function with a larger share of zeros, and scale up any other",
+  },
+  "suppl-min-size-threshold": {
+    type: "integer",
+    default: 10,
+    help: "instr: when supplementing, leave alone a function with fewer sampled lines",
+  },
+  "instr-prof-cold-threshold": { type: "integer", help: "instr: when supplementing, the largest count that is cold" },
+  "binary-file": { type: "string", help: "", refused: CORRELATION },
+  "correlate": { type: "string", help: "", refused: CORRELATION },
+  "debug-file-directory": { type: "string", help: "", refused: CORRELATION },
+  "debuginfod": { type: "boolean", help: "", refused: CORRELATION },
+  "memprof-version": { type: "string", help: "", refused: MEMPROF },
+  "memprof-full-schema": { type: "boolean", help: "", refused: MEMPROF },
+  "memprof-random-hotness": { type: "boolean", help: "", refused: MEMPROF },
+  "memprof-random-hotness-seed": { type: "integer", help: "", refused: MEMPROF },
+} as const satisfies FlagSpecs;
+
+export const INSTR_SHOW_FLAGS = {
+  ...NEEDING_A_BINARY,
+  "counts": { type: "boolean", help: "instr: show the counters of the shown functions" },
+  "text": { type: "boolean", help: "instr: show the functions in the text format" },
+  "ic-targets": { type: "boolean", help: "instr: show the targets of indirect calls" },
+  "memop-sizes": { type: "boolean", help: "instr: show the sizes of memory operations" },
+  "show-vtables": { type: "boolean", help: "instr: show the vtables" },
+  "showcs": { type: "boolean", help: "instr: show the context-sensitive records instead of the others" },
+  "covered": { type: "boolean", help: "instr: list only the functions that ran" },
+  "value-cutoff": { type: "integer", help: "instr: leave out the functions whose largest count is below N" },
+  "list-below-cutoff": { type: "boolean", help: "instr: list those functions instead" },
+  "detailed-summary-cutoffs": {
+    type: "string",
+    value: "N,...",
+    repeatable: true,
+    help: "instr: the cutoffs of the detailed summary, in parts per million",
+  },
+  "binary-ids": { type: "boolean", help: "instr: show the build-ids of the instrumented binaries" },
+  "profile-version": { type: "boolean", help: "instr: show the version of the file's format" },
+  "temporal-profile-traces": { type: "boolean", help: "instr: show the temporal traces" },
+} as const satisfies FlagSpecs;
+
+export const INSTR_OVERLAP_FLAGS = {
+  "cs": { type: "boolean", help: "instr: compare the context-sensitive counts" },
+} as const satisfies FlagSpecs;

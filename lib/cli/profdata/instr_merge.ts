@@ -1,0 +1,39 @@
+import type { Codec } from "../../profile/contract/codec.ts";
+import { INSTR_TEXT } from "../../profile/instr/codecs.ts";
+import { PREVIOUS_INDEXED_VERSION } from "../../profile/instr/indexed_writer.ts";
+import { InstrProfile } from "../../profile/instr/instr_profile.ts";
+import { InstrMerger } from "../../profile/instr/merger.ts";
+import { writeText } from "../../profile/instr/text_writer.ts";
+import { withoutUnused } from "../../profile/instr/transforms.ts";
+import { type Flags, UsageError } from "../flags.ts";
+import { printWarnings } from "../terminal.ts";
+import { filterFunctions, mergeInputs, type WeightedPath, writeProfile } from "./inputs.ts";
+import type { INSTR_MERGE_FLAGS } from "./instr_flags.ts";
+import type { MERGE_FLAGS } from "./shared_flags.ts";
+
+type MergeFlags = Flags<typeof MERGE_FLAGS & typeof INSTR_MERGE_FLAGS>;
+
+const LLVM_TEXT: Codec<InstrProfile> = {
+  ...INSTR_TEXT,
+  write: (profile, { warn }) => writeText(profile.contents, warn, { ownNamesOnly: true }),
+};
+
+export async function mergeInstr(flags: MergeFlags, inputs: WeightedPath[]): Promise<void> {
+  if (!flags.text && flags.output === "-" && Deno.stdout.isTerminal()) {
+    throw new UsageError("an indexed profile is not for a terminal: give -o FILE, or --text");
+  }
+  const merger = new InstrMerger({
+    maxTraces: flags["temporal-profile-trace-reservoir-size"],
+    maxTraceLength: flags["temporal-profile-max-trace-length"],
+    weighLikeLlvm: true,
+  });
+  let { contents } = filterFunctions(await mergeInputs("instr", inputs, flags, merger), flags);
+  if (flags.sparse) contents = withoutUnused(contents);
+  if (!flags["keep-vtable-symbols"] && contents.vtables.length > 0) {
+    printWarnings([`the names of ${contents.vtables.length} vtables are left out; --keep-vtable-symbols keeps them`]);
+    contents = { ...contents, vtables: [] };
+  }
+  const version = flags["indexed-version"] ?? (flags["write-prev-version"] ? PREVIOUS_INDEXED_VERSION : undefined);
+  const options = flags.text ? { format: "text", codecs: [LLVM_TEXT] } : { format: "indexed", version };
+  await writeProfile(new InstrProfile(contents), flags.output, options);
+}

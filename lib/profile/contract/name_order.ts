@@ -1,0 +1,70 @@
+/** Names by id, as ranges of one array. A `NameTable` is one. */
+export interface NameBytes {
+  readonly pool: Uint8Array;
+  start(id: number): number;
+  end(id: number): number;
+}
+
+/** Below this, comparing whole names beats another pass. Tuned on 200,000 C++ symbols. */
+const SMALL_GROUP = 12;
+const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
+const ID = LITTLE_ENDIAN ? 0 : 1, KEY = 1 - ID;
+
+/**
+ * The ids in the order of their names' bytes, as LLVM sorts. Each pass puts four bytes of a name above its id in one
+ * 64-bit word and lets the engine sort those, which is several times as fast as a sort with a comparison function.
+ */
+export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Array {
+  const { pool } = names, view = new DataView(pool.buffer, pool.byteOffset, pool.length);
+  const words = new BigUint64Array(ids.length), halves = new Uint32Array(words.buffer);
+  for (let i = 0; i < ids.length; i++) halves[2 * i + ID] = ids[i];
+
+  /** Four bytes from `depth` on, with zeros past the end of the name. */
+  const keyAt = (id: number, depth: number) => {
+    const at = names.start(id) + depth, end = names.end(id);
+    if (at + 4 <= end) return view.getUint32(at);
+    let key = 0;
+    for (let i = at; i < at + 4; i++) key = key * 256 + (i < end ? pool[i] : 0);
+    return key;
+  };
+  const compare = (a: number, b: number, depth: number) => {
+    const aStart = names.start(a), bStart = names.start(b);
+    const aLength = names.end(a) - aStart, bLength = names.end(b) - bStart, shared = Math.min(aLength, bLength);
+    while (depth + 4 <= shared && view.getInt32(aStart + depth) === view.getInt32(bStart + depth)) depth += 4;
+    while (depth < shared && pool[aStart + depth] === pool[bStart + depth]) depth++;
+    return depth < shared ? pool[aStart + depth] - pool[bStart + depth] : aLength - bLength;
+  };
+  const insertionSort = (from: number, to: number, depth: number) => {
+    for (let i = from + 1; i < to; i++) {
+      const id = halves[2 * i + ID];
+      let at = i;
+      for (; at > from && compare(halves[2 * at - 2 + ID], id, depth) > 0; at--) {
+        halves[2 * at + ID] = halves[2 * at - 2 + ID];
+      }
+      halves[2 * at + ID] = id;
+    }
+  };
+
+  // Groups of names that are equal up to a depth, three numbers each.
+  const groups = [0, ids.length, 0];
+  while (groups.length > 0) {
+    const depth = groups.pop()!, to = groups.pop()!, from = groups.pop()!;
+    let longest = 0, differ = false;
+    for (let i = from; i < to && to - from > SMALL_GROUP; i++) {
+      const id = halves[2 * i + ID];
+      halves[2 * i + KEY] = keyAt(id, depth);
+      differ ||= halves[2 * i + KEY] !== halves[2 * from + KEY];
+      longest = Math.max(longest, names.end(id) - names.start(id));
+    }
+    if (longest <= depth) {
+      insertionSort(from, to, depth);
+      continue;
+    }
+    if (differ) words.subarray(from, to).sort();
+    for (let start = from, end = from; start < to; start = end) {
+      while (end < to && halves[2 * end + KEY] === halves[2 * start + KEY]) end++;
+      if (end - start > 1) groups.push(start, end, depth + 4);
+    }
+  }
+  return new Uint32Array(ids.length).map((_, i) => halves[2 * i + ID]);
+}

@@ -1,0 +1,244 @@
+import { type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
+import { HotlensError, placePrefix, quoted } from "../../io/error.ts";
+import { NameTable } from "../../io/name_table.ts";
+import {
+  type Contents,
+  VARIANT_BYTE_COVERAGE,
+  VARIANT_ENTRY_FIRST,
+  VARIANT_FRONT_END,
+  VARIANT_FUNCTION_ENTRY_ONLY,
+  VARIANT_IR,
+  VARIANT_LOOP_ENTRIES,
+} from "./contents.ts";
+import { Names } from "./names.ts";
+import { MAX_COUNTER, MAX_SITE_VALUES, PSEUDO_HOT, Records, type SiteValue, VALUE_KINDS } from "./records.ts";
+import { sortByCount, unite } from "./site_values.ts";
+import { TraceReservoir } from "./trace_reservoir.ts";
+
+export interface AccumulatorOptions {
+  /** How many temporal traces are kept; of more, a sample is. All, by default. */
+  maxTraces?: number;
+  /** Longer traces are cut. */
+  maxTraceLength?: number;
+  /**
+   * Weighs as llvm-profdata does, which leaves the weight off a value that is new to a site, and off the traces of
+   * any file but a raw one. The result then depends on the order of the inputs.
+   */
+  weighLikeLlvm?: boolean;
+}
+
+/** What can go wrong with one function, without stopping a merge. */
+const TROUBLES = {
+  counters: "has another number of counters than before under the same hash, and was left out",
+  mark: "has counts in one record and a hot or warm mark in another, and the later record was left out",
+  bitmap: "has a bitmap of another size than before, so its bitmap and values were left out",
+  sites: "has another number of value sites than before, so those values were left out",
+  overflow: "has a count that passes 64 bits, which was saturated",
+  cut: `has a site with more than ${MAX_SITE_VALUES} values, of which the most frequent were kept`,
+  unweighted: "has a value that is new to its site, which was added without its weight, as llvm-profdata does",
+};
+type Trouble = keyof typeof TROUBLES;
+
+/** Adds up the contents of profiles, record by record. Records with one name and different hashes stay apart. */
+export class Accumulator {
+  readonly warnings: string[] = [];
+  readonly #options: AccumulatorOptions;
+  readonly #names = new NameTable();
+  readonly #vtables = new Set<number>();
+  readonly #binaryIds = new Set<string>();
+  readonly #traces: TraceReservoir;
+  #records = new Records();
+  #variant = 0;
+  /** By name id, or -1. Few names have a second record, and those are in `#laterRecords`. */
+  readonly #firstRecords: number[] = [];
+  readonly #laterRecords = new Map<string, number>();
+  /** The records of the current input that had each trouble. */
+  readonly #troubles = new Map<Trouble, Set<number>>();
+
+  constructor(options: AccumulatorOptions = {}) {
+    this.#options = options;
+    this.#traces = new TraceReservoir(options.maxTraces ?? Infinity);
+  }
+
+  /** Throws, before anything is changed, if the program was instrumented in another way than before. */
+  add(contents: Contents, weight: Count = 1, origin: { file?: string; format?: string } = {}): void {
+    const warn = (message: string) => this.warnings.push(placePrefix({ file: origin.file }) + message);
+    this.#addVariant(contents.variant, origin.file, warn);
+    const { names, records } = contents, nameIds = this.#internNames(contents);
+    if (this.#records.length === 0) this.#records = new Records(Math.ceil(records.counters.length * 1.25));
+    for (let record = 0; record < records.length; record++) {
+      this.#addRecord(records, record, nameIds[records.nameIds[record]], weight);
+    }
+    for (const id of contents.vtables) this.#vtables.add(nameIds[id]);
+    for (const id of contents.binaryIds) this.#binaryIds.add(id);
+    this.#addTraces(contents, this.#options.weighLikeLlvm && origin.format !== "raw" ? 1 : weight, warn);
+    for (const [trouble, troubled] of this.#troubles) {
+      const [first] = troubled, others = troubled.size > 1 ? ` (likewise ${troubled.size - 1} more)` : "";
+      warn(`${quoted(names.name(records.nameIds[first]))} ${TROUBLES[trouble]}${others}`);
+    }
+    this.#troubles.clear();
+  }
+
+  /** The result shares the accumulator's memory, so nothing may be added afterwards. */
+  finish(): Contents {
+    return {
+      variant: this.#variant,
+      names: Names.of(this.#names),
+      records: this.#records,
+      vtables: [...this.#vtables],
+      binaryIds: [...this.#binaryIds].sort(),
+      traces: this.#traces.traces,
+      tracesSeen: this.#traces.seen,
+      merged: true,
+    };
+  }
+
+  #addVariant(variant: number, file: string | undefined, warn: (message: string) => void): void {
+    const before = this.#variant, conflict = variantConflict(before, variant);
+    if (conflict) throw new HotlensError(`cannot merge ${conflict}`, { file });
+    const layout = VARIANT_ENTRY_FIRST | VARIANT_LOOP_ENTRIES | VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY;
+    if (before !== 0 && variant !== 0 && (before ^ variant) & layout) {
+      warn("it was instrumented with other options than the profiles before it, so their counters may not correspond");
+    }
+    this.#variant |= variant;
+  }
+
+  #internNames({ names }: Contents): Int32Array {
+    const ids = new Int32Array(names.size), { pool } = names;
+    for (let id = 0; id < ids.length; id++) ids[id] = this.#names.internBytes(pool, names.start(id), names.end(id));
+    this.#names.releaseSource();
+    while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(-1);
+    return ids;
+  }
+
+  #addRecord(source: Records, record: number, nameId: number, weight: Count): void {
+    const { hashes } = this.#records, low = source.hashes.low(record), high = source.hashes.high(record);
+    const first = this.#firstRecords[nameId];
+    if (first < 0) this.#firstRecords[nameId] = this.#copy(source, record, nameId, weight);
+    else if (hashes.low(first) === low && hashes.high(first) === high) this.#merge(first, source, record, weight);
+    else {
+      const key = `${nameId} ${high} ${low}`, later = this.#laterRecords.get(key);
+      if (later === undefined) this.#laterRecords.set(key, this.#copy(source, record, nameId, weight));
+      else this.#merge(later, source, record, weight);
+    }
+  }
+
+  #copy(source: Records, record: number, nameId: number, weight: Count): number {
+    const own = this.#records, copy = own.append(source, record, nameId), { counters } = own;
+    if (weight !== 1 && !own.mark(copy)) {
+      for (let i = own.firstCounter(copy); i < counters.length; i++) {
+        counters.set(i, this.#weighted(0, counters.get(i), weight, MAX_COUNTER, record));
+      }
+    }
+    for (let kind = 0; kind < VALUE_KINDS && own.hasSites(copy); kind++) {
+      for (let site = own.firstSite(copy, kind); site < own.endSite(copy, kind); site++) {
+        const values = own.siteValues(site);
+        for (const value of values) value.count = this.#weighted(0, value.count, weight, MAX_U64, record);
+        this.#storeSite(site, values, record);
+      }
+    }
+    return copy;
+  }
+
+  #merge(target: number, source: Records, record: number, weight: Count): void {
+    const own = this.#records, { counters } = own, added = source.counters;
+    const length = own.counterCount(target), to = own.firstCounter(target), from = source.firstCounter(record);
+    if (length !== source.counterCount(record)) return this.#report("counters", record);
+    const ownMark = own.mark(target), mark = source.mark(record);
+    if (ownMark || mark) {
+      if (!ownMark || !mark) this.#report("mark", record);
+      else if (mark === "hot") counters.set(to, PSEUDO_HOT);
+      return;
+    }
+    const factor = Number(weight);
+    for (let i = 0; i < length; i++) {
+      const sum = counters.approximate(to + i) + added.approximate(from + i) * factor;
+      if (sum <= Number.MAX_SAFE_INTEGER) counters.set(to + i, sum);
+      else counters.set(to + i, this.#weighted(counters.get(to + i), added.get(from + i), weight, MAX_COUNTER, record));
+    }
+    const ownBitmap = own.bitmap(target), bitmap = source.bitmap(record);
+    if (ownBitmap?.length !== bitmap?.length) return this.#report("bitmap", record);
+    if (ownBitmap && bitmap) own.bitmaps.set(target, ownBitmap.map((byte, i) => byte | bitmap[i]));
+    if (own.hasSites(target) || source.hasSites(record)) this.#mergeSites(target, source, record, weight);
+  }
+
+  #mergeSites(target: number, source: Records, record: number, weight: Count): void {
+    const own = this.#records;
+    const add = (sum: Count | undefined, count: Count) => {
+      if (sum !== undefined || weight === 1 || !this.#options.weighLikeLlvm) {
+        return this.#weighted(sum ?? 0, count, weight, MAX_U64, record);
+      }
+      this.#report("unweighted", record);
+      return count;
+    };
+    for (let kind = 0; kind < VALUE_KINDS; kind++) {
+      const sites = own.siteCount(target, kind),
+        to = own.firstSite(target, kind),
+        from = source.firstSite(record, kind);
+      if (sites !== source.siteCount(record, kind)) {
+        this.#report("sites", record);
+        continue;
+      }
+      for (let i = 0; i < sites; i++) {
+        this.#storeSite(to + i, unite(own.siteValues(to + i), source.siteValues(from + i), add), record);
+      }
+    }
+  }
+
+  #storeSite(site: number, values: SiteValue[], record: number): void {
+    if (sortByCount(values).length > MAX_SITE_VALUES) {
+      values.length = MAX_SITE_VALUES;
+      this.#report("cut", record);
+    }
+    this.#records.replaceSiteValues(site, values);
+  }
+
+  /** `sum + count × weight`, saturated at `limit`. */
+  #weighted(sum: Count, count: Count, weight: Count, limit: bigint, record: number): Count {
+    const near = Number(sum) + Number(count) * Number(weight);
+    if (near <= Number.MAX_SAFE_INTEGER) return near;
+    const exact = BigInt(sum) + BigInt(count) * BigInt(weight);
+    if (exact > limit) this.#report("overflow", record);
+    return toCount(exact > limit ? limit : exact);
+  }
+
+  #addTraces({ traces, tracesSeen }: Contents, weight: Count, warn: (message: string) => void): void {
+    const { maxTraces, maxTraceLength = Infinity } = this.#options;
+    const cut = traces.filter(({ functions }) => functions.length > maxTraceLength).length;
+    if (cut > 0) warn(`${cut} of its temporal traces were cut to ${maxTraceLength} functions`);
+    const kept = traces.map((trace) => ({
+      weight: multiplyCounts(trace.weight, weight),
+      functions: trace.functions.slice(0, maxTraceLength),
+    })).filter(({ functions }) => functions.length > 0);
+    if (kept.length === 0) return;
+    const wasWhole = this.#traces.seen <= this.#traces.traces.length;
+    if (this.#traces.add(kept, tracesSeen) > 0 && wasWhole) warn(`a sample of ${maxTraces} temporal traces is kept`);
+  }
+
+  #report(trouble: Trouble, record: number): void {
+    this.#troubles.set(trouble, (this.#troubles.get(trouble) ?? new Set<number>()).add(record));
+  }
+}
+
+/** Pairs of ways to instrument whose counters cannot be added. */
+const CONFLICTS: readonly (readonly [number, string, number, string])[] = [
+  [VARIANT_FRONT_END, "front-end", VARIANT_IR, "IR-level"],
+  [VARIANT_FUNCTION_ENTRY_ONLY, "function-entry coverage", VARIANT_ENTRY_FIRST | VARIANT_LOOP_ENTRIES, "block"],
+];
+
+/** Why profiles of two variants can be neither added nor compared, if so. */
+export function variantConflict(first: number, second: number): string | undefined {
+  for (const [one, oneName, other, otherName] of CONFLICTS) {
+    if (first & one && second & other) return `${oneName} and ${otherName} instrumentation profiles`;
+    if (first & other && second & one) return `${otherName} and ${oneName} instrumentation profiles`;
+  }
+}
+
+/** The contents as the writers need them, with equal records added up. */
+export function consolidated(contents: Contents, warn: (message: string) => void): Contents {
+  if (contents.merged) return contents;
+  const accumulator = new Accumulator();
+  accumulator.add(contents);
+  for (const warning of accumulator.warnings) warn(warning);
+  return accumulator.finish();
+}

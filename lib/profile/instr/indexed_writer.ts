@@ -1,0 +1,156 @@
+import { ByteWriter } from "../../io/byte_writer.ts";
+import { HotlensError } from "../../io/error.ts";
+import { md5Into } from "../../symbols/md5.ts";
+import type { CodecContext } from "../contract/codec.ts";
+import { sortedByName } from "../contract/name_order.ts";
+import { consolidated } from "./accumulator.ts";
+import {
+  type Contents,
+  VARIANT_BYTE_COVERAGE,
+  VARIANT_CONTEXT_SENSITIVE,
+  VARIANT_FRONT_END,
+  VARIANT_FUNCTION_ENTRY_ONLY,
+  VARIANT_LOOP_ENTRIES,
+  VARIANT_TEMPORAL,
+} from "./contents.ts";
+import {
+  INDEXED_MAGIC,
+  INDEXED_SINCE,
+  NEWEST_INDEXED_VERSION,
+  OPTIONAL_SECTIONS,
+  type OptionalSection,
+} from "./indexed_format.ts";
+import { chainByHash, inSlotOrder } from "./indexed_order.ts";
+import { RecordGroups } from "./record_groups.ts";
+import { IPVK_VTABLE_TARGET, type Records, VALUE_KINDS } from "./records.ts";
+import { binaryIdBytes, nameBlob } from "./sections.ts";
+import { summarize } from "./summary.ts";
+import { writeValueBlock } from "./value_block.ts";
+
+/** That of LLVM 12 to 14. */
+const OLDEST_WRITTEN_VERSION = 7;
+/** The version of `llvm-profdata merge --write-prev-version`, which keeps all that a record holds. */
+export const PREVIOUS_INDEXED_VERSION = 11;
+
+/** Writes a profile for the compiler. What the version has no place for is left out, with a warning. */
+export function writeIndexed(given: Contents, context: CodecContext, version = NEWEST_INDEXED_VERSION): Uint8Array {
+  checkVersion(given, context, version);
+  const contents = consolidated(given, context.warn), { records } = contents;
+  const variant = contents.variant & ~VARIANT_FRONT_END & ~(version < INDEXED_SINCE.traces ? VARIANT_TEMPORAL : 0);
+  const writer = new ByteWriter(expectedSize(contents));
+  for (const character of INDEXED_MAGIC) writer.u8(character.charCodeAt(0));
+  writer.u32(version).u32(variant).u64(0).u64(0);
+  const tableOffset = writer.reserve(8);
+  const offsets = new Map(
+    OPTIONAL_SECTIONS.filter((name) => version >= INDEXED_SINCE[name]).map((name) => [name, writer.reserve(8)]),
+  );
+  const begins = (section: OptionalSection) =>
+    offsets.has(section) && writer.patchU64(offsets.get(section)!, writer.length);
+
+  writeSummary(writer, records, false);
+  if (variant & VARIANT_CONTEXT_SENSITIVE) writeSummary(writer, records, true);
+  writer.patchU64(tableOffset, writeTable(writer, contents, version));
+  if (begins("binaryIds")) writeSized(writer, binaryIdBytes(contents.binaryIds));
+  if (begins("vtables")) writeSized(writer, nameBlob(contents.names, sortedByName(contents.names, contents.vtables)));
+  if (variant & VARIANT_TEMPORAL && begins("traces")) writeTraces(writer, contents);
+  return writer.finish();
+}
+
+function checkVersion(contents: Contents, { file, warn }: CodecContext, version: number): void {
+  if (!Number.isInteger(version) || version < OLDEST_WRITTEN_VERSION || version > NEWEST_INDEXED_VERSION) {
+    const range = `${OLDEST_WRITTEN_VERSION} to ${NEWEST_INDEXED_VERSION}`;
+    throw new HotlensError(`expected an indexed version from ${range}, found ${version}`, { file });
+  }
+  const { records, variant } = contents;
+  if (variant & VARIANT_LOOP_ENTRIES && version < PREVIOUS_INDEXED_VERSION) {
+    throw new HotlensError(`version ${version} cannot say that loop entries were instrumented`, { file });
+  }
+  if (variant & (VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY) && version === OLDEST_WRITTEN_VERSION) {
+    warn(`compilers before Clang 14 take the coverage marks of a version ${version} profile for counts`);
+  }
+  if (version >= INDEXED_SINCE.vtables) return;
+  const hasVtableSites = records.all().some((record) => records.siteCount(record, IPVK_VTABLE_TARGET) > 0);
+  const lost = [
+    version < INDEXED_SINCE.binaryIds && contents.binaryIds.length > 0 && "binary ids",
+    version < INDEXED_SINCE.traces && contents.traces.length > 0 && "temporal traces",
+    version < INDEXED_SINCE.bitmaps && records.bitmaps.size > 0 && "MC/DC bitmaps",
+    version < PREVIOUS_INDEXED_VERSION && hasVtableSites && "vtable counts",
+    contents.vtables.length > 0 && "vtable names",
+  ].filter(Boolean);
+  if (lost.length > 0) warn(`indexed version ${version} has no place for ${lost.join(", ")}; they are left out`);
+  if (version === PREVIOUS_INDEXED_VERSION && hasVtableSites) {
+    warn("compilers before Clang 19 cannot use the functions that have vtable counts; version 10 leaves those out");
+  }
+}
+
+/** Generous, since pages that are never written cost no memory, while growing would copy the whole. */
+function expectedSize({ names, records }: Contents): number {
+  const namesSize = names.size === 0 ? 0 : names.end(names.size - 1);
+  return 4096 + namesSize + 128 * records.length + 8 * records.counters.length + 24 * records.values.length;
+}
+
+/** LLVM sorts records into the two summaries by their hash alone, in front-end profiles too. */
+function writeSummary(writer: ByteWriter, records: Records, contextSensitive: boolean): void {
+  const chosen = records.all().filter((record) => records.hasContextSensitiveBit(record) === contextSensitive);
+  const { functions, counts, maxFunctionCount, maxCount, maxInternalCount, total, cutoffs } = summarize(
+    records,
+    chosen,
+  );
+  const fields = [functions, counts, maxFunctionCount, maxCount, maxInternalCount, total];
+  writer.u64(fields.length).u64(cutoffs.length);
+  for (const field of fields) writer.u64(field);
+  for (const entry of cutoffs) writer.u64(entry.cutoff).u64(entry.minCount).u64(entry.counts);
+}
+
+/** Writes the buckets and then the table of their offsets, and returns where that is. */
+function writeTable(writer: ByteWriter, contents: Contents, version: number): number {
+  const { names, records } = contents, { pool } = names, groups = new RecordGroups(contents), { nameIds } = groups;
+  const md5s = new Uint32Array(2 * names.size);
+  for (const id of nameIds.toSorted()) md5Into(pool, names.start(id), names.end(id), md5s, 2 * id);
+  const { heads, next } = chainByHash(nameIds.map((id) => md5s[2 * id]));
+  const bucketOffsets = new Float64Array(heads.length);
+  for (let bucket = 0; bucket < heads.length; bucket++) {
+    if (heads[bucket] < 0) continue;
+    bucketOffsets[bucket] = writer.length;
+    let length = 0;
+    for (let item = heads[bucket]; item >= 0; item = next[item]) length++;
+    writer.u16(length);
+    for (let item = heads[bucket]; item >= 0; item = next[item]) {
+      const id = nameIds[item], name = names.bytes(id), group = groups.recordsOf(id);
+      const sizeAt = writer.u32(md5s[2 * id]).u32(md5s[2 * id + 1]).u64(name.length).reserve(8);
+      const start = writer.bytes(name).length;
+      for (const record of group.length > 1 ? inSlotOrder(group, records.hashes) : group) {
+        writeRecord(writer, records, record, version);
+      }
+      writer.patchU64(sizeAt, writer.length - start);
+    }
+  }
+  const table = writer.align(8).length;
+  writer.u64(heads.length).u64(nameIds.length);
+  for (const offset of bucketOffsets) writer.u64(offset);
+  return table;
+}
+
+function writeRecord(writer: ByteWriter, records: Records, record: number, version: number): void {
+  const { hashes, counters } = records, first = records.firstCounter(record), length = records.counterCount(record);
+  const at = writer.u32(hashes.low(record)).u32(hashes.high(record)).u64(length).reserve(8 * length);
+  for (let i = 0; i < length; i++) writer.patchU64(at + 8 * i, counters.get(first + i));
+  if (version >= INDEXED_SINCE.bitmaps) {
+    const bitmap = records.bitmap(record);
+    writer.u64(bitmap?.length ?? 0);
+    bitmap?.forEach((byte) => writer.u64(byte));
+  }
+  writeValueBlock(writer, records, record, version < PREVIOUS_INDEXED_VERSION ? IPVK_VTABLE_TARGET : VALUE_KINDS);
+}
+
+function writeSized(writer: ByteWriter, section: Uint8Array): void {
+  writer.u64(section.length).bytes(section).align(8);
+}
+
+function writeTraces(writer: ByteWriter, { traces, tracesSeen }: Contents): void {
+  writer.u64(traces.length).u64(tracesSeen);
+  for (const { weight, functions } of traces) {
+    writer.u64(weight).u64(functions.length);
+    for (const md5 of functions) writer.u64(md5);
+  }
+}

@@ -1,0 +1,230 @@
+import { ByteReader } from "../../io/byte_reader.ts";
+import type { Count } from "../../io/count.ts";
+import { wrongContent } from "../../io/identify.ts";
+import { NameTable } from "../../io/name_table.ts";
+import type { CodecContext } from "../contract/codec.ts";
+import { variantConflict } from "./accumulator.ts";
+import { type Contents, type Trace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
+import { NameHashes, Names } from "./names.ts";
+import { RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
+import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, Records } from "./records.ts";
+import { readBinaryIds, readNameBlob } from "./sections.ts";
+import { highHalf, lowHalf } from "./u64_list.ts";
+import { paddingTo8, readValueBlock } from "./value_block.ts";
+
+const NEVER_CALLED = [0, 2n ** 64n - 1n];
+/** No program runs a block this often, so a larger counter is damage. LLVM draws the line at the same place. */
+const PLAUSIBLE_COUNT = 2 ** 56;
+/** Records of weak functions may share counters. The limit keeps a damaged file from growing quadratically in memory. */
+const MAX_SHARING = 16;
+
+/** Reads what an instrumented program wrote: one profile for the program, and one for each shared library. */
+export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Contents {
+  const target = rawTarget(bytes);
+  if (!target) throw wrongContent("a raw instrumentation profile", bytes, file);
+  const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
+  const whole: Whole = {
+    names: new NameTable(),
+    records: new Records(),
+    vtables: new Set(),
+    binaryIds: [],
+    calls: [],
+    claimedBytes: 0,
+  };
+  let variant = 0, version;
+  while (reader.remaining > 0) {
+    const start = reader.position;
+    if (rawTarget(bytes, start) !== target) {
+      throw reader.error("expected another profile of the same target, or the end");
+    }
+    const header = readRawHeader(reader, target), conflict = variantConflict(variant, header.variant);
+    if (conflict) throw reader.error(`it holds ${conflict}, which cannot be merged`, start);
+    variant |= header.variant;
+    version = header.version;
+    new ModuleReader(reader, header, whole).read();
+    while (reader.remaining > 0 && bytes[reader.position] === 0) reader.skip(1);
+  }
+  const { records, binaryIds } = whole, names = Names.of(whole.names), traces = traceOf(whole.calls);
+  for (let i = 0; i < records.counters.length; i++) {
+    if (records.counters.approximate(i) <= PLAUSIBLE_COUNT) continue;
+    warn(`the count ${records.counters.get(i)} is too large to be real: the file may be damaged`);
+    break;
+  }
+  return {
+    variant,
+    version,
+    names,
+    records,
+    vtables: [...whole.vtables],
+    binaryIds,
+    traces,
+    tracesSeen: traces.length,
+  };
+}
+
+/** What the profiles of a file add to. */
+interface Whole {
+  names: NameTable;
+  records: Records;
+  vtables: Set<number>;
+  binaryIds: string[];
+  calls: FirstCall[];
+  /** The sum of the counters and bitmaps that records have pointed at. */
+  claimedBytes: number;
+}
+
+interface FirstCall {
+  time: Count;
+  md5: bigint;
+}
+
+interface Vtable {
+  start: bigint;
+  end: bigint;
+  md5: bigint;
+}
+
+function traceOf(calls: FirstCall[]): Trace[] {
+  calls.sort((a, b) => Number(BigInt(a.time) - BigInt(b.time) || a.md5 - b.md5));
+  return calls.length === 0 ? [] : [{ weight: 1, functions: calls.map(({ md5 }) => md5) }];
+}
+
+/** Reads the profile of one program or shared library, from the end of its header. */
+class ModuleReader {
+  readonly #header: RawHeader;
+  readonly #whole: Whole;
+  /** At the blocks of values, which come last and have no stated size. */
+  readonly #values: ByteReader;
+  readonly #functions: ByteReader;
+  readonly #counters: ByteReader;
+  readonly #bitmaps: ByteReader;
+  readonly #vtables: Vtable[];
+  readonly #names: Names;
+  readonly #md5sByAddress = new Map<bigint, bigint>();
+
+  constructor(reader: ByteReader, header: RawHeader, whole: Whole) {
+    this.#header = header;
+    this.#whole = whole;
+    const section = (size: number, what: string, padding = paddingTo8(size)) => {
+      const part = reader.section(size, what);
+      reader.skip(padding);
+      return part;
+    };
+    for (const id of readBinaryIds(section(header.binaryIdsSize, "the binary ids", 0))) whole.binaryIds.push(id);
+    this.#functions = section(header.records * header.recordSize, "the functions", header.paddingBeforeCounters);
+    this.#counters = section(header.counters * this.#counterSize, "the counters", header.paddingAfterCounters);
+    this.#bitmaps = section(header.bitmapSize, "the bitmaps", header.paddingAfterBitmap);
+    const names = new NameTable();
+    readNameBlob(section(header.namesSize, "the names"), (run, start, end) => names.internBytes(run, start, end));
+    this.#names = Names.of(names);
+    this.#vtables = this.#readVtables(section(header.vtables * (8 + 2 * header.pointerSize), "the vtables"));
+    readNameBlob(
+      section(header.vtableNamesSize, "the vtable names"),
+      (run, start, end) => whole.vtables.add(whole.names.internBytes(run, start, end)),
+    );
+    this.#values = reader;
+  }
+
+  read(): void {
+    const { records } = this.#whole, first = records.length, hashes = new NameHashes(this.#names);
+    for (let index = 0; index < this.#header.records; index++) this.#readFunction(index, hashes);
+    for (let record = first; record < records.length; record++) {
+      this.#translate(record, IPVK_INDIRECT_CALL_TARGET, (address) => this.#md5sByAddress.get(address));
+      this.#translate(record, IPVK_VTABLE_TARGET, (address) => this.#vtableAt(address)?.md5);
+    }
+  }
+
+  get #counterSize(): number {
+    return this.#header.variant & VARIANT_BYTE_COVERAGE ? 1 : 8;
+  }
+
+  #pointer(reader: ByteReader): bigint {
+    return this.#header.pointerSize === 8 ? reader.bigU64() : BigInt(reader.u32());
+  }
+
+  #readVtables(reader: ByteReader): Vtable[] {
+    return Array.from({ length: this.#header.vtables }, () => {
+      const md5 = reader.bigU64(), start = this.#pointer(reader), end = start + BigInt(reader.u32());
+      reader.skip(this.#header.pointerSize - 4);
+      return { start, end, md5 };
+    }).sort((a, b) => Number(a.start - b.start));
+  }
+
+  /** An object points into its vtable, not at its start. */
+  #vtableAt(address: bigint): Vtable | undefined {
+    let low = 0, high = this.#vtables.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.#vtables[middle].start <= address) low = middle + 1;
+      else high = middle;
+    }
+    return low > 0 && address < this.#vtables[low - 1].end ? this.#vtables[low - 1] : undefined;
+  }
+
+  #readFunction(index: number, hashes: NameHashes): void {
+    const header = this.#header, { records, names } = this.#whole, hasBitmaps = header.version >= RAW_SINCE.bitmaps;
+    const start = index * header.recordSize, reader = this.#functions.seek(start);
+    const md5 = reader.bigU64(), hash = reader.bigU64(), id = hashes.find(lowHalf(md5), highHalf(md5));
+    if (id < 0) throw reader.error("a function's name is not among the names", start);
+    const nameId = names.internBytes(this.#names.pool, this.#names.start(id), this.#names.end(id));
+    const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
+    const counters = this.#pointer(reader), bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
+    const address = this.#pointer(reader);
+    if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, md5);
+    reader.skip(header.pointerSize);
+
+    const counterCount = reader.u32(), counterBytes = counterCount * this.#counterSize;
+    this.#readCounters(
+      this.#locate(this.#counters, counters - header.countersDelta, counterBytes, start),
+      counterCount,
+      md5,
+    );
+    if (records.counterCount(record) === 0) throw reader.error("a function has no counters", start);
+    let sites = 0;
+    for (let kind = 0; kind < header.valueKinds; kind++) sites += reader.u16();
+    reader.skip(reader.position % 4);
+    const bitmapSize = hasBitmaps ? reader.u32() : 0;
+    if (bitmapSize > 0) {
+      const bytes = this.#locate(this.#bitmaps, bitmap - header.bitmapDelta, bitmapSize, start).take(bitmapSize);
+      records.bitmaps.set(record, bytes.slice());
+    }
+    if (sites > 0) readValueBlock(this.#values, records, header.bigEndian);
+  }
+
+  /** Moves `section` to the `size` bytes that the record at `recordStart` points at. */
+  #locate(section: ByteReader, distance: bigint, size: number, recordStart: number): ByteReader {
+    const { version, pointerSize } = this.#header, available = section.bytes.length;
+    const fromRecord = version >= RAW_SINCE.relativeCounters ? BigInt(recordStart) : 0n;
+    const offset = Number(BigInt.asIntN(8 * pointerSize, distance + fromRecord));
+    if (offset < 0 || offset + size > available) {
+      const reason = `a function points at ${size} bytes at offset ${offset} of a section that has ${available}`;
+      throw this.#functions.error(reason, recordStart);
+    }
+    if ((this.#whole.claimedBytes += size) > MAX_SHARING * this.#values.bytes.length) {
+      throw this.#functions.error("the functions claim far more counters than the file has", recordStart);
+    }
+    return section.seek(offset);
+  }
+
+  #readCounters(reader: ByteReader, count: number, md5: bigint): void {
+    const { records: { counters }, calls } = this.#whole, size = this.#counterSize;
+    if (this.#header.variant & VARIANT_TEMPORAL) {
+      const time = reader.u64();
+      if (!NEVER_CALLED.includes(time)) calls.push({ time, md5 });
+      count -= 8 / size;
+    }
+    // A coverage byte starts as 255 and is cleared when its block runs.
+    for (; count > 0; count--) counters.push(size === 8 ? reader.u64() : Number(reader.u8() === 0));
+  }
+
+  /** Turns addresses into the MD5s of names. An address outside the instrumented code becomes 0. */
+  #translate(record: number, kind: number, md5At: (address: bigint) => bigint | undefined): void {
+    const { records } = this.#whole;
+    for (let site = records.firstSite(record, kind); site < records.endSite(record, kind); site++) {
+      for (let i = records.firstValue(site); i < records.endValue(site); i++) {
+        const md5 = md5At(records.values.get(i)) ?? 0n;
+        records.values.setHalves(i, lowHalf(md5), highHalf(md5));
+      }
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { sortedByName } from "../contract/name_order.ts";
+import type { Contents } from "./contents.ts";
+
+/** The records of merged contents, grouped by name. */
+export class RecordGroups {
+  /** The names that have records, in the order of their bytes. */
+  readonly nameIds: Uint32Array;
+  readonly #first: Int32Array;
+  readonly #next: Int32Array;
+
+  constructor({ names, records }: Contents) {
+    this.#first = new Int32Array(names.size).fill(-1);
+    this.#next = new Int32Array(records.length);
+    const nameIds = [];
+    for (let record = records.length - 1; record >= 0; record--) {
+      const id = records.nameIds[record];
+      if (this.#first[id] < 0) nameIds.push(id);
+      this.#next[record] = this.#first[id];
+      this.#first[id] = record;
+    }
+    this.nameIds = sortedByName(names, nameIds.reverse());
+  }
+
+  /** In order of first appearance. */
+  recordsOf(nameId: number): number[] {
+    const records = [this.#first[nameId]];
+    for (let record = this.#next[records[0]]; record >= 0; record = this.#next[record]) records.push(record);
+    return records;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Count } from "../../io/count.ts";
+import { CountDistribution, type CutoffEntry, type Thresholds, thresholds } from "../contract/summary.ts";
+import type { Records } from "./records.ts";
+
+/** The summary of an instrumentation profile, as the compiler sees it. Functions marked hot or warm are left out. */
+export interface InstrSummary extends Thresholds {
+  /** The number of records: a function counts once for each of its hashes. */
+  functions: number;
+  /** The number of counters. */
+  counts: number;
+  /** The sum of all counters, modulo 2^64. */
+  total: Count;
+  /** The largest counter. */
+  maxCount: Count;
+  /** The largest first counter of a function. */
+  maxFunctionCount: Count;
+  /** The largest counter that is not a function's first. */
+  maxInternalCount: Count;
+  /** How the total is spread over the counters. */
+  cutoffs: CutoffEntry[];
+}
+
+/** The thresholds always come from the compiler's own cutoffs, whichever `cutoffs` are asked for. */
+export function summarize(records: Records, chosen: Iterable<number>, cutoffs?: readonly number[]): InstrSummary {
+  const distribution = new CountDistribution(), { counters } = records;
+  let functions = 0, maxFunctionCount: Count = 0, maxInternalCount: Count = 0;
+  for (const record of chosen) {
+    if (records.mark(record)) continue;
+    functions++;
+    const first = records.firstCounter(record), end = records.endCounter(record);
+    for (let i = first; i < end; i++) {
+      const count = counters.get(i);
+      distribution.add(count);
+      if (i > first && count > maxInternalCount) maxInternalCount = count;
+    }
+    if (counters.get(first) > maxFunctionCount) maxFunctionCount = counters.get(first);
+  }
+  const standard = distribution.detailed();
+  return {
+    functions,
+    counts: distribution.length,
+    total: distribution.total,
+    maxCount: distribution.max,
+    maxFunctionCount,
+    maxInternalCount,
+    ...thresholds(standard),
+    cutoffs: cutoffs ? distribution.detailed(cutoffs) : standard,
+  };
+}

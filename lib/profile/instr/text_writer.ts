@@ -1,0 +1,160 @@
+import { ByteWriter } from "../../io/byte_writer.ts";
+import { type Count, hex } from "../../io/count.ts";
+import { quoted } from "../../io/error.ts";
+import { consolidated } from "./accumulator.ts";
+import {
+  type Contents,
+  VARIANT_BYTE_COVERAGE,
+  VARIANT_CONTEXT_SENSITIVE,
+  VARIANT_ENTRY_FIRST,
+  VARIANT_FUNCTION_ENTRY_ONLY,
+  VARIANT_IR,
+  VARIANT_LOOP_ENTRIES,
+  VARIANT_TEMPORAL,
+} from "./contents.ts";
+import { hashesOf, NameHashes } from "./names.ts";
+import { RecordGroups } from "./record_groups.ts";
+import { IPVK_MEM_OP_SIZE, VALUE_KINDS } from "./records.ts";
+import { EXTERNAL_SYMBOL } from "./text_format.ts";
+
+const KIND_NAMES = ["IPVK_IndirectCallTarget", "IPVK_MemOPSize", "IPVK_VTableTarget"];
+
+const OPTION_LINES: readonly (readonly [variant: number, lines: string])[] = [
+  [VARIANT_ENTRY_FIRST, "# Always instrument the function entry block\n:entry_first\n"],
+  [VARIANT_LOOP_ENTRIES, "# Always instrument the loop entry blocks\n:instrument_loop_entries\n"],
+  [VARIANT_BYTE_COVERAGE, "# Instrument block coverage\n:single_byte_coverage\n"],
+];
+
+export interface TextOptions {
+  /** As llvm-profdata does, names a target only if it is one of the profile's functions or listed vtables. */
+  ownNamesOnly?: boolean;
+}
+
+/** Writes the records in order of name and hash. */
+export function writeText(given: Contents, warn: (message: string) => void, options: TextOptions = {}): Uint8Array {
+  const contents = consolidated(given, warn),
+    { names, records, variant } = contents,
+    groups = new RecordGroups(contents);
+  const text = new TextWriter(contents, options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined);
+  text.header();
+  let unreadable: string | undefined;
+  for (const id of groups.nameIds) {
+    const group = groups.recordsOf(id);
+    if (group.length > 1) group.sort((a, b) => Number(records.hashes.get(a) - records.hashes.get(b)));
+    for (const record of group) text.record(record);
+    if (!isReadableName(names.bytes(id))) unreadable ??= names.name(id);
+  }
+  const lost = [
+    contents.binaryIds.length > 0 && "binary ids",
+    variant & VARIANT_FUNCTION_ENTRY_ONLY && "the mark of function-entry coverage",
+    text.unnamed > 0 && `the hashes of ${text.unnamed} targets or traced functions without a name`,
+  ].filter(Boolean);
+  if (lost.length > 0) warn(`text has no place for ${lost.join(", ")}; they are left out`);
+  if (unreadable !== undefined) warn(`a name such as ${quoted(unreadable)} cannot be read back from text`);
+  return text.finish();
+}
+
+/** False for a name that a reader would take for a comment, a header line, a number or several lines. */
+function isReadableName(name: Uint8Array): boolean {
+  const isDigit = (byte: number) => byte >= 48 && byte <= 57;
+  const first = String.fromCharCode(name[0]);
+  return first !== "#" && first !== ":" && name[name.length - 1] > 32 && !name.includes(10) &&
+    !(first === "$" ? name.subarray(1) : name).every(isDigit);
+}
+
+/** Lays out the parts of a text profile. */
+export class TextWriter {
+  /** How many hashes were written without a name, and so were lost. */
+  unnamed = 0;
+  readonly #writer = new ByteWriter();
+  readonly #contents: Contents;
+  readonly #knownNames: readonly number[] | undefined;
+  #lazyHashes: NameHashes | undefined;
+
+  /** With `knownNames`, hashes are turned into those names only. */
+  constructor(contents: Contents, knownNames?: readonly number[]) {
+    this.#contents = contents;
+    this.#knownNames = knownNames;
+  }
+
+  header(): void {
+    const { variant, traces, tracesSeen } = this.#contents, writer = this.#writer;
+    if (variant & VARIANT_CONTEXT_SENSITIVE) writer.text("# CSIR level Instrumentation Flag\n:csir\n");
+    else if (variant & VARIANT_IR) writer.text("# IR level Instrumentation Flag\n:ir\n");
+    for (const [option, lines] of OPTION_LINES) if (variant & option) writer.text(lines);
+    if (!(variant & VARIANT_TEMPORAL)) return;
+    writer.text(`:temporal_prof_traces\n# Num Temporal Profile Traces:\n${traces.length}\n`);
+    writer.text(`# Temporal Profile Trace Stream Size:\n${tracesSeen}\n`);
+    for (const { weight, functions } of traces) {
+      writer.text(`# Weight:\n${weight}\n`);
+      for (const md5 of functions) {
+        const name = this.#hashes.nameOf(md5);
+        if (name === undefined) this.unnamed++;
+        writer.text(`${name ?? ""},`);
+      }
+      writer.text("\n");
+    }
+    writer.text("\n");
+  }
+
+  record(record: number): void {
+    const { records } = this.#contents, writer = this.#writer;
+    this.#name(records.nameIds[record]);
+    writer.text("\n# Func Hash:\n").text(String(records.hashes.get(record)));
+    writer.text("\n# Num Counters:\n").text(String(records.counterCount(record))).text("\n# Counter Values:\n");
+    for (let i = records.firstCounter(record), end = records.endCounter(record); i < end; i++) {
+      this.#line(records.counters.get(i));
+    }
+    const bitmap = records.bitmap(record);
+    if (bitmap) {
+      writer.text(`# Num Bitmap Bytes:\n$${bitmap.length}\n# Bitmap Byte Values:\n`);
+      for (const byte of bitmap) writer.text(`${hex(byte)}\n`);
+      writer.text("\n");
+    }
+    if (records.hasSites(record)) this.#sites(record);
+    writer.text("\n");
+  }
+
+  finish(): Uint8Array {
+    return this.#writer.finish();
+  }
+
+  get #hashes(): NameHashes {
+    const { names } = this.#contents;
+    return this.#lazyHashes ??= this.#knownNames ? new NameHashes(names, this.#knownNames) : hashesOf(names);
+  }
+
+  #sites(record: number): void {
+    const { records } = this.#contents, writer = this.#writer;
+    writer.text("# Num Value Kinds:\n");
+    this.#line(KIND_NAMES.filter((_, kind) => records.siteCount(record, kind) > 0).length);
+    for (let kind = 0; kind < VALUE_KINDS; kind++) {
+      const sites = records.siteCount(record, kind);
+      if (sites > 0) writer.text(`# ValueKind = ${KIND_NAMES[kind]}:\n${kind}\n# NumValueSites:\n${sites}\n`);
+      for (let site = records.firstSite(record, kind); site < records.endSite(record, kind); site++) {
+        this.#line(records.valueCount(site));
+        for (let i = records.firstValue(site); i < records.endValue(site); i++) {
+          if (kind === IPVK_MEM_OP_SIZE) writer.text(String(records.values.get(i)));
+          else this.#target(records.values.low(i), records.values.high(i));
+          writer.text(":");
+          this.#line(records.valueCounts.get(i));
+        }
+      }
+    }
+  }
+
+  #target(low: number, high: number): void {
+    const id = this.#hashes.find(low, high);
+    if (id >= 0) return this.#name(id);
+    if (low !== 0 || high !== 0) this.unnamed++;
+    this.#writer.text(EXTERNAL_SYMBOL);
+  }
+
+  #name(id: number): void {
+    this.#writer.bytes(this.#contents.names.bytes(id));
+  }
+
+  #line(count: Count): void {
+    this.#writer.text(String(count)).u8(10);
+  }
+}
