@@ -6,7 +6,7 @@ import { type DebugSearch, findDebugFile, findSupplement, namedDebugFile } from 
 import { Declarations } from "./declarations.ts";
 import { codeRanges, readAranges, type UnitRange } from "./ranges.ts";
 import { DebugSections } from "./sections.ts";
-import type { SourceFile, SourceFrame } from "./source_frame.ts";
+import type { SourceFile, SourceFrame, SourceFunction } from "./source_frame.ts";
 import { SplitUnits } from "./split_units.ts";
 import { DwarfFile } from "./unit.ts";
 import { NO_FRAMES, UnitFrames } from "./unit_frames.ts";
@@ -65,13 +65,26 @@ export class DebugInfo {
    * Consecutive lookups that give the same frames mostly give the very same array.
    */
   frames(address: number): readonly SourceFrame[] {
-    const dwarf = this.#open();
-    if (!dwarf) return NO_FRAMES;
-    const range = (this.#listed ??= this.#readListed(dwarf)).get(address) ??
-      (this.#unlisted ??= this.#readUnlisted(dwarf)).get(address);
-    if (!range) return NO_FRAMES;
-    if (!this.#units.has(range.unitOffset)) this.#units.set(range.unitOffset, this.#readUnit(dwarf, range.unitOffset));
-    return this.#units.get(range.unitOffset)?.frames(address) ?? NO_FRAMES;
+    return this.#unitAt(address)?.frames(address) ?? NO_FRAMES;
+  }
+
+  /** The function whose code holds an address, then each one that was inlined anywhere in it. */
+  functionsAt(address: number): SourceFunction[] {
+    return this.#unitAt(address)?.functionsAt(address) ?? [];
+  }
+
+  /** The lines of a file that have code, each with the columns that have, in the units that lookups have reached. */
+  columnsByLine(path: string): Map<number, number[]> {
+    const lines = new Map<number, number[]>();
+    for (const unit of this.#units.values()) {
+      unit?.visitPositions(path, (line, column) => {
+        const columns = lines.get(line);
+        if (!columns) lines.set(line, [column]);
+        else if (!columns.includes(column)) columns.push(column);
+      });
+    }
+    lines.delete(0);
+    return lines;
   }
 
   /** What is recorded about a file that a frame has named. */
@@ -95,6 +108,16 @@ export class DebugInfo {
       }
       return supplement ?? undefined;
     });
+  }
+
+  #unitAt(address: number): UnitFrames | undefined {
+    const dwarf = this.#open();
+    if (!dwarf) return undefined;
+    const range = (this.#listed ??= this.#readListed(dwarf)).get(address) ??
+      (this.#unlisted ??= this.#readUnlisted(dwarf)).get(address);
+    if (!range) return undefined;
+    if (!this.#units.has(range.unitOffset)) this.#units.set(range.unitOffset, this.#readUnit(dwarf, range.unitOffset));
+    return this.#units.get(range.unitOffset);
   }
 
   #readUnit(dwarf: DwarfFile, offset: number): UnitFrames | undefined {

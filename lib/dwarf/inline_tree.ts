@@ -11,16 +11,19 @@ export interface InlineNode {
   depth: number;
 }
 
+type NodeRange = AddressRange & { node: InlineNode };
+
 /** The calls that were inlined into one function, by address. */
 export class InlineTree {
-  readonly #root: InlineNode;
-  readonly #byAddress: AddressMap<AddressRange & { node: InlineNode }>;
+  /** The function itself, then the calls that have code. */
+  readonly nodes: InlineNode[];
+  readonly #byAddress: AddressMap<NodeRange>;
 
   constructor(subprogram: Entry) {
-    const { unit } = subprogram, reader = unit.file.sections.reader("info", subprogram.end), ranges = [];
-    this.#root = { entry: subprogram, caller: undefined, depth: 0 };
+    const { unit } = subprogram, reader = unit.file.sections.reader("info", subprogram.end), ranges: NodeRange[] = [];
+    this.nodes = [{ entry: subprogram, caller: undefined, depth: 0 }];
     /** For each entry whose children are being read, the call that they lie in; none inside a nested function. */
-    const open: (InlineNode | undefined)[] = subprogram.abbreviation.hasChildren ? [this.#root] : [];
+    const open: (InlineNode | undefined)[] = subprogram.abbreviation.hasChildren ? [this.nodes[0]] : [];
     while (open.length > 0 && reader.position < unit.end) {
       const offset = reader.position, abbreviation = unit.readAbbreviation(reader);
       if (!abbreviation) {
@@ -32,6 +35,7 @@ export class InlineTree {
         node = { entry: new Entry(unit, offset, abbreviation, reader), caller: node, depth: node.depth + 1 };
         if (node.depth > MAX_NESTING) throw reader.error(`calls are inlined more than ${MAX_NESTING} deep`, offset);
         for (const { start, end } of codeRanges(node.entry)) ranges.push({ start, end, node });
+        if (ranges.at(-1)?.node === node) this.nodes.push(node);
       } else {
         abbreviation.skip(reader);
       }
@@ -42,6 +46,6 @@ export class InlineTree {
   }
 
   innermost(address: number): InlineNode {
-    return this.#byAddress.get(address)?.node ?? this.#root;
+    return this.#byAddress.get(address)?.node ?? this.nodes[0];
   }
 }

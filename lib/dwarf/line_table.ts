@@ -8,14 +8,14 @@ const DW_LNS_const_add_pc = 8, DW_LNS_fixed_advance_pc = 9;
 const DW_LNE_end_sequence = 1, DW_LNE_set_address = 2;
 
 /** Rows `first..last`, which describe one stretch of code in order of address. */
-export interface Sequence extends AddressRange {
+interface Sequence extends AddressRange {
   first: number;
   last: number;
 }
 
 /** The rows that a line program produces, as columns. Of several rows at one address, only the last is kept. */
 export class LineTable {
-  readonly sequences: Sequence[] = [];
+  readonly #sequences: Sequence[] = [];
   #addresses: Float64Array;
   /** The file, line and column of each row. */
   #positions: Uint32Array;
@@ -27,7 +27,11 @@ export class LineTable {
     this.#addresses = new Float64Array(16 + Math.floor(Math.max(0, header.programEnd - header.programStart) / 6));
     this.#positions = new Uint32Array(3 * this.#addresses.length);
     this.#run(header, sections);
-    this.#byAddress = new AddressMap(this.sequences);
+    this.#byAddress = new AddressMap(this.#sequences);
+  }
+
+  get length(): number {
+    return this.#length;
   }
 
   /** The row that describes an address, or -1. */
@@ -74,7 +78,7 @@ export class LineTable {
         if (extended === DW_LNE_end_sequence) {
           const start = this.#addresses[first],
             kept = this.#length > first && start < address && sections.isCode(start);
-          if (kept) this.sequences.push({ start, end: address, first, last: this.#length });
+          if (kept) this.#sequences.push({ start, end: address, first, last: this.#length });
           first = this.#length = kept ? this.#length : first;
           address = sections.zero, file = 1, line = 1, column = 0;
         }

@@ -27,6 +27,7 @@ export class UnitFrames {
   readonly #functions: AddressMap<FunctionRange>;
   readonly #trees = new Map<number, InlineTree | undefined>();
   readonly #stacks = new Map<InlineNode, CallStack>();
+  #rowsByPath: Map<string, number[][]> | undefined;
   /** Neighbouring instructions mostly share their frames. */
   #last = { row: -1, stack: NO_STACK, frames: NO_FRAMES };
 
@@ -41,7 +42,8 @@ export class UnitFrames {
   }
 
   frames(address: number): readonly SourceFrame[] {
-    const lines = this.#lines, row = lines?.row(address) ?? -1, stack = this.#stackAt(address);
+    const lines = this.#lines, row = lines?.row(address) ?? -1, tree = this.#treeAt(address);
+    const stack = tree ? this.#stackOf(tree.innermost(address)) : NO_STACK;
     if (row === this.#last.row && stack === this.#last.stack) return this.#last.frames;
     if (row < 0 && stack === NO_STACK) return NO_FRAMES;
     const innermost: SourceFrame = !lines || row < 0 ? { file: "", line: 0, column: 0, function: stack.function } : {
@@ -54,14 +56,39 @@ export class UnitFrames {
     return this.#last.frames;
   }
 
-  #stackAt(address: number): CallStack {
+  functionsAt(address: number): SourceFunction[] {
+    const functions = new Set(this.#treeAt(address)?.nodes.map(({ entry }) => this.#declarations.function(entry)));
+    return [...functions].filter((source) => source !== undefined);
+  }
+
+  /** Calls `visit` with each row that the line table has for a file. */
+  visitPositions(path: string, visit: (line: number, column: number) => void): void {
+    const lines = this.#lines;
+    if (!lines) return;
+    for (const rows of (this.#rowsByPath ??= this.#groupRows(lines)).get(path) ?? []) {
+      for (const row of rows) visit(lines.line(row), lines.column(row));
+    }
+  }
+
+  /** A table may list one path under several indexes, each of which has its own list of rows. */
+  #groupRows(lines: LineTable): Map<string, number[][]> {
+    const byIndex = new Map<number, number[]>();
+    for (let row = 0; row < lines.length; row++) {
+      const rows = byIndex.get(lines.file(row));
+      if (rows) rows.push(row);
+      else byIndex.set(lines.file(row), [row]);
+    }
+    const groups = Map.groupBy(byIndex.keys(), (index) => this.#declarations.path(this.#unit, index));
+    return new Map(groups.entries().map(([path, indexes]) => [path, indexes.map((index) => byIndex.get(index)!)]));
+  }
+
+  #treeAt(address: number): InlineTree | undefined {
     const offset = this.#functions.get(address)?.entryOffset;
-    if (offset === undefined) return NO_STACK;
+    if (offset === undefined) return undefined;
     if (!this.#trees.has(offset)) {
       this.#trees.set(offset, this.#damage.survive(() => new InlineTree(this.#unit.entryAt(offset))));
     }
-    const tree = this.#trees.get(offset);
-    return tree ? this.#stackOf(tree.innermost(address)) : NO_STACK;
+    return this.#trees.get(offset);
   }
 
   #stackOf(node: InlineNode): CallStack {

@@ -1,0 +1,32 @@
+/**
+ * Tells whether a text is the one that a line table was made from, when there is no checksum. Compilers point at tokens:
+ * at their first character, or sometimes their last (Clang) or just past it (rustc). In another version of the file, most
+ * positions after the first edit fall in white space, inside a word or beyond the end of the line.
+ */
+
+/** On GoogleMock and libstdc++, with GCC and Clang, no line of the right text misfits, and most lines of a shifted one do. */
+const WINDOW = 6, MISFITS_IN_WINDOW = 3;
+
+export interface Fit {
+  /** The number of lines with a position that cannot be right. */
+  misfits: number;
+  /** Whether they are too many or too close together to be a compiler's slips. */
+  isOtherVersion: boolean;
+}
+
+export function fitOf(text: readonly string[], columnsByLine: ReadonlyMap<number, readonly number[]>): Fit {
+  const lines = [...columnsByLine.keys()].sort((a, b) => a - b);
+  const misfits = lines.flatMap((line, rank) => fits(text[line - 1], columnsByLine.get(line)!) ? [] : rank);
+  const clustered = misfits.some((rank, i) => misfits[i + MISFITS_IN_WINDOW - 1] < rank + WINDOW);
+  return { misfits: misfits.length, isOtherVersion: clustered || misfits.length > lines.length / 4 };
+}
+
+function fits(line: string | undefined, columns: readonly number[]): boolean {
+  if (!line) return false;
+  // Beyond ASCII, some compilers count bytes and others characters.
+  if (/[^\t -~]/.test(line)) return true;
+  return columns.every((column) => {
+    const around = (line[column - 2] ?? " ") + (line[column - 1] ?? " ") + (line[column] ?? " ");
+    return column === 0 || !/^\s\s|\w\w\w/.test(around);
+  });
+}

@@ -1,0 +1,124 @@
+import { dirname, isAbsolute, join } from "node:path";
+import process from "node:process";
+import { HotlensError, systemError } from "../io/error.ts";
+import { MAX_LINE_BYTES } from "../io/limits.ts";
+import { LineReader } from "../io/line_reader.ts";
+import { readOptionalFile } from "../io/optional_file.ts";
+import { decodeText, encodeText, hasPrefix } from "../io/text.ts";
+import type { DebugInfo } from "./debug_info.ts";
+import { fitOf } from "./source_fit.ts";
+
+export interface SourceTextOptions {
+  /** A copy of the sources that the binary was built from, under any name. */
+  sourceFolder?: string;
+  /** Sources are also looked for near the binary. */
+  binaryPath: string;
+}
+
+/** A source file that was found, and is the version that the binary was built from as far as can be told. */
+export interface SourceText {
+  /** Where it was found. */
+  path: string;
+  /** Without line breaks or trailing white space. */
+  lines: readonly string[];
+  /** The number of lines that disagree with the line table: none, or too few to refuse it for. */
+  misfits: number;
+}
+
+/** Finds, checks and reads the source files that a binary's debug information names, each on first use. */
+export class SourceTexts {
+  readonly #debugInfo: DebugInfo;
+  readonly #options: SourceTextOptions;
+  readonly #texts = new Map<string, SourceText | undefined>();
+  readonly #otherVersions: string[] = [];
+  #foundInFolder = false;
+
+  constructor(debugInfo: DebugInfo, options: SourceTextOptions) {
+    if (options.sourceFolder !== undefined) checkFolder(options.sourceFolder);
+    this.#debugInfo = debugInfo;
+    this.#options = options;
+  }
+
+  /** About the files that have been asked for so far. One that is simply not there gets no warning. */
+  get warnings(): string[] {
+    const { binaryPath, sourceFolder } = this.#options, [first, ...others] = this.#otherVersions;
+    if (first !== undefined) {
+      const files = others.length > 0 ? `${first} and ${others.length} more are` : `${first} is`;
+      return [`${files} not what ${binaryPath} was built from, and so not used; name the folder of its own sources`];
+    }
+    const unused = sourceFolder !== undefined && this.#texts.size > 0 && !this.#foundInFolder;
+    return unused ? [`${sourceFolder}: it holds none of the source files that the costs of ${binaryPath} lie in`] : [];
+  }
+
+  /** The text of a frame's line, with its indentation. */
+  text(file: string, line: number): string | undefined {
+    return this.file(file)?.lines[line - 1];
+  }
+
+  /** The file that frames name by this path. */
+  file(path: string): SourceText | undefined {
+    if (!this.#texts.has(path)) this.#texts.set(path, path === "" ? undefined : this.#find(path));
+    return this.#texts.get(path);
+  }
+
+  #find(path: string): SourceText | undefined {
+    const { sourceFolder, binaryPath } = this.#options;
+    const inFolder = sourceFolder === undefined ? [] : endings(path).map((ending) => join(sourceFolder, ending));
+    const stated = [...inFolder, path];
+    let best: SourceText | undefined, otherVersion: string | undefined;
+    for (const candidate of new Set([...stated, ...nearBinary(path, binaryPath)])) {
+      const bytes = readOptionalFile(candidate, MAX_LINE_BYTES);
+      if (!bytes) continue;
+      this.#foundInFolder ||= inFolder.includes(candidate);
+      const text = this.#check(path, candidate, bytes);
+      if (text?.misfits === 0) return text;
+      if (text && text.misfits < (best?.misfits ?? Infinity)) best = text;
+      if (!text && stated.includes(candidate)) otherVersion ??= candidate;
+    }
+    if (!best && otherVersion) this.#otherVersions.push(otherVersion);
+    return best;
+  }
+
+  #check(recordedPath: string, path: string, bytes: Uint8Array): SourceText | undefined {
+    const md5 = this.#debugInfo.sourceFile(recordedPath)?.md5;
+    if (md5) return hasChecksum(bytes, md5) ? { path, lines: splitLines(bytes), misfits: 0 } : undefined;
+    const lines = splitLines(bytes), fit = fitOf(lines, this.#debugInfo.columnsByLine(recordedPath));
+    return fit.isOtherVersion ? undefined : { path, lines, misfits: fit.misfits };
+  }
+}
+
+function checkFolder(folder: string): void {
+  try {
+    if (Deno.statSync(folder).isDirectory) return;
+  } catch (error) {
+    throw systemError(error, "read", folder);
+  }
+  throw new HotlensError("expected a folder of sources, found a file", { file: folder });
+}
+
+/** `a/b/c.h`, `b/c.h` and `c.h`. */
+function endings(path: string): string[] {
+  const parts = path.split("/").filter((part) => part !== "" && part !== "..");
+  return parts.map((_, start) => parts.slice(start).join("/"));
+}
+
+/** A tree may have been moved with its binary, and -ffile-prefix-map leaves paths relative to a folder above that. */
+function nearBinary(path: string, binaryPath: string): string[] {
+  const places = endings(path).map((ending) => join(dirname(binaryPath), ending));
+  if (isAbsolute(path)) return places;
+  const depth = binaryPath.split("/").length + 1;
+  return [...Array.from({ length: depth }, (_, up) => join(dirname(binaryPath), "../".repeat(up), path)), ...places];
+}
+
+/** A checkout on another system may have changed the line breaks and nothing else. */
+function hasChecksum(bytes: Uint8Array, md5: string): boolean {
+  const { createHash } = process.getBuiltinModule("node:crypto");
+  const matches = (content: Uint8Array) => createHash("md5").update(content).digest("hex") === md5;
+  return matches(bytes) || ["\n", "\r\n"].some((end) => matches(encodeText(decodeText(bytes).replace(/\r?\n/g, end))));
+}
+
+function splitLines(bytes: Uint8Array): string[] {
+  const reader = new LineReader(hasPrefix(bytes, "\xef\xbb\xbf") ? bytes.subarray(3) : bytes), lines = [];
+  while (reader.nextOrBlank()) lines.push(reader.text());
+  return lines;
+}
