@@ -1,1 +1,2 @@
-export { toCsv, toHtml, toMarkdown } from "../view/render.ts";
+export type { ViewOptions } from "../view/options.ts";
+export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "../view/render.ts";

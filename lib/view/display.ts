@@ -1,8 +1,13 @@
 import { Table } from "../table/table.ts";
 import type { Document } from "./document.ts";
-import { renderHtml } from "./html.ts";
+import { drawFigures, type Pictures, renderHtml } from "./html.ts";
+import type { ViewOptions } from "./options.ts";
 import { terminalWidth } from "./terminal_width.ts";
 import { renderText } from "./text.ts";
+
+/** A `page` is a file of its own, which can be searched and sorted, and so has room for more than a `display`. */
+export type Medium = "display" | "page";
+type ToDocument<Value> = (value: Value, options: ViewOptions, medium: Medium) => Document;
 
 const TO_DOCUMENT = Symbol("toDocument");
 const DISPLAYED_ROWS = 50;
@@ -10,30 +15,42 @@ const NOTEBOOK_COLUMNS = 120;
 
 /**
  * Makes a class's instances print as their document in the REPL and `console.log`, display in a notebook, and work
- * with `toMarkdown` and `toHtml`. The class may be abstract or have a private constructor.
+ * with `view`, `toMarkdown` and `toHtml`. The class may be abstract or have a private constructor.
  */
 export function attachDisplay<Value extends object>(
   { prototype }: { prototype: Value },
-  toDocument: (value: Value) => Document,
+  toDocument: ToDocument<Value>,
 ): void {
   const attach = (key: symbol, value: unknown) => Object.defineProperty(prototype, key, { value, configurable: true });
   attach(TO_DOCUMENT, toDocument);
   attach(Symbol.for("Deno.customInspect"), function (this: Value, _: unknown, options?: Deno.InspectOptions) {
     const width = Deno.stdout.isTerminal() ? terminalWidth() : undefined;
-    return renderText(toDocument(this), { color: options?.colors, width }).trimEnd();
+    return renderText(toDocument(this, {}, "display"), { color: options?.colors, width }).trimEnd();
   });
   attach(Symbol.for("Jupyter.display"), function (this: Value) {
-    const document = toDocument(this);
-    return {
-      "text/plain": renderText(document, { width: NOTEBOOK_COLUMNS }).trimEnd(),
-      "text/html": renderHtml(document),
-    };
+    const document = toDocument(this, {}, "display");
+    if (!document.some((part) => part.kind === "figure")) return bundleOf(document, new Map());
+    return drawFigures(document).then((pictures) => bundleOf(document, pictures));
   });
 }
 
-/** What the value displays, if its class was given to `attachDisplay`. */
-export function documentOf(value: unknown): Document | undefined {
-  return (value as { [TO_DOCUMENT]?: (value: unknown) => Document } | null | undefined)?.[TO_DOCUMENT]?.(value);
+/** What the value shows, if its class was given to `attachDisplay`. */
+export function documentOf(
+  value: unknown,
+  options: ViewOptions = {},
+  medium: Medium = "display",
+): Document | undefined {
+  return (value as { [TO_DOCUMENT]?: ToDocument<unknown> } | undefined)?.[TO_DOCUMENT]?.(value, options, medium);
 }
 
-attachDisplay<Table<unknown>>(Table, (table) => [{ kind: "table", table, limit: DISPLAYED_ROWS }]);
+/** A client shows the richest form that it can. Exports to PDF know SVG and no HTML. */
+function bundleOf(document: Document, pictures: Pictures): Record<string, string> {
+  const [picture] = pictures.values();
+  return {
+    "text/plain": renderText(document, { width: NOTEBOOK_COLUMNS }).trimEnd(),
+    "text/html": renderHtml(document, pictures),
+    ...(picture && { "image/svg+xml": picture.standalone }),
+  };
+}
+
+attachDisplay<Table<unknown>>(Table, (table, { top = DISPLAYED_ROWS }) => [{ kind: "table", table, limit: top }]);

@@ -16,6 +16,16 @@ export interface TablePart {
   limit?: number;
 }
 
+/** A graph, which only some outputs can draw. Each form is made on demand. */
+export interface Figure {
+  kind: "figure";
+  /** What stands in for the picture where there is only text. */
+  text(width: number | undefined): readonly Line[];
+  /** The picture, as it stands in HTML and as a file of its own. */
+  svg(): Promise<{ inline: string; standalone: string }>;
+  dot(): string;
+}
+
 /** One part of a display. */
 export type Part =
   | { kind: "heading"; text: string }
@@ -23,6 +33,7 @@ export type Part =
   | { kind: "warning"; text: string }
   | { kind: "list"; items: readonly Line[]; numbered?: boolean }
   | TablePart
+  | Figure
   /** Lines whose columns must stay as they are. */
   | { kind: "preformatted"; lines: readonly Line[] };
 

@@ -1,17 +1,27 @@
-import { type Document, type Line, type Part, spansOf } from "./document.ts";
+import { type Document, type Figure, type Line, type Part, spansOf } from "./document.ts";
 import { escapeHtml } from "./escape.ts";
 import { gridOf } from "./grid.ts";
-import { STYLE } from "./html/style.ts";
-import { tableHtml } from "./html/table.ts";
+import { STYLE } from "./html_style.ts";
+import { tableHtml } from "./html_table.ts";
 
 /** A fragment that carries its own style and no script, as a notebook's output must. */
-export function renderHtml(document: Document): string {
+export function renderHtml(document: Document, pictures: Pictures = new Map()): string {
   // The last two classes keep MathJax away from names that hold a dollar sign.
   const classes = "hl tex2jax_ignore mathjax_ignore";
-  return `<style>${STYLE}</style>\n<div class="${classes}">${document.map(partHtml).join("\n")}</div>\n`;
+  const parts = document.map((part) => partHtml(part, pictures));
+  return `<style>${STYLE}</style>\n<div class="${classes}">${parts.join("\n")}</div>\n`;
 }
 
-function partHtml(part: Part): string {
+/** The drawn figures of a document. One that has not been drawn is shown as its text. */
+export type Pictures = ReadonlyMap<Figure, Awaited<ReturnType<Figure["svg"]>>>;
+
+export async function drawFigures(document: Document): Promise<Pictures> {
+  const pictures = new Map();
+  for (const part of document) if (part.kind === "figure") pictures.set(part, await part.svg());
+  return pictures;
+}
+
+function partHtml(part: Part, pictures: Pictures): string {
   switch (part.kind) {
     case "heading":
       return `<h3>${escapeHtml(part.text)}</h3>`;
@@ -25,6 +35,11 @@ function partHtml(part: Part): string {
     }
     case "table":
       return tableHtml(gridOf(part));
+    case "figure": {
+      const picture = pictures.get(part);
+      if (picture) return `<div class="figure">${picture.inline}</div>`;
+      return partHtml({ kind: "preformatted", lines: part.text(undefined) }, pictures);
+    }
     case "preformatted":
       return `<pre>${part.lines.map(lineHtml).join("\n")}</pre>`;
   }

@@ -22,6 +22,8 @@ function blockOf(part: Part): string {
       return part.items.map((item, i) => `${part.numbered ? `${i + 1}.` : "-"} ${runningText(item)}`).join("\n");
     case "table":
       return tableOf(gridOf(part));
+    case "figure":
+      return fenced(part.text(undefined));
     case "preformatted":
       return fenced(part.lines);
   }

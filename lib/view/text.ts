@@ -43,6 +43,8 @@ function linesOf(part: Part, options: TextOptions): readonly Line[] {
     }
     case "table":
       return tableLines(gridOf(part), options.width);
+    case "figure":
+      return part.text(options.width);
     case "preformatted":
       return part.lines;
   }

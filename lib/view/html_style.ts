@@ -17,7 +17,7 @@ div.hl pre{font:12px/1.4 var(--mono);margin:.5em 0;padding:0;white-space:pre;ove
 .hl .changed{color:color-mix(in srgb,var(--changed) 65%,currentColor)}
 .hl .warning{border-left:3px solid var(--changed);background:#c997001c;padding:.3em .7em}
 .hl .footer{font-size:12px;opacity:.7}
-.hl .rows{overflow-x:auto;margin:.4em 0}
+.hl .rows,.hl .figure{overflow-x:auto;margin:.4em 0}
 div.hl .rows table{border-collapse:collapse;table-layout:auto;margin:0;font-size:13px;color:inherit;
 font-variant-numeric:tabular-nums}
 div.hl .rows table tr{background:none}

@@ -1,6 +1,6 @@
-import { escapeHtml } from "../escape.ts";
-import type { Cell, Grid, GridColumn } from "../grid.ts";
-import { shortenName, shortenText } from "../shorten.ts";
+import { escapeHtml } from "./escape.ts";
+import type { Cell, Grid, GridColumn } from "./grid.ts";
+import { shortenName, shortenText } from "./shorten.ts";
 
 const LONGEST_TEXT = 64;
 

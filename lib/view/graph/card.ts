@@ -1,0 +1,143 @@
+import { type Span, styleOfDelta } from "../document.ts";
+import { escapeTerminal } from "../escape.ts";
+import { formatCompact, formatCount, formatShare, plural } from "../numbers.ts";
+import { shortenName, shortenText } from "../shorten.ts";
+import { type Change, CHANGE_SIGNS, type CodeLine, deltaOf, type FlowChart, largest } from "./flow.ts";
+import type { Link, SketchNode } from "./sketch.ts";
+import { sourceLabel, withSources } from "./source_rows.ts";
+
+/** What one node says on one side, for SVG and DOT alike. */
+export interface Card {
+  title: string;
+  /** "entry", "loop", "added" and the like. */
+  tags: string[];
+  delta?: Span;
+  /** The count and the cost. */
+  figures: string;
+  rows: CardRow[];
+  tooltip: string;
+  cost: number;
+  change?: Change;
+}
+
+export interface CardRow {
+  kind: "instruction" | "source" | "gap";
+  change?: Change;
+  text: string;
+  /** At the right edge: an instruction's samples and source line. */
+  margin: string;
+}
+
+const ROW_WIDTH = 40;
+const MOST_ROWS = 12;
+const MOST_TOOLTIP_LINES = 60;
+
+/** The node's card on each side. Their rows correspond, so that paired instructions stand level. */
+export function cardsOf(flow: FlowChart, node: SketchNode, whole: boolean): Card[] {
+  const single = node.kind === "block" || node.kind === "brief" ? node.blocks[0] : undefined;
+  const code = single?.code() ?? [];
+  const rows = node.kind === "block" ? rowsOf(whole || node.focused ? code : abridge(code), flow.sides.length) : [];
+  const delta = node.blocks.reduce((sum, block) => sum + deltaOf(block), 0);
+  const lastSide = flow.sides.findLastIndex((_, side) => node.blocks.some((block) => block.sides[side]));
+
+  return flow.sides.map(({ cost: total }, side) => {
+    const members = node.blocks.flatMap((block) => block.sides[side] ?? []);
+    const cost = members.reduce((sum, member) => sum + member.cost, 0);
+    const count = members.reduce((sum, member) => sum + member.count, 0);
+    const share = flow.sides.length > 1 ? `cost ${formatCompact(cost)}` : formatShare(cost / total);
+    const figures = flow.counted === "nothing" || node.kind === "dispatch"
+      ? ""
+      : count === 0
+      ? (flow.counted === "edges" ? "never run" : "no samples")
+      : flow.counted === "samples"
+      ? `${plural(count, "sample")} · ${formatShare(cost / total)}`
+      : `${single ? `${formatCompact(count)}× · ` : ""}${share}`;
+    return {
+      title: single?.label ?? titleOf(node, members.length),
+      tags: [...(single?.sides[side]?.roles ?? []), ...(node.startsLoop ? ["loop"] : [])],
+      delta: side === lastSide ? compactDelta(delta) : undefined,
+      figures,
+      rows: node.kind === "brief" ? firstSource(code, side) : rows.map((row) => row[side]),
+      tooltip: tooltipOf(flow, node, code, side, cost),
+      cost,
+      change: single?.change,
+    };
+  });
+}
+
+/** The lines beside a link: how likely and how often, and in a diff by how much that changed. */
+export function linkLabel(flow: FlowChart, { from, sides, probabilities }: Link, side: number): Span[] {
+  const count = sides[side], probability = probabilities[side];
+  if (!count) return [];
+  // A block's only way out is taken as often as the block runs, which its card has said.
+  if (probability === undefined && from.blocks.length === 1) return [];
+  const likelihood = probability === undefined ? "" : `${formatShare(probability, 0)} · `;
+  const delta = flow.sides.length > 1 && side === 1 && sides[0] !== undefined
+    ? compactDelta(count - sides[0])
+    : undefined;
+  return [{ text: likelihood + formatCompact(count) }, ...(delta ? [delta] : [])];
+}
+
+export function compactDelta(delta: number): Span | undefined {
+  return delta === 0 ? undefined : { text: (delta > 0 ? "+" : "") + formatCompact(delta), style: styleOfDelta(delta) };
+}
+
+function titleOf({ kind }: SketchNode, blockCount: number): string {
+  return kind === "dispatch" ? "indirect jump" : plural(blockCount, kind === "rest" ? "other block" : "block");
+}
+
+/** A number stands for that many lines left out. The ends of a block, its changes and its samples are kept longest. */
+function abridge(code: readonly CodeLine[]): (CodeLine | number)[] {
+  if (code.length <= MOST_ROWS + 2) return [...code];
+  const interest = code.map(({ change, sides }, index) => {
+    if (index === 0 || index >= code.length - 2) return Number.MAX_VALUE;
+    return largest(sides.map((side) => side?.samples)) + (change === "changed" ? 0.5 : change ? 0.75 : 0);
+  });
+  const kept = new Set([...code.keys()].sort((a, b) => interest[b] - interest[a]).slice(0, MOST_ROWS));
+  const lines: (CodeLine | number)[] = [];
+  code.forEach((line, index) => {
+    const last = lines.at(-1);
+    if (kept.has(index) || (kept.has(index - 1) && kept.has(index + 1))) lines.push(line);
+    else if (typeof last === "number") lines[lines.length - 1] = last + 1;
+    else lines.push(1);
+  });
+  return lines;
+}
+
+function rowsOf(lines: readonly (CodeLine | number)[], sideCount: number): CardRow[][] {
+  const gap = (text = ""): CardRow => ({ kind: "gap", text, margin: "" });
+  return withSources(lines).map((line) => {
+    if (typeof line === "number") return Array.from({ length: sideCount }, () => gap(`  ⋮ ${formatCount(line)} more`));
+    if ("sources" in line) return line.sources.map((source) => source ? sourceRow(sourceLabel(source)) : gap());
+    return line.sides.map((own): CardRow => {
+      if (!own) return gap();
+      const sign = sideCount === 1 ? "" : line.change ? `${CHANGE_SIGNS[line.change]} ` : "  ";
+      const margin = [own.samples && `●${formatCompact(own.samples)}`, own.source && `:${own.source.line}`];
+      const text = sign + shortenName(escapeTerminal(own.text), ROW_WIDTH);
+      return { kind: "instruction", change: line.change, text, margin: margin.filter(Boolean).join(" ") };
+    });
+  });
+}
+
+function sourceRow(label: string, width = ROW_WIDTH): CardRow {
+  return { kind: "source", text: shortenText(escapeTerminal(label), width), margin: "" };
+}
+
+function firstSource(code: readonly CodeLine[], side: number): CardRow[] {
+  const source = code.find((line) => line.sides[side]?.source)?.sides[side]?.source;
+  return source ? [sourceRow(sourceLabel({ ...source, text: undefined }), ROW_WIDTH / 2)] : [];
+}
+
+function tooltipOf(flow: FlowChart, node: SketchNode, code: readonly CodeLine[], side: number, cost: number): string {
+  if (node.kind === "dispatch") return "Several indirect jumps share these targets.";
+  const labels = node.blocks.filter((block) => block.sides[side]).map((block) => block.label);
+  const lines = withSources(code).flatMap((line) => {
+    if ("sources" in line) return line.sources[side] ? [`; ${sourceLabel(line.sources[side])}`] : [];
+    const own = line.sides[side];
+    return own ? [`${own.address.toString(16)}  ${own.text}`] : [];
+  });
+  if (lines.length > MOST_TOOLTIP_LINES) lines.splice(MOST_TOOLTIP_LINES, Infinity, "…");
+  const costText = flow.counted === "nothing" ? "" : `: ${formatCount(cost)} ${flow.unit}`;
+  return [shortenText(labels.join(" "), 300) + costText, ...lines].map((line) => shortenText(line, 400))
+    .map(escapeTerminal).join("\n");
+}

@@ -1,0 +1,18 @@
+import type { Figure } from "../document.ts";
+import type { ViewOptions } from "../options.ts";
+import { writeDot } from "./dot.ts";
+import type { FlowChart } from "./flow.ts";
+import { listingOf } from "./listing.ts";
+import { sketchOf } from "./sketch.ts";
+import { drawSvg } from "./svg.ts";
+
+/** A graph where pictures can be shown, and a listing where they cannot. */
+export function figureOf(flow: FlowChart, options: ViewOptions): Figure {
+  const whole = options.all ?? false;
+  return {
+    kind: "figure",
+    text: (width) => listingOf(flow, options, width),
+    svg: () => drawSvg(sketchOf(flow, options), whole),
+    dot: () => writeDot(sketchOf(flow, options), whole),
+  };
+}

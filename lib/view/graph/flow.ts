@@ -1,0 +1,83 @@
+/**
+ * A function's control flow as the graphs and listings need it. It has one side for a binary or a run, and two for a
+ * diff, where paired blocks are one block. Each `sides` list has a place for each side, empty where that side lacks it.
+ */
+export interface FlowChart {
+  name: string;
+  sides: readonly FlowSide[];
+  /** What the profile counted: edges and so executions, or samples alone, or nothing without a profile. */
+  counted: "edges" | "samples" | "nothing";
+  /** The unit of costs. */
+  unit: string;
+  /** In the order of a listing. */
+  blocks: readonly FlowBlock[];
+  edges: readonly FlowEdge[];
+}
+
+export interface FlowSide {
+  title: string;
+  cost: number;
+}
+
+export type Change = "changed" | "added" | "removed";
+
+export interface FlowBlock {
+  label: string;
+  change?: Change;
+  sides: readonly (BlockSide | undefined)[];
+  /** Formatting is slow, so it is done only for the blocks that are shown. */
+  code(): readonly CodeLine[];
+}
+
+export interface BlockSide {
+  address: bigint;
+  size: number;
+  instructions: number;
+  /** Executions or samples, by what the flow counted. */
+  count: number;
+  cost: number;
+  /** Such as "entry" and "landing pad". */
+  roles: readonly string[];
+}
+
+/** One instruction, beside its partner on the other side. */
+export interface CodeLine {
+  change?: Change;
+  sides: readonly (CodeSide | undefined)[];
+}
+
+export interface CodeSide {
+  address: bigint;
+  text: string;
+  samples?: number;
+  source?: { file: string; line: number; text?: string };
+}
+
+/** `from` and `to` index the flow's blocks. A count is 0 where edges were not counted. */
+export interface FlowEdge {
+  from: number;
+  to: number;
+  /** Whether it is one target of an indirect jump. */
+  indirect: boolean;
+  sides: readonly (number | undefined)[];
+}
+
+/** The sign that stands beside a change's colour. */
+export const CHANGE_SIGNS = { changed: "~", added: "+", removed: "-" } as const;
+export const CHANGE_STYLES = { changed: "changed", added: "worse", removed: "better" } as const;
+
+/** The change of a block's cost; 0 unless the flow is a diff. */
+export function deltaOf({ sides }: FlowBlock): number {
+  return sides.length < 2 ? 0 : (sides[1]?.cost ?? 0) - (sides[0]?.cost ?? 0);
+}
+
+/** The largest of some values, none of them negative; a missing one is 0. */
+export function largest(values: Iterable<number | undefined>): number {
+  let most = 0;
+  for (const value of values) most = Math.max(most, value ?? 0);
+  return most;
+}
+
+export function isEntry(block: FlowBlock): boolean {
+  return block.sides.some((side) => side?.roles.includes("entry"));
+}

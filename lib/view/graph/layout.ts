@@ -1,0 +1,114 @@
+import { largest } from "./flow.ts";
+import type { Link, SketchNode } from "./sketch.ts";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Positions in pixels, from the top left. */
+export interface Layout extends Size {
+  boxes: Map<SketchNode, Point & Size>;
+  routes: Map<Link, Route>;
+}
+
+export interface Route {
+  /** A chain of cubic Bézier curves, from the link's source to the base of its arrowhead. */
+  curve: Point[];
+  tip: Point;
+  /** The middle of the label. */
+  label?: Point;
+}
+
+/** What we read of Graphviz's `json0` output, where points are "x,y" and y grows upwards. */
+interface GraphvizOutput {
+  bb: string;
+  objects?: { name: string; pos: string }[];
+  edges?: { id: string; pos?: string; lp?: string }[];
+}
+
+const POINTS_PER_INCH = 72;
+/** A wider fan of targets, as under a jump table, is wrapped into rows. */
+const FAN_WIDTH = 560;
+/** Past this many links, Graphviz's search for the best order and positions is cut short. */
+const LARGE_GRAPH = 300;
+
+let graphviz: Promise<{ renderJSON(dot: string, options: { format: string }): object }> | undefined;
+
+/** Graphviz places boxes of given sizes. It never sees a name: the text is drawn by us, afterwards. */
+export async function layOut(sizes: Map<SketchNode, Size>, labels: Map<Link, Size | undefined>): Promise<Layout> {
+  const nodes = [...sizes.keys()], links = [...labels.keys()];
+  const ids = new Map(nodes.map((node, index) => [node, index]));
+  const lengths = wrapFans(links, (node) => sizes.get(node)!.width);
+  const hottest = largest(links.flatMap((link) => link.sides)) || 1;
+  const dot = [
+    'digraph { nodesep=0.2 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
+    links.length > LARGE_GRAPH ? "nslimit=1 nslimit1=1 mclimit=0.1 splines=polyline" : "",
+    ...Array.from(sizes, ([node, { width, height }]) => {
+      return `${ids.get(node)} [width=${width / POINTS_PER_INCH} height=${height / POINTS_PER_INCH}]`;
+    }),
+    ...Array.from(labels, ([link, label], index) => {
+      const [tail, head] = pointsUp(link) ? [link.to, link.from] : [link.from, link.to];
+      // A heavy edge is drawn short and straight, so the hot path reads as one column.
+      const weight = pointsUp(link) ? 1 : 2 + Math.round(20 * largest(link.sides) / hottest);
+      return `${ids.get(tail)} -> ${ids.get(head)} [id=${index} weight=${weight} minlen=${lengths.get(link) ?? 1}` +
+        `${pointsUp(link) ? " dir=back" : ""}${label ? ` label=<${placeholder(label)}>` : ""}]`;
+    }),
+    "}",
+  ].join("\n");
+
+  graphviz ??= import("npm:@viz-js/viz@3.31.0").then((module) => module.instance());
+  const output = (await graphviz).renderJSON(dot, { format: "json0" }) as GraphvizOutput;
+  const [, , width, height] = output.bb.split(",").map(Number);
+  const point = (text: string): Point => {
+    const [x, y] = text.split(",").slice(-2).map(Number);
+    return { x, y: height - y };
+  };
+
+  const layout: Layout = { width, height, boxes: new Map(), routes: new Map() };
+  for (const { name, pos } of output.objects ?? []) {
+    const node = nodes[Number(name)], size = sizes.get(node)!, { x, y } = point(pos);
+    layout.boxes.set(node, { x: x - size.width / 2, y: y - size.height / 2, ...size });
+  }
+  for (const { id, pos, lp } of output.edges ?? []) {
+    if (!pos) continue;
+    const link = links[Number(id)], [tip, ...curve] = pos.split(" ").map(point);
+    layout.routes.set(link, {
+      curve: pointsUp(link) ? curve.reverse() : curve,
+      tip,
+      label: lp ? point(lp) : undefined,
+    });
+  }
+  return layout;
+}
+
+/** A loop's closing link is given to Graphviz reversed, so that the loop's head is ranked above its body. */
+export function pointsUp({ from, to, back }: Link): boolean {
+  return back && from !== to;
+}
+
+/** The number of ranks that each link spans. */
+export function wrapFans(links: readonly Link[], widthOf: (node: SketchNode) => number): Map<Link, number> {
+  const lengths = new Map<Link, number>();
+  for (const fan of Map.groupBy(links.filter((link) => !link.back), (link) => link.from).values()) {
+    if (fan.length < 3) continue;
+    // Each link that passes a row takes room in it, so a large fan gets wider rows.
+    const rowWidth = FAN_WIDTH * Math.max(1, Math.sqrt(fan.length / 12));
+    let row = 1, used = 0;
+    for (const link of fan.toSorted((a, b) => largest(b.sides) - largest(a.sides))) {
+      if (used > 0 && used + widthOf(link.to) > rowWidth) [row, used] = [row + 1, 0];
+      used += widthOf(link.to);
+      lengths.set(link, row);
+    }
+  }
+  return lengths;
+}
+
+function placeholder({ width, height }: Size): string {
+  return `<table border="0" fixedsize="true" width="${Math.ceil(width)}" height="${height}"><tr><td></td></tr></table>`;
+}

@@ -1,0 +1,128 @@
+import type { Figure } from "../document.ts";
+import { escapeHtml } from "../escape.ts";
+import { formatCount } from "../numbers.ts";
+import { shortenName } from "../shorten.ts";
+import { type Card, cardsOf, linkLabel } from "./card.ts";
+import { deltaOf, largest } from "./flow.ts";
+import { type Layout, layOut, type Size } from "./layout.ts";
+import { legendOf } from "./legend.ts";
+import { isOnSide, type Link, type Sketch, type SketchNode } from "./sketch.ts";
+import { cardSize, drawCard, drawLink, element, labelSize, textAt, type Tint } from "./svg_shapes.ts";
+import { COLORS, ROW, STANDALONE_STYLE, SVG_STYLE } from "./svg_style.ts";
+
+const MARGIN = 12;
+const CAPTION_HEIGHT = 26;
+const NARROWEST_SIDE = 360;
+/** The average width of a character of the captions' and the legend's proportional font, with some to spare. */
+const CAPTION_CHARACTER = 8, LEGEND_CHARACTER = 6;
+/** In a page, a wide graph shrinks to fit, but no further than this: past it, it scrolls. */
+const SMALLEST_SCALE = 0.7;
+/** With fewer of the nodes paired, one layout for both sides would leave each of them half empty. */
+const SHARED_LAYOUT_PAIRS = 0.6;
+
+type Cards = Map<SketchNode, Card[]>;
+
+/** Draws the sides next to each other. Where they are alike, paired blocks stand at the same place in both. */
+export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure["svg"]> {
+  const { flow, nodes, links } = sketch, sides = [...flow.sides.keys()];
+  const cards: Cards = new Map(nodes.map((node) => [node, cardsOf(flow, node, whole)]));
+  const paired = nodes.filter((node) => sides.every((side) => isOnSide(node, side, links)));
+  const shared = paired.length >= SHARED_LAYOUT_PAIRS * nodes.length && await layOutSides(sketch, cards, sides);
+
+  const panels = [];
+  let width = 0, height = 0;
+  for (const side of sides) {
+    const layout = shared || await layOutSides(sketch, cards, [side]);
+    const panelWidth = Math.max(layout.width, NARROWEST_SIDE), left = width + MARGIN;
+    const { title, cost } = flow.sides[side];
+    const total = flow.counted === "nothing" ? "" : ` · ${formatCount(cost)} ${flow.unit}`;
+    const caption = shortenName(title, Math.max(16, Math.floor(panelWidth / CAPTION_CHARACTER) - total.length)) + total;
+    const origin = `${Math.round(left + (panelWidth - layout.width) / 2)} ${MARGIN + CAPTION_HEIGHT}`;
+    panels.push(
+      textAt({ x: left, y: MARGIN + 10 }, caption, "caption"),
+      element("path", { d: `M${left} ${MARGIN + 17}h${Math.round(panelWidth)}`, stroke: "#8886" }),
+      element("g", { class: "side", transform: `translate(${origin})` }, ...drawSide(sketch, cards, layout, side)),
+    );
+    width = Math.ceil(left + panelWidth + MARGIN);
+    height = Math.max(height, Math.ceil(layout.height) + CAPTION_HEIGHT + 2 * MARGIN);
+  }
+  for (const line of fill(legendOf(sketch), (width - 2 * MARGIN) / LEGEND_CHARACTER)) {
+    panels.push(textAt({ x: MARGIN, y: height += ROW }, line, "legend"));
+  }
+  height += MARGIN;
+
+  const root = { xmlns: "http://www.w3.org/2000/svg", class: "hlg", viewBox: `0 0 ${width} ${height}`, width, height };
+  const body = `<desc>The control-flow graph of ${escapeHtml(flow.name)}</desc>\n${panels.join("\n")}`;
+  const fitted = `max-width:100%;height:auto;min-width:${Math.round(width * SMALLEST_SCALE)}px`;
+  return {
+    inline: element("svg", { ...root, style: fitted }, `<style>${SVG_STYLE}</style>`, body),
+    standalone: `${element("svg", root, `<style>${SVG_STYLE}${STANDALONE_STYLE}</style>`, body)}\n`,
+  };
+}
+
+/** One layout with room for all that these sides hold. */
+function layOutSides({ flow, nodes, links }: Sketch, cards: Cards, sides: number[]): Promise<Layout> {
+  const enclosing = (sizes: Size[]): Size => ({
+    width: largest(sizes.map((size) => size.width)),
+    height: largest(sizes.map((size) => size.height)),
+  });
+  const sizes = new Map<SketchNode, Size>(), labels = new Map<Link, Size | undefined>();
+  for (const node of nodes) {
+    const present = sides.filter((side) => isOnSide(node, side, links));
+    if (present.length > 0) sizes.set(node, enclosing(present.map((side) => cardSize(cards.get(node)![side]))));
+  }
+  for (const link of links) {
+    if (sides.every((side) => link.sides[side] === undefined)) continue;
+    const size = enclosing(sides.map((side) => labelSize(linkLabel(flow, link, side))));
+    labels.set(link, size.height > 0 ? size : undefined);
+  }
+  return layOut(sizes, labels);
+}
+
+function drawSide({ flow, nodes, links }: Sketch, cards: Cards, layout: Layout, side: number): string[] {
+  // Both sides use one scale, so that equal counts look equal.
+  const scaled = nodes.filter((node) => node.kind !== "rest");
+  const mostCost = largest(scaled.flatMap((node) => cards.get(node)!.map((card) => card.cost))) || 1;
+  const mostCount = largest(links.flatMap((link) => link.sides)) || 1;
+  const deltaOfNode = (node: SketchNode) => node.blocks.reduce((sum, block) => sum + deltaOf(block), 0);
+  const mostDelta = largest(scaled.map((node) => Math.abs(deltaOfNode(node)))) || 1;
+
+  const shapes = [];
+  for (const [link, route] of layout.routes) {
+    const count = link.sides[side];
+    if (count === undefined) continue;
+    const counted = flow.counted === "edges";
+    const ends = [link.from, link.to].map((node) => cards.get(node)![side].title).join(" → ");
+    shapes.push(drawLink(route, {
+      thickness: 1 + 4.5 * Math.sqrt(count / mostCount),
+      classes: [link.back && "back", counted && count === 0 && "untaken"].filter(Boolean).join(" "),
+      tooltip: counted ? `${ends}: ${formatCount(count)}` : ends,
+      label: linkLabel(flow, link, side),
+    }));
+  }
+  for (const [node, box] of layout.boxes) {
+    if (!isOnSide(node, side, links)) {
+      shapes.push(element("rect", { class: "ghost", ...box, rx: 4 }));
+      continue;
+    }
+    const card = cards.get(node)![side], heat = Math.min(1, card.cost / mostCost), delta = deltaOfNode(node);
+    let tint: Tint = { color: "#888", strength: 0 };
+    if (flow.sides.length === 1 && heat > 0) tint = { color: COLORS.heat, strength: Math.sqrt(heat) };
+    if (card.delta) {
+      const strength = Math.sqrt(Math.min(1, Math.abs(delta) / mostDelta));
+      tint = { color: delta > 0 ? COLORS.worse : COLORS.better, strength };
+    }
+    shapes.push(drawCard(node, card, box, tint, heat));
+  }
+  return shapes;
+}
+
+/** SVG does not wrap text. */
+function fill(sentences: string[], columns: number): string[] {
+  const lines: string[] = [];
+  for (const word of sentences.flatMap((sentence) => sentence.split(" "))) {
+    if (lines.length > 0 && lines.at(-1)!.length + word.length < columns) lines[lines.length - 1] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}

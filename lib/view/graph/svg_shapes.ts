@@ -1,0 +1,122 @@
+import { escapeHtml } from "../escape.ts";
+import { textWidth } from "../shorten.ts";
+import type { Span } from "../document.ts";
+import type { Card } from "./card.ts";
+import { CHANGE_STYLES } from "./flow.ts";
+import type { Point, Route, Size } from "./layout.ts";
+import type { SketchNode } from "./sketch.ts";
+import { CHARACTER, COLORS, PADDING, ROW } from "./svg_style.ts";
+
+type Attributes = Record<string, string | number | false | undefined>;
+
+/** An element. Attributes are escaped here; `content` is markup. */
+export function element(name: string, attributes: Attributes, ...content: string[]): string {
+  const written = Object.entries(attributes).map(([key, value]) => {
+    if (typeof value === "number") return ` ${key}="${rounded(value)}"`;
+    return value ? ` ${key}="${escapeHtml(value)}"` : "";
+  });
+  return `<${name}${written.join("")}${content.length > 0 ? `>${content.join("")}</${name}>` : "/>"}`;
+}
+
+export function textAt({ x, y }: Point, text: string, ...classes: (string | false | undefined)[]): string {
+  return text && element("text", { x, y, class: classes.filter(Boolean).join(" ") }, escapeHtml(text));
+}
+
+export function cardSize(card: Card): Size {
+  const spread = (left: string, right = "") => textWidth(left) + (right ? textWidth(right) + 2 : 0);
+  const heading = [card.title, ...card.tags, card.change ?? ""].join(" ").trim();
+  const columns = card.rows.reduce(
+    (most, row) => Math.max(most, spread(row.text, row.margin)),
+    Math.max(spread(heading, card.delta?.text), spread(card.figures)),
+  );
+  const bodyHeight = card.rows.length > 0 ? card.rows.length * ROW + PADDING : 0;
+  return { width: Math.ceil(columns * CHARACTER) + 2 * PADDING, height: headerHeight(card) + bodyHeight };
+}
+
+/** The header's colour. Its strength is from 0 to 1. */
+export interface Tint {
+  color: string;
+  strength: number;
+}
+
+/** `heat`, from 0 to 1, is the length of the bar under the header. */
+export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: Tint, heat: number): string {
+  const { width, height } = box, header = headerHeight(card), right = width - PADDING;
+  const baseline = (row: number) => row * ROW + ROW - 1;
+  const changeStyle = card.change && CHANGE_STYLES[card.change];
+  const frame = ["frame", node.kind !== "block" && node.kind !== "brief" && "folded", changeStyle];
+  frame.push(card.tags.includes("entry") && "entry", node.focused && "focused");
+  const heading = [
+    element("tspan", { class: "bold" }, escapeHtml(card.title)),
+    ...card.tags.map((tag) =>
+      element("tspan", { class: tag === "loop" ? "loop bold" : tag === "entry" && "bold" }, tag)
+    ),
+    ...(card.change ? [element("tspan", { class: `${changeStyle} bold` }, card.change)] : []),
+  ];
+  const rows = card.rows.map(({ kind, change, text, margin }, index) => {
+    const top = header + PADDING / 2 + index * ROW, y = top + ROW - 3.5;
+    const fill = change && COLORS[CHANGE_STYLES[change]];
+    return (fill ? element("rect", { y: top, width, height: ROW, fill, opacity: 0.2 }) : "") +
+      textAt({ x: PADDING, y }, text, kind === "source" && "source", kind === "gap" && "dim") +
+      textAt({ x: right, y }, margin, "end", margin.startsWith("●") ? "worse" : "source");
+  });
+  const isCold = card.cost === 0 && card.figures !== "" && !node.focused;
+  return element(
+    "g",
+    { class: isCold ? "node cold" : "node", transform: `translate(${rounded(box.x)} ${rounded(box.y)})` },
+    element("title", {}, card.tooltip.split("\n").map(escapeHtml).join("\n")),
+    element("rect", { width, height: header, rx: 4, fill: tint.color, opacity: 0.12 + 0.4 * tint.strength }),
+    heat > 0 ? element("rect", { x: 2, y: header - 3, width: (width - 4) * heat, height: 3, fill: COLORS.heat }) : "",
+    element("rect", { class: frame.filter(Boolean).join(" "), width, height, rx: 4 }),
+    element("text", { x: PADDING, y: baseline(0) }, heading.join(" ")),
+    textAt({ x: right, y: baseline(0) }, card.delta?.text ?? "", "end", "bold"),
+    textAt({ x: PADDING, y: baseline(1) }, card.figures),
+    ...rows,
+  );
+}
+
+export function labelSize(label: readonly Span[]): Size {
+  const columns = label.reduce((most, { text }) => Math.max(most, textWidth(text)), 0);
+  return { width: columns * CHARACTER * 10 / 11 + PADDING, height: label.length * (ROW - 2) };
+}
+
+export interface LinkLook {
+  thickness: number;
+  classes: string;
+  tooltip: string;
+  label: readonly Span[];
+}
+
+export function drawLink(
+  { curve, tip, label: place }: Route,
+  { thickness, classes, tooltip, label }: LinkLook,
+): string {
+  const base = curve.at(-1)!, length = Math.hypot(tip.x - base.x, tip.y - base.y) || 1;
+  const half = (2.5 + thickness * 0.7) / length;
+  const across = { x: (tip.y - base.y) * half, y: (base.x - tip.x) * half };
+  const head = [tip, { x: base.x + across.x, y: base.y + across.y }, { x: base.x - across.x, y: base.y - across.y }];
+  const path = `M${pointList(curve.slice(0, 1))}C${pointList(curve.slice(1))}`;
+  const texts = label.map(({ text, style }, line) => {
+    const y = place ? place.y + (line + 1 - label.length / 2) * (ROW - 2) - 2.5 : 0;
+    return place ? textAt({ x: place.x + 2, y }, text, "middle", style, style && "bold") : "";
+  });
+  return element(
+    "g",
+    { class: `link ${classes}`.trim() },
+    element("title", {}, escapeHtml(tooltip)),
+    element("path", { d: path, "stroke-width": thickness }),
+    element("polygon", { points: pointList(head) }),
+  ) + texts.join("");
+}
+
+function headerHeight(card: Card): number {
+  return (card.figures ? 2 * ROW + 2 : ROW) + PADDING - 1;
+}
+
+function pointList(points: readonly Point[]): string {
+  return points.map(({ x, y }) => `${rounded(x)},${rounded(y)}`).join(" ");
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(2));
+}
