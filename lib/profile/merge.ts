@@ -3,13 +3,20 @@ import { isSource, type Source } from "../io/input.ts";
 import { BlockMerger, BranchMerger } from "./branch/merger.ts";
 import { BaseProfile } from "./contract/base_profile.ts";
 import type { Merger } from "./contract/merger.ts";
+import { InstrMerger } from "./instr/merger.ts";
 import { loadProfile, type LoadProfileOptions } from "./load.ts";
 import type { Profile } from "./profile.ts";
+import { SampleMerger } from "./sample/merger.ts";
 
 /** A profile or where to read one, with an optional whole weight that multiplies its counts. */
 export type MergeInput = Source | Profile | { profile: Source | Profile; weight?: number };
 
-const MERGERS: Record<Profile["kind"], new () => Merger<Profile>> = { branch: BranchMerger, block: BlockMerger };
+const MERGERS: Record<Profile["kind"], new () => Merger<Profile>> = {
+  branch: BranchMerger,
+  block: BlockMerger,
+  sample: SampleMerger,
+  instr: InstrMerger,
+};
 
 /**
  * Adds up profiles of one kind, holding one input at a time. Counts stop at the format's largest value.

@@ -10,8 +10,18 @@ export interface CodecContext {
 
 /** Options for writing. A codec takes those that its format has. */
 export interface WriteOptions {
-  /** Compresses the sections of an ExtBinary sample profile. */
+  /** ExtBinary: compresses every section. */
   compress?: boolean;
+  /** ExtBinary: whether the symbol list is compressed, whatever `compress` says. */
+  compressSymbolList?: boolean;
+  /** ExtBinary: writes the MD5 of each name in its place. The default is to do so if some name is known only by that. */
+  md5?: boolean;
+  /** ExtBinary and sample text: sets apart the functions without inlinees, which ThinLTO's second stage can skip. */
+  splitLayout?: boolean;
+  /** ExtBinary: `false` leaves out vtable counts, with which LLVM before 22 cannot read the file. */
+  vtables?: boolean;
+  /** Sample profiles: leaves out the coldest functions until the file has at most this many bytes. */
+  sizeLimit?: number;
   /** The version of an indexed instrumentation profile, for an older compiler; by default the newest. */
   version?: number;
 }

@@ -2,10 +2,10 @@
 import { type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
 import { HotlensError } from "../../io/error.ts";
 
-/** Also takes the decimal strings that stand for large counts in JSON. */
+/** Also takes strings, as which hashes and the largest counts travel in JSON. */
 export function checkedCount(value: Count | string, field: string): Count {
   if (Number.isSafeInteger(value) && (value as number) >= 0) return value as number;
-  const whole = typeof value === "bigint" || Number.isInteger(value) || /^\d+$/.test(String(value));
+  const whole = typeof value === "bigint" || Number.isInteger(value) || /^(\d+|0x[\da-f]+)$/i.test(String(value));
   if (whole && BigInt(value) >= 0n && BigInt(value) <= MAX_U64) return toCount(BigInt(value));
   throw new HotlensError(`\`${field}\` must be a whole number from 0 to 2^64 - 1, found ${value}`);
 }

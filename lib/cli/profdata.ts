@@ -1,0 +1,83 @@
+import { type Command, defineCommand, defineGroup } from "./command.ts";
+import { UsageError } from "./flags.ts";
+import { listInputs } from "./profdata/inputs.ts";
+import { INSTR_MERGE_FLAGS, INSTR_OVERLAP_FLAGS, INSTR_SHOW_FLAGS } from "./profdata/instr_flags.ts";
+import { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./profdata/sample_flags.ts";
+import { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./profdata/shared_flags.ts";
+import { print, printWarnings } from "./terminal.ts";
+
+const sampleCommands = () => import("./profdata/sample_commands.ts");
+
+const merge = defineCommand({
+  usage: "[FILE|FOLDER]... [options]",
+  description: "Adds up LLVM profiles of one kind, or converts one to another format.",
+  examples: [
+    "hotlens profdata merge -o app.profdata runs/",
+    "hotlens profdata merge --sample monday.prof --weighted-input=3,tuesday.prof --prof-sym-list app -o app.afdo",
+  ],
+  positional: [0, Infinity],
+  flags: { ...MERGE_FLAGS, ...SAMPLE_MERGE_FLAGS, ...INSTR_MERGE_FLAGS },
+  async run(flags, paths) {
+    atMostOne(flags, "sample", "instr");
+    atMostOne(flags, "text", "binary", "extbinary");
+    const inputs = await listInputs(flags, paths);
+    if (flags["dump-input-file-list"]) await print(inputs.map(({ weight, path }) => `${weight},${path}\n`).join(""));
+    else if (flags.sample) await (await sampleCommands()).mergeSample(flags, inputs);
+    else await (await import("./profdata/instr_merge.ts")).mergeInstr(flags, inputs);
+  },
+});
+
+const show = defineCommand({
+  usage: "FILE [options]",
+  description: "Prints what is in an LLVM profile.",
+  examples: [
+    "hotlens profdata show --all-functions --counts app.profdata",
+    "hotlens profdata show --sample --hot-func-list app.afdo",
+  ],
+  positional: [1, 1],
+  flags: { ...SHOW_FLAGS, ...SAMPLE_SHOW_FLAGS, ...INSTR_SHOW_FLAGS },
+  async run(given, [path]) {
+    const flags = { ...given, "show-format": given.json ? "json" : given["show-format"] } as const;
+    atMostOne(flags, "sample", "instr");
+    if (path === flags.output && path !== "-") throw new UsageError("the output would replace the profile");
+    if (flags["all-functions"] && flags.function) printWarnings(["--function is ignored: showing all functions"]);
+    if (flags.sample) await (await sampleCommands()).showSample(flags, path);
+    else await (await import("./profdata/instr_show.ts")).showInstr(flags, path);
+  },
+});
+
+const overlap = defineCommand({
+  usage: "BASE TEST [options]",
+  description: "Measures how alike two LLVM profiles are.",
+  examples: [
+    "hotlens profdata overlap old.profdata new.profdata",
+    "hotlens profdata overlap --sample old.afdo new.afdo",
+  ],
+  positional: [2, 2],
+  flags: { ...OVERLAP_FLAGS, ...SAMPLE_OVERLAP_FLAGS, ...INSTR_OVERLAP_FLAGS },
+  async run(flags, [base, test]) {
+    atMostOne(flags, "sample", "instr");
+    if (flags.sample) await (await sampleCommands()).overlapSample(flags, base, test);
+    else await (await import("./profdata/instr_overlap.ts")).overlapInstr(flags, base, test);
+  },
+});
+
+function atMostOne<Name extends string>(flags: Record<NoInfer<Name>, unknown>, ...names: Name[]): void {
+  const given = names.filter((name) => flags[name]);
+  if (given.length > 1) throw new UsageError(`--${given[0]} and --${given[1]} exclude each other`);
+}
+
+const group = defineGroup({
+  description: "Merges, shows and compares LLVM's sample and instrumentation profiles, with llvm-profdata's flags.",
+  examples: ["hotlens profdata merge -o app.profdata runs/", "hotlens profdata show --sample app.afdo"],
+  commands: {
+    merge: { summary: "add up or convert profiles", load: () => merge },
+    show: { summary: "print a profile", load: () => show },
+    overlap: { summary: "measure how alike two profiles are", load: () => overlap },
+  },
+});
+
+export const command: Command = (args, path) => {
+  if (args[0] === "order") throw new UsageError("order is not supported: hotlens does not order functions by traces");
+  return group(args, path);
+};

@@ -1,0 +1,193 @@
+/** What `profdata` does alike for both kinds of profile: finding, reading and merging inputs, and writing. */
+import { homedir } from "node:os";
+import { HotlensError, quoted, systemError } from "../../io/error.ts";
+import { describeContent } from "../../io/identify.ts";
+import { openInput, readInput } from "../../io/input.ts";
+import { LineReader } from "../../io/line_reader.ts";
+import { writeOutput } from "../../io/output.ts";
+import { compareNames } from "../../io/text.ts";
+import { BUILT_IN_CODECS } from "../../profile/codecs.ts";
+import type { Codec } from "../../profile/contract/codec.ts";
+import type { Merger } from "../../profile/contract/merger.ts";
+import { readWithCodec } from "../../profile/contract/read.ts";
+import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
+import type { Profile } from "../../profile/profile.ts";
+import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
+import { saveProfile, type SaveProfileOptions } from "../../profile/save.ts";
+import { nameMd5 } from "../../symbols/md5.ts";
+import { escapeTerminal } from "../../view/escape.ts";
+import { type Flags, UsageError } from "../flags.ts";
+import { printMessage, printWarnings } from "../terminal.ts";
+import type { MERGE_FLAGS } from "./shared_flags.ts";
+
+export interface WeightedPath {
+  path: string;
+  weight: number;
+}
+
+type MergeFlags = Flags<typeof MERGE_FLAGS>;
+type Kind = "sample" | "instr";
+type ProfileOf<K extends Kind> = { sample: SampleProfile; instr: InstrProfile }[K];
+
+const DESCRIPTIONS = { sample: "an LLVM sample profile", instr: "an LLVM instrumentation profile" };
+
+/** The inputs in llvm-profdata's order: arguments, `--weighted-input`, then the list. Folders are walked. */
+export async function listInputs(flags: MergeFlags, paths: readonly string[]): Promise<WeightedPath[]> {
+  const given = paths.map((path) => ({ path, weight: 1 }));
+  for (const entry of flags["weighted-input"]) given.push(weighted(entry, (reason) => new UsageError(reason)));
+  if (flags["input-files"]) {
+    const { name, bytes } = await readInput(flags["input-files"]);
+    for (const lines = new LineReader(bytes, name); lines.next();) {
+      const entry = lines.text().trim();
+      if (entry.startsWith("#")) continue;
+      given.push(entry.includes(",") ? weighted(entry, (reason) => lines.error(reason)) : { path: entry, weight: 1 });
+    }
+  }
+  if (given.length === 0) throw new UsageError("no input files");
+  const inputs = given.flatMap(({ path, weight }) => filesAt(path).map((path) => ({ path, weight })));
+  if (inputs.length === 0) throw new HotlensError("the folder holds no files", { file: given[0].path });
+  return inputs;
+}
+
+function weighted(entry: string, error: (reason: string) => Error): WeightedPath {
+  const [, digits, path] = /^(\d+),(.+)$/s.exec(entry) ?? [], weight = Number(digits);
+  if (!Number.isSafeInteger(weight) || weight < 1) {
+    throw error(`expected WEIGHT,FILE with a whole weight from 1 to 2^53 - 1, found ${quoted(entry)}`);
+  }
+  // The shell does not expand a tilde after the comma.
+  return { path: path.replace(/^~(?=\/)/, () => homedir()), weight };
+}
+
+function filesAt(path: string): string[] {
+  try {
+    if (path === "-" || !Deno.statSync(path).isDirectory) return [path];
+    return Array.from(Deno.readDirSync(path)).sort((a, b) => compareNames(a.name, b.name)).flatMap((entry) => {
+      const inner = `${path.replace(/\/$/, "")}/${entry.name}`;
+      // Links to folders are not followed, as they may form a circle.
+      return entry.isDirectory ? filesAt(inner) : Deno.statSync(inner).isFile ? [inner] : [];
+    });
+  } catch (error) {
+    throw systemError(error, "read", path);
+  }
+}
+
+/** Reads a profile of one kind and prints its warnings. Text that fits no format gets the text reader's error. */
+export async function loadAs<K extends Kind>(kind: K, path: string): Promise<ProfileOf<K>> {
+  await using input = await openInput(path);
+  const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind), found = describeContent(input.head);
+  const foreign = BUILT_IN_CODECS.find((codec) => codec.kind !== kind && codec.detect(input.head));
+  const mayBeText = found === "text of an unknown format" ||
+    (kind === "instr" && /^an? (empty|blank) file$/.test(found));
+  const codec = own.find((codec) => codec.detect(input.head)) ??
+    (mayBeText && !foreign ? own.find(({ name }) => name === "text") : undefined);
+  if (!codec) {
+    const other = foreign?.kind === "sample" || foreign?.kind === "instr" ? foreign.kind : undefined;
+    const reason = other ? `${DESCRIPTIONS[other]}; pass --${other} for those` : found;
+    throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
+  }
+  const profile = await readWithCodec(input, codec as Codec<ProfileOf<K>>);
+  printWarnings(profile.warnings);
+  return profile;
+}
+
+/** Feeds the inputs to the merger one at a time, renamed by `-r`, and passes over unreadable ones if so told. */
+export async function mergeInputs<K extends Kind>(
+  kind: K,
+  inputs: readonly WeightedPath[],
+  flags: MergeFlags,
+  merger: Merger<ProfileOf<K>>,
+): Promise<ProfileOf<K>> {
+  const rename = await renamer<ProfileOf<K>>(flags["remapping-file"]), mode = flags["failure-mode"];
+  const add = async ({ path, weight }: WeightedPath) => {
+    const profile = await loadAs(kind, path).catch((error) => {
+      if (mode === "any" || !(error instanceof HotlensError)) throw error;
+      printWarnings([error.message]);
+    });
+    if (profile) merger.add(rename(profile), weight);
+    return Boolean(profile);
+  };
+  let merged = 0;
+  for (const input of inputs) if (await add(input)) merged++;
+  if (merged === 0 && mode === "all") throw new HotlensError("no profile can be merged");
+  const result = merger.finish();
+  printWarnings(result.warnings);
+  return result;
+}
+
+async function renamer<Model extends Profile>(path: string | undefined): Promise<(profile: Model) => Model> {
+  if (!path) return (profile) => profile;
+  const [{ loadRenames }, { remapProfile }] = await Promise.all([
+    import("../../remap/renames.ts"),
+    import("../../remap/remap_profile.ts"),
+  ]);
+  const renames = await loadRenames(path);
+  return (profile) => {
+    const renamed = remapProfile(profile, renames);
+    printWarnings(renamed.warnings.filter((warning) => !profile.warnings.includes(warning)));
+    return Object.assign(renamed, { file: profile.file });
+  };
+}
+
+interface Filterable<Model> {
+  functionCount: number;
+  filter(test: (name: string) => boolean): Model;
+}
+
+/** Applies `--function` and `--no-function`. */
+export function filterFunctions<Model extends Filterable<Model>>(profile: Model, flags: MergeFlags): Model {
+  const wanted = nameTest(flags.function), unwanted = nameTest(flags["no-function"]);
+  if (!wanted && !unwanted) return profile;
+  const kept = profile.filter((name) => (wanted?.(name) ?? true) && !unwanted?.(name)), all = profile.functionCount;
+  printMessage(`${all - kept.functionCount} of ${all} functions in the original profile are filtered.`);
+  return kept;
+}
+
+const POSIX_CLASSES: Record<string, string> = {
+  alnum: "A-Za-z0-9",
+  alpha: "A-Za-z",
+  blank: " \\t",
+  digit: "0-9",
+  lower: "a-z",
+  punct: "!-/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  xdigit: "0-9A-Fa-f",
+};
+
+/** A pattern can match a name that is known only by its hash if it is that very name. */
+function nameTest(pattern: string | undefined): ((name: string) => boolean) | undefined {
+  if (!pattern) return undefined;
+  try {
+    const expression = new RegExp(pattern.replace(/\[:([a-z]+):\]/g, (whole, name) => POSIX_CLASSES[name] ?? whole));
+    const hashed = `md5:${nameMd5(pattern)}`;
+    return (name) => name.startsWith("md5:") ? name.includes(hashed) : expression.test(name);
+  } catch (error) {
+    throw new UsageError((error as SyntaxError).message);
+  }
+}
+
+export async function writeProfile(profile: Profile, output: string, options: SaveProfileOptions): Promise<void> {
+  if (options.format !== "text" && output === "-" && Deno.stdout.isTerminal()) {
+    throw new UsageError("a binary profile is not written to a terminal; pass -o FILE or --text");
+  }
+  printWarnings((await saveProfile(profile, output, options)).warnings);
+}
+
+/** Writes a report in large pieces. On a terminal, control characters in names are made visible. */
+export function writeReport(output: string, ...parts: Iterable<string>[]): Promise<void> {
+  const onTerminal = output === "-" && Deno.stdout.isTerminal();
+  const shown = (text: string) => onTerminal ? text.split("\n").map(escapeTerminal).join("\n") : text;
+  function* pieces(): Generator<string> {
+    let piece = "";
+    for (const part of parts) {
+      for (const text of part) {
+        piece += text;
+        if (piece.length < 1 << 16) continue;
+        yield shown(piece);
+        piece = "";
+      }
+    }
+    yield shown(piece);
+  }
+  return writeOutput(output, pieces());
+}

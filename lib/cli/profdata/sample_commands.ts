@@ -1,0 +1,109 @@
+import { sampleOverlap } from "../../diff/sample_overlap.ts";
+import { HotlensError, quoted } from "../../io/error.ts";
+import { readInput } from "../../io/input.ts";
+import { hasPrefix } from "../../io/text.ts";
+import { CUTOFF_SCALE } from "../../profile/contract/summary.ts";
+import { MAGICS } from "../../profile/sample/binary_reader.ts";
+import { SampleMerger } from "../../profile/sample/merger.ts";
+import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
+import { readSectionTable } from "../../profile/sample/sections.ts";
+import { loadSymbolList } from "../../profile/sample/symbol_list.ts";
+import { overlapText } from "../../view/profdata/sample_overlap_report.ts";
+import { sectionsText } from "../../view/profdata/sample_sections.ts";
+import * as show from "../../view/profdata/sample_show.ts";
+import { type Flags, UsageError } from "../flags.ts";
+import { printWarnings } from "../terminal.ts";
+import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile, writeReport } from "./inputs.ts";
+import type { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./sample_flags.ts";
+import type { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./shared_flags.ts";
+
+type MergeFlags = Flags<typeof MERGE_FLAGS & typeof SAMPLE_MERGE_FLAGS>;
+type ShowFlags = Flags<typeof SHOW_FLAGS & typeof SAMPLE_SHOW_FLAGS>;
+type OverlapFlags = Flags<typeof OVERLAP_FLAGS & typeof SAMPLE_OVERLAP_FLAGS>;
+
+export async function mergeSample(flags: MergeFlags, inputs: readonly WeightedPath[]): Promise<void> {
+  const format = flags.text ? "text" : flags.binary ? "binary" : "extbinary";
+  const added = flags["prof-sym-list"] ? await loadSymbolList(flags["prof-sym-list"]) : [];
+  const [first] = inputs;
+  const isConversion = inputs.length === 1 && first.weight === 1 && !flags["remapping-file"] &&
+    flags["failure-mode"] === "any";
+  const merged =
+    await (isConversion ? loadAs("sample", first.path) : mergeInputs("sample", inputs, flags, new SampleMerger()));
+  let profile = marked(filterFunctions(reshaped(merged, flags), flags), flags);
+  if (flags["drop-profile-symbol-list"]) profile = profile.withSymbolList(added);
+  else if (added.length > 0) profile = profile.withSymbolList([...profile.symbolList(), ...added]);
+  await writeProfile(profile, flags.output, {
+    format,
+    compress: flags["compress-all-sections"],
+    compressSymbolList: flags["compress-prof-sym-list"],
+    md5: flags["use-md5"],
+    splitLayout: flags["split-layout"],
+    vtables: flags["extbinary-write-vtable-type-prof"],
+    sizeLimit: flags["output-size-limit"],
+  });
+}
+
+function reshaped(profile: SampleProfile, flags: MergeFlags): SampleProfile {
+  const apply = (next: SampleProfile) => {
+    if (next !== profile) printWarnings(next.warnings);
+    profile = next;
+  };
+  const merge = flags["sample-merge-cold-context"], trim = flags["sample-trim-cold-context"];
+  if (merge || trim) {
+    apply(profile.foldColdContexts({ merge, trim, depth: flags["sample-frame-depth-for-cold-context"] }));
+  }
+  const layout = flags["convert-sample-profile-layout"];
+  if (layout) apply(layout === "flat" ? profile.flatten() : profile.nest());
+  return profile;
+}
+
+/** As in llvm-profdata, the output is partial only when the flag says so. */
+function marked(profile: SampleProfile, flags: MergeFlags): SampleProfile {
+  const { traits } = profile, partial = flags["gen-partial-profile"];
+  const flowSensitive = flags["profile-isfs"] ?? traits.flowSensitive;
+  if (traits.partial && !partial) printWarnings(["the input is partial; --gen-partial-profile would keep that mark"]);
+  const isSame = partial === traits.partial && flowSensitive === traits.flowSensitive;
+  return isSame ? profile : profile.withTraits({ partial, flowSensitive });
+}
+
+export async function showSample(flags: ShowFlags, path: string): Promise<void> {
+  const format = flags["show-format"], name = flags["all-functions"] ? undefined : flags.function;
+  if (format === "yaml") throw new HotlensError("YAML output is not supported for sample profiles");
+  if (format === "json" && name) throw new UsageError("JSON is for all functions; leave out --function");
+  if (flags["show-sec-info-only"]) return await showSections(path, flags.output);
+  const profile = await loadAs("sample", path);
+  await writeReport(
+    flags.output,
+    format === "json" ? show.functionsJson(profile) : name ? oneFunction(profile, name) : show.functionsText(profile),
+    flags["show-prof-sym-list"] ? show.symbolListText(profile) : [],
+    flags["detailed-summary"] ? show.summaryText(profile) : [],
+    flags["hot-func-list"] || flags.topn > 0 ? show.hotFunctionsText(profile, flags.topn) : [],
+  );
+}
+
+function oneFunction(profile: SampleProfile, name: string): Iterable<string> {
+  const { contextSensitive } = profile.traits, context = /^\[(.*)\]$/s.exec(name)?.[1];
+  const found = !contextSensitive ? profile.find(name) : context === undefined ? [] : profile.find(context);
+  if (found.length > 0) return show.functionsText(profile, found);
+  const hint = contextSensitive ? "; write a context in brackets, as in '[main:3 @ parse]'" : "";
+  printWarnings([`${profile.file}: ${quoted(name)} has no profile of its own${hint}`]);
+  return [show.NO_FUNCTION];
+}
+
+async function showSections(path: string, output: string): Promise<void> {
+  const { name, bytes } = await readInput(path);
+  if (hasPrefix(bytes, MAGICS.extbinary)) return await writeReport(output, sectionsText(readSectionTable(bytes, name)));
+  printWarnings([`${name}: --show-sec-info-only is ignored: only ExtBinary has sections`]);
+}
+
+export async function overlapSample(flags: OverlapFlags, basePath: string, testPath: string): Promise<void> {
+  const base = await loadAs("sample", basePath), test = await loadAs("sample", testPath);
+  await writeReport(
+    flags.output,
+    overlapText(base, test, sampleOverlap(base, test), {
+      minCount: flags["value-cutoff"] ?? Infinity,
+      maxSimilarity: flags["similarity-cutoff"] / CUTOFF_SCALE,
+      name: flags.function,
+    }),
+  );
+}

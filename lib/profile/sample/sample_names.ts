@@ -1,0 +1,95 @@
+import { Buffer } from "node:buffer";
+import { type Count, MAX_U64 } from "../../io/count.ts";
+import { HotlensError, quoted } from "../../io/error.ts";
+import { NameTable } from "../../io/name_table.ts";
+import { nameMd5 } from "../../symbols/md5.ts";
+
+const HASH_ONLY = /^md5:(0|[1-9]\d*)$/;
+const hashKey = new Uint8Array(9);
+const hashKeyView = new DataView(hashKey.buffer);
+
+/**
+ * The names of a sample profile. A file may give only a name's MD5. Such a name is kept as a zero byte, which no real
+ * name holds, and the hash in big-endian order: in byte order it then comes first, by value, which is LLVM's order.
+ */
+export class SampleNames extends NameTable {
+  /** How many of the names are known only by their hashes. */
+  hashOnlyCount = 0;
+
+  internHash(hash: Count): number {
+    hashKeyView.setBigUint64(1, BigInt(hash));
+    const known = this.size, id = this.internBytes(hashKey, 0, hashKey.length);
+    this.hashOnlyCount += this.size - known;
+    return id;
+  }
+
+  /** The id of a name that is known only by this hash, or -1. */
+  findHash(hash: bigint): number {
+    hashKeyView.setBigUint64(1, hash);
+    return this.findBytes(hashKey, 0, hashKey.length);
+  }
+
+  /** Adds a name of another table. */
+  internFrom(other: SampleNames, id: number): number {
+    if (other.isHashOnly(id)) return this.internHash(other.hash(id));
+    return this.internBytes(other.pool, other.start(id), other.end(id));
+  }
+
+  isHashOnly(id: number): boolean {
+    return this.hashOnlyCount > 0 && this.end(id) > this.start(id) && this.pool[this.start(id)] === 0;
+  }
+
+  hash(id: number): bigint {
+    if (!this.isHashOnly(id)) return nameMd5(this.bytes(id));
+    hashKey.set(this.bytes(id));
+    return hashKeyView.getBigUint64(1);
+  }
+
+  /** The name as llvm-profdata prints it: a hash in decimal. */
+  printed(id: number): string {
+    return this.isHashOnly(id) ? String(this.hash(id)) : this.name(id);
+  }
+
+  /** The name as users of the API see it: a hash is marked, so that it can be told from a name and taken back. */
+  label(id: number): string {
+    return this.isHashOnly(id) ? `md5:${this.hash(id)}` : this.name(id);
+  }
+
+  internLabel(label: string): number {
+    if (typeof label !== "string" || label.includes("\0")) {
+      throw new HotlensError(`a name must be a string without NUL bytes, found ${quoted(String(label))}`);
+    }
+    const hash = hashOfLabel(label);
+    return hash === undefined ? this.intern(label) : this.internHash(hash);
+  }
+
+  /** The id of a label, or of the hash that stands for it here; or -1. */
+  findLabel(label: string): number {
+    const id = this.find(label);
+    return id >= 0 || this.hashOnlyCount === 0 ? id : this.findHash(hashOfLabel(label) ?? nameMd5(label));
+  }
+
+  /** Whether some name holds this text. */
+  someName(text: string): boolean {
+    const pool = Buffer.from(this.pool.buffer, this.pool.byteOffset, this.size > 0 ? this.end(this.size - 1) : 0);
+    for (let id = 0, at = pool.indexOf(text); at >= 0; at = pool.indexOf(text, at + 1)) {
+      while (this.end(id) <= at) id++;
+      if (at + text.length <= this.end(id) && !this.isHashOnly(id)) return true;
+    }
+    return false;
+  }
+
+  compare(a: number, b: number): number {
+    if (a === b) return 0;
+    const { pool } = this, endA = this.end(a), endB = this.end(b);
+    let i = this.start(a), j = this.start(b);
+    while (i < endA && j < endB && pool[i] === pool[j]) i++, j++;
+    return (i < endA ? pool[i] : -1) - (j < endB ? pool[j] : -1);
+  }
+}
+
+/** The hash in a label such as `md5:123`, or `undefined` for a real name. */
+export function hashOfLabel(label: string): bigint | undefined {
+  const digits = HASH_ONLY.exec(label)?.[1];
+  return digits !== undefined && BigInt(digits) <= MAX_U64 ? BigInt(digits) : undefined;
+}

@@ -1,0 +1,191 @@
+import { addCounts, type Count, MAX_U64 } from "../../io/count.ts";
+import { NodeStore, NONE } from "./node_store.ts";
+import { SampleNames } from "./sample_names.ts";
+
+/**
+ * The kinds of node, in the order in which siblings are written. A function or an inlinee is a *body*: its count is
+ * its stated total, and its children are lines, inlinees and vtables. A line's children are its call targets.
+ */
+export const FUNCTION = 1, LINE = 2, INLINEE = 3, VTABLE = 4, TARGET = 5, FRAME = 6;
+export type NodeKind = typeof FUNCTION | typeof LINE | typeof INLINEE | typeof VTABLE | typeof TARGET | typeof FRAME;
+
+export const SHOULD_BE_INLINED = 2, DUPLICATED_INTO_BASE = 4;
+export const MAX_U32 = 2 ** 32 - 1;
+/** The binary formats hold no larger line offset for a count. */
+export const MAX_LINE_OFFSET = 0xffff;
+
+const ROOT = 0;
+
+/** What holds for a profile as a whole. */
+export interface SampleTraits {
+  /** Functions are profiled once for each chain of callers. */
+  contextSensitive: boolean;
+  /** Locations are pseudo-probe ids, not line offsets, and functions have checksums. */
+  probeBased: boolean;
+  /** Attributes record the decisions of an inliner that has already run. */
+  preInlined: boolean;
+  /** Discriminators are flow-sensitive. */
+  flowSensitive: boolean;
+  /** It covers only part of the program, so code without samples is not taken to be cold. */
+  partial: boolean;
+}
+
+/** The content of a sample profile. Whoever makes one fills it in; once a `SampleProfile` has it, it is only read. */
+export class SampleTree extends NodeStore<NodeKind> {
+  readonly names: SampleNames = new SampleNames();
+  readonly traits: SampleTraits = {
+    contextSensitive: false,
+    probeBased: false,
+    preInlined: false,
+    flowSensitive: false,
+    partial: false,
+  };
+  /** Of functions; the two that follow are of any body. Zeros are left out. */
+  readonly heads = new Map<number, Count>();
+  readonly checksums = new Map<number, Count>();
+  readonly attributes = new Map<number, number>();
+  /** How many sums have stopped at 2^64 - 1. */
+  overflows = 0;
+  /** How many bodies were not added because they are here already with another checksum. */
+  conflicts = 0;
+  /** Calling contexts, outermost caller first. A frame is a caller and where it calls; its count is its own caller. */
+  readonly #frames = new NodeStore<typeof FRAME>();
+
+  /** An empty tree with the same traits. */
+  emptyCopy(): SampleTree {
+    const tree = new SampleTree();
+    Object.assign(tree.traits, this.traits);
+    return tree;
+  }
+
+  functions(): number[] {
+    return this.children(ROOT);
+  }
+
+  /** Finds or adds a function. `caller` is a frame, or `NONE`; it takes the place of the line in the key. */
+  function(name: number, caller: number = NONE): number {
+    return this.child(ROOT, FUNCTION, caller, 0, name);
+  }
+
+  findFunction(name: number, caller: number = NONE): number {
+    return this.find(ROOT, FUNCTION, caller, 0, name);
+  }
+
+  /** Finds or adds the frame in which `name`, called from the frame `caller`, makes a call at this location. */
+  frame(caller: number, name: number, line: number, discriminator: number): number {
+    const frame = this.#frames.child(caller, FRAME, line, discriminator, name);
+    this.#frames.setCount(frame, caller);
+    return frame;
+  }
+
+  findFrame(caller: number, name: number, line: number, discriminator: number): number {
+    return this.#frames.find(caller, FRAME, line, discriminator, name);
+  }
+
+  /** A function's callers, outermost first. */
+  callers(fn: number): Frame[] {
+    const frames = this.#frames, callers: Frame[] = [];
+    for (let frame = this.line(fn); frame !== NONE; frame = frames.count(frame) as number) {
+      callers.push({ name: frames.name(frame), line: frames.line(frame), discriminator: frames.discriminator(frame) });
+    }
+    return callers.reverse();
+  }
+
+  /** A function's callers and itself: `main:3.1 @ parse:2 @ scan`. */
+  contextText(fn: number, spelling: "printed" | "label" = "printed"): string {
+    const callers = this.callers(fn).map((frame) =>
+      `${this.names[spelling](frame.name)}:${locationText(frame.line, frame.discriminator)} @ `
+    );
+    return callers.join("") + this.names[spelling](this.name(fn));
+  }
+
+  location(node: number): string {
+    return locationText(this.line(node), this.discriminator(node));
+  }
+
+  head(fn: number): Count {
+    return this.heads.get(fn) ?? 0;
+  }
+
+  add(node: number, count: Count): void {
+    this.setCount(node, this.#sum(this.count(node), count));
+  }
+
+  addHead(fn: number, count: Count): void {
+    if (count !== 0) this.heads.set(fn, this.#sum(this.head(fn), count));
+  }
+
+  setChecksum(body: number, checksum: Count): void {
+    if (checksum !== 0) this.checksums.set(body, checksum);
+  }
+
+  setAttributes(body: number, attributes: number): void {
+    if (attributes === 0) this.attributes.delete(body);
+    else this.attributes.set(body, attributes);
+  }
+
+  /** How many children of one kind a node has. */
+  countChildren(parent: number, kind: NodeKind): number {
+    let found = 0;
+    for (let node = this.first(parent); node !== NONE; node = this.next(node)) if (this.kind(node) === kind) found++;
+    return found;
+  }
+
+  hasKind(kind: NodeKind): boolean {
+    for (let node = 1; node < this.size; node++) if (this.kind(node) === kind) return true;
+    return false;
+  }
+
+  /** LLVM's order: functions and targets by falling count, the rest by location, and ties by context or name. */
+  sort(): void {
+    this.sortChildren((a, b) => {
+      const kind = this.kind(a);
+      if (kind !== this.kind(b)) return kind - this.kind(b);
+      if (kind !== FUNCTION && kind !== TARGET) {
+        return this.compareLocations(a, b) || this.names.compare(this.name(a), this.name(b));
+      }
+      const countA = this.count(a), countB = this.count(b);
+      if (countA !== countB) return countA > countB ? -1 : 1;
+      return kind === FUNCTION ? this.compareContexts(a, b) : this.names.compare(this.name(a), this.name(b));
+    });
+  }
+
+  compareLocations(a: number, b: number): number {
+    return this.line(a) - this.line(b) || this.discriminator(a) - this.discriminator(b);
+  }
+
+  /** Frame by frame from the outermost, the function itself being the last one, at location 0. */
+  compareContexts(a: number, b: number): number {
+    if (this.line(a) === this.line(b)) return this.names.compare(this.name(a), this.name(b));
+    const framesA = this.context(a), framesB = this.context(b);
+    for (let i = 0; i < framesA.length && i < framesB.length; i++) {
+      const x = framesA[i], y = framesB[i];
+      const order = this.names.compare(x.name, y.name) || x.line - y.line || x.discriminator - y.discriminator;
+      if (order !== 0) return order;
+    }
+    return framesA.length - framesB.length;
+  }
+
+  /** A function's callers, and then itself at location 0. */
+  context(fn: number): Frame[] {
+    const frames = this.callers(fn);
+    frames.push({ name: this.name(fn), line: 0, discriminator: 0 });
+    return frames;
+  }
+
+  #sum(a: Count, b: Count): Count {
+    const sum = addCounts(a, b);
+    if (typeof sum === "bigint" && BigInt(a) + BigInt(b) > MAX_U64) this.overflows++;
+    return sum;
+  }
+}
+
+export interface Frame {
+  name: number;
+  line: number;
+  discriminator: number;
+}
+
+export function locationText(line: number, discriminator: number): string {
+  return discriminator === 0 ? `${line}` : `${line}.${discriminator}`;
+}

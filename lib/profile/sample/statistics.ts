@@ -1,0 +1,87 @@
+import type { Count } from "../../io/count.ts";
+import { addWrapping, CountDistribution, type CutoffEntry } from "../contract/summary.ts";
+import { NONE } from "./node_store.ts";
+import { DUPLICATED_INTO_BASE, INLINEE, LINE, type SampleTree } from "./sample_tree.ts";
+import { TreeCopier } from "./tree_copier.ts";
+
+/** How the samples of a profile are distributed over its lines. Binary files store this for the compiler. */
+export interface SampleTotals {
+  /** The sum of all lines' counts. */
+  total: Count;
+  /** The largest count of a line. */
+  maxCount: Count;
+  /** The largest count at a function's entry. */
+  maxHead: Count;
+  /** The number of lines with a count. */
+  counts: number;
+  /** The number of functions; all contexts of one count once. */
+  functions: number;
+  /** How many lines make up each share of the total. */
+  cutoffs: CutoffEntry[];
+}
+
+export function computeTotals(given: SampleTree): SampleTotals {
+  const tree = given.traits.contextSensitive ? withoutContexts(given) : given, distribution = new CountDistribution();
+  const addLines = (body: number) => {
+    for (let node = tree.first(body); node !== NONE; node = tree.next(node)) {
+      const kind = tree.kind(node);
+      if (kind === LINE) distribution.add(tree.count(node));
+      else if (kind === INLINEE && !((tree.attributes.get(node) ?? 0) & DUPLICATED_INTO_BASE)) addLines(node);
+    }
+  };
+  const functions = tree.functions();
+  functions.forEach(addLines);
+  return {
+    total: distribution.total,
+    maxCount: distribution.max,
+    maxHead: tree.heads.values().reduce((max, head) => head > max ? head : max, 0 as Count),
+    counts: distribution.length,
+    functions: functions.length,
+    cutoffs: distribution.detailed(),
+  };
+}
+
+/** Adds up all contexts of each function. */
+export function withoutContexts(tree: SampleTree): SampleTree {
+  const flat = tree.emptyCopy(), copier = new TreeCopier(tree, flat);
+  flat.traits.contextSensitive = false;
+  for (const fn of tree.functions()) copier.addBody(fn, copier.place(fn, []), false);
+  return flat;
+}
+
+/** Of the lines of a body and of all its inlinees. */
+export interface LineStatistics {
+  sum: Count;
+  max: Count;
+  /** How many reach the hot threshold. */
+  hot: number;
+}
+
+export function lineStatistics(
+  tree: SampleTree,
+  body: number,
+  hotThreshold: Count,
+  found: LineStatistics = { sum: 0, max: 0, hot: 0 },
+): LineStatistics {
+  for (let node = tree.first(body); node !== NONE; node = tree.next(node)) {
+    if (tree.kind(node) === INLINEE) lineStatistics(tree, node, hotThreshold, found);
+    if (tree.kind(node) !== LINE) continue;
+    const count = tree.count(node);
+    found.sum = addWrapping(found.sum, count);
+    if (count > found.max) found.max = count;
+    if (count >= hotThreshold) found.hot++;
+  }
+  return found;
+}
+
+/** How often a body was entered, as the compiler guesses it from the first location. The tree must be sorted. */
+export function entryEstimate(tree: SampleTree, body: number): Count {
+  if (tree.traits.contextSensitive && tree.head(body) !== 0) return tree.head(body);
+  const first = tree.first(body), inlinees = tree.children(body, INLINEE);
+  const startsWithLine = first !== NONE && tree.kind(first) === LINE &&
+    (inlinees.length === 0 || tree.compareLocations(first, inlinees[0]) < 0);
+  const count = startsWithLine ? tree.count(first) : inlinees
+    .filter((inlinee) => tree.compareLocations(inlinee, inlinees[0]) === 0)
+    .reduce((sum: Count, inlinee) => addWrapping(sum, entryEstimate(tree, inlinee)), 0);
+  return count || Number(tree.count(body) > 0);
+}
