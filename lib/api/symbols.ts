@@ -1,2 +1,10 @@
 export { demangle, type DemangleOptions } from "../symbols/demangle.ts";
 export { type NameParts, nameParts } from "../symbols/name_parts.ts";
+export { proposeRules, type ProposeRulesOptions } from "../match/propose_rules.ts";
+export { mapSymbols, type SymbolMapping } from "../remap/map_symbols.ts";
+export type { ProposedRule } from "../remap/propose/search.ts";
+export { type Remapper, remapProfile } from "../remap/remap_profile.ts";
+export { loadRenames } from "../remap/renames.ts";
+export { loadRemapRules, type RemapRule } from "../remap/rules.ts";
+export { loadSymbols } from "../remap/symbol_file.ts";
+export { toRuleFile } from "../view/cxxmap/rule_file.ts";

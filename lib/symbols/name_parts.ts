@@ -3,7 +3,7 @@ import { Kind, type Node, NONE } from "./itanium/nodes.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { expandPattern } from "./itanium/packs.ts";
 import { ABBREVIATIONS, PHRASES } from "./itanium/vocabulary.ts";
-import { Workspace } from "./workspace.ts";
+import { FULL, Workspace } from "./workspace.ts";
 
 /** A symbol's name, taken apart. */
 export interface NameParts {
@@ -62,7 +62,6 @@ export function nameParts(symbol: string): NameParts {
   return workspace.print(root, FULL) === undefined ? plain : itaniumParts(workspace, root);
 }
 
-const FULL = { parameters: true, templateArguments: true };
 const BARE = { parameters: false, templateArguments: false };
 
 function itaniumParts(workspace: Workspace, node: Node): NameParts {

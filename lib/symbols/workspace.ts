@@ -2,6 +2,8 @@ import { MALFORMED, type Node, NodeStore, NONE } from "./itanium/nodes.ts";
 import { Parser } from "./itanium/parser.ts";
 import { type Detail, Printer } from "./itanium/printer.ts";
 
+export const FULL: Detail = { parameters: true, templateArguments: true };
+
 /** Large enough for names to share most of their parts, and small enough to stay in the processor's cache. */
 const MAX_NODES = 1 << 15;
 

@@ -1,0 +1,53 @@
+import { type Node, NONE } from "../symbols/itanium/nodes.ts";
+import { splitProfileName, withSymbol } from "./profile_name.ts";
+import { canonicalizerOf, type RemapRule } from "./rules.ts";
+
+/** Which new symbol each old one has become. */
+export interface SymbolMapping {
+  /** From old to new, in the order of the old symbols, those that keep their name included. `remapProfile` takes it. */
+  renames: ReadonlyMap<string, string>;
+  /** The old symbols that have no counterpart. */
+  unmatched: readonly string[];
+  /** From each new symbol that is equivalent to an earlier one, and so is never chosen, to that one. */
+  ambiguous: ReadonlyMap<string, string>;
+}
+
+/**
+ * Finds each old symbol's equivalent under the rules among the new ones, as llvm-cxxmap does. Of several, the first is
+ * taken. A name such as `file;symbol` or `symbol/1` that has no equivalent as a whole is mapped by its symbol.
+ *
+ * @example
+ * ```ts
+ * import { mapSymbols } from "@hotlens/hotlens";
+ *
+ * const rule = { kind: "name", before: "3geo", after: "6shapes" } as const;
+ * const { renames } = mapSymbols(["_ZN3geo4areaEd"], ["_ZN6shapes4areaEd"], [rule]);
+ * console.log(renames.get("_ZN3geo4areaEd")); // _ZN6shapes4areaEd
+ * ```
+ */
+export function mapSymbols(
+  before: Iterable<string>,
+  after: Iterable<string>,
+  rules: Iterable<RemapRule>,
+): SymbolMapping {
+  const canonicalizer = canonicalizerOf(rules), firstOfKey = new Map<Node, string>();
+  // Most old symbols are among the new ones, and need not be parsed again.
+  const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>();
+  for (const symbol of after) {
+    const key = canonicalizer.key(symbol), first = key === NONE ? symbol : firstOfKey.getOrInsert(key, symbol);
+    keysOfNew.set(symbol, key);
+    if (first !== symbol) ambiguous.set(symbol, first);
+  }
+  for (const name of keysOfNew.keys()) {
+    const symbol = splitProfileName(name)?.symbol, key = symbol === undefined ? NONE : canonicalizer.key(symbol);
+    if (key !== NONE) firstOfKey.getOrInsert(key, symbol!);
+  }
+  const equivalent = (symbol: string) => firstOfKey.get(keysOfNew.get(symbol) ?? canonicalizer.key(symbol));
+  const renames = new Map<string, string>(), unmatched = new Set<string>();
+  for (const name of before) {
+    const renamed = equivalent(name) ?? (splitProfileName(name) && withSymbol(name, equivalent));
+    if (renamed !== undefined) renames.set(name, renamed);
+    else if (!keysOfNew.has(name)) unmatched.add(name);
+  }
+  return { renames, unmatched: [...unmatched], ambiguous };
+}

@@ -1,0 +1,28 @@
+import { Kind, type Node, type NodeStore, NONE } from "../../symbols/itanium/nodes.ts";
+
+/** The name that a symbol declares, with its scope and template arguments. */
+function declaredName(nodes: NodeStore, symbol: Node): Node {
+  const kind = nodes.kind(symbol), wraps = kind === Kind.Suffixed || kind === Kind.Phrase || kind === Kind.Function;
+  return wraps ? declaredName(nodes, nodes.first(symbol)) : symbol;
+}
+
+/** The last part of the name that a symbol or type declares: `c` in `a::b::c<int>(long)`. */
+export function lastName(nodes: NodeStore, symbol: Node): Node {
+  const name = declaredName(nodes, symbol), kind = nodes.kind(name);
+  if (kind === Kind.Template || kind === Kind.AbiTag) return lastName(nodes, nodes.first(name));
+  return kind === Kind.Nested || kind === Kind.Local ? lastName(nodes, nodes.second(name)) : name;
+}
+
+/** Whether the symbol is an instance of a template that owes itself to `part`, as `vector<part>::clear()` does. */
+export function isInstanceFor(nodes: NodeStore, symbol: Node, part: Node): boolean {
+  return nodes.subtrees(declaredName(nodes, symbol)).some((node) =>
+    node >= part && nodes.kind(node) === Kind.Template &&
+    (nodes.subtrees(nodes.second(node)).includes(part) || nodes.subtrees(part).includes(node))
+  );
+}
+
+export function isStandardLibrary(nodes: NodeStore, symbol: Node): boolean {
+  let outermost = symbol;
+  while (nodes.first(outermost) !== NONE) outermost = nodes.first(outermost);
+  return nodes.kind(outermost) !== Kind.Identifier || /^(std$|__)/.test(nodes.text(outermost));
+}

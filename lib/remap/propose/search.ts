@@ -1,0 +1,139 @@
+import { type ProgressOptions, ProgressTask } from "../../io/progress.ts";
+import { mangleIdentifier } from "../../symbols/itanium/mangle.ts";
+import { type Node, NONE } from "../../symbols/itanium/nodes.ts";
+import { isItanium } from "../../symbols/itanium/parser.ts";
+import { parseLegacyRust } from "../../symbols/rust/legacy.ts";
+import { Table } from "../../table/table.ts";
+import { bareSymbol } from "../profile_name.ts";
+import { type RemapRule, ruleLine } from "../rules.ts";
+import { findCandidates } from "./candidates.ts";
+import { type Choice, chooseRules } from "./choose.ts";
+import { Comparison } from "./comparison.ts";
+import { effectsOf, type SymbolPair } from "./effects.ts";
+import { inValidOrder } from "./rule_order.ts";
+
+/** A rule that would match symbols which are unmatched without it. */
+export interface ProposedRule extends RemapRule {
+  /** How many old symbols it recovers. One that needs several rules is counted for one of them. */
+  symbols: number;
+  /** Their share of the profile, from 0 to 1, or `null` if no profile was given. */
+  share: number | null;
+  /** One of those symbols: the hottest, or else the shortest. */
+  exampleBefore: string;
+  /** The new symbol that it is matched with. */
+  exampleAfter: string;
+}
+
+export interface SearchOptions extends ProgressOptions {
+  /** Rules that are known already. They are applied first, and are not among the results. */
+  rules?: Iterable<RemapRule>;
+  /** Old and new symbols whose code is the same. */
+  equalCode?: readonly SymbolPair[];
+  /** The counts of the old symbols in a profile. */
+  weights?: ReadonlyMap<string, number>;
+}
+
+/** Each round can find one more of the renames that meet in a symbol. */
+const MAX_ROUNDS = 4;
+/** Programs that have less than this in common, even with the rules, are not two versions of one. */
+const MIN_OVERLAP = 0.25;
+
+/** Finds the rules that explain why symbols of `before` are not in `after`. */
+export function searchRules(
+  before: Iterable<string>,
+  after: Iterable<string>,
+  options: SearchOptions,
+): Table<ProposedRule> {
+  const search = new Search(comparableSymbols(before), comparableSymbols(after), [...options.rules ?? []]);
+  const { equalCode = [], weights } = options;
+  using progress = new ProgressTask("Looking for renames", MAX_ROUNDS, options);
+  for (let round = 1; round <= MAX_ROUNDS && search.findRenamedParts(equalCode); round++) progress.update(round);
+  search.adopt(wholeSymbolRules(search.comparison, equalCode));
+  const found = search.comparison.overlap() < MIN_OVERLAP ? [] : [...search.recovered];
+  const total = weights?.values().reduce((sum, weight) => sum + weight, 0);
+  const weight = ([symbol]: SymbolPair) => weights?.get(symbol) ?? 0;
+  const proposals = found.map(([rule, pairs]): ProposedRule => {
+    const [[exampleBefore, exampleAfter]] = pairs.sort((a, b) => weight(b) - weight(a) || a[0].length - b[0].length);
+    const share = total === undefined ? null : pairs.reduce((sum, pair) => sum + weight(pair), 0) / (total || 1);
+    return { ...rule, symbols: pairs.length, share, exampleBefore, exampleAfter };
+  });
+  proposals.sort((a, b) => (b.share ?? 0) - (a.share ?? 0) || b.symbols - a.symbols);
+  return proposalTable(inValidOrder(proposals), weights !== undefined);
+}
+
+class Search {
+  comparison: Comparison;
+  /** The rules found so far, with the symbols that each recovers. */
+  readonly recovered = new Map<RemapRule, SymbolPair[]>();
+  readonly #before: readonly string[];
+  readonly #after: readonly string[];
+  readonly #banned = new Set<string>();
+  #rules: readonly RemapRule[];
+
+  constructor(before: readonly string[], after: readonly string[], known: readonly RemapRule[]) {
+    this.#before = before;
+    this.#after = after;
+    this.#rules = known;
+    this.comparison = new Comparison(before, after, known);
+  }
+
+  /** One round. Gives false if there was nothing to try. */
+  findRenamedParts(equalCode: readonly SymbolPair[]): boolean {
+    const candidates = findCandidates(this.comparison, unmatchedKeys(this.comparison, equalCode));
+    const choices = chooseRules(this.comparison.nodes, candidates, (rule) => this.#banned.has(ruleLine(rule)));
+    this.adopt(choices);
+    return choices.length > 0;
+  }
+
+  /** Keeps those of the choices that recover symbols and do no harm. */
+  adopt(choices: readonly Choice[]): void {
+    while (choices.length > 0) {
+      const rules = inValidOrder([...this.#rules, ...choices.map(({ rule }) => rule)]);
+      const next = new Comparison(this.#before, this.#after, rules);
+      const { recovered, harmful } = effectsOf(choices, this.comparison, next);
+      const isGood = (choice: Choice) => recovered.has(choice) && !harmful.has(choice) && rules.includes(choice.rule);
+      if (choices.every(isGood)) {
+        for (const [{ rule }, pairs] of recovered) this.recovered.set(rule, pairs);
+        this.#rules = rules;
+        this.comparison = next;
+        return;
+      }
+      for (const choice of choices) if (!isGood(choice)) this.#banned.add(ruleLine(choice.rule));
+      choices = choices.filter(isGood);
+    }
+  }
+}
+
+function proposalTable(rows: ProposedRule[], hasShares: boolean): Table<ProposedRule> {
+  return new Table(rows, {
+    columns: [
+      { key: "kind" },
+      { key: "before", format: "name" },
+      { key: "after", format: "name" },
+      { key: "symbols", format: "count" },
+      ...hasShares ? [{ key: "share", format: "share" } as const] : [],
+    ],
+    rank: hasShares ? "share" : "symbols",
+    note: rows.length === 0 ? "No renames were found." : undefined,
+  });
+}
+
+/** The hash in a legacy Rust name changes with the compiler and the crate's version, which is no rename. */
+function comparableSymbols(names: Iterable<string>): string[] {
+  return [...new Set(Array.from(names, bareSymbol))].filter((symbol) => !parseLegacyRust(symbol, true));
+}
+
+function unmatchedKeys(comparison: Comparison, pairs: readonly SymbolPair[]): Map<Node, Node> {
+  const keys = pairs.map(([before, after]) => [comparison.key(before), comparison.key(after)] as const);
+  return new Map(keys.filter((pair) => pair.every((key) => key !== NONE && !comparison.isMatched(key))));
+}
+
+/** Where the code is the same and no rename of a part explains the new name, the rule is for that one symbol. */
+function wholeSymbolRules(comparison: Comparison, equalCode: readonly SymbolPair[]): Choice[] {
+  const encoding = (symbol: string) => isItanium(symbol) ? symbol.replace(/^_+Z/, "") : mangleIdentifier(symbol);
+  return Array.from(unmatchedKeys(comparison, equalCode)).flatMap(([before, after]) => {
+    const symbols = [comparison.before.get(before)![0], comparison.after.get(after)![0]];
+    if (symbols.some((symbol) => /\s/.test(symbol))) return [];
+    return [{ rule: { kind: "encoding", before: encoding(symbols[0]), after: encoding(symbols[1]) }, before, after }];
+  });
+}

@@ -1,0 +1,85 @@
+import { ElfFile, isElf } from "../elf/elf_file.ts";
+import { bestSymbolTable, functionSymbolNames, SHN_UNDEF, STT_OBJECT } from "../elf/symbol_table.ts";
+import { HotlensError } from "../io/error.ts";
+import { describeContent, wrongContent } from "../io/identify.ts";
+import { type Input, openInput, type Source } from "../io/input.ts";
+import type { ProgressOptions } from "../io/progress.ts";
+import { decodeText } from "../io/text.ts";
+import type { Profile } from "../profile/profile.ts";
+import { forEachEntry } from "./fields.ts";
+
+/** The symbols in a file, and what else the file was. */
+export interface SymbolFile {
+  file: string;
+  symbols: string[];
+  /** For a list, the line of each symbol. */
+  lines?: number[];
+  elf?: ElfFile;
+  profile?: Profile;
+}
+
+const EXPECTED = "a list of symbols, a binary or a profile";
+
+/**
+ * Reads the symbols of a binary (its functions and vtables), of a profile of any kind, or of a text that has one on each
+ * line and comments that start with `#`.
+ *
+ * @example
+ * ```ts
+ * import { loadSymbols } from "@hotlens/hotlens";
+ *
+ * console.log(await loadSymbols("examples/renames/old.symbols"));
+ * ```
+ */
+export async function loadSymbols(source: Source, options?: ProgressOptions): Promise<string[]> {
+  return (await loadSymbolFile(source, options)).symbols;
+}
+
+export async function loadSymbolFile(source: Source, options?: ProgressOptions): Promise<SymbolFile> {
+  await using input = await openInput(source, options);
+  const file = input.name;
+  if (isElf(input.head)) {
+    const elf = new ElfFile(await input.bytes(), file), symbols = [...functionSymbolNames(elf), ...vtableNames(elf)];
+    if (symbols.length === 0) throw new HotlensError("it has no function symbols; was it stripped?", { file });
+    return { file, symbols, elf };
+  }
+  const profile = await profileIn(input);
+  if (profile) return { file, symbols: profileSymbols(profile), profile };
+  if (describeContent(input.head) === "a file of remapping rules") throw wrongContent(EXPECTED, input.head, file);
+  const symbols: string[] = [], lines: number[] = [];
+  forEachEntry({ name: file, bytes: await input.bytes() }, EXPECTED, (text, line) => {
+    if (/^[\da-f]{8,16} [a-z] /i.test(text)) {
+      throw new HotlensError("expected only a symbol on each line; give nm the flag -j", { file, line });
+    }
+    symbols.push(text);
+    lines.push(line);
+  });
+  return { file, symbols, lines };
+}
+
+export function profileSymbols(profile: Profile): string[] {
+  const symbols = [...profile.symbolNames()];
+  if (symbols.length > 0 || !("hashedNames" in profile) || profile.hashedNames().length === 0) return symbols;
+  throw new HotlensError("it has only the MD5 hashes of its names; use the binary that was profiled", {
+    file: profile.file,
+  });
+}
+
+async function profileIn(input: Input): Promise<Profile | undefined> {
+  // The usual input is a list, for which loading every reader of profiles would take a tenth of the time.
+  if (/^(_Z[\w.$]+\s+){16}/.test(decodeText(input.head.subarray(0, 1 << 16)))) return undefined;
+  const { BUILT_IN_CODECS } = await import("../profile/codecs.ts");
+  const { readWithCodec } = await import("../profile/contract/read.ts");
+  const codec = BUILT_IN_CODECS.find((codec) => codec.detect(input.head));
+  return codec && await readWithCodec(input, codec);
+}
+
+/** Profiles name vtables as the targets of virtual calls. */
+function vtableNames(elf: ElfFile): Set<string> {
+  const table = bestSymbolTable(elf), names = new Set<string>();
+  for (let index = 0; table && index < table.length; index++) {
+    if (table.type(index) !== STT_OBJECT || table.sectionIndex(index) === SHN_UNDEF) continue;
+    if (table.name(index).startsWith("_ZTV")) names.add(table.name(index));
+  }
+  return names;
+}

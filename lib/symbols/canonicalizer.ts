@@ -1,0 +1,34 @@
+import { type Node, NodeStore, NONE } from "./itanium/nodes.ts";
+import { type FragmentKind, isItanium, Parser } from "./itanium/parser.ts";
+
+/** Why two fragments could not be made equivalent. */
+export type Refusal = "first is malformed" | "second is malformed" | "both are in use";
+
+/**
+ * Tells which symbols are the same but for given equivalences, with the semantics of LLVM's remapping files. Add every
+ * equivalence before asking for a key.
+ */
+export class Canonicalizer {
+  readonly nodes: NodeStore = new NodeStore();
+  readonly #parser = new Parser(this.nodes);
+
+  /**
+   * One fragment is redirected to the other. That is sound only for a node which no other holds yet, so one of the two
+   * must not have been part of an earlier equivalence.
+   */
+  equate(kind: FragmentKind, first: string, second: string): Refusal | undefined {
+    const { nodes } = this, known = nodes.size, a = this.#parser.parseFragment(kind, first);
+    if (a === NONE) return "first is malformed";
+    const knownWithFirst = nodes.size, b = this.#parser.parseFragment(kind, second);
+    if (b === NONE) return "second is malformed";
+    if (a === b) return undefined;
+    if (a >= known && !nodes.subtrees(b).includes(a)) nodes.redirect(a, b);
+    else if (b >= knownWithFirst) nodes.redirect(b, a);
+    else return "both are in use";
+  }
+
+  /** The same for equivalent symbols, and `NONE` for a C++ one that does not parse. Any other is one identifier. */
+  key(symbol: string): Node {
+    return isItanium(symbol) ? this.#parser.parseSymbol(symbol) : this.nodes.word(symbol);
+  }
+}
