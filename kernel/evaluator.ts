@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type EvaluatorEvent, EventDecoder, type Failure, type StreamName } from "./events.ts";
-import { type Evaluation, Inspector } from "./inspector.ts";
+import { type Evaluation, Inspector, type RemoteObject } from "./inspector.ts";
 import { RUNTIME, type RuntimeRequests } from "./runtime_api.ts";
 import { SESSION_FLAGS } from "./session_flags.ts";
 
@@ -10,7 +10,7 @@ export const RUNTIME_URL: string = import.meta.resolve("./runtime/main.ts");
 const GRACE_MS = 100;
 /** What Deno prints about the inspector. */
 const INSPECTOR_NOTICE =
-  /^(Debugger (listening on ws|session started)|Visit chrome:|Waiting for the debugger to).*\n/gm;
+  /^(Debugger (listening on ws|session (started|ended))|Visit chrome:|Waiting for the debugger to).*\n/gm;
 
 /** The evaluator's process has ended. */
 export class EvaluatorExit extends Error {}
@@ -63,21 +63,15 @@ export class Evaluator {
   }
 
   /** Runs a compiled cell, and gives what it threw. Throws `Interrupted` or `EvaluatorExit`. */
-  async run(script: string): Promise<Failure | undefined> {
+  async run(script: string, cell: number): Promise<Failure | undefined> {
     try {
       await this.#interruption;
       const { exceptionDetails } = await this.#call("Runtime.evaluate", { expression: script, replMode: true });
       if (!exceptionDetails) return undefined;
-      const { objectId, value, unserializableValue } = exceptionDetails.exception ?? {};
-      const runtime = await this.#call("Runtime.evaluate", { expression: RUNTIME });
-      return resultOf(
-        await this.#call("Runtime.callFunctionOn", {
-          objectId: runtime.result.objectId,
-          functionDeclaration: "function (thrown) { return this.describe(thrown); }",
-          arguments: [{ objectId, value, unserializableValue }],
-          returnByValue: true,
-        }),
-      ) as Failure;
+      const failure = await this.#describe(exceptionDetails.exception ?? {});
+      // A syntax error that only V8 finds has no stack.
+      const uncompiled = failure.name === "SyntaxError" && failure.frames.length === 0 && !failure.place;
+      return uncompiled ? { ...failure, place: { cell, line: exceptionDetails.lineNumber + 1 } } : failure;
     } finally {
       if (this.started && !this.#exit) await this.#flush();
     }
@@ -115,6 +109,17 @@ export class Evaluator {
     } catch {
       // It has ended already.
     }
+  }
+
+  async #describe({ objectId, value, unserializableValue }: RemoteObject): Promise<Failure> {
+    const runtime = await this.#call("Runtime.evaluate", { expression: RUNTIME });
+    const evaluation = await this.#call("Runtime.callFunctionOn", {
+      objectId: runtime.result.objectId,
+      functionDeclaration: "function (thrown) { return this.describe(thrown); }",
+      arguments: [{ objectId, value, unserializableValue }],
+      returnByValue: true,
+    });
+    return resultOf(evaluation) as Failure;
   }
 
   async #stop(cell: number): Promise<void> {

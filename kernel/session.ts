@@ -106,7 +106,7 @@ export class Session {
     this.#onResult = onResult;
     try {
       if (this.#interrupted) throw new Interrupted();
-      failure = await this.evaluator.run(compileCell(cell.source, id));
+      failure = await this.evaluator.run(compileCell(cell.source, id), id);
     } catch (error) {
       failure = { name: "KernelError", message: (error as Error).message, frames: [] };
       if (error instanceof CellSyntaxError) {

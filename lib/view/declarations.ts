@@ -20,6 +20,8 @@ export interface Documented {
 const DECLARATION = /^export (?:abstract |async )?(function|class|interface|type|const)\*? (\w+)/;
 const MEMBER = /^ {2}(?:(?:readonly|static|override|abstract|async|declare|get|set) )*\*?(\w+|\[[\w.]+\])[?!]?[(<:; ]/;
 const HIDDEN_MEMBER = /^ {2}(private|protected) /;
+/** Comments, strings, arrows and comparisons are matched so that the brackets in them are not counted. */
+const SIGNATURE_TOKEN = /\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\])*"|=>|(?<=\S) [<>]+=?(?= )| = | \{\}?$|[<>()[\]{};]/gm;
 
 export function readDeclarations(source: string): Documented[] {
   const found: Documented[] = [];
@@ -43,7 +45,14 @@ export function readDeclarations(source: string): Documented[] {
 function declared(name: string, kind: Documented["kind"], signature: string, comment: string): Documented {
   const heritage = kind === "class" || kind === "interface" ? withoutTypeArguments(signature) : "";
   const bases = /\sextends\s+(\w+(?:,\s+\w+)*)/.exec(heritage)?.[1].split(/,\s+/) ?? [];
-  return { name, kind, signature, comment, members: [], bases };
+  return {
+    name,
+    kind,
+    signature,
+    comment: comment.replace(/\{@link(?:code)?\s+([^}]+)\}/g, "`$1`"),
+    members: [],
+    bases,
+  };
 }
 
 function addOverload(list: Documented[], next: Documented): Documented {
@@ -84,10 +93,8 @@ function signatureAt(lines: readonly string[], at: number, kind = "member"): str
   const indent = kind === "member" ? /^ {2}/gm : /^export /;
   const text = lines.slice(at).join("\n").replace(indent, "");
   let depth = 0;
-  for (
-    const { 0: token, index } of text.matchAll(/\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\])*"|=>| = | \{\}?$|[<>()[\]{};]/gm)
-  ) {
-    const endsHere = token === ";" || (kind !== "type" && token.startsWith(" ") && !startsObjectType(text, index));
+  for (const { 0: token, index } of text.matchAll(SIGNATURE_TOKEN)) {
+    const endsHere = token === ";" || (kind !== "type" && /^ [={]/.test(token) && !startsObjectType(text, index));
     if (depth === 0 && endsHere) return oneLineIfShort(text.slice(0, index));
     if (/^( \{|[<([{])$/.test(token)) depth++;
     if (/^[>)\]}]$/.test(token)) depth--;

@@ -57,7 +57,6 @@ function overview(): Section[] {
 
 function page({ signature, comment, members }: Documented): Section[] {
   const prose = comment
-    .replace(/\{@link(?:code)? ([^}]+)\}/g, "`$1`")
     .replace(/^@example ?(.*)/gm, (_, title) => `Example:${title && ` ${title}`}\n`)
     // The API is loaded already.
     .replace(/^import \{[^}]*\} from "@hotlens\/hotlens";\n+/gm, "");

@@ -1,0 +1,171 @@
+import assert from "node:assert/strict";
+import { stripVTControlCharacters } from "node:util";
+import { type Content, TestKernel } from "./client.ts";
+
+const traceback = (reply: Content) => stripVTControlCharacters(reply.traceback.join("\n"));
+
+Deno.test("cells", async (t) => {
+  await using kernel = await TestKernel.start();
+  const valueOf = async (code: string) => {
+    const { reply, text } = await kernel.run(code);
+    assert.equal(reply.status, "ok", reply.evalue);
+    return text;
+  };
+
+  await t.step("are TypeScript with top-level await, and show their last expression", async () => {
+    const code =
+      "interface P { x: number }\nenum E { A = 4 }\nconst p: P = { x: await Promise.resolve(3) };\np.x * E.A";
+    assert.equal(await valueOf(code), "12");
+    assert.equal(await valueOf("{ a: 1, p }"), "{ a: 1, p: { x: 3 } }");
+    assert.equal(await valueOf("{ let inner = 1; }"), undefined);
+    assert.equal(await valueOf("Promise.resolve('awaited') // a comment"), '"awaited"');
+    assert.equal(await valueOf(""), undefined);
+  });
+
+  await t.step("may declare a name again, in any way", async () => {
+    await valueOf("const a = 1; const seen = () => a;");
+    assert.equal(await valueOf("let a; a"), undefined);
+    assert.equal(await valueOf("class a { static n = 2 }\n[a.n, seen().n]"), "[ 2, 2 ]");
+    assert.equal(await valueOf("export function a() { return 3 }\na()"), "3");
+    assert.equal(await valueOf("export const { q: [a = 4], ...rest } = { q: [], r: 5 }; a + rest.r"), "9");
+    assert.equal(await valueOf("const location = 6, navigator = 7; location * navigator"), "42");
+  });
+
+  await t.step("have the API, and import from npm, Node and the notebook's folder", async () => {
+    kernel.folder.file("my rules.ts", "export default 2; export const n: number = 5; export interface Rule {}");
+    kernel.folder.file("data.json", '{ "k": 7 }');
+    await valueOf(`import two, { n as five, Rule } from "./my rules.ts";
+      import data from "./data.json" with { type: "json" };
+      import * as path from "node:path";
+      import { strToU8 } from "npm:fflate@0.8.4";
+      import { Table as Imported } from "@hotlens/hotlens";`);
+    const code = `[two * five * data.k, path.basename("a/b"), strToU8("é").length, Imported === Table]`;
+    assert.equal(await valueOf(code), '[ 70, "b", 2, true ]');
+    assert.equal(await valueOf(`(await import("./my rules.ts")).n`), "5");
+    assert.match((await kernel.run(`import { m } from "./my rules.ts"`)).reply.evalue, /no export named "m"/);
+  });
+
+  await t.step("fail on whatever is thrown, at their own line and without our frames", async () => {
+    const lastLines = {
+      "null.x": "TypeError",
+      "throw 3": "Error",
+      "throw undefined": "Error",
+      "throw { get stack() { throw 1 } }": "Error",
+      "await Promise.reject(10n)": "Error",
+      "await Deno.readFile('absent')": "NotFound",
+      "new Table([]).top(-1)": "HotlensError",
+      "({ [Deno.jupyter.$display]: () => 1 })": "TypeError",
+      "let = = 1": "SyntaxError",
+      "010": "SyntaxError",
+      "namespace N { export const x = 1 }": "SyntaxError",
+    };
+    for (const [line, name] of Object.entries(lastLines)) {
+      const { reply, outputs } = await kernel.run(`import {\n  sep,\n} from "node:path";\ntype T = 1;\n${line}`);
+      assert.deepEqual([reply.status, reply.ename, outputs.at(-1)?.type], ["error", name, "error"], line);
+      assert.deepEqual(reply.traceback.slice(1), [`  at In[${reply.execution_count}], line 5\n      ${line}`]);
+    }
+  });
+
+  await t.step("show the line of an earlier cell, and an error's cause", async () => {
+    const defined = await kernel.run("function fail() {\n  throw new Error('\\x1b[2J', { cause: 'why' });\n}");
+    const { reply } = await kernel.run("fail()");
+    assert.match(
+      traceback(reply),
+      new RegExp(`^Error: \\\\x1b\\[2J\n  at In\\[${defined.reply.execution_count}], line 2`),
+    );
+    assert.match(traceback(reply), /Caused by Error: why/);
+  });
+
+  await t.step("outlive a throw in a timer and an unhandled rejection, which are shown", async () => {
+    const { reply, stderr } = await kernel.run(`setTimeout(() => { throw new Error("timer") });
+      Promise.reject(new Error("rejection"));
+      await new Promise((resolve) => setTimeout(resolve, 20))`);
+    assert.equal(reply.status, "ok");
+    assert.match(stderr, /timer\n {2}at In\[\d+], line 1/);
+    assert.match(stderr, /rejection\n {2}at In\[\d+], line 2/);
+  });
+
+  await t.step("keep the order of their output, whoever writes it", async () => {
+    const { outputs } = await kernel.run(`console.log("a"); console.error("b %d", 1, { c: 2 });
+      new Deno.Command(Deno.execPath(), { args: ["eval", "console.log('d')"], stdout: "inherit" }).outputSync();
+      await display("e")`);
+    assert.deepEqual(outputs.map(({ content }) => content.text ?? content.data["text/plain"]), [
+      "a\n",
+      "b 1 { c: 2 }\n",
+      "d\n",
+      '"e"',
+    ]);
+  });
+
+  await t.step("display through Jupyter.display, which may be asynchronous and large", async () => {
+    const { data } = await kernel.run(
+      `({ [Symbol.for("Jupyter.display")]: async () => ({ "text/html": "😀é\\udc80".repeat(1e5) }) })`,
+    );
+    assert.deepEqual(data, { "text/plain": "[text/html]", "text/html": "😀é\ufffd".repeat(1e5) });
+    assert.equal((await kernel.run("Deno.jupyter.md`*${1 + 1}*`")).data["text/markdown"], "*2*");
+    assert.equal((await kernel.run("Deno.jupyter.image(Uint8Array.of(71, 73, 70, 56))")).data["image/gif"], "R0lGOA==");
+  });
+
+  await t.step("show progress while synchronous work is still going on, and then clear it", async () => {
+    const progress = import.meta.resolve("../../lib/io/progress.ts");
+    const id = await kernel.send("execute_request", {
+      code: `import { ProgressTask } from "${progress}";
+        import { existsSync } from "node:fs";
+        { using task = new ProgressTask("Reading x", 4); while (!existsSync("seen")) task.update(1); }`,
+    });
+    const { content: first } = await kernel.waitFor(id, ({ type }) => type === "display_data");
+    assert.match(first.data["text/plain"], /25% Reading x/);
+    kernel.folder.file("seen", "");
+    const [, ...updates] = (await kernel.outcome(id)).outputs;
+    assert.deepEqual(new Set(updates.map(({ type }) => type)), new Set(["update_display_data"]));
+    assert.deepEqual(updates.at(-1)!.content, { ...first, data: { "text/plain": "" } });
+  });
+
+  await t.step("get null from prompt() when the client takes no input", async () => {
+    assert.equal((await kernel.run("prompt('?')", { allow_stdin: false })).text, "null");
+  });
+
+  await t.step("have help()", async () => {
+    assert.match((await kernel.run("help()")).data["text/markdown"], /^- `Table`: An immutable list/m);
+    assert.match((await kernel.run("help(new Table([]).top)")).text!, /^top\(count/);
+  });
+});
+
+Deno.test("completion and inspection", async (t) => {
+  await using kernel = await TestKernel.start();
+  await kernel.run(`let calls = 0;
+    const table = new Table([]), nest = { list: [{ alpha: 1, also: 2, "not a name": 3 }], call: () => calls++ };
+    const d = { [Symbol.for("hotlens.complete")]: (method, prefix) => [method + ":" + prefix + '"'] };`);
+  /** `|` marks the cursor. */
+  const at = (marked: string) => ({ code: marked.replace("|", ""), cursor_pos: [...marked].indexOf("|") });
+  const complete = (marked: string) => kernel.request("complete_request", at(marked));
+  const inspect = async (marked: string) => (await kernel.request("inspect_request", at(marked))).data["text/plain"];
+
+  await t.step("knows globals and properties, and counts in code points", async () => {
+    const { matches, cursor_start, cursor_end } = await complete("'😀' + nest?.list[0].al| + 1");
+    assert.deepEqual([matches, cursor_start, cursor_end], [["alpha", "also"], 20, 22]);
+    assert.deepEqual((await complete("nes|")).matches, ["nest"]);
+    assert.deepEqual((await complete("nest['list'][0].|")).matches, ["alpha", "also"]);
+    for (const code of ["absent.x.|", "'nes|", "(1 + 2).nes|"]) assert.deepEqual((await complete(code)).matches, []);
+  });
+
+  await t.step("follows a documented call without making it", async () => {
+    assert.deepEqual((await complete("table.filter((row) => f(row))\n  .sortB|")).matches, ["sortBy"]);
+    await complete("nest.call().|");
+    assert.equal((await kernel.run("calls")).text, "0");
+  });
+
+  await t.step("asks the receiver about a string argument, and escapes its answer", async () => {
+    const { matches, cursor_start } = await complete('d.function("ns::f(i|")');
+    assert.deepEqual([matches, cursor_start], [['function:ns::f(i\\"'], 12]);
+    assert.deepEqual((await complete('table.top("|')).matches, []);
+  });
+
+  await t.step("documents the name at the cursor, or the call around it", async () => {
+    assert.match(await inspect("new Ta|ble"), /^class Table<Row>.*An immutable list of plain rows/s);
+    assert.match(await inspect("table.top(f(1), |"), /^top\(count/);
+    assert.match(await inspect("let c: Column|"), /^interface Column/);
+    assert.equal(await inspect("nest.list[0].also|"), "2");
+    assert.equal(await inspect("absent|"), undefined);
+  });
+});
