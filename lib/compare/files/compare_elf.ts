@@ -1,8 +1,8 @@
 import { ElfFile, type Section } from "../../elf/elf_file.ts";
 import { quoted } from "../../io/error.ts";
 import { Table } from "../../table/table.ts";
-import { firstDifference } from "./bytes.ts";
-import { compareFunctions } from "./elf_functions.ts";
+import { firstDifference } from "../bytes/bytes.ts";
+import { functionDifferences } from "./elf_functions.ts";
 import { compareHeaders } from "./elf_headers.ts";
 import { compareSections, type ElfPair } from "./elf_sections.ts";
 import type { FileContent, Finding } from "./file_comparison.ts";
@@ -34,7 +34,7 @@ export async function compareElf(
       kind: "elf",
       headers: new Table(headers.map(({ row }) => row)),
       sections: new Table(sections.map(({ row }) => row)),
-      ...await compareFunctions(files),
+      ...await functionDifferences(files, sections.map(({ row }) => row), warnings),
     },
   };
 }

@@ -2,7 +2,8 @@ import { HotlensError } from "../../io/error.ts";
 import { openInput, type Source } from "../../io/input.ts";
 import type { ProgressOptions } from "../../io/progress.ts";
 import type { Codec } from "../../profile/contract/codec.ts";
-import { equalBytes, equalFiles } from "./bytes.ts";
+import { equalBytes } from "../bytes/bytes.ts";
+import { equalFiles } from "../bytes/equal_files.ts";
 import { type ComparedFile, FileComparison, type FileContent } from "./file_comparison.ts";
 
 /** Options of {@link compareFiles}. */

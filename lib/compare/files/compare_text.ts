@@ -1,6 +1,6 @@
 import { decodeText } from "../../io/text.ts";
 import { unifiedDiff } from "../../io/text_diff.ts";
-import { commonSuffix, firstDifference } from "./bytes.ts";
+import { commonSuffix, firstDifference } from "../bytes/bytes.ts";
 import type { FileDetails } from "./file_comparison.ts";
 
 const NEWLINE = 10;

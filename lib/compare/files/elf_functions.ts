@@ -1,10 +1,38 @@
+import { SHF_EXECINSTR } from "../../elf/elf_file.ts";
+import { HotlensError } from "../../io/error.ts";
 import { Table } from "../../table/table.ts";
+import type { FunctionComparison, FunctionDifferences } from "../code/compare_functions.ts";
 import type { ElfPair } from "./elf_sections.ts";
-import type { ElfDetails } from "./file_comparison.ts";
+import type { SectionComparison } from "./file_comparison.ts";
 
-export function compareFunctions(_: ElfPair): Promise<Pick<ElfDetails, "functions" | "instructions">> {
-  return Promise.resolve({
-    functions: new Table([], { note: "Functions are not compared yet." }),
-    instructions: () => [],
-  });
+const SYMBOL_SECTIONS = [".symtab", ".strtab", ".dynsym", ".dynstr"];
+
+/** The function level, for the files that have one. The decoders are loaded only if code or symbols differ. */
+export async function functionDifferences(
+  { before, after, isIgnored }: ElfPair,
+  sections: readonly SectionComparison[],
+  warnings: string[],
+): Promise<FunctionDifferences> {
+  const code = [...before.sections, ...after.sections].filter(({ flags }) => flags & SHF_EXECINSTR);
+  const relevant = new Set([...SYMBOL_SECTIONS, ...code.map(({ name }) => name)]);
+  if (!sections.some(({ name, status }) => relevant.has(name) && status !== "same" && status !== "ignored")) {
+    return none();
+  }
+  const { binaryOf } = await import("../../binary/binary.ts");
+  const { compareFunctions } = await import("../code/compare_functions.ts");
+  try {
+    const a = await binaryOf(before), b = await binaryOf(after);
+    warnings.push(...a.warnings, ...b.warnings);
+    return compareFunctions(a, b, ({ elf }, { address }) => {
+      const section = elf.sectionAt(address);
+      return !section || !isIgnored(section);
+    });
+  } catch (error) {
+    if (!(error instanceof HotlensError)) throw error;
+    return none(`Functions are not compared: ${error.message}`);
+  }
+}
+
+function none(note?: string): FunctionDifferences {
+  return { functions: new Table<FunctionComparison>([], { note }), instructions: () => [] };
 }

@@ -1,7 +1,7 @@
 import { type ElfFile, type Section, SHF_ALLOC, SHT_DYNSYM, SHT_NOBITS, SHT_SYMTAB } from "../../elf/elf_file.ts";
 import { SymbolTable } from "../../elf/symbol_table.ts";
 import { hex } from "../../io/count.ts";
-import { countDifferences, equalBytes, firstDifference } from "./bytes.ts";
+import { countDifferences, equalBytes, firstDifference } from "../bytes/bytes.ts";
 import { type Located, SEGMENT_ENTRY_SIZE } from "./elf_headers.ts";
 import type { SectionComparison } from "./file_comparison.ts";
 import { type Pair, pairByKey } from "./pairing.ts";

@@ -7,7 +7,7 @@ import { hexBytes } from "../../io/text.ts";
 import type { Codec } from "../../profile/contract/codec.ts";
 import { readWithCodec } from "../../profile/contract/read.ts";
 import type { Profile } from "../../profile/profile.ts";
-import { countDifferences, equalBytes, firstDifference } from "./bytes.ts";
+import { countDifferences, equalBytes, firstDifference } from "../bytes/bytes.ts";
 import { FileComparison, type FileContent, type FileDetails, type Finding } from "./file_comparison.ts";
 
 interface ExplainOptions extends ProgressOptions {
@@ -64,7 +64,7 @@ async function asProfiles(
   const [first, second] = [x, y].map(({ head }) => codecs.find((codec) => codec.detect(head)) as Codec<Profile>);
   if (!first || !second) return undefined;
   const a = await readWithCodec(x, first), b = await readWithCodec(y, second);
-  const differences = (await import("./compare_profiles.ts")).compareProfiles(a, b, options);
+  const differences = (await import("../profiles/compare_profiles.ts")).compareProfiles(a, b, options);
   warnings.push(...a.warnings, ...b.warnings);
   // A reader warns of what it leaves out, and the difference may lie just there.
   if (differences.length === 0 && warnings.length > 0) return undefined;

@@ -1,4 +1,7 @@
 import type { Table } from "../../table/table.ts";
+import type { InstructionPair } from "../code/code_pair.ts";
+import type { FunctionComparison } from "../code/compare_functions.ts";
+import type { ProfileDifference } from "../profiles/compare_profiles.ts";
 
 /** One of two files that were compared. */
 export interface ComparedFile {
@@ -38,56 +41,6 @@ export interface SectionComparison {
   size: number | null;
   /** What differs, in words; empty if nothing does. */
   difference: string;
-}
-
-/** An instruction of a function that changed. */
-export interface ComparedInstruction {
-  /** The distance in bytes from the start of its function. */
-  offset: number;
-  /** Its encoding, in hex. */
-  bytes: string;
-  /** Its assembly, with the name of what it refers to. */
-  text: string;
-}
-
-/** One line of two listings side by side. A side is `null` where only the other has an instruction. */
-export interface InstructionPair {
-  /** From the first file. */
-  before: ComparedInstruction | null;
-  /** From the second file. */
-  after: ComparedInstruction | null;
-  /** False for the lines of context. */
-  differs: boolean;
-}
-
-/** A function that is not the same bytes at the same address in both files. */
-export interface FunctionComparison {
-  /** Demangled. */
-  name: string;
-  /** As in the symbol table. */
-  symbol: string;
-  /** `moved` is the same instructions, where the function or something that it refers to lies elsewhere. */
-  status: "changed" | "added" | "removed" | "moved";
-  /** Its address in the first file, in hex. */
-  beforeAddress: string | null;
-  /** Its address in the second file, in hex. */
-  address: string | null;
-  /** Its size in the first file. */
-  beforeSize: number | null;
-  /** Its size in the second file. */
-  size: number | null;
-}
-
-/** A record or a property that two profiles do not share. A side that lacks the record has `null`. */
-export interface ProfileDifference {
-  /** The function's symbol; `null` for a property of the whole profile. */
-  symbol: string | null;
-  /** Which record, such as "branch +0x1c -> +0x40". */
-  record: string;
-  /** Its value in the first profile. Text, so that 64-bit counts and hashes are exact. */
-  before: string | null;
-  /** Its value in the second profile. */
-  after: string | null;
 }
 
 /** How two ELF files differ. */

@@ -1,9 +1,6 @@
-import type {
-  ComparedInstruction,
-  ElfDetails,
-  FunctionComparison,
-  SectionComparison,
-} from "../../compare/files/file_comparison.ts";
+import type { ComparedInstruction, InstructionPair } from "../../compare/code/code_pair.ts";
+import type { FunctionComparison } from "../../compare/code/compare_functions.ts";
+import type { ElfDetails, SectionComparison } from "../../compare/files/file_comparison.ts";
 import { hex } from "../../io/count.ts";
 import { Table } from "../../table/table.ts";
 import type { Line, Part } from "../document.ts";
@@ -70,7 +67,8 @@ function functionParts({ functions, instructions }: ElfDetails, top: number): Pa
     const shown = rows.slice(0, top || undefined);
     const lines = shown.flatMap((row): Line[] => {
       const place = `at ${change(row.beforeAddress, row.address)}, ${change(row.beforeSize, row.size)} bytes`;
-      const title = [`${label(status)}: `, { text: row.name, style: "bold" as const }, `  ${place}`];
+      const cause = status === "moved" && row.beforeAddress === row.address ? "; what it refers to has moved" : "";
+      const title: Line = [`${label(status)}: `, { text: row.name, style: "bold" }, `  ${place}${cause}`];
       return [title, ...listing(instructions(row))];
     });
     if (shown.length < rows.length) lines.push(`… and ${rows.length - shown.length} more ${label(status)}`);
@@ -80,7 +78,7 @@ function functionParts({ functions, instructions }: ElfDetails, top: number): Pa
 }
 
 /** Two listings side by side, with the marks of `diff -y` between them. */
-function listing(pairs: ReturnType<ElfDetails["instructions"]>): Line[] {
+function listing(pairs: readonly InstructionPair[]): Line[] {
   // Two encodings can read alike, and then only the bytes show the difference.
   const withBytes = pairs.some(({ before, after, differs }) => differs && before?.text === after?.text);
   const cells = (side: ComparedInstruction | null) =>

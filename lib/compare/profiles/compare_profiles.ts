@@ -3,13 +3,32 @@ import { type ProgressOptions, ProgressTask } from "../../io/progress.ts";
 import { compareNames } from "../../io/text.ts";
 import type { Profile } from "../../profile/profile.ts";
 import { Table } from "../../table/table.ts";
-import type { ProfileDifference } from "./file_comparison.ts";
-import { type ProfileRecord, profileRecords } from "./profile_records.ts";
+import { blockRecords, branchRecords } from "./bolt_records.ts";
+import { instrRecords } from "./instr_records.ts";
+import type { ProfileRecord, ProfileRecords } from "./records.ts";
+import { sampleRecords } from "./sample_records.ts";
+
+/** A record or a property that two profiles do not share. A side that lacks the record has `null`. */
+export interface ProfileDifference {
+  /** The function's symbol; `null` for a property of the whole profile. */
+  symbol: string | null;
+  /** Which record, such as "branch +0x1c -> +0x40". */
+  record: string;
+  /** Its value in the first profile. Text, so that 64-bit counts and hashes are exact. */
+  before: string | null;
+  /** Its value in the second profile. */
+  after: string | null;
+}
 
 /** What two profiles do not share, by function. The order of records, and how they are split up, do not count. */
 export function compareProfiles(before: Profile, after: Profile, options: ProgressOptions): Table<ProfileDifference> {
   if (before.kind !== after.kind) {
-    return new Table([{ symbol: null, record: "kind", before: before.description, after: after.description }]);
+    return new Table<ProfileDifference>([{
+      symbol: null,
+      record: "kind",
+      before: before.description,
+      after: after.description,
+    }]);
   }
   const a = profileRecords(before), b = profileRecords(after);
   const rows: ProfileDifference[] = [];
@@ -23,6 +42,19 @@ export function compareProfiles(before: Profile, after: Profile, options: Progre
     else rows.push({ symbol, record: "whole function", before: extent(x?.()), after: extent(y?.()) });
   }
   return new Table(rows);
+}
+
+function profileRecords(profile: Profile): ProfileRecords {
+  switch (profile.kind) {
+    case "branch":
+      return branchRecords(profile);
+    case "block":
+      return blockRecords(profile);
+    case "sample":
+      return sampleRecords(profile);
+    case "instr":
+      return instrRecords(profile);
+  }
 }
 
 function addDifferences(

@@ -1,10 +1,7 @@
 import { Buffer } from "node:buffer";
-import { systemError } from "../../io/error.ts";
 
 /** Native comparison tells only whether two ranges differ, so it is given blocks, and one that differs is searched. */
 const BLOCK_BYTES = 1 << 14;
-/** Two buffers of this size stay in the processor's cache, which makes reading faster than with larger ones. */
-const READ_BYTES = 1 << 17;
 
 export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
   return a.length === b.length && Buffer.compare(a, b) === 0;
@@ -40,42 +37,4 @@ export function countDifferences(a: Uint8Array, b: Uint8Array): number {
     for (const end = Math.min(at + BLOCK_BYTES, common); at < end; at++) if (a[at] !== b[at]) count++;
   }
   return count;
-}
-
-/** Whether two regular files hold the same bytes, without holding either in memory. */
-export function equalFiles(beforePath: string, afterPath: string): boolean {
-  using before = new BlockReader(beforePath), after = new BlockReader(afterPath);
-  for (;;) {
-    const block = before.next();
-    if (!equalBytes(block, after.next())) return false;
-    if (block.length === 0) return true;
-  }
-}
-
-class BlockReader {
-  readonly #path: string;
-  readonly #buffer = new Uint8Array(READ_BYTES);
-  #file: Deno.FsFile | undefined;
-
-  constructor(path: string) {
-    this.#path = path;
-  }
-
-  /** A full block, or what is left of the file. */
-  next(): Uint8Array {
-    let filled = 0;
-    try {
-      this.#file ??= Deno.openSync(this.#path);
-      for (let read; filled < READ_BYTES && (read = this.#file.readSync(this.#buffer.subarray(filled)));) {
-        filled += read;
-      }
-    } catch (error) {
-      throw systemError(error, "read", this.#path);
-    }
-    return this.#buffer.subarray(0, filled);
-  }
-
-  [Symbol.dispose](): void {
-    this.#file?.close();
-  }
 }

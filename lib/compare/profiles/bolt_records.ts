@@ -2,39 +2,9 @@ import { type Count, hex } from "../../io/count.ts";
 import type { BlockProfile, BlockProfileFunction } from "../../profile/branch/block_profile.ts";
 import type { BranchProfile } from "../../profile/branch/branch_profile.ts";
 import type { RecordList, Site } from "../../profile/branch/record_list.ts";
-import type { Profile } from "../../profile/profile.ts";
+import { byFunction, type ProfileRecord, type ProfileRecords } from "./records.ts";
 
-/** A fact of a profile: what it is about, and a count or some other value. Counts of the same record add up. */
-export type ProfileRecord = readonly [record: string, value: Count | string];
-
-/** What a profile means, with no trace of its format or order. Records are made a function at a time. */
-export interface ProfileRecords {
-  properties: Iterable<ProfileRecord>;
-  /** The records of each function, by its symbol. */
-  functions: ReadonlyMap<string, () => Iterable<ProfileRecord>>;
-}
-
-export function profileRecords(profile: Profile): ProfileRecords {
-  switch (profile.kind) {
-    case "branch":
-      return branchRecords(profile);
-    case "block":
-      return blockRecords(profile);
-  }
-}
-
-/** Gathers the parts of a profile that belong to each function; a file may list one function several times. */
-function byFunction<Part>(
-  parts: Iterable<Part>,
-  symbolOf: (part: Part) => string,
-  recordsOf: (part: Part) => Iterable<ProfileRecord>,
-): ProfileRecords["functions"] {
-  return new Map(Array.from(Map.groupBy(parts, symbolOf), ([symbol, own]) => [symbol, function* () {
-    for (const part of own) yield* recordsOf(part);
-  }]));
-}
-
-function branchRecords({ mode, events, boltedCollection, store }: BranchProfile): ProfileRecords {
+export function branchRecords({ mode, events, boltedCollection, store }: BranchProfile): ProfileRecords {
   const names: string[] = [], nameOf = (site: Site) => names[site >> 1] ??= store.names.name(site >> 1);
   // Where a name is not a symbol, the offset is an address.
   const place = (site: Site, offset: Count) => site & 1 ? `+${hex(offset)}` : ` ${hex(offset)}`;
@@ -62,7 +32,7 @@ function withMispredicts(record: string, count: Count, mispredicts: Count): Prof
   return mispredicts === 0 ? [[record, count]] : [[record, count], [`${record}, mispredicted`, mispredicts]];
 }
 
-function blockRecords(profile: BlockProfile): ProfileRecords {
+export function blockRecords(profile: BlockProfile): ProfileRecords {
   // The name is the path that BOLT was given, which says nothing of the program.
   const header = Object.entries(profile.header).filter(([field]) => field !== "binary-name");
   return {

@@ -1,0 +1,42 @@
+import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
+import { functionData, type InstrFunction, tracesData, traitsOf } from "../../profile/instr/plain_data.ts";
+import { byFunction, memberRecords, type ProfileRecord, type ProfileRecords, traitRecords } from "./records.ts";
+
+export function instrRecords({ contents }: InstrProfile): ProfileRecords {
+  const { names, records } = contents, traits = traitsOf(contents);
+  return {
+    properties: [
+      // A text without a header is what the front end's profiles look like.
+      ...traitRecords({ ...traits, level: traits.level ?? "frontend" }),
+      ...memberRecords("binary id", contents.binaryIds),
+      ["traces seen", contents.tracesSeen],
+      ...tracesData(contents).map(({ weight, functions }): ProfileRecord => [`trace ${functions.join(",")}`, weight]),
+    ],
+    functions: byFunction(
+      records.all(),
+      (record) => names.name(records.nameIds[record]),
+      (record) => functionRecords(functionData(contents, record)),
+    ),
+  };
+}
+
+/** One name may have several versions, which their hashes tell apart. */
+function* functionRecords(fn: InstrFunction): Generator<ProfileRecord> {
+  const version = `hash ${fn.hash}`;
+  for (const [index, count] of fn.counters.entries()) yield [`${version}, counter ${index}`, count];
+  for (const [index, byte] of fn.bitmap?.entries() ?? []) yield [`${version}, bitmap byte ${index}`, `${byte}`];
+  const sitesByKind = {
+    "indirect call": fn.indirectCalls,
+    "memory operation": fn.memoryOperations,
+    "vtable load": fn.vtables,
+  };
+  for (const [kind, sites] of Object.entries(sitesByKind)) {
+    if (!sites) continue;
+    yield [`${version}, ${kind}s`, `${sites.length}`];
+    for (const [index, values] of sites.entries()) {
+      for (const value of values) {
+        yield [`${version}, ${kind} ${index}, ${"name" in value ? value.name : `size ${value.size}`}`, value.count];
+      }
+    }
+  }
+}
