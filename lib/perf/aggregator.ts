@@ -1,21 +1,10 @@
 import { addTally, type Aggregate, EventCounts, Tallies } from "./aggregate.ts";
 import type { RecordingFormat } from "./detect.ts";
-import { Locations, NO_END } from "./locations.ts";
+import { Locations } from "./locations.ts";
 import { type Process, Processes } from "./processes.ts";
-import {
-  BRANCH_WORDS,
-  FLAGS,
-  FROM,
-  isKernelAddress,
-  joinWords,
-  MISPREDICTED,
-  type RecordingFacts,
-  type RecordSink,
-  type Sample,
-  type TaskRecord,
-  TO,
-} from "./records.ts";
+import { joinWords, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "./records.ts";
 import { Resolver } from "./resolver.ts";
+import { TraceCache } from "./trace_cache.ts";
 
 export interface AggregateOptions {
   /** Takes only this process's samples; the others are tallied as a program that mapped nothing. */
@@ -35,6 +24,7 @@ export class Aggregator implements RecordSink {
   readonly #locations: Locations;
   readonly #processes: Processes;
   readonly #resolver: Resolver;
+  readonly #traces: TraceCache;
   readonly #events: EventCounts[] = [];
   /** By event. */
   readonly #filteredOut: Tallies[] = [];
@@ -47,9 +37,11 @@ export class Aggregator implements RecordSink {
     this.#locations = new Locations(file);
     this.#processes = new Processes(this.#locations);
     this.#resolver = new Resolver(this.#locations, this.#processes);
+    this.#traces = new TraceCache(this.#locations, this.#resolver);
   }
 
   task(record: TaskRecord): void {
+    this.#traces.flush();
     this.#processes.apply(record);
   }
 
@@ -66,7 +58,7 @@ export class Aggregator implements RecordSink {
     tally.period += sample.period;
     if (sample.low !== 0 || sample.high !== 0) counts.samples.add(location, 0, 0, 1, sample.period);
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
-    if (sample.branchCount > 0 && this.#branches) this.#addBranches(sample, process, counts, tallies);
+    if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts.traces, tallies);
   }
 
   /** Counts the data access of a sample, and nothing else of it. */
@@ -79,6 +71,7 @@ export class Aggregator implements RecordSink {
   }
 
   finish(format: RecordingFormat, { events: names, buildIds, lost, warnings }: RecordingFacts): Aggregate {
+    this.#traces.flush();
     const locations = this.#locations, hasMappings = this.#processes.anyone.regions.length > 0;
     const programs = [...this.#processes.finish(), { objects: new Set<number>(), tallies: this.#filteredOut }];
     for (const object of locations.objects) object.buildId ??= buildIds.get(object.path);
@@ -93,39 +86,5 @@ export class Aggregator implements RecordSink {
 
   #takes(process: Process): boolean {
     return this.#pid === undefined || process.pid === this.#pid;
-  }
-
-  /** Each branch gives a trace, which runs from its target to the source of the next newer branch. */
-  #addBranches(sample: Sample, process: Process, { traces }: EventCounts, tallies: Tallies): void {
-    const words = sample.branches, stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
-    const resolver = this.#resolver, locations = this.#locations;
-    // Neighbouring branches mostly land in one object, so they are tallied a stretch at a time.
-    let end = NO_END, object = locations.unknown.id, stretch = 0;
-    for (let at = sample.branchStart; at < stop; at += BRANCH_WORDS) {
-      const fromLow = words[at + FROM], fromHigh = words[at + FROM + 1];
-      const toLow = words[at + TO], toHigh = words[at + TO + 1];
-      // An interrupt comes back to where it struck, so without its branches the neighbours join up again.
-      if (isKernelAddress(fromHigh | toHigh)) {
-        tallies.of(locations.kernel.id).branches++;
-        continue;
-      }
-      // The processor had not filled this entry yet.
-      if ((fromLow | fromHigh | toLow | toHigh) === 0) {
-        tallies.of(locations.unknown.id).branches++;
-        continue;
-      }
-      const from = resolver.locate(fromLow, fromHigh, process, sample);
-      const to = resolver.locate(toLow, toHigh, process, sample);
-      traces.add(from, to, end, 1, words[at + FLAGS] & MISPREDICTED);
-      end = from;
-      const target = locations.objectId(to);
-      if (target !== object) {
-        if (stretch > 0) tallies.of(object).branches += stretch;
-        object = target;
-        stretch = 0;
-      }
-      stretch++;
-    }
-    if (stretch > 0) tallies.of(object).branches += stretch;
   }
 }

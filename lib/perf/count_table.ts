@@ -13,7 +13,7 @@ export interface CountRow {
 const WORDS = 8, USED = 3;
 const DOUBLES = 4, COUNT = 2, EXTRA = 3;
 
-/** Sums two numbers for each key of three 32-bit words. Every branch of a recording passes through `add`. */
+/** Sums two numbers for each key of three 32-bit words. */
 export class CountTable {
   size = 0;
   #keys = new Int32Array(16 * WORDS);
