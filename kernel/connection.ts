@@ -1,5 +1,7 @@
 import { getHashes } from "node:crypto";
-import { HotlensError, quoted, systemError } from "../lib/io/error.ts";
+import { HotlensError, quoted } from "../lib/io/error.ts";
+import { readInput } from "../lib/io/input.ts";
+import { decodeText } from "../lib/io/text.ts";
 
 export const CHANNELS = ["shell", "control", "stdin", "iopub", "hb"] as const;
 export type Channel = typeof CHANNELS[number];
@@ -15,10 +17,8 @@ export interface Connection {
 }
 
 export async function readConnection(file: string): Promise<Connection> {
-  const text = await Deno.readTextFile(file).catch((error) => {
-    throw systemError(error, "read", file);
-  });
-  return parseConnection(text, file);
+  const { name, bytes } = await readInput(file);
+  return parseConnection(decodeText(bytes), name);
 }
 
 export function parseConnection(text: string, file: string): Connection {

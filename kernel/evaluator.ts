@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type EvaluatorEvent, EventDecoder, type Failure, type StreamName } from "./events.ts";
+import { type EvaluatorEvent, EventDecoder, type Failure, INTERRUPTED_INPUT, type StreamName } from "./events.ts";
 import { type Evaluation, Inspector, type RemoteObject } from "./inspector.ts";
 import { RUNTIME, type RuntimeRequests } from "./runtime_api.ts";
 import { SESSION_FLAGS } from "./session_flags.ts";
@@ -90,10 +90,7 @@ export class Evaluator {
 
   /** Answers an `input` event. */
   answer(value: string | null): void {
-    if (!this.#wantsInput) return;
-    this.#wantsInput = false;
-    // A failure to write means that the process has ended, which `exited` reports.
-    this.#stdin.write(new TextEncoder().encode(`${JSON.stringify(value)}\n`)).catch(() => {});
+    this.#sendInput(JSON.stringify(value));
   }
 
   /** Stops the cell with this id, and any other code that keeps the process busy. */
@@ -128,11 +125,17 @@ export class Evaluator {
     for (;;) {
       const params = { expression: `${RUNTIME}.stop(${cell})`, awaitPromise: true };
       const turned = inspector.call("Runtime.evaluate", params).then(() => true, () => false);
-      if (this.#wantsInput) this.#stdin.write(new TextEncoder().encode("\n")).catch(() => {});
-      this.#wantsInput = false;
+      this.#sendInput(INTERRUPTED_INPUT);
       if (await Promise.race([turned, sleep(GRACE_MS, false)])) return;
       if (await Promise.race([turned, this.#terminate(inspector)])) return;
     }
+  }
+
+  #sendInput(line: string): void {
+    if (!this.#wantsInput) return;
+    this.#wantsInput = false;
+    // A failure to write means that the process has ended, which `exited` reports.
+    this.#stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   }
 
   async #terminate(inspector: Inspector): Promise<false> {
@@ -191,6 +194,7 @@ export class Evaluator {
       for (const event of decoder.decode(chunk)) {
         if (event.kind === "input") this.#wantsInput = true;
         if (event.kind === "flushed") this.#flushes[stream].shift()?.();
+        else if (event.kind === "input" && this.#interruption) this.#sendInput(INTERRUPTED_INPUT);
         else if (event.kind === "text" && !this.started) this.#addToStartLog(event.text);
         else if (event.kind === "text" && stream === "stderr") this.#passOnErrorText(event.text);
         else this.#onEvent(event);

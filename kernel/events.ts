@@ -37,6 +37,9 @@ export type EvaluatorEvent =
   /** Sent on both streams: all that was written before has arrived. */
   | { kind: "flushed" };
 
+/** The line that answers an `input` event when the cell has been interrupted. */
+export const INTERRUPTED_INPUT = "interrupted";
+
 const MARK = "\x1e\x00hotlens\x00";
 /** A write of up to 4,096 bytes to a pipe is atomic, so a subprocess that prints cannot cut into a piece. */
 const PIECE = 4000;

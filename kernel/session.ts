@@ -49,13 +49,13 @@ export class Session {
     const stored = !silent && store_history !== false;
     if (stored) this.history.add(source);
     const execution_count = this.history.count;
-    const owner: Owner = { request, silent: Boolean(silent), running: true }, previous = this.#unreportedExit;
+    const owner: Owner = { request, silent: Boolean(silent), running: true }, previousOwner = this.#owner;
     this.#owner = owner;
     this.#interrupted = false;
     this.#publish("execute_input", { code: source, execution_count });
-    if (previous && !silent) {
+    if (this.#unreportedExit && !silent) {
+      this.#onEvent({ kind: "text", stream: "stderr", text: `${this.#unreportedExit.message}\n` });
       this.#unreportedExit = undefined;
-      this.#onEvent({ kind: "text", stream: "stderr", text: `${previous.message}\n` });
     }
     try {
       const error = await this.#run({ label: stored ? `In[${execution_count}]` : "this cell", source }, (data) => {
@@ -69,6 +69,7 @@ export class Session {
       return { status: "ok", execution_count, payload: [], user_expressions: await this.#evaluate(user_expressions) };
     } finally {
       owner.running = false;
+      if (silent) this.#owner = previousOwner;
     }
   }
 

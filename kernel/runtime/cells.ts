@@ -30,7 +30,7 @@ function haltIfStopped(): Promise<never> | undefined {
 }
 
 function setGlobal(name: string, value: unknown): void {
-  Reflect.defineProperty(globalThis, name, { value, writable: true });
+  Reflect.defineProperty(globalThis, name, { value, writable: true, enumerable: true });
 }
 
 /** Resolves a path against the notebook, and leaves any other specifier to Deno. */

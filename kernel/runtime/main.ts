@@ -1,10 +1,10 @@
 /** The evaluator's process: sets up the globals of a notebook, then waits for the front to drive it. */
 import { format } from "node:util";
-import { setDefaultProgress } from "../../lib/io/progress.ts";
+import { type Progress, setDefaultProgress } from "../../lib/io/progress.ts";
 import { createHelp } from "../../lib/view/help.ts";
 import * as api from "../../mod.ts";
 import { RUNTIME, type RuntimeRequests } from "../runtime_api.ts";
-import { cellSupport, describeThrown, nameCellsInStacks, stopCell } from "./cells.ts";
+import { cellSupport, describeThrown, isStopped, nameCellsInStacks, stopCell } from "./cells.ts";
 import { complete, inspect } from "./introspection.ts";
 import { inspectValue, jupyter } from "./jupyter.ts";
 import { askUser, send } from "./pipes.ts";
@@ -49,6 +49,12 @@ function defineGlobals(): void {
   console.clear = () => void jupyter.broadcast("clear_output", { wait: false });
 }
 
+function reportProgress(progress: Progress): void {
+  if (!isStopped()) return progressBar.report(progress);
+  // The library's own awaits are not guarded, so the loading that an interrupted cell began is ended from here.
+  if (!progress.finished) throw new DOMException(`${progress.task} was interrupted`, "AbortError");
+}
+
 function surviveUncaughtErrors(): void {
   const report = (event: Event, thrown: unknown) => {
     event.preventDefault();
@@ -70,7 +76,7 @@ exitWithFront();
 nameCellsInStacks();
 makeTimersInterruptible();
 defineGlobals();
-setDefaultProgress((progress) => progressBar.report(progress));
+setDefaultProgress(reportProgress);
 // Last, so that a fault in the lines above ends the process.
 surviveUncaughtErrors();
 requests.flush();

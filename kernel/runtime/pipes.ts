@@ -1,6 +1,6 @@
 /** The evaluator's side of its pipes to the front. All of it is synchronous. */
 import { concatBytes } from "../../lib/io/text.ts";
-import { encodeEvent, type EvaluatorEvent, type StreamName } from "../events.ts";
+import { encodeEvent, type EvaluatorEvent, INTERRUPTED_INPUT, type StreamName } from "../events.ts";
 
 // Taken now, since a cell may declare variables of these names.
 const { stdin, stdout, stderr } = Deno;
@@ -24,7 +24,7 @@ export function askUser(prompt: string): string | null {
     chunks.push(chunk.subarray(0, size));
   }
   const line = decoder.decode(concatBytes(chunks)).trim();
-  // An empty line is an interrupt. An exception could be caught, so this waits for the front to terminate the cell.
-  while (line === "") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  // An exception could be caught, so an interrupted cell waits here for the front to terminate it.
+  while (line === INTERRUPTED_INPUT) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
   return JSON.parse(line);
 }

@@ -28,6 +28,8 @@ Deno.test("cells", async (t) => {
     assert.equal(await valueOf("class a { static n = 2 }\n[a.n, seen().n]"), "[ 2, 2 ]");
     assert.equal(await valueOf("export function a() { return 3 }\na()"), "3");
     assert.equal(await valueOf("export const { q: [a = 4], ...rest } = { q: [], r: 5 }; a + rest.r"), "9");
+    await valueOf("import { sep as b } from 'node:path'");
+    assert.equal(await valueOf("function b() { return 8 }\nb()"), "8");
     assert.equal(await valueOf("const location = 6, navigator = 7; location * navigator"), "42");
   });
 
@@ -119,6 +121,15 @@ Deno.test("cells", async (t) => {
     const [, ...updates] = (await kernel.outcome(id)).outputs;
     assert.deepEqual(new Set(updates.map(({ type }) => type)), new Set(["update_display_data"]));
     assert.deepEqual(updates.at(-1)!.content, { ...first, data: { "text/plain": "" } });
+  });
+
+  await t.step("get the later output of their timers, even after a silent request", async () => {
+    const id = await kernel.send("execute_request", {
+      code: "function later() { const i = setInterval(() => console.log('tick'), 5); return () => clearInterval(i) }",
+    });
+    await kernel.run("const stop = later()", { silent: true });
+    await kernel.waitFor(id, ({ content }) => content.text?.startsWith("tick"));
+    await kernel.run("stop()");
   });
 
   await t.step("get null from prompt() when the client takes no input", async () => {

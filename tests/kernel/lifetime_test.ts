@@ -34,6 +34,21 @@ Deno.test("an interrupt keeps every variable, and stops", async (t) => {
     });
   }
 
+  await t.step("the library's loading, which is left tidy", async () => {
+    kernel.folder.file(
+      "load.ts",
+      `import { ProgressTask } from "${import.meta.resolve("../../lib/io/progress.ts")}";
+      export async function load(onEnd: () => void) {
+        using task = new ProgressTask("Loading", 2);
+        try { for (;;) { task.update(1); ${PAUSE} } } finally { onEnd() }
+      }`,
+    );
+    await kernel.runInterrupted(`import { load } from "./load.ts";
+      const ended = Promise.withResolvers(); go(); await load(ended.resolve)`);
+    const { reply, outputs } = await kernel.run("await ended.promise");
+    assert.deepEqual([reply.status, outputs], ["ok", []]);
+  });
+
   await t.step("no background work of another cell", async () => {
     await kernel.run("void poll()");
     await kernel.request("interrupt_request", {}, "control");
