@@ -3,6 +3,9 @@ import type { Progress } from "../io/progress.ts";
 import { encodeText } from "../io/text.ts";
 import { escapeTerminal } from "../view/escape.ts";
 import { progressLine } from "../view/progress_line.ts";
+import { terminalWidth } from "../view/terminal_width.ts";
+
+export { terminalWidth };
 
 const CLEAR_LINE = "\r\x1b[K";
 let barShown = false;
@@ -32,14 +35,6 @@ export function showProgress(progress: Progress): void {
 /** Whether output for `destination` goes to a terminal that wants colour. */
 export function usesColor(destination = "-"): boolean {
   return destination === "-" && Deno.stdout.isTerminal() && !Deno.noColor;
-}
-
-export function terminalWidth(): number | undefined {
-  try {
-    return Deno.consoleSize().columns || undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function writeStderr(text: string): void {

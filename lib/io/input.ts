@@ -99,7 +99,7 @@ async function openStored(source: Source, name: string): Promise<Stored> {
   const close = () => file.close();
   if (!isFile || size === 0) return { chunks: readChunks((buffer) => file.read(buffer)), close };
   const whole = () => {
-    const bytes = new Uint8Array(size);
+    const bytes = readBuffer(size);
     file.seekSync(0, Deno.SeekMode.Start);
     let filled = 0;
     for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
@@ -115,10 +115,19 @@ async function openStored(source: Source, name: string): Promise<Stored> {
   };
 }
 
+/**
+ * A large allocation starts just after a page boundary, and some processors (AMD Zen 3) copy several times more slowly
+ * when source and target are nearly aligned with each other. Half a page of slack avoids that.
+ */
+function readBuffer(size: number): Uint8Array {
+  const SLACK = 2048;
+  return size < CHUNK_BYTES ? new Uint8Array(size) : new Uint8Array(size + SLACK).subarray(SLACK);
+}
+
 async function* readChunks(
   read: (buffer: Uint8Array) => Promise<number | null> | number | null,
 ): AsyncGenerator<Uint8Array> {
-  const buffer = new Uint8Array(CHUNK_BYTES);
+  const buffer = readBuffer(CHUNK_BYTES);
   for (let size; (size = await read(buffer)) !== null;) yield buffer.subarray(0, size);
 }
 

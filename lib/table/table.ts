@@ -48,7 +48,8 @@ export interface Group<Key, Row> {
  */
 export class Table<Row> implements Iterable<Row> {
   readonly #rows: readonly Row[];
-  readonly #options: TableOptions<Row>;
+  // Not typed by `Row`, so that a table of any rows is also a `Table<unknown>`.
+  readonly #options: Omit<TableOptions<unknown>, "rank"> & { rank?: string | ((row: never) => unknown) };
 
   /** Takes a copy of the list of rows. */
   constructor(rows: Iterable<Row>, options: TableOptions<Row> = {}) {
@@ -93,7 +94,7 @@ export class Table<Row> implements Iterable<Row> {
 
   /** The rows that pass the test. */
   filter(test: (row: Row, index: number) => unknown): Table<Row> {
-    return new Table(this.#rows.filter((row, index) => test(row, index)), this.#options);
+    return this.#withRows(this.#rows.filter((row, index) => test(row, index)));
   }
 
   /** A table of other rows, which shows all of their fields. */
@@ -110,7 +111,7 @@ export class Table<Row> implements Iterable<Row> {
       if (a === null || b === null) return Number(a === null) - Number(b === null);
       return a < b ? -sign : a > b ? sign : 0;
     });
-    return new Table(indexes.map((index) => this.#rows[index]), this.#options);
+    return this.#withRows(indexes.map((index) => this.#rows[index]));
   }
 
   /**
@@ -119,10 +120,10 @@ export class Table<Row> implements Iterable<Row> {
    */
   top(count: number = 10, key?: RowKey<Row>): Table<Row> {
     if (!(count >= 0)) throw new HotlensError(`top() takes a number of rows, found ${count}`);
-    key ??= this.#options.rank ?? ["delta", "cost", "count"].find((field) => this.#has(field)) as RowKey<Row>;
+    key ??= (this.#options.rank ?? ["delta", "cost", "count"].find((field) => this.#has(field))) as RowKey<Row>;
     const value = key && this.#getter(key);
     const ranked = value ? this.sortBy((row) => magnitude(value(row)), "descending") : this;
-    return new Table(ranked.#rows.slice(0, count || undefined), this.#options);
+    return this.#withRows(ranked.#rows.slice(0, count || undefined));
   }
 
   /** The sum of a field. */
@@ -138,8 +139,8 @@ export class Table<Row> implements Iterable<Row> {
   groupBy(key: RowKey<Row>): unknown {
     const summed = this.#summedColumns().filter((column) => column.key !== key);
     const groups = Array.from(Map.groupBy(this.#rows, this.#getter(key)), ([key, members]) => {
-      const rows = new Table(members, this.#options);
-      const sums = summed.map((column) => [column.key, rows.sum(column.key as RowKey<Row>)]);
+      const rows = this.#withRows(members);
+      const sums = summed.map((column) => [column.key, rows.sum((row) => row[column.key as keyof Row])]);
       return { key, ...Object.fromEntries(sums), rows };
     });
     const { rank, unit } = this.#options;
@@ -158,6 +159,10 @@ export class Table<Row> implements Iterable<Row> {
   /** The rows, for `JSON.stringify`. */
   toJSON(): Row[] {
     return this.toArray();
+  }
+
+  #withRows(rows: readonly Row[]): Table<Row> {
+    return new Table(rows, this.#options as TableOptions<Row>);
   }
 
   #summedColumns(): Column[] {

@@ -1,0 +1,193 @@
+/** Instructions are one word each, so masks give all that the scan needs. Capstone only formats. */
+import loadCapstone from "npm:@alexaltea/capstone-js@5.0.9";
+import { mix } from "../io/hash.ts";
+import { type Architecture, type CodeImage, type JumpTableUse, POINTER_TABLE } from "./architecture.ts";
+import { type CodeRange, Flow, type Instructions, InstructionWriter, Operand, packInfo } from "./instructions.ts";
+
+const has = (word: number, mask: number, bits: number) => (word & mask) === (bits | 0);
+const signed = (word: number, low: number, width: number) => word << (32 - low - width) >> (32 - width);
+const rd = (word: number) => word & 31,
+  rn = (word: number) => (word >> 5) & 31,
+  rm = (word: number) => (word >> 16) & 31;
+const imm12 = (word: number) => (word >> 10) & 0xfff;
+
+const isAdrp = (word: number) => has(word, 0x9f000000, 0x90000000);
+const isAddImmediate = (word: number) => has(word, 0xffc00000, 0x91000000);
+const isOffsetAccess = (word: number) => has(word, 0x3b000000, 0x39000000);
+const isRegisterLoad = (word: number) => has(word, 0x3f200c00, 0x38200800) && (word & 0x00c00000) !== 0;
+const isMove = (word: number) => has(word, 0xffe0ffe0, 0xaa0003e0);
+const IMM12_BITS = 0x003ffc00, IMM14_BITS = 0x0007ffe0, IMM19_BITS = 0x00ffffe0, ADR_BITS = 0x60ffffe0;
+const NOP = 0xd503201f | 0, SP = 31, CALLER_SAVED = 0x4007ffff;
+
+/** The operation without its registers and immediates, by the top-level groups of the encoding. */
+function opcodeOf(word: number): number {
+  let mask = 0xffe0fc00;
+  if (has(word, 0x1c000000, 0x10000000)) mask = has(word, 0x1f000000, 0x10000000) ? 0x9f000000 : 0xff800000;
+  else if (has(word, 0x7c000000, 0x14000000)) mask = 0xfc000000;
+  else if (has(word, 0x1c000000, 0x14000000)) mask = 0x7f000000;
+  else if (has(word, 0x0a000000, 0x08000000)) mask = has(word, 0x3b000000, 0x18000000) ? 0xff000000 : 0xffc00000;
+  else if (has(word, 0x0e000000, 0x0a000000)) mask = 0xffe00000;
+  return mix(0, word & mask) >>> 16;
+}
+
+function accessOffset(word: number): number {
+  return imm12(word) << (has(word, 0x04800000, 0x04800000) ? 4 : word >>> 30);
+}
+
+const writer = new InstructionWriter();
+
+function scan({ view }: CodeImage, ranges: readonly CodeRange[]): Instructions {
+  const origin = ranges[0].address, words: number[] = [];
+  for (const { address, size, fileOffset } of ranges) {
+    writer.beginRange(Math.ceil(size / 4));
+    for (let at = 0; at < size; at += 4) {
+      if (at + 4 > size) writer.add(address + at - origin, packInfo(Flow.Invalid, size - at, Operand.None, 0), 0, 0);
+      else scanWord(view.getInt32(fileOffset + at, true), address + at, origin);
+      words.push(at + 4 > size ? 0 : view.getInt32(fileOffset + at, true));
+    }
+  }
+  const code = writer.finish(ranges);
+  if (words.some(isAdrp)) resolvePageOffsets(code, words);
+  return code;
+}
+
+function scanWord(word: number, address: number, origin: number): void {
+  const add = (flow: number, operand: number = Operand.None, value = 0, addressBits = 0) => {
+    const stored = operand >= Operand.Address ? value - origin : value;
+    writer.add(address - origin, packInfo(flow, 4, operand, opcodeOf(word)), word & ~addressBits, stored);
+  };
+  const near = address + signed(word, 5, 19) * 4, adr = signed(word, 5, 19) * 4 + ((word >> 29) & 3);
+  if (has(word, 0x7c000000, 0x14000000)) {
+    add(word < 0 ? Flow.Call : Flow.Jump, Operand.Target, address + signed(word, 0, 26) * 4, 0x03ffffff);
+  } else if (has(word, 0xff000000, 0x54000000) || has(word, 0x7e000000, 0x34000000)) {
+    add(Flow.Branch, Operand.Target, near, IMM19_BITS);
+  } else if (has(word, 0x7e000000, 0x36000000)) {
+    add(Flow.Branch, Operand.Target, address + signed(word, 5, 14) * 4, IMM14_BITS);
+  } else if (has(word, 0xfe000000, 0xd6000000)) {
+    add([Flow.IndirectJump, Flow.IndirectCall][(word >> 21) & 7] ?? Flow.Return);
+  } else if (word === NOP) add(Flow.Nop);
+  else if (has(word, 0xffe0001f, 0xd4200000) || word >>> 16 === 0) add(Flow.Trap);
+  else if (isAdrp(word)) add(Flow.Next, Operand.None, 0, ADR_BITS);
+  else if (has(word, 0x9f000000, 0x10000000)) add(Flow.Next, Operand.Address, address + adr, ADR_BITS);
+  else if (has(word, 0x3b000000, 0x18000000)) add(Flow.Next, Operand.Address, near, IMM19_BITS);
+  else if (has(word, 0x1f800000, 0x12800000)) add(Flow.Next, Operand.Immediate, (word >> 5) & 0xffff);
+  else if (has(word, 0x1f800000, 0x11000000) && rn(word) !== SP) add(Flow.Next, Operand.Immediate, imm12(word));
+  else if (isOffsetAccess(word) && rn(word) !== SP) add(Flow.Next, Operand.Displacement, accessOffset(word));
+  else add(Flow.Next);
+}
+
+/** The general registers that an instruction writes, a bit each. */
+function written(word: number): number {
+  if (has(word, 0xfc000000, 0x94000000) || has(word, 0xfee00000, 0xd6200000)) return CALLER_SAVED;
+  if (has(word, 0x1c000000, 0x10000000) || has(word, 0x0e000000, 0x0a000000)) {
+    return has(word, 0x1fe00000, 0x1a400000) ? 0 : 1 << rd(word);
+  }
+  if (has(word, 0x3e400000, 0x28400000)) return 1 << rd(word) | 1 << ((word >> 10) & 31);
+  return has(word, 0x3e000000, 0x38000000) && (word & 0x00c00000) !== 0 ? 1 << rd(word) : 0;
+}
+
+/**
+ * An address is built in two steps: `adrp` gives its page, and a later `add`, load or store its low 12 bits. This
+ * follows pages along the control flow, so that those bits count as an address and stay out of the hash.
+ */
+function resolvePageOffsets(code: Instructions, words: readonly number[]): void {
+  type Pages = readonly (number | undefined)[];
+  const origin = code.ranges[0].address, seen = new Uint8Array(code.length);
+  let atIndirectJump: Pages = [];
+  const walk = (first: number, known: Pages) => {
+    const pending: [number, Pages][] = [[first, known]];
+    for (let item; (item = pending.pop());) {
+      for (let [i, pages] = item; !seen[i]; i++) {
+        seen[i] = 1;
+        const word = words[i], flow = code.flow(i), page = pages[rn(word)];
+        if (page !== undefined && (isAddImmediate(word) || isOffsetAccess(word))) {
+          const address = page + (isAddImmediate(word) ? imm12(word) : accessOffset(word));
+          writer.revise(
+            code,
+            i,
+            packInfo(flow, 4, Operand.Address, code.opcode(i)),
+            word & ~IMM12_BITS,
+            address - origin,
+          );
+        }
+        const lost = written(word), here = code.address(i);
+        const made = isAdrp(word)
+          ? here - here % 4096 + (signed(word, 5, 19) * 4 + ((word >> 29) & 3)) * 4096
+          : isMove(word)
+          ? pages[rm(word)]
+          : undefined;
+        if (made !== undefined || pages.some((page, register) => page !== undefined && (lost >> register) & 1)) {
+          pages = Array.from({ length: SP }, (_, register) => (lost >> register) & 1 ? made : pages[register]);
+        }
+        if (flow === Flow.IndirectJump) atIndirectJump = pages;
+        if (code.jumpTarget(i) >= 0) pending.push([code.jumpTarget(i), pages]);
+        if (flow >= Flow.Jump || !code.hasNext(i)) break;
+      }
+    }
+  };
+  // What no direct jump reaches is a case of a switch, or a landing pad.
+  for (let i = 0; i < code.length; i++) if (!seen[i] && code.flow(i) !== Flow.Nop) walk(i, atIndirectJump);
+}
+
+/** How far before a jump its table is indexed and its bounds are checked, in instructions. */
+const SWITCH_WINDOW = 16;
+
+function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpTableUse | undefined {
+  const word = (index: number) => index < 0 || code.size(index) < 4 ? 0 : view.getInt32(code.fileOffset(index), true);
+  const definition = (register: number, before: number): number => {
+    for (let i = before - 1; i >= 0 && i >= before - SWITCH_WINDOW; i--) {
+      if ((written(word(i)) >> register) & 1) return i;
+    }
+    return -1;
+  };
+  const addressIn = (register: number, before: number): number | undefined => {
+    for (let i = before - 1; i >= 0; i--) {
+      if (code.operand(i) === Operand.Address && (written(word(i)) >> register) & 1) return code.value(i);
+    }
+  };
+  const last = definition(rn(word(jump)), jump), sum = word(last);
+  if (isRegisterLoad(sum)) return { layout: POINTER_TABLE, address: addressIn(rn(sum), last), entries: undefined };
+  if (!has(sum, 0xff000000, 0x8b000000)) return undefined;
+  const loadAt = definition(rm(sum), last), load = word(loadAt), base = addressIn(rn(sum), last);
+  if (!isRegisterLoad(load) || base === undefined) return undefined;
+  const isExtended = (sum & 0x00200000) !== 0;
+  const layout = {
+    entrySize: 1 << (load >>> 30) as 1 | 2 | 4 | 8,
+    signed: (load & 0x00800000) !== 0 || (isExtended && (sum & 0x8000) !== 0),
+    scale: 1 << ((sum >> 10) & 7),
+    base,
+  };
+  return { layout, address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
+}
+
+/** The table's length by the `cmp #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block. */
+function checkedBound(code: Instructions, jump: number, word: (index: number) => number): number | undefined {
+  const B_HI = 0x54000008, B_LS = 0x54000009;
+  let branch = jump - 1;
+  while (branch > 0 && code.flow(branch) < Flow.Branch) branch--;
+  if (!has(word(branch), 0xff00001f, B_HI)) {
+    const start = branch + 1, leadsHere = (i: number) => code.jumpTarget(i) >= start && code.jumpTarget(i) < jump;
+    for (branch = code.length - 1; branch > 0 && !(has(word(branch), 0xff00001f, B_LS) && leadsHere(branch));) branch--;
+  }
+  for (let i = branch - 1; i >= 0 && i >= branch - SWITCH_WINDOW && code.flow(i) < Flow.Call; i--) {
+    if (has(word(i), 0x7fc0001f, 0x7100001f)) return imm12(word(i)) + 1;
+  }
+}
+
+interface Capstone {
+  disasm(bytes: Uint8Array, address: bigint): { mnemonic: string; op_str: string }[];
+}
+
+const capstone = await loadCapstone();
+const decoder: Capstone = new capstone.Capstone(capstone.ARCH_ARM64, capstone.MODE_ARM);
+
+function format(bytes: Uint8Array, address: bigint, target: string | undefined): string {
+  try {
+    const [{ mnemonic, op_str: operands }] = decoder.disasm(bytes, address);
+    return `${mnemonic} ${target === undefined ? operands : operands.replace(/#\w+$/, () => target)}`.trimEnd();
+  } catch {
+    return "(bad)";
+  }
+}
+
+export const AARCH64: Architecture = { name: "aarch64", tableLayouts: [POINTER_TABLE], scan, jumpTable, format };

@@ -1,0 +1,181 @@
+/** Where control goes after an instruction. From `Branch` to `Trap`, the instruction ends a block. */
+export const Flow = {
+  Next: 0,
+  Nop: 1,
+  /** Bytes that the decoder does not know. */
+  Invalid: 2,
+  Call: 3,
+  IndirectCall: 4,
+  /** A conditional jump. */
+  Branch: 5,
+  Jump: 6,
+  IndirectJump: 7,
+  Return: 8,
+  Trap: 9,
+} as const;
+
+/** What an instruction's one kept operand is. */
+export const Operand = {
+  None: 0,
+  Immediate: 1,
+  /** Of a field, from a register that is not the stack's. */
+  Displacement: 2,
+  /** Of data or code that it refers to. */
+  Address: 3,
+  /** Of a direct jump or call. */
+  Target: 4,
+} as const;
+
+/** A stretch of a function's code. */
+export interface CodeRange {
+  readonly address: number;
+  readonly size: number;
+  readonly fileOffset: number;
+}
+
+const STRIDE = 4;
+
+/** Packs what `Instructions` keeps in one word. `opcode` has 16 bits. */
+export function packInfo(flow: number, size: number, operand: number, opcode: number): number {
+  return flow | size << 4 | operand << 8 | opcode << 16;
+}
+
+/** The scanned instructions of one function, range after range, as four integers each. */
+export class Instructions {
+  readonly length: number;
+  readonly ranges: readonly CodeRange[];
+  /** Addresses are stored as distances from this one. */
+  readonly #origin: number;
+  readonly #data: Int32Array;
+  /** The first instruction of each range, and then `length`. */
+  readonly rangeStarts: readonly number[];
+
+  constructor(ranges: readonly CodeRange[], rangeStarts: readonly number[], data: Int32Array) {
+    this.ranges = ranges;
+    this.rangeStarts = rangeStarts;
+    this.length = data.length / STRIDE;
+    this.#origin = ranges[0].address;
+    this.#data = data;
+  }
+
+  address(index: number): number {
+    return this.#origin + this.#data[index * STRIDE];
+  }
+
+  flow(index: number): number {
+    return this.#data[index * STRIDE + 1] & 15;
+  }
+
+  size(index: number): number {
+    return (this.#data[index * STRIDE + 1] >> 4) & 15;
+  }
+
+  operand(index: number): number {
+    return (this.#data[index * STRIDE + 1] >> 8) & 7;
+  }
+
+  /** Stands for the operation and the kinds of its operands, whatever the registers and numbers. */
+  opcode(index: number): number {
+    return this.#data[index * STRIDE + 1] >>> 16;
+  }
+
+  /** A hash of everything but addresses, so it does not change when code or data moves. */
+  hash(index: number): number {
+    return this.#data[index * STRIDE + 2];
+  }
+
+  /** The operand: an address for `Address` and `Target`, otherwise a number's low 32 bits. */
+  value(index: number): number {
+    return this.#data[index * STRIDE + 3] + (this.operand(index) >= Operand.Address ? this.#origin : 0);
+  }
+
+  isCall(index: number): boolean {
+    const flow = this.flow(index);
+    return flow === Flow.Call || flow === Flow.IndirectCall;
+  }
+
+  /** The index of the range that holds an instruction. */
+  rangeOf(index: number): number {
+    let range = 0;
+    while (this.rangeStarts[range + 1] <= index) range++;
+    return range;
+  }
+
+  fileOffset(index: number): number {
+    const range = this.ranges[this.rangeOf(index)];
+    return range.fileOffset + this.address(index) - range.address;
+  }
+
+  /** The instruction that holds an address, or -1. */
+  indexAround(address: number): number {
+    for (let r = 0; r < this.ranges.length; r++) {
+      const range = this.ranges[r];
+      if (address < range.address || address >= range.address + range.size) continue;
+      const data = this.#data, wanted = (address - this.#origin) | 0;
+      let low = this.rangeStarts[r], high = this.rangeStarts[r + 1] - 1;
+      while (low < high) {
+        const middle = (low + high + 1) >> 1;
+        if (data[middle * STRIDE] <= wanted) low = middle;
+        else high = middle - 1;
+      }
+      return low;
+    }
+    return -1;
+  }
+
+  /** The instruction that starts at an address, or -1. */
+  indexAt(address: number): number {
+    const index = this.indexAround(address);
+    return index >= 0 && this.address(index) === address ? index : -1;
+  }
+
+  /** The instruction of this function that a direct jump leads to, or -1. */
+  jumpTarget(index: number): number {
+    const flow = this.flow(index);
+    return flow === Flow.Branch || flow === Flow.Jump ? this.indexAt(this.value(index)) : -1;
+  }
+
+  /** Whether the next instruction follows in memory. */
+  hasNext(index: number): boolean {
+    return index + 1 < this.length && (this.ranges.length === 1 || !this.rangeStarts.includes(index + 1));
+  }
+}
+
+const SLAB_WORDS = 1 << 18;
+
+/** Collects a function's instructions. Functions share slabs, since allocating an array for each costs more than the scan. */
+export class InstructionWriter {
+  #slab = new Int32Array(0);
+  #start = 0;
+  #end = 0;
+  #rangeStarts: number[] = [];
+
+  /** Begins a range of at most `capacity` instructions. */
+  beginRange(capacity: number): void {
+    const used = this.#end - this.#start;
+    this.#rangeStarts.push(used / STRIDE);
+    if (this.#end + capacity * STRIDE <= this.#slab.length) return;
+    const slab = new Int32Array(Math.max(SLAB_WORDS, used + capacity * STRIDE));
+    slab.set(this.#slab.subarray(this.#start, this.#end));
+    this.#slab = slab, this.#start = 0, this.#end = used;
+  }
+
+  /** `distance`, and `value` where it is an address, are from the start of the first range. */
+  add(distance: number, info: number, hash: number, value: number): void {
+    const slab = this.#slab, at = this.#end;
+    slab[at] = distance, slab[at + 1] = info, slab[at + 2] = hash, slab[at + 3] = value;
+    this.#end = at + STRIDE;
+  }
+
+  /** Replaces what was added for an instruction of the function that was finished last. */
+  revise(code: Instructions, index: number, info: number, hash: number, value: number): void {
+    this.#slab.set([info, hash, value], this.#end - (code.length - index) * STRIDE + 1);
+  }
+
+  finish(ranges: readonly CodeRange[]): Instructions {
+    const data = this.#slab.subarray(this.#start, this.#end);
+    const code = new Instructions(ranges, [...this.#rangeStarts, data.length / STRIDE], data);
+    this.#start = this.#end, this.#rangeStarts = [];
+    return code;
+  }
+}

@@ -1,0 +1,281 @@
+import { Flow, type Instructions, Operand } from "../arch/instructions.ts";
+import { readCallSites } from "../elf/eh_frame.ts";
+import { demangle } from "../symbols/demangle.ts";
+import { Table } from "../table/table.ts";
+import { hashCode } from "./code_hash.ts";
+import { FlowGraph } from "./flow_graph.ts";
+import type { Fragment } from "./fragments.ts";
+import type { Image } from "./image.ts";
+import { findJumpTables } from "./jump_tables.ts";
+import { isKnownNoReturn } from "./no_return.ts";
+import type { SymbolIndex } from "./symbol_index.ts";
+
+/** What a function needs of the binary that it is in. */
+export interface Surroundings {
+  readonly image: Image;
+  readonly symbols: SymbolIndex;
+  functionAt(address: number): BinaryFunction | undefined;
+}
+
+/** One instruction. */
+export interface InstructionRow {
+  /** In hex. */
+  address: string;
+  /** The index of its block. */
+  block: number;
+  /** The disassembly, with names for the targets of calls and for data. */
+  text: string;
+}
+
+/** One basic block. */
+export interface CodeBlockRow {
+  /** Its index: blocks are in address order, with those of `.cold` fragments last. */
+  block: number;
+  /** In hex. */
+  address: string;
+  /** How many it has, nops included. */
+  instructions: number;
+  /** The blocks that can come next. */
+  successors: number[];
+}
+
+const NOTHING: ReadonlyMap<number, never> = new Map<number, never>();
+/** How many tail calls are followed to learn whether a function returns. */
+const MAX_TAIL_CALL_DEPTH = 8;
+
+/**
+ * A function of a binary, with its `.cold` fragments. Its code is decoded when first needed.
+ *
+ * @example
+ * ```ts
+ * import { loadBinary } from "@hotlens/hotlens";
+ *
+ * const main = (await loadBinary("examples/demo/v1")).function("main");
+ * console.log(main.size, main.hash, main.callees().map((callee) => callee.name));
+ * ```
+ */
+export class BinaryFunction {
+  /** @internal */
+  readonly binary: Surroundings;
+  /** @internal */
+  readonly fragments: readonly Fragment[];
+  #name: string | undefined;
+  #code: Instructions | undefined;
+  #graph: FlowGraph | undefined;
+  #codeHash = -1;
+  #returns: boolean | undefined;
+
+  /** @internal */
+  constructor(binary: Surroundings, fragments: readonly Fragment[]) {
+    this.binary = binary;
+    this.fragments = fragments;
+  }
+
+  /** Its name in the symbol table. A PLT stub is `name@PLT`, and code without a symbol `sub_ADDRESS`. */
+  get symbol(): string {
+    return this.binary.symbols.names.name(this.fragments[0].symbols[0].nameId);
+  }
+
+  /** The symbol, demangled. */
+  get name(): string {
+    return this.#name ??= this.isPlt ? `${demangle(this.symbol.slice(0, -"@PLT".length))}@PLT` : demangle(this.symbol);
+  }
+
+  /** Every symbol at its entry, `symbol` first. */
+  get aliases(): string[] {
+    const own = this.fragments[0].symbols.filter(({ address }) => address === this.start);
+    return [...new Set(own.map(({ nameId }) => this.binary.symbols.names.name(nameId)))];
+  }
+
+  /** The source file that the symbol table gives for a local function. */
+  get file(): string | null {
+    return this.fragments[0].symbols[0].file || null;
+  }
+
+  /** The link-time address of its entry, in hex. */
+  get address(): string {
+    return this.binary.image.elf.formatAddress(this.start);
+  }
+
+  /** In bytes, with all fragments. */
+  get size(): number {
+    return this.fragments.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** A hash of its code, in hex, which moving it or what it refers to does not change. It may differ between releases. */
+  get hash(): string {
+    return `0x${this.codeHash.toString(16).padStart(14, "0")}`;
+  }
+
+  /** The functions that it calls or tail-calls directly, each once, in the order of its code. */
+  callees(): BinaryFunction[] {
+    const callees = new Set<BinaryFunction | undefined>();
+    for (let i = 0; i < this.code.length; i++) if (this.code.flow(i) >= Flow.Call) callees.add(this.calleeAt(i));
+    return [...callees].filter((callee) => callee !== undefined);
+  }
+
+  /** Its control-flow graph. */
+  blocks(): Table<CodeBlockRow> {
+    const { graph } = this;
+    return new Table(Array.from({ length: graph.blockCount }, (_, block) => ({
+      block,
+      address: this.binary.image.elf.formatAddress(graph.address(block)),
+      instructions: graph.length(block),
+      successors: graph.targets.slice(graph.edgeStarts[block], graph.edgeStarts[block + 1]),
+    })));
+  }
+
+  /** Its disassembly. */
+  instructions(): Table<InstructionRow> {
+    return new Table(Array.from({ length: this.code.length }, (_, i) => this.instructionRow(i, this.graph)));
+  }
+
+  /** What identifies it, for `JSON.stringify`. */
+  toJSON(): { name: string; symbol: string; address: string; size: number } {
+    return { name: this.name, symbol: this.symbol, address: this.address, size: this.size };
+  }
+
+  /** @internal Its index among the binary's functions. */
+  get id(): number {
+    return this.fragments[0].owner;
+  }
+
+  /** @internal */
+  get start(): number {
+    return this.fragments[0].address;
+  }
+
+  /** @internal */
+  get isPlt(): boolean {
+    return this.fragments[0].origin === "plt";
+  }
+
+  /** @internal Whether its name is made up from its address, and so means nothing in another build. */
+  get isUnnamed(): boolean {
+    return this.fragments[0].origin === "unnamed";
+  }
+
+  /** @internal */
+  get code(): Instructions {
+    return this.#code ??= this.binary.image.architecture.scan(this.binary.image, this.fragments);
+  }
+
+  /** @internal */
+  get codeHash(): number {
+    return this.#codeHash < 0 ? this.#codeHash = hashCode(this.code) : this.#codeHash;
+  }
+
+  /** @internal */
+  get graph(): FlowGraph {
+    return this.#graph ??= this.#buildGraph();
+  }
+
+  /** @internal The function that an instruction calls or jumps away to, where the code shows it. */
+  calleeAt(index: number): BinaryFunction | undefined {
+    const { code, binary } = this, operand = code.operand(index);
+    if (operand === Operand.Target) {
+      return code.jumpTarget(index) < 0 ? binary.functionAt(code.value(index)) : undefined;
+    }
+    if (operand !== Operand.Address || code.flow(index) < Flow.Call || this.isPlt) return undefined;
+    const target = binary.image.relocations.pointerAt(code.value(index)), callee = binary.functionAt(target);
+    return callee?.start === target ? callee : undefined;
+  }
+
+  /** @internal The symbol of another object that an instruction calls through the global offset table. */
+  importAt(index: number): string | undefined {
+    const { code } = this;
+    return code.operand(index) === Operand.Address
+      ? this.binary.image.relocations.symbolAt(code.value(index))
+      : undefined;
+  }
+
+  /** @internal */
+  instructionRow(index: number, graph: FlowGraph): InstructionRow {
+    const address = this.binary.image.elf.formatAddress(this.code.address(index));
+    return {
+      address,
+      block: graph.blockOf(index),
+      text: formatInstruction(this, index, (to) => `b${graph.blockOf(to)}`),
+    };
+  }
+
+  #buildGraph(): FlowGraph {
+    const { code, binary: { image } } = this, jumps: number[] = [], leaders: number[] = [];
+    for (let i = 0; i < code.length; i++) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
+    let pads: Map<number, number> | undefined;
+    for (const fragment of this.fragments) {
+      for (const { address } of fragment.symbols) if (address !== fragment.address) leaders.push(code.indexAt(address));
+      const frame = image.frames.get(fragment.address);
+      for (const site of frame?.exceptionTable ? readCallSites(image.elf, frame) : []) {
+        const pad = code.indexAt(site.pad);
+        if (pad >= 0) leaders.push(pad);
+        for (
+          let i = code.indexAround(site.start);
+          pad >= 0 && i >= 0 && i < code.length && code.address(i) < site.end;
+          i++
+        ) {
+          if (code.isCall(i)) (pads ??= new Map()).set(i, pad);
+          if (!code.hasNext(i)) break;
+        }
+      }
+    }
+    return new FlowGraph(code, {
+      tables: jumps.length > 0 && !this.isPlt ? findJumpTables(image, code, jumps) : NOTHING,
+      pads: pads ?? NOTHING,
+      leaders: leaders.filter((leader) => leader >= 0),
+      returns: (call) => this.#comesBack(call, 0),
+    });
+  }
+
+  #comesBack(call: number, depth: number): boolean {
+    const callee = this.calleeAt(call);
+    if (!callee) return !isKnownNoReturn(this.importAt(call) ?? "");
+    return depth > MAX_TAIL_CALL_DEPTH || (callee.#returns ??= callee.#canReturn(depth + 1));
+  }
+
+  #canReturn(depth: number): boolean {
+    if (this.isPlt) return !isKnownNoReturn(this.symbol);
+    const { code } = this;
+    // Cycles of tail calls are taken to return.
+    this.#returns = true;
+    for (let i = code.length - 1; i >= 0; i--) {
+      const flow = code.flow(i);
+      if (flow === Flow.Return || flow === Flow.Invalid) return !isKnownNoReturn(this.symbol);
+      const leaves = flow === Flow.IndirectJump || (flow >= Flow.Branch && flow <= Flow.Jump && code.jumpTarget(i) < 0);
+      if (leaves && this.#comesBack(i, depth)) return !isKnownNoReturn(this.symbol);
+    }
+    // Hand-written code may run on into the next function.
+    const last = code.flow(code.rangeStarts[1] - 1);
+    return last === Flow.Next || last === Flow.Branch;
+  }
+}
+
+/** An instruction's text. `label` names a target inside the function, from that instruction's index. */
+export function formatInstruction(fn: BinaryFunction, index: number, label?: (target: number) => string): string {
+  const { code, binary: { image } } = fn, offset = code.fileOffset(index), operand = code.operand(index);
+  if (code.flow(index) === Flow.Invalid) return "(bad)";
+  const inside = label ? code.jumpTarget(index) : -1;
+  const name = inside >= 0
+    ? label!(inside)
+    : operand >= Operand.Address
+    ? describeAddress(fn.binary, code.value(index))
+    : undefined;
+  const bytes = image.bytes.subarray(offset, offset + code.size(index)),
+    address = image.elf.base + BigInt(code.address(index));
+  const text = image.architecture.format(bytes, address, operand === Operand.Target ? name : undefined);
+  return operand === Operand.Address && name ? `${text}  # ${name}` : text;
+}
+
+function describeAddress(binary: Surroundings, address: number): string | undefined {
+  const MAX_STRING = 40, { image, symbols } = binary;
+  const at = (symbol: string, offset: number) => {
+    const [name, ...version] = symbol.split("@");
+    return [demangle(name, { parameters: false }), ...version].join("@") + (offset ? `+0x${offset.toString(16)}` : "");
+  };
+  const fragment = symbols.fragmentAt(address);
+  if (fragment) return at(symbols.names.name(fragment.symbols[0].nameId), address - fragment.address);
+  const imported = image.relocations.symbolAt(address), text = image.stringAt(address, MAX_STRING);
+  if (imported ?? text) return imported ? at(imported, 0) : JSON.stringify(text);
+  const object = image.objectAt(address);
+  return object && at(object.symbol, object.offset);
+}

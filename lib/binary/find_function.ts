@@ -1,0 +1,104 @@
+import { HotlensError, quoted } from "../io/error.ts";
+import { nearestWords } from "../io/nearest.ts";
+import { demangle } from "../symbols/demangle.ts";
+import type { BinaryFunction, Surroundings } from "./binary_function.ts";
+
+/** A symbol, a demangled name with or without its parameters and outer scopes, or a link-time address. */
+export type FunctionQuery = string | number | bigint | BinaryFunction;
+
+export interface Searchable extends Surroundings {
+  readonly file: string;
+  readonly all: readonly BinaryFunction[];
+}
+
+const MAX_LISTED = 8;
+
+export function plainName(symbol: string): string {
+  return demangle(symbol, { parameters: false, templateArguments: false });
+}
+
+/** The functions that a query names most exactly. */
+export function searchFunctions(binary: Searchable, query: FunctionQuery): BinaryFunction[] {
+  if (typeof query === "object") return query?.binary === binary ? [query] : [];
+  if (typeof query !== "string" || /^0x[\da-f]+$/i.test(query)) {
+    const address = typeof query === "number" && !Number.isInteger(query) ? -1n : BigInt(query ?? -1);
+    const fn = binary.functionAt(Number(address - binary.image.elf.base));
+    return fn ? [fn] : [];
+  }
+  const { symbols } = binary, exact = symbols.named(symbols.names.find(query));
+  const named = exact.length > 0 ? exact : [symbols.resolve(query)].filter((symbol) => symbol !== undefined);
+  if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment!.owner]))];
+  // Demangling every symbol takes seconds in a large binary, and a mangled name holds its identifiers as they are.
+  const words: string[] =
+    query.replace(/\(anonymous namespace\)/g, "").replace(/(operator|[<([{]).*/s, "").match(/\w+/g) ?? [];
+  const word = words.includes("std") ? "" : words.at(-1) ?? "";
+  const squeeze = (text: string) => text.replaceAll(" ", ""), wanted = squeeze(query);
+  const spellings = binary.all.flatMap((fn) =>
+    fn.aliases.filter((alias) => alias.includes(word)).map((alias) => ({
+      fn,
+      names: [alias === fn.symbol ? fn.name : demangle(alias), demangle(alias, { parameters: false }), plainName(alias)]
+        .map(squeeze),
+    }))
+  );
+  const tests = [
+    (names: string[]) => names[0] === wanted,
+    (names: string[]) => names.includes(wanted),
+    (names: string[]) => names.some((name) => name.endsWith(`::${wanted}`)),
+    (names: string[]) =>
+      names.some((name) => name.replace(/\[(abi:|clone).*?\]|\(\..*\)$/g, "").split("::").at(-1) === wanted),
+  ];
+  for (const test of tests) {
+    const found = new Set(spellings.filter(({ names }) => test(names)).map(({ fn }) => fn));
+    if (found.size > 0) return [...found];
+  }
+  return [];
+}
+
+/** The error for a query with no result, or with several. */
+export function lookupError(
+  binaries: readonly Searchable[],
+  query: FunctionQuery,
+  found: readonly BinaryFunction[],
+): HotlensError {
+  const shown = typeof query === "string"
+    ? quoted(query)
+    : typeof query === "object"
+    ? query?.name
+    : `0x${query?.toString(16)}`;
+  const file = [...new Set(binaries.map(({ file }) => file))].join(" and ");
+  if (found.length > 1) {
+    const lines = found.slice(0, MAX_LISTED).map((fn) =>
+      `\n  ${fn.address}  ${fn.name}${fn.file ? ` (${fn.file})` : ""}`
+    );
+    const more = found.length > MAX_LISTED ? `\n  and ${found.length - MAX_LISTED} more` : "";
+    return new HotlensError(
+      `${shown} names ${found.length} functions; give an address or a full name:${lines.join("")}${more}`,
+      { file },
+    );
+  }
+  if (typeof query !== "string") return new HotlensError(`no function at ${shown}`, { file });
+  const names = binaries.flatMap(({ all }) => all.map(({ symbol }) => plainName(symbol)));
+  const byLastPart = Map.groupBy(names, (name) => name.split("::").at(-1)!), wanted = query.replace(/\(.*/s, "");
+  const parts = nearestWords(wanted.split("::").at(-1)!, byLastPart.keys(), MAX_LISTED);
+  const nearest = new Set([
+    ...nearestWords(wanted, names, MAX_LISTED),
+    ...parts.flatMap((part) => byLastPart.get(part)!),
+  ]);
+  const hint = nearest.size > 0 ? `; the nearest are:\n  ${[...nearest].slice(0, MAX_LISTED).join("\n  ")}` : "";
+  return new HotlensError(`no function ${shown}${hint}`, { file });
+}
+
+/** For completion in a notebook: the names that start with a prefix, or have a scope that does, in the given order. */
+export function completeNames(functions: Iterable<BinaryFunction>, prefix: string): string[] {
+  const MAX_COMPLETIONS = 100, names = new Set<string>(), word = /\w*$/.exec(prefix)![0];
+  for (const { symbol } of functions) {
+    if (!symbol.includes(word)) continue;
+    const name = prefix.startsWith("_Z") ? symbol : plainName(symbol);
+    if (name.startsWith(prefix) || name.includes(`::${prefix}`)) names.add(name);
+    if (names.size === MAX_COMPLETIONS) break;
+  }
+  return [...names];
+}
+
+/** The method through which a value offers completions for a string argument to the kernel. */
+export const COMPLETE: unique symbol = Symbol.for("hotlens.complete");

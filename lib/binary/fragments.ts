@@ -1,0 +1,189 @@
+/** Cuts a binary's code into fragments: one for each function symbol, PLT stub or unnamed unwind entry. */
+import { Flow, Operand } from "../arch/instructions.ts";
+import { type Section, SHF_ALLOC, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
+import { STB_GLOBAL, STB_LOCAL, STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_SECTION } from "../elf/symbol_table.ts";
+import type { NameTable } from "../io/name_table.ts";
+import { lastAtMost } from "../io/search.ts";
+import type { Image } from "./image.ts";
+
+/** A name for an address in code. */
+export interface CodeSymbol {
+  readonly nameId: number;
+  readonly address: number;
+  readonly size: number;
+  readonly binding: number;
+  /** A label, as opposed to a symbol that is typed as a function. */
+  readonly isLabel: boolean;
+  /** The source file of a local symbol; otherwise empty. */
+  readonly file: string;
+  /** Set once the code is cut. */
+  fragment: Fragment | undefined;
+}
+
+/** Code that lies in one piece. */
+export interface Fragment {
+  readonly address: number;
+  size: number;
+  readonly fileOffset: number;
+  readonly origin: "symbol" | "plt" | "unnamed";
+  /** The preferred name first, then aliases, then further entry points. */
+  readonly symbols: CodeSymbol[];
+  /** The index of the function that it belongs to. */
+  owner: number;
+}
+
+export interface CodeLayout {
+  /** By address. */
+  fragments: Fragment[];
+  /** By address. */
+  symbols: CodeSymbol[];
+  /** Local symbols that are not code but have a function's name. BOLT counts them when it numbers locals. */
+  namesakes: CodeSymbol[];
+}
+
+const PLT_SECTION = /^\.(plt|plt\.sec|plt\.got|iplt)$/;
+const DOLLAR = 36, DOT = 46, LETTER_L = 76;
+
+export function cutCode(image: Image, names: NameTable): CodeLayout {
+  const { elf } = image, fragments: Fragment[] = [];
+  const sections = elf.sections.filter(isCode).sort((a, b) => a.address - b.address);
+  const { symbols, namesakes } = readSymbols(image, names), made: CodeSymbol[] = [];
+  const add = (section: Section, address: number, size: number, origin: Fragment["origin"], name: string) => {
+    const symbol = { nameId: names.intern(name), address, size, binding: STB_GLOBAL, isLabel: false, file: "" };
+    const fragment = newFragment(section, address, size, origin);
+    made.push(attach(fragment, { ...symbol, fragment: undefined }));
+    return fragment;
+  };
+  const bySection = Map.groupBy(symbols, ({ address }) => {
+    const section = sections[lastAtMost(sections.length, (i) => sections[i].address, address)];
+    return section && address < section.address + section.size ? section : undefined;
+  });
+  for (const section of sections) {
+    const own = bySection.get(section) ?? [], end = section.address + section.size;
+    if (PLT_SECTION.test(section.name)) {
+      for (const { address, size, name } of pltStubs(image, section)) {
+        fragments.push(add(section, address, size, "plt", name));
+      }
+      continue;
+    }
+    const named = cutSection(image, section, own), unnamed: Fragment[] = [];
+    for (const { address, size } of image.frames.values()) {
+      if (address < section.address || address + size > end) continue;
+      const previous = named[lastAtMost(named.length, (i) => named[i].address, address + size - 1)];
+      if (previous && previous.address + previous.size > address) continue;
+      unnamed.push(add(section, address, size, "unnamed", `sub_${elf.formatAddress(address).slice(2)}`));
+    }
+    for (const fragment of named.concat(unnamed)) fragments.push(fragment);
+  }
+  fragments.sort((a, b) => a.address - b.address);
+  return { fragments, symbols: symbols.filter(({ fragment }) => fragment).concat(made), namesakes };
+}
+
+function isCode({ flags, type, size }: Section): boolean {
+  return (flags & (SHF_ALLOC | SHF_EXECINSTR)) === (SHF_ALLOC | SHF_EXECINSTR) && type !== SHT_NOBITS && size > 0;
+}
+
+function newFragment(section: Section, address: number, size: number, origin: Fragment["origin"]): Fragment {
+  return { address, size, fileOffset: section.offset + address - section.address, origin, symbols: [], owner: -1 };
+}
+
+function attach(fragment: Fragment, symbol: CodeSymbol): CodeSymbol {
+  symbol.fragment = fragment;
+  fragment.symbols.push(symbol);
+  return symbol;
+}
+
+function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<CodeLayout, "fragments"> {
+  const symbols: CodeSymbol[] = [], namesakes: CodeSymbol[] = [], otherLocals: [index: number, file: string][] = [];
+  if (!table) return { symbols, namesakes };
+  const { strings } = table, inCode = elf.sections.map(isCode);
+  const read = (index: number, nameId: number, file: string): CodeSymbol => ({
+    nameId,
+    address: table.address(index),
+    size: table.size(index),
+    binding: table.binding(index),
+    isLabel: table.type(index) === STT_NOTYPE,
+    file: table.binding(index) === STB_LOCAL ? file : "",
+    fragment: undefined,
+  });
+  let file = "";
+  for (let index = 1; index < table.length; index++) {
+    const type = table.type(index), start = table.nameOffset(index);
+    if (type === STT_FILE) file = table.name(index);
+    // `$x` and `$d` mark code and data on AArch64, and `.L` labels are the assembler's own.
+    const isMarker = strings[start] === DOLLAR || (strings[start] === DOT && strings[start + 1] === LETTER_L);
+    if (type === STT_FILE || type === STT_SECTION || !strings[start] || (isMarker && !table.isFunction(index))) {
+      continue;
+    }
+    if (table.isFunction(index) || (type === STT_NOTYPE && inCode[table.sectionIndex(index)])) {
+      symbols.push(read(index, names.internBytes(strings, start, Math.max(start, strings.indexOf(0, start))), file));
+    } else if (table.binding(index) === STB_LOCAL) otherLocals.push([index, file]);
+  }
+  for (const [index, file] of otherLocals) {
+    const start = table.nameOffset(index),
+      nameId = names.findBytes(strings, start, Math.max(start, strings.indexOf(0, start)));
+    if (nameId >= 0) namesakes.push(read(index, nameId, file));
+  }
+  const rank = ({ isLabel, binding }: CodeSymbol) =>
+    Number(isLabel) * 3 + (binding === STB_LOCAL ? 2 : binding === STB_GLOBAL ? 0 : 1);
+  return { symbols: symbols.sort((a, b) => a.address - b.address || rank(a) - rank(b)), namesakes };
+}
+
+/** A symbol inside another's range is a further entry point. One with no size takes its unwind entry's, or the gap. */
+function cutSection({ frames }: Image, section: Section, symbols: readonly CodeSymbol[]): Fragment[] {
+  const fragments: Fragment[] = [], end = section.address + section.size;
+  let current: Fragment | undefined;
+  for (const symbol of symbols) {
+    const { address } = symbol;
+    if (!current || (address > current.address && address >= current.address + current.size)) {
+      if (current?.size === 0) current.size = address - current.address;
+      fragments.push(current = newFragment(section, address, 0, "symbol"));
+    }
+    attach(current, symbol);
+    const size = symbol.size || (current.size === 0 ? frames.get(address)?.size ?? 0 : 0);
+    if (size > 0) current.size = Math.max(current.size, Math.min(address + size, end) - current.address);
+  }
+  if (current?.size === 0) current.size = end - current.address;
+  // In a stripped file the gap after a symbol with no size holds other functions.
+  const guessed = fragments.filter(({ address, symbols }) =>
+    symbols.every(({ size }) => size === 0) && !frames.has(address)
+  );
+  const starts = guessed.length > 0 ? Float64Array.from(frames.keys()).sort() : [];
+  for (const fragment of guessed) {
+    const next = starts[lastAtMost(starts.length, (i) => starts[i], fragment.address) + 1] ?? Infinity;
+    fragment.size = Math.min(fragment.size, next - fragment.address);
+  }
+  return fragments;
+}
+
+interface Stub {
+  address: number;
+  size: number;
+  name: string;
+}
+
+/** A stub is named after the slot that it jumps through. */
+function pltStubs(image: Image, section: Section): Stub[] {
+  const code = image.architecture.scan(image, [{ ...section, fileOffset: section.offset }]), { relocations } = image;
+  const stubs: Stub[] = [], end = section.address + section.size, isX86 = image.architecture.name === "x86-64";
+  const stride = section.name === ".plt.got" ? section.entrySize || 8 : 16;
+  for (let i = 0, previous = -1, slot = -1; i < code.length; i++) {
+    if (code.operand(i) === Operand.Address && code.flow(i) !== Flow.Nop) slot = code.value(i);
+    if (code.flow(i) !== Flow.IndirectJump) continue;
+    let first = previous + 1;
+    while (code.flow(first) === Flow.Nop) first++;
+    previous = i;
+    const address = isX86 ? code.address(i) - (code.address(i) - section.address) % stride : code.address(first);
+    const size = Math.min(isX86 ? stride : code.address(i) + code.size(i) - address, end - address);
+    const name = relocations.symbolAt(slot) ?? resolverName(image, relocations.pointerAt(slot));
+    if (name && address !== stubs.at(-1)?.address) stubs.push({ address, size, name: `${name}@PLT` });
+  }
+  return stubs;
+}
+
+/** A slot without a symbol belongs to an indirect function, which is named like its resolver. */
+function resolverName({ symbols }: Image, address: number): string | undefined {
+  for (let index = 1; symbols && address > 0 && index < symbols.length; index++) {
+    if (symbols.type(index) === STT_GNU_IFUNC && symbols.address(index) === address) return symbols.name(index);
+  }
+}

@@ -1,0 +1,70 @@
+import type { Architecture, CodeImage } from "../arch/architecture.ts";
+import { DynamicRelocations } from "../elf/dynamic_relocations.ts";
+import { type Frame, readFrames } from "../elf/eh_frame.ts";
+import { type ElfFile, ET_EXEC, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_NOBITS } from "../elf/elf_file.ts";
+import { bestSymbolTable, SHN_UNDEF, STT_OBJECT, type SymbolTable } from "../elf/symbol_table.ts";
+import { lastAtMost } from "../io/search.ts";
+import { decodeText } from "../io/text.ts";
+
+/** A linked ELF file as the analysis of code needs it: what is stored at an address, and what it is called. */
+export class Image implements CodeImage {
+  readonly elf: ElfFile;
+  readonly architecture: Architecture;
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  readonly symbols: SymbolTable | undefined;
+  readonly frames: ReadonlyMap<number, Frame>;
+  readonly relocations: DynamicRelocations;
+  /** The bounds of a fixed-address image; an empty range for one that can be loaded anywhere. */
+  readonly #low: number = 1;
+  readonly #high: number = 0;
+  #objects: number[] | undefined;
+
+  /** `symbolFile` is the binary itself, or the debug file that was split from it. */
+  constructor(elf: ElfFile, symbolFile: ElfFile, architecture: Architecture, warn: (message: string) => void) {
+    this.elf = elf;
+    this.architecture = architecture;
+    this.bytes = elf.bytes;
+    this.view = elf.view;
+    this.symbols = bestSymbolTable(symbolFile);
+    this.frames = readFrames(elf, warn);
+    this.relocations = new DynamicRelocations(elf);
+    const loaded = elf.sections.filter(({ flags, address }) => flags & SHF_ALLOC && address > 0);
+    if (elf.header.type !== ET_EXEC) return;
+    this.#low = loaded.reduce((low, { address }) => Math.min(low, address), Infinity);
+    this.#high = loaded.reduce((high, { address, size }) => Math.max(high, address + size), 0);
+  }
+
+  absoluteAddress(value: number): number {
+    const address = value >>> 0;
+    if (address < this.#low || address > this.#high) return -1;
+    // One past the end of an array is an address too.
+    return this.elf.sectionAt(address) ?? this.elf.sectionAt(address - 1) ? address : -1;
+  }
+
+  /** The text at an address, if read-only data there is a printable C string. */
+  stringAt(address: number, maxLength = 200): string | undefined {
+    const section = this.elf.sectionAt(address);
+    if (!section || section.flags & (SHF_WRITE | SHF_EXECINSTR) || section.type === SHT_NOBITS) return undefined;
+    const start = section.offset + address - section.address, { bytes } = this;
+    let end = start;
+    while (
+      end < start + maxLength && ((bytes[end] >= 32 && bytes[end] < 127) || bytes[end] === 9 || bytes[end] === 10)
+    ) end++;
+    return end - start >= 2 && (bytes[end] === 0 || end === start + maxLength)
+      ? decodeText(bytes, start, end)
+      : undefined;
+  }
+
+  /** The variable that holds an address. */
+  objectAt(address: number): { symbol: string; offset: number } | undefined {
+    const { symbols } = this;
+    if (!symbols) return undefined;
+    const objects = this.#objects ??= Array.from({ length: symbols.length }, (_, index) => index)
+      .filter((index) => symbols.type(index) === STT_OBJECT && symbols.sectionIndex(index) !== SHN_UNDEF)
+      .sort((a, b) => symbols.address(a) - symbols.address(b));
+    const index = objects[lastAtMost(objects.length, (i) => symbols.address(objects[i]), address)];
+    const offset = index === undefined ? Infinity : address - symbols.address(index);
+    return offset === 0 || offset < symbols.size(index ?? 0) ? { symbol: symbols.name(index), offset } : undefined;
+  }
+}

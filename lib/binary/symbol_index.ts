@@ -1,0 +1,91 @@
+import { STB_LOCAL } from "../elf/symbol_table.ts";
+import { NameTable } from "../io/name_table.ts";
+import { lastAtMost } from "../io/search.ts";
+import { fragmentParent } from "../symbols/suffix.ts";
+import { type CodeSymbol, cutCode, type Fragment } from "./fragments.ts";
+import type { Image } from "./image.ts";
+
+const DOT = 46;
+
+/** Finds code by address and by name, in BOLT's spelling too: `name/N` is the Nth local of that name by address. */
+export class SymbolIndex {
+  readonly names: NameTable = new NameTable();
+  /** By address. */
+  readonly fragments: readonly Fragment[];
+  /** The fragments of each function, its entry's first. */
+  readonly groups: Fragment[][] = [];
+  readonly #starts: Float64Array;
+  /** By name id, in address order. Those without a fragment are variables. */
+  readonly #symbols: CodeSymbol[][];
+
+  constructor(image: Image) {
+    const { fragments, symbols, namesakes } = cutCode(image, this.names);
+    this.fragments = fragments;
+    this.#starts = new Float64Array(fragments.map(({ address }) => address));
+    this.#symbols = new Array(this.names.size);
+    for (const symbol of symbols.concat(namesakes)) {
+      if (this.#symbols[symbol.nameId]) this.#symbols[symbol.nameId].push(symbol);
+      else this.#symbols[symbol.nameId] = [symbol];
+    }
+    for (const { nameId } of namesakes) this.#symbols[nameId].sort((a, b) => a.address - b.address);
+    const parents = fragments.map((fragment) => this.#parent(fragment));
+    fragments.forEach((fragment, i) => parents[i] ?? (fragment.owner = this.groups.push([fragment]) - 1));
+    fragments.forEach((fragment, i) => {
+      if (!parents[i]) return;
+      // An alias can make a parent look like a fragment itself; its parts then stand alone.
+      if (parents[i].owner < 0) fragment.owner = this.groups.push([fragment]) - 1;
+      else this.groups[fragment.owner = parents[i].owner].push(fragment);
+    });
+  }
+
+  fragmentAt(address: number): Fragment | undefined {
+    const starts = this.#starts, fragment = this.fragments[lastAtMost(starts.length, (i) => starts[i], address)];
+    return fragment && address < fragment.address + fragment.size ? fragment : undefined;
+  }
+
+  /** The code symbols with a name, given by its id in `names`. */
+  named(nameId: number): readonly CodeSymbol[] {
+    const symbols = this.#symbols[nameId] ?? [];
+    return symbols.length === 1 && symbols[0].fragment ? symbols : symbols.filter(({ fragment }) => fragment);
+  }
+
+  /** Takes `name`, `name/N` or `name/file/N`. Unlike BOLT it also takes the bare name of a local that is unique. */
+  resolve(spelling: string): CodeSymbol | undefined {
+    const exact = this.named(this.names.find(spelling));
+    if (exact.length > 0) return exact.length === 1 ? exact[0] : exact.find(({ binding }) => binding !== STB_LOCAL);
+    const [, name, file, ordinal] = /^([^/]+)(?:\/(.*))?\/(\d+)$/s.exec(spelling) ?? [];
+    const unnamed = /^__BOLT_FDE_FUNCat([\da-f]+)/.exec(spelling);
+    if (unnamed) return this.named(this.names.find(`sub_${unnamed[1]}`))[0];
+    if (name === undefined) return undefined;
+    const symbol = this.#locals(this.names.find(name), file)[Number(ordinal) - 1];
+    return symbol?.fragment && symbol;
+  }
+
+  /** The short spelling that perf2bolt writes, or with `withFile` the one that BOLT's own output needs. */
+  boltName(symbol: CodeSymbol, withFile = false): string {
+    const name = this.names.name(symbol.nameId);
+    if (symbol.fragment?.origin === "unnamed") return `__BOLT_FDE_FUNCat${name.slice("sub_".length)}`;
+    if (symbol.binding !== STB_LOCAL) return name;
+    const file = withFile && symbol.file ? symbol.file : undefined;
+    return `${name}/${file ? `${file}/` : ""}${this.#locals(symbol.nameId, file).indexOf(symbol) + 1}`;
+  }
+
+  #locals(nameId: number, file: string | undefined): CodeSymbol[] {
+    const symbols = this.#symbols[nameId] ?? [];
+    return symbols.filter((symbol) => symbol.binding === STB_LOCAL && (file === undefined || symbol.file === file));
+  }
+
+  /** The function that a `.cold` fragment was split from: the one in its own file, or else the only candidate. */
+  #parent(fragment: Fragment): Fragment | undefined {
+    const [own] = fragment.symbols;
+    if (!this.names.bytes(own.nameId).includes(DOT)) return undefined;
+    const name = fragmentParent(this.names.name(own.nameId));
+    if (name === undefined) return undefined;
+    const candidates = this.named(this.names.find(name)).filter((symbol) => symbol.fragment !== fragment);
+    const inFile = candidates.filter(({ file, binding }) => binding === STB_LOCAL && file === own.file);
+    // Files of one name in several folders are linked in the same order for both kinds of section.
+    if (inFile.length > 1) return inFile[this.#locals(own.nameId, own.file).indexOf(own)]?.fragment;
+    const global = candidates.find(({ binding }) => binding !== STB_LOCAL);
+    return (inFile[0] ?? global ?? this.resolve(name))?.fragment;
+  }
+}

@@ -1,0 +1,46 @@
+import { type ElfFile, SHF_ALLOC, SHT_RELA } from "./elf_file.ts";
+import { SHN_UNDEF, SymbolTable } from "./symbol_table.ts";
+
+const ENTRY_SIZE = 24;
+
+/** What the dynamic linker will store in the image. lld leaves these places zero in the file. */
+export class DynamicRelocations {
+  readonly #elf: ElfFile;
+  /** From the address of a place to the file offset of its relocation. */
+  readonly #entries = new Map<number, number>();
+  #symbols: SymbolTable | undefined;
+
+  constructor(elf: ElfFile) {
+    this.#elf = elf;
+    for (const { type, flags, offset, size, link } of elf.sections) {
+      if (type !== SHT_RELA || !(flags & SHF_ALLOC)) continue;
+      if (link > 0 && elf.sections[link]) this.#symbols ??= new SymbolTable(elf, elf.sections[link]);
+      for (let at = offset; at + ENTRY_SIZE <= offset + size; at += ENTRY_SIZE) {
+        this.#entries.set(elf.addressAt(at), at);
+      }
+    }
+  }
+
+  /** The symbol whose address a place receives, as a slot of the global offset table does. */
+  symbolAt(address: number): string | undefined {
+    const index = this.#symbolIndex(this.#entries.get(address));
+    return index > 0 ? this.#symbols!.name(index) : undefined;
+  }
+
+  /** The link-time address that the pointer at a place will hold, or -1 if it leads out of this file. */
+  pointerAt(address: number): number {
+    const entry = this.#entries.get(address);
+    if (entry === undefined) {
+      const offset = this.#elf.fileOffset(address, 8);
+      return offset < 0 ? -1 : this.#elf.addressAt(offset);
+    }
+    const index = this.#symbolIndex(entry), addend = this.#elf.addressAt(entry + 16);
+    if (index === 0) return addend;
+    return this.#symbols!.sectionIndex(index) === SHN_UNDEF ? -1 : this.#symbols!.address(index) + addend;
+  }
+
+  #symbolIndex(entry: number | undefined): number {
+    const index = entry === undefined ? 0 : this.#elf.view.getUint32(entry + 12, true);
+    return index < (this.#symbols?.length ?? 0) ? index : 0;
+  }
+}

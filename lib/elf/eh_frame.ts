@@ -1,0 +1,116 @@
+/** The unwind tables, as far as they tell where functions lie and where exceptions land (Linux Standard Base, 10.6). */
+import { ByteReader } from "../io/byte_reader.ts";
+import { HotlensError } from "../io/error.ts";
+import type { ElfFile } from "./elf_file.ts";
+
+const DW_EH_PE_omit = 0xff, DW_EH_PE_pcrel = 0x10;
+
+/** A frame description entry: one function or fragment. */
+export interface Frame {
+  address: number;
+  size: number;
+  /** The address of its exception table, or 0. */
+  exceptionTable: number;
+}
+
+/** Exceptions thrown by calls in `start..end` land at `pad`. */
+export interface CallSite {
+  start: number;
+  end: number;
+  pad: number;
+}
+
+/** `origin` is the address of the reader's first byte. A stored 0 means "none" in every encoding. */
+function readEncoded(reader: ByteReader, encoding: number, origin: number): number {
+  const here = origin + reader.position, value = readFormat(reader, encoding & 15);
+  return value !== 0 && (encoding & 0x70) === DW_EH_PE_pcrel ? here + value : value;
+}
+
+function readFormat(reader: ByteReader, format: number): number {
+  switch (format) {
+    case 0x1:
+      return Number(reader.uleb());
+    case 0x2:
+      return reader.u16();
+    case 0x3:
+      return reader.u32();
+    case 0x9:
+      return reader.sleb();
+    case 0xa:
+      return reader.u16() << 16 >> 16;
+    case 0xb:
+      return reader.i32();
+    case 0x0:
+    case 0x4:
+    case 0xc:
+      return reader.u32() + reader.i32() * 2 ** 32;
+  }
+  throw reader.error(`unknown pointer encoding ${format} in the unwind tables`);
+}
+
+interface Encodings {
+  address: number;
+  exceptionTable: number;
+}
+
+function readCie(reader: ByteReader): Encodings {
+  const encodings = { address: 0, exceptionTable: DW_EH_PE_omit },
+    version = reader.u8(),
+    augmentation = reader.string();
+  if (!augmentation.startsWith("z")) return encodings;
+  reader.uleb(), reader.sleb(), version === 1 ? reader.u8() : reader.uleb(), reader.uleb();
+  for (const letter of augmentation) {
+    if (letter === "R") encodings.address = reader.u8();
+    else if (letter === "L") encodings.exceptionTable = reader.u8();
+    else if (letter === "P") readFormat(reader, reader.u8() & 15);
+  }
+  return encodings;
+}
+
+/** The entries of `.eh_frame` by address. Damage ends the list with a warning, since symbols may do without it. */
+export function readFrames(elf: ElfFile, warn: (message: string) => void): Map<number, Frame> {
+  const frames = new Map<number, Frame>(), cies = new Map<number, Encodings>(), section = elf.section(".eh_frame");
+  if (!section) return frames;
+  try {
+    for (const reader = elf.reader(section); reader.remaining >= 4;) {
+      const start = reader.position, length = reader.u32();
+      if (length === 0) continue;
+      const cieDistance = reader.u32(), cie = cies.get(start + 4 - cieDistance);
+      if (cieDistance === 0) cies.set(start, readCie(reader));
+      else if (cie) {
+        const address = readEncoded(reader, cie.address, section.address), size = readFormat(reader, cie.address & 15);
+        const hasTable = cie.exceptionTable !== DW_EH_PE_omit && reader.uleb() > 0;
+        const exceptionTable = hasTable ? readEncoded(reader, cie.exceptionTable, section.address) : 0;
+        if (size > 0) frames.set(address, { address, size, exceptionTable });
+      }
+      reader.seek(start + 4 + length);
+    }
+  } catch (error) {
+    if (!(error instanceof HotlensError)) throw error;
+    warn(`${error.message}; the rest of .eh_frame is ignored`);
+  }
+  return frames;
+}
+
+/** The call sites that have a landing pad, from the table in `.gcc_except_table`; those before any damage. */
+export function readCallSites(elf: ElfFile, { address, exceptionTable }: Frame): CallSite[] {
+  const offset = exceptionTable === 0 ? -1 : elf.fileOffset(exceptionTable), sites: CallSite[] = [];
+  if (offset < 0) return sites;
+  const reader = new ByteReader(elf.bytes.subarray(offset));
+  try {
+    const baseEncoding = reader.u8();
+    const padBase = baseEncoding === DW_EH_PE_omit ? address : readEncoded(reader, baseEncoding, exceptionTable);
+    if (reader.u8() !== DW_EH_PE_omit) reader.uleb();
+    const format = reader.u8() & 15, table = reader.section(reader.uleb(), "the call sites");
+    while (table.remaining > 0) {
+      const start = address + readFormat(table, format),
+        size = readFormat(table, format),
+        pad = readFormat(table, format);
+      table.uleb();
+      if (pad !== 0) sites.push({ start, end: start + size, pad: padBase + pad });
+    }
+  } catch (error) {
+    if (!(error instanceof HotlensError)) throw error;
+  }
+  return sites;
+}
