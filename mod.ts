@@ -27,3 +27,5 @@ export {
   type BranchRecord,
 } from "./lib/profile/branch/branch_profile.ts";
 export { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from "./lib/profile/branch/block_profile.ts";
+export * from "./lib/api/core.ts";
+export * from "./lib/api/views.ts";

@@ -1,0 +1,108 @@
+import { type Diff, diff } from "../diff/diff.ts";
+import type { DiffRow } from "../diff/rows.ts";
+import { writeOutput } from "../io/output.ts";
+import { loadRun } from "../run/load_run.ts";
+import type { Table } from "../table/table.ts";
+import { renderCsv } from "../view/csv.ts";
+import { renderMarkdown } from "../view/markdown.ts";
+import { diffReport } from "../view/runs/diff_view.ts";
+import { terminalWidth } from "../view/terminal_width.ts";
+import { renderText } from "../view/text.ts";
+import { defineCommand } from "./command.ts";
+import { type Flags, UsageError } from "./flags.ts";
+import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
+import { printWarnings, usesColor } from "./terminal.ts";
+
+const FLAGS = {
+  "before-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of OLD" },
+  "after-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of NEW" },
+  "by": {
+    type: "string",
+    value: "WHAT",
+    choices: ["function", "block", "edge", "line", "source-function"],
+    default: "function",
+    help: "what a row is",
+  },
+  "top": { type: "integer", default: 20, help: "how many rows; 0 for all" },
+  "format": {
+    type: "string",
+    value: "FORMAT",
+    choices: ["text", "json", "csv", "markdown", "html"],
+    default: "text",
+    help: "how to write the result",
+  },
+  "output": { type: "string", value: "FILE", aliases: ["o"], default: "-", help: "where to write it" },
+  "normalize": { type: "boolean", help: "rank by the change in share, for runs of different lengths" },
+  "sampled": { type: "boolean", help: "the branch profiles are sampled, not exact" },
+  "weight": { type: "string", value: "WHAT", choices: ["period", "samples"], help: "what a plain sample weighs" },
+  "fold-identical": { type: "boolean", help: "make one row of functions with identical code" },
+  ...RUN_FLAGS,
+  "before-source": { type: "string", value: "DIR", help: "the sources of OLD" },
+  "after-source": { type: "string", value: "DIR", help: "the sources of NEW" },
+  "before-debug-file": { type: "string", value: "FILE", help: "separate debug information of OLD" },
+  "after-debug-file": { type: "string", value: "FILE", help: "separate debug information of NEW" },
+} as const;
+
+export const command = defineCommand({
+  usage: "OLD NEW --before-profile FILE --after-profile FILE [options]",
+  description:
+    "Shows what gained or lost cost between two builds. Several profiles of a side are repeats, and are averaged.",
+  examples: [
+    "hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata",
+    "hotlens diff v1 v2 --before-profile 1.data --after-profile 2.data --format html -o report.html",
+  ],
+  positional: [2, 2],
+  flags: FLAGS,
+  async run(flags, [oldBinary, newBinary]) {
+    for (const flag of ["before-profile", "after-profile"] as const) {
+      if (flags[flag].length === 0) throw new UsageError(`--${flag} is needed`);
+    }
+    const load = (binary: string, side: "before" | "after") =>
+      loadRun(binary, flags[`${side}-profile`], {
+        ...runOptions(flags),
+        sampled: flags.sampled,
+        weight: flags.weight,
+        sourceFolder: flags[`${side}-source`],
+        debugFile: flags[`${side}-debug-file`],
+      });
+    const options = {
+      matchers: await matchersOf(flags),
+      normalize: flags.normalize,
+      foldIdentical: flags["fold-identical"],
+    };
+    const result = diff(await load(oldBinary, "before"), await load(newBinary, "after"), options);
+    await writeOutput(flags.output, await render(result, flags));
+    const isReport = flags.format === "text" && flags.output === "-" && Deno.stdout.isTerminal();
+    // A report on a terminal has just shown them.
+    if (!isReport) printWarnings(result.warnings);
+  },
+});
+
+async function render(result: Diff, { by, top, format, output }: Flags<typeof FLAGS>): Promise<string> {
+  if (format === "html") return await (await import("../view/render.ts")).toHtml(result, { by, top });
+  if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }));
+  if (format === "text") {
+    const width = output === "-" && Deno.stdout.isTerminal() ? terminalWidth() : undefined;
+    return renderText(diffReport(result, { by, top }), { color: usesColor(output), width });
+  }
+  const table = tableOf(result, by), rows = table.top(top);
+  if (format === "csv") return renderCsv(rows);
+  const { unit, before, after } = by === "edge" ? result.comparison.edgeScale : result.comparison.scale;
+  const warnings = [...result.warnings, ...table.note ? [table.note] : []];
+  return JSON.stringify(
+    { unit, before, after, sampled: result.before.sampled || result.after.sampled, warnings, rows },
+    null,
+    2,
+  ) + "\n";
+}
+
+function tableOf(result: Diff, by: Flags<typeof FLAGS>["by"]): Table<DiffRow> {
+  const methods = {
+    "function": "functions",
+    "block": "blocks",
+    "edge": "edges",
+    "line": "lines",
+    "source-function": "sourceFunctions",
+  } as const;
+  return result[methods[by]]();
+}

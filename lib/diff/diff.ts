@@ -1,0 +1,238 @@
+import { COMPLETE, completeNames, type FunctionQuery, lookupError, searchFunctions } from "../binary/find_function.ts";
+import { HotlensError } from "../io/error.ts";
+import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
+import { defaultMatchers } from "../match/default_matchers.ts";
+import { FOLD_IDENTICAL } from "../match/fold_identical.ts";
+import { type Matcher, matchFunctions, SIDES } from "../match/matching.ts";
+import { NO_EDGES_NOTE } from "../run/function_run.ts";
+import { areComparable, describeMeasure, type MeasureOptions } from "../run/load_run.ts";
+import { Run } from "../run/run.ts";
+import type { Table } from "../table/table.ts";
+import { Comparison, type FunctionGroup } from "./comparison.ts";
+import { FunctionDiff } from "./function_diff.ts";
+import {
+  BLOCK_COLUMNS,
+  type BlockDiffRow,
+  type DiffRow,
+  diffRow,
+  diffTable,
+  EDGE_COLUMNS,
+  type EdgeDiffRow,
+  FUNCTION_COLUMNS,
+  type FunctionDiffRow,
+} from "./rows.ts";
+
+/** Options for `diff`. */
+export interface DiffOptions extends MeasureOptions, ProgressOptions {
+  /** Tried in order, each on what is left. The default is `defaultMatchers()`. */
+  matchers?: readonly Matcher[];
+  /** Ranks rows by the change in their share of the total, for runs of different lengths. */
+  normalize?: boolean;
+  /** Makes one row of functions whose code is identical, as a linker's `--icf` would. */
+  foldIdentical?: boolean;
+}
+
+/**
+ * Two runs, matched. Its tables list whatever has cost on either side, largest change first, and add up to the totals.
+ *
+ * @example
+ * ```ts
+ * import { diff, loadRun } from "@hotlens/hotlens";
+ *
+ * const before = await loadRun("examples/demo/v1", "examples/demo/v1.fdata");
+ * const after = await loadRun("examples/demo/v2", "examples/demo/v2.fdata");
+ * console.log(diff(before, after).functions().filter((row) => row.delta > 0).top(3));
+ * ```
+ */
+export class Diff {
+  /** The old build's run. */
+  readonly before: Run;
+  /** The new build's run. */
+  readonly after: Run;
+  /** Of every cost. */
+  readonly unit: string;
+  /** The change in the total. */
+  readonly delta: number;
+  /** @internal */
+  readonly comparison: Comparison;
+  readonly #warnings: readonly string[];
+  readonly #progress: ProgressOptions;
+  readonly #functions = new Map<FunctionGroup, FunctionDiff>();
+
+  /** @internal */
+  constructor(before: Run, after: Run, options: DiffOptions) {
+    const matchers = [...options.matchers ?? defaultMatchers(), ...options.foldIdentical ? [FOLD_IDENTICAL] : []];
+    this.before = before;
+    this.after = after;
+    this.unit = after.unit;
+    this.delta = after.total - before.total;
+    this.#warnings = checkComparable(before, after);
+    this.#progress = { onProgress: options.onProgress };
+    this.comparison = new Comparison(
+      before.costs,
+      after.costs,
+      matchFunctions(before, after, matchers),
+      options.normalize ?? false,
+    );
+  }
+
+  /** What loading the runs and comparing them had to say. */
+  get warnings(): string[] {
+    return [...new Set([...this.before.warnings, ...this.after.warnings, ...this.#warnings])];
+  }
+
+  /** The change by function. A family of clones is one row. */
+  functions(): Table<FunctionDiffRow> {
+    const rows = this.#collect("functions", (fn) => [fn.toJSON()]);
+    const blank = {
+      symbol: null,
+      beforeSymbol: null,
+      matchedBy: null,
+      matchConfidence: null,
+      confidence: 1,
+      beforeCalls: null,
+      afterCalls: null,
+    };
+    return diffTable(
+      this.comparison.scale,
+      rows.concat(this.#unplaced().map((row) => ({ ...row, ...blank }))),
+      FUNCTION_COLUMNS,
+    );
+  }
+
+  /** The change by basic block. A block without a partner is a row of its own. */
+  blocks(): Table<BlockDiffRow> {
+    const rows = this.#collect("blocks", (fn) => fn.blockRows());
+    const blank = {
+      symbol: null,
+      beforeSymbol: null,
+      block: null,
+      beforeBlock: null,
+      address: null,
+      beforeAddress: null,
+      matchedBy: null,
+    };
+    const unplaced = this.#unplaced().map((row) => ({
+      ...row,
+      ...blank,
+      beforeCount: row.beforeSamples!,
+      afterCount: row.afterSamples!,
+    }));
+    return diffTable(this.comparison.scale, rows.concat(unplaced), BLOCK_COLUMNS);
+  }
+
+  /** The change in traversals of the edges inside functions. Plain samples have none, and the table's `note` says so. */
+  edges(): Table<EdgeDiffRow> {
+    const { edgeScale, isSamples } = this.comparison;
+    return diffTable(
+      edgeScale,
+      this.#collect("edges", (fn) => fn.edgeRows()),
+      EDGE_COLUMNS,
+      isSamples ? NO_EDGES_NOTE : undefined,
+    );
+  }
+
+  /**
+   * One function, by its symbol, demangled name or address in the new build or else in the old one. Of several with
+   * that name, the only one that ran is meant.
+   */
+  function(query: FunctionQuery): FunctionDiff {
+    const { comparison } = this, sides = SIDES.toReversed();
+    const found = sides.map((side) =>
+      searchFunctions(this[side].binary, query).map((fn) => comparison.groupOf(side, fn))
+    );
+    const isAddress = typeof query !== "string" || query.startsWith("0x");
+    const groups = [...new Set(isAddress && found[0].length > 0 ? found[0] : found.flat())];
+    const hot = groups.filter((group) => comparison.groups.includes(group));
+    if (groups.length === 1 || hot.length === 1) return this.functionOf(hot[0] ?? groups[0]);
+    throw lookupError(
+      [this.before.binary, this.after.binary],
+      query,
+      groups.map(({ before, after }) => after[0] ?? before[0]),
+    );
+  }
+
+  /** What `hotlens diff --format json` prints, with every function. */
+  toJSON(): { unit: string; before: number; after: number; warnings: string[]; rows: FunctionDiffRow[] } {
+    return {
+      unit: this.unit,
+      before: this.before.total,
+      after: this.after.total,
+      warnings: this.warnings,
+      rows: this.functions().toArray(),
+    };
+  }
+
+  /** @internal */
+  functionOf(group: FunctionGroup): FunctionDiff {
+    return this.#functions.getOrInsertComputed(group, () => new FunctionDiff(this.comparison, group));
+  }
+
+  /** @internal */
+  [COMPLETE](method: string, prefix: string): string[] {
+    const hot = [...this.after.costs.hot, ...this.before.costs.hot].map((fn) => fn.function);
+    return method === "function" ? completeNames([...hot, ...this.after.binary.all], prefix) : [];
+  }
+
+  #collect<Row>(what: string, rowsOf: (fn: FunctionDiff) => Row[]): Row[] {
+    const { groups } = this.comparison;
+    using progress = new ProgressTask(`Comparing ${what}`, groups.length, this.#progress);
+    return groups.flatMap((group, done) => (progress.update(done), rowsOf(this.functionOf(group))));
+  }
+
+  #unplaced(): DiffRow[] {
+    return this.comparison.unplaced().map(({ name, before, after }) => ({
+      ...diffRow(this.comparison.scale, name, "unknown", before?.cost ?? 0, after?.cost ?? 0),
+      beforeSamples: before?.samples ?? 0,
+      afterSamples: after?.samples ?? 0,
+    }));
+  }
+}
+
+/**
+ * Matches the functions of two runs and compares their costs. Runs in different units are an error.
+ *
+ * @example
+ * ```ts
+ * import { diff, loadRun } from "@hotlens/hotlens";
+ *
+ * const before = await loadRun("examples/demo/v1", "examples/demo/v1.fdata");
+ * const after = await loadRun("examples/demo/v2", "examples/demo/v2.fdata");
+ * console.log(diff(before, after));
+ * ```
+ */
+export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
+  const remeasured = (run: Run) => {
+    if (!(run instanceof Run)) {
+      throw new HotlensError("diff takes two runs, each from `await loadRun(binary, profile)`");
+    }
+    const costs = run.costs.remeasured(options);
+    return costs === run.costs ? run : new Run(costs, run.warnings);
+  };
+  return new Diff(remeasured(before), remeasured(after), options);
+}
+
+function checkComparable(before: Run, after: Run): string[] {
+  const [a, b] = [before.costs.measure, after.costs.measure], warnings: string[] = [];
+  if (!areComparable(a, b)) {
+    const remedy = areComparable({ ...a, periodUnit: undefined }, { ...b, periodUnit: undefined })
+      ? '; --weight samples (weight: "samples") counts samples on both sides'
+      : "";
+    const reason = `expected ${describeMeasure(a)}, as in ${before.profiles[0]}, found ${describeMeasure(b)}${remedy}`;
+    throw new HotlensError(reason, { file: after.profiles[0] });
+  }
+  if (before.sampled !== after.sampled) {
+    const [sampled, exact] = before.sampled ? [before, after] : [after, before];
+    warnings.push(
+      `${sampled.profiles[0]} is sampled and ${
+        exact.profiles[0]
+      } is taken as exact; if both are sampled, pass --sampled`,
+    );
+  }
+  if (before.binary.architecture !== after.binary.architecture) {
+    warnings.push(
+      `${before.binary.file} is for ${before.binary.architecture} and ${after.binary.file} for ${after.binary.architecture}`,
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,123 @@
+import { Flow } from "../arch/instructions.ts";
+import { commonLines } from "../io/text_diff.ts";
+import type { BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
+import { matchBlocks } from "../match/blocks/match_blocks.ts";
+import { missingLeaders } from "../match/blocks/same_function.ts";
+import type { Matching } from "../match/matching.ts";
+import { isSameCallee } from "../match/same_code.ts";
+import type { FunctionRun } from "../run/function_run.ts";
+import type { Status } from "./rows.ts";
+
+/** Blocks that make one row: a pair, or a block that only one side has. */
+export interface BlockGroup {
+  readonly before: readonly number[];
+  readonly after: readonly number[];
+  readonly matchedBy: BlockPair["matchedBy"] | null;
+}
+
+/** Edges that make one row; -1 on a side that lacks it. */
+export interface EdgePair {
+  readonly before: number;
+  readonly after: number;
+}
+
+/** Instructions side by side; -1 on a side that lacks it. */
+export interface InstructionPair {
+  readonly before: number;
+  readonly after: number;
+  readonly same: boolean;
+}
+
+/** One old function and one new one, either of which may be missing, block by block. */
+export class MemberDiff {
+  readonly before: FunctionRun | undefined;
+  readonly after: FunctionRun | undefined;
+  readonly pairs: BlockPairs | undefined;
+  /** Every block of both sides once: in the new function's order, then those that were removed. */
+  readonly blocks: BlockGroup[] = [];
+  readonly #matching: Matching;
+
+  constructor(before: FunctionRun | undefined, after: FunctionRun | undefined, matching: Matching) {
+    if (before && after && before.function.codeHash === after.function.codeHash) {
+      [before, after] = [
+        before.splitAt(missingLeaders(after.graph, before.graph)),
+        after.splitAt(missingLeaders(before.graph, after.graph)),
+      ];
+    }
+    this.before = before;
+    this.after = after;
+    this.#matching = matching;
+    this.pairs = before && after && matchBlocks(before, after, matching);
+    for (let block = 0; after && block < after.graph.blockCount; block++) {
+      const pair = this.pairs?.ofAfter[block];
+      if (!pair || pair.after[0] === block) this.blocks.push(pair ?? { before: [], after: [block], matchedBy: null });
+    }
+    for (let block = 0; before && block < before.graph.blockCount; block++) {
+      if (!this.pairs?.ofBefore[block]) this.blocks.push({ before: [block], after: [], matchedBy: null });
+    }
+  }
+
+  status(group: BlockGroup): Status {
+    if (!group.matchedBy) return group.after.length > 0 ? "added" : "removed";
+    const before = realInstructions(this.before!, group.before), after = realInstructions(this.after!, group.after);
+    return before.length === after.length && before.every((i, n) => this.#isSame(i, after[n])) ? "same" : "changed";
+  }
+
+  /** Every edge of both sides once. Edges are paired when both of their ends are. */
+  edges(): EdgePair[] {
+    const { before, after, pairs } = this, edges: EdgePair[] = [], taken = new Set<number>();
+    for (let edge = 0; after && edge < after.graph.edgeCount; edge++) {
+      const target = after.graph.targets[edge],
+        from = pairs?.ofAfter[after.graph.sources[edge]],
+        to = pairs?.ofAfter[target];
+      const partner = from && to && to.after[0] === target
+        ? from.before.map((source) => before!.graph.edge(source, to.before[0])).find((other) =>
+          other >= 0 && !taken.has(other)
+        ) ?? -1
+        : -1;
+      taken.add(partner);
+      edges.push({ before: partner, after: edge });
+    }
+    for (let edge = 0; before && edge < before.graph.edgeCount; edge++) {
+      if (!taken.has(edge)) edges.push({ before: edge, after: -1 });
+    }
+    return edges;
+  }
+
+  /** The instructions of a group side by side, nops too. Between equal ones, the rest are set against each other in order. */
+  align(group: BlockGroup): InstructionPair[] {
+    const before = instructionsOf(this.before, group.before), after = instructionsOf(this.after, group.after);
+    const keys = (fn: FunctionRun | undefined, indexes: number[]) => indexes.map((i) => String(fn!.graph.code.hash(i)));
+    const partners = commonLines(keys(this.before, before), keys(this.after, after)), pairs: InstructionPair[] = [];
+    const isNop = (fn: FunctionRun | undefined, i: number) => i < 0 || fn!.graph.code.flow(i) === Flow.Nop;
+    for (let i = 0, j = 0, anchor = 0; i < before.length || j < after.length;) {
+      for (anchor = Math.max(anchor, i); anchor < before.length && partners[anchor] < 0;) anchor++;
+      const end = anchor < before.length ? partners[anchor] : after.length, isAnchor = i === anchor && j === end;
+      const a = isAnchor || i < anchor ? before[i++] : -1, b = isAnchor || j < end ? after[j++] : -1;
+      pairs.push({
+        before: a,
+        after: b,
+        same: isAnchor ? this.#isSame(a, b) : isNop(this.before, a) && isNop(this.after, b),
+      });
+    }
+    return pairs;
+  }
+
+  #isSame(i: number, j: number): boolean {
+    const before = this.before!.function, after = this.after!.function;
+    return before.code.hash(i) === after.code.hash(j) &&
+      (before.code.flow(i) < Flow.Call || before.isPlt || isSameCallee(before, i, after, j, this.#matching));
+  }
+}
+
+function instructionsOf(fn: FunctionRun | undefined, blocks: readonly number[]): number[] {
+  const indexes: number[] = [];
+  for (const block of blocks) {
+    for (let i = fn!.graph.starts[block]; i < fn!.graph.starts[block + 1]; i++) indexes.push(i);
+  }
+  return indexes;
+}
+
+function realInstructions(fn: FunctionRun, blocks: readonly number[]): number[] {
+  return instructionsOf(fn, blocks).filter((i) => fn.graph.code.flow(i) !== Flow.Nop);
+}

@@ -1,0 +1,62 @@
+import { Flow } from "../arch/instructions.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import { hashText, mix } from "../io/hash.ts";
+import type { Match, Matcher, Matching, SideName } from "./matching.ts";
+
+/**
+ * Matches the same code under a new name. Code that two unmatched functions of one side share matches nothing.
+ *
+ * @example
+ * ```ts
+ * import { byHash, byName, diff, loadRun } from "@hotlens/hotlens";
+ *
+ * const before = await loadRun("examples/demo/v1", "examples/demo/v1.fdata");
+ * const after = await loadRun("examples/demo/v2", "examples/demo/v2.fdata");
+ * const rows = diff(before, after, { matchers: [byName(), byHash()] }).functions();
+ * console.log(rows.filter((row) => row.matchedBy === "hash"));
+ * ```
+ */
+export function byHash(): Matcher {
+  return {
+    name: "hash",
+    match(before, after, matched): Iterable<Match> {
+      const hasCode = (fn: BinaryFunction) => !fn.isPlt, byCode = (fn: BinaryFunction) => fn.codeHash;
+      if (before.length === 0 || after.length === 0) return [];
+      const candidates = Map.groupBy(after.filter(hasCode), byCode), matches: Match[] = [];
+      for (const [hash, own] of Map.groupBy(before.filter(hasCode), byCode)) {
+        // Equal instructions that call different functions are different code.
+        const theirs = Map.groupBy(candidates.get(hash) ?? [], (fn) => calleeHash(fn, "after", matched));
+        if (theirs.size === 0) continue;
+        for (const [callees, twins] of Map.groupBy(own, (fn) => calleeHash(fn, "before", matched))) {
+          const partners = theirs.get(callees);
+          if (twins.length === 1 && partners?.length === 1) {
+            matches.push({ before: twins, after: partners, confidence: confidenceOf(twins[0]) });
+          }
+        }
+      }
+      return matches;
+    },
+  };
+}
+
+/** A few instructions may be equal by chance. */
+function confidenceOf({ code }: BinaryFunction): number {
+  return Math.min(0.99, 0.5 + code.length / 40);
+}
+
+function calleeHash(fn: BinaryFunction, side: SideName, matched: Matching): number {
+  let hash = 0;
+  for (let i = 0; i < fn.code.length; i++) {
+    if (fn.code.flow(i) >= Flow.Call) hash = mix(hash, calleeKey(fn, i, side, matched));
+  }
+  return hash;
+}
+
+/** A number for an instruction's callee that is equal on both sides: 0 if it has none, or one that is not matched. */
+export function calleeKey(fn: BinaryFunction, index: number, side: SideName, matched: Matching): number {
+  const callee = fn.calleeAt(index);
+  if (!callee) return hashText(fn.importAt(index) ?? "");
+  if (callee.isPlt) return hashText(callee.symbol.slice(0, -"@PLT".length));
+  const group = matched[side].group(callee);
+  return group?.before.length && group.after.length ? group.before[0].id + 1 : 0;
+}

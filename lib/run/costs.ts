@@ -1,0 +1,102 @@
+import type { Binary } from "../binary/binary.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { SourceTexts } from "../dwarf/source_texts.ts";
+import { countBranches, countSamples } from "./counts.ts";
+import { FunctionRun } from "./function_run.ts";
+import { isMisfit, type Placement, type Tally } from "./placement.ts";
+
+/** What a run's profiles measure, and how they are to be weighed. */
+export interface Measure {
+  mode: "branches" | "samples";
+  sampled: boolean;
+  event: string | null;
+  /** The unit of plain samples' periods, if they have periods and are weighed by them. */
+  periodUnit: string | undefined;
+}
+
+/** Cost that has no place in the binary's code. */
+export interface Unplaced {
+  name: string;
+  cost: number;
+  samples: number;
+}
+
+/** The costs of a run: what its tables, diffs and transfers are computed from. */
+export class Costs {
+  readonly binary: Binary;
+  readonly measure: Measure;
+  /** One for each repeat. */
+  readonly placements: readonly Placement[];
+  readonly sources: SourceTexts;
+  readonly unit: string;
+  readonly sampled: boolean;
+  readonly total: number;
+  /** The functions that have cost, dearest first. */
+  readonly hot: readonly FunctionRun[];
+  readonly unplaced: readonly Unplaced[];
+  readonly #byFunction = new Map<BinaryFunction, FunctionRun>();
+  #repeats: Costs[] | undefined;
+
+  constructor(binary: Binary, placements: readonly Placement[], measure: Measure, sources: SourceTexts) {
+    this.binary = binary;
+    this.measure = measure;
+    this.placements = placements;
+    this.sources = sources;
+    this.unit = measure.mode === "branches" ? "instructions" : measure.periodUnit ?? "samples";
+    this.sampled = measure.sampled;
+    const tallies = new Map<BinaryFunction, Tally[]>();
+    for (const placement of placements) {
+      placement.tallies.forEach((tally, fn) => tallies.getOrInsert(fn, []).push(tally));
+    }
+    tallies.forEach((own, fn) => this.#byFunction.set(fn, this.#count(fn, own)));
+    this.hot = [...this.#byFunction.values()].filter(({ cost }) => cost > 0)
+      .sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
+    this.unplaced = measure.mode === "samples" ? this.#findUnplaced() : [];
+    this.total = [...this.hot, ...this.unplaced].reduce((sum, { cost }) => sum + cost, 0);
+  }
+
+  /** A function's counts; all zero for one that did not run. */
+  of(fn: BinaryFunction): FunctionRun {
+    return this.#byFunction.getOrInsertComputed(fn, () => this.#count(fn, []));
+  }
+
+  /** Unlike `of`, this decodes nothing. */
+  cost(fn: BinaryFunction): number {
+    return this.#byFunction.get(fn)?.cost ?? 0;
+  }
+
+  /** The costs of each profile by itself. */
+  get repeats(): readonly Costs[] {
+    if (this.placements.length === 1) return [this];
+    return this.#repeats ??= this.placements.map((one) => new Costs(this.binary, [one], this.measure, this.sources));
+  }
+
+  /** The same records, weighed or trusted differently. */
+  remeasured({ weight, sampled }: { weight?: "period" | "samples"; sampled?: boolean }): Costs {
+    const { measure } = this, periodUnit = weight === "samples" ? undefined : measure.periodUnit;
+    sampled = measure.mode === "samples" || (sampled ?? measure.sampled);
+    if (periodUnit === measure.periodUnit && sampled === measure.sampled) return this;
+    return new Costs(this.binary, this.placements, { ...measure, periodUnit, sampled }, this.sources);
+  }
+
+  #count(fn: BinaryFunction, tallies: readonly Tally[]): FunctionRun {
+    const { mode, periodUnit } = this.measure, repeats = this.placements.length;
+    const counts = mode === "branches"
+      ? countBranches(fn, tallies, repeats)
+      : countSamples(fn, tallies, repeats, !!periodUnit);
+    let fitting = 0, misfitting = 0;
+    for (const tally of tallies) fitting += tally.fitting, misfitting += tally.misfitting;
+    return new FunctionRun(this, fn, counts, misfitting > 0 ? fitting / (fitting + misfitting) : 1);
+  }
+
+  #findUnplaced(): Unplaced[] {
+    const shares = this.placements.flatMap(({ shares }) => shares)
+      .filter(({ kind, count }) => kind !== "placed" && kind !== "memory" && count > 0);
+    const groups = Map.groupBy(shares, (share) => isMisfit(share) ? "[does not fit the binary]" : share.name);
+    return Array.from(groups, ([name, own]) => {
+      const mean = (key: "count" | "period") =>
+        own.reduce((sum, share) => sum + share[key], 0) / this.placements.length;
+      return { name, cost: mean(this.measure.periodUnit ? "period" : "count"), samples: mean("count") };
+    }).filter(({ cost }) => cost > 0);
+  }
+}

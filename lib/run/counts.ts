@@ -1,0 +1,161 @@
+/** From a function's records to counts for its blocks and edges. */
+import { Flow } from "../arch/instructions.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import { FlowGraph } from "../binary/flow_graph.ts";
+import type { CallSite, Tally } from "./placement.ts";
+
+/** The plain samples on one instruction. */
+export interface InstructionSamples {
+  samples: number;
+  cost: number;
+}
+
+/** A function's counts, averaged over the repeats. */
+export interface Counts {
+  readonly graph: FlowGraph;
+  /** Executions of each block or, for plain samples, the samples in it. */
+  readonly blocks: readonly number[];
+  readonly edges: readonly number[];
+  /** Arrivals at the first instruction by a call or from another function. */
+  readonly entered: number;
+  readonly calls: readonly CallSite[];
+  /** By instruction; only for plain samples. */
+  readonly samples: ReadonlyMap<number, InstructionSamples> | undefined;
+  /** The count of jumps along no edge that the code allows. */
+  readonly strays: number;
+}
+
+const zeros = (length: number): number[] => new Array(length).fill(0);
+
+export function countSamples(
+  { graph }: BinaryFunction,
+  tallies: readonly Tally[],
+  repeats: number,
+  byPeriod: boolean,
+): Counts {
+  const samples = new Map<number, InstructionSamples>();
+  for (const { samples: list } of tallies) {
+    for (let i = 0; i < list.length; i += 3) {
+      const sum = samples.getOrInsert(list[i], { samples: 0, cost: 0 });
+      sum.samples += list[i + 1], sum.cost += list[byPeriod ? i + 2 : i + 1];
+    }
+  }
+  for (const sum of samples.values()) sum.samples /= repeats, sum.cost /= repeats;
+  return samplesOn(graph, samples);
+}
+
+function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSamples>): Counts {
+  const blocks = zeros(graph.blockCount);
+  for (const [instruction, sum] of samples) blocks[graph.blockOf(instruction)] += sum.samples;
+  return { graph, blocks, edges: zeros(graph.edgeCount), entered: 0, calls: [], samples, strays: 0 };
+}
+
+/**
+ * A block ran as often as the most of what came in, what went out, and any call in it. Flow is not balanced beyond
+ * that, since `longjmp`, exceptions and sampling all break it for real.
+ */
+export function countBranches(fn: BinaryFunction, tallies: readonly Tally[], repeats: number): Counts {
+  const graph = revealedGraph(fn.graph, tallies), { code, blockCount } = graph;
+  const edges = zeros(graph.edgeCount),
+    inflow = zeros(blockCount),
+    outflow = zeros(blockCount),
+    called = zeros(blockCount);
+  let entered = 0, strays = 0;
+  for (const { jumps, entries } of tallies) {
+    for (let i = 0; i < jumps.length; i += 3) {
+      const from = graph.blockOf(jumps[i]),
+        to = graph.blockOf(jumps[i + 1]),
+        edge = graph.edge(from, to),
+        count = jumps[i + 2];
+      if (from === to && graph.starts[to] !== jumps[i + 1]) continue;
+      if (edge >= 0) edges[edge] += count;
+      else if (to !== from + 1) strays += count;
+      outflow[from] += count, inflow[to] += count;
+    }
+    for (let i = 0; i < entries.length; i += 2) {
+      inflow[graph.blockOf(entries[i])] += entries[i + 1];
+      if (entries[i] === 0) entered += entries[i + 1];
+    }
+  }
+  const calls = sumCalls(tallies);
+  for (let i = 0, atSite = 0; i < calls.length; i++) {
+    const { instruction, count } = calls[i], block = graph.blockOf(instruction);
+    atSite = i > 0 && calls[i - 1].instruction === instruction ? atSite + count : count;
+    if (code.flow(instruction) >= Flow.Branch) outflow[block] += count;
+    else called[block] = Math.max(called[block], atSite);
+  }
+  const blocks = zeros(blockCount),
+    unexplained = (block: number) => Math.max(outflow[block], called[block]) - inflow[block];
+  for (let block = 0; block < blockCount; block++) {
+    blocks[block] = Math.max(inflow[block], outflow[block], called[block]);
+    const edge = graph.fallthrough(block);
+    if (edge < 0 || edges[edge] > 0 || (blocks[block] === 0 && unexplained(block + 1) <= 0)) continue;
+    // No record crosses a boundary that BOLT does not have.
+    let count = Math.max(0, unexplained(block + 1));
+    if (code.flow(graph.last(block)) === Flow.Branch) count = count > 0 && graph.isJoinedJump(block + 1) ? count : 0;
+    else count = hasCall(graph, block) ? Math.min(count, blocks[block]) : blocks[block] - outflow[block];
+    edges[edge] = count, inflow[block + 1] += count;
+    blocks[block] = Math.max(blocks[block], outflow[block] + count);
+  }
+  const mean = (counts: number[]) => repeats === 1 ? counts : counts.map((count) => count / repeats);
+  return {
+    graph,
+    blocks: mean(blocks),
+    edges: mean(edges),
+    entered: entered / repeats,
+    calls: repeats === 1 ? calls : calls.map((call) => ({ ...call, count: call.count / repeats })),
+    samples: undefined,
+    strays: strays / repeats,
+  };
+}
+
+function hasCall(graph: FlowGraph, block: number): boolean {
+  for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) if (graph.code.isCall(i)) return true;
+  return false;
+}
+
+/** One site for each instruction and target, in the order of the code. */
+function sumCalls(tallies: readonly Tally[]): CallSite[] {
+  const sums: CallSite[] = [], calls = tallies.length === 1 ? tallies[0].calls : tallies.flatMap(({ calls }) => calls);
+  for (const call of calls.toSorted((a, b) => a.instruction - b.instruction || a.address - b.address)) {
+    const last = sums.at(-1);
+    if (last?.instruction !== call.instruction || last.address !== call.address) sums.push(call);
+    else sums[sums.length - 1] = { ...last, count: last.count + call.count };
+  }
+  return sums;
+}
+
+/** The graph with the jump targets and entry points that only the profile shows. */
+function revealedGraph(graph: FlowGraph, tallies: readonly Tally[]): FlowGraph {
+  const { code } = graph, jumps: [number, number][] = [], leaders: number[] = [];
+  const isLeader = (instruction: number) => graph.starts[graph.blockOf(instruction)] === instruction;
+  for (const { jumps: list, entries } of tallies) {
+    for (let i = 0; i < list.length; i += 3) {
+      const from = list[i], to = list[i + 1], flow = code.flow(from);
+      if (flow === Flow.IndirectJump) {
+        if (!isLeader(to) || graph.edge(graph.blockOf(from), graph.blockOf(to)) < 0) jumps.push([from, to]);
+      } else if (flow < Flow.Branch && to === from + 1 && !isLeader(to)) leaders.push(to);
+    }
+    for (let i = 0; i < entries.length; i += 2) if (entries[i] > 0 && !isLeader(entries[i])) leaders.push(entries[i]);
+  }
+  if (jumps.length + leaders.length === 0) return graph;
+  const tables = new Map(graph.facts.tables);
+  for (const [from, found] of Map.groupBy(jumps, ([from]) => from)) {
+    tables.set(from, [...tables.get(from) ?? [], ...found.map(([, to]) => to).sort((a, b) => a - b)]);
+  }
+  return new FlowGraph(code, { ...graph.facts, tables, leaders: [...graph.facts.leaders, ...leaders] });
+}
+
+/** The same counts on a graph whose blocks also start at `leaders`. No cost changes. */
+export function splitCounts(counts: Counts, leaders: readonly number[]): Counts {
+  const old = counts.graph,
+    graph = new FlowGraph(old.code, { ...old.facts, leaders: [...old.facts.leaders, ...leaders] });
+  if (counts.samples) return samplesOn(graph, counts.samples);
+  const origins = graph.starts.slice(0, -1).map((start) => old.blockOf(start));
+  const edges = graph.targets.map((to, edge) => {
+    const from = graph.sources[edge], isNewBoundary = old.starts[origins[to]] !== graph.starts[to];
+    if (isNewBoundary) return counts.blocks[origins[from]];
+    return graph.kinds[edge] === "exception" ? 0 : counts.edges[old.edge(origins[from], origins[to])] ?? 0;
+  });
+  return { ...counts, graph, blocks: origins.map((origin) => counts.blocks[origin]), edges };
+}

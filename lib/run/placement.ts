@@ -1,0 +1,165 @@
+/** Sorts one profile's records by function and instruction, and accounts for those that have no place. */
+import { Flow } from "../arch/instructions.ts";
+import type { Binary } from "../binary/binary.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { CodeSymbol } from "../binary/fragments.ts";
+import type { CountList } from "../io/count.ts";
+import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
+import type { Site } from "../profile/branch/record_list.ts";
+import type { Observation, OutsideReason } from "./observation.ts";
+
+/** Where records went. The last two mean that a record does not fit the binary. */
+export type CoverageKind = "placed" | "memory" | OutsideReason | "unknown function" | "not an instruction";
+
+/** Calls, or jumps to another function, from one instruction to one address. */
+export interface CallSite {
+  instruction: number;
+  /** Unknown for a call that leaves the binary. */
+  callee: BinaryFunction | undefined;
+  address: number;
+  count: number;
+}
+
+/** The records of one function. Flat lists of numbers, with instructions by their index. */
+export class Tally {
+  /** From, to, count. */
+  readonly jumps: number[] = [];
+  /** Instruction, count: arrivals by a call or from another function. */
+  readonly entries: number[] = [];
+  /** Instruction, samples, period. */
+  readonly samples: number[] = [];
+  readonly calls: CallSite[] = [];
+  fitting = 0;
+  misfitting = 0;
+}
+
+export interface Share {
+  kind: CoverageKind;
+  name: string;
+  records: number;
+  count: number;
+  period: number;
+}
+
+export interface Placement {
+  file: string;
+  tallies: Map<BinaryFunction, Tally>;
+  shares: Share[];
+}
+
+export function isMisfit({ kind }: { kind: CoverageKind }): boolean {
+  return kind === "unknown function" || kind === "not an instruction";
+}
+
+/** One end of a record. A class, so that the two in use are reused for every record. */
+class End {
+  fn: BinaryFunction | undefined;
+  index = -1;
+  fault: "unknown function" | "not an instruction" | undefined;
+  readonly #binary: Binary;
+  readonly #symbolOf: (site: Site) => CodeSymbol | null;
+
+  constructor(binary: Binary, symbolOf: (site: Site) => CodeSymbol | null) {
+    this.#binary = binary;
+    this.#symbolOf = symbolOf;
+  }
+
+  /** With neither a function nor a fault, the end lies outside the binary. */
+  locate(site: Site, offsets: CountList, record: number): void {
+    const binary = this.#binary;
+    let address = offsets.approximate(record), isInside = true;
+    this.fault = undefined;
+    if (site & 1) {
+      const symbol = this.#symbolOf(site);
+      this.fn = symbol ? binary.all[symbol.fragment!.owner] : undefined;
+      if (!symbol) return void (this.fault = "unknown function");
+      address += symbol.address;
+      isInside = address < symbol.fragment!.address + symbol.fragment!.size;
+    } else {
+      const isOutside = address === 0;
+      if (binary.elf.base > 0n) address = Number(BigInt(offsets.get(record)) - binary.elf.base);
+      this.fn = isOutside ? undefined : binary.functionAt(address);
+      if (!this.fn) return;
+    }
+    const { code } = this.fn!, index = this.index = isInside ? code.indexAround(address) : -1;
+    if (index < 0 || (code.address(index) !== address && !hasUnknownInstructions(this.fn!))) {
+      this.fault = "not an instruction";
+    }
+  }
+}
+
+const undecodable = new WeakMap<BinaryFunction, boolean>();
+
+/** After bytes that the decoder does not know, such as APX's, its idea of where instructions start means nothing. */
+export function hasUnknownInstructions(fn: BinaryFunction): boolean {
+  return undecodable.getOrInsertComputed(fn, ({ code }) => {
+    for (let i = 0; i < code.length; i++) if (code.flow(i) === Flow.Invalid) return true;
+    return false;
+  });
+}
+
+export function place(binary: Binary, observation: Observation, options: ProgressOptions): Placement {
+  const { file, profile: { mode, store: { names, records, memory } }, periods } = observation;
+  const symbols = new Array<CodeSymbol | null>(names.size), tallies = new Array<Tally>(binary.all.length);
+  const symbolOf = (site: Site) =>
+    symbols[site >> 1] !== undefined
+      ? symbols[site >> 1]
+      : symbols[site >> 1] = binary.symbols.resolve(names.name(site >> 1)) ?? null;
+  const tallyOf = ({ id }: BinaryFunction) => tallies[id] ??= new Tally(), shares = new Map<string, Share>();
+  const shareOf = (kind: CoverageKind, name: string) =>
+    shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0, period: 0 }));
+  const from = new End(binary, symbolOf), to = new End(binary, symbolOf), placed = shareOf("placed", binary.file);
+  using progress = new ProgressTask(`Laying ${file} on ${binary.file}`, records.length, options);
+  for (let i = 0; i < records.length; i++) {
+    if (i % 4096 === 0) progress.update(i);
+    const count = records.counts.approximate(i), period = periods ? periods.sums[i] : count;
+    from.locate(records.from[i], records.fromOffsets, i);
+    if (mode === "branches") to.locate(records.to[i], records.toOffsets, i);
+    let share = placed;
+    if (from.fault || to.fault) {
+      const [end, site] = from.fault ? [from, records.from[i]] : [to, records.to[i]];
+      share = shareOf(end.fault!, site & 1 ? names.name(site >> 1) : end.fn!.symbol);
+      if (end.fn) tallyOf(end.fn).misfitting += count;
+    } else if (!from.fn && !to.fn) share = shareOf("no function", NO_FUNCTION);
+    else if (count > 0) {
+      tallyOf(from.fn ?? to.fn!).fitting += count;
+      if (mode === "samples") tallyOf(from.fn!).samples.push(from.index, count, period);
+      else addBranch(from, to, count, tallyOf);
+    }
+    share.records++, share.count += count, share.period += period;
+  }
+  for (let i = 0; i < memory.length; i++) {
+    const share = shareOf("memory", "[loads]");
+    share.records++, share.count += memory.counts.approximate(i);
+  }
+  for (const { reason, name, count, period = count } of observation.outside ?? []) {
+    const share = shareOf(reason, name);
+    share.records += count, share.count += count, share.period += period;
+  }
+  const byFunction = new Map<BinaryFunction, Tally>();
+  tallies.forEach((tally, id) => byFunction.set(binary.all[id], tally));
+  return { file, tallies: byFunction, shares: [...shares.values()] };
+}
+
+export const NO_FUNCTION = "[no function]";
+
+function addBranch(from: End, to: End, count: number, tallyOf: (fn: BinaryFunction) => Tally): void {
+  if (from.fn) {
+    const { code } = from.fn, flow = code.flow(from.index), isHere = from.fn === to.fn;
+    // A repeated string instruction branches to itself.
+    if (flow === Flow.Return || (isHere && from.index === to.index && flow < Flow.Call)) return;
+    if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {
+      return void tallyOf(from.fn).jumps.push(from.index, to.index, count);
+    }
+    tallyOf(from.fn).calls.push({
+      instruction: from.index,
+      callee: to.fn,
+      address: to.fn?.code.address(to.index) ?? 0,
+      count,
+    });
+  }
+  // What comes from outside into the middle of a function is a return, unless that is an entry point or a landing pad.
+  if (to.fn && (from.fn || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
+    tallyOf(to.fn).entries.push(to.index, count);
+  }
+}
