@@ -1,3 +1,4 @@
+export { byRules } from "../match/by_rules.ts";
 export { demangle, type DemangleOptions } from "../symbols/demangle.ts";
 export { type NameParts, nameParts } from "../symbols/name_parts.ts";
 export { proposeRules, type ProposeRulesOptions } from "../match/propose_rules.ts";

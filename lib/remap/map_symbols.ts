@@ -1,4 +1,4 @@
-import { type Node, NONE } from "../symbols/itanium/nodes.ts";
+import { Kind, type Node, NONE } from "../symbols/itanium/nodes.ts";
 import { splitProfileName, withSymbol } from "./profile_name.ts";
 import { canonicalizerOf, type RemapRule } from "./rules.ts";
 
@@ -32,16 +32,16 @@ export function mapSymbols(
 ): SymbolMapping {
   const canonicalizer = canonicalizerOf(rules), firstOfKey = new Map<Node, string>();
   // Most old symbols are among the new ones, and need not be parsed again.
-  const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>();
+  const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>(), inner = [];
   for (const symbol of after) {
     const key = canonicalizer.key(symbol), first = key === NONE ? symbol : firstOfKey.getOrInsert(key, symbol);
     keysOfNew.set(symbol, key);
     if (first !== symbol) ambiguous.set(symbol, first);
+    const parts = canonicalizer.nodes.kind(key) === Kind.Function ? undefined : splitProfileName(symbol);
+    if (parts) inner.push(parts.symbol);
   }
-  for (const name of keysOfNew.keys()) {
-    const symbol = splitProfileName(name)?.symbol, key = symbol === undefined ? NONE : canonicalizer.key(symbol);
-    if (key !== NONE) firstOfKey.getOrInsert(key, symbol!);
-  }
+  for (const symbol of inner) firstOfKey.getOrInsert(canonicalizer.key(symbol), symbol);
+  firstOfKey.delete(NONE);
   const equivalent = (symbol: string) => firstOfKey.get(keysOfNew.get(symbol) ?? canonicalizer.key(symbol));
   const renames = new Map<string, string>(), unmatched = new Set<string>();
   for (const name of before) {

@@ -78,7 +78,11 @@ export enum Kind {
 export const MALFORMED: Error = new Error("malformed mangled name");
 
 const KIND_BITS = 6;
-const FIELDS = 4;
+/**
+ * A node is five numbers: its kind and detail, its two children, its height with `HOLDS_PACK`, and the first node made
+ * whose newer child it is. Most nodes are found through that link, near in memory, and only the rest in a hash table.
+ */
+const FIELDS = 5, FIRST = 1, SECOND = 2, SHAPE = 3, PARENT = 4;
 const HOLDS_PACK = 1 << 16;
 const HEIGHT = HOLDS_PACK - 1;
 
@@ -88,9 +92,9 @@ const HEIGHT = HOLDS_PACK - 1;
  */
 export class NodeStore {
   readonly texts: NameTable = new NameTable();
-  /** For each node: kind and detail, first child, second child, and height with `HOLDS_PACK`. */
   #fields = new Int32Array(FIELDS * 1024);
   #slots = new Int32Array(4096);
+  #slotsUsed = 0;
   #size = 1;
   #identifiers: Node[] = [];
   #redirects = new Int32Array(0);
@@ -109,16 +113,16 @@ export class NodeStore {
   }
 
   first(node: Node): Node {
-    return this.#fields[node * FIELDS + 1];
+    return this.#fields[node * FIELDS + FIRST];
   }
 
   second(node: Node): Node {
-    return this.#fields[node * FIELDS + 2];
+    return this.#fields[node * FIELDS + SECOND];
   }
 
   /** Whether the tree has a `Pack` that no `Expansion` in it covers. */
   holdsPack(node: Node): boolean {
-    return (this.#fields[node * FIELDS + 3] & HOLDS_PACK) !== 0;
+    return (this.#fields[node * FIELDS + SHAPE] & HOLDS_PACK) !== 0;
   }
 
   /** The text of an `Identifier`. */
@@ -133,13 +137,14 @@ export class NodeStore {
   }
 
   make(kind: Kind, first: Node, second: Node = NONE, detail = 0): Node {
-    const tag = kind | detail << KIND_BITS, fields = this.#fields, slots = this.#slots, mask = slots.length - 1;
-    let slot = hashOf(tag, first, second) & mask;
-    for (let node; (node = slots[slot]) !== NONE; slot = slot + 1 & mask) {
-      const at = node * FIELDS;
-      if (fields[at + 1] === first && fields[at + 2] === second && fields[at] === tag) return this.#redirected(node);
+    const tag = kind | detail << KIND_BITS, child = first > second ? first : second;
+    const parent = this.#fields[child * FIELDS + PARENT];
+    if (parent !== NONE) {
+      return this.#is(parent, tag, first, second) ? this.#redirected(parent) : this.#lookUp(tag, first, second);
     }
-    return this.#add(tag, first, second, slot);
+    const node = this.#add(tag, first, second);
+    this.#fields[child * FIELDS + PARENT] = node;
+    return node;
   }
 
   append(list: Node, item: Node): Node {
@@ -153,7 +158,7 @@ export class NodeStore {
   /** The `Identifier` for an id of `texts`. */
   identifier(text: number): Node {
     while (this.#identifiers.length <= text) this.#identifiers.push(NONE);
-    return this.#redirected(this.#identifiers[text] ||= this.make(Kind.Identifier, NONE, NONE, text));
+    return this.#redirected(this.#identifiers[text] ||= this.#add(Kind.Identifier | text << KIND_BITS, NONE, NONE));
   }
 
   word(text: string): Node {
@@ -182,9 +187,25 @@ export class NodeStore {
     return node < this.#redirects.length && this.#redirects[node] || node;
   }
 
-  #add(tag: number, first: Node, second: Node, slot: number): Node {
-    const kind: Kind = tag & (1 << KIND_BITS) - 1, node = this.#size, at = node * FIELDS;
-    const left = this.#fields[first * FIELDS + 3], right = this.#fields[second * FIELDS + 3];
+  #is(node: Node, tag: number, first: Node, second: Node): boolean {
+    const fields = this.#fields, at = node * FIELDS;
+    return fields[at + FIRST] === first && fields[at + SECOND] === second && fields[at] === tag;
+  }
+
+  #lookUp(tag: number, first: Node, second: Node): Node {
+    const slots = this.#slots, mask = slots.length - 1;
+    let slot = hashOf(tag, first, second) & mask;
+    for (let node; (node = slots[slot]) !== NONE; slot = slot + 1 & mask) {
+      if (this.#is(node, tag, first, second)) return this.#redirected(node);
+    }
+    const node = slots[slot] = this.#add(tag, first, second);
+    if (++this.#slotsUsed * 2 > slots.length) this.#rehash();
+    return node;
+  }
+
+  #add(tag: number, first: Node, second: Node): Node {
+    const kind: Kind = tag & (1 << KIND_BITS) - 1, at = this.#size * FIELDS;
+    const left = this.#fields[first * FIELDS + SHAPE], right = this.#fields[second * FIELDS + SHAPE];
     // Substitutions can make a tree far deeper than its text. Lists are walked by loops, so their length is free.
     const height = Math.max((left & HEIGHT) + (kind === Kind.List ? 0 : 1), (right & HEIGHT) + 1);
     if (height > MAX_NESTING) throw MALFORMED;
@@ -196,18 +217,18 @@ export class NodeStore {
     }
     const fields = this.#fields;
     fields[at] = tag;
-    fields[at + 1] = first;
-    fields[at + 2] = second;
-    fields[at + 3] = height | pack;
-    this.#slots[slot] = node;
-    if (++this.#size * 2 > this.#slots.length) this.#rehash();
-    return node;
+    fields[at + FIRST] = first;
+    fields[at + SECOND] = second;
+    fields[at + SHAPE] = height | pack;
+    return this.#size++;
   }
 
   #rehash(): void {
-    const slots = this.#slots = new Int32Array(this.#slots.length * 4), mask = slots.length - 1, fields = this.#fields;
-    for (let node = 1, at = FIELDS; node < this.#size; node++, at += FIELDS) {
-      let slot = hashOf(fields[at], fields[at + 1], fields[at + 2]) & mask;
+    const old = this.#slots, slots = this.#slots = new Int32Array(old.length * 4), mask = slots.length - 1;
+    for (let i = 0; i < old.length; i++) {
+      const node = old[i];
+      if (node === NONE) continue;
+      let slot = hashOf(this.#fields[node * FIELDS], this.first(node), this.second(node)) & mask;
       while (slots[slot] !== NONE) slot = slot + 1 & mask;
       slots[slot] = node;
     }
