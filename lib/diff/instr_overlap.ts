@@ -9,7 +9,7 @@ import { checkComparable, comparedContents, InstrPairs } from "./instr_pairs.ts"
 
 /** One figure for the counters, and then one for each kind of value. */
 export type Measures = number[];
-const COUNTERS = 0;
+export const COUNTERS = 0;
 
 /** Some functions or counters, and their share of each measure. */
 export interface Portion {
@@ -76,7 +76,7 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
     else if (partner === undefined || !sameShape(baseRecords, partner, records, record)) {
       count(program.mismatched, shares);
     } else {
-      const counts = pairedCounts(baseRecords, partner, records, record), name = names.name(records.nameIds[record]);
+      const counts = pairedCounts(baseRecords, partner, records, record), name = names.name(records.nameId(record));
       count(program.shared, sharedPart(counts, program.base, program.test));
       if (records.maxCounter(record) < valueCutoff && !(nameFilter && name.includes(nameFilter))) continue;
       const baseSums = measure(baseRecords, partner);

@@ -56,7 +56,7 @@ export class InstrPairs {
 
   #group(side: "before" | "after"): NamePair[] {
     const { names, records } = this[side];
-    return records.nameIds.map((nameId, record) => {
+    return Array.from(records.nameIds(), (nameId, record) => {
       const id = this.#names.internBytes(names.pool, names.start(nameId), names.end(nameId));
       const pair = this.#pairs[id] ??= { before: [], after: [] };
       pair[side].push(record);

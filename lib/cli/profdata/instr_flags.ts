@@ -30,7 +30,7 @@ export const INSTR_MERGE_FLAGS = {
   "suppl-min-size-threshold": {
     type: "integer",
     default: 10,
-    help: "instr: when supplementing, leave alone a function with fewer sampled lines",
+    help: "instr: when supplementing, leave alone a function with fewer counters",
   },
   "instr-prof-cold-threshold": { type: "integer", help: "instr: when supplementing, the largest count that is cold" },
   "binary-file": { type: "string", help: "", refused: CORRELATION },

@@ -3,11 +3,12 @@ import { INSTR_TEXT } from "../../profile/instr/codecs.ts";
 import { PREVIOUS_INDEXED_VERSION } from "../../profile/instr/indexed_writer.ts";
 import { InstrProfile } from "../../profile/instr/instr_profile.ts";
 import { InstrMerger } from "../../profile/instr/merger.ts";
+import { supplemented } from "../../profile/instr/supplement.ts";
 import { writeText } from "../../profile/instr/text_writer.ts";
 import { withoutUnused } from "../../profile/instr/transforms.ts";
 import { type Flags, UsageError } from "../flags.ts";
 import { printWarnings } from "../terminal.ts";
-import { filterFunctions, mergeInputs, type WeightedPath, writeProfile } from "./inputs.ts";
+import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile } from "./inputs.ts";
 import type { INSTR_MERGE_FLAGS } from "./instr_flags.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";
 
@@ -19,8 +20,9 @@ const LLVM_TEXT: Codec<InstrProfile> = {
 };
 
 export async function mergeInstr(flags: MergeFlags, inputs: WeightedPath[]): Promise<void> {
-  if (!flags.text && flags.output === "-" && Deno.stdout.isTerminal()) {
-    throw new UsageError("an indexed profile is not for a terminal: give -o FILE, or --text");
+  const samplePath = flags["supplement-instr-with-sample"];
+  if (samplePath && (inputs.length > 1 || inputs[0].weight !== 1)) {
+    throw new UsageError("--supplement-instr-with-sample takes one instrumentation profile, without a weight");
   }
   const merger = new InstrMerger({
     maxTraces: flags["temporal-profile-trace-reservoir-size"],
@@ -28,6 +30,13 @@ export async function mergeInstr(flags: MergeFlags, inputs: WeightedPath[]): Pro
     weighLikeLlvm: true,
   });
   let { contents } = filterFunctions(await mergeInputs("instr", inputs, flags, merger), flags);
+  if (samplePath) {
+    contents = supplemented(contents, await loadAs("sample", samplePath), {
+      zeroShare: flags["zero-counter-threshold"],
+      minCounters: flags["suppl-min-size-threshold"],
+      coldThreshold: flags["instr-prof-cold-threshold"] || undefined,
+    });
+  }
   if (flags.sparse) contents = withoutUnused(contents);
   if (!flags["keep-vtable-symbols"] && contents.vtables.length > 0) {
     printWarnings([`the names of ${contents.vtables.length} vtables are left out; --keep-vtable-symbols keeps them`]);

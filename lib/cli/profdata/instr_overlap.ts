@@ -1,8 +1,8 @@
-import { programOverlap } from "../../diff/instr_overlap.ts";
-import { writeOutput } from "../../io/output.ts";
+import { COUNTERS, programOverlap } from "../../diff/instr_overlap.ts";
 import { instrOverlapText } from "../../view/profdata/instr_overlap.ts";
 import type { Flags } from "../flags.ts";
-import { loadAs } from "./inputs.ts";
+import { printWarnings } from "../terminal.ts";
+import { loadAs, writeReport } from "./inputs.ts";
 import type { INSTR_OVERLAP_FLAGS } from "./instr_flags.ts";
 import type { OVERLAP_FLAGS } from "./shared_flags.ts";
 
@@ -16,5 +16,7 @@ export async function overlapInstr(
     valueCutoff: flags["value-cutoff"],
     nameFilter: flags.function,
   });
-  await writeOutput(flags.output, instrOverlapText(overlap, basePath, testPath));
+  const empty = overlap.base[COUNTERS] === 0 ? basePath : overlap.test[COUNTERS] === 0 ? testPath : undefined;
+  if (empty !== undefined) printWarnings([`${empty}: the sum of its counters is 0, so there is nothing to compare`]);
+  await writeReport(flags.output, empty === undefined ? [instrOverlapText(overlap, basePath, testPath)] : []);
 }

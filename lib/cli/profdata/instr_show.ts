@@ -1,9 +1,8 @@
 import { quoted } from "../../io/error.ts";
-import { writeOutput } from "../../io/output.ts";
 import { CUTOFF_SCALE } from "../../profile/contract/summary.ts";
 import { instrShowText } from "../../view/profdata/instr_show.ts";
 import { type Flags, UsageError } from "../flags.ts";
-import { loadAs } from "./inputs.ts";
+import { loadAs, writeReport } from "./inputs.ts";
 import type { INSTR_SHOW_FLAGS } from "./instr_flags.ts";
 import type { SHOW_FLAGS } from "./shared_flags.ts";
 
@@ -35,7 +34,7 @@ export async function showInstr(
     profileVersion: flags["profile-version"],
     temporalProfileTraces: flags["temporal-profile-traces"],
   });
-  await writeOutput(flags.output, text);
+  await writeReport(flags.output, text);
 }
 
 function parseCutoff(text: string): number {

@@ -5,6 +5,14 @@ export interface NameBytes {
   end(id: number): number;
 }
 
+/** Orders two names that are known to be equal up to `depth`. */
+export function compareNameBytes(names: NameBytes, a: number, b: number, depth = 0): number {
+  const { pool } = names, aStart = names.start(a), bStart = names.start(b);
+  const aLength = names.end(a) - aStart, bLength = names.end(b) - bStart, shared = Math.min(aLength, bLength);
+  while (depth < shared && pool[aStart + depth] === pool[bStart + depth]) depth++;
+  return depth < shared ? pool[aStart + depth] - pool[bStart + depth] : aLength - bLength;
+}
+
 /** Below this, comparing whole names beats another pass. Tuned on 200,000 C++ symbols. */
 const SMALL_GROUP = 12;
 const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
@@ -13,8 +21,9 @@ const ID = LITTLE_ENDIAN ? 0 : 1, KEY = 1 - ID;
 /**
  * The ids in the order of their names' bytes, as LLVM sorts. Each pass puts four bytes of a name above its id in one
  * 64-bit word and lets the engine sort those, which is several times as fast as a sort with a comparison function.
+ * With `cuts`, it sorts only so far that each name is on the right side of each of those places.
  */
-export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Array {
+export function sortedByName(names: NameBytes, ids: ArrayLike<number>, cuts?: readonly number[]): Uint32Array {
   const { pool } = names, view = new DataView(pool.buffer, pool.byteOffset, pool.length);
   const words = new BigUint64Array(ids.length), halves = new Uint32Array(words.buffer);
   for (let i = 0; i < ids.length; i++) halves[2 * i + ID] = ids[i];
@@ -27,18 +36,11 @@ export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Ar
     for (let i = at; i < at + 4; i++) key = key * 256 + (i < end ? pool[i] : 0);
     return key;
   };
-  const compare = (a: number, b: number, depth: number) => {
-    const aStart = names.start(a), bStart = names.start(b);
-    const aLength = names.end(a) - aStart, bLength = names.end(b) - bStart, shared = Math.min(aLength, bLength);
-    while (depth + 4 <= shared && view.getInt32(aStart + depth) === view.getInt32(bStart + depth)) depth += 4;
-    while (depth < shared && pool[aStart + depth] === pool[bStart + depth]) depth++;
-    return depth < shared ? pool[aStart + depth] - pool[bStart + depth] : aLength - bLength;
-  };
   const insertionSort = (from: number, to: number, depth: number) => {
     for (let i = from + 1; i < to; i++) {
       const id = halves[2 * i + ID];
       let at = i;
-      for (; at > from && compare(halves[2 * at - 2 + ID], id, depth) > 0; at--) {
+      for (; at > from && compareNameBytes(names, halves[2 * at - 2 + ID], id, depth) > 0; at--) {
         halves[2 * at + ID] = halves[2 * at - 2 + ID];
       }
       halves[2 * at + ID] = id;
@@ -63,8 +65,13 @@ export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Ar
     if (differ) words.subarray(from, to).sort();
     for (let start = from, end = from; start < to; start = end) {
       while (end < to && halves[2 * end + KEY] === halves[2 * start + KEY]) end++;
-      if (end - start > 1) groups.push(start, end, depth + 4);
+      if (end - start > 1 && (!cuts || isCut(cuts, start, end))) groups.push(start, end, depth + 4);
     }
   }
   return new Uint32Array(ids.length).map((_, i) => halves[2 * i + ID]);
+}
+
+function isCut(cuts: readonly number[], start: number, end: number): boolean {
+  for (const cut of cuts) if (start < cut && cut < end) return true;
+  return false;
 }

@@ -1,6 +1,5 @@
 import { type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
 import { HotlensError, placePrefix, quoted } from "../../io/error.ts";
-import { NameTable } from "../../io/name_table.ts";
 import {
   type Contents,
   VARIANT_BYTE_COVERAGE,
@@ -10,10 +9,19 @@ import {
   VARIANT_IR,
   VARIANT_LOOP_ENTRIES,
 } from "./contents.ts";
-import { Names } from "./names.ts";
-import { MAX_COUNTER, MAX_SITE_VALUES, PSEUDO_HOT, Records, type SiteValue, VALUE_KINDS } from "./records.ts";
+import { type Names, NameUnion } from "./names.ts";
+import {
+  MAX_COUNTER,
+  MAX_EXPECTED_BYTES,
+  MAX_SITE_VALUES,
+  PSEUDO_HOT,
+  Records,
+  type SiteValue,
+  VALUE_KINDS,
+} from "./records.ts";
 import { sortByCount, unite } from "./site_values.ts";
 import { TraceReservoir } from "./trace_reservoir.ts";
+import { U32List } from "./u32_list.ts";
 
 export interface AccumulatorOptions {
   /** How many temporal traces are kept; of more, a sample is. All, by default. */
@@ -39,51 +47,63 @@ const TROUBLES = {
 };
 type Trouble = keyof typeof TROUBLES;
 
+const NONE = 2 ** 32 - 1;
+
 /** Adds up the contents of profiles, record by record. Records with one name and different hashes stay apart. */
 export class Accumulator {
-  readonly warnings: string[] = [];
   readonly #options: AccumulatorOptions;
-  readonly #names = new NameTable();
+  #names = new NameUnion();
   readonly #vtables = new Set<number>();
   readonly #binaryIds = new Set<string>();
   readonly #traces: TraceReservoir;
   #records = new Records();
   #variant = 0;
-  /** By name id, or -1. Few names have a second record, and those are in `#laterRecords`. */
-  readonly #firstRecords: number[] = [];
+  /** By name id, or `NONE`. Few names have a second record, and those are in `#laterRecords`. */
+  readonly #firstRecords = new U32List();
   readonly #laterRecords = new Map<string, number>();
-  /** The records of the current input that had each trouble. */
-  readonly #troubles = new Map<Trouble, Set<number>>();
+  /** One for each trouble and file, with the first function that had it and the number of the others. */
+  readonly #troubles = new Map<string, { text: string; last: string; more: number }>();
+  /** A set, since a file may come in several parts. */
+  readonly #warnings = new Set<string>();
+  #input: { names: Names; records: Records; file: string | undefined } | undefined;
 
   constructor(options: AccumulatorOptions = {}) {
     this.#options = options;
     this.#traces = new TraceReservoir(options.maxTraces ?? Infinity);
   }
 
+  get warnings(): string[] {
+    const troubles = this.#troubles.values().map(({ text, more }) =>
+      more > 0 ? `${text} (likewise ${more} more)` : text
+    );
+    return [...this.#warnings, ...troubles];
+  }
+
   /** Throws, before anything is changed, if the program was instrumented in another way than before. */
   add(contents: Contents, weight: Count = 1, origin: { file?: string; format?: string } = {}): void {
-    const warn = (message: string) => this.warnings.push(placePrefix({ file: origin.file }) + message);
+    const warn = (message: string) => this.#warnings.add(placePrefix({ file: origin.file }) + message);
     this.#addVariant(contents.variant, origin.file, warn);
-    const { names, records } = contents, nameIds = this.#internNames(contents);
-    if (this.#records.length === 0) this.#records = new Records(Math.ceil(records.counters.length * 1.25));
+    if (this.#names.size === 0 && contents.fileSize) {
+      this.#names = new NameUnion(Math.min(contents.fileSize, MAX_EXPECTED_BYTES));
+      this.#records = new Records(contents.fileSize);
+    }
+    const { names, records } = contents, nameIds = this.#names.addAll(names);
+    while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(NONE);
+    this.#input = { names, records, file: origin.file };
     for (let record = 0; record < records.length; record++) {
-      this.#addRecord(records, record, nameIds[records.nameIds[record]], weight);
+      this.#addRecord(records, record, nameIds[records.nameId(record)], weight);
     }
     for (const id of contents.vtables) this.#vtables.add(nameIds[id]);
     for (const id of contents.binaryIds) this.#binaryIds.add(id);
     this.#addTraces(contents, this.#options.weighLikeLlvm && origin.format !== "raw" ? 1 : weight, warn);
-    for (const [trouble, troubled] of this.#troubles) {
-      const [first] = troubled, others = troubled.size > 1 ? ` (likewise ${troubled.size - 1} more)` : "";
-      warn(`${quoted(names.name(records.nameIds[first]))} ${TROUBLES[trouble]}${others}`);
-    }
-    this.#troubles.clear();
+    this.#input = undefined;
   }
 
   /** The result shares the accumulator's memory, so nothing may be added afterwards. */
   finish(): Contents {
     return {
       variant: this.#variant,
-      names: Names.of(this.#names),
+      names: this.#names.finish(),
       records: this.#records,
       vtables: [...this.#vtables],
       binaryIds: [...this.#binaryIds].sort(),
@@ -103,18 +123,10 @@ export class Accumulator {
     this.#variant |= variant;
   }
 
-  #internNames({ names }: Contents): Int32Array {
-    const ids = new Int32Array(names.size), { pool } = names;
-    for (let id = 0; id < ids.length; id++) ids[id] = this.#names.internBytes(pool, names.start(id), names.end(id));
-    this.#names.releaseSource();
-    while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(-1);
-    return ids;
-  }
-
   #addRecord(source: Records, record: number, nameId: number, weight: Count): void {
     const { hashes } = this.#records, low = source.hashes.low(record), high = source.hashes.high(record);
-    const first = this.#firstRecords[nameId];
-    if (first < 0) this.#firstRecords[nameId] = this.#copy(source, record, nameId, weight);
+    const first = this.#firstRecords.get(nameId);
+    if (first === NONE) this.#firstRecords.set(nameId, this.#copy(source, record, nameId, weight));
     else if (hashes.low(first) === low && hashes.high(first) === high) this.#merge(first, source, record, weight);
     else {
       const key = `${nameId} ${high} ${low}`, later = this.#laterRecords.get(key);
@@ -132,6 +144,7 @@ export class Accumulator {
     }
     for (let kind = 0; kind < VALUE_KINDS && own.hasSites(copy); kind++) {
       for (let site = own.firstSite(copy, kind); site < own.endSite(copy, kind); site++) {
+        if (weight === 1 && own.isInOrder(site)) continue;
         const values = own.siteValues(site);
         for (const value of values) value.count = this.#weighted(0, value.count, weight, MAX_U64, record);
         this.#storeSite(site, values, record);
@@ -216,7 +229,17 @@ export class Accumulator {
   }
 
   #report(trouble: Trouble, record: number): void {
-    this.#troubles.set(trouble, (this.#troubles.get(trouble) ?? new Set<number>()).add(record));
+    const { names, records, file } = this.#input!,
+      key = `${trouble} ${file}`,
+      name = names.name(records.nameId(record));
+    const known = this.#troubles.get(key);
+    if (!known) {
+      this.#troubles.set(key, {
+        text: `${placePrefix({ file })}${quoted(name)} ${TROUBLES[trouble]}`,
+        last: name,
+        more: 0,
+      });
+    } else if (known.last !== name) Object.assign(known, { last: name, more: known.more + 1 });
   }
 }
 

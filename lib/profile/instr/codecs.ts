@@ -2,7 +2,7 @@ import { HotlensError } from "../../io/error.ts";
 import { hasPrefix } from "../../io/text.ts";
 import type { Codec } from "../contract/codec.ts";
 import { INDEXED_MAGIC, MEMPROF_REFUSAL } from "./indexed_format.ts";
-import { readIndexed } from "./indexed_reader.ts";
+import { readIndexed, readIndexedParts } from "./indexed_reader.ts";
 import { writeIndexed } from "./indexed_writer.ts";
 import { InstrProfile } from "./instr_profile.ts";
 import { rawTarget } from "./raw_header.ts";
@@ -17,6 +17,7 @@ export const INSTR_INDEXED: Codec<InstrProfile> = {
   kind: "instr",
   detect: (head) => hasPrefix(head, INDEXED_MAGIC),
   read: (bytes, { file }) => new InstrProfile(readIndexed(bytes, file)),
+  readParts: (path, { file }) => readIndexedParts(path, file).map((part) => new InstrProfile(part)),
   write: (profile, context, { version }) => writeIndexed(profile.contents, context, version),
 };
 

@@ -2,40 +2,74 @@
  * Where names and records go in an indexed file. A reader needs only that a name is in the bucket of its hash; the
  * order within a bucket, and that of one name's records, are those of llvm-profdata, so that the files are equal.
  */
+import { compareNameBytes, sortedByName } from "../contract/name_order.ts";
+import type { Names } from "./names.ts";
 import type { U64List } from "./u64_list.ts";
 
-/** A hash table with chains, whose items are numbered from 0. A chain ends in -1. */
+const FIRST_BUCKETS = 64;
+
+/** A hash table with chains of name ids. A chain ends in -1. */
 export interface Chains {
   heads: Int32Array;
   next: Int32Array;
 }
 
-/** `hashes` holds the lower halves of the MD5s of the names, in order of name. */
-export function chainByHash(hashes: Uint32Array): Chains {
-  const next = new Int32Array(hashes.length);
-  let heads = new Int32Array(64).fill(-1);
-  const link = (item: number) => {
-    const bucket = hashes[item] & (heads.length - 1);
-    next[item] = heads[bucket];
-    heads[bucket] = item;
+/**
+ * The table that comes of inserting the names in order, each at the head of its chain, doubling the table before it is
+ * three quarters full. A doubling moves the names one by one, and so reverses each chain.
+ */
+export function chainByHash(names: Names, ids: readonly number[]): Chains {
+  const buckets = ids.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * ids.length / 3))), doublings = [];
+  for (let size = FIRST_BUCKETS; 3 * size / 4 <= ids.length; size *= 2) doublings.push(3 * size / 4 - 1);
+  const { md5s } = names, next = new Int32Array(names.size);
+  const order = inInsertionOrder(names, ids, buckets, doublings);
+  let heads = new Int32Array(FIRST_BUCKETS).fill(-1);
+  const link = (id: number) => {
+    const bucket = md5s.low(id) & (heads.length - 1);
+    next[id] = heads[bucket];
+    heads[bucket] = id;
   };
-  const resize = (buckets: number) => {
+  const resize = (size: number) => {
     const old = heads;
-    heads = new Int32Array(buckets).fill(-1);
+    heads = new Int32Array(size).fill(-1);
     for (let bucket = 0; bucket < old.length; bucket++) {
-      for (let item = old[bucket], following; item >= 0; item = following) {
-        following = next[item];
-        link(item);
+      for (let id = old[bucket], following; id >= 0; id = following) {
+        following = next[id];
+        link(id);
       }
     }
   };
-  for (let item = 0; item < hashes.length; item++) {
-    if (4 * (item + 1) >= 3 * heads.length) resize(2 * heads.length);
-    link(item);
+  for (let i = 0; i < order.length; i++) {
+    if (4 * (i + 1) >= 3 * heads.length) resize(2 * heads.length);
+    link(order[i]);
   }
-  const buckets = hashes.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * hashes.length / 3)));
   if (buckets !== heads.length) resize(buckets);
   return { heads, next };
+}
+
+/**
+ * An order that gives the same table as that of the names, for much less than sorting them. All that counts is which
+ * doublings a name comes before, and the order among the names that end in one bucket.
+ */
+function inInsertionOrder(names: Names, ids: readonly number[], buckets: number, doublings: number[]): Uint32Array {
+  const order = sortedByName(names, ids, doublings), { md5s } = names;
+  const lastPlace = new Int32Array(buckets).fill(-1), earlierPlace = new Int32Array(order.length);
+  for (let i = 0; i < order.length; i++) {
+    const id = order[i], bucket = md5s.low(id) & (buckets - 1);
+    earlierPlace[i] = lastPlace[bucket];
+    lastPlace[bucket] = i;
+    // An insertion sort over the places that this bucket's names have.
+    let place = i;
+    for (
+      let earlier;
+      (earlier = earlierPlace[place]) >= 0 && compareNameBytes(names, order[earlier], id) > 0;
+      place = earlier
+    ) {
+      order[place] = order[earlier];
+    }
+    order[place] = id;
+  }
+  return order;
 }
 
 /** The records of one name, given in order of first appearance, as an open-addressed table of their hashes holds them. */

@@ -1,6 +1,5 @@
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { HotlensError } from "../../io/error.ts";
-import { md5Into } from "../../symbols/md5.ts";
 import type { CodecContext } from "../contract/codec.ts";
 import { sortedByName } from "../contract/name_order.ts";
 import { consolidated } from "./accumulator.ts";
@@ -104,20 +103,19 @@ function writeSummary(writer: ByteWriter, records: Records, contextSensitive: bo
 
 /** Writes the buckets and then the table of their offsets, and returns where that is. */
 function writeTable(writer: ByteWriter, contents: Contents, version: number): number {
-  const { names, records } = contents, { pool } = names, groups = new RecordGroups(contents), { nameIds } = groups;
-  const md5s = new Uint32Array(2 * names.size);
-  for (const id of nameIds.toSorted()) md5Into(pool, names.start(id), names.end(id), md5s, 2 * id);
-  const { heads, next } = chainByHash(nameIds.map((id) => md5s[2 * id]));
+  const { names, records } = contents, { md5s } = names, groups = new RecordGroups(contents), { nameIds } = groups;
+  const { heads, next } = chainByHash(names, nameIds);
   const bucketOffsets = new Float64Array(heads.length);
   for (let bucket = 0; bucket < heads.length; bucket++) {
     if (heads[bucket] < 0) continue;
     bucketOffsets[bucket] = writer.length;
     let length = 0;
-    for (let item = heads[bucket]; item >= 0; item = next[item]) length++;
+    for (let id = heads[bucket]; id >= 0; id = next[id]) length++;
+    if (length > 0xffff) throw new HotlensError("the names' hashes are damaged: too many are alike");
     writer.u16(length);
-    for (let item = heads[bucket]; item >= 0; item = next[item]) {
-      const id = nameIds[item], name = names.bytes(id), group = groups.recordsOf(id);
-      const sizeAt = writer.u32(md5s[2 * id]).u32(md5s[2 * id + 1]).u64(name.length).reserve(8);
+    for (let id = heads[bucket]; id >= 0; id = next[id]) {
+      const name = names.bytes(id), group = groups.recordsOf(id);
+      const sizeAt = writer.u32(md5s.low(id)).u32(md5s.high(id)).u64(name.length).reserve(8);
       const start = writer.bytes(name).length;
       for (const record of group.length > 1 ? inSlotOrder(group, records.hashes) : group) {
         writeRecord(writer, records, record, version);

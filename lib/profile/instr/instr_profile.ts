@@ -5,7 +5,6 @@ import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
 import { checkFactor, jsonSafe } from "../contract/plain_count.ts";
 import { type Contents, recordsOfRound } from "./contents.ts";
-import { hashesOf } from "./names.ts";
 import {
   contentsFromData,
   functionData,
@@ -80,7 +79,7 @@ export class InstrProfile extends BaseProfile {
 
   /** The number of functions, each counting once however many hashes it has. */
   get functionCount(): number {
-    return new Set(this.contents.records.nameIds).size;
+    return new Set(this.contents.records.nameIds()).size;
   }
 
   /** Every function with all that is in it, in the order of the file. One with several hashes has a row for each. */
@@ -91,7 +90,7 @@ export class InstrProfile extends BaseProfile {
 
   /** One function, by its symbol; that of a local function may leave out the file. `hash` chooses among several. */
   function(name: string, hash?: string): InstrFunctionRow {
-    const { names, records } = this.contents, nameOf = (record: number) => names.name(records.nameIds[record]);
+    const { names, records } = this.contents, nameOf = (record: number) => names.name(records.nameId(record));
     const hashOf = (record: number) => hex(records.hashes.get(record));
     const all = records.all().toArray(),
       labels = all.map(nameOf),
@@ -126,7 +125,7 @@ export class InstrProfile extends BaseProfile {
   /** The functions that pass the test. `total` is the sum of the counters. */
   filter(test: (name: string, total: number) => unknown): InstrProfile {
     const { names, records } = this.contents;
-    const keep = (record: number) => Boolean(test(names.name(records.nameIds[record]), records.total(record)));
+    const keep = (record: number) => Boolean(test(names.name(records.nameId(record)), records.total(record)));
     return new InstrProfile(selected(this.contents, keep));
   }
 
@@ -142,17 +141,17 @@ export class InstrProfile extends BaseProfile {
   }
 
   /** Every name that is known as more than a hash: of functions, targets, vtables and traced functions. @internal */
-  names(): Iterable<string> {
+  symbolNames(): string[] {
     const { names, records, vtables } = this.contents;
-    const own = [...records.nameIds, ...vtables].map((id) => names.name(id));
-    const referenced = Array.from(referencedHashes(this.contents), (md5) => hashesOf(names).nameOf(md5));
-    return new Set([...own, ...referenced.filter((name) => name !== undefined)]);
+    const own = [...records.nameIds(), ...vtables].map((id) => names.name(id));
+    const referenced = Array.from(referencedHashes(this.contents), (md5) => names.nameOf(md5));
+    return [...new Set([...own, ...referenced.filter((name) => name !== undefined)])];
   }
 
   /** @internal */
   hashedNames(): bigint[] {
     const { names } = this.contents;
-    return [...referencedHashes(this.contents)].filter((md5) => hashesOf(names).nameOf(md5) === undefined);
+    return [...referencedHashes(this.contents)].filter((md5) => names.nameOf(md5) === undefined);
   }
 
   /**

@@ -15,7 +15,7 @@ import {
   VARIANT_LOOP_ENTRIES,
   VARIANT_TEMPORAL,
 } from "./contents.ts";
-import { hashesOf, Names } from "./names.ts";
+import { Names } from "./names.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET, Records, type SiteValue } from "./records.ts";
 import { highHalf, joinHalves, lowHalf } from "./u64_list.ts";
 
@@ -105,12 +105,12 @@ export function traitsOf({ variant }: Contents): InstrTraits {
 }
 
 function label(names: Names, md5: bigint): string {
-  return hashesOf(names).nameOf(md5) ?? `md5:${md5}`;
+  return names.nameOf(md5) ?? `md5:${md5}`;
 }
 
 export function functionData({ names, records }: Contents, record: number): InstrFunction {
   const data: InstrFunction = {
-    name: names.name(records.nameIds[record]),
+    name: names.name(records.nameId(record)),
     hash: hex(records.hashes.get(record)),
     counters: records.countersOf(record),
   };
@@ -185,7 +185,7 @@ class Builder {
 
   addFunction(given: InstrFunction): void {
     const { records } = this, nameId = this.#intern(given?.name);
-    const hash = checkedCount(/^0x[\da-f]+$/i.test(given.hash) ? BigInt(given.hash) : given.hash, "hash");
+    const hash = checkedCount(given.hash, "hash");
     const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
     for (const count of checkedList(given.counters, "counters")) records.counters.push(checkedCount(count, "counters"));
     if (records.counterCount(record) === 0) throw new HotlensError("it needs at least one counter");

@@ -1,14 +1,13 @@
 import { ByteReader } from "../../io/byte_reader.ts";
 import type { Count } from "../../io/count.ts";
 import { wrongContent } from "../../io/identify.ts";
-import { NameTable } from "../../io/name_table.ts";
 import type { CodecContext } from "../contract/codec.ts";
 import { variantConflict } from "./accumulator.ts";
 import { type Contents, type Trace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
-import { NameHashes, Names } from "./names.ts";
+import { type Names, NameUnion } from "./names.ts";
 import { RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, Records } from "./records.ts";
-import { readBinaryIds, readNameBlob } from "./sections.ts";
+import { readBinaryIds, readNames } from "./sections.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 import { paddingTo8, readValueBlock } from "./value_block.ts";
 
@@ -24,7 +23,7 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
   if (!target) throw wrongContent("a raw instrumentation profile", bytes, file);
   const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
   const whole: Whole = {
-    names: new NameTable(),
+    names: new NameUnion(),
     records: new Records(),
     vtables: new Set(),
     binaryIds: [],
@@ -44,7 +43,7 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
     new ModuleReader(reader, header, whole).read();
     while (reader.remaining > 0 && bytes[reader.position] === 0) reader.skip(1);
   }
-  const { records, binaryIds } = whole, names = Names.of(whole.names), traces = traceOf(whole.calls);
+  const { records, binaryIds } = whole, names = whole.names.finish(), traces = traceOf(whole.calls);
   for (let i = 0; i < records.counters.length; i++) {
     if (records.counters.approximate(i) <= PLAUSIBLE_COUNT) continue;
     warn(`the count ${records.counters.get(i)} is too large to be real: the file may be damaged`);
@@ -64,7 +63,7 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
 
 /** What the profiles of a file add to. */
 interface Whole {
-  names: NameTable;
+  names: NameUnion;
   records: Records;
   vtables: Set<number>;
   binaryIds: string[];
@@ -100,6 +99,10 @@ class ModuleReader {
   readonly #bitmaps: ByteReader;
   readonly #vtables: Vtable[];
   readonly #names: Names;
+  /** The id that each of `#names` has in the whole. */
+  readonly #nameIds: Int32Array;
+  /** Whether a record's pointers are distances from the record itself. */
+  readonly #isRelative: boolean;
   readonly #md5sByAddress = new Map<bigint, bigint>();
 
   constructor(reader: ByteReader, header: RawHeader, whole: Whole) {
@@ -114,20 +117,18 @@ class ModuleReader {
     this.#functions = section(header.records * header.recordSize, "the functions", header.paddingBeforeCounters);
     this.#counters = section(header.counters * this.#counterSize, "the counters", header.paddingAfterCounters);
     this.#bitmaps = section(header.bitmapSize, "the bitmaps", header.paddingAfterBitmap);
-    const names = new NameTable();
-    readNameBlob(section(header.namesSize, "the names"), (run, start, end) => names.internBytes(run, start, end));
-    this.#names = Names.of(names);
+    this.#names = readNames(section(header.namesSize, "the names"));
+    this.#nameIds = whole.names.addAll(this.#names);
     this.#vtables = this.#readVtables(section(header.vtables * (8 + 2 * header.pointerSize), "the vtables"));
-    readNameBlob(
-      section(header.vtableNamesSize, "the vtable names"),
-      (run, start, end) => whole.vtables.add(whole.names.internBytes(run, start, end)),
-    );
+    const vtableNames = readNames(section(header.vtableNamesSize, "the vtable names"));
+    for (const id of whole.names.addAll(vtableNames)) whole.vtables.add(id);
     this.#values = reader;
+    this.#isRelative = header.version >= RAW_SINCE.relativeCounters || this.#isEarlyRelative();
   }
 
   read(): void {
-    const { records } = this.#whole, first = records.length, hashes = new NameHashes(this.#names);
-    for (let index = 0; index < this.#header.records; index++) this.#readFunction(index, hashes);
+    const { records } = this.#whole, first = records.length;
+    for (let index = 0; index < this.#header.records; index++) this.#readFunction(index);
     for (let record = first; record < records.length; record++) {
       this.#translate(record, IPVK_INDIRECT_CALL_TARGET, (address) => this.#md5sByAddress.get(address));
       this.#translate(record, IPVK_VTABLE_TARGET, (address) => this.#vtableAt(address)?.md5);
@@ -140,6 +141,25 @@ class ModuleReader {
 
   #pointer(reader: ByteReader): bigint {
     return this.#header.pointerSize === 8 ? reader.bigU64() : BigInt(reader.u32());
+  }
+
+  #offset(distance: bigint, base: number): number {
+    return Number(BigInt.asIntN(8 * this.#header.pointerSize, distance + BigInt(base)));
+  }
+
+  /**
+   * Snapshots between Clang 13 and 14 wrote relative pointers under version 7. Only read as such do their records
+   * reach the end of the counters.
+   */
+  #isEarlyRelative(): boolean {
+    const { version, records, recordSize, pointerSize, countersDelta } = this.#header, reader = this.#functions;
+    if (version !== RAW_SINCE.relativeCounters - 1) return false;
+    let end = 0;
+    for (let start = 0; start < records * recordSize; start += recordSize) {
+      const offset = this.#offset(this.#pointer(reader.seek(start + 16)) - countersDelta, start);
+      end = Math.max(end, offset + 8 * reader.seek(start + 16 + 3 * pointerSize).u32());
+    }
+    return end === this.#counters.bytes.length;
   }
 
   #readVtables(reader: ByteReader): Vtable[] {
@@ -161,13 +181,12 @@ class ModuleReader {
     return low > 0 && address < this.#vtables[low - 1].end ? this.#vtables[low - 1] : undefined;
   }
 
-  #readFunction(index: number, hashes: NameHashes): void {
-    const header = this.#header, { records, names } = this.#whole, hasBitmaps = header.version >= RAW_SINCE.bitmaps;
+  #readFunction(index: number): void {
+    const header = this.#header, { records } = this.#whole, hasBitmaps = header.version >= RAW_SINCE.bitmaps;
     const start = index * header.recordSize, reader = this.#functions.seek(start);
-    const md5 = reader.bigU64(), hash = reader.bigU64(), id = hashes.find(lowHalf(md5), highHalf(md5));
+    const md5 = reader.bigU64(), hash = reader.bigU64(), id = this.#names.index.find(lowHalf(md5), highHalf(md5));
     if (id < 0) throw reader.error("a function's name is not among the names", start);
-    const nameId = names.internBytes(this.#names.pool, this.#names.start(id), this.#names.end(id));
-    const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
+    const record = records.begin(this.#nameIds[id], lowHalf(hash), highHalf(hash));
     const counters = this.#pointer(reader), bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
     const address = this.#pointer(reader);
     if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, md5);
@@ -193,9 +212,7 @@ class ModuleReader {
 
   /** Moves `section` to the `size` bytes that the record at `recordStart` points at. */
   #locate(section: ByteReader, distance: bigint, size: number, recordStart: number): ByteReader {
-    const { version, pointerSize } = this.#header, available = section.bytes.length;
-    const fromRecord = version >= RAW_SINCE.relativeCounters ? BigInt(recordStart) : 0n;
-    const offset = Number(BigInt.asIntN(8 * pointerSize, distance + fromRecord));
+    const available = section.bytes.length, offset = this.#offset(distance, this.#isRelative ? recordStart : 0);
     if (offset < 0 || offset + size > available) {
       const reason = `a function points at ${size} bytes at offset ${offset} of a section that has ${available}`;
       throw this.#functions.error(reason, recordStart);

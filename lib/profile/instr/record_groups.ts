@@ -1,10 +1,9 @@
-import { sortedByName } from "../contract/name_order.ts";
 import type { Contents } from "./contents.ts";
 
 /** The records of merged contents, grouped by name. */
 export class RecordGroups {
-  /** The names that have records, in the order of their bytes. */
-  readonly nameIds: Uint32Array;
+  /** The names that have records. */
+  readonly nameIds: readonly number[];
   readonly #first: Int32Array;
   readonly #next: Int32Array;
 
@@ -13,12 +12,12 @@ export class RecordGroups {
     this.#next = new Int32Array(records.length);
     const nameIds = [];
     for (let record = records.length - 1; record >= 0; record--) {
-      const id = records.nameIds[record];
+      const id = records.nameId(record);
       if (this.#first[id] < 0) nameIds.push(id);
       this.#next[record] = this.#first[id];
       this.#first[id] = record;
     }
-    this.nameIds = sortedByName(names, nameIds.reverse());
+    this.nameIds = nameIds.reverse();
   }
 
   /** In order of first appearance. */

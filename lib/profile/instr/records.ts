@@ -1,4 +1,5 @@
 import { type Count, CountList, MAX_U64 } from "../../io/count.ts";
+import { U32List } from "./u32_list.ts";
 import { U64List } from "./u64_list.ts";
 
 /** The kinds of profiled value, as the formats number them. The first and the last are MD5s of names. */
@@ -14,6 +15,8 @@ export const PSEUDO_HOT = MAX_U64;
 export const PSEUDO_WARM = MAX_U64 - 1n;
 /** Where counters saturate. */
 export const MAX_COUNTER = MAX_U64 - 2n;
+/** Room is made for no larger a file in advance. */
+export const MAX_EXPECTED_BYTES = 2 ** 28;
 /** Bit 60 of a function's hash. */
 const CONTEXT_SENSITIVE_IN_HIGH_HALF = 1 << 28;
 
@@ -30,61 +33,85 @@ export interface SiteValue {
  * counters and sites. The `Records` of a finished profile are never changed.
  */
 export class Records {
-  readonly nameIds: number[] = [];
-  readonly hashes: U64List = new U64List();
+  readonly hashes: U64List;
   readonly counters: CountList;
   readonly bitmaps: Map<number, Uint8Array> = new Map();
-  readonly values: U64List = new U64List();
-  readonly valueCounts: CountList = new CountList();
-  readonly #counterStarts: number[] = [];
+  readonly values: U64List;
+  readonly valueCounts: CountList;
+  readonly #nameIds: U32List;
+  readonly #counterStarts: U32List;
   /** Where each record's entry is in `#siteRanges`. Records without sites share the first. */
-  readonly #siteEntries: number[] = [];
+  readonly #siteEntries: U32List;
   /** An entry is the first site and the number of sites, for each kind. */
-  readonly #siteRanges: number[] = Array.from({ length: 2 * VALUE_KINDS }, () => 0);
+  readonly #siteRanges: U32List;
   /** For each site, its first value and the number of its values. */
-  readonly #valueRanges: number[] = [];
+  readonly #valueRanges: U32List;
 
-  constructor(expectedCounters?: number) {
-    this.counters = new CountList(expectedCounters);
+  /**
+   * Makes room for the records of an indexed file of that size, in the proportions of a C++ program. Pages that are
+   * never written cost no memory, while growing copies a column and leaves the old one to the collector.
+   */
+  constructor(expectedBytes = 0) {
+    const room = (bytesEach: number) => Math.ceil(Math.min(expectedBytes, MAX_EXPECTED_BYTES) / bytesEach);
+    this.counters = new CountList(room(16));
+    this.hashes = new U64List(room(128));
+    this.values = new U64List(room(64));
+    this.valueCounts = new CountList(room(64));
+    this.#nameIds = new U32List(room(128));
+    this.#counterStarts = new U32List(room(128));
+    this.#siteEntries = new U32List(room(128));
+    this.#siteRanges = new U32List(room(64));
+    this.#valueRanges = new U32List(room(64));
+    this.#addSiteEntry();
   }
 
   get length(): number {
-    return this.nameIds.length;
+    return this.#nameIds.length;
   }
 
   /** Every record's index. */
   all(): IteratorObject<number> {
-    return this.nameIds.keys();
+    return this.#nameIds.view().keys();
+  }
+
+  nameId(record: number): number {
+    return this.#nameIds.get(record);
+  }
+
+  /** The id of each record's name. */
+  nameIds(): Uint32Array {
+    return this.#nameIds.view();
   }
 
   begin(nameId: number, hashLow: number, hashHigh: number): number {
     this.hashes.pushHalves(hashLow, hashHigh);
     this.#counterStarts.push(this.counters.length);
     this.#siteEntries.push(0);
-    return this.nameIds.push(nameId) - 1;
+    this.#nameIds.push(nameId);
+    return this.length - 1;
   }
 
   /** Adds a site without values to the last record. The sites of one kind must be added in a row. */
   beginSite(kind: number): void {
     const record = this.length - 1, ranges = this.#siteRanges;
-    if (!this.hasSites(record)) {
-      this.#siteEntries[record] = ranges.length;
-      for (let i = 0; i < 2 * VALUE_KINDS; i++) ranges.push(0);
-    }
-    const range = this.#siteEntries[record] + 2 * kind;
-    if (ranges[range + 1]++ === 0) ranges[range] = this.#valueRanges.length / 2;
-    this.#valueRanges.push(this.values.length, 0);
+    if (!this.hasSites(record)) this.#siteEntries.set(record, this.#addSiteEntry());
+    const range = this.#siteEntries.get(record) + 2 * kind, sites = ranges.get(range + 1);
+    if (sites === 0) ranges.set(range, this.#valueRanges.length / 2);
+    ranges.set(range + 1, sites + 1);
+    this.#valueRanges.push(this.values.length);
+    this.#valueRanges.push(0);
   }
 
   /** Adds a value to the last site. */
   pushValue(low: number, high: number, count: Count): void {
+    const last = this.#valueRanges.length - 1;
     this.values.pushHalves(low, high);
     this.valueCounts.push(count);
-    this.#valueRanges[this.#valueRanges.length - 1]++;
+    this.#valueRanges.set(last, this.#valueRanges.get(last) + 1);
   }
 
   /** Adds a copy of a record of `source`, and gives its index. */
-  append(source: Records, record: number, nameId: number = source.nameIds[record]): number {
+  append(source: Records, record: number, nameId: number = source.nameId(record)): number {
     const copy = this.begin(nameId, source.hashes.low(record), source.hashes.high(record));
     const { counters } = source;
     for (let i = source.firstCounter(record), end = source.endCounter(record); i < end; i++) {
@@ -104,11 +131,11 @@ export class Records {
   }
 
   firstCounter(record: number): number {
-    return this.#counterStarts[record];
+    return this.#counterStarts.get(record);
   }
 
   endCounter(record: number): number {
-    return record + 1 < this.length ? this.#counterStarts[record + 1] : this.counters.length;
+    return record + 1 < this.length ? this.#counterStarts.get(record + 1) : this.counters.length;
   }
 
   counterCount(record: number): number {
@@ -156,15 +183,15 @@ export class Records {
   }
 
   hasSites(record: number): boolean {
-    return this.#siteEntries[record] !== 0;
+    return this.#siteEntries.get(record) !== 0;
   }
 
   firstSite(record: number, kind: number): number {
-    return this.#siteRanges[this.#siteEntries[record] + 2 * kind];
+    return this.#siteRanges.get(this.#siteEntries.get(record) + 2 * kind);
   }
 
   siteCount(record: number, kind: number): number {
-    return this.#siteRanges[this.#siteEntries[record] + 2 * kind + 1];
+    return this.#siteRanges.get(this.#siteEntries.get(record) + 2 * kind + 1);
   }
 
   endSite(record: number, kind: number): number {
@@ -172,15 +199,23 @@ export class Records {
   }
 
   firstValue(site: number): number {
-    return this.#valueRanges[2 * site];
+    return this.#valueRanges.get(2 * site);
   }
 
   valueCount(site: number): number {
-    return this.#valueRanges[2 * site + 1];
+    return this.#valueRanges.get(2 * site + 1);
   }
 
   endValue(site: number): number {
     return this.firstValue(site) + this.valueCount(site);
+  }
+
+  /** Whether a site is as merging leaves it: within the limit, and with the most frequent value first. */
+  isInOrder(site: number): boolean {
+    for (let i = this.firstValue(site) + 1; i < this.endValue(site); i++) {
+      if (this.valueCounts.get(i) > this.valueCounts.get(i - 1)) return false;
+    }
+    return this.valueCount(site) <= MAX_SITE_VALUES;
   }
 
   /** A copy of a site's values. */
@@ -204,17 +239,22 @@ export class Records {
   /** A site that grows moves to the end of the columns, so this is not for use while a record is being added. */
   replaceSiteValues(site: number, values: readonly SiteValue[]): void {
     if (values.length > this.valueCount(site)) {
-      this.#valueRanges[2 * site] = this.values.length;
+      this.#valueRanges.set(2 * site, this.values.length);
       for (let i = 0; i < values.length; i++) {
         this.values.pushHalves(0, 0);
         this.valueCounts.push(0);
       }
     }
-    this.#valueRanges[2 * site + 1] = values.length;
+    this.#valueRanges.set(2 * site + 1, values.length);
     let at = this.firstValue(site);
     for (const { low, high, count } of values) {
       this.values.setHalves(at, low, high);
       this.valueCounts.set(at++, count);
     }
+  }
+
+  #addSiteEntry(): number {
+    for (let i = 0; i < 2 * VALUE_KINDS; i++) this.#siteRanges.push(0);
+    return this.#siteRanges.length - 2 * VALUE_KINDS;
   }
 }

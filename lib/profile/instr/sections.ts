@@ -5,24 +5,32 @@ import { ByteWriter } from "../../io/byte_writer.ts";
 import { inflateZlib } from "../../io/compression.ts";
 import type { Count } from "../../io/count.ts";
 import { HotlensError } from "../../io/error.ts";
+import { MAX_FILE_BYTES } from "../../io/limits.ts";
 import { hexBytes } from "../../io/text.ts";
-import type { Names } from "./names.ts";
+import { Names } from "./names.ts";
+import { U32List } from "./u32_list.ts";
 import { paddingTo8 } from "./value_block.ts";
 
 const NAME_SEPARATOR = 1;
 
-/** Calls `take` for each name of a section, which holds a run of names, plain or compressed, for each object file. */
-export function readNameBlob(reader: ByteReader, take: (bytes: Uint8Array, start: number, end: number) => void): void {
+/** Reads a section that holds a run of names, plain or compressed, for each object file. */
+export function readNames(reader: ByteReader): Names {
+  const pool = new ByteWriter(), bounds = new U32List();
   while (reader.remaining > 0) {
-    const at = reader.position, size = reader.uleb(), packedSize = reader.uleb();
+    const at = reader.position, size = reader.uleb(), packedSize = reader.uleb(), base = pool.length;
     const run = packedSize === 0 ? reader.take(size) : inflate(reader, packedSize, size, at);
+    if (base + run.length > MAX_FILE_BYTES / 2) throw reader.error("the names pass the limit of 2 GiB", at);
+    pool.bytes(run);
     for (let start = 0, end; start < run.length; start = end + 1) {
       end = run.indexOf(NAME_SEPARATOR, start);
       if (end < 0) end = run.length;
-      if (end > start) take(run, start, end);
+      if (end === start) continue;
+      bounds.push(base + start);
+      bounds.push(base + end);
     }
     while (reader.remaining > 0 && reader.bytes[reader.position] === 0) reader.skip(1);
   }
+  return new Names(pool.finish(), bounds);
 }
 
 function inflate(reader: ByteReader, packedSize: Count, size: Count, at: number): Uint8Array {

@@ -1,6 +1,7 @@
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { type Count, hex } from "../../io/count.ts";
 import { quoted } from "../../io/error.ts";
+import { sortedByName } from "../contract/name_order.ts";
 import { consolidated } from "./accumulator.ts";
 import {
   type Contents,
@@ -12,10 +13,11 @@ import {
   VARIANT_LOOP_ENTRIES,
   VARIANT_TEMPORAL,
 } from "./contents.ts";
-import { hashesOf, NameHashes } from "./names.ts";
+import { NameIndex } from "./names.ts";
 import { RecordGroups } from "./record_groups.ts";
 import { IPVK_MEM_OP_SIZE, VALUE_KINDS } from "./records.ts";
 import { EXTERNAL_SYMBOL } from "./text_format.ts";
+import { highHalf, lowHalf } from "./u64_list.ts";
 
 const KIND_NAMES = ["IPVK_IndirectCallTarget", "IPVK_MemOPSize", "IPVK_VTableTarget"];
 
@@ -38,7 +40,7 @@ export function writeText(given: Contents, warn: (message: string) => void, opti
   const text = new TextWriter(contents, options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined);
   text.header();
   let unreadable: string | undefined;
-  for (const id of groups.nameIds) {
+  for (const id of sortedByName(names, groups.nameIds)) {
     const group = groups.recordsOf(id);
     if (group.length > 1) group.sort((a, b) => Number(records.hashes.get(a) - records.hashes.get(b)));
     for (const record of group) text.record(record);
@@ -69,7 +71,7 @@ export class TextWriter {
   readonly #writer = new ByteWriter();
   readonly #contents: Contents;
   readonly #knownNames: readonly number[] | undefined;
-  #lazyHashes: NameHashes | undefined;
+  #lazyIndex: NameIndex | undefined;
 
   /** With `knownNames`, hashes are turned into those names only. */
   constructor(contents: Contents, knownNames?: readonly number[]) {
@@ -88,9 +90,10 @@ export class TextWriter {
     for (const { weight, functions } of traces) {
       writer.text(`# Weight:\n${weight}\n`);
       for (const md5 of functions) {
-        const name = this.#hashes.nameOf(md5);
-        if (name === undefined) this.unnamed++;
-        writer.text(`${name ?? ""},`);
+        const id = this.#index.find(lowHalf(md5), highHalf(md5));
+        if (id < 0) this.unnamed++;
+        else this.#name(id);
+        writer.text(",");
       }
       writer.text("\n");
     }
@@ -99,7 +102,7 @@ export class TextWriter {
 
   record(record: number): void {
     const { records } = this.#contents, writer = this.#writer;
-    this.#name(records.nameIds[record]);
+    this.#name(records.nameId(record));
     writer.text("\n# Func Hash:\n").text(String(records.hashes.get(record)));
     writer.text("\n# Num Counters:\n").text(String(records.counterCount(record))).text("\n# Counter Values:\n");
     for (let i = records.firstCounter(record), end = records.endCounter(record); i < end; i++) {
@@ -119,9 +122,9 @@ export class TextWriter {
     return this.#writer.finish();
   }
 
-  get #hashes(): NameHashes {
+  get #index(): NameIndex {
     const { names } = this.#contents;
-    return this.#lazyHashes ??= this.#knownNames ? new NameHashes(names, this.#knownNames) : hashesOf(names);
+    return this.#lazyIndex ??= this.#knownNames ? NameIndex.of(names.md5s, this.#knownNames) : names.index;
   }
 
   #sites(record: number): void {
@@ -144,7 +147,7 @@ export class TextWriter {
   }
 
   #target(low: number, high: number): void {
-    const id = this.#hashes.find(low, high);
+    const id = this.#index.find(low, high);
     if (id >= 0) return this.#name(id);
     if (low !== 0 || high !== 0) this.unnamed++;
     this.#writer.text(EXTERNAL_SYMBOL);

@@ -5,7 +5,7 @@ import { nameMd5 } from "../../symbols/md5.ts";
 import { scaledCount } from "../contract/plain_count.ts";
 import { consolidated } from "./accumulator.ts";
 import type { Contents } from "./contents.ts";
-import { hashesOf, Names } from "./names.ts";
+import { Names } from "./names.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, MAX_COUNTER, Records, type SiteValue } from "./records.ts";
 import { highHalf, joinHalves, lowHalf } from "./u64_list.ts";
 
@@ -21,9 +21,9 @@ export function withoutUnused(contents: Contents): Contents {
   const { names, records } = contents, used = new Uint8Array(names.size);
   for (const record of records.all()) {
     const isUsed = records.maxCounter(record) > 0 || records.bitmap(record)?.some(Boolean);
-    if (isUsed) used[records.nameIds[record]] = 1;
+    if (isUsed) used[records.nameId(record)] = 1;
   }
-  return selected(contents, (record) => used[records.nameIds[record]] === 1);
+  return selected(contents, (record) => used[records.nameId(record)] === 1);
 }
 
 /** Marks of hot and warm functions are no counts, and stay. */
@@ -67,11 +67,11 @@ export function renamed(
   const { names } = contents, table = new NameTable(), records = new Records();
   const newIds = Array.from({ length: names.size }, (_, id) => table.intern(rename(names.name(id))));
   for (const record of contents.records.all()) {
-    records.append(contents.records, record, newIds[contents.records.nameIds[record]]);
+    records.append(contents.records, record, newIds[contents.records.nameId(record)]);
   }
   const newHashes = new Map<bigint, { md5: bigint; id: number }>();
   for (const md5 of referencedHashes(contents)) {
-    const oldId = hashesOf(names).find(lowHalf(md5), highHalf(md5));
+    const oldId = names.index.find(lowHalf(md5), highHalf(md5));
     const id = oldId >= 0 ? newIds[oldId] : hashed.has(md5) ? table.intern(hashed.get(md5)!) : -1;
     if (id >= 0) newHashes.set(md5, { md5: nameMd5(table.bytes(id)), id });
   }

@@ -7,7 +7,7 @@ const HEADER_BYTES = 8;
 const VALUE_BYTES = 16;
 
 export function paddingTo8(size: number): number {
-  return -size & 7;
+  return (8 - size % 8) % 8;
 }
 
 /** Adds the sites of the block at the reader's position to the last record. */

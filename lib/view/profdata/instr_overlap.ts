@@ -6,8 +6,6 @@ const MEASURE_NAMES = ["Edge", "IndirectCall", "MemOP", "VTable"];
 const NOTHING: Portion = { entries: 0, shares: [] };
 
 export function instrOverlapText(program: ProgramOverlap, basePath: string, testPath: string): string {
-  const empty = program.base[0] < 1 ? basePath : program.test[0] < 1 ? testPath : undefined;
-  if (empty !== undefined) return `Sum of edge counts for profile ${empty} is 0.\n`;
   const functions = program.functions.map((fn) =>
     `Function level:\n  Function: ${fn.name} (Hash=${fn.hash})\n${figures("edge counters", fn)}`
   );

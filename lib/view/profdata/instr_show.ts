@@ -1,10 +1,9 @@
 /** The layout of `llvm-profdata show` for instrumentation profiles. */
-import { ByteWriter } from "../../io/byte_writer.ts";
 import type { Count } from "../../io/count.ts";
+import { decodeText } from "../../io/text.ts";
 import { addWrapping } from "../../profile/contract/summary.ts";
 import { type Contents, recordsOfRound, VARIANT_FRONT_END } from "../../profile/instr/contents.ts";
 import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
-import { hashesOf } from "../../profile/instr/names.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET } from "../../profile/instr/records.ts";
 import { type InstrSummary, summarize } from "../../profile/instr/summary.ts";
 import { TextWriter } from "../../profile/instr/text_writer.ts";
@@ -59,53 +58,54 @@ const VALUE_TEXTS = [
   },
 ] as const;
 
-export function instrShowText(profile: InstrProfile, options: InstrShowOptions): Uint8Array {
-  const { contents } = profile, { names, records } = contents, out = new ByteWriter();
+/** Records of `--text` are laid out this many at a time. */
+const TEXT_BATCH = 1000;
+
+export function* instrShowText(profile: InstrProfile, options: InstrShowOptions): Generator<string> {
+  const { contents } = profile, { names, records } = contents;
   const round = recordsOfRound(contents, options.showcs ?? false);
+  const nameOf = (record: number) => names.name(records.nameId(record));
   const isChosen = (record: number) =>
-    options.allFunctions || (!!options.function && names.name(records.nameIds[record]).includes(options.function));
+    options.allFunctions || (!!options.function && nameOf(record).includes(options.function));
   if (options.listBelowCutoff) {
-    out.text(`The list of functions with the maximum counter less than ${options.valueCutoff ?? 0}:\n`);
+    yield `The list of functions with the maximum counter less than ${options.valueCutoff ?? 0}:\n`;
   }
-  if (options.text && profile.traits.level === "ir") out.text(":ir\n");
   if (options.text) {
-    const text = new TextWriter(contents);
-    for (const record of round) if (isChosen(record)) text.record(record);
-    return out.bytes(text.finish()).finish();
-  }
-  if (options.covered) {
-    for (const record of round) {
-      if (records.maxCounter(record) > 0) out.bytes(names.bytes(records.nameIds[record])).text("\n");
+    if (profile.traits.level === "ir") yield ":ir\n";
+    for (let start = 0; start < round.length; start += TEXT_BATCH) {
+      const text = new TextWriter(contents);
+      for (const record of round.slice(start, start + TEXT_BATCH)) if (isChosen(record)) text.record(record);
+      yield decodeText(text.finish());
     }
-    return out.finish();
+  } else if (options.covered) {
+    for (const record of round) if (records.maxCounter(record) > 0) yield `${nameOf(record)}\n`;
+  } else {
+    const report = new Report(profile, options);
+    for (const record of round) yield report.function(record, isChosen(record));
+    yield report.ending(summarize(records, round, options.detailedSummaryCutoffs));
   }
-  const report = new Report(profile, options, out);
-  for (const record of round) report.addFunction(record, isChosen(record));
-  report.finish(summarize(records, round, options.detailedSummaryCutoffs));
-  return out.finish();
 }
 
 class Report {
   readonly #profile: InstrProfile;
   readonly #contents: Contents;
   readonly #options: InstrShowOptions;
-  readonly #out: ByteWriter;
   readonly #valueTexts: typeof VALUE_TEXTS[number][];
   /** For each kind of value, how many of the shown sites have each number of values. */
   readonly #siteHistograms = VALUE_TEXTS.map(() => new Map<number, number>());
   readonly #ranked: { record: number; max: Count }[] = [];
+  #text = "";
   #shown = 0;
   #belowCutoff = 0;
 
-  constructor(profile: InstrProfile, options: InstrShowOptions, out: ByteWriter) {
+  constructor(profile: InstrProfile, options: InstrShowOptions) {
     this.#profile = profile;
     this.#contents = profile.contents;
     this.#options = options;
-    this.#out = out;
     this.#valueTexts = VALUE_TEXTS.filter(({ option }) => options[option]);
   }
 
-  addFunction(record: number, isChosen: boolean): void {
+  function(record: number, isChosen: boolean): string {
     const { records } = this.#contents, { valueCutoff = 0, listBelowCutoff, topn, hotFuncList } = this.#options;
     const mark = records.mark(record), max = records.maxCounter(record);
     if (mark) {
@@ -119,10 +119,11 @@ class Report {
       if (topn || hotFuncList) this.#ranked.push({ record, max });
       if (isChosen) this.#details(record);
     }
+    return this.#takeText();
   }
 
-  finish(summary: InstrSummary): void {
-    const options = this.#options, { binaryIds, version = 0 } = this.#profile;
+  ending(summary: InstrSummary): string {
+    const options = this.#options, { binaryIds, format, version = 0 } = this.#profile;
     this.#totals(summary);
     this.#rankings(summary);
     if (this.#shown > 0) {
@@ -130,14 +131,17 @@ class Report {
         this.#siteStatistics(kind, statistics);
       }
     }
-    if (options.detailedSummary) this.#out.text(detailedSummaryText(summary.cutoffs, summary.counts));
-    if (options.binaryIds && binaryIds.length > 0) this.#line(["Binary IDs: ", ...binaryIds].join("\n"));
+    if (options.detailedSummary) this.#text += detailedSummaryText(summary.cutoffs, summary.counts);
+    if (options.binaryIds && (binaryIds.length > 0 || format === "indexed")) {
+      this.#line(["Binary IDs: ", ...binaryIds].join("\n"));
+    }
     if (options.profileVersion) {
       // Of a raw file, LLVM prints the whole version word.
-      const variant = this.#profile.format === "raw" ? (this.#contents.variant & ~VARIANT_FRONT_END) >>> 0 : 0;
+      const variant = format === "raw" ? (this.#contents.variant & ~VARIANT_FRONT_END) >>> 0 : 0;
       this.#line(`Profile version: ${joinHalves(version, variant)}`);
     }
     if (options.temporalProfileTraces) this.#traces();
+    return this.#takeText();
   }
 
   #heading(record: number, suffix = ""): void {
@@ -223,15 +227,21 @@ class Report {
   }
 
   #name(record: number): string {
-    return this.#contents.names.name(this.#contents.records.nameIds[record]);
+    return this.#contents.names.name(this.#contents.records.nameId(record));
   }
 
   #nameOfHash(md5: bigint): string {
-    return hashesOf(this.#contents.names).nameOf(md5) ?? "";
+    return this.#contents.names.nameOf(md5) ?? "";
   }
 
   #line(text: string): void {
-    this.#out.text(text).u8(10);
+    this.#text += `${text}\n`;
+  }
+
+  #takeText(): string {
+    const text = this.#text;
+    this.#text = "";
+    return text;
   }
 }
 
