@@ -1,4 +1,5 @@
 import type { Table } from "../table/table.ts";
+import { formatCount, formatDelta, formatShareDelta } from "./numbers.ts";
 
 /** A run of text. Its style becomes a colour on a terminal and a class in HTML, and never carries meaning alone. */
 export interface Span {
@@ -48,4 +49,15 @@ export function spansOf(line: Line): Span[] {
 /** More cost is worse, and less is better. */
 export function styleOfDelta(delta: number | bigint): Span["style"] {
   return delta > 0 ? "worse" : delta < 0 ? "better" : undefined;
+}
+
+export function warningParts(warnings: Iterable<string>): Part[] {
+  return Array.from(warnings, (text) => ({ kind: "warning", text }));
+}
+
+/** "200 → 250 instructions (+50, +25.0%)" */
+export function changeLine(before: number, after: number, unit: string): (string | Span)[] {
+  const delta = after - before, relative = before > 0 && after > 0 ? `, ${formatShareDelta(delta / before)}` : "";
+  const text = delta === 0 ? "no change" : formatDelta(delta) + relative;
+  return [`${formatCount(before)} → ${formatCount(after)} ${unit} (`, { text, style: styleOfDelta(delta) }, ")"];
 }

@@ -29,3 +29,8 @@ export function checkOptions(options: ViewOptions): ViewOptions {
   }
   return options;
 }
+
+/** The rows of a summary, and of a page's table, unless `top` says otherwise. */
+export const SUMMARY_ROWS = 10, PAGE_ROWS = 1000;
+/** The functions whose graphs a page has. */
+export const PAGE_GRAPHS = 5;

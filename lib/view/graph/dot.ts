@@ -31,7 +31,7 @@ export function writeDot({ flow, nodes, links }: Sketch, whole: boolean): string
         `label="${linkLabel(flow, link, side).map(({ text }) => escapeDot(text)).join("\\n")}"`,
         `penwidth=${(1 + 4 * Math.sqrt(count / mostCount)).toFixed(1)}`,
         link.back && `color="${COLORS.loop}"`,
-        flow.counted === "edges" && count === 0 && "style=dotted",
+        link.exception ? "style=dashed" : flow.counted === "edges" && count === 0 && "style=dotted",
       ];
       const ends = [link.from, link.to].map((node) => `s${side}n${ids.get(node)}`).join(" -> ");
       lines.push(`    ${ends} [${attributes.filter(Boolean).join(", ")}];`);

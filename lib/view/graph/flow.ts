@@ -32,7 +32,6 @@ export interface FlowBlock {
 export interface BlockSide {
   address: bigint;
   size: number;
-  instructions: number;
   /** Executions or samples, by what the flow counted. */
   count: number;
   cost: number;
@@ -57,8 +56,8 @@ export interface CodeSide {
 export interface FlowEdge {
   from: number;
   to: number;
-  /** Whether it is one target of an indirect jump. */
-  indirect: boolean;
+  /** No profile counts the way from a call to its landing pad. */
+  kind: "direct" | "indirect" | "exception";
   sides: readonly (number | undefined)[];
 }
 

@@ -9,6 +9,7 @@ export function legendOf({ flow, nodes, links, foldedBlocks, omittedLinks }: Ske
     flow.counted === "edges" && "Edges show probability and count; dotted ones were never taken.",
     flow.counted === "samples" && "● marks an instruction's samples. Edges have no counts.",
     links.some((link) => link.back) && "Purple edges close a loop.",
+    links.some((link) => link.exception) && "Dashed edges lead to a landing pad.",
     isDiff && "Paired blocks share a label: + added, - removed, ~ changed.",
     nodes.some((node) => node.kind === "brief") && "Hover over a block for all its instructions.",
     foldedBlocks > 0 && `${plural(foldedBlocks, "colder block")} folded.`,

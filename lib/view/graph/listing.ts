@@ -20,7 +20,7 @@ const DIVIDER = " │ ";
 /** The function as annotated text, in two columns for a diff. */
 export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT_WIDTH): Line[] {
   const shown = selectBlocks(flow, options, LISTED_BLOCKS);
-  const loopHeads = new Set([...backEdges(flow)].filter((edge) => !edge.indirect).map((edge) => edge.to));
+  const loopHeads = new Set([...backEdges(flow)].filter((edge) => edge.kind !== "indirect").map((edge) => edge.to));
   const successors = Map.groupBy(flow.edges, (edge) => edge.from);
   const sideCount = flow.sides.length;
   const columns = Math.max(NARROWEST_SIDE, Math.floor((width - (sideCount - 1) * DIVIDER.length) / sideCount));
@@ -89,9 +89,12 @@ function codeRows(flow: FlowChart, block: FlowBlock, columns: number): Row[] {
 
 function successorRows(flow: FlowChart, edges: readonly FlowEdge[]): Row[] {
   const row = flow.sides.map((_, side): Span[] => {
-    const own = edges.flatMap(({ to, sides: { [side]: count } }) => count === undefined ? [] : [{ to, count }]);
+    const own = edges.flatMap(({ to, kind, sides: { [side]: count } }) =>
+      count === undefined ? [] : [{ to, kind, count }]
+    );
     const total = own.reduce((sum, { count }) => sum + count, 0);
-    const targets = own.sort((a, b) => b.count - a.count).slice(0, LISTED_SUCCESSORS).map(({ to, count }) => {
+    const targets = own.sort((a, b) => b.count - a.count).slice(0, LISTED_SUCCESSORS).map(({ to, kind, count }) => {
+      if (kind === "exception") return `${flow.blocks[to].label} on a throw`;
       return flow.blocks[to].label + (own.length > 1 && total > 0 ? ` ${formatShare(count / total, 0)}` : "");
     });
     if (own.length > targets.length) targets.push(`${own.length - targets.length} more`);

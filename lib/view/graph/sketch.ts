@@ -33,6 +33,7 @@ export interface Link {
   /** On each side where the link is one of a block's several ways out: how likely it is. */
   probabilities: (number | undefined)[];
   back: boolean;
+  exception: boolean;
 }
 
 // These were chosen by eye, on the hot functions of Lua, SQLite, CPython and LLVM.
@@ -84,7 +85,7 @@ function differs(block: FlowBlock): boolean {
 
 /** The edges of indirect jumps that share their targets with other such jumps, where there are enough to be a mesh. */
 function dispatchEdges({ edges }: FlowChart): Set<FlowEdge> {
-  const indirect = edges.filter((edge) => edge.indirect);
+  const indirect = edges.filter((edge) => edge.kind === "indirect");
   const sources = Map.groupBy(indirect, (edge) => edge.to);
   const meshed = new Set(indirect.filter((edge) => sources.get(edge.to)!.length >= 3).map((edge) => edge.from));
   return new Set(indirect.filter((edge) => meshed.has(edge.from)));
@@ -127,7 +128,7 @@ function foldRegions(flow: FlowChart, shown: Set<number>, dispatched: Set<FlowEd
 function linksOf(flow: FlowChart, nodeOf: Map<number, SketchNode>, dispatched: Set<FlowEdge>): Link[] {
   const back = backEdges({ ...flow, edges: flow.edges.filter((edge) => !dispatched.has(edge)) });
   const dispatch: SketchNode = { kind: "dispatch", blocks: [] };
-  const waysOut = Map.groupBy(flow.edges, (edge) => edge.from);
+  const waysOut = Map.groupBy(flow.edges.filter((edge) => edge.kind !== "exception"), (edge) => edge.from);
   const totalsOut = new Map(Array.from(waysOut, ([from, edges]) => [
     from,
     flow.sides.map((_, side) => {
@@ -140,11 +141,12 @@ function linksOf(flow: FlowChart, nodeOf: Map<number, SketchNode>, dispatched: S
   const add = (from: SketchNode | undefined, to: SketchNode | undefined, edge: FlowEdge) => {
     if (!from || !to || (from === to && from.kind === "region")) return;
     const link = links.getOrInsertComputed(from, () => new Map())
-      .getOrInsertComputed(to, () => ({ from, to, sides: [], probabilities: [], back: false }));
+      .getOrInsertComputed(to, () => ({ from, to, sides: [], probabilities: [], back: false, exception: true }));
+    link.exception &&= edge.kind === "exception";
     if (back.has(edge) && to.kind !== "region") link.back = to.startsLoop = true;
     edge.sides.forEach((count, side) => {
       if (count === undefined) return;
-      const sum = link.sides[side] = (link.sides[side] ?? 0) + count, total = totalsOut.get(edge.from)![side];
+      const sum = link.sides[side] = (link.sides[side] ?? 0) + count, total = totalsOut.get(edge.from)?.[side] ?? 0;
       if (total > 0 && from.blocks.length === 1 && to !== dispatch) link.probabilities[side] = sum / total;
     });
   };

@@ -91,11 +91,12 @@ function drawSide({ flow, nodes, links }: Sketch, cards: Cards, layout: Layout, 
   for (const [link, route] of layout.routes) {
     const count = link.sides[side];
     if (count === undefined) continue;
-    const counted = flow.counted === "edges";
+    const counted = flow.counted === "edges" && !link.exception;
     const ends = [link.from, link.to].map((node) => cards.get(node)![side].title).join(" → ");
     shapes.push(drawLink(route, {
       thickness: 1 + 4.5 * Math.sqrt(count / mostCount),
-      classes: [link.back && "back", counted && count === 0 && "untaken"].filter(Boolean).join(" "),
+      classes: [link.back && "back", link.exception && "exception", counted && count === 0 && "untaken"].filter(Boolean)
+        .join(" "),
       tooltip: counted ? `${ends}: ${formatCount(count)}` : ends,
       label: linkLabel(flow, link, side),
     }));

@@ -1,0 +1,71 @@
+import type { Binary } from "../../binary/binary.ts";
+import { type BinaryFunction, formatInstruction } from "../../binary/binary_function.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import type { FunctionRun } from "../../run/function_run.ts";
+import type { BlockSide, CodeSide, FlowChart } from "../graph/flow.ts";
+
+/** One function as one side of a chart: its graph, and its counts if it has a run. */
+export class ChartSide {
+  readonly function: BinaryFunction;
+  readonly run: FunctionRun | undefined;
+  readonly graph: FlowGraph;
+  readonly binary: Binary;
+  readonly #pads: Set<number>;
+
+  constructor(fn: BinaryFunction, run?: FunctionRun) {
+    this.function = fn;
+    this.run = run;
+    this.graph = run?.graph ?? fn.graph;
+    this.binary = fn.binary as Binary;
+    this.#pads = new Set(this.graph.facts.pads.values());
+  }
+
+  get counted(): FlowChart["counted"] {
+    return !this.run ? "nothing" : this.run.counts.samples ? "samples" : "edges";
+  }
+
+  /** Whether a block is only the nops that align the next one, and so no part of the flow. */
+  isPadding(block: number): boolean {
+    const { graph } = this;
+    return block > 0 && graph.isPadding(block) && graph.incoming(block).length === 0 && !this.run?.costs[block];
+  }
+
+  /** A chain of blocks as one. */
+  blocks(chain: readonly number[]): BlockSide {
+    const { graph, run } = this, { code } = graph, [first] = chain, start = graph.starts[first];
+    const sum = (value: (block: number) => number) => chain.reduce((total, block) => total + value(block), 0);
+    const roles = [
+      first === 0 && "entry",
+      this.#pads.has(start) && "landing pad",
+      start >= code.rangeStarts[1] && "split off",
+    ];
+    const last = graph.last(first);
+    return {
+      address: this.#address(start),
+      size: code.address(last) + code.size(last) - code.address(start),
+      count: !run ? 0 : run.counts.samples ? sum((block) => run.counts.blocks[block]) : run.counts.blocks[first],
+      cost: sum((block) => run?.costs[block] ?? 0),
+      roles: roles.filter((role) => role !== false),
+    };
+  }
+
+  instruction(index: number, labelOf: (block: number) => string, withSource: boolean): CodeSide {
+    return {
+      address: this.#address(index),
+      text: formatInstruction(this.function, index, (target) => labelOf(this.graph.blockOf(target))),
+      samples: this.run?.counts.samples?.get(index)?.samples,
+      source: withSource ? this.#source(index) : undefined,
+    };
+  }
+
+  #address(index: number): bigint {
+    return BigInt(this.binary.elf.formatAddress(this.graph.code.address(index)));
+  }
+
+  #source(index: number): CodeSide["source"] {
+    const [frame] = this.binary.debugInfo.frames(this.graph.code.address(index));
+    if (!frame?.line) return undefined;
+    const texts = this.run?.run.sources ?? this.binary.sources;
+    return { file: frame.file, line: frame.line, text: texts.text(frame.file, frame.line) };
+  }
+}
