@@ -1,10 +1,13 @@
+import { HotlensError } from "../io/error.ts";
 import { addTally, type Aggregate, EventCounts, Tallies } from "./aggregate.ts";
 import type { RecordingFormat } from "./detect.ts";
 import { Locations } from "./locations.ts";
 import { type Process, Processes } from "./processes.ts";
-import { joinWords, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "./records.ts";
+import { joinWords, NO_PID, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "./records.ts";
 import { Resolver } from "./resolver.ts";
 import { TraceCache } from "./trace_cache.ts";
+
+const PIDS_SHOWN = 10;
 
 export interface AggregateOptions {
   /** Takes only this process's samples; the others are tallied as a program that mapped nothing. */
@@ -28,6 +31,8 @@ export class Aggregator implements RecordSink {
   readonly #events: EventCounts[] = [];
   /** By event. */
   readonly #filteredOut: Tallies[] = [];
+  readonly #otherPids = new Set<number>();
+  #hasTaken = false;
 
   constructor(file: string, { pid, branches = true, dataReach = 0 }: AggregateOptions) {
     this.#file = file;
@@ -48,9 +53,11 @@ export class Aggregator implements RecordSink {
   sample(sample: Sample): void {
     const process = this.#processes.get(sample.pid), counts = this.#events[sample.event] ??= new EventCounts();
     if (!this.#takes(process)) {
+      if (this.#otherPids.size < PIDS_SHOWN) this.#otherPids.add(process.pid);
       const tally = { samples: 1, period: sample.period, branches: sample.branchCount };
       return addTally((this.#filteredOut[sample.event] ??= new Tallies()).of(this.#locations.unknown.id), tally);
     }
+    this.#hasTaken = true;
     const tallies = process.tallies[sample.event] ??= new Tallies();
     const location = this.#resolver.locateSample(process, sample);
     const tally = tallies.of(this.#locations.objectId(location));
@@ -73,6 +80,12 @@ export class Aggregator implements RecordSink {
   finish(format: RecordingFormat, { events: names, buildIds, lost, warnings }: RecordingFacts): Aggregate {
     this.#traces.flush();
     const locations = this.#locations, hasMappings = this.#processes.anyone.regions.length > 0;
+    if (this.#pid !== undefined && !this.#hasTaken && this.#filteredOut.length > 0) {
+      const others = [...this.#otherPids].map((pid) => pid === NO_PID ? "(none given)" : pid).join(", ");
+      throw new HotlensError(`it has no samples of process ${this.#pid}; others that it has are ${others}`, {
+        file: this.#file,
+      });
+    }
     const programs = [...this.#processes.finish(), { objects: new Set<number>(), tallies: this.#filteredOut }];
     for (const object of locations.objects) object.buildId ??= buildIds.get(object.path);
     const events = names.map((name, index) => {

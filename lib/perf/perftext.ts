@@ -8,7 +8,7 @@ import { parsePerftextHeader, type SectionName, type TextSection } from "./perft
 import { emptyFacts, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "./records.ts";
 import { ScriptReader } from "./script.ts";
 import { parseTaskLine, RECORD_PREFIX } from "./script_tasks.ts";
-import { fileRange, Spool } from "./spool.ts";
+import { fileRange, Spool, spooling } from "./spool.ts";
 
 const TAB = 9, HASH = 35;
 
@@ -70,7 +70,7 @@ async function surveySections(input: Input, sections: TextSection[], spools: Dis
     const spool = hasSamples && counts && path === undefined ? spools.use(new Spool()) : undefined;
     const again = () => streamLines(spool?.chunks() ?? fileRange(path!, offset, size), file, firstLine);
     const survey: Survey = { tasks: [], samples: 0, lines: again };
-    for await (const lines of streamLines(copying(cursor.until(offset + size), spool), file, firstLine)) {
+    for await (const lines of streamLines(spooling(cursor.until(offset + size), spool), file, firstLine)) {
       while (lines.next()) {
         if (!counts || (lines.unterminated && cursor.position < offset + size)) continue;
         if (name === "BUILDIDS") readBuildId(lines, facts);
@@ -83,13 +83,6 @@ async function surveySections(input: Input, sections: TextSection[], spools: Dis
   await cursor.skipTo(Infinity);
   checkSize(sections, cursor.position, input);
   return surveys;
-}
-
-async function* copying(chunks: AsyncIterable<Uint8Array>, spool: Spool | undefined): AsyncGenerator<Uint8Array> {
-  for await (const chunk of chunks) {
-    spool?.write(chunk);
-    yield chunk;
-  }
 }
 
 function checkSize(sections: TextSection[], found: number, { name: file, head }: Input): void {

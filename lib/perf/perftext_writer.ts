@@ -1,5 +1,6 @@
 import type { Aggregate, EventCounts } from "./aggregate.ts";
 import { isMemoryEvent } from "./event_choice.ts";
+import type { PerftextSink } from "./perftext.ts";
 import { formatPerftextHeader, SECTION_NAMES, type SectionName } from "./perftext_header.ts";
 import {
   BRANCH_WORDS,
@@ -8,7 +9,6 @@ import {
   hexWords,
   MISPREDICTED,
   PREDICTED,
-  type RecordSink,
   type Sample,
   type TaskRecord,
   TO,
@@ -20,10 +20,11 @@ import { Spool } from "./spool.ts";
  * Makes a PERFTEXT container of one event. It takes the records of a second reading: the first, which gave the
  * aggregate, found the build-ids and the events' names.
  */
-export class PerftextWriter implements RecordSink {
+export class PerftextWriter implements PerftextSink {
   readonly #events: readonly EventCounts[];
   readonly #event: number;
   readonly #branches: boolean;
+  readonly #pid: number | undefined;
   readonly #sections: Record<SectionName, Spool> = {
     BUILDIDS: new Spool(),
     MMAP: new Spool(),
@@ -34,10 +35,11 @@ export class PerftextWriter implements RecordSink {
   /** The times are made up: they only keep the order of the records in MMAP and TASK. */
   #microseconds = 0;
 
-  constructor({ events, locations }: Aggregate, event: EventCounts, branches: boolean) {
+  constructor({ events, locations }: Aggregate, event: EventCounts, branches: boolean, pid: number | undefined) {
     this.#events = events;
     this.#event = events.indexOf(event);
     this.#branches = branches;
+    this.#pid = pid;
     for (const { buildId, path, addressing } of locations.objects) {
       if (buildId && addressing === "file") this.#sections.BUILDIDS.write(`${buildId} ${oneLine(path)}\n`);
     }
@@ -50,16 +52,21 @@ export class PerftextWriter implements RecordSink {
   }
 
   sample(sample: Sample): void {
-    const { MMAP, MAIN, TASK, MEM } = this.#sections, { name } = this.#events[sample.event];
-    const pid = column(sample.pid, 5), event = `${name.replace(/\s/g, "_") || "unknown"}:`;
-    const address = column(hexWords(sample.low, sample.high), 16);
-    if (isMemoryEvent(name)) {
-      MEM.write(`${pid} ${event} ${column(hexWords(sample.dataLow, sample.dataHigh), 16)} ${address}\n`);
-    }
-    if (sample.event !== this.#event) return;
-    MAIN.write(this.#branches ? `${pid} ${formatBranches(sample)}\n` : `${pid} ${event} ${address}\n`);
+    this.access(sample);
+    if (sample.event !== this.#event || !this.#takes(sample)) return;
+    const { MMAP, MAIN, TASK } = this.#sections, pid = column(sample.pid, 5);
+    const fields = this.#branches
+      ? formatBranches(sample)
+      : `${this.#label(sample)} ${address(sample.low, sample.high)}`;
+    MAIN.write(`${pid} ${fields}\n`);
     MMAP.write(`${pid}\n`);
     TASK.write(`${pid}\n`);
+  }
+
+  access(sample: Sample): void {
+    if (!isMemoryEvent(this.#events[sample.event].name) || !this.#takes(sample)) return;
+    const addresses = `${address(sample.dataLow, sample.dataHigh)} ${address(sample.low, sample.high)}`;
+    this.#sections.MEM.write(`${column(sample.pid, 5)} ${this.#label(sample)} ${addresses}\n`);
   }
 
   /** The container. A chunk's memory is reused for the next one. */
@@ -71,6 +78,18 @@ export class PerftextWriter implements RecordSink {
   [Symbol.dispose](): void {
     for (const name of SECTION_NAMES) this.#sections[name][Symbol.dispose]();
   }
+
+  #takes({ pid }: Sample): boolean {
+    return this.#pid === undefined || pid === this.#pid;
+  }
+
+  #label({ event }: Sample): string {
+    return `${this.#events[event].name.replace(/\s/g, "_") || "unknown"}:`;
+  }
+}
+
+function address(low: number, high: number): string {
+  return column(hexWords(low, high), 16);
 }
 
 function column(value: string | number, width: number): string {

@@ -1,5 +1,6 @@
 import { ByteWriter } from "../io/byte_writer.ts";
 import { systemError } from "../io/error.ts";
+import type { Input } from "../io/input.ts";
 
 const CHUNK_BYTES = 1 << 20;
 const MEMORY_BYTES = 32 << 20;
@@ -58,6 +59,43 @@ export class Spool {
     }
     this.#stored += bytes.length;
     this.#held.length = 0;
+  }
+}
+
+/** Copies chunks into a spool as they pass. */
+export async function* spooling(
+  chunks: AsyncIterable<Uint8Array>,
+  spool: Spool | undefined,
+): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    spool?.write(chunk);
+    yield chunk;
+  }
+}
+
+/** Lets an input be streamed a second time: from its file if it has one, and otherwise from a copy. */
+export class Replayable {
+  readonly first: Input;
+  readonly #spool: Spool | undefined;
+
+  constructor(input: Input) {
+    const spool = this.#spool = input.path === undefined ? new Spool() : undefined;
+    this.first = { ...input, chunks: () => spooling(input.chunks(), spool) };
+  }
+
+  /** Call it once `first` has been read to its end. */
+  again(): Input {
+    const { path, size } = this.first, stored = this.#spool?.chunks() ?? fileRange(path!, 0, size!);
+    return {
+      ...this.first,
+      async *chunks() {
+        yield* stored;
+      },
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.#spool?.[Symbol.dispose]();
   }
 }
 

@@ -1,0 +1,119 @@
+import { basename } from "node:path";
+import type { Binary } from "../binary/binary.ts";
+import { addCounts, type Count } from "../io/count.ts";
+import { HotlensError } from "../io/error.ts";
+import type { Input } from "../io/input.ts";
+import { addTally, type Tally } from "../perf/aggregate.ts";
+import { isMemoryEvent } from "../perf/event_choice.ts";
+import type { RecordedObject } from "../perf/locations.ts";
+import { OUTSIDE } from "../perf/placement.ts";
+import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import { eventKind } from "../profile/branch/merger.ts";
+import type { Observation, Outside, OutsideReason } from "./observation.ts";
+import { NO_FUNCTION } from "./placement.ts";
+import { type PlacedRecording, placeRecording, type RecordingOptions } from "./recording_placement.ts";
+import { addTraces, BoltPlaces } from "./recording_traces.ts";
+
+export type { RecordingOptions };
+
+/** Recordings of the right build have next to no mismatching traces; signals and faults of the hardware cause a few. */
+const NOTABLE_MISMATCH = 0.05;
+
+/** Reads a recording in any form, and gives its counts in a binary's functions and what fell elsewhere. */
+export async function observeRecording(binary: Binary, input: Input, options: RecordingOptions): Promise<Observation> {
+  return observePlaced(binary, await placeRecording(binary.elf, input, options));
+}
+
+export function observePlaced(binary: Binary, recording: PlacedRecording): Observation {
+  const { aggregate: { file }, event, branches, placement } = recording, warnings = [...recording.warnings];
+  const events = branches || event.name === "" ? [] : [event.name.replace(/\s/g, "_")];
+  const builder = new BranchProfileBuilder({ mode: branches ? "branches" : "samples", events });
+  let periods: Observation["periods"];
+  if (branches) {
+    const { checked, mismatching } = addTraces(builder, binary, event, placement);
+    if (mismatching > checked * NOTABLE_MISMATCH) {
+      const percent = Math.round(100 * mismatching / checked);
+      warnings.push(
+        `${file}: ${percent}% of its traces do not follow the code of ${binary.file}; is it of another build, or was it recorded with a branch filter other than -j any?`,
+      );
+    }
+    addAccesses(builder, binary, recording);
+  } else {
+    const sums = addSamples(builder, binary, recording);
+    if (event.total.period > 0) periods = { unit: periodUnit(event.name), sums };
+  }
+  const profile = builder.finish();
+  if (profile.store.records.length === 0) {
+    throw new HotlensError(`nothing in it can be counted in a function of ${binary.file}`, { file });
+  }
+  return { file, profile, sampled: true, periods, outside: findOutside(binary, recording), warnings };
+}
+
+function periodUnit(event: string): string {
+  const kind = eventKind(event);
+  return kind === "cpu-clock" || kind === "task-clock" ? "nanoseconds" : kind || "events";
+}
+
+/** Returns the sum of the periods of each record. */
+function addSamples(builder: BranchProfileBuilder, binary: Binary, { event, placement }: PlacedRecording): number[] {
+  const sums = new Map<number, { count: Count; period: number }>(), places = new BoltPlaces(binary);
+  for (const { a, count, extra } of event.samples) {
+    const address = placement.address(a);
+    if (!binary.functionAt(address)) continue;
+    const sum = sums.getOrInsert(address, { count: 0, period: 0 });
+    sum.count = addCounts(sum.count, count);
+    sum.period += Number(extra);
+  }
+  return [...sums].sort(([a], [b]) => a - b).map(([address, { count, period }]) => {
+    builder.addSample(...places.of(address), count);
+    return period;
+  });
+}
+
+/** Like perf2bolt, this keeps only the loads from the binary's own variables. */
+function addAccesses(builder: BranchProfileBuilder, binary: Binary, { aggregate, placement }: PlacedRecording): void {
+  const places = new BoltPlaces(binary);
+  const accesses = aggregate.events.filter(({ name }) => isMemoryEvent(name)).flatMap(({ accesses }) => [...accesses])
+    .map(({ a, b, count }) => ({ address: placement.address(a), distance: b, count }))
+    .sort((x, y) => x.address - y.address || x.distance - y.distance);
+  for (const { address, distance, count } of accesses) {
+    const [name, offset] = places.of(address),
+      variable = name === null ? undefined : places.variableAt(address + distance);
+    if (variable) builder.addMemory(name, offset, ...variable, count);
+  }
+}
+
+function findOutside(binary: Binary, { aggregate, event, branches, placement }: PlacedRecording): Outside[] {
+  const { locations, programs, events, lost } = aggregate,
+    rows = new Map<string, { reason: OutsideReason; tally: Tally }>();
+  const add = ([reason, name]: readonly [OutsideReason, string], tally: Tally) =>
+    addTally(rows.getOrInsert(name, { reason, tally: { samples: 0, period: 0, branches: 0 } }).tally, tally);
+  const rowOf = (object: RecordedObject): [OutsideReason, string] => {
+    const path = object.path || locations.unknown.path;
+    return [
+      object === locations.kernel ? "kernel" : "other object",
+      path.startsWith("[") ? path : `[${basename(path)}]`,
+    ];
+  };
+  for (const { objects, tallies } of programs) {
+    const ranBinary = objects.values().some((id) => placement.isBinary(id));
+    for (const [id, tally] of tallies[events.indexOf(event)] ?? []) {
+      if (!ranBinary) add(["other process", "[other processes]"], tally);
+      else if (!placement.isBinary(id)) add(rowOf(locations.objects[id]), tally);
+    }
+  }
+  for (const { a, b, count, extra } of branches ? event.traces : event.samples) {
+    const location = branches ? b : a, id = locations.objectId(location), address = placement.address(location);
+    if (!placement.isBinary(id) || binary.functionAt(address)) continue;
+    const isElsewhere = address === OUTSIDE && locations.objects[id].path === "";
+    const tally = { samples: Number(count), branches: Number(count), period: Number(extra) };
+    add(isElsewhere ? rowOf(locations.unknown) : ["no function", NO_FUNCTION], tally);
+  }
+  // What a lost sample held is unknown: it counts once, and weighs what the others do on average.
+  const { total } = event;
+  add(["lost", "[lost]"], { samples: lost, branches: lost, period: Math.round(lost * total.period / total.samples) });
+  return Array.from(rows, ([name, { reason, tally }]): Outside => {
+    if (branches) return { reason, name, count: tally.branches };
+    return { reason, name, count: tally.samples, period: total.period > 0 ? tally.period : undefined };
+  }).filter(({ count }) => count > 0);
+}

@@ -1,0 +1,174 @@
+/** Turns the traces of a recording into the records of a BOLT profile, by perf2bolt's rules. */
+import { Flow } from "../arch/instructions.ts";
+import type { Binary } from "../binary/binary.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { Fragment } from "../binary/fragments.ts";
+import { STB_LOCAL } from "../elf/symbol_table.ts";
+import type { Count } from "../io/count.ts";
+import type { EventCounts } from "../perf/aggregate.ts";
+import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN } from "../perf/locations.ts";
+import { OUTSIDE, type Placement } from "../perf/placement.ts";
+import type { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+
+/** A jump from `branch` to `start`, then straight on to `end`. Each is an address of the binary, or `OUTSIDE`. */
+interface Trace {
+  branch: number;
+  start: number;
+  end: number;
+  /** False where pre-aggregated text gives only the straight part. */
+  hasBranch: boolean;
+  /** Whether the trace is known to begin where a call came back. */
+  isReturn: boolean;
+  /** Whether it may have begun so: it was entered from outside its function. */
+  isFromOutside: boolean;
+  count: Count;
+  mispredicted: Count;
+}
+
+/** Names places in a binary as perf2bolt does: by the fragment, with `.cold` ones under their own name. */
+export class BoltPlaces {
+  readonly #binary: Binary;
+  readonly #names = new Map<Fragment, string>();
+  /** The indexes of the local symbols, by name. */
+  #localSymbols: Map<string, number[]> | undefined;
+
+  constructor(binary: Binary) {
+    this.#binary = binary;
+  }
+
+  /** The name and the offset; `null` and 0 for an address in no function. */
+  of(address: number): [name: string | null, offset: number] {
+    const fragment = this.#binary.symbols.fragmentAt(address);
+    if (!fragment) return [null, 0];
+    return [this.#names.getOrInsertComputed(fragment, () => this.#name(fragment)), address - fragment.address];
+  }
+
+  /** The same for data. */
+  variableAt(address: number): [name: string, offset: number] | undefined {
+    const { image } = this.#binary, variable = image.objectAt(address), table = image.symbols;
+    if (!variable || !table) return undefined;
+    this.#localSymbols ??= Map.groupBy(
+      Array.from({ length: table.length }, (_, index) => index).filter((index) => table.binding(index) === STB_LOCAL),
+      (index) => table.name(index),
+    );
+    const starts = (this.#localSymbols.get(variable.symbol) ?? []).map((index) => table.address(index));
+    const ordinal = starts.sort((a, b) => a - b).indexOf(address - variable.offset) + 1;
+    return [ordinal > 0 ? `${variable.symbol}/${ordinal}` : variable.symbol, variable.offset];
+  }
+
+  /** Of several names, BOLT takes the first in the symbol table, where the locals come first. */
+  #name(fragment: Fragment): string {
+    const { symbols } = this.#binary;
+    const local = fragment.symbols.find((symbol) =>
+      symbol.address === fragment.address && symbol.binding === STB_LOCAL && !symbol.isLabel
+    );
+    const name = symbols.boltName(local ?? fragment.symbols[0]);
+    // That goes for the stub of a shared object's own function too.
+    const target = fragment.origin === "plt" ? symbols.resolve(name.slice(0, -"@PLT".length))?.fragment : undefined;
+    const stub = target && target.origin !== "plt" ? `${this.#name(target)}@PLT` : name;
+    return symbols.resolve(stub)?.fragment === fragment ? stub : name;
+  }
+}
+
+/** Adds the jumps and the fall-throughs of an event. Says how many traces lay in the code, and how many of those it cannot have made. */
+export function addTraces(
+  builder: BranchProfileBuilder,
+  binary: Binary,
+  event: EventCounts,
+  placement: Placement,
+): { checked: number; mismatching: number } {
+  const traces = placeTraces(binary, event, placement), places = new BoltPlaces(binary);
+  const blocks = new BoltBlocks(binary, traces);
+  let checked = 0, mismatching = 0;
+  for (const trace of traces) {
+    const { branch, start, end, count } = trace;
+    const [from, fromOffset] = places.of(branch), [to, toOffset] = places.of(start);
+    if (trace.hasBranch && !trace.isReturn && (from !== null || to !== null)) {
+      builder.addBranch(from, fromOffset, to, toOffset, count, trace.mispredicted);
+    }
+    if (to === null || !binary.symbols.fragmentAt(end)) continue;
+    const crossings = blocks.crossings(trace), base = start - toOffset;
+    checked += Number(count);
+    if (!crossings) mismatching += Number(count);
+    for (const [last, next] of crossings ?? []) builder.addBranch(to, last - base, to, next - base, count);
+  }
+  return { checked, mismatching };
+}
+
+/** Sorted by address, so that the profile does not depend on the form that the recording came in. */
+function placeTraces(binary: Binary, event: EventCounts, placement: Placement): Trace[] {
+  const traces: Trace[] = [], { symbols } = binary;
+  for (const { a, b, c, count, extra } of event.traces) {
+    const branch = placement.address(a), start = placement.address(b);
+    if (branch === OUTSIDE && start === OUTSIDE) continue;
+    traces.push({
+      branch,
+      start,
+      end: placement.address(c),
+      hasBranch: a !== FALL_THROUGH && a !== FROM_OUTSIDE && a !== FROM_RETURN,
+      isReturn: a === FROM_RETURN || event.returns.has(a) || flowAt(binary, branch) === Flow.Return,
+      isFromOutside: a !== FALL_THROUGH && symbols.fragmentAt(branch) !== symbols.fragmentAt(start),
+      count,
+      mispredicted: extra,
+    });
+  }
+  return traces.sort((x, y) => x.branch - y.branch || x.start - y.start || x.end - y.end);
+}
+
+function flowAt(binary: Binary, address: number): number | undefined {
+  const code = binary.functionAt(address)?.code, index = code?.indexAt(address) ?? -1;
+  return index < 0 ? undefined : code!.flow(index);
+}
+
+/** Where BOLT's blocks begin, with the targets of indirect jumps that only the recording shows. */
+class BoltBlocks {
+  readonly #binary: Binary;
+  /** For each instruction, 1 if it begins a block. */
+  readonly #leaders = new Map<BinaryFunction, Uint8Array>();
+
+  constructor(binary: Binary, traces: readonly Trace[]) {
+    this.#binary = binary;
+    for (const { branch, start } of traces) {
+      const fn = binary.functionAt(start);
+      if (!fn || fn.isPlt || fn !== binary.functionAt(branch) || flowAt(binary, branch) !== Flow.IndirectJump) continue;
+      const target = fn.code.indexAt(start);
+      if (target >= 0) this.#leadersOf(fn)[target] = 1;
+    }
+  }
+
+  /**
+   * For each boundary of blocks that a trace runs across, the addresses of the instructions on its two sides.
+   * `undefined` if the code has no straight way from the trace's start to its end.
+   */
+  crossings(trace: Trace): [last: number, next: number][] | undefined {
+    const { start, end } = trace, { symbols, all } = this.#binary, fragment = symbols.fragmentAt(start)!;
+    const fn = all[fragment.owner];
+    if (fn.isPlt) return [];
+    if (start > end || symbols.fragmentAt(end) !== fragment) return undefined;
+    const { code } = fn,
+      leaders = this.#leadersOf(fn),
+      last = code.indexAround(end),
+      crossings: [number, number][] = [];
+    let index = code.indexAround(start);
+    // A call's return is never recorded, so the step from the call to the block after it is counted here.
+    if (trace.isFromOutside && start > fragment.address && code.address(index) === start && code.isCall(index - 1)) {
+      if (trace.isReturn || !fn.graph.facts.leaders.includes(index)) index--;
+    }
+    for (; index < last; index++) {
+      if (code.flow(index) >= Flow.Jump) return undefined;
+      if (leaders[index + 1]) crossings.push([code.address(index), code.address(index + 1)]);
+    }
+    return crossings;
+  }
+
+  #leadersOf(fn: BinaryFunction): Uint8Array {
+    let leaders = this.#leaders.get(fn);
+    if (leaders) return leaders;
+    const { graph } = fn;
+    this.#leaders.set(fn, leaders = new Uint8Array(fn.code.length));
+    for (let block = 0; block < graph.blockCount; block++) {
+      if (!graph.isJoinedJump(block)) leaders[graph.starts[block]] = 1;
+    }
+    return leaders;
+  }
+}
