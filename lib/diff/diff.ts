@@ -21,6 +21,7 @@ import {
   FUNCTION_COLUMNS,
   type FunctionDiffRow,
 } from "./rows.ts";
+import { type LineDiffRow, lineDiffTable, type SourceFunctionDiffRow, sourceFunctionDiffTable } from "./source_rows.ts";
 
 /** Options for `diff`. */
 export interface DiffOptions extends MeasureOptions, ProgressOptions {
@@ -130,6 +131,19 @@ export class Diff {
       EDGE_COLUMNS,
       isSamples ? NO_EDGES_NOTE : undefined,
     );
+  }
+
+  /**
+   * The change by source line. Lines are paired by their text, so one that only moved shows no change; where the
+   * sources are not found, by their function and their offset from its first line.
+   */
+  lines(): Table<LineDiffRow> {
+    return lineDiffTable(this.comparison, this.#unplaced());
+  }
+
+  /** The change by the function that the code was written in, so that a change of inlining shows only what it cost. */
+  sourceFunctions(): Table<SourceFunctionDiffRow> {
+    return sourceFunctionDiffTable(this.comparison, this.#unplaced());
   }
 
   /**

@@ -68,6 +68,11 @@ export class DebugInfo {
     return this.#unitAt(address)?.frames(address) ?? NO_FRAMES;
   }
 
+  /** Whether the code at an address was compiled with debug information. Unlike `frames`, this reads no unit. */
+  covers(address: number): boolean {
+    return this.#rangeAt(address) !== undefined;
+  }
+
   /** The function whose code holds an address, then each one that was inlined anywhere in it. */
   functionsAt(address: number): SourceFunction[] {
     return this.#unitAt(address)?.functionsAt(address) ?? [];
@@ -110,14 +115,18 @@ export class DebugInfo {
     });
   }
 
-  #unitAt(address: number): UnitFrames | undefined {
+  #rangeAt(address: number): UnitRange | undefined {
     const dwarf = this.#open();
     if (!dwarf) return undefined;
-    const range = (this.#listed ??= this.#readListed(dwarf)).get(address) ??
+    return (this.#listed ??= this.#readListed(dwarf)).get(address) ??
       (this.#unlisted ??= this.#readUnlisted(dwarf)).get(address);
-    if (!range) return undefined;
-    if (!this.#units.has(range.unitOffset)) this.#units.set(range.unitOffset, this.#readUnit(dwarf, range.unitOffset));
-    return this.#units.get(range.unitOffset);
+  }
+
+  #unitAt(address: number): UnitFrames | undefined {
+    const offset = this.#rangeAt(address)?.unitOffset;
+    if (offset === undefined) return undefined;
+    if (!this.#units.has(offset)) this.#units.set(offset, this.#readUnit(this.#dwarf!, offset));
+    return this.#units.get(offset);
   }
 
   #readUnit(dwarf: DwarfFile, offset: number): UnitFrames | undefined {

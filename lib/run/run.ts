@@ -12,6 +12,7 @@ import {
   functionColumns,
   type FunctionRow,
 } from "./rows.ts";
+import { type LineRow, lineTable, type SourceFunctionRow, sourceFunctionTable } from "./source_rows.ts";
 
 /**
  * A binary with a profile laid on it. Its tables list what has cost, dearest first, and each adds up to `total`.
@@ -39,10 +40,9 @@ export class Run {
   readonly unit: string;
   /** The cost of everything, averaged over the repeats. */
   readonly total: number;
-  /** What loading it had to say. */
-  readonly warnings: readonly string[];
   /** @internal */
   readonly costs: Costs;
+  readonly #warnings: readonly string[];
 
   /** @internal */
   constructor(costs: Costs, warnings: readonly string[]) {
@@ -53,8 +53,13 @@ export class Run {
     this.event = costs.measure.event;
     this.unit = costs.unit;
     this.total = costs.total;
-    this.warnings = warnings;
+    this.#warnings = warnings;
     this.costs = costs;
+  }
+
+  /** What loading it had to say, and then reading its debug information and sources, once those are used. */
+  get warnings(): readonly string[] {
+    return [...new Set([...this.#warnings, ...this.binary.debugInfo.warnings, ...this.costs.sources.warnings])];
   }
 
   /** Cost by function, with `.cold` fragments folded into their parents. */
@@ -94,6 +99,16 @@ export class Run {
   edges(): Table<EdgeRow> {
     const rows = this.costs.hot.flatMap((fn) => fn.edges().filter(({ count }) => count > 0).toArray());
     return new Table(rows, edgeTableOptions(this.mode === "branches")).top(0);
+  }
+
+  /** Cost by source line, wherever its code was inlined. What has no line is a row for each function. */
+  lines(): Table<LineRow> {
+    return lineTable(this.costs);
+  }
+
+  /** Cost by the function that the code was written in, wherever it was inlined. */
+  sourceFunctions(): Table<SourceFunctionRow> {
+    return sourceFunctionTable(this.costs);
   }
 
   /** One function, by symbol, demangled name or address. Of several with that name, the only one that ran is meant. */

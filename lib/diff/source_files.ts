@@ -1,0 +1,120 @@
+import { posix } from "node:path";
+import { type SideName, SIDES } from "../match/matching.ts";
+import type { SourceMap, WrittenFunction } from "../run/source_map.ts";
+import { pairByOffset } from "./line_offset_pairing.ts";
+import { type LinePairing, SAME_LINES } from "./line_pairing.ts";
+import { pairByText } from "./line_text_pairing.ts";
+
+export type BySide<T> = Record<SideName, T>;
+
+export function bySide<T>(make: (side: SideName) => T): BySide<T> {
+  return { before: make("before"), after: make("after") };
+}
+
+export function otherSide(side: SideName): SideName {
+  return side === "before" ? "after" : "before";
+}
+
+/** Puts something of one side and its counterpart in the order before, after. */
+export function inOrder<T>(side: SideName, own: T, other: T): [before: T, after: T] {
+  return side === "before" ? [own, other] : [other, own];
+}
+
+/** Lines past a function's last line with cost help to find out whether that one has shifted. */
+const LINES_BEYOND = 30;
+/** Further than this from a function's first line, or into a file, a line number is taken for damage. */
+const MAX_LINES = 2 ** 20;
+
+/** Which source file of one build is which of the other, whatever folders they were built in, and which line is which. */
+export class SourceFiles {
+  readonly #maps: BySide<SourceMap>;
+  readonly #partners = bySide(() => new Map<string, string | undefined>());
+  readonly #byBaseName: BySide<Map<string, string[]>>;
+  readonly #columns = bySide(() => new Map<string, Map<number, number[]>>());
+  readonly #byText = new Map<string, Map<string, LinePairing | undefined>>();
+  readonly #byShape = new Map<string, Map<string, LinePairing>>();
+
+  /** `files` are those with cost, and `functions` the pairs of functions, which show where renamed files went. */
+  constructor(maps: BySide<SourceMap>, files: BySide<Set<string>>, functions: Map<WrittenFunction, WrittenFunction>) {
+    this.#maps = maps;
+    this.#byBaseName = bySide((side) => Map.groupBy(files[side], (file) => posix.basename(file)));
+    const moves = [...functions].map(([before, after]) => ({ before: before.file, after: after.file }));
+    for (const side of SIDES) {
+      for (const [file, own] of Map.groupBy(moves, (move) => move[side])) {
+        const votes = [...Map.groupBy(own, (move) => move[otherSide(side)])];
+        // One function that moved to another file must not take its old file with it.
+        votes.sort(([a, forA], [b, forB]) =>
+          sharedEnding(file, b) - sharedEnding(file, a) || forB.length - forA.length
+        );
+        if (file && votes[0][0]) this.#partners[side].set(file, votes[0][0]);
+      }
+    }
+  }
+
+  partner(side: SideName, file: string): string | undefined {
+    return this.#partners[side].getOrInsertComputed(file, () => {
+      const other = otherSide(side), namesakes = this.#byBaseName[other].get(posix.basename(file)) ?? [];
+      if (this.#maps[other].binary.debugInfo.sourceFile(file)) return file;
+      return namesakes.toSorted((a, b) => sharedEnding(file, b) - sharedEnding(file, a))[0];
+    });
+  }
+
+  /** The pairing of two files' lines where their content is known: from their text, or as the same by checksum. */
+  byContent(before: string, after: string): LinePairing | undefined {
+    return this.#byText.getOrInsertComputed(before, () => new Map())
+      .getOrInsertComputed(after, () => this.#compareContent(before, after));
+  }
+
+  /** For lines outside any function of their file, such as an included table of cases. */
+  byFileOffset(before: string, after: string): LinePairing {
+    return this.#byShape.getOrInsertComputed(before, () => new Map()).getOrInsertComputed(after, () => {
+      const last = (side: SideName, file: string) =>
+        this.#columnsOf(side, file).keys().reduce((a, b) => Math.max(a, b), 0);
+      return this.byOffset(
+        { file: before, line: 1 },
+        { file: after, line: 1 },
+        Math.max(last("before", before), last("after", after)),
+      );
+    });
+  }
+
+  /** Pairs the `span` lines that follow two places. */
+  byOffset(before: Place, after: Place, span: number): LinePairing {
+    const shapesFrom = (side: SideName, { file, line }: Place) => {
+      const columns = this.#columnsOf(side, file), shapes = new Array<string>(Math.min(span + LINES_BEYOND, MAX_LINES));
+      for (let i = 0; i < shapes.length; i++) shapes[i] = columns.get(line + i)?.sort((a, b) => a - b).join() ?? "";
+      return { firstLine: line, shapes };
+    };
+    return pairByOffset(shapesFrom("before", before), shapesFrom("after", after));
+  }
+
+  #columnsOf(side: SideName, file: string): Map<number, number[]> {
+    return this.#columns[side].getOrInsertComputed(file, () => this.#maps[side].binary.debugInfo.columnsByLine(file));
+  }
+
+  #compareContent(beforeFile: string, afterFile: string): LinePairing | undefined {
+    const { before, after } = this.#maps, md5 = before.binary.debugInfo.sourceFile(beforeFile)?.md5;
+    if (md5 && md5 === after.binary.debugInfo.sourceFile(afterFile)?.md5) return SAME_LINES;
+    const isOneBuild = before.binary === after.binary || (before.binary.buildId ?? "") === after.binary.buildId;
+    if (isOneBuild && beforeFile === afterFile) return SAME_LINES;
+    const old = before.texts.file(beforeFile), current = after.texts.file(afterFile);
+    if (!old || !current) return undefined;
+    const isOneText = old.lines.length === current.lines.length &&
+      old.lines.every((line, i) => line === current.lines[i]);
+    if (!isOneText) return pairByText(old.lines, current.lines);
+    // One text that suits one build better than the other is that build's: the file was edited between the two.
+    return old.misfits === current.misfits ? SAME_LINES : undefined;
+  }
+}
+
+interface Place {
+  file: string;
+  line: number;
+}
+
+/** How many names two paths share at their ends. */
+function sharedEnding(a: string, b: string): number {
+  const left = a.split("/").reverse(), right = b.split("/").reverse();
+  const differing = left.findIndex((name, i) => name !== right[i]);
+  return differing < 0 ? left.length : differing;
+}
