@@ -5,6 +5,7 @@ export type { ComparedInstruction, InstructionPair } from "../compare/code/code_
 export type { FunctionComparison } from "../compare/code/compare_functions.ts";
 export { CommandComparison, type CommandMismatch, type CommandRun } from "../compare/commands/command_comparison.ts";
 export { compareCommands, type CompareCommandsOptions } from "../compare/commands/compare_commands.ts";
+export type { LogFilter } from "../compare/commands/logs.ts";
 export type { ProcessOutcome } from "../compare/commands/process.ts";
 export type { CommandLine, OutputArgument } from "../compare/commands/workspace.ts";
 export { compareFiles, type CompareFilesOptions } from "../compare/files/compare_files.ts";

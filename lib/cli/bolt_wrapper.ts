@@ -3,10 +3,11 @@ import { DEFAULT_TIMEOUT, DEFAULT_TIMING_FILE, formatWrapperConfig } from "../co
 import { installShims } from "../compare/bolt/shims.ts";
 import { summarizeTimings } from "../compare/bolt/timings.ts";
 import { timingsDocument } from "../view/compare/timings_report.ts";
+import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
 import { type Command, defineCommand, defineGroup, type Subcommand } from "./command.ts";
 import { UsageError } from "./flags.ts";
-import { print, printWarnings, terminalWidth, usesColor } from "./terminal.ts";
+import { print, printWarnings, usesColor } from "./terminal.ts";
 
 const install = defineCommand({
   usage: "DIR",

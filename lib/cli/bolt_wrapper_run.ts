@@ -1,9 +1,10 @@
 import { shellWord } from "../compare/bolt/shims.ts";
 import { findWrapperConfig, runBoltWrapper } from "../compare/bolt/wrapper.ts";
 import { commandComparisonDocument, describeMismatch } from "../view/compare/command_comparison_view.ts";
+import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
 import { type Command, defineCommand } from "./command.ts";
-import { print, printMessage, printWarnings, terminalWidth, usesColor } from "./terminal.ts";
+import { print, printMessage, printWarnings, usesColor } from "./terminal.ts";
 
 /** The signals that end a call, with their numbers. */
 const STOP_SIGNALS = [["SIGHUP", 1], ["SIGINT", 2], ["SIGQUIT", 3], ["SIGTERM", 15]] as const;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Flow } from "../../lib/arch/instructions.ts";
 import { loadBinary } from "../../lib/binary/binary.ts";
 import { compareFiles } from "../../mod.ts";
 import { corpus } from "../support/peers.ts";
@@ -26,9 +27,10 @@ export async function bench() {
     `  command less its start-up  ${beside(whole.seconds - startUp.seconds)}\n  library call  ${beside(inProcess)}`,
   );
 
-  // A call's displacement, which the hash of the code does not see, in the largest function.
-  const binary = await loadBinary(original), fn = binary.all.reduce((a, b) => a.size >= b.size ? a : b), { code } = fn;
-  const call = Array(code.length).keys().find((i) => i > code.length / 2 && bytes[code.fileOffset(i)] === 0xe8)!;
+  // A call's displacement, which the hash of the code does not see, in the largest function that makes calls.
+  const binary = await loadBinary(original);
+  const fn = binary.all.toSorted((a, b) => b.size - a.size).find((fn) => fn.callees().length > 10)!, { code } = fn;
+  const call = [...Array(code.length).keys()].findLast((i) => code.flow(i) === Flow.Call)!;
   bytes[code.fileOffset(call) + 1] ^= 1;
   const changed = folder.file("changed", bytes), { stdout } = await hotlens(["compare", original, changed]);
   assert.ok(stdout.includes(`Functions: 1 changed\nchanged: ${fn.name}`));

@@ -120,7 +120,7 @@ Deno.test("skip_binary_cmp, keep_tmp, verbose, no_minimize and timing_file do as
 
 Deno.test("compare_output ignores versions, timings, the program's path and temporary paths, and nothing else", async () => {
   const log = (n: number, last: string) =>
-    `echo "BOLT-INFO: BOLT version: ${n}"; echo "$0: wrote $o"; echo "  Total Execution Time: 0.${n} seconds"
+    `echo "BOLT-INFO: BOLT version: ${n}"; echo "$0: wrote $o"; echo "BB .Ltmp${n} from f"; echo "  Total Execution Time: 0.${n} seconds"
      echo "   0.036${n} ( 28.${n}%)   0.0187 ( 22.2%)  pass-${n}"; ${last}`;
   using same = await standIns(log(1, "echo 7 functions"), log(2, "echo 7 functions"), "compare_output");
   const agreed = await same.call("llvm-bolt", "-o", "out");

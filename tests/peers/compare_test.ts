@@ -51,7 +51,8 @@ Deno.test("BOLT 22 agrees with itself in all four modes, and gives the log and f
       const { code, stdout, stderr } = await call(name, ...args);
       const files = Array.from(Deno.readDirSync(bolt.file("out")), (entry) => bolt.file(`out/${entry.name}`)).sort();
       const contents = files.map((file) => [file, Deno.statSync(file).mode, Deno.readFileSync(file)]);
-      outcomes.push({ code, stdout, stderr, contents });
+      // The numbers of these labels change with the length of the command line.
+      outcomes.push({ code, stdout: stdout.replace(/\.Ltmp\d+/g, ".Ltmp"), stderr, contents });
       Deno.removeSync(bolt.file("out"), { recursive: true });
     }
     assert.deepEqual(outcomes[0], outcomes[1], name);

@@ -22,6 +22,9 @@ const UNSTABLE_LINES = [
   /\b\d+ ?(ms|secs?|seconds?)\b|\b\d+\.\d+ ?s\b/,
 ];
 
+/** BOLT numbers these labels in an order that depends on where its own memory lies, even without threads. */
+const LABEL_NUMBER = /(?<=\.Ltmp)\d+/;
+
 /** Records the program's path and the command line, which the wrapper itself makes different. */
 const COMMAND_LINE_SECTION = ".note.bolt_info";
 
@@ -50,6 +53,7 @@ export async function runBoltWrapper(
     timeout: settings.timeout ?? DEFAULT_TIMEOUT,
     compareLogs: settings.compare_output,
     ignoreLines: UNSTABLE_LINES,
+    ignoreText: [LABEL_NUMBER],
     compareOutputs: !settings.skip_binary_cmp,
     ignoreSections: call.writesBoltInfo ? [COMMAND_LINE_SECTION] : [],
     keepFolder: settings.keep_tmp,

@@ -26,8 +26,8 @@ export interface InstructionPair {
 }
 
 const CONTEXT = 2, LISTED_LINES = 10;
-/** Up to this many instructions count as overwritten in place. After a wrong byte, x86 is back in step within a few. */
-const MAX_PATCHED = 6;
+/** Code that was overwritten in place can resemble its neighbours, most of all calls, which all have one hash. */
+const CHANCE_PAIRS = 2;
 
 /** The indexes of two instructions that stand side by side; -1 for a side that has none. */
 type Line = readonly [before: number, after: number];
@@ -91,13 +91,13 @@ export class CodePair {
   /** For each instruction of the first, the index of the same one in the second, or -1. */
   #align(): Int32Array {
     const a = this.#before.code, b = this.#after.code, shift = this.#after.start - this.#before.start;
-    if (this.#before.size === this.#after.size) {
-      const inPlace = Int32Array.from({ length: a.length }, (_, i) => b.indexAt(a.address(i) + shift))
-        .map((j, i) => j >= 0 && a.hash(i) === b.hash(j) ? j : -1);
-      if (inPlace.filter((j) => j < 0).length <= MAX_PATCHED) return inPlace;
-    }
     const hashes = (code: Instructions) => Array.from({ length: code.length }, (_, i) => `${code.hash(i)}`);
-    return commonLines(hashes(a), hashes(b));
+    const best = commonLines(hashes(a), hashes(b));
+    if (this.#before.size !== this.#after.size) return best;
+    const inPlace = best.map((_, i) => b.indexAt(a.address(i) + shift))
+      .map((j, i) => j >= 0 && a.hash(i) === b.hash(j) ? j : -1);
+    const pairs = (partners: Int32Array) => partners.filter((j) => j >= 0).length;
+    return pairs(inPlace) >= pairs(best) - CHANCE_PAIRS ? inPlace : best;
   }
 }
 

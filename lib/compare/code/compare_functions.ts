@@ -1,9 +1,9 @@
-import type { Binary } from "../../binary/binary.ts";
 import type { Fragment } from "../../binary/fragments.ts";
-import { equalBytes } from "../bytes/bytes.ts";
 import { Table } from "../../table/table.ts";
+import { equalBytes } from "../bytes/bytes.ts";
+import { bytesOf, type CodeFile, codeOf } from "./code_file.ts";
 import { CodePair, type InstructionPair } from "./code_pair.ts";
-import { bytesOf, codeOf, FragmentPairs } from "./fragment_pairs.ts";
+import { FragmentPairs } from "./fragment_pairs.ts";
 import { References } from "./references.ts";
 
 /** A function that is not the same bytes at the same address in both files. */
@@ -33,9 +33,9 @@ const STATUS_ORDER: readonly FunctionComparison["status"][] = ["changed", "added
 
 /** Decodes only functions whose bytes differ. `counts` leaves out those in ignored sections. */
 export function compareFunctions(
-  before: Binary,
-  after: Binary,
-  counts: (binary: Binary, fragment: Fragment) => boolean,
+  before: CodeFile,
+  after: CodeFile,
+  counts: (binary: CodeFile, fragment: Fragment) => boolean,
 ): FunctionDifferences {
   const fragments = new FragmentPairs(before, after), references = new References(before, after, fragments);
   const codePair = (a: Fragment, b: Fragment) => new CodePair(codeOf(before, a), codeOf(after, b), references);
@@ -45,8 +45,8 @@ export function compareFunctions(
     // Where functions were folded, the side that still has its own copy has the name that this row is about.
     const ownsName = b && b.origin !== "unnamed" && (!a || fragments.partnerOf(b) === a);
     const { name, symbol } = ownsName || !a ? codeOf(after, b!) : codeOf(before, a);
-    const beforeAddress = a ? before.elf.formatAddress(a.address) : null,
-      address = b ? after.elf.formatAddress(b.address) : null;
+    const beforeAddress = a ? before.elf.formatAddress(a.address) : null;
+    const address = b ? after.elf.formatAddress(b.address) : null;
     rows.push({ name, symbol, status, beforeAddress, address, beforeSize: a?.size ?? null, size: b?.size ?? null });
     if (status === "changed") changed.set(keyOf(rows.at(-1)!), [a!, b!]);
   };

@@ -1,18 +1,8 @@
-import type { Binary } from "../../binary/binary.ts";
-import { BinaryFunction } from "../../binary/binary_function.ts";
 import type { Fragment } from "../../binary/fragments.ts";
 import { equalBytes } from "../bytes/bytes.ts";
+import { bytesOf, type CodeFile, codeOf } from "./code_file.ts";
 
-/** A function, or one of its `.cold` parts, taken by itself: BOLT places and changes each separately. */
-export function codeOf(binary: Binary, fragment: Fragment): BinaryFunction {
-  return new BinaryFunction(binary, [fragment]);
-}
-
-export function bytesOf({ elf }: Binary, { fileOffset, size }: Fragment): Uint8Array {
-  return elf.bytes.subarray(fileOffset, fileOffset + size);
-}
-
-type Key = (binary: Binary, fragment: Fragment) => string | number | undefined;
+type Key = (binary: CodeFile, fragment: Fragment) => string | number | undefined;
 
 /**
  * Which fragment of one binary is which of the other. Names decide, since what is renamed is a difference. Code only
@@ -21,15 +11,21 @@ type Key = (binary: Binary, fragment: Fragment) => string | number | undefined;
 export class FragmentPairs {
   /** One fragment is in several pairs where just one of the builds has folded identical functions. */
   readonly pairs: [before: Fragment, after: Fragment][] = [];
-  readonly #before: Binary;
-  readonly #after: Binary;
+  readonly #before: CodeFile;
+  readonly #after: CodeFile;
   readonly #partners = new Map<Fragment, Fragment>();
+  readonly #unpaired = new Map<CodeFile, readonly Fragment[]>();
 
-  constructor(before: Binary, after: Binary) {
+  constructor(before: CodeFile, after: CodeFile) {
     this.#before = before;
     this.#after = after;
+    if (before.symbols === after.symbols) {
+      for (const fragment of before.symbols.fragments) this.pairs.push([fragment, fragment]);
+      this.#unpaired.set(before, []).set(after, []);
+      return;
+    }
     this.#pairUniqueNames();
-    const name = (binary: Binary, { origin, symbols: [{ nameId, file }] }: Fragment) =>
+    const name = (binary: CodeFile, { origin, symbols: [{ nameId, file }] }: Fragment) =>
       origin === "unnamed" ? undefined : `${binary.symbols.names.name(nameId)}/${file}`;
     const hash: Key = (binary, fragment) => codeOf(binary, fragment).codeHash;
     const address: Key = (_, fragment) => fragment.address;
@@ -49,7 +45,7 @@ export class FragmentPairs {
 
   /** Whether the two stand for the same function. */
   correspond(before: Fragment, after: Fragment): boolean {
-    return this.#partners.get(before) === after || this.#partners.get(after) === before;
+    return before === after || this.#partners.get(before) === after || this.#partners.get(after) === before;
   }
 
   /** The first that it was paired with. */
@@ -57,8 +53,10 @@ export class FragmentPairs {
     return this.#partners.get(fragment);
   }
 
-  unpaired(binary: Binary): Fragment[] {
-    return binary.symbols.fragments.filter((fragment) => !this.#partners.has(fragment));
+  unpaired(binary: CodeFile): readonly Fragment[] {
+    const left = (this.#unpaired.get(binary) ?? binary.symbols.fragments).filter((each) => !this.#partners.has(each));
+    this.#unpaired.set(binary, left);
+    return left;
   }
 
   #pair(before: Fragment, after: Fragment): void {
@@ -80,7 +78,7 @@ export class FragmentPairs {
 
   /** Among those with one key, the first with the first. */
   #pairBy(key: Key, accept: (before: Fragment, after: Fragment) => boolean = () => true): void {
-    const waiting = Map.groupBy(this.unpaired(this.#after).reverse(), (fragment) => key(this.#after, fragment));
+    const waiting = Map.groupBy(this.unpaired(this.#after).toReversed(), (fragment) => key(this.#after, fragment));
     waiting.delete(undefined);
     if (waiting.size === 0) return;
     for (const fragment of this.unpaired(this.#before)) {
@@ -90,17 +88,15 @@ export class FragmentPairs {
   }
 
   /** By any of its names, also with a fragment that has a partner already, if that is not its main name there. */
-  #pairAliases(own: Binary, other: Binary): void {
+  #pairAliases(own: CodeFile, other: CodeFile): void {
     for (const fragment of this.unpaired(own)) {
       if (fragment.origin === "unnamed") continue;
-      const names = fragment.symbols.filter(({ address }) => address === fragment.address);
-      const partner = names.flatMap(({ nameId }) =>
-        other.symbols.named(other.symbols.names.find(own.symbols.names.name(nameId)))
-      )
-        .find((symbol) => {
-          const found = symbol.fragment!;
-          return symbol.address === found.address && (!this.#partners.has(found) || symbol !== found.symbols[0]);
-        })?.fragment;
+      const names = fragment.symbols.filter(({ address }) => address === fragment.address)
+        .map(({ nameId }) => other.symbols.names.find(own.symbols.names.name(nameId)));
+      const partner = names.flatMap((nameId) => other.symbols.named(nameId)).find((symbol) => {
+        const found = symbol.fragment!;
+        return symbol.address === found.address && (!this.#partners.has(found) || symbol !== found.symbols[0]);
+      })?.fragment;
       if (partner && own === this.#before) this.#pair(fragment, partner);
       else if (partner) this.#pair(partner, fragment);
     }
@@ -111,8 +107,8 @@ export class FragmentPairs {
     const own = this.#before.symbols.fragments, other = this.#after.symbols.fragments;
     const successors = new Map<Fragment | undefined, Fragment>(other.map((fragment, i) => [other[i - 1], fragment]));
     for (const [i, fragment] of own.entries()) {
-      const previous = this.#partners.get(own[i - 1]),
-        partner = i === 0 || previous ? successors.get(previous) : undefined;
+      const previous = this.#partners.get(own[i - 1]);
+      const partner = i === 0 || previous ? successors.get(previous) : undefined;
       if (!partner || this.#partners.has(fragment) || this.#partners.has(partner)) continue;
       if (accept(fragment, partner)) this.#pair(fragment, partner);
     }

@@ -1,6 +1,6 @@
-import type { Binary } from "../../binary/binary.ts";
 import { type ElfFile, type Section, SHF_ALLOC, SHF_EXECINSTR, SHT_SYMTAB } from "../../elf/elf_file.ts";
 import { equalBytes } from "../bytes/bytes.ts";
+import type { CodeFile } from "./code_file.ts";
 import type { FragmentPairs } from "./fragment_pairs.ts";
 
 /** The start of a jump table can pass for a string of up to three characters. */
@@ -10,12 +10,12 @@ const SHORTEST_SURE_STRING = 4;
 export class References {
   /** Whether every section and symbol has the same address and size in both files. Then nothing can have moved. */
   readonly layoutIsFixed: boolean;
-  readonly #before: Binary;
-  readonly #after: Binary;
+  readonly #before: CodeFile;
+  readonly #after: CodeFile;
   readonly #fragments: FragmentPairs;
   readonly #unchanged = new Map<Section, boolean>();
 
-  constructor(before: Binary, after: Binary, fragments: FragmentPairs) {
+  constructor(before: CodeFile, after: CodeFile, fragments: FragmentPairs) {
     this.#before = before;
     this.#after = after;
     this.#fragments = fragments;
@@ -54,7 +54,7 @@ export class References {
   }
 }
 
-function nameAt({ image }: Binary, address: number): string | undefined {
+function nameAt({ image }: CodeFile, address: number): string | undefined {
   const object = image.objectAt(address);
   // Compilers number static locals and their own tables in order of appearance: `count.2`, `CSWTCH.31`.
   return object ? `${object.symbol.replace(/\.\d+$/, "")}+${object.offset}` : image.relocations.symbolAt(address);

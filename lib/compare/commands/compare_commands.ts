@@ -4,20 +4,18 @@ import { HotlensError, systemError } from "../../io/error.ts";
 import { writeOutput } from "../../io/output.ts";
 import { compareAsText, compareFiles } from "../files/compare_files.ts";
 import { CommandComparison, type CommandMismatch, type CommandRun } from "./command_comparison.ts";
-import { logTail, restoredLog, writeComparableLog } from "./logs.ts";
+import { type LogFilter, logTail, restoredLog, writeComparableLog } from "./logs.ts";
 import { checkRunnable, runProcess } from "./process.ts";
 import { type CommandLine, handBack, Workspace } from "./workspace.ts";
 
 /** Options of {@link compareCommands}. */
-export interface CompareCommandsOptions {
+export interface CompareCommandsOptions extends LogFilter {
   /** Runs the base command and then the other, which gives fairer timings. */
   sequential?: boolean;
   /** The limit for each command, in seconds; 0, the default, is none. Passing it is a mismatch. */
   timeout?: number;
   /** Whether to compare what they print; by default not. */
   compareLogs?: boolean;
-  /** Lines to leave out when logs are compared. */
-  ignoreLines?: readonly RegExp[];
   /** Whether to compare the files that they write; true by default. */
   compareOutputs?: boolean;
   /** As for {@link compareFiles}. */
@@ -118,7 +116,7 @@ async function settle(
 ): Promise<CommandMismatch[]> {
   const mismatches: CommandMismatch[] = [];
   if (base.status !== cmp.status) mismatches.push({ kind: "status" });
-  if (options.compareLogs) mismatches.push(...await logMismatches(sides, options.ignoreLines ?? []));
+  if (options.compareLogs) mismatches.push(...await logMismatches(sides, options));
   if (base.status === 0 && cmp.status === 0 && options.compareOutputs !== false) {
     mismatches.push(...await outputMismatches(sides, options));
   }
@@ -130,10 +128,10 @@ async function settle(
   return mismatches;
 }
 
-async function logMismatches(sides: Pair<Workspace>, ignored: readonly RegExp[]): Promise<CommandMismatch[]> {
+async function logMismatches(sides: Pair<Workspace>, filter: LogFilter): Promise<CommandMismatch[]> {
   const [base, cmp] = sides.map(({ logFile }) => `${logFile}.compared`);
-  await writeComparableLog(sides[0], ignored, base);
-  await writeComparableLog(sides[1], ignored, cmp);
+  await writeComparableLog(sides[0], filter, base);
+  await writeComparableLog(sides[1], filter, cmp);
   const comparison = await compareAsText(base, cmp);
   return comparison.equal ? [] : [{ kind: "log", comparison }];
 }

@@ -27,23 +27,29 @@ export async function* restoredLog(workspace: Workspace): AsyncGenerator<Uint8Ar
   yield restore(held);
 }
 
-/** Writes the log less what must differ between two builds: the lines that `ignored` matches, and the program's name. */
-export async function writeComparableLog(
-  workspace: Workspace,
-  ignored: readonly RegExp[],
-  path: string,
-): Promise<void> {
+/** What to leave out when logs are compared. */
+export interface LogFilter {
+  /** A line that one of these matches is left out. */
+  ignoreLines?: readonly RegExp[];
+  /** What one of these matches is left out of its line. */
+  ignoreText?: readonly RegExp[];
+}
+
+/** Writes the log less what the filter names, and less the program's own name at the start of its messages. */
+export async function writeComparableLog(workspace: Workspace, filter: LogFilter, path: string): Promise<void> {
   const [program] = workspace.command, signatures = [`${program}: `, `${basename(program)}: `];
-  const unsigned = (line: string) => {
+  const masks = (filter.ignoreText ?? []).map((pattern) => new RegExp(pattern, `${pattern.flags.replace("g", "")}g`));
+  const isKept = (line: string) => (filter.ignoreLines ?? []).every((pattern) => line.search(pattern) < 0);
+  const masked = (line: string) => {
     const signature = signatures.find((start) => line.startsWith(start));
-    return signature ? `PROGRAM: ${line.slice(signature.length)}` : line;
+    const unsigned = signature ? `PROGRAM: ${line.slice(signature.length)}` : line;
+    return masks.reduce((text, mask) => text.replace(mask, ""), unsigned);
   };
   async function* kept(): AsyncGenerator<string> {
     for await (const part of restoredLog(workspace)) {
       const lines = decodeText(part).split("\n"), unfinished = lines.pop()!;
-      const isKept = (line: string) => ignored.every((pattern) => line.search(pattern) < 0);
-      yield lines.filter(isKept).map((line) => `${unsigned(line)}\n`).join("");
-      if (isKept(unfinished)) yield unsigned(unfinished);
+      yield lines.filter(isKept).map((line) => `${masked(line)}\n`).join("");
+      if (isKept(unfinished)) yield masked(unfinished);
     }
   }
   await writeOutput(path, kept());

@@ -4,7 +4,8 @@ import { Table } from "../../table/table.ts";
 import { firstDifference } from "../bytes/bytes.ts";
 import { functionDifferences } from "./elf_functions.ts";
 import { compareHeaders } from "./elf_headers.ts";
-import { compareSections, type ElfPair } from "./elf_sections.ts";
+import type { ElfPair } from "./elf_pair.ts";
+import { compareSections } from "./elf_sections.ts";
 import type { FileContent, Finding } from "./file_comparison.ts";
 
 /** Compares two ELF files whose bytes differ. */

@@ -2,7 +2,7 @@ import { SHF_EXECINSTR } from "../../elf/elf_file.ts";
 import { HotlensError } from "../../io/error.ts";
 import { Table } from "../../table/table.ts";
 import type { FunctionComparison, FunctionDifferences } from "../code/compare_functions.ts";
-import type { ElfPair } from "./elf_sections.ts";
+import type { ElfPair } from "./elf_pair.ts";
 import type { SectionComparison } from "./file_comparison.ts";
 
 const SYMBOL_SECTIONS = [".symtab", ".strtab", ".dynsym", ".dynstr"];
@@ -18,12 +18,10 @@ export async function functionDifferences(
   if (!sections.some(({ name, status }) => relevant.has(name) && status !== "same" && status !== "ignored")) {
     return none();
   }
-  const { binaryOf } = await import("../../binary/binary.ts");
+  const { loadCodeFiles } = await import("../code/code_file.ts");
   const { compareFunctions } = await import("../code/compare_functions.ts");
   try {
-    const a = await binaryOf(before), b = await binaryOf(after);
-    warnings.push(...a.warnings, ...b.warnings);
-    return compareFunctions(a, b, ({ elf }, { address }) => {
+    return compareFunctions(...await loadCodeFiles(before, after, warnings), ({ elf }, { address }) => {
       const section = elf.sectionAt(address);
       return !section || !isIgnored(section);
     });

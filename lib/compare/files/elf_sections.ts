@@ -1,23 +1,14 @@
-import { type ElfFile, type Section, SHF_ALLOC, SHT_DYNSYM, SHT_NOBITS, SHT_SYMTAB } from "../../elf/elf_file.ts";
-import { SymbolTable } from "../../elf/symbol_table.ts";
+import { type ElfFile, type Section, SHT_NOBITS } from "../../elf/elf_file.ts";
 import { hex } from "../../io/count.ts";
-import { countDifferences, equalBytes, firstDifference } from "../bytes/bytes.ts";
+import { countDifferences, firstDifference } from "../bytes/bytes.ts";
 import { type Located, SEGMENT_ENTRY_SIZE } from "./elf_headers.ts";
+import type { ElfPair } from "./elf_pair.ts";
+import { isSymbolTable, renumberedTables } from "./elf_renumbering.ts";
 import type { SectionComparison } from "./file_comparison.ts";
 import { type Pair, pairByKey } from "./pairing.ts";
 
-const ELF_HEADER_SIZE = 64, SECTION_ENTRY_SIZE = 64, SYMBOL_SIZE = 24;
+const ELF_HEADER_SIZE = 64, SECTION_ENTRY_SIZE = 64;
 const SHF_INFO_LINK = 0x40;
-const E_SHSTRNDX = 62;
-
-/** Two files, and what to leave out of their comparison. */
-export interface ElfPair {
-  before: ElfFile;
-  after: ElfFile;
-  isIgnored(section: Section): boolean;
-  /** Set when some section is ignored. Its size or absence shifts offsets and indexes, which then cannot count. */
-  ignoreLayout: boolean;
-}
 
 /** A row for every section, and one for the bytes outside them if those differ. */
 export function compareSections(files: ElfPair): Located<SectionComparison>[] {
@@ -80,41 +71,6 @@ function changedAttributes({ before, after }: ElfPair, a: Section, b: Section): 
   const others: Record<string, unknown> = attributes(after, b);
   return Object.entries(attributes(before, a)).filter(([name, value]) => value !== others[name])
     .map(([name, value]) => `${name} ${value} -> ${others[name]}`);
-}
-
-function isSymbolTable({ type }: Section): boolean {
-  return type === SHT_SYMTAB || type === SHT_DYNSYM;
-}
-
-/** The first file's tables of names and symbols that say the same as the second's once ignored sections are left out. */
-function renumberedTables(files: ElfPair, pairs: readonly Pair<Section>[]): Set<Section> {
-  const { before, after } = files, excused = new Set([before.sections[before.view.getUint16(E_SHSTRNDX, true)]]);
-  const withStrings = (elf: ElfFile, table: Section) => [table, elf.sections[table.link] ?? table];
-  for (const [a, b] of pairs) {
-    if (!a || !b || !isSymbolTable(a) || !isSymbolTable(b)) continue;
-    const tables = withStrings(before, a), others = withStrings(after, b);
-    if (tables.every((table, i) => equalBytes(before.storedBytes(table), after.storedBytes(others[i])))) continue;
-    if (!equalSequences(symbolLines(before, a, files), symbolLines(after, b, files))) continue;
-    // The loaded strings also name libraries and versions, which no symbol vouches for.
-    for (const table of tables) if (table === a || !(table.flags & SHF_ALLOC)) excused.add(table);
-  }
-  return excused;
-}
-
-function* symbolLines(elf: ElfFile, table: Section, { isIgnored }: ElfPair): Generator<string> {
-  const symbols = new SymbolTable(elf, table);
-  for (let index = 0; index < symbols.length; index++) {
-    const number = symbols.sectionIndex(index), home = number > 0 ? elf.sections[number] : undefined;
-    if (home && isIgnored(home)) continue;
-    const kindAndVisibility = elf.view.getUint16(table.offset + index * SYMBOL_SIZE + 4, true);
-    yield [symbols.name(index), kindAndVisibility, home?.name ?? number, symbols.address(index), symbols.size(index)]
-      .join();
-  }
-}
-
-function equalSequences(a: Iterable<string>, b: Iterator<string>): boolean {
-  for (const item of a) if (item !== b.next().value) return false;
-  return b.next().done === true;
 }
 
 /** Padding, data appended to the file, and all the content of a file without a section table. */

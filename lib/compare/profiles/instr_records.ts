@@ -14,7 +14,7 @@ export function instrRecords({ contents }: InstrProfile): ProfileRecords {
     ],
     functions: byFunction(
       records.all(),
-      (record) => names.name(records.nameIds[record]),
+      (record) => names.name(records.nameId(record)),
       (record) => functionRecords(functionData(contents, record)),
     ),
   };

@@ -15,7 +15,8 @@ export interface ReportOptions {
 export const SHOWN_ROWS = 20;
 /** A program has a few dozen sections, but an object file may have thousands: then only those that differ are listed. */
 const MAX_SECTIONS = 100;
-const MAX_NAME_COLUMNS = 48;
+/** A longer cell pushes its neighbours aside, so that one long name does not widen every line. */
+const MAX_PADDED_COLUMNS = 64;
 
 export function elfParts(details: ElfDetails, { top = SHOWN_ROWS, bold = false }: ReportOptions): Part[] {
   const headers = details.headers.map(({ field, before, after }) => ({
@@ -100,6 +101,6 @@ function change(before: string | number | null, after: string | number | null): 
 function aligned(rows: readonly string[][]): string[] {
   const widths = rows[0]?.map((_, i) => rows.reduce((width, row) => Math.max(width, row[i].length), 0));
   return rows.map((row) =>
-    row.map((cell, i) => cell.padEnd(Math.min(widths[i], MAX_NAME_COLUMNS))).join("  ").trimEnd()
+    row.map((cell, i) => cell.padEnd(Math.min(widths[i], MAX_PADDED_COLUMNS))).join("  ").trimEnd()
   );
 }

@@ -2,15 +2,15 @@ import { FileComparison, type FileDetails } from "../../compare/files/file_compa
 import { hex } from "../../io/count.ts";
 import { Table } from "../../table/table.ts";
 import { attachDisplay } from "../display.ts";
-import type { Document, Line, Part, Span } from "../document.ts";
+import { type Document, type Line, type Part, type Span, warningParts } from "../document.ts";
+import { plural } from "../numbers.ts";
 import { elfParts, type ReportOptions, SHOWN_ROWS } from "./elf_report.ts";
 
 const EXCERPT_ROW = 16;
 
 export function fileComparisonDocument(comparison: FileComparison, options: ReportOptions = {}): Document {
-  const warnings = comparison.warnings.map((text): Part => ({ kind: "warning", text }));
   const details = comparison.equal ? [] : detailParts(comparison, options);
-  return [{ kind: "paragraph", text: verdict(comparison) }, ...warnings, ...details];
+  return [{ kind: "paragraph", text: verdict(comparison) }, ...warningParts(comparison.warnings), ...details];
 }
 
 function verdict({ before, after, firstOffset, details }: FileComparison): string {
@@ -58,7 +58,7 @@ function profileParts({ description, differences }: FileDetails & { kind: "profi
     after: after ?? "absent",
   }));
   const columns = [{ key: "symbol", label: "function", format: "name" }, { key: "record", format: "name" }] as const;
-  const counts = `${counted(differences.length, "difference")} in ${counted(functions, "function")}`;
+  const counts = `${plural(differences.length, "difference")} in ${plural(functions, "function")}`;
   return [
     { kind: "paragraph", text: `Each is ${description}. In any order of their records, they have ${counts}.` },
     {
@@ -67,10 +67,6 @@ function profileParts({ description, differences }: FileDetails & { kind: "profi
       limit: top ?? SHOWN_ROWS,
     },
   ];
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function byteParts({ differingBytes, start, before, after }: FileDetails & { kind: "bytes" }): Part[] {
@@ -87,7 +83,7 @@ function byteParts({ differingBytes, start, before, after }: FileDetails & { kin
     lines.push(...same ? [row(" ", a, b)] : [row("-", a, b), row("+", b, a)]);
   }
   return [
-    { kind: "paragraph", text: `They differ in ${counted(differingBytes, "byte")}. Around the first:` },
+    { kind: "paragraph", text: `They differ in ${plural(differingBytes, "byte")}. Around the first:` },
     { kind: "preformatted", lines },
   ];
 }

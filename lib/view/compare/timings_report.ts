@@ -1,6 +1,7 @@
 import type { TimingRow, TimingSummary } from "../../compare/bolt/timings.ts";
 import { Table } from "../../table/table.ts";
 import type { Document } from "../document.ts";
+import { plural } from "../numbers.ts";
 
 /** The totals, then the `top` calls whose time changed by the most seconds; 0 shows all. */
 export function timingsDocument(
@@ -15,7 +16,7 @@ export function timingsDocument(
     `memory: geometric mean ${ratio(meanMemoryRatio)}; highest peak ${ratio(total.memoryRatio)} (${kilobytes})`,
   ];
   return [
-    { kind: "heading", text: `Ratios of cmp to base over ${calls.length} call${calls.length === 1 ? "" : "s"}` },
+    { kind: "heading", text: `Ratios of cmp to base over ${plural(calls.length, "call")}` },
     { kind: "preformatted", lines },
     { kind: "table", table: new Table(ranked.map(shownRow)), limit: top },
   ];
