@@ -1,8 +1,7 @@
 import { systemError } from "../io/error.ts";
 import { readInput } from "../io/input.ts";
-import { streamLines } from "../io/line_reader.ts";
-import { concatBytes, decodeText } from "../io/text.ts";
-import { type FilterOptions, filterText, filterWord } from "../symbols/filter.ts";
+import { concatBytes } from "../io/text.ts";
+import { filterText, filterWord } from "../symbols/filter.ts";
 import { type Command, defineCommand } from "./command.ts";
 import { print } from "./terminal.ts";
 
@@ -25,21 +24,19 @@ export const command: Command = defineCommand({
     const stripUnderscore = flags["strip-underscore"] && !flags["no-strip-underscore"];
     const options = { parameters: !flags["no-params"], types: flags.types, quote: flags.quote, stripUnderscore };
     await print(
-      symbols.length > 0 ? symbols.map((symbol) => `${filterWord(symbol, options)}\n`) : filteredInput(options),
+      symbols.length > 0
+        ? symbols.map((symbol) => `${filterWord(symbol, options)}\n`)
+        : filterText(inputChunks(), "<stdin>", options),
     );
   },
 });
-
-async function* filteredInput(options: FilterOptions): AsyncGenerator<string> {
-  for await (const { bytes } of streamLines(inputChunks(), "<stdin>")) yield filterText(decodeText(bytes), options);
-}
 
 /**
  * `openInput` waits for 64 KiB to tell what it has, but a filter must answer each line as it comes. So only input that
  * does not start as ASCII text, and may be gzip or UTF-16, goes that way.
  */
 async function* inputChunks(): AsyncGenerator<Uint8Array> {
-  const buffer = new Uint8Array(1 << 16), held = [];
+  const buffer = new Uint8Array(1 << 18), held = [];
   let isPlain;
   for (let size; (size = readStdin(buffer)) !== null;) {
     const chunk = buffer.subarray(0, size);

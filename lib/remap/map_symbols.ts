@@ -30,19 +30,23 @@ export function mapSymbols(
   after: Iterable<string>,
   rules: Iterable<RemapRule>,
 ): SymbolMapping {
-  const canonicalizer = canonicalizerOf(rules), firstOfKey = new Map<Node, string>();
+  const canonicalizer = canonicalizerOf(rules), firstOfKey: (string | undefined)[] = [];
+  const firstLike = (symbol: string, key: Node) => {
+    // Keys are dense, and an array without holes is several times as quick as a Map.
+    while (firstOfKey.length <= key) firstOfKey.push(undefined);
+    return key === NONE ? symbol : firstOfKey[key] ??= symbol;
+  };
   // Most old symbols are among the new ones, and need not be parsed again.
   const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>(), inner = [];
   for (const symbol of after) {
-    const key = canonicalizer.key(symbol), first = key === NONE ? symbol : firstOfKey.getOrInsert(key, symbol);
+    const key = canonicalizer.key(symbol), first = firstLike(symbol, key);
     keysOfNew.set(symbol, key);
     if (first !== symbol) ambiguous.set(symbol, first);
     const parts = canonicalizer.nodes.kind(key) === Kind.Function ? undefined : splitProfileName(symbol);
     if (parts) inner.push(parts.symbol);
   }
-  for (const symbol of inner) firstOfKey.getOrInsert(canonicalizer.key(symbol), symbol);
-  firstOfKey.delete(NONE);
-  const equivalent = (symbol: string) => firstOfKey.get(keysOfNew.get(symbol) ?? canonicalizer.key(symbol));
+  for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
+  const equivalent = (symbol: string) => firstOfKey[keysOfNew.get(symbol) ?? canonicalizer.key(symbol)];
   const renames = new Map<string, string>(), unmatched = new Set<string>();
   for (const name of before) {
     const renamed = equivalent(name) ?? (splitProfileName(name) && withSymbol(name, equivalent));

@@ -1,6 +1,9 @@
+import { streamLines } from "../io/line_reader.ts";
+import { decodeText } from "../io/text.ts";
 import { parseRust, rustText } from "./demangle.ts";
 import { Kind } from "./itanium/nodes.ts";
 import { isItanium } from "./itanium/parser.ts";
+import { TextBuffer } from "./text_buffer.ts";
 import { FULL, Workspace } from "./workspace.ts";
 
 /** The options of llvm-cxxfilt. */
@@ -13,12 +16,48 @@ export interface FilterOptions {
   quote: boolean;
 }
 
-/** Demangles each symbol in a text, and leaves the rest as it is. */
-export function filterText(text: string, options: FilterOptions): string {
-  return text.replace(/[\w.$\p{L}]+/gu, (word, at) => {
-    const isQuoted = options.quote && text[at - 1] === '"' && text[at + word.length] === '"';
-    return filterWord(word, isQuoted ? { ...options, quote: false } : options);
-  });
+const QUOTE = 34, UNDERSCORE = 95, DOT = 46, CAPITAL_Z = 90;
+/** Letters beyond ASCII may be in a symbol. 0xe2 starts the quotes and dashes of UTF-8, which may be around one. */
+const IN_WORD = Uint8Array.from(
+  { length: 256 },
+  (_, byte) => Number(byte >= 128 ? byte !== 0xe2 : /[\w.$]/.test(String.fromCharCode(byte))),
+);
+
+/** Demangles each symbol in a text, and leaves the rest as it is. Each piece given out is overwritten by the next. */
+export async function* filterText(
+  chunks: AsyncIterable<Uint8Array>,
+  file: string,
+  options: FilterOptions,
+): AsyncGenerator<Uint8Array> {
+  const output = new TextBuffer();
+  for await (const { bytes } of streamLines(chunks, file)) {
+    output.length = 0;
+    filterLines(bytes, options, output);
+    yield output.view();
+  }
+}
+
+function filterLines(text: Uint8Array, options: FilterOptions, output: TextBuffer): void {
+  const isPlain = options.parameters && !options.stripUnderscore && !options.quote;
+  for (let start = 0, end; start < text.length; start = end) {
+    end = start + 1;
+    const first = text[start], isWord = first < 128 && IN_WORD[first] === 1;
+    if (isWord) { while (end < text.length && IN_WORD[text[end]] === 1) end++; }
+    if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) output.bytes(text, start, end);
+    else if (!(isPlain && text[start + 1] === CAPITAL_Z && writeFunction(text.subarray(start, end), output))) {
+      const isQuoted = text[start - 1] === QUOTE && text[end] === QUOTE;
+      output.text(filterWord(decodeText(text, start, end), isQuoted ? { ...options, quote: false } : options));
+    }
+  }
+}
+
+/** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
+function writeFunction(word: Uint8Array, output: TextBuffer): boolean {
+  const workspace = Workspace.get(), node = workspace.parser.parseSymbol(word), kind = workspace.nodes.kind(node);
+  if (kind !== Kind.Function && kind !== Kind.Phrase) return false;
+  const start = workspace.write(node, FULL);
+  if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
+  return start >= 0;
 }
 
 /** Unlike `demangle`, this keeps the hash of a legacy Rust name, as c++filt does. */

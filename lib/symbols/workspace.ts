@@ -1,34 +1,42 @@
-import { MALFORMED, type Node, NodeStore, NONE } from "./itanium/nodes.ts";
+import { type Node, NodeStore } from "./itanium/nodes.ts";
 import { Parser } from "./itanium/parser.ts";
 import { type Detail, Printer } from "./itanium/printer.ts";
+import { TextBuffer } from "./text_buffer.ts";
 
 export const FULL: Detail = { parameters: true, templateArguments: true };
 
 /** Large enough for names to share most of their parts, and small enough to stay in the processor's cache. */
-const MAX_NODES = 1 << 15;
+const MAX_NODES = 1 << 15, MAX_TEXT_BYTES = 1 << 20;
 
 /** The store that successive names are parsed and printed in. */
 export class Workspace {
   static #current: Workspace | undefined;
   readonly nodes: NodeStore = new NodeStore();
   readonly parser: Parser = new Parser(this.nodes);
+  readonly output: TextBuffer;
   readonly #printers: Printer[] = [];
+
+  private constructor(output: TextBuffer) {
+    this.output = output;
+    output.length = 0;
+  }
 
   /** Call it once for each name: a full workspace is replaced, so that memory does not grow with their number. */
   static get(): Workspace {
-    if (!Workspace.#current || Workspace.#current.nodes.size > MAX_NODES) Workspace.#current = new Workspace();
-    return Workspace.#current;
+    const current = Workspace.#current;
+    if (current && current.nodes.size <= MAX_NODES && current.output.length <= MAX_TEXT_BYTES) return current;
+    return Workspace.#current = new Workspace(current?.output ?? new TextBuffer());
   }
 
-  /** The text of a tree, or `undefined` for `NONE` and for a text past the limits. */
-  print(node: Node, detail: Detail): string | undefined {
-    if (node === NONE) return undefined;
+  /** Appends the text of a tree to `output` and gives where it starts, or -1 for `NONE` or a text past the limits. */
+  write(node: Node, detail: Detail): number {
     const index = Number(detail.parameters) * 2 + Number(detail.templateArguments);
-    try {
-      return (this.#printers[index] ??= new Printer(this.nodes, detail)).print(node);
-    } catch (error) {
-      if (error !== MALFORMED) throw error;
-      return undefined;
-    }
+    return (this.#printers[index] ??= new Printer(this.nodes, this.output, detail)).print(node);
+  }
+
+  /** Like `write`, but gives a string or `undefined`. */
+  print(node: Node, detail: Detail): string | undefined {
+    const start = this.write(node, detail);
+    return start < 0 ? undefined : this.output.decode(start);
   }
 }

@@ -49,7 +49,7 @@ export abstract class ExpressionParser extends TypeParser {
       case "rq":
       case "rQ": {
         const parameters = code === "rQ" ? this.listUntil("_", () => this.type()) : NONE;
-        operands.push(this.listUntil("E", () => this.#requirement()), parameters);
+        operands.push(parameters, this.listUntil("E", () => this.#requirement()));
       }
     }
     return this.#make(code, operands);

@@ -35,6 +35,7 @@ export type Layout =
   | "delete"
   | "fold"
   | "designator"
+  | "requires"
   /** `symbol` is a pattern, with `%1`, `%2` and so on for the operands. */
   | "pattern";
 
@@ -105,12 +106,12 @@ export const FORMS: readonly Form[] = [
   ...forms("pattern", Precedence.Primary, "e", "tw", "throw %1", "sZ", "sizeof... (%1)"),
   ...forms("pattern", Precedence.Primary, "a", "sP", "sizeof... (%1)"),
   ...forms("pattern", Precedence.Primary, "", "tr", "throw", "packSize", "sizeof...(%1)"),
-  ...forms("pattern", Precedence.Primary, "", "rq", "requires {%1 }", "rQ", "requires (%2) {%1 }"),
+  ...forms("requires", Precedence.Primary, "", "rq", "requires {", "rQ", "requires (%1) {"),
 ];
 
 export const FORM_INDEX: ReadonlyMap<string, number> = new Map(FORMS.map(({ code }, index) => [code, index]));
 
 /** Whether a function can be named after this form, as `operator+` is. */
 export function isOverloadable({ layout, symbol }: Form): boolean {
-  return layout !== "pattern" && layout !== "fold" && layout !== "designator" && !symbol.startsWith(".");
+  return !["pattern", "fold", "designator", "requires"].includes(layout) && !symbol.startsWith(".");
 }

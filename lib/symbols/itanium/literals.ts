@@ -9,13 +9,12 @@ const FLOAT_LAYOUTS: Readonly<Record<number, { exponentBits: number; leadingBits
 };
 const FLOAT_SUFFIXES: Readonly<Record<string, string>> = { f: "f", d: "", e: "L" };
 
-/** A literal as C++ writes it. `value` is as it was mangled, and `builtin` is the type if that is one. */
-export function literalText(type: string, builtin: Builtin | undefined, value: string): string {
-  if (builtin?.code === "b" && (value === "0" || value === "1")) return value === "1" ? "true" : "false";
+/** A literal as C++ writes it. `value` is as it was mangled, and `builtin` is its type if that is one. */
+export function literalText(builtin: Builtin | undefined, value: string): { text: string; needsCast?: boolean } {
+  if (builtin?.code === "b" && (value === "0" || value === "1")) return { text: value === "1" ? "true" : "false" };
   const floatSuffix = builtin && FLOAT_SUFFIXES[builtin.code];
-  if (floatSuffix !== undefined && value.length in FLOAT_LAYOUTS) return hexFloat(value) + floatSuffix;
-  const number = value.replace("n", "-");
-  return builtin?.suffix === undefined ? `(${type})${number}` : number + builtin.suffix;
+  if (floatSuffix !== undefined && value.length in FLOAT_LAYOUTS) return { text: hexFloat(value) + floatSuffix };
+  return { text: value.replace("n", "-") + (builtin?.suffix ?? ""), needsCast: builtin?.suffix === undefined };
 }
 
 /** The number whose bits are given in hex, as C's `%a` shows it. */

@@ -39,7 +39,7 @@ export abstract class NameParser extends Scanner {
   protected abstract literal(): Node;
   protected abstract encoding(): Node;
 
-  protected override load(text: string): void {
+  protected override load(text: string | Uint8Array): void {
     super.load(text);
     this.substitutions = [];
     this.levels = [];

@@ -10,7 +10,7 @@ export function expandPattern(nodes: NodeStore, pattern: Node, nodeLimit: number
   while (nodes.kind(pack) !== Kind.Pack) {
     pack = nodes.holdsPack(nodes.first(pack)) ? nodes.first(pack) : nodes.second(pack);
   }
-  const itemsOfPacks = new Map<Node, Node[]>();
+  const itemsOfPacks = new Map<Node, Node[]>(), nothing = nodes.make(Kind.Arguments, NONE);
   return nodes.items(nodes.first(pack)).map((_, index) => {
     if (nodes.size > nodeLimit) throw MALFORMED;
     const done = new Map<Node, Node>();
@@ -21,7 +21,7 @@ export function expandPattern(nodes: NodeStore, pattern: Node, nodeLimit: number
     const rebuild = (node: Node): Node => {
       const kind = nodes.kind(node), first = nodes.first(node);
       if (kind === Kind.List) return nodes.list(nodes.items(node).map(instantiate));
-      if (kind === Kind.Pack) return itemsOfPacks.getOrInsertComputed(node, () => nodes.items(first))[index] ?? NONE;
+      if (kind === Kind.Pack) return itemsOfPacks.getOrInsertComputed(node, () => nodes.items(first))[index] ?? nothing;
       return nodes.make(kind, instantiate(first), instantiate(nodes.second(node)), nodes.detail(node));
     };
     return instantiate(pattern);

@@ -19,7 +19,7 @@ export class Parser extends ExpressionParser {
   #secondReadings = 0;
 
   /** The tree of a whole symbol, or `NONE`. */
-  parseSymbol(symbol: string): Node {
+  parseSymbol(symbol: string | Uint8Array): Node {
     return this.#parse(symbol, "symbol");
   }
 
@@ -28,7 +28,7 @@ export class Parser extends ExpressionParser {
     return this.#parse(text, kind);
   }
 
-  #parse(text: string, goal: FragmentKind | "symbol"): Node {
+  #parse(text: string | Uint8Array, goal: FragmentKind | "symbol"): Node {
     this.load(text);
     this.#secondReadings = 0;
     try {

@@ -28,14 +28,14 @@ export class Scanner {
   }
 
   /** Lengths in a mangling count bytes, so the text is scanned as bytes. */
-  protected load(text: string): void {
+  protected load(text: string | Uint8Array): void {
     if (text.length * 3 + LOOKAHEAD > this.#bytes.length) this.#bytes = new Uint8Array(text.length * 4 + LOOKAHEAD);
-    this.#end = encoder.encodeInto(text, this.#bytes).written;
-    if (this.#end !== text.length) {
-      const exact = encodeText(text);
-      this.#bytes.set(exact);
-      this.#end = exact.length;
+    // Only ASCII takes the quick way, since `encodeText` also restores bytes that are not UTF-8.
+    if (typeof text === "string" && encoder.encodeInto(text, this.#bytes).written !== text.length) {
+      text = encodeText(text);
     }
+    if (typeof text !== "string") this.#bytes.set(text);
+    this.#end = text.length;
     for (let i = 0; i < LOOKAHEAD; i++) this.#bytes[this.#end + i] = 0;
     this.at = this.#depth = 0;
   }

@@ -1,0 +1,85 @@
+import { MAX_DEMANGLED_LENGTH } from "../limits.ts";
+import type { TextBuffer } from "../text_buffer.ts";
+import { MALFORMED, type Node, type NodeStore, NONE } from "./nodes.ts";
+import { expandPattern } from "./packs.ts";
+
+/** Expanding packs within packs makes nodes without making text, so it has a limit of its own. */
+const MAX_EXPANDED_NODES = 1 << 18;
+
+/**
+ * Writes the text of nodes. A node's text does not depend on where it stands, so it is composed once and then copied.
+ * As with the parser, the recursive parts are a chain of classes on this one: `ExpressionPrinter`, `TypePrinter` and `Printer`.
+ */
+export abstract class Writer {
+  protected readonly output: TextBuffer;
+  protected readonly nodes: NodeStore;
+  /** For each node that has been written, where its text starts and one more than where it ends. */
+  #spans = new Int32Array(4096);
+  #lengthLimit = 0;
+  #nodeLimit = 0;
+
+  constructor(nodes: NodeStore, output: TextBuffer) {
+    this.output = output;
+    this.nodes = nodes;
+  }
+
+  protected abstract compose(node: Node): void;
+
+  /** Gives where the text starts in the output, or -1. */
+  print(root: Node): number {
+    const start = this.output.length;
+    this.#lengthLimit = start + MAX_DEMANGLED_LENGTH;
+    this.#nodeLimit = this.nodes.size + MAX_EXPANDED_NODES;
+    try {
+      this.node(root);
+      return root === NONE ? -1 : start;
+    } catch (error) {
+      if (error !== MALFORMED) throw error;
+      return -1;
+    }
+  }
+
+  protected node(node: Node): void {
+    if (node === NONE) return;
+    const { output } = this, at = node * 2, start = output.length;
+    if (at >= this.#spans.length) this.#grow(at);
+    if (this.#spans[at + 1] > 0) output.copy(output, this.#spans[at], this.#spans[at + 1] - 1);
+    else {
+      this.compose(node);
+      this.#spans[at] = start;
+      this.#spans[at + 1] = output.length + 1;
+    }
+    this.checkLength();
+  }
+
+  protected checkLength(): void {
+    if (this.output.length > this.#lengthLimit) throw MALFORMED;
+  }
+
+  /** Writes fixed words and nodes. */
+  protected write(...parts: (string | Node)[]): void {
+    for (const part of parts) {
+      if (typeof part === "string") this.output.ascii(part);
+      else this.node(part);
+    }
+  }
+
+  /** Writes a pattern with nodes in its places `%1`, `%2` and so on. */
+  protected fill(pattern: string, operands: readonly Node[]): void {
+    let from = 0;
+    for (let at; (at = pattern.indexOf("%", from)) >= 0; from = at + 2) {
+      this.write(pattern.slice(from, at), operands[Number(pattern[at + 1]) - 1]);
+    }
+    this.output.ascii(pattern.slice(from));
+  }
+
+  protected expanded(pattern: Node): Node[] | undefined {
+    return expandPattern(this.nodes, pattern, this.#nodeLimit);
+  }
+
+  #grow(needed: number): void {
+    const grown = new Int32Array(needed * 4);
+    grown.set(this.#spans);
+    this.#spans = grown;
+  }
+}
