@@ -66,7 +66,6 @@ class Server {
 
   async serve(): Promise<void> {
     this.#status("starting", {});
-    this.#session.warmUp().catch((error) => console.error(`hotlens kernel: ${error}`));
     try {
       for await (const [channel, frames] of this.#sockets.messages()) this.#receive(channel, frames);
     } finally {
@@ -110,6 +109,8 @@ class Server {
     ));
     if (reply) this.#send(channel, request.type.replace(/_request$/, "_reply"), { status: "ok", ...reply }, request);
     this.#status("idle", request.header);
+    // Clients ask this first, and wait for it: all that is slow to load comes after the answer.
+    if (request.type === "kernel_info_request") this.#session.warmUp();
     if (request.type === "shutdown_request") await this.close();
   }
 

@@ -37,10 +37,10 @@ export class Session {
     return this.#evaluator ?? this.#startEvaluator();
   }
 
-  /** Starts the evaluator and loads the compiler, ahead of the first cell. */
-  async warmUp(): Promise<void> {
-    this.#startEvaluator();
-    await import("./compile_cell.ts");
+  /** Starts the evaluator and loads the compiler, ahead of the first cell, which reports any failure. */
+  warmUp(): void {
+    if (!this.#evaluator && !this.#closed) this.#startEvaluator();
+    import("./compile_cell.ts").catch(() => {});
   }
 
   /** Gives the content of the `execute_reply`. */

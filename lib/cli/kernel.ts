@@ -3,6 +3,7 @@ import { readConnection } from "../../kernel/connection.ts";
 import { RUNTIME_URL } from "../../kernel/evaluator.ts";
 import { installKernelspec, kernelspecFolder, removeKernelspec } from "../../kernel/kernelspec.ts";
 import { PACKAGE_FLAGS } from "../../kernel/session_flags.ts";
+import { decodeText } from "../io/text.ts";
 import { type Command, defineCommand, defineGroup } from "./command.ts";
 import { print, printWarnings } from "./terminal.ts";
 
@@ -19,8 +20,8 @@ const install = defineCommand({
     await installKernelspec(folder, ["run", "--quiet", "--allow-all", ...PACKAGE_FLAGS, MAIN, "kernel", "start"]);
     // Jupyter gives up on a kernel that is slow to answer, so the downloads are done now.
     const args = ["cache", "--quiet", ...PACKAGE_FLAGS, MAIN, RUNTIME_URL];
-    const { success } = await new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).output();
-    if (!success) printWarnings(["could not fetch the kernel's packages; it will try again when it starts"]);
+    const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, env: { NO_COLOR: "1" } }).output();
+    if (!success) printWarnings([`the kernel will have to fetch its packages when it starts:\n${decodeText(stderr)}`]);
     await print(`Installed the kernel 'hotlens' in ${folder}\n`);
   },
 });
