@@ -30,7 +30,7 @@ export interface AccumulatorOptions {
   maxTraceLength?: number;
   /**
    * Weighs as llvm-profdata does, which leaves the weight off a value that is new to a site, and off the traces of
-   * any file but a raw one. The result then depends on the order of the inputs.
+   * any file but a raw one. It also weighs a mark of hot or warm, into the largest count.
    */
   weighLikeLlvm?: boolean;
 }
@@ -137,7 +137,7 @@ export class Accumulator {
 
   #copy(source: Records, record: number, nameId: number, weight: Count): number {
     const own = this.#records, copy = own.append(source, record, nameId), { counters } = own;
-    if (weight !== 1 && !own.mark(copy)) {
+    if (weight !== 1 && (this.#options.weighLikeLlvm || !own.mark(copy))) {
       for (let i = own.firstCounter(copy); i < counters.length; i++) {
         counters.set(i, this.#weighted(0, counters.get(i), weight, MAX_COUNTER, record));
       }
