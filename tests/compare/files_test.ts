@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { compareFiles } from "../../lib/compare/files/compare_files.ts";
 import { encodeText } from "../../lib/io/text.ts";
+import { loadProfile } from "../../lib/profile/load.ts";
+import { saveProfile } from "../../lib/profile/save.ts";
 import { fc } from "../support/fast_check.ts";
 import { hotlens, scratch } from "../support/process.ts";
 
@@ -132,6 +134,17 @@ Deno.test("instrumentation profiles are compared by hash, counter and value site
     (await profileDifferences(`:ir\n${f}`, "f:30:30\n 0: 30\n"))[0],
     /kind \| .*instrumentation.* \| .*sample/,
   );
+});
+
+Deno.test("a profile equals its binary form, also where that keeps only the hash of a call target", async () => {
+  using folder = scratch();
+  for (const text of [":ir\nmain\n16\n1\n9\n1\n0\n1\n1\nelsewhere:9\n", "main:9:1\n 1: 9 elsewhere:9\n"]) {
+    await saveProfile(await loadProfile(encodeText(text)), folder.file("binary"), {
+      format: text.startsWith(":ir") ? "indexed" : "extbinary",
+    });
+    const { equal, details } = await compareFiles(encodeText(text), folder.file("binary"));
+    assert.deepEqual([equal, details.kind], [true, "profile"]);
+  }
 });
 
 Deno.test("a profile that cannot be read is compared as text, with a warning", async () => {

@@ -98,6 +98,7 @@ function parseIni(lines: LineReader): Map<string, Map<string, Entry>> {
   let section: Map<string, Entry> | undefined;
   while (lines.next()) {
     const text = lines.text().trim();
+    if (text.includes("\r")) throw lines.error("lines end in a bare carriage return; save the file with LF or CRLF");
     if (/^([#;]|$)/.test(text)) continue;
     const header = /^\[([^\]]*)\]/.exec(text)?.[1].trim();
     if (header !== undefined) {

@@ -54,6 +54,7 @@ async function readTimings(source: Source): Promise<TimingRow[]> {
   const { name: file, bytes } = await readInput(source), rows: TimingRow[] = [];
   if (bytes.includes(0)) throw wrongContent("the wrapper's timing log", bytes, file);
   for (const lines = new LineReader(bytes, file); lines.next();) {
+    if (lines.text().includes("\r")) throw lines.error("lines end in a bare carriage return; expected LF or CRLF");
     // LLVM's wrapper does not escape a `;` in the name, so the figures are counted from the end.
     const fields = lines.text().split(";"), figures = fields.splice(-4).map((field) => field.trim());
     if (fields.length === 0 || !figures.every((figure) => /^\d{1,15}(\.\d+)?$/.test(figure))) {

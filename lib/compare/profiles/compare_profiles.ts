@@ -30,7 +30,7 @@ export function compareProfiles(before: Profile, after: Profile, options: Progre
       after: after.description,
     }]);
   }
-  const a = profileRecords(before), b = profileRecords(after);
+  const a = profileRecords(before, after), b = profileRecords(after, before);
   const rows: ProfileDifference[] = [];
   addDifferences(rows, null, a.properties, b.properties);
   const symbols = [...new Set([...a.functions.keys(), ...b.functions.keys()])].sort(compareNames);
@@ -44,7 +44,8 @@ export function compareProfiles(before: Profile, after: Profile, options: Progre
   return new Table(rows);
 }
 
-function profileRecords(profile: Profile): ProfileRecords {
+/** `other` is of the same kind. */
+function profileRecords(profile: Profile, other: Profile): ProfileRecords {
   switch (profile.kind) {
     case "branch":
       return branchRecords(profile);
@@ -53,7 +54,7 @@ function profileRecords(profile: Profile): ProfileRecords {
     case "sample":
       return sampleRecords(profile);
     case "instr":
-      return instrRecords(profile);
+      return instrRecords(profile, other as typeof profile);
   }
 }
 
@@ -63,7 +64,10 @@ function addDifferences(
   before: Iterable<ProfileRecord>,
   after: Iterable<ProfileRecord>,
 ): void {
-  const a = totals(before), b = totals(after);
+  const x = [...before], y = [...after];
+  // Most functions are equal, with their records in one order, and hashing those would take most of the time.
+  if (x.length === y.length && x.every(([record, value], i) => value === y[i][1] && record === y[i][0])) return;
+  const a = totals(x), b = totals(y);
   for (const [record, value] of a) {
     const other = b.get(record);
     if (value !== other) rows.push({ symbol, record, before: `${value}`, after: other?.toString() ?? null });

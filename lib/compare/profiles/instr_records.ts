@@ -2,7 +2,10 @@ import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
 import { functionData, type InstrFunction, tracesData, traitsOf } from "../../profile/instr/plain_data.ts";
 import { byFunction, memberRecords, type ProfileRecord, type ProfileRecords, traitRecords } from "./records.ts";
 
-export function instrRecords({ contents }: InstrProfile): ProfileRecords {
+/** An indexed file keeps only the hash of a call target that has no counts, so `other` may have to supply the name. */
+export function instrRecords({ contents }: InstrProfile, other: InstrProfile): ProfileRecords {
+  const named = (label: string) =>
+    /^md5:\d+$/.test(label) && other.contents.names.nameOf(BigInt(label.slice("md5:".length))) || label;
   const { names, records } = contents, traits = traitsOf(contents);
   return {
     properties: [
@@ -10,18 +13,20 @@ export function instrRecords({ contents }: InstrProfile): ProfileRecords {
       ...traitRecords({ ...traits, level: traits.level ?? "frontend" }),
       ...memberRecords("binary id", contents.binaryIds),
       ["traces seen", contents.tracesSeen],
-      ...tracesData(contents).map(({ weight, functions }): ProfileRecord => [`trace ${functions.join(",")}`, weight]),
+      ...tracesData(contents).map((
+        { weight, functions },
+      ): ProfileRecord => [`trace ${functions.map(named).join(",")}`, weight]),
     ],
     functions: byFunction(
       records.all(),
       (record) => names.name(records.nameId(record)),
-      (record) => functionRecords(functionData(contents, record)),
+      (record) => functionRecords(functionData(contents, record), named),
     ),
   };
 }
 
 /** One name may have several versions, which their hashes tell apart. */
-function* functionRecords(fn: InstrFunction): Generator<ProfileRecord> {
+function* functionRecords(fn: InstrFunction, named: (label: string) => string): Generator<ProfileRecord> {
   const version = `hash ${fn.hash}`;
   for (const [index, count] of fn.counters.entries()) yield [`${version}, counter ${index}`, count];
   for (const [index, byte] of fn.bitmap?.entries() ?? []) yield [`${version}, bitmap byte ${index}`, `${byte}`];
@@ -35,7 +40,10 @@ function* functionRecords(fn: InstrFunction): Generator<ProfileRecord> {
     yield [`${version}, ${kind}s`, `${sites.length}`];
     for (const [index, values] of sites.entries()) {
       for (const value of values) {
-        yield [`${version}, ${kind} ${index}, ${"name" in value ? value.name : `size ${value.size}`}`, value.count];
+        yield [
+          `${version}, ${kind} ${index}, ${"name" in value ? named(value.name) : `size ${value.size}`}`,
+          value.count,
+        ];
       }
     }
   }
