@@ -10,10 +10,13 @@ export interface Span {
 /** Raw text: the renderers escape it. */
 export type Line = string | readonly (string | Span)[];
 
+/** A table of any rows, as far as a renderer needs it. */
+export type Rows = Pick<Table<unknown>, "length" | "columns" | "unit" | "note" | "toArray">;
+
 /** `limit` rows are shown, with a count of the rest; 0 or no limit shows all. */
 export interface TablePart {
   kind: "table";
-  table: Table<unknown>;
+  table: Rows;
   limit?: number;
 }
 

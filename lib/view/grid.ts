@@ -43,9 +43,17 @@ export function gridOf({ table, limit }: TablePart): Grid {
     table.length > 0 && table.unit && `Counts are in ${table.unit}.`,
     table.note,
   ];
+  // A share falls whenever something else grows, so beside an absolute change it is no verdict, and has no colour.
+  const hasDelta = columns.some(({ format }) => format === "delta");
+  const rows = records.map((record) =>
+    columns.map(({ key, format }) => {
+      const cell = cellOf(record[key], format);
+      return hasDelta && format === "shareDelta" ? { ...cell, style: undefined } : cell;
+    })
+  );
   return {
     columns,
-    rows: records.map((record) => columns.map(({ key, format }) => cellOf(record[key], format))),
+    rows,
     footer: footer.filter(Boolean).join(" "),
   };
 }

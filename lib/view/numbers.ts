@@ -17,13 +17,15 @@ export function formatShare(share: number, digits = 1): string {
   if (!Number.isFinite(share)) return "n/a";
   if (share === 0) return "0%";
   const percent = Math.abs(share * 100).toFixed(digits);
-  const size = Number(percent) === 0 ? `<${(10 ** -digits).toFixed(digits)}` : percent;
-  return `${share < 0 ? "-" : ""}${size}%`;
+  // Rounding must not turn "seldom" into "never", or "nearly always" into "always".
+  if (share > 0 && Number(percent) === 0) return `<${(10 ** -digits).toFixed(digits)}%`;
+  if (share > 0 && share < 1 && Number(percent) === 100) return `>${(100 - 10 ** -digits).toFixed(digits)}%`;
+  return `${share < 0 ? "-" : ""}${percent}%`;
 }
 
 /** A share with its sign. */
 export function formatShareDelta(share: number, digits = 1): string {
-  return (share > 0 && Number.isFinite(share) ? "+" : "") + formatShare(share, digits);
+  return share > 0 && Number.isFinite(share) ? `+${(share * 100).toFixed(digits)}%` : formatShare(share, digits);
 }
 
 /** Three digits and a suffix, as in 12.3M, for where space is short. */

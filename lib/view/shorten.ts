@@ -25,9 +25,23 @@ export function shortenText(text: string, width: number): string {
  * parameters, and at last the middle.
  */
 export function shortenName(name: string, width: number): string {
+  return shortenBy([["<", 2], ["<", 1], ["(", 1]], name, width);
+}
+
+/** Shortens the names in an instruction and its comment. Its parentheses are addressing, and stay. */
+export function shortenInstruction(text: string, width: number): string {
+  const comment = text.indexOf("  # ");
+  if (comment < 0) return shortenBy([["<", 2], ["<", 1]], text, width);
+  const room = width - comment - "  # ".length;
+  return room < 8
+    ? shortenText(text, width)
+    : `${text.slice(0, comment)}  # ${shortenName(text.slice(comment + 4), room)}`;
+}
+
+function shortenBy(elisions: [opener: "<" | "(", depth: number][], name: string, width: number): string {
   if (textWidth(name) <= width) return name;
   let shorter = name;
-  for (const [opener, depth] of [["<", 2], ["<", 1], ["(", 1]] as const) {
+  for (const [opener, depth] of elisions) {
     shorter = elide(shorter, opener, depth);
     if (textWidth(shorter) <= width) return shorter;
   }

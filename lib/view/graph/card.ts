@@ -1,10 +1,11 @@
 import { type Span, styleOfDelta } from "../document.ts";
 import { escapeTerminal } from "../escape.ts";
 import { formatCompact, formatCount, formatShare, plural } from "../numbers.ts";
-import { shortenName, shortenText } from "../shorten.ts";
-import { type Change, CHANGE_SIGNS, type CodeLine, deltaOf, type FlowChart, largest } from "./flow.ts";
-import type { Link, SketchNode } from "./sketch.ts";
-import { sourceLabel, withSources } from "./source_rows.ts";
+import { shortenInstruction, shortenText } from "../shorten.ts";
+import { type Change, CHANGE_SIGNS, type CodeLine, deltaOf, type FlowChart, isEntry, largest } from "./flow.ts";
+import type { Link, SketchNode } from "./nodes.ts";
+import type { Sketch } from "./sketch.ts";
+import { type Source, sourceLabel, withSources } from "./source_rows.ts";
 
 /** What one node says on one side, for SVG and DOT alike. */
 export interface Card {
@@ -28,17 +29,18 @@ export interface CardRow {
   margin: string;
 }
 
-const ROW_WIDTH = 40;
+const ROW_WIDTH = 38;
+const BRIEF_WIDTH = 22;
 const MOST_ROWS = 12;
 const MOST_TOOLTIP_LINES = 60;
 
 /** The node's card on each side. Their rows correspond, so that paired instructions stand level. */
-export function cardsOf(flow: FlowChart, node: SketchNode, whole: boolean): Card[] {
+export function cardsOf({ flow, links }: Sketch, node: SketchNode, whole: boolean): Card[] {
   const single = node.kind === "block" || node.kind === "brief" ? node.blocks[0] : undefined;
   const code = single?.code() ?? [];
-  const rows = node.kind === "block" ? rowsOf(whole || node.focused ? code : abridge(code), flow.sides.length) : [];
+  const rows = node.kind === "block" ? rowsOf(whole || node.focused ? code : abridge(code), flow, node) : [];
   const delta = node.blocks.reduce((sum, block) => sum + deltaOf(block), 0);
-  const lastSide = flow.sides.findLastIndex((_, side) => node.blocks.some((block) => block.sides[side]));
+  const lastSide = node.sides.lastIndexOf(true);
 
   return flow.sides.map(({ cost: total }, side) => {
     const members = node.blocks.flatMap((block) => block.sides[side] ?? []);
@@ -52,9 +54,10 @@ export function cardsOf(flow: FlowChart, node: SketchNode, whole: boolean): Card
       : flow.counted === "samples"
       ? `${plural(count, "sample")} · ${formatShare(cost / total)}`
       : `${single ? `${formatCompact(count)}× · ` : ""}${share}`;
+    const startsLoop = links.some((link) => link.back && link.to === node && link.sides[side] !== undefined);
     return {
       title: single?.label ?? titleOf(node, members.length),
-      tags: [...(single?.sides[side]?.roles ?? []), ...(node.startsLoop ? ["loop"] : [])],
+      tags: [...(single?.sides[side]?.roles ?? []), ...(startsLoop ? ["loop"] : [])],
       delta: side === lastSide ? compactDelta(delta) : undefined,
       figures,
       rows: node.kind === "brief" ? firstSource(code, side) : rows.map((row) => row[side]),
@@ -66,16 +69,17 @@ export function cardsOf(flow: FlowChart, node: SketchNode, whole: boolean): Card
 }
 
 /** The lines beside a link: how likely and how often, and in a diff by how much that changed. */
-export function linkLabel(flow: FlowChart, { from, sides, probabilities }: Link, side: number): Span[] {
+export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }: Link, side: number): Span[] {
   const count = sides[side], probability = probabilities[side];
+  if (skips > 0) return [{ text: `via ${skips}`, style: "dim" }];
   if (!count) return [];
   // A block's only way out is taken as often as the block runs, which its card has said.
   if (probability === undefined && from.blocks.length === 1) return [];
-  const likelihood = probability === undefined ? "" : `${formatShare(probability, 0)} · `;
+  const likelihood = probability === undefined ? [] : [{ text: formatShare(probability, 0), style: "bold" } as const];
   const delta = flow.sides.length > 1 && side === 1 && sides[0] !== undefined
     ? compactDelta(count - sides[0])
     : undefined;
-  return [{ text: likelihood + formatCompact(count) }, ...(delta ? [delta] : [])];
+  return [...likelihood, { text: formatCompact(count) }, ...(delta ? [delta] : [])];
 }
 
 export function compactDelta(delta: number): Span | undefined {
@@ -104,17 +108,30 @@ function abridge(code: readonly CodeLine[]): (CodeLine | number)[] {
   return lines;
 }
 
-function rowsOf(lines: readonly (CodeLine | number)[], sideCount: number): CardRow[][] {
+function rowsOf(lines: readonly (CodeLine | number)[], flow: FlowChart, node: SketchNode): CardRow[][] {
+  const sideCount = flow.sides.length, namesFile = isEntry(node.blocks[0]);
+  // A block that was added or removed says so once, and not on every line.
+  const isPaired = node.blocks[0].change === "changed";
+  const quoted: (Source | undefined)[] = [];
   const gap = (text = ""): CardRow => ({ kind: "gap", text, margin: "" });
   return withSources(lines).map((line) => {
     if (typeof line === "number") return Array.from({ length: sideCount }, () => gap(`  ⋮ ${formatCount(line)} more`));
-    if ("sources" in line) return line.sources.map((source) => source ? sourceRow(sourceLabel(source)) : gap());
-    return line.sides.map((own): CardRow => {
+    if ("sources" in line) {
+      return line.sources.map((source, side) => {
+        if (!source) return gap();
+        const withFile = source.foreign || !source.text || (namesFile && !quoted[side]);
+        quoted[side] = source;
+        return sourceRow(sourceLabel(source, withFile));
+      });
+    }
+    return line.sides.map((own, side): CardRow => {
       if (!own) return gap();
-      const sign = sideCount === 1 ? "" : line.change ? `${CHANGE_SIGNS[line.change]} ` : "  ";
-      const margin = [own.samples && `●${formatCompact(own.samples)}`, own.source && `:${own.source.line}`];
-      const text = sign + shortenName(escapeTerminal(own.text), ROW_WIDTH);
-      return { kind: "instruction", change: line.change, text, margin: margin.filter(Boolean).join(" ") };
+      const change = isPaired ? line.change : undefined;
+      const sign = !isPaired ? "" : change ? `${CHANGE_SIGNS[change]} ` : "  ";
+      const returnsToLine = own.source && own.source.line !== quoted[side]?.line;
+      const margin = [own.samples && `●${formatCompact(own.samples)}`, returnsToLine && `:${own.source!.line}`];
+      const text = sign + shortenInstruction(escapeTerminal(own.text), ROW_WIDTH);
+      return { kind: "instruction", change, text, margin: margin.filter(Boolean).join(" ") };
     });
   });
 }
@@ -125,7 +142,7 @@ function sourceRow(label: string, width = ROW_WIDTH): CardRow {
 
 function firstSource(code: readonly CodeLine[], side: number): CardRow[] {
   const source = code.find((line) => line.sides[side]?.source)?.sides[side]?.source;
-  return source ? [sourceRow(sourceLabel({ ...source, text: undefined }), ROW_WIDTH / 2)] : [];
+  return source ? [sourceRow(sourceLabel(source, source.foreign || !source.text), BRIEF_WIDTH)] : [];
 }
 
 function tooltipOf(flow: FlowChart, node: SketchNode, code: readonly CodeLine[], side: number, cost: number): string {

@@ -1,12 +1,13 @@
 import { escapeTerminal } from "../escape.ts";
 import { type Card, cardsOf, linkLabel } from "./card.ts";
 import { CHANGE_STYLES, largest } from "./flow.ts";
-import { isOnSide, type Sketch } from "./sketch.ts";
+import type { Sketch } from "./sketch.ts";
 import { COLORS } from "./svg_style.ts";
 
 /** The same nodes and edges as the SVG, for Graphviz's own tools. Each side is a cluster. */
-export function writeDot({ flow, nodes, links }: Sketch, whole: boolean): string {
-  const cards = nodes.map((node) => cardsOf(flow, node, whole));
+export function writeDot(sketch: Sketch, whole: boolean): string {
+  const { flow, nodes, links } = sketch;
+  const cards = nodes.map((node) => cardsOf(sketch, node, whole));
   const ids = new Map(nodes.map((node, index) => [node, index]));
   const mostCost = largest(cards.flat().map((card) => card.cost)) || 1;
   const mostCount = largest(links.flatMap((link) => link.sides)) || 1;
@@ -18,7 +19,7 @@ export function writeDot({ flow, nodes, links }: Sketch, whole: boolean): string
   flow.sides.forEach(({ title }, side) => {
     lines.push(`  subgraph cluster_${side} {`, `    label="${escapeDot(title)}";`);
     nodes.forEach((node, index) => {
-      if (!isOnSide(node, side, links)) return;
+      if (!node.sides[side]) return;
       const card = cards[index][side];
       const opacity = Math.round(128 * Math.sqrt(card.cost / mostCost)).toString(16).padStart(2, "0");
       const border = card.change ? `, color="${COLORS[CHANGE_STYLES[card.change]]}", penwidth=2` : "";
@@ -31,7 +32,7 @@ export function writeDot({ flow, nodes, links }: Sketch, whole: boolean): string
         `label="${linkLabel(flow, link, side).map(({ text }) => escapeDot(text)).join("\\n")}"`,
         `penwidth=${(1 + 4 * Math.sqrt(count / mostCount)).toFixed(1)}`,
         link.back && `color="${COLORS.loop}"`,
-        link.exception ? "style=dashed" : flow.counted === "edges" && count === 0 && "style=dotted",
+        link.exception || link.skips > 0 ? "style=dashed" : flow.counted === "edges" && count === 0 && "style=dotted",
       ];
       const ends = [link.from, link.to].map((node) => `s${side}n${ids.get(node)}`).join(" -> ");
       lines.push(`    ${ends} [${attributes.filter(Boolean).join(", ")}];`);

@@ -49,7 +49,8 @@ export interface CodeSide {
   address: bigint;
   text: string;
   samples?: number;
-  source?: { file: string; line: number; text?: string };
+  /** `foreign` is for a line that was inlined from another file than the function's. */
+  source?: { file: string; line: number; text?: string; foreign: boolean };
 }
 
 /** `from` and `to` index the flow's blocks. A count is 0 where edges were not counted. */

@@ -1,5 +1,5 @@
 import { largest } from "./flow.ts";
-import type { Link, SketchNode } from "./sketch.ts";
+import type { Link, SketchNode } from "./nodes.ts";
 
 export interface Point {
   x: number;
@@ -34,18 +34,26 @@ interface GraphvizOutput {
 
 const POINTS_PER_INCH = 72;
 /** A wider fan of targets, as under a jump table, is wrapped into rows. */
-const FAN_WIDTH = 560;
+const FAN_WIDTH = 1000;
 /** Past this many links, Graphviz's search for the best order and positions is cut short. */
 const LARGE_GRAPH = 300;
 
 let graphviz: Promise<{ renderJSON(dot: string, options: { format: string }): object }> | undefined;
 
 /** Graphviz places boxes of given sizes. It never sees a name: the text is drawn by us, afterwards. */
-export async function layOut(sizes: Map<SketchNode, Size>, labels: Map<Link, Size | undefined>): Promise<Layout> {
+export async function layOut(
+  sizes: Map<SketchNode, Size>,
+  labels: Map<Link, Size | undefined>,
+  sideCount: number,
+): Promise<Layout> {
   const nodes = [...sizes.keys()], links = [...labels.keys()];
   const ids = new Map(nodes.map((node, index) => [node, index]));
-  const lengths = wrapFans(links, (node) => sizes.get(node)!.width);
-  const hottest = largest(links.flatMap((link) => link.sides)) || 1;
+  const lengths = wrapFans(
+    links.filter((link) => !link.upward),
+    (node) => sizes.get(node)!.width,
+    FAN_WIDTH / sideCount,
+  );
+  const hottest = largest(links.map((link) => link.strength));
   const dot = [
     'digraph { nodesep=0.2 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     links.length > LARGE_GRAPH ? "nslimit=1 nslimit1=1 mclimit=0.1 splines=polyline" : "",
@@ -53,11 +61,12 @@ export async function layOut(sizes: Map<SketchNode, Size>, labels: Map<Link, Siz
       return `${ids.get(node)} [width=${width / POINTS_PER_INCH} height=${height / POINTS_PER_INCH}]`;
     }),
     ...Array.from(labels, ([link, label], index) => {
-      const [tail, head] = pointsUp(link) ? [link.to, link.from] : [link.from, link.to];
+      // Left to break cycles itself, Graphviz may put a loop's body above its head.
+      const [tail, head] = link.upward ? [link.to, link.from] : [link.from, link.to];
       // A heavy edge is drawn short and straight, so the hot path reads as one column.
-      const weight = pointsUp(link) ? 1 : 2 + Math.round(20 * largest(link.sides) / hottest);
+      const weight = link.upward ? 1 : weightOf(link.strength, hottest);
       return `${ids.get(tail)} -> ${ids.get(head)} [id=${index} weight=${weight} minlen=${lengths.get(link) ?? 1}` +
-        `${pointsUp(link) ? " dir=back" : ""}${label ? ` label=<${placeholder(label)}>` : ""}]`;
+        `${link.upward ? " dir=back" : ""}${label ? ` label=<${placeholder(label)}>` : ""}]`;
     }),
     "}",
   ].join("\n");
@@ -79,7 +88,7 @@ export async function layOut(sizes: Map<SketchNode, Size>, labels: Map<Link, Siz
     if (!pos) continue;
     const link = links[Number(id)], [tip, ...curve] = pos.split(" ").map(point);
     layout.routes.set(link, {
-      curve: pointsUp(link) ? curve.reverse() : curve,
+      curve: link.upward ? curve.reverse() : curve,
       tip,
       label: lp ? point(lp) : undefined,
     });
@@ -87,20 +96,19 @@ export async function layOut(sizes: Map<SketchNode, Size>, labels: Map<Link, Siz
   return layout;
 }
 
-/** A loop's closing link is given to Graphviz reversed, so that the loop's head is ranked above its body. */
-export function pointsUp({ from, to, back }: Link): boolean {
-  return back && from !== to;
+function weightOf(count: number, hottest: number): number {
+  return count === 0 && hottest > 0 ? 1 : 6 + Math.round(20 * Math.sqrt(count / hottest || 0));
 }
 
 /** The number of ranks that each link spans. */
-export function wrapFans(links: readonly Link[], widthOf: (node: SketchNode) => number): Map<Link, number> {
+function wrapFans(links: readonly Link[], widthOf: (node: SketchNode) => number, width: number): Map<Link, number> {
   const lengths = new Map<Link, number>();
-  for (const fan of Map.groupBy(links.filter((link) => !link.back), (link) => link.from).values()) {
+  for (const fan of Map.groupBy(links, (link) => link.from).values()) {
     if (fan.length < 3) continue;
     // Each link that passes a row takes room in it, so a large fan gets wider rows.
-    const rowWidth = FAN_WIDTH * Math.max(1, Math.sqrt(fan.length / 12));
+    const rowWidth = width * Math.max(1, Math.sqrt(fan.length / 12));
     let row = 1, used = 0;
-    for (const link of fan.toSorted((a, b) => largest(b.sides) - largest(a.sides))) {
+    for (const link of fan) {
       if (used > 0 && used + widthOf(link.to) > rowWidth) [row, used] = [row + 1, 0];
       used += widthOf(link.to);
       lengths.set(link, row);

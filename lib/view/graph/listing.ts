@@ -2,9 +2,9 @@ import { type Line, type Span, styleOfDelta } from "../document.ts";
 import { escapeTerminal } from "../escape.ts";
 import { formatCount, formatDelta, formatShare, plural } from "../numbers.ts";
 import type { ViewOptions } from "../options.ts";
-import { shortenName, shortenText, textWidth } from "../shorten.ts";
+import { shortenInstruction, shortenText, textWidth } from "../shorten.ts";
 import { CHANGE_SIGNS, CHANGE_STYLES, deltaOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";
-import { backEdges } from "./loops.ts";
+import { Network } from "./network.ts";
 import { selectBlocks } from "./select.ts";
 import { sourceLabel, withSources } from "./source_rows.ts";
 
@@ -20,7 +20,7 @@ const DIVIDER = " │ ";
 /** The function as annotated text, in two columns for a diff. */
 export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT_WIDTH): Line[] {
   const shown = selectBlocks(flow, options, LISTED_BLOCKS);
-  const loopHeads = new Set([...backEdges(flow)].filter((edge) => edge.kind !== "indirect").map((edge) => edge.to));
+  const loopHeads = new Set(new Network(flow).backEdges().values().map((edge) => edge.to));
   const successors = Map.groupBy(flow.edges, (edge) => edge.from);
   const sideCount = flow.sides.length;
   const columns = Math.max(NARROWEST_SIDE, Math.floor((width - (sideCount - 1) * DIVIDER.length) / sideCount));
@@ -82,7 +82,7 @@ function codeRows(flow: FlowChart, block: FlowBlock, columns: number): Row[] {
         { text: place, style: "dim" },
       ];
       const room = Math.max(columns - widthOf(gutter), 8);
-      return [...gutter, { text: shortenName(escapeTerminal(own.text), room), style }];
+      return [...gutter, { text: shortenInstruction(escapeTerminal(own.text), room), style }];
     });
   });
 }

@@ -9,16 +9,19 @@ export interface SourceRow {
 
 /**
  * Puts each source line above the first of a block's instructions that came from it. An optimizer interleaves lines,
- * so to repeat them at each return would double the listing; every instruction carries its line's number instead.
+ * so to repeat them at each return would double the listing: a row is added only for new text or another file, and
+ * otherwise the instruction carries its line's number.
  */
 export function withSources<Line extends CodeLine | number>(lines: readonly Line[]): (Line | SourceRow)[] {
-  const seen = new Set<string>();
+  const quoted = new Set<string>(), files: string[] = [];
   return lines.flatMap((line) => {
     if (typeof line === "number") return [line];
     const sources = line.sides.map((own, side) => {
-      const key = own?.source && `${side} ${own.source.line} ${own.source.file}`;
-      if (!key || seen.has(key)) return undefined;
-      seen.add(key);
+      if (!own?.source) return undefined;
+      const { file, line, text } = own.source, key = `${side} ${line} ${file}`;
+      if (file === files[side] && (!text || quoted.has(key))) return undefined;
+      files[side] = file;
+      quoted.add(key);
       return own.source;
     });
     return sources.some(Boolean) ? [{ sources }, line] : [line];
@@ -26,7 +29,7 @@ export function withSources<Line extends CodeLine | number>(lines: readonly Line
 }
 
 /** `vm.cpp:28 if (top > limit) …` */
-export function sourceLabel({ file, line, text }: Source): string {
-  const place = `${file.slice(file.lastIndexOf("/") + 1)}:${line}`;
+export function sourceLabel({ file, line, text }: Source, withFile = true): string {
+  const place = `${withFile ? file.slice(file.lastIndexOf("/") + 1) : ""}:${line}`;
   return text ? `${place} ${text.trim().replace(/\s+/g, " ")}` : place;
 }

@@ -6,7 +6,8 @@ import { type Card, cardsOf, linkLabel } from "./card.ts";
 import { deltaOf, largest } from "./flow.ts";
 import { type Layout, layOut, type Size } from "./layout.ts";
 import { legendOf } from "./legend.ts";
-import { isOnSide, type Link, type Sketch, type SketchNode } from "./sketch.ts";
+import type { Link, SketchNode } from "./nodes.ts";
+import type { Sketch } from "./sketch.ts";
 import { cardSize, drawCard, drawLink, element, labelSize, textAt, type Tint } from "./svg_shapes.ts";
 import { COLORS, ROW, STANDALONE_STYLE, SVG_STYLE } from "./svg_style.ts";
 
@@ -24,9 +25,9 @@ type Cards = Map<SketchNode, Card[]>;
 
 /** Draws the sides next to each other. Where they are alike, paired blocks stand at the same place in both. */
 export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure["svg"]> {
-  const { flow, nodes, links } = sketch, sides = [...flow.sides.keys()];
-  const cards: Cards = new Map(nodes.map((node) => [node, cardsOf(flow, node, whole)]));
-  const paired = nodes.filter((node) => sides.every((side) => isOnSide(node, side, links)));
+  const { flow, nodes } = sketch, sides = [...flow.sides.keys()];
+  const cards: Cards = new Map(nodes.map((node) => [node, cardsOf(sketch, node, whole)]));
+  const paired = nodes.filter((node) => sides.every((side) => node.sides[side]));
   const shared = paired.length >= SHARED_LAYOUT_PAIRS * nodes.length && await layOutSides(sketch, cards, sides);
 
   const panels = [];
@@ -68,7 +69,7 @@ function layOutSides({ flow, nodes, links }: Sketch, cards: Cards, sides: number
   });
   const sizes = new Map<SketchNode, Size>(), labels = new Map<Link, Size | undefined>();
   for (const node of nodes) {
-    const present = sides.filter((side) => isOnSide(node, side, links));
+    const present = sides.filter((side) => node.sides[side]);
     if (present.length > 0) sizes.set(node, enclosing(present.map((side) => cardSize(cards.get(node)![side]))));
   }
   for (const link of links) {
@@ -76,7 +77,7 @@ function layOutSides({ flow, nodes, links }: Sketch, cards: Cards, sides: number
     const size = enclosing(sides.map((side) => labelSize(linkLabel(flow, link, side))));
     labels.set(link, size.height > 0 ? size : undefined);
   }
-  return layOut(sizes, labels);
+  return layOut(sizes, labels, flow.sides.length);
 }
 
 function drawSide({ flow, nodes, links }: Sketch, cards: Cards, layout: Layout, side: number): string[] {
@@ -91,18 +92,19 @@ function drawSide({ flow, nodes, links }: Sketch, cards: Cards, layout: Layout, 
   for (const [link, route] of layout.routes) {
     const count = link.sides[side];
     if (count === undefined) continue;
-    const counted = flow.counted === "edges" && !link.exception;
+    const isDashed = link.exception || link.skips > 0;
+    const counted = flow.counted === "edges" && !isDashed;
     const ends = [link.from, link.to].map((node) => cards.get(node)![side].title).join(" → ");
     shapes.push(drawLink(route, {
       thickness: 1 + 4.5 * Math.sqrt(count / mostCount),
-      classes: [link.back && "back", link.exception && "exception", counted && count === 0 && "untaken"].filter(Boolean)
+      classes: [link.back && "back", isDashed && "dashed", counted && count === 0 && "untaken"].filter(Boolean)
         .join(" "),
       tooltip: counted ? `${ends}: ${formatCount(count)}` : ends,
       label: linkLabel(flow, link, side),
     }));
   }
   for (const [node, box] of layout.boxes) {
-    if (!isOnSide(node, side, links)) {
+    if (!node.sides[side]) {
       shapes.push(element("rect", { class: "ghost", ...box, rx: 4 }));
       continue;
     }

@@ -4,7 +4,7 @@ import type { Span } from "../document.ts";
 import type { Card } from "./card.ts";
 import { CHANGE_STYLES } from "./flow.ts";
 import type { Point, Route, Size } from "./layout.ts";
-import type { SketchNode } from "./sketch.ts";
+import type { SketchNode } from "./nodes.ts";
 import { CHARACTER, COLORS, PADDING, ROW } from "./svg_style.ts";
 
 type Attributes = Record<string, string | number | false | undefined>;
@@ -98,7 +98,7 @@ export function drawLink(
   const path = `M${pointList(curve.slice(0, 1))}C${pointList(curve.slice(1))}`;
   const texts = label.map(({ text, style }, line) => {
     const y = place ? place.y + (line + 1 - label.length / 2) * (ROW - 2) - 2.5 : 0;
-    return place ? textAt({ x: place.x + 2, y }, text, "middle", style, style && "bold") : "";
+    return place ? textAt({ x: place.x + 2, y }, text, "middle", style) : "";
   });
   return element(
     "g",

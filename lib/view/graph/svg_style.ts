@@ -37,7 +37,7 @@ export const SVG_STYLE = `
 .hlg .link:hover{color:inherit}
 .hlg .link path{fill:none;stroke:currentColor}
 .hlg .link polygon{fill:currentColor}
-.hlg .link.exception path{stroke-dasharray:8 4}
+.hlg .link.dashed path{stroke-dasharray:8 4}
 .hlg .link.untaken path{stroke-dasharray:2 3}
 `.replaceAll("\n", "");
 

@@ -63,9 +63,10 @@ export class ChartSide {
   }
 
   #source(index: number): CodeSide["source"] {
-    const [frame] = this.binary.debugInfo.frames(this.graph.code.address(index));
+    const frames = this.binary.debugInfo.frames(this.graph.code.address(index)), [frame] = frames;
     if (!frame?.line) return undefined;
     const texts = this.run?.run.sources ?? this.binary.sources;
-    return { file: frame.file, line: frame.line, text: texts.text(frame.file, frame.line) };
+    const { file, line } = frame;
+    return { file, line, text: texts.text(file, line), foreign: file !== frames.at(-1)!.file };
   }
 }

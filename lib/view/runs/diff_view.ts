@@ -1,16 +1,15 @@
 import { Diff } from "../../diff/diff.ts";
-import type { DiffRow } from "../../diff/rows.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import type { Table } from "../../table/table.ts";
 import { attachDisplay, type Medium } from "../display.ts";
-import { changeLine, type Document, type Part, warningParts } from "../document.ts";
+import { changeLine, type Document, type Part, type Rows, warningParts } from "../document.ts";
 import { PAGE_GRAPHS, PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../options.ts";
 import { functionDiffDocument } from "./function_diff_view.ts";
 import { describeProfiles } from "./run_view.ts";
 
 type Level = NonNullable<ViewOptions["by"]>;
+type RankedRows = Rows & { top(count: number): Rows };
 
-const LEVELS: Record<Level, { title: string; rows(diff: Diff): Table<DiffRow> }> = {
+const LEVELS: Record<Level, { title: string; rows(diff: Diff): RankedRows }> = {
   "function": { title: "Functions", rows: (diff) => diff.functions() },
   "source-function": { title: "Source functions", rows: (diff) => diff.sourceFunctions() },
   "line": { title: "Source lines", rows: (diff) => diff.lines() },
@@ -19,7 +18,7 @@ const LEVELS: Record<Level, { title: string; rows(diff: Diff): Table<DiffRow> }>
 };
 
 /** The rows of a diff at one level. */
-export function diffRows(diff: Diff, by: Level): Table<DiffRow> {
+export function diffRows(diff: Diff, by: Level): RankedRows {
   if (Object.hasOwn(LEVELS, by)) return LEVELS[by].rows(diff);
   throw new HotlensError(`by takes one of ${Object.keys(LEVELS).join(", ")}, found ${quoted(String(by))}`);
 }
