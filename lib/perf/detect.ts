@@ -6,10 +6,13 @@ export type RecordingFormat = "perf.data" | "script" | "perftext" | "preaggregat
 const PLACE = String.raw`(\w+:)?(0x)?(-[123]|[0-9a-fA-F]+)`;
 const PREAGGREGATED = new RegExp(String.raw`^(E\s+\S+|[TRBFfrS](\s+${PLACE}){1,3}(\s+\d+){1,2})$`);
 const FDATA = /^(no_lbr|boltedcollection|[0-5] \S.* [0-9a-f]+ \d+$)/;
+/** What `-F brstacksym` prints. */
+export const SYMBOLIC_BRANCH = /\S\/[PM-]N?\/[X-]\/[A-]\/\d/;
 const SCRIPT_SIGNS = [
   /(^|\s)PERF_RECORD_[A-Z]/,
   // A branch entry.
-  /(^|\s)0x[0-9a-f]+(\(.*?\))?\/0x[0-9a-f]+(\(.*?\))?\/[PM-]/,
+  /(^|\s)0x[0-9a-f]+(\([^()]*\))?\/0x[0-9a-f]+(\([^()]*\))?\/[PM-]/,
+  SYMBOLIC_BRANCH,
   // A time stamp, then a period, an event or an address.
   /(^|\s)\d+\.\d{6,9}:(\s+[0-9a-f]+(\s|$)|\s+\S+:(\s|$)|$)/,
   // An event between a number and an address.

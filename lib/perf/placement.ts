@@ -153,7 +153,10 @@ export class Placement {
     // Where the text names the file, all its symbols are the binary's, and most must be found there.
     if (found && (path === "" || found.votes * 2 >= symbols.size)) return (offset) => offset - found.bias;
     if (addressing === "process" || symbols.size > 0) return undefined;
-    return (offset) => this.#addressOfFileOffset(offset);
+    return (frame) => {
+      const address = this.#addressOfFileOffset(frame);
+      return address === OUTSIDE && this.#isFixed ? frame : address;
+    };
   }
 
   /** Only executable segments count: lld lets several segments share a page of the file, but never a byte. */

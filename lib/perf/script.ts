@@ -3,6 +3,7 @@ import type { Input } from "../io/input.ts";
 import { type LineReader, streamLines } from "../io/line_reader.ts";
 import { decodeText } from "../io/text.ts";
 import { ChunkCursor } from "./chunk_cursor.ts";
+import { SYMBOLIC_BRANCH } from "./detect.ts";
 import { emptyFacts, hexWords, type RecordingFacts, type RecordSink, Sample, type SampleText } from "./records.ts";
 import { findBranches, ScriptBranches } from "./script_branches.ts";
 import { parsePlace, parseSampleFields, type Place, type SampleFields } from "./script_fields.ts";
@@ -10,8 +11,7 @@ import { parseTaskLine, RECORD_PREFIX } from "./script_tasks.ts";
 
 const TAB = 9, HASH = 35;
 /** What `-F +srcline` puts below an address. */
-const SOURCE_LINE = /^ {2}\S.*(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
-const SYMBOLIC_BRANCH = /\S\/\S+\/[PM-]N?\/[X-]\/[A-]\/\d/;
+const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 
 /** Streams the output of `perf script` into a sink. */
 export async function readScript(input: Input, sink: RecordSink): Promise<RecordingFacts> {

@@ -99,7 +99,7 @@ function wideAddresses(text: string): number[] {
 function readAddresses(text: string, fields: SampleFields): string {
   const starts = wideAddresses(text);
   if (starts.length === 0) {
-    const pair = /^\s+([0-9a-f]+)(?=\s+[0-9a-f]{4,16}(\s|$))/.exec(text);
+    const pair = /^\s+([0-9a-f]+)(?=\s+(?=[a-f]*\d)[0-9a-f]{4,16}(\s|$))/.exec(text);
     if (pair && fields.event !== "") fields.dataAddress = pair[1];
     fields.place = parsePlace(text.slice(pair?.[0].length));
     return pair?.[0] ?? "";

@@ -12,7 +12,8 @@ import { eventKind } from "../profile/branch/merger.ts";
 import type { Observation, Outside, OutsideReason } from "./observation.ts";
 import { NO_FUNCTION } from "./placement.ts";
 import { type PlacedRecording, placeRecording, type RecordingOptions } from "./recording_placement.ts";
-import { addTraces, BoltPlaces } from "./recording_traces.ts";
+import { BoltPlaces } from "./recording_places.ts";
+import { addTraces } from "./recording_traces.ts";
 
 export type { RecordingOptions };
 
@@ -21,25 +22,25 @@ const NOTABLE_MISMATCH = 0.05;
 
 /** Reads a recording in any form, and gives its counts in a binary's functions and what fell elsewhere. */
 export async function observeRecording(binary: Binary, input: Input, options: RecordingOptions): Promise<Observation> {
-  return observePlaced(binary, await placeRecording(binary.elf, input, options));
+  return observePlaced(new BoltPlaces(binary, false), await placeRecording(binary.elf, input, options));
 }
 
-export function observePlaced(binary: Binary, recording: PlacedRecording): Observation {
-  const { aggregate: { file }, event, branches, placement } = recording, warnings = [...recording.warnings];
+export function observePlaced(places: BoltPlaces, recording: PlacedRecording): Observation {
+  const { binary } = places, { aggregate: { file }, event, branches } = recording, warnings = [...recording.warnings];
   const events = branches || event.name === "" ? [] : [event.name.replace(/\s/g, "_")];
   const builder = new BranchProfileBuilder({ mode: branches ? "branches" : "samples", events });
   let periods: Observation["periods"];
   if (branches) {
-    const { checked, mismatching } = addTraces(builder, binary, event, placement);
+    const { checked, mismatching } = addTraces(builder, places, recording);
     if (mismatching > checked * NOTABLE_MISMATCH) {
       const percent = Math.round(100 * mismatching / checked);
       warnings.push(
         `${file}: ${percent}% of its traces do not follow the code of ${binary.file}; is it of another build, or was it recorded with a branch filter other than -j any?`,
       );
     }
-    addAccesses(builder, binary, recording);
+    addAccesses(builder, places, recording);
   } else {
-    const sums = addSamples(builder, binary, recording);
+    const sums = addSamples(builder, places, recording);
     if (event.total.period > 0) periods = { unit: periodUnit(event.name), sums };
   }
   const profile = builder.finish();
@@ -55,11 +56,15 @@ function periodUnit(event: string): string {
 }
 
 /** Returns the sum of the periods of each record. */
-function addSamples(builder: BranchProfileBuilder, binary: Binary, { event, placement }: PlacedRecording): number[] {
-  const sums = new Map<number, { count: Count; period: number }>(), places = new BoltPlaces(binary);
+function addSamples(
+  builder: BranchProfileBuilder,
+  places: BoltPlaces,
+  { event, placement }: PlacedRecording,
+): number[] {
+  const sums = new Map<number, { count: Count; period: number }>();
   for (const { a, count, extra } of event.samples) {
     const address = placement.address(a);
-    if (!binary.functionAt(address)) continue;
+    if (!places.binary.functionAt(address)) continue;
     const sum = sums.getOrInsert(address, { count: 0, period: 0 });
     sum.count = addCounts(sum.count, count);
     sum.period += Number(extra);
@@ -71,8 +76,11 @@ function addSamples(builder: BranchProfileBuilder, binary: Binary, { event, plac
 }
 
 /** Like perf2bolt, this keeps only the loads from the binary's own variables. */
-function addAccesses(builder: BranchProfileBuilder, binary: Binary, { aggregate, placement }: PlacedRecording): void {
-  const places = new BoltPlaces(binary);
+function addAccesses(
+  builder: BranchProfileBuilder,
+  places: BoltPlaces,
+  { aggregate, placement }: PlacedRecording,
+): void {
   const accesses = aggregate.events.filter(({ name }) => isMemoryEvent(name)).flatMap(({ accesses }) => [...accesses])
     .map(({ a, b, count }) => ({ address: placement.address(a), distance: b, count }))
     .sort((x, y) => x.address - y.address || x.distance - y.distance);

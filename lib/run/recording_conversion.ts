@@ -9,6 +9,7 @@ import { Replayable } from "../perf/spool.ts";
 import { FDATA } from "../profile/branch/fdata.ts";
 import { observePlaced } from "./recording.ts";
 import { placeRecording, type RecordingOptions } from "./recording_placement.ts";
+import { BoltPlaces } from "./recording_places.ts";
 
 /** Options for `convertRecording`. */
 export interface ConvertRecordingOptions extends RecordingOptions, ProgressOptions {
@@ -51,7 +52,8 @@ export async function convertRecording(
     await writeOutput(destination, formatPreaggregated(placed.event, placed.branches, placed.placement));
     return { warnings: [...warnings, ...placed.warnings] };
   }
-  const observation = observePlaced(loaded, placed), warn = (message: string) => void warnings.push(message);
+  const observation = observePlaced(new BoltPlaces(loaded, true), placed),
+    warn = (message: string) => void warnings.push(message);
   if (loaded.elf.section(".note.bolt_bat")) {
     warn(`${loaded.file}: the profile is of this output of BOLT; it is not translated back to the original binary`);
   }

@@ -2,13 +2,12 @@
 import { Flow } from "../arch/instructions.ts";
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { Fragment } from "../binary/fragments.ts";
-import { STB_LOCAL } from "../elf/symbol_table.ts";
 import type { Count } from "../io/count.ts";
 import type { EventCounts } from "../perf/aggregate.ts";
 import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN } from "../perf/locations.ts";
 import { OUTSIDE, type Placement } from "../perf/placement.ts";
 import type { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import type { BoltPlaces } from "./recording_places.ts";
 
 /** A jump from `branch` to `start`, then straight on to `end`. Each is an address of the binary, or `OUTSIDE`. */
 interface Trace {
@@ -25,59 +24,13 @@ interface Trace {
   mispredicted: Count;
 }
 
-/** Names places in a binary as perf2bolt does: by the fragment, with `.cold` ones under their own name. */
-export class BoltPlaces {
-  readonly #binary: Binary;
-  readonly #names = new Map<Fragment, string>();
-  /** The indexes of the local symbols, by name. */
-  #localSymbols: Map<string, number[]> | undefined;
-
-  constructor(binary: Binary) {
-    this.#binary = binary;
-  }
-
-  /** The name and the offset; `null` and 0 for an address in no function. */
-  of(address: number): [name: string | null, offset: number] {
-    const fragment = this.#binary.symbols.fragmentAt(address);
-    if (!fragment) return [null, 0];
-    return [this.#names.getOrInsertComputed(fragment, () => this.#name(fragment)), address - fragment.address];
-  }
-
-  /** The same for data. */
-  variableAt(address: number): [name: string, offset: number] | undefined {
-    const { image } = this.#binary, variable = image.objectAt(address), table = image.symbols;
-    if (!variable || !table) return undefined;
-    this.#localSymbols ??= Map.groupBy(
-      Array.from({ length: table.length }, (_, index) => index).filter((index) => table.binding(index) === STB_LOCAL),
-      (index) => table.name(index),
-    );
-    const starts = (this.#localSymbols.get(variable.symbol) ?? []).map((index) => table.address(index));
-    const ordinal = starts.sort((a, b) => a - b).indexOf(address - variable.offset) + 1;
-    return [ordinal > 0 ? `${variable.symbol}/${ordinal}` : variable.symbol, variable.offset];
-  }
-
-  /** Of several names, BOLT takes the first in the symbol table, where the locals come first. */
-  #name(fragment: Fragment): string {
-    const { symbols } = this.#binary;
-    const local = fragment.symbols.find((symbol) =>
-      symbol.address === fragment.address && symbol.binding === STB_LOCAL && !symbol.isLabel
-    );
-    const name = symbols.boltName(local ?? fragment.symbols[0]);
-    // That goes for the stub of a shared object's own function too.
-    const target = fragment.origin === "plt" ? symbols.resolve(name.slice(0, -"@PLT".length))?.fragment : undefined;
-    const stub = target && target.origin !== "plt" ? `${this.#name(target)}@PLT` : name;
-    return symbols.resolve(stub)?.fragment === fragment ? stub : name;
-  }
-}
-
-/** Adds the jumps and the fall-throughs of an event. Says how many traces lay in the code, and how many of those it cannot have made. */
+/** Adds an event's jumps and fall-throughs. Says how many traces lay in the code, and how many it cannot have made. */
 export function addTraces(
   builder: BranchProfileBuilder,
-  binary: Binary,
-  event: EventCounts,
-  placement: Placement,
+  places: BoltPlaces,
+  { event, placement }: { event: EventCounts; placement: Placement },
 ): { checked: number; mismatching: number } {
-  const traces = placeTraces(binary, event, placement), places = new BoltPlaces(binary);
+  const { binary } = places, traces = placeTraces(binary, event, placement);
   const blocks = new BoltBlocks(binary, traces);
   let checked = 0, mismatching = 0;
   for (const trace of traces) {
@@ -86,7 +39,7 @@ export function addTraces(
     if (trace.hasBranch && !trace.isReturn && (from !== null || to !== null)) {
       builder.addBranch(from, fromOffset, to, toOffset, count, trace.mispredicted);
     }
-    if (to === null || !binary.symbols.fragmentAt(end)) continue;
+    if (!binary.functionAt(start) || !binary.functionAt(end)) continue;
     const crossings = blocks.crossings(trace), base = start - toOffset;
     checked += Number(count);
     if (!crossings) mismatching += Number(count);
@@ -120,7 +73,7 @@ function flowAt(binary: Binary, address: number): number | undefined {
   return index < 0 ? undefined : code!.flow(index);
 }
 
-/** Where BOLT's blocks begin, with the targets of indirect jumps that only the recording shows. */
+/** Where BOLT's blocks begin. The recording adds the targets of indirect jumps and of jumps from other functions. */
 class BoltBlocks {
   readonly #binary: Binary;
   /** For each instruction, 1 if it begins a block. */
@@ -129,8 +82,10 @@ class BoltBlocks {
   constructor(binary: Binary, traces: readonly Trace[]) {
     this.#binary = binary;
     for (const { branch, start } of traces) {
-      const fn = binary.functionAt(start);
-      if (!fn || fn.isPlt || fn !== binary.functionAt(branch) || flowAt(binary, branch) !== Flow.IndirectJump) continue;
+      const fn = binary.functionAt(start), flow = flowAt(binary, branch);
+      const jumps = flow === Flow.Branch || flow === Flow.Jump ||
+        (flow === Flow.IndirectJump && fn === binary.functionAt(branch));
+      if (!fn || fn.isPlt || !jumps) continue;
       const target = fn.code.indexAt(start);
       if (target >= 0) this.#leadersOf(fn)[target] = 1;
     }
