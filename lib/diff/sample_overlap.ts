@@ -69,7 +69,7 @@ export function sampleOverlap(before: SampleProfile, after: SampleProfile): Samp
     overlap.similarity += fn.similarity * (beforeShare + afterShare) / 2;
     for (const field of ["shared", "union", "onlyBefore", "onlyAfter"] as const) overlap[field] += fn[field];
     count(overlap.allFunctions, fn.beforeNode !== NONE, fn.afterNode !== NONE);
-    count(overlap.hotFunctions, fn.before.hot > 0, fn.after.hot > 0);
+    count(overlap.hotFunctions, ...comparison.areHot(fn));
   }
   if (Math.abs(overlap.similarity - 1) < EPSILON) overlap.similarity = 1;
   if (overlap.beforeSum === 0 || overlap.afterSum === 0) overlap.similarity = 0;
@@ -99,6 +99,13 @@ class LineComparison {
     const similarity = (2 - this.#distance(fn, beforeNode, afterNode)) / 2;
     if (beforeNode !== NONE && afterNode !== NONE && Math.abs(similarity) >= EPSILON) fn.similarity = similarity;
     return fn;
+  }
+
+  areHot(fn: FunctionOverlap): [before: boolean, after: boolean] {
+    return [
+      fn.beforeNode !== NONE && fn.before.max >= this.#beforeHot,
+      fn.afterNode !== NONE && fn.after.max >= this.#afterHot,
+    ];
   }
 
   /** The sum of the differences between the lines' shares of the function. A body of one side alone is one line. */

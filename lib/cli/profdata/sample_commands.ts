@@ -49,11 +49,12 @@ function reshaped(profile: SampleProfile, flags: MergeFlags): SampleProfile {
     profile = next;
   };
   const merge = flags["sample-merge-cold-context"], trim = flags["sample-trim-cold-context"];
-  if (merge || trim) {
-    apply(profile.foldColdContexts({ merge, trim, depth: flags["sample-frame-depth-for-cold-context"] }));
-  }
+  const depth = flags["sample-frame-depth-for-cold-context"], threshold = flags["profile-summary-cold-count"];
+  if (merge || trim) apply(profile.foldColdContexts({ merge, trim, depth, threshold }));
   const layout = flags["convert-sample-profile-layout"];
-  if (layout) apply(layout === "flat" ? profile.flatten() : profile.nest());
+  if (layout) {
+    apply(layout === "flat" ? profile.flatten() : profile.nest({ duplicate: flags["generate-merged-base-profiles"] }));
+  }
   return profile;
 }
 

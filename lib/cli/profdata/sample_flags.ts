@@ -25,6 +25,11 @@ export const SAMPLE_MERGE_FLAGS = {
     choices: ["nest", "flat"],
     help: "sample: turn contexts into inlinees, or both into plain functions",
   },
+  "generate-merged-base-profiles": {
+    type: "boolean",
+    help: "sample: when nesting, count inlinees in their own functions too",
+  },
+  "profile-summary-cold-count": { type: "integer", help: "sample: contexts with totals below N are cold" },
   "output-size-limit": { type: "integer", help: "sample: leave out cold functions until the file has at most N bytes" },
   "sample-merge-cold-context": { type: "boolean", default: false, help: "sample: shorten and add up cold contexts" },
   "sample-trim-cold-context": { type: "boolean", default: false, help: "sample: leave out cold contexts" },

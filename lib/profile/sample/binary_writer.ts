@@ -3,7 +3,6 @@ import type { ByteWriter } from "../../io/byte_writer.ts";
 import { HotlensError } from "../../io/error.ts";
 import { md5Into } from "../../symbols/md5.ts";
 import type { CodecContext } from "../contract/codec.ts";
-import { sortedByName } from "../contract/name_order.ts";
 import { VERSION } from "./binary_reader.ts";
 import { bodyParts } from "./body_parts.ts";
 import { NONE } from "./node_store.ts";
@@ -35,7 +34,7 @@ export class FunctionWriter {
     this.#tree = tree;
     this.#context = context;
     this.#withVtables = withVtables;
-    this.#table = sortedByName(tree.names, this.#usedNames());
+    this.#table = this.#usedNames();
     this.#indexes = new Uint32Array(tree.names.size);
     this.#table.forEach((name, index) => this.#indexes[name] = index);
   }
@@ -116,7 +115,7 @@ export class FunctionWriter {
     if (vtablesLost > 0) {
       this.#context.warn(`${vtablesLost} vtable counts are left out; ExtBinary with vtables or text would keep them`);
     }
-    return new Uint32Array(used.length).map((_, name) => name).filter((name) => used[name]);
+    return tree.names.sorted().filter((name) => used[name]);
   }
 
   #offsetTooLarge(body: number, line: number): HotlensError {

@@ -1,8 +1,9 @@
 /** Changes how a profile attributes samples to callers: by context, by inlining, or not at all. */
 import { addCounts, type Count, toCount } from "../../io/count.ts";
+import { thresholds } from "../contract/summary.ts";
 import { NONE } from "./node_store.ts";
 import { DUPLICATED_INTO_BASE, INLINEE, LINE, type SampleTree, TARGET } from "./sample_tree.ts";
-import { entryEstimate, withoutContexts } from "./statistics.ts";
+import { computeTotals, entryEstimate, withoutContexts } from "./statistics.ts";
 import { TreeCopier } from "./tree_copier.ts";
 
 /** Each inlinee becomes a call, and its samples go to its own function. Contexts are added up by function. */
@@ -46,8 +47,11 @@ interface Context {
   callees: Map<string, Context>;
 }
 
-/** Each context becomes an inlinee of its caller's, and is also added to its function's own profile. */
-export function nested(tree: SampleTree): SampleTree {
+/**
+ * Each context becomes an inlinee of its caller's. One whose caller has no samples is added to its function's own
+ * profile, and with `duplicate` so is every other.
+ */
+export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
   const result = tree.emptyCopy(), drafts = tree.emptyCopy();
   result.traits.contextSensitive = false;
   // With equal ids in both trees, names need no translation.
@@ -57,7 +61,10 @@ export function nested(tree: SampleTree): SampleTree {
   const publisher = new TreeCopier(drafts, result);
 
   const draft = (context: Context): number => {
-    const callees = inLlvmOrder(tree, context).map((callee) => ({ ...callee, drafted: publish(callee) }))
+    const callees = inLlvmOrder(tree, context).map((callee) => ({
+      ...callee,
+      drafted: publish(callee, context.fn !== NONE),
+    }))
       .filter(({ drafted }) => drafted !== NONE);
     if (context.fn === NONE) return NONE;
     const fn = drafter.place(context.fn), calls = withoutCalls(tree, context.fn, callees);
@@ -79,14 +86,16 @@ export function nested(tree: SampleTree): SampleTree {
     callees.forEach(({ drafted, line, discriminator, name }, i) => {
       const inlinee = drafts.child(fn, INLINEE, line, discriminator, name);
       inliner.addBody(drafted, inlinee, true);
-      drafts.setAttributes(inlinee, ((drafts.attributes.get(inlinee) ?? 0) | DUPLICATED_INTO_BASE) >>> 0);
+      if (duplicate) {
+        drafts.setAttributes(inlinee, ((drafts.attributes.get(inlinee) ?? 0) | DUPLICATED_INTO_BASE) >>> 0);
+      }
       drafts.setCount(fn, lessened(addCounts(drafts.count(fn), drafts.count(drafted)), calls.removed[i]));
     });
     return fn;
   };
-  const publish = (context: Context): number => {
+  const publish = (context: Context, isInlined: boolean): number => {
     const drafted = draft(context);
-    if (drafted !== NONE) publisher.addFunction(drafted, []);
+    if (drafted !== NONE && (duplicate || !isInlined)) publisher.addFunction(drafted, []);
     return drafted;
   };
   draft(contextTrie(tree));
@@ -140,13 +149,15 @@ export interface ColdContextOptions {
   trim?: boolean;
   /** The default, 1, keeps the function alone. */
   depth?: number;
+  /** Takes the place of the profile's own cold threshold. */
+  threshold?: Count;
 }
 
 export function withoutColdContexts(
   tree: SampleTree,
-  threshold: Count,
-  { merge = true, trim = false, depth = 1 }: ColdContextOptions,
+  { merge = true, trim = false, depth = 1, threshold }: ColdContextOptions,
 ): SampleTree {
+  threshold ??= thresholds(computeTotals(tree).cutoffs).coldThreshold;
   const result = tree.emptyCopy(), shortened = tree.emptyCopy();
   const keeper = new TreeCopier(tree, result), shortener = new TreeCopier(tree, shortened);
   for (const fn of tree.functions()) {

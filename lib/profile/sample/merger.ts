@@ -16,17 +16,17 @@ export class SampleMerger implements Merger<SampleProfile> {
   readonly #warnings: string[] = [];
 
   add(profile: SampleProfile, weight: number): void {
-    const { file, traits } = profile;
+    const { file, traits, unsortedTree: input } = profile;
     // A profile without functions, such as one that only carries a symbol list, fits any other.
-    if (!this.#tree || this.#tree.size === 1) this.#tree = profile.tree.emptyCopy();
+    if (!this.#tree || this.#tree.size === 1) this.#tree = input.emptyCopy();
     const tree = this.#tree;
-    if (profile.tree.size > 1) {
+    if (input.size > 1) {
       checkComparable("merge", tree.traits, traits, file);
       tree.traits.preInlined ||= traits.preInlined;
       tree.traits.flowSensitive ||= traits.flowSensitive;
       tree.traits.partial &&= traits.partial;
     }
-    const problems = new TreeCopier(profile.tree, tree, { factor: weight }).addFunctions(profile.tree.functions());
+    const problems = new TreeCopier(input, tree, { factor: weight }).addFunctions(input.functionsAsAdded());
     this.#warnings.push(...problems.map((problem) => placePrefix({ file }) + problem));
     tree.names.releaseSource();
     addSymbols(this.#symbols, profile.symbols);
@@ -45,8 +45,7 @@ export class SampleMerger implements Merger<SampleProfile> {
     const known = new Map<number, number>(), resolved = tree.emptyCopy();
     for (let id = 0; id < names.size; id++) if (!names.isHashOnly(id)) known.set(names.findHash(names.hash(id)), id);
     const rename = (id: number) => resolved.names.internFrom(names, known.get(id) ?? id);
-    const inOrderOfArrival = tree.functions().sort((a, b) => a - b);
-    this.#warnings.push(...new TreeCopier(tree, resolved, { rename }).addFunctions(inOrderOfArrival));
+    this.#warnings.push(...new TreeCopier(tree, resolved, { rename }).addFunctions(tree.functionsAsAdded()));
     return resolved;
   }
 }

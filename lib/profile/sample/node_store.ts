@@ -1,93 +1,123 @@
-import { type Count, CountList } from "../../io/count.ts";
+import { addCounts, type Count, MAX_U64 } from "../../io/count.ts";
 
 /** No node: the end of a list of children. It is also the root, which is nobody's child. */
 export const NONE = 0;
 
-const KIND = 0, LINE = 1, DISCRIMINATOR = 2, NAME = 3, FIRST = 4, NEXT = 5, FIELDS = 6;
-/** Set beside the kind when a node's children are found through the index. */
-const INDEXED = 0x100;
-/** Up to this many children, walking their list is quicker than missing the cache in a hash table. */
+// A node is eight words, half a cache line: six fields and its count as a double.
+const TAG = 0, LINE = 1, DISCRIMINATOR = 2, FIRST = 3, NEXT = 4, RECENT = 5, WORDS = 8;
+const COUNT = 3, DOUBLES = 4;
+/** A tag is a name above a kind. */
+const KIND_BITS = 3, KIND_MASK = 7;
+/** In place of the most recent child, when a node's children are found through the index. */
+const INDEXED = 2 ** 32 - 1;
+/** Up to this many steps, walking a list is quicker than missing the cache in a hash table. */
 const MAX_WALKED = 32;
 
 /**
- * A tree in flat arrays. A node is a number; it has a count, and a key (kind, line, discriminator, name) that is
- * unique among its siblings. Finding a child by its key takes constant time, so reading, merging and renaming are
- * all "find or add, then count".
+ * A tree in a flat array. A node is a number; it has a count, and a key (kind, line, discriminator, name) that is
+ * unique among its siblings. Reading, merging and renaming are all "find or add a child, then count".
+ *
+ * Children are listed by key, and a search goes on from where the last one ended, so that sorted input costs one step
+ * for each. A node whose children come in no order is given a hash index instead.
  */
 export class NodeStore<Kind extends number> {
-  #fields: Uint32Array;
-  readonly #counts: CountList;
-  /** Open addressing; a slot is a parent and its child. */
-  #index = new Int32Array(2 * 64);
+  /** The number of nodes, the root included. They are numbered in the order in which they were added. */
+  size = 1;
+  /** How many sums have stopped at 2^64 - 1. */
+  overflows = 0;
+  #words: Uint32Array;
+  #doubles: Float64Array;
+  /** The counts above 2^53. */
+  readonly #large = new Map<number, bigint>();
+  /** Open addressing; a slot is a hash, a parent and its child. */
+  #index = new Int32Array(3 * 64);
   #indexed = 0;
 
   constructor(capacity = 64) {
-    this.#fields = new Uint32Array(Math.max(capacity, 1) * FIELDS);
-    this.#counts = new CountList(capacity);
-    this.#counts.push(0);
-  }
-
-  /** The number of nodes, the root included. They are numbered in the order in which they were added. */
-  get size(): number {
-    return this.#counts.length;
+    this.#words = new Uint32Array(Math.max(capacity, 1) * WORDS);
+    this.#doubles = new Float64Array(this.#words.buffer);
   }
 
   kind(node: number): Kind {
-    return (this.#fields[node * FIELDS + KIND] & ~INDEXED) as Kind;
-  }
-
-  line(node: number): number {
-    return this.#fields[node * FIELDS + LINE];
-  }
-
-  discriminator(node: number): number {
-    return this.#fields[node * FIELDS + DISCRIMINATOR];
+    return (this.#words[node * WORDS + TAG] & KIND_MASK) as Kind;
   }
 
   name(node: number): number {
-    return this.#fields[node * FIELDS + NAME];
+    return this.#words[node * WORDS + TAG] >>> KIND_BITS;
+  }
+
+  line(node: number): number {
+    return this.#words[node * WORDS + LINE];
+  }
+
+  discriminator(node: number): number {
+    return this.#words[node * WORDS + DISCRIMINATOR];
   }
 
   first(node: number): number {
-    return this.#fields[node * FIELDS + FIRST];
+    return this.#words[node * WORDS + FIRST];
   }
 
   next(node: number): number {
-    return this.#fields[node * FIELDS + NEXT];
+    return this.#words[node * WORDS + NEXT];
   }
 
   count(node: number): Count {
-    return this.#counts.get(node);
+    const count = this.#doubles[node * DOUBLES + COUNT];
+    return count <= Number.MAX_SAFE_INTEGER ? count : this.#large.get(node)!;
   }
 
   setCount(node: number, count: Count): void {
-    this.#counts.set(node, count);
+    this.#doubles[node * DOUBLES + COUNT] = Number(count);
+    if (typeof count === "bigint") this.#large.set(node, count);
   }
 
-  /** The child with this key, which is added with a count of 0 if there is none. */
+  add(node: number, count: Count): void {
+    const at = node * DOUBLES + COUNT, sum = typeof count === "number" ? this.#doubles[at] + count : Infinity;
+    if (sum <= Number.MAX_SAFE_INTEGER) this.#doubles[at] = sum;
+    else this.setCount(node, this.sum(this.count(node), count));
+  }
+
+  /** Adds two counts, and takes note if they do not fit. */
+  sum(a: Count, b: Count): Count {
+    const sum = addCounts(a, b);
+    if (typeof sum === "bigint" && BigInt(a) + BigInt(b) > MAX_U64) this.overflows++;
+    return sum;
+  }
+
+  #grow(): void {
+    const grown = new Uint32Array(this.#words.length * 2);
+    grown.set(this.#words);
+    this.#words = grown;
+    this.#doubles = new Float64Array(grown.buffer);
+  }
+
+  /** The child with this key, which is added with a count of 0 if there is none. Not for use after `relink`. */
   child(parent: number, kind: Kind, line: number, discriminator: number, name: number): number {
-    const fields = this.#fields;
-    if (fields[parent * FIELDS + KIND] & INDEXED) return this.#indexedChild(parent, kind, line, discriminator, name);
-    let link = parent * FIELDS + FIRST, walked = 0;
-    for (let node; (node = fields[link]) !== NONE; link = node * FIELDS + NEXT, walked++) {
-      if (this.#hasKey(node, kind, line, discriminator, name)) return node;
+    const words = this.#words, tag = name * (1 << KIND_BITS) + kind, recent = words[parent * WORDS + RECENT];
+    if (recent === INDEXED) return this.#indexedChild(parent, tag, line, discriminator);
+    const resumes = recent !== NONE && this.#order(recent, tag, line, discriminator) < 0;
+    let link = resumes ? recent * WORDS + NEXT : parent * WORDS + FIRST;
+    for (let node, walked = 0; (node = words[link]) !== NONE; link = node * WORDS + NEXT) {
+      const order = this.#order(node, tag, line, discriminator);
+      if (order === 0) return words[parent * WORDS + RECENT] = node;
+      if (order > 0) break;
+      if (++walked > MAX_WALKED) return this.#indexedChild(parent, tag, line, discriminator);
     }
-    const added = this.#add(link, kind, line, discriminator, name);
-    if (walked >= MAX_WALKED) {
-      this.#fields[parent * FIELDS + KIND] |= INDEXED;
-      for (let node = this.first(parent); node !== NONE; node = this.next(node)) this.#enter(parent, node);
-    }
-    return added;
+    words[parent * WORDS + RECENT] = this.size;
+    return this.#insert(link, tag, line, discriminator);
   }
 
   /** The child with this key, or `NONE`. */
   find(parent: number, kind: Kind, line: number, discriminator: number, name: number): number {
-    if (this.#fields[parent * FIELDS + KIND] & INDEXED) {
-      return this.#index[this.#slot(parent, kind, line, discriminator, name) + 1];
+    const tag = name * (1 << KIND_BITS) + kind;
+    if (this.#words[parent * WORDS + RECENT] !== INDEXED) {
+      for (let node = this.first(parent), walked = 0; walked <= MAX_WALKED; node = this.next(node), walked++) {
+        if (node === NONE || this.#order(node, tag, line, discriminator) === 0) return node;
+      }
     }
-    let node = this.first(parent);
-    while (node !== NONE && !this.#hasKey(node, kind, line, discriminator, name)) node = this.next(node);
-    return node;
+    const slot = this.#slot(parent, tag, line, discriminator);
+    return this.#index[slot + 2];
   }
 
   children(parent: number, kind?: Kind): number[] {
@@ -98,81 +128,97 @@ export class NodeStore<Kind extends number> {
     return nodes;
   }
 
-  /** Puts every list of children in this order. Until then, their order is arbitrary. */
-  sortChildren(compare: (a: number, b: number) => number): void {
-    for (let parent = 0; parent < this.size; parent++) {
-      let node = this.first(parent);
-      if (node === NONE) continue;
-      while (this.next(node) !== NONE && compare(node, this.next(node)) <= 0) node = this.next(node);
-      if (this.next(node) === NONE) continue;
-      let link = parent * FIELDS + FIRST;
-      for (const child of this.children(parent).sort(compare)) {
-        this.#fields[link] = child;
-        link = child * FIELDS + NEXT;
-      }
-      this.#fields[link] = NONE;
+  sortChildren(parent: number, compare: (a: number, b: number) => number): void {
+    let node = this.first(parent);
+    while (this.next(node) !== NONE && compare(node, this.next(node)) <= 0) node = this.next(node);
+    if (this.next(node) !== NONE) this.relink(parent, this.children(parent).sort(compare));
+  }
+
+  /** Lists a node's children, all of which must be given, in this order. */
+  relink(parent: number, children: Iterable<number>): void {
+    let link = parent * WORDS + FIRST;
+    for (const child of children) {
+      this.#words[link] = child;
+      link = child * WORDS + NEXT;
     }
+    this.#words[link] = NONE;
   }
 
-  #hasKey(node: number, kind: number, line: number, discriminator: number, name: number): boolean {
-    const fields = this.#fields, at = node * FIELDS;
-    return fields[at + LINE] === line && fields[at + NAME] === name && fields[at + DISCRIMINATOR] === discriminator &&
-      (fields[at + KIND] & ~INDEXED) === kind;
+  /** Negative if the node comes before this key. */
+  #order(node: number, tag: number, line: number, discriminator: number): number {
+    const words = this.#words, at = node * WORDS, own = words[at + TAG];
+    return (own & KIND_MASK) - (tag & KIND_MASK) || words[at + LINE] - line ||
+      words[at + DISCRIMINATOR] - discriminator || own - tag;
   }
 
-  /** Adds a node at `link`, the field that is to point to it. */
-  #add(link: number, kind: number, line: number, discriminator: number, name: number): number {
-    const node = this.size, at = node * FIELDS;
-    if (at === this.#fields.length) {
-      const grown = new Uint32Array(at * 2);
-      grown.set(this.#fields);
-      this.#fields = grown;
-    }
-    const fields = this.#fields;
-    fields[at + KIND] = kind;
-    fields[at + LINE] = line;
-    fields[at + DISCRIMINATOR] = discriminator;
-    fields[at + NAME] = name;
-    fields[at + NEXT] = fields[link];
-    fields[link] = node;
-    this.#counts.push(0);
-    return node;
+  /** Adds a node at `link`, the word that is to point to it. */
+  #insert(link: number, tag: number, line: number, discriminator: number): number {
+    const node = this.size, at = node * WORDS;
+    if (at === this.#words.length) this.#grow();
+    const words = this.#words;
+    words[at + TAG] = tag;
+    words[at + LINE] = line;
+    words[at + DISCRIMINATOR] = discriminator;
+    words[at + NEXT] = words[link];
+    words[link] = node;
+    return this.size++;
   }
 
-  #indexedChild(parent: number, kind: number, line: number, discriminator: number, name: number): number {
-    const found = this.#index[this.#slot(parent, kind, line, discriminator, name) + 1];
-    if (found !== NONE) return found;
-    const added = this.#add(parent * FIELDS + FIRST, kind, line, discriminator, name);
-    this.#enter(parent, added);
+  #indexedChild(parent: number, tag: number, line: number, discriminator: number): number {
+    const slot = this.#slot(parent, tag, line, discriminator);
+    if (this.#index[slot + 2] !== NONE) return this.#index[slot + 2];
+    const added = this.#insert(parent * WORDS + FIRST, tag, line, discriminator);
+    this.#enter(keyHash(parent, tag, line, discriminator), parent, added);
     return added;
   }
 
-  /** The slot that holds this child, or the free one where it belongs. */
-  #slot(parent: number, kind: number, line: number, discriminator: number, name: number): number {
-    const index = this.#index, mask = index.length - 2;
-    let hash = mix(mix(mix(mix(kind, parent), line), discriminator), name);
-    for (;; hash += 2) {
-      const slot = hash & mask, node = index[slot + 1];
-      if (node === NONE || (index[slot] === parent && this.#hasKey(node, kind, line, discriminator, name))) return slot;
-    }
-  }
-
-  #enter(parent: number, node: number): void {
-    if (++this.#indexed * 4 > this.#index.length) {
-      const old = this.#index;
-      this.#index = new Int32Array(old.length * 2);
-      for (let slot = 0; slot < old.length; slot += 2) {
-        if (old[slot + 1] !== NONE) this.#place(old[slot], old[slot + 1]);
+  /** The slot that holds this child, or a free one. The parent's children are entered first if they were not. */
+  #slot(parent: number, tag: number, line: number, discriminator: number): number {
+    if (this.#words[parent * WORDS + RECENT] !== INDEXED) this.#enterChildren(parent);
+    const index = this.#index, mask = index.length / 3 - 1, hash = keyHash(parent, tag, line, discriminator);
+    for (let probe = hash & mask;; probe = (probe + 1) & mask) {
+      const slot = probe * 3, node = index[slot + 2];
+      if (node === NONE) return slot;
+      if (index[slot] === hash && index[slot + 1] === parent && this.#order(node, tag, line, discriminator) === 0) {
+        return slot;
       }
     }
-    this.#place(parent, node);
   }
 
-  #place(parent: number, node: number): void {
-    const slot = this.#slot(parent, this.kind(node), this.line(node), this.discriminator(node), this.name(node));
-    this.#index[slot] = parent;
-    this.#index[slot + 1] = node;
+  #enterChildren(parent: number): void {
+    this.#words[parent * WORDS + RECENT] = INDEXED;
+    for (const node of this.children(parent)) {
+      this.#enter(
+        keyHash(parent, this.#words[node * WORDS + TAG], this.line(node), this.discriminator(node)),
+        parent,
+        node,
+      );
+    }
   }
+
+  #enter(hash: number, parent: number, node: number): void {
+    if (++this.#indexed * 6 > this.#index.length) {
+      const old = this.#index;
+      this.#index = new Int32Array(old.length * 4);
+      for (let slot = 0; slot < old.length; slot += 3) {
+        if (old[slot + 2] !== NONE) place(this.#index, old[slot], old[slot + 1], old[slot + 2]);
+      }
+    }
+    place(this.#index, hash, parent, node);
+  }
+}
+
+function place(index: Int32Array, hash: number, parent: number, node: number): void {
+  const mask = index.length / 3 - 1;
+  let probe = hash & mask;
+  while (index[probe * 3 + 2] !== NONE) probe = (probe + 1) & mask;
+  index[probe * 3] = hash;
+  index[probe * 3 + 1] = parent;
+  index[probe * 3 + 2] = node;
+}
+
+function keyHash(parent: number, tag: number, line: number, discriminator: number): number {
+  return mix(mix(mix(mix(0, parent), tag), line), discriminator);
 }
 
 function mix(hash: number, value: number): number {

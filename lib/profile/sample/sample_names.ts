@@ -3,6 +3,7 @@ import { type Count, MAX_U64 } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
+import { sortedByName } from "../contract/name_order.ts";
 
 const HASH_ONLY = /^md5:(0|[1-9]\d*)$/;
 const hashKey = new Uint8Array(9);
@@ -15,6 +16,8 @@ const hashKeyView = new DataView(hashKey.buffer);
 export class SampleNames extends NameTable {
   /** How many of the names are known only by their hashes. */
   hashOnlyCount = 0;
+  #sorted: Uint32Array = new Uint32Array(0);
+  #ranks = new Uint32Array(0);
 
   internHash(hash: Count): number {
     hashKeyView.setBigUint64(1, BigInt(hash));
@@ -79,12 +82,20 @@ export class SampleNames extends NameTable {
     return false;
   }
 
-  compare(a: number, b: number): number {
-    if (a === b) return 0;
-    const { pool } = this, endA = this.end(a), endB = this.end(b);
-    let i = this.start(a), j = this.start(b);
-    while (i < endA && j < endB && pool[i] === pool[j]) i++, j++;
-    return (i < endA ? pool[i] : -1) - (j < endB ? pool[j] : -1);
+  /** The ids in the order of the names' bytes. */
+  sorted(): Uint32Array {
+    if (this.#sorted.length < this.size) {
+      this.#sorted = sortedByName(this, new Uint32Array(this.size).map((_, id) => id));
+      this.#ranks = new Uint32Array(this.size);
+      this.#sorted.forEach((id, rank) => this.#ranks[id] = rank);
+    }
+    return this.#sorted;
+  }
+
+  /** For each id, its place in `sorted()`. */
+  ranks(): Uint32Array {
+    this.sorted();
+    return this.#ranks;
   }
 }
 

@@ -72,8 +72,8 @@ export class SampleProfile extends BaseProfile {
   override readonly warnings: readonly string[];
   /** What holds for the profile as a whole, such as whether it is context-sensitive. */
   readonly traits: Readonly<SampleTraits>;
-  /** @internal */
-  readonly tree: SampleTree;
+  /** The content in no set order, which is enough for adding it to another profile. @internal */
+  readonly unsortedTree: SampleTree;
   /** @internal */
   readonly symbols: NameTable;
   #totals: SampleTotals | undefined;
@@ -82,9 +82,8 @@ export class SampleProfile extends BaseProfile {
   /** @internal */
   constructor(tree: SampleTree, { symbols = new NameTable(), storedTotals, warnings = [] }: SampleParts = {}) {
     super();
-    tree.sort();
     tree.names.releaseSource();
-    this.tree = tree;
+    this.unsortedTree = tree;
     this.traits = Object.freeze(tree.traits);
     this.symbols = symbols;
     this.warnings = warnings;
@@ -97,9 +96,15 @@ export class SampleProfile extends BaseProfile {
     return new SampleProfile(tree, { symbols: symbolListOf(data.symbolList ?? []), warnings: lossesOf(tree) });
   }
 
+  /** @internal */
+  get tree(): SampleTree {
+    this.unsortedTree.sort();
+    return this.unsortedTree;
+  }
+
   /** The number of functions, each context counting as one. */
   get functionCount(): number {
-    return this.tree.functions().length;
+    return this.unsortedTree.functions().length;
   }
 
   /** Every function with all that is in it, the largest total first. */
@@ -163,9 +168,9 @@ export class SampleProfile extends BaseProfile {
     return this.#derived(flattened(this.tree));
   }
 
-  /** Turns contexts into inlinees of their callers, and also counts each in its own function. */
-  nest(): SampleProfile {
-    return this.traits.contextSensitive ? this.#derived(nested(this.tree)) : this;
+  /** Turns contexts into inlinees of their callers. With `duplicate`, each is also counted in its own function. */
+  nest({ duplicate = false }: { duplicate?: boolean } = {}): SampleProfile {
+    return this.traits.contextSensitive ? this.#derived(nested(this.tree, duplicate)) : this;
   }
 
   /** Makes a context-sensitive profile smaller, by shortening or dropping contexts below the cold threshold. */
@@ -175,8 +180,7 @@ export class SampleProfile extends BaseProfile {
       throw new HotlensError(`a context keeps 1 frame or more, found ${depth}`);
     }
     if (!this.traits.contextSensitive) return this;
-    const { coldThreshold } = thresholds(computeTotals(this.tree).cutoffs);
-    return this.#derived(withoutColdContexts(this.tree, coldThreshold, options));
+    return this.#derived(withoutColdContexts(this.tree, options));
   }
 
   /** The same profile with other traits. Those that decide what its functions are cannot be changed. */
@@ -195,7 +199,7 @@ export class SampleProfile extends BaseProfile {
 
   /** The same samples with this symbol list in place of the present one. */
   withSymbolList(names: Iterable<string>): SampleProfile {
-    return new SampleProfile(this.tree, { symbols: symbolListOf(names), storedTotals: this.#totals });
+    return new SampleProfile(this.unsortedTree, { symbols: symbolListOf(names), storedTotals: this.#totals });
   }
 
   /** Whether the compiler takes a function for sampled, cold or new. */

@@ -1,4 +1,4 @@
-import { addCounts, type Count, MAX_U64 } from "../../io/count.ts";
+import type { Count } from "../../io/count.ts";
 import { NodeStore, NONE } from "./node_store.ts";
 import { SampleNames } from "./sample_names.ts";
 
@@ -44,22 +44,27 @@ export class SampleTree extends NodeStore<NodeKind> {
   readonly heads = new Map<number, Count>();
   readonly checksums = new Map<number, Count>();
   readonly attributes = new Map<number, number>();
-  /** How many sums have stopped at 2^64 - 1. */
-  overflows = 0;
   /** How many bodies were not added because they are here already with another checksum. */
   conflicts = 0;
   /** Calling contexts, outermost caller first. A frame is a caller and where it calls; its count is its own caller. */
   readonly #frames = new NodeStore<typeof FRAME>();
+  #isSorted = false;
 
   /** An empty tree with the same traits. */
   emptyCopy(): SampleTree {
-    const tree = new SampleTree();
+    // Memory that is never touched costs nothing, and growing would hold two copies at once.
+    const tree = new SampleTree(2 * this.size);
     Object.assign(tree.traits, this.traits);
     return tree;
   }
 
   functions(): number[] {
     return this.children(ROOT);
+  }
+
+  /** In the order in which they were added: for a file, its own. */
+  functionsAsAdded(): Uint32Array {
+    return Uint32Array.from(this.functions()).sort();
   }
 
   /** Finds or adds a function. `caller` is a frame, or `NONE`; it takes the place of the line in the key. */
@@ -107,12 +112,8 @@ export class SampleTree extends NodeStore<NodeKind> {
     return this.heads.get(fn) ?? 0;
   }
 
-  add(node: number, count: Count): void {
-    this.setCount(node, this.#sum(this.count(node), count));
-  }
-
   addHead(fn: number, count: Count): void {
-    if (count !== 0) this.heads.set(fn, this.#sum(this.head(fn), count));
+    if (count !== 0) this.heads.set(fn, this.sum(this.head(fn), count));
   }
 
   setChecksum(body: number, checksum: Count): void {
@@ -136,18 +137,30 @@ export class SampleTree extends NodeStore<NodeKind> {
     return false;
   }
 
-  /** LLVM's order: functions and targets by falling count, the rest by location, and ties by context or name. */
+  /**
+   * Puts a finished tree in LLVM's order: functions and targets by falling count, the rest by location, and ties by
+   * context or name. Lines are in that order already, unless there were too many out of order.
+   */
   sort(): void {
-    this.sortChildren((a, b) => {
+    if (this.#isSorted) return;
+    this.#isSorted = true;
+    const ranks = this.names.ranks(), byName = (a: number, b: number) => ranks[this.name(a)] - ranks[this.name(b)];
+    const compare = (a: number, b: number) => {
       const kind = this.kind(a);
       if (kind !== this.kind(b)) return kind - this.kind(b);
-      if (kind !== FUNCTION && kind !== TARGET) {
-        return this.compareLocations(a, b) || this.names.compare(this.name(a), this.name(b));
-      }
-      const countA = this.count(a), countB = this.count(b);
-      if (countA !== countB) return countA > countB ? -1 : 1;
-      return kind === FUNCTION ? this.compareContexts(a, b) : this.names.compare(this.name(a), this.name(b));
-    });
+      return (kind === TARGET ? falling(this.count(a), this.count(b)) : this.compareLocations(a, b)) || byName(a, b);
+    };
+    for (let parent = 1; parent < this.size; parent++) {
+      if (this.first(parent) !== NONE) this.sortChildren(parent, compare);
+    }
+    // Functions lie far apart in memory, so their keys are gathered first.
+    const functions = this.functions(), counts = functions.map((fn) => this.count(fn));
+    const names = functions.map((fn) => ranks[this.name(fn)]), { contextSensitive } = this.traits;
+    const order = Array.from(functions.keys()).sort((i, j) =>
+      falling(counts[i], counts[j]) ||
+      (contextSensitive ? this.compareContexts(functions[i], functions[j]) : names[i] - names[j])
+    );
+    this.relink(ROOT, order.map((i) => functions[i]));
   }
 
   compareLocations(a: number, b: number): number {
@@ -156,11 +169,10 @@ export class SampleTree extends NodeStore<NodeKind> {
 
   /** Frame by frame from the outermost, the function itself being the last one, at location 0. */
   compareContexts(a: number, b: number): number {
-    if (this.line(a) === this.line(b)) return this.names.compare(this.name(a), this.name(b));
-    const framesA = this.context(a), framesB = this.context(b);
+    const ranks = this.names.ranks(), framesA = this.context(a), framesB = this.context(b);
     for (let i = 0; i < framesA.length && i < framesB.length; i++) {
       const x = framesA[i], y = framesB[i];
-      const order = this.names.compare(x.name, y.name) || x.line - y.line || x.discriminator - y.discriminator;
+      const order = ranks[x.name] - ranks[y.name] || x.line - y.line || x.discriminator - y.discriminator;
       if (order !== 0) return order;
     }
     return framesA.length - framesB.length;
@@ -172,18 +184,17 @@ export class SampleTree extends NodeStore<NodeKind> {
     frames.push({ name: this.name(fn), line: 0, discriminator: 0 });
     return frames;
   }
-
-  #sum(a: Count, b: Count): Count {
-    const sum = addCounts(a, b);
-    if (typeof sum === "bigint" && BigInt(a) + BigInt(b) > MAX_U64) this.overflows++;
-    return sum;
-  }
 }
 
 export interface Frame {
   name: number;
   line: number;
   discriminator: number;
+}
+
+/** Orders counts from the largest down. */
+export function falling(a: Count, b: Count): number {
+  return a > b ? -1 : a < b ? 1 : 0;
 }
 
 export function locationText(line: number, discriminator: number): string {

@@ -19,6 +19,7 @@ import {
 } from "./sample_tree.ts";
 
 const SPACE = 32, BANG = 33, HASH = 35, DOT = 46, ZERO = 48, NINE = 57, COLON = 58, BRACKET = 91;
+const TYPICAL_LINE_BYTES = 16;
 const VTABLES = "vtables ";
 const LINE_FORM = "'OFFSET[.DISCRIMINATOR]: COUNT [TARGET:COUNT]...' or 'OFFSET[.DISCRIMINATOR]: INLINEE:TOTAL'";
 
@@ -38,14 +39,13 @@ class TextReader {
   readonly #bytes: Uint8Array;
   readonly #lines: LineReader;
   readonly #context: CodecContext;
-  readonly #tree = new SampleTree();
+  readonly #tree: SampleTree;
   /** The function and the inlinees that the present line lies in. */
   readonly #bodies: number[] = [];
   /** The depth of the last `!` line, after which its body takes no more samples. */
   #closedDepth = 0;
   #plainHeaders = 0;
-  /** The first line that took a body's attributes away. */
-  #cancelled: number | undefined;
+  readonly #noted = new Set<string>();
   /** Of the line being read: the name and the count of each target or vtable. */
   readonly #listed = new Map<number, Count>();
 
@@ -53,6 +53,7 @@ class TextReader {
     this.#bytes = bytes;
     this.#lines = new LineReader(bytes, context.file);
     this.#context = context;
+    this.#tree = new SampleTree(Math.ceil(bytes.length / TYPICAL_LINE_BYTES));
   }
 
   read(): SampleProfile {
@@ -73,11 +74,6 @@ class TextReader {
     }
     if (tree.traits.contextSensitive && this.#plainHeaders > 0) {
       this.#context.warn(`${this.#plainHeaders} functions have no [context]; they are taken to have no callers`);
-    }
-    if (this.#cancelled) {
-      this.#context.warn(
-        `line ${this.#cancelled} cancels the attributes before it; put '!Attributes' last to keep them`,
-      );
     }
     for (const loss of lossesOf(tree)) this.#context.warn(loss);
     return new SampleProfile(tree);
@@ -131,11 +127,14 @@ class TextReader {
     const bytes = this.#bytes, tree = this.#tree, { end } = this.#lines, body = this.#bodies[this.#bodies.length - 1];
     const colon = this.#index(COLON, start, end), dot = this.#index(DOT, start, colon), rest = colon + 2;
     const line = parseCount(bytes, start, dot), discriminator = dot < colon ? parseCount(bytes, dot + 1, colon) : 0;
-    if (typeof line !== "number" || typeof discriminator !== "number" || rest >= end || bytes[colon + 1] !== SPACE) {
+    if (typeof line !== "number" || typeof discriminator !== "number" || rest >= end) {
       throw this.#expected(LINE_FORM);
     }
     if (line > (dot < colon ? MAX_U32 : MAX_LINE_OFFSET) || discriminator > MAX_U32) {
       throw this.#expected(`a line offset up to ${MAX_LINE_OFFSET} and a discriminator below 2^32`);
+    }
+    if (bytes[colon + 1] !== SPACE) {
+      this.#note("lacks a space after the colon, so the compiler skips the next character");
     }
     if (bytes[rest] >= ZERO && bytes[rest] <= NINE) {
       const space = this.#index(SPACE, rest, end), count = parseCount(bytes, rest, space);
@@ -194,7 +193,13 @@ class TextReader {
       tree.traits.probeBased ||= value !== 0 && depth === 1;
     } else if (key !== "Flat") throw this.#expected("'!CFGChecksum: NUMBER', '!Attributes: NUMBER' or '!Flat'");
     // To the compiler, each '!' line replaces the attributes before it.
-    if (tree.attributes.delete(body)) this.#cancelled ??= lines.number;
+    if (tree.attributes.delete(body)) this.#note("cancels the attributes before it; put '!Attributes' last");
+  }
+
+  /** Warns of the first line with each oddity. */
+  #note(oddity: string): void {
+    if (!this.#noted.has(oddity)) this.#context.warn(`line ${this.#lines.number} ${oddity}`);
+    this.#noted.add(oddity);
   }
 
   #name(start: number, end: number): number {

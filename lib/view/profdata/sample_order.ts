@@ -13,7 +13,7 @@ const BUCKET_COUNTS = [
  */
 export function inTieOrder(tree: SampleTree): number[] {
   if (tree.traits.contextSensitive) return tree.functions();
-  const entries = tree.functions().sort((a, b) => a - b).map((fn) => ({ fn, hash: tree.names.hash(tree.name(fn)) }));
+  const entries = Array.from(tree.functionsAsAdded(), (fn) => ({ fn, hash: tree.names.hash(tree.name(fn)) }));
   let list: typeof entries = [];
   // An entry goes before the others of its bucket, and a new bucket before all; growing inserts everything again.
   for (const buckets of BUCKET_COUNTS) {

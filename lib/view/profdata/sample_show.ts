@@ -3,7 +3,7 @@ import type { Count } from "../../io/count.ts";
 import { addWrapping, HOT_CUTOFF } from "../../profile/contract/summary.ts";
 import { bodyParts, vtablesByLocation } from "../../profile/sample/body_parts.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
-import type { SampleTree } from "../../profile/sample/sample_tree.ts";
+import { falling, type SampleTree } from "../../profile/sample/sample_tree.ts";
 import { entryEstimate, lineStatistics } from "../../profile/sample/statistics.ts";
 import { detailedSummaryText } from "./detailed_summary.ts";
 import { fixed } from "./printf.ts";
@@ -103,7 +103,7 @@ export function* hotFunctionsText(profile: SampleProfile, limit: number): Genera
   const { tree } = profile, functions = inTieOrder(tree);
   const threshold = profile.summary().cutoffs.find(({ cutoff }) => cutoff === HOT_CUTOFF)?.minCount ?? 0;
   const hot = functions.map((fn) => ({ fn, total: tree.count(fn), ...lineStatistics(tree, fn, threshold) }))
-    .filter(({ hot }) => hot > 0).sort((a, b) => a.total > b.total ? -1 : Number(a.total < b.total));
+    .filter(({ max }) => max >= threshold).sort((a, b) => falling(a.total, b.total));
   const sum = (list: number[]) => list.reduce((sum: Count, fn) => addWrapping(sum, tree.count(fn)), 0);
   const all = sum(functions), allHot = sum(hot.map(({ fn }) => fn));
   yield `${hot.length} out of ${functions.length} functions with profile (${
