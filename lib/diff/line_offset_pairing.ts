@@ -4,8 +4,13 @@ import { type LinePairing, Partners } from "./line_pairing.ts";
 /** A function's lines as the line table shows them, from its first on. */
 export interface LineShapes {
   firstLine: number;
-  /** For each line, the columns that have code, as text; empty for a line without code. */
-  shapes: readonly string[];
+  /** For each line, the bits of the columns that have code; 0 for a line without code. */
+  shapes: readonly number[];
+}
+
+/** Two of a shape's 30 bits, by the remainders of two numbers without a common factor: below 221, no two columns have the same. */
+export function columnBits(column: number): number {
+  return 1 << column % 17 | 1 << 17 + column % 13;
 }
 
 /**
@@ -15,11 +20,6 @@ export interface LineShapes {
  */
 export function pairByOffset(before: LineShapes, after: LineShapes): LinePairing {
   const old = before.shapes, current = after.shapes, partners = new Partners(old.length, current.length);
-  const pairRun = (start: number, end: number, shift: number) => {
-    for (let index = start; index < end; index++) {
-      if (partners.areFree(index, index + shift)) partners.pair(index, index + shift);
-    }
-  };
   let start = 0, shift = 0;
   for (const anchor of provenAnchors(old, current)) {
     // Of the lines between two anchors, the first go with the one above, and the last with the one below.
@@ -30,18 +30,19 @@ export function pairByOffset(before: LineShapes, after: LineShapes): LinePairing
       gain += agrees(index, shift) - agrees(index + deleted, anchor.shift);
       if (gain >= bestGain) [cut, bestGain] = [index + 1, gain];
     }
-    pairRun(start, cut, shift);
-    pairRun(cut + deleted, anchor.index + 1, anchor.shift);
+    partners.pairRun(start, cut, shift);
+    partners.pairRun(cut + deleted, anchor.index + 1, anchor.shift);
     [start, shift] = [anchor.index + 1, anchor.shift];
   }
-  pairRun(start, old.length, shift);
+  partners.pairRun(start, old.length, shift);
   return partners.asLines(old, before.firstLine, current, after.firstLine);
 }
 
-function provenAnchors(before: readonly string[], after: readonly string[]): { index: number; shift: number }[] {
+function provenAnchors(before: readonly number[], after: readonly number[]): { index: number; shift: number }[] {
+  if (before.every((shape, i) => shape === after[i])) return [];
   const inBefore = uniqueLines(before), inAfter = uniqueLines(after);
-  const shared = (shapes: Map<string, number>) =>
-    [...shapes.keys()].filter((shape) => shape !== "" && inBefore.has(shape) && inAfter.has(shape));
+  const shared = (shapes: Map<number, number>) =>
+    [...shapes.keys()].filter((shape) => shape !== 0 && inBefore.has(shape) && inAfter.has(shape));
   const old = shared(inBefore), inOrder = commonLines(old, shared(inAfter));
   const anchors = old.filter((_, i) => inOrder[i] >= 0)
     .map((shape) => ({ index: inBefore.get(shape)!, shift: inAfter.get(shape)! - inBefore.get(shape)! }));

@@ -1,3 +1,5 @@
+import type { SideName } from "../match/matching.ts";
+
 /** Which line of one version of some source is which of another. Lines count from 1. */
 export interface LinePairing {
   toAfter(beforeLine: number): number | undefined;
@@ -8,6 +10,17 @@ export interface LinePairing {
 
 /** For a file that did not change. */
 export const SAME_LINES: LinePairing = { toAfter: (line) => line, toBefore: (line) => line, isSame: () => true };
+
+/** The other side's line for a line of one side. */
+export function follow(
+  pairing: LinePairing,
+  side: SideName,
+  own: number,
+): { line: number; isSame: boolean } | undefined {
+  const line = side === "before" ? pairing.toAfter(own) : pairing.toBefore(own);
+  if (line === undefined) return undefined;
+  return { line, isSame: side === "before" ? pairing.isSame(own, line) : pairing.isSame(line, own) };
+}
 
 /** Pairs of indexes into two lists, each index in at most one pair. */
 export class Partners {
@@ -30,8 +43,15 @@ export class Partners {
     this.ofAfter[after] = before;
   }
 
+  /** Pairs each index from `start` up to `end` with the one `shift` further on, where both are free. */
+  pairRun(start: number, end: number, shift: number): void {
+    for (let index = start; index < end; index++) {
+      if (this.areFree(index, index + shift)) this.pair(index, index + shift);
+    }
+  }
+
   /** As lines, where the lists start at the given lines and hold what tells whether a line changed. */
-  asLines(before: readonly string[], beforeStart: number, after: readonly string[], afterStart: number): LinePairing {
+  asLines<Key>(before: readonly Key[], beforeStart: number, after: readonly Key[], afterStart: number): LinePairing {
     const lineOf = (index: number, start: number) => index >= 0 ? start + index : undefined;
     return {
       toAfter: (line) => lineOf(this.ofBefore[line - beforeStart], afterStart),

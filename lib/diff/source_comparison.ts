@@ -3,7 +3,7 @@ import { isSameCode } from "../match/same_code.ts";
 import { PartSum, type SourceCosts, sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
 import type { WrittenFunction } from "../run/source_map.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
-import { type LinePairing, SAME_LINES } from "./line_pairing.ts";
+import { follow, type LinePairing } from "./line_pairing.ts";
 import { isDistinctive } from "./line_text_pairing.ts";
 import { type BySide, bySide, inOrder, otherSide } from "./source_files.ts";
 import { FunctionPairs } from "./source_functions.ts";
@@ -100,18 +100,15 @@ export class SourceComparison {
     const pairing = byContent ??
       (isInBody ? this.#byOffset(...inOrder(side, fn, partner!)) : files.byFileOffset(...paths));
     this.usedOffsets ||= !byContent;
-    const across = (line: number) => side === "before" ? pairing.toAfter(line) : pairing.toBefore(line);
-    const isKept = (line: number) =>
-      across(line) !== undefined && pairing.isSame(...inOrder(side, line, across(line)!));
-    const line = across(ownLine);
-    if (line === undefined) return undefined;
-    if (isInBody && !partner && pairing !== SAME_LINES && !isKept(fn.line)) {
+    const found = follow(pairing, side, ownLine);
+    if (!found) return undefined;
+    if (isInBody && !partner && !follow(pairing, side, fn.line)?.isSame) {
       // The function came or went. A statement of it may have moved, but its braces are not those of its successor.
       const text = this.sources[side].map.texts.text(part.file, ownLine) ?? "";
-      if (!isKept(ownLine) || !isDistinctive(text)) return undefined;
+      if (!found.isSame || !isDistinctive(text)) return undefined;
     }
     // The columns in a line table also vary with which other code was read, so equal machine code overrules them.
-    return { file, line, isSame: isKept(ownLine) || (!byContent && this.#hasSameHost(side, part)) };
+    return { file, line: found.line, isSame: found.isSame || (!byContent && this.#hasSameHost(side, part)) };
   }
 
   #byOffset(before: WrittenFunction, after: WrittenFunction): LinePairing {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type SideName, SIDES } from "../match/matching.ts";
 import type { SourceMap, WrittenFunction } from "../run/source_map.ts";
-import { pairByOffset } from "./line_offset_pairing.ts";
+import { columnBits, pairByOffset } from "./line_offset_pairing.ts";
 import { type LinePairing, SAME_LINES } from "./line_pairing.ts";
 import { pairByText } from "./line_text_pairing.ts";
 
@@ -30,7 +30,7 @@ export class SourceFiles {
   readonly #maps: BySide<SourceMap>;
   readonly #partners = bySide(() => new Map<string, string | undefined>());
   readonly #byBaseName: BySide<Map<string, string[]>>;
-  readonly #columns = bySide(() => new Map<string, Map<number, number[]>>());
+  readonly #shapes = bySide(() => new Map<string, number[]>());
   readonly #byText = new Map<string, Map<string, LinePairing | undefined>>();
   readonly #byShape = new Map<string, Map<string, LinePairing>>();
 
@@ -68,28 +68,33 @@ export class SourceFiles {
   /** For lines outside any function of their file, such as an included table of cases. */
   byFileOffset(before: string, after: string): LinePairing {
     return this.#byShape.getOrInsertComputed(before, () => new Map()).getOrInsertComputed(after, () => {
-      const last = (side: SideName, file: string) =>
-        this.#columnsOf(side, file).keys().reduce((a, b) => Math.max(a, b), 0);
-      return this.byOffset(
-        { file: before, line: 1 },
-        { file: after, line: 1 },
-        Math.max(last("before", before), last("after", after)),
-      );
+      const span = Math.max(this.#shapesOf("before", before).length, this.#shapesOf("after", after).length);
+      return this.byOffset({ file: before, line: 1 }, { file: after, line: 1 }, span);
     });
   }
 
   /** Pairs the `span` lines that follow two places. */
   byOffset(before: Place, after: Place, span: number): LinePairing {
     const shapesFrom = (side: SideName, { file, line }: Place) => {
-      const columns = this.#columnsOf(side, file), shapes = new Array<string>(Math.min(span + LINES_BEYOND, MAX_LINES));
-      for (let i = 0; i < shapes.length; i++) shapes[i] = columns.get(line + i)?.sort((a, b) => a - b).join() ?? "";
+      const length = Math.min(span + LINES_BEYOND, MAX_LINES),
+        shapes = this.#shapesOf(side, file).slice(line, line + length);
+      while (shapes.length < length) shapes.push(0);
       return { firstLine: line, shapes };
     };
     return pairByOffset(shapesFrom("before", before), shapesFrom("after", after));
   }
 
-  #columnsOf(side: SideName, file: string): Map<number, number[]> {
-    return this.#columns[side].getOrInsertComputed(file, () => this.#maps[side].binary.debugInfo.columnsByLine(file));
+  /** By line. */
+  #shapesOf(side: SideName, file: string): number[] {
+    return this.#shapes[side].getOrInsertComputed(file, () => {
+      const shapes: number[] = [];
+      this.#maps[side].binary.debugInfo.visitPositions(file, (line, column) => {
+        if (line >= MAX_LINES) return;
+        while (shapes.length <= line) shapes.push(0);
+        shapes[line] |= columnBits(column);
+      });
+      return shapes;
+    });
   }
 
   #compareContent(beforeFile: string, afterFile: string): LinePairing | undefined {

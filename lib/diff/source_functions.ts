@@ -4,7 +4,11 @@ import { type SideName, SIDES } from "../match/matching.ts";
 import type { SourceCosts } from "../run/source_costs.ts";
 import type { WrittenFunction } from "../run/source_map.ts";
 import type { Comparison } from "./comparison.ts";
+import { follow } from "./line_pairing.ts";
 import { type BySide, bySide, inOrder, otherSide, SourceFiles } from "./source_files.ts";
+
+/** Among more unpaired functions of one file than this, as in a library of templates, a likeness would be chance. */
+const MAX_CANDIDATES = 20;
 
 /** Where a written function had cost. */
 interface Use {
@@ -40,7 +44,7 @@ export class FunctionPairs {
     this.#pairMatchedHosts();
     this.#pairBy((fn) => inFile(fn.bareName, fn));
     this.files = new SourceFiles(bySide((side) => sources[side].map), files, this.#partners.before);
-    for (const side of SIDES) this.#pairByPosition(side);
+    for (const side of SIDES) this.#pairByBody(side);
   }
 
   partner(side: SideName, fn: WrittenFunction): WrittenFunction | undefined {
@@ -122,34 +126,30 @@ export class FunctionPairs {
     }
   }
 
-  /** Renamed functions that the matchers cannot see, being inlined: they start on paired lines, and have the same body. */
-  #pairByPosition(side: SideName): void {
-    const other = otherSide(side), placeOf = (file: string, line: number | undefined) => `${line}:${file}`;
-    const places = bySide((side) => Map.groupBy(this.#unpaired(side), ({ file, line }) => placeOf(file, line)));
-    const filesWithCandidates = new Set(this.#unpaired(other).map(({ file }) => file));
-    for (const [fn, ...twins] of places[side].values()) {
-      const use = this.#uses[side].get(fn), otherFile = use && twins.length === 0 && this.files.partner(side, fn.file);
-      if (!otherFile || !filesWithCandidates.has(otherFile)) continue;
-      const paths = inOrder(side, fn.file, otherFile);
-      const pairing = this.files.byContent(...paths) ?? this.files.byFileOffset(...paths);
-      const across = (line: number) => side === "before" ? pairing.toAfter(line) : pairing.toBefore(line);
-      const candidates = places[other].get(placeOf(otherFile, across(fn.line)));
-      if (candidates?.length !== 1) continue;
-      const body = [...use.lines].filter((line) => line !== fn.line);
-      const kept = body.filter((line) =>
-        across(line) !== undefined && pairing.isSame(...inOrder(side, line, across(line)!))
-      );
-      const isSameFunction = body.length > 0
-        ? kept.length > body.length / 2
-        : this.#shareHost(side, use, candidates[0]);
-      if (isSameFunction) this.#pair(...inOrder(side, fn, candidates[0]));
+  /** Renamed functions that the matchers cannot see, being inlined: they are in the same hosts, with the same body. */
+  #pairByBody(side: SideName): void {
+    const other = otherSide(side), { map } = this.#sources[other];
+    const unpairedIn = new Map<BinaryFunction, Map<string, WrittenFunction[]>>();
+    const byFile = (host: BinaryFunction) =>
+      Map.groupBy(map.functionsIn(host).filter((fn) => !this.#partners[other].has(fn)), ({ file }) => file);
+    for (const fn of this.#unpaired(side)) {
+      const use = this.#uses[side].get(fn), file = use && this.files.partner(side, fn.file);
+      if (!file) continue;
+      const hosts = [...use.hosts].flatMap((host) => this.#comparison.groupOf(side, host)[other]);
+      const candidates = new Set(hosts.flatMap((host) => unpairedIn.getOrInsertComputed(host, byFile).get(file) ?? []));
+      if (candidates.size > MAX_CANDIDATES) continue;
+      const alike = [...candidates].filter((candidate) => this.#haveSameBody(side, fn, candidate));
+      if (alike.length === 1) this.#pair(...inOrder(side, fn, alike[0]));
     }
   }
 
-  #shareHost(side: SideName, { hosts }: Use, candidate: WrittenFunction): boolean {
-    const other = otherSide(side), { map } = this.#sources[other];
-    return hosts.values().some((host) =>
-      this.#comparison.groupOf(side, host)[other].some((partner) => map.functionsIn(partner).includes(candidate))
-    );
+  /** Whether they start on paired lines, and most of the other lines with cost are unchanged. */
+  #haveSameBody(side: SideName, fn: WrittenFunction, candidate: WrittenFunction): boolean {
+    const [before, after] = inOrder(side, fn, candidate);
+    const pairing = this.files.byContent(before.file, after.file) ??
+      this.files.byOffset(before, after, this.span(side, fn));
+    const body = [...this.#uses[side].get(fn)!.lines].filter((line) => line !== fn.line);
+    const kept = body.filter((line) => follow(pairing, side, line)?.isSame);
+    return pairing.toAfter(before.line) === after.line && (body.length === 0 || kept.length > body.length / 2);
   }
 }

@@ -78,18 +78,9 @@ export class DebugInfo {
     return this.#unitAt(address)?.functionsAt(address) ?? [];
   }
 
-  /** The lines of a file that have code, each with the columns that have, in the units that lookups have reached. */
-  columnsByLine(path: string): Map<number, number[]> {
-    const lines = new Map<number, number[]>();
-    for (const unit of this.#units.values()) {
-      unit?.visitPositions(path, (line, column) => {
-        const columns = lines.get(line);
-        if (!columns) lines.set(line, [column]);
-        else if (!columns.includes(column)) columns.push(column);
-      });
-    }
-    lines.delete(0);
-    return lines;
+  /** Visits the positions in a file that have code, in no order and with repeats, in the units that lookups reached. */
+  visitPositions(path: string, visit: (line: number, column: number) => void): void {
+    for (const unit of this.#units.values()) unit?.visitPositions(path, visit);
   }
 
   /** What is recorded about a file that a frame has named. */

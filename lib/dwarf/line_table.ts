@@ -21,6 +21,8 @@ export class LineTable {
   #positions: Uint32Array;
   #length = 0;
   readonly #byAddress: AddressMap<Sequence>;
+  /** For each file, the rows at which a run of its rows starts. */
+  #runsByFile: Map<number, number[]> | undefined;
 
   constructor(header: LineHeader, sections: DebugSections) {
     // GCC and Clang spend six bytes or more on an address, so this is mostly enough.
@@ -28,10 +30,6 @@ export class LineTable {
     this.#positions = new Uint32Array(3 * this.#addresses.length);
     this.#run(header, sections);
     this.#byAddress = new AddressMap(this.#sequences);
-  }
-
-  get length(): number {
-    return this.#length;
   }
 
   /** The row that describes an address, or -1. */
@@ -51,6 +49,33 @@ export class LineTable {
 
   column(row: number): number {
     return this.#positions[3 * row + 2];
+  }
+
+  /** The indexes of the files that have rows. */
+  files(): Iterable<number> {
+    return this.#runs.keys();
+  }
+
+  /** Visits the rows of one file that have a line. */
+  visitPositions(file: number, visit: (line: number, column: number) => void): void {
+    for (const start of this.#runs.get(file) ?? []) {
+      for (let row = start; row < this.#length && this.file(row) === file; row++) {
+        if (this.line(row) > 0) visit(this.line(row), this.column(row));
+      }
+    }
+  }
+
+  get #runs(): Map<number, number[]> {
+    if (this.#runsByFile) return this.#runsByFile;
+    const runs = new Map<number, number[]>();
+    for (let row = 0, file = -1; row < this.#length; row++) {
+      if (this.file(row) === file) continue;
+      file = this.file(row);
+      const starts = runs.get(file);
+      if (starts) starts.push(row);
+      else runs.set(file, [row]);
+    }
+    return this.#runsByFile = runs;
   }
 
   /** The state machine of DWARF 5, section 6.2, without the registers that only debuggers use. */

@@ -14,19 +14,22 @@ export interface Fit {
   isOtherVersion: boolean;
 }
 
-export function fitOf(text: readonly string[], columnsByLine: ReadonlyMap<number, readonly number[]>): Fit {
-  const lines = [...columnsByLine.keys()].sort((a, b) => a - b);
-  const misfits = lines.flatMap((line, rank) => fits(text[line - 1], columnsByLine.get(line)!) ? [] : rank);
+/** `visitPositions` gives each line and column that the line table has for the file. */
+export function fitOf(
+  text: readonly string[],
+  visitPositions: (visit: (line: number, column: number) => void) => void,
+): Fit {
+  const verdicts = new Map<number, boolean>();
+  visitPositions((line, column) => verdicts.set(line, verdicts.get(line) !== false && fits(text[line - 1], column)));
+  const lines = [...verdicts.keys()].sort((a, b) => a - b);
+  const misfits = lines.flatMap((line, rank) => verdicts.get(line) ? [] : rank);
   const clustered = misfits.some((rank, i) => misfits[i + MISFITS_IN_WINDOW - 1] < rank + WINDOW);
   return { misfits: misfits.length, isOtherVersion: clustered || misfits.length > lines.length / 4 };
 }
 
-function fits(line: string | undefined, columns: readonly number[]): boolean {
-  if (!line) return false;
+function fits(line: string | undefined, column: number): boolean {
+  if (!line || column === 0) return !!line;
+  const around = (line[column - 2] ?? " ") + (line[column - 1] ?? " ") + (line[column] ?? " ");
   // Beyond ASCII, some compilers count bytes and others characters.
-  if (/[^\t -~]/.test(line)) return true;
-  return columns.every((column) => {
-    const around = (line[column - 2] ?? " ") + (line[column - 1] ?? " ") + (line[column] ?? " ");
-    return column === 0 || !/^\s\s|\w\w\w/.test(around);
-  });
+  return !/^\s\s|\w\w\w/.test(around) || /[^\t -~]/.test(line);
 }

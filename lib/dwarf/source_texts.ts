@@ -3,7 +3,7 @@ import process from "node:process";
 import { HotlensError, systemError } from "../io/error.ts";
 import { MAX_LINE_BYTES } from "../io/limits.ts";
 import { LineReader } from "../io/line_reader.ts";
-import { readOptionalFile } from "../io/optional_file.ts";
+import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText, encodeText, hasPrefix } from "../io/text.ts";
 import type { DebugInfo } from "./debug_info.ts";
 import { fitOf } from "./source_fit.ts";
@@ -30,6 +30,7 @@ export class SourceTexts {
   readonly #debugInfo: DebugInfo;
   readonly #options: SourceTextOptions;
   readonly #texts = new Map<string, SourceText | undefined>();
+  readonly #folders = new Map<string, boolean>();
   readonly #otherVersions: string[] = [];
   #foundInFolder = false;
 
@@ -67,7 +68,7 @@ export class SourceTexts {
     const stated = [...inFolder, path];
     let best: SourceText | undefined, otherVersion: string | undefined;
     for (const candidate of new Set([...stated, ...nearBinary(path, binaryPath)])) {
-      const bytes = readOptionalFile(candidate, MAX_LINE_BYTES);
+      const bytes = this.#canRead(dirname(candidate)) && readOptionalFile(candidate, MAX_LINE_BYTES);
       if (!bytes) continue;
       this.#foundInFolder ||= inFolder.includes(candidate);
       const text = this.#check(path, candidate, bytes);
@@ -79,10 +80,18 @@ export class SourceTexts {
     return best;
   }
 
+  /** Most candidates lie in folders that do not exist, and Deno takes long to say so of each file. */
+  #canRead(folder: string): boolean {
+    return this.#folders.getOrInsertComputed(
+      folder,
+      () => ifPermitted(folder, () => Deno.statSync(folder).isDirectory) ?? false,
+    );
+  }
+
   #check(recordedPath: string, path: string, bytes: Uint8Array): SourceText | undefined {
     const md5 = this.#debugInfo.sourceFile(recordedPath)?.md5;
     if (md5) return hasChecksum(bytes, md5) ? { path, lines: splitLines(bytes), misfits: 0 } : undefined;
-    const lines = splitLines(bytes), fit = fitOf(lines, this.#debugInfo.columnsByLine(recordedPath));
+    const lines = splitLines(bytes), fit = fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
     return fit.isOtherVersion ? undefined : { path, lines, misfits: fit.misfits };
   }
 }

@@ -27,7 +27,7 @@ export class UnitFrames {
   readonly #functions: AddressMap<FunctionRange>;
   readonly #trees = new Map<number, InlineTree | undefined>();
   readonly #stacks = new Map<InlineNode, CallStack>();
-  #rowsByPath: Map<string, number[][]> | undefined;
+  #filesByPath: Map<string, number[]> | undefined;
   /** Neighbouring instructions mostly share their frames. */
   #last = { row: -1, stack: NO_STACK, frames: NO_FRAMES };
 
@@ -61,25 +61,12 @@ export class UnitFrames {
     return [...functions].filter((source) => source !== undefined);
   }
 
-  /** Calls `visit` with each row that the line table has for a file. */
   visitPositions(path: string, visit: (line: number, column: number) => void): void {
     const lines = this.#lines;
     if (!lines) return;
-    for (const rows of (this.#rowsByPath ??= this.#groupRows(lines)).get(path) ?? []) {
-      for (const row of rows) visit(lines.line(row), lines.column(row));
-    }
-  }
-
-  /** A table may list one path under several indexes, each of which has its own list of rows. */
-  #groupRows(lines: LineTable): Map<string, number[][]> {
-    const byIndex = new Map<number, number[]>();
-    for (let row = 0; row < lines.length; row++) {
-      const rows = byIndex.get(lines.file(row));
-      if (rows) rows.push(row);
-      else byIndex.set(lines.file(row), [row]);
-    }
-    const groups = Map.groupBy(byIndex.keys(), (index) => this.#declarations.path(this.#unit, index));
-    return new Map(groups.entries().map(([path, indexes]) => [path, indexes.map((index) => byIndex.get(index)!)]));
+    // A table may list one path under several indexes.
+    this.#filesByPath ??= Map.groupBy(lines.files(), (index) => this.#declarations.path(this.#unit, index));
+    for (const index of this.#filesByPath.get(path) ?? []) lines.visitPositions(index, visit);
   }
 
   #treeAt(address: number): InlineTree | undefined {

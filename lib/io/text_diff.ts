@@ -15,7 +15,7 @@ const MAX_EDITS = 3000;
  * For each line of `before`, the index of the same line in `after`, or -1. The pairs keep their order. They are as many
  * as possible, unless the texts differ by thousands of edits: then some may be missed.
  */
-export function commonLines(before: readonly string[], after: readonly string[]): Int32Array {
+export function commonLines<Line>(before: readonly Line[], after: readonly Line[]): Int32Array {
   const partners = new Int32Array(before.length).fill(-1);
   const pairSlices = (beforeStart: number, beforeEnd: number, afterStart: number, afterEnd: number) => {
     const [old, current] = [before.slice(beforeStart, beforeEnd), after.slice(afterStart, afterEnd)];
@@ -40,7 +40,7 @@ export function commonLines(before: readonly string[], after: readonly string[])
 }
 
 /** Where to split two texts that are too different to compare whole: at a line near the middle that each has once. */
-function cutPoint(before: readonly string[], after: readonly string[]): [number, number] {
+function cutPoint<Line>(before: readonly Line[], after: readonly Line[]): [number, number] {
   const inBefore = uniqueLines(before), inAfter = uniqueLines(after);
   for (let at = before.length >> 1; at > before.length >> 2; at--) {
     if (inBefore.has(before[at]) && inAfter.has(before[at])) return [at, inAfter.get(before[at])!];
@@ -49,8 +49,8 @@ function cutPoint(before: readonly string[], after: readonly string[]): [number,
 }
 
 /** The index of each line that occurs exactly once. */
-export function uniqueLines(lines: readonly string[]): Map<string, number> {
-  const indexes = new Map<string, number>();
+export function uniqueLines<Line>(lines: readonly Line[]): Map<Line, number> {
+  const indexes = new Map<Line, number>();
   lines.forEach((line, index) => indexes.set(line, indexes.has(line) ? -1 : index));
   for (const [line, index] of indexes) if (index < 0) indexes.delete(line);
   return indexes;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pairByOffset } from "../../lib/diff/line_offset_pairing.ts";
+import { columnBits, pairByOffset } from "../../lib/diff/line_offset_pairing.ts";
 import type { LinePairing } from "../../lib/diff/line_pairing.ts";
 import { pairByText } from "../../lib/diff/line_text_pairing.ts";
 import { fc } from "../support/fast_check.ts";
@@ -42,7 +42,10 @@ Deno.test("a function that moved and whose first line was edited keeps that line
 
 Deno.test("any pairing is one to one, and a text pairs with itself line for line", () => {
   const text = fc.array(fc.constantFrom("a = 1", "b = 2", "a = 2", "c d", "e f", "}", ""), { maxLength: 14 });
-  const shapes = (lines: string[]) => ({ firstLine: 1, shapes: lines });
+  const shapes = (lines: string[]) => ({
+    firstLine: 1,
+    shapes: lines.map((line) => line ? parseInt(line.replace(/\W/g, "") || "1", 36) : 0),
+  });
   fc.assert(fc.property(text, text, (before, after) => {
     for (const pair of [pairByText, (a: string[], b: string[]) => pairByOffset(shapes(a), shapes(b))]) {
       const pairing = pair(before, after), itself = pair(before, before);
@@ -55,8 +58,13 @@ Deno.test("any pairing is one to one, and a text pairs with itself line for line
   }));
 });
 
-const byOffset = (before: string[], after: string[]) =>
-  destinations(pairByOffset({ firstLine: 10, shapes: before }, { firstLine: 50, shapes: after }), before.length, 10);
+/** Each line is given as the columns that have code. */
+function byOffset(before: string[], after: string[]) {
+  const shapes = (lines: string[]) =>
+    lines.map((line) => line.match(/\d+/g)?.reduce((bits, column) => bits | columnBits(Number(column)), 0) ?? 0);
+  const pairing = pairByOffset({ firstLine: 10, shapes: shapes(before) }, { firstLine: 50, shapes: shapes(after) });
+  return destinations(pairing, before.length, 10);
+}
 
 Deno.test("without text, lines are paired by their offset from the function's first", () => {
   assert.equal(byOffset(["20", "3,7", "", "5"], ["20", "3,9", "", "5"]), "50 51* 52 53");
