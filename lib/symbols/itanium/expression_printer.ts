@@ -2,55 +2,62 @@ import { type Form, FORMS, Precedence } from "./forms.ts";
 import { Kind, type Node, NONE } from "./nodes.ts";
 import { Writer } from "./writer.ts";
 
-/**
- * Lists, and expressions with no more parentheses than their precedence asks for. `inArguments` is true among template
- * arguments, where a bare `>` would end the list.
- */
+/** Lists, and expressions with no more parentheses than their precedence asks for. */
 export abstract class ExpressionPrinter extends Writer {
   /** The items of the lists that are being written, last first, since a list is linked from its end. */
   readonly #pending: Node[] = [];
 
-  protected list(list: Node, inArguments: boolean): void {
+  protected list(list: Node): void {
     const { nodes, output } = this, pending = this.#pending, base = pending.length, start = output.length;
     for (; list !== NONE; list = nodes.first(list)) pending.push(nodes.second(list));
     while (pending.length > base) {
       const end = output.length;
       if (end > start) output.ascii(", ");
       const itemStart = output.length;
-      this.operand(pending.pop()!, Precedence.Assignment, inArguments);
+      this.operand(pending.pop()!, Precedence.Assignment);
       // An empty pack leaves no comma behind.
       if (output.length === itemStart) output.length = end;
     }
   }
 
+  protected templateArguments(list: Node): void {
+    const outer = this.brackets;
+    this.brackets = 0;
+    this.output.ascii("<");
+    this.list(list);
+    this.output.ascii(">");
+    this.brackets = outer;
+  }
+
   protected expansion(pattern: Node): void {
     const items = this.expanded(pattern);
-    if (items) this.list(this.nodes.list(items), false);
+    if (items) this.list(this.nodes.list(items));
     else this.write(pattern, "...");
   }
 
   /** Any node, in parentheses if it is an expression that binds more loosely than `loosest`. */
-  protected operand(node: Node, loosest: Precedence, inArguments: boolean): void {
-    if (this.nodes.kind(node) !== Kind.Expression) return this.node(node);
-    const { precedence, layout, symbol } = FORMS[this.nodes.detail(node)];
-    const endsArguments = inArguments && layout === "binary" && (symbol === ">" || symbol === ">>");
-    if (precedence > loosest || endsArguments) return this.write("(", node, ")");
-    this.expression(node, inArguments);
-    this.checkLength();
+  protected operand(node: Node, loosest: Precedence): void {
+    if (this.nodes.kind(node) === Kind.Expression && FORMS[this.nodes.detail(node)].precedence > loosest) {
+      this.write("(", node, ")");
+    } else this.node(node);
   }
 
-  protected expression(node: Node, inArguments: boolean): void {
+  protected expression(node: Node): void {
     const { nodes } = this, form = FORMS[nodes.detail(node)], { symbol, precedence } = form;
     const operands = nodes.items(nodes.first(node));
     const put = (index: number, loosest: Precedence, then = "") => {
-      this.operand(operands[index], loosest, inArguments);
+      this.operand(operands[index], loosest);
       this.write(then);
     };
     switch (form.layout) {
       case "binary": {
+        // A bare `>` could end a list of template arguments. llvm-cxxfilt 22 also guards it outside any.
+        const isGreater = symbol === ">" || symbol === ">>", isGuarded = isGreater && this.brackets <= 0;
+        if (isGreater) this.placedTexts++;
+        if (isGuarded) this.write("(");
         const assigns = precedence === Precedence.Assignment;
         put(0, assigns ? Precedence.And : precedence, symbol === "," ? ", " : ` ${symbol} `);
-        return put(1, assigns ? precedence : precedence - 1);
+        return put(1, assigns ? precedence : precedence - 1, isGuarded ? ")" : "");
       }
       case "prefix":
         this.write(symbol);
@@ -62,7 +69,10 @@ export abstract class ExpressionPrinter extends Writer {
         return put(1, precedence - 1);
       case "subscript":
         put(0, precedence - 1, "[");
-        return this.write(operands[1], "]");
+        this.brackets++;
+        this.write(operands[1], "]");
+        this.brackets--;
+        return;
       case "conditional":
         put(0, precedence - 1, " ? ");
         put(1, Precedence.Comma, " : ");
@@ -98,7 +108,7 @@ export abstract class ExpressionPrinter extends Writer {
     if (code === "fr") return this.write("((", pack, ")", symbol, "...)");
     if (code === "fL") this.write("(");
     else this.write("((", pack, ")", symbol, "...", symbol);
-    this.operand(code === "fL" ? first : second, Precedence.Cast, false);
+    this.operand(code === "fL" ? first : second, Precedence.Cast);
     if (code === "fL") this.write(symbol, "...", symbol, "(", pack, ")");
     this.write(")");
   }

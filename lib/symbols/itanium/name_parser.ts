@@ -326,11 +326,12 @@ export abstract class NameParser extends Scanner {
     while (!this.accept("E")) {
       if (constrained) throw MALFORMED;
       constrained = Number(this.peek() === "Q");
-      let argument = constrained ? this.requiresClause() : this.templateArgument();
+      const argument = constrained ? this.requiresClause() : this.templateArgument();
       list = nodes.append(list, argument);
-      if (!own) continue;
-      if (nodes.kind(argument) === Kind.Declared) argument = nodes.first(argument);
-      own.push(nodes.kind(argument) === Kind.Arguments ? nodes.make(Kind.Pack, nodes.first(argument)) : argument);
+      const kind = nodes.kind(argument);
+      // As in LLVM, a pack that comes with its declaration is one argument, and is not expanded.
+      if (kind === Kind.Declared) own?.push(nodes.first(argument));
+      else own?.push(kind === Kind.Arguments ? nodes.make(Kind.Pack, nodes.first(argument)) : argument);
     }
     if (traits) traits.isTemplate = true;
     return nodes.make(Kind.Template, name, list, constrained);

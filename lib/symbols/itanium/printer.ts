@@ -1,5 +1,5 @@
 import type { TextBuffer } from "../text_buffer.ts";
-import { FORMS, Precedence } from "./forms.ts";
+import { FORMS } from "./forms.ts";
 import { literalText } from "./literals.ts";
 import { Kind, type Node, type NodeStore, NONE } from "./nodes.ts";
 import { TypePrinter } from "./type_printer.ts";
@@ -31,16 +31,14 @@ export class Printer extends TypePrinter {
         return this.node(second);
       case Kind.Template:
         this.node(first);
-        if (!this.#detail.templateArguments) return;
-        output.ascii("<");
-        this.list(detail ? nodes.first(second) : second, true);
-        return output.ascii(">");
+        if (this.#detail.templateArguments) this.templateArguments(detail ? nodes.first(second) : second);
+        return;
       case Kind.Identifier:
         return output.bytes(nodes.texts.pool, nodes.texts.start(detail), nodes.texts.end(detail));
       case Kind.Function:
         return this.#detail.parameters ? this.function(first, second) : this.node(first);
       case Kind.List:
-        return this.list(node, false);
+        return this.list(node);
       case Kind.Pointer:
       case Kind.Reference:
       case Kind.Qualified:
@@ -64,13 +62,13 @@ export class Printer extends TypePrinter {
       case Kind.Phrase:
         return this.fill(PHRASES[detail], [first, second]);
       case Kind.Arguments:
-        return this.list(first, true);
+        return this.list(first);
       case Kind.Expansion:
         return this.expansion(first);
       case Kind.Pack:
         return this.node(this.resolved(node));
       case Kind.Expression:
-        return this.expression(node, false);
+        return this.expression(node);
       case Kind.Literal:
         return this.#literal(first, second);
       case Kind.Builtin:
@@ -99,7 +97,7 @@ export class Printer extends TypePrinter {
       case Kind.Declaration:
         return this.#declaration(detail, first, second);
       case Kind.Declared:
-        return this.operand(first, Precedence.Comma, true);
+        return this.node(first);
     }
   }
 
