@@ -15,6 +15,11 @@ export function isMemoryEvent(name: string): boolean {
   return name.includes("mem-loads");
 }
 
+/** An event's name in BOLT's formats, where it has the colon with which perf script prints it. */
+export function boltEventName({ format }: Aggregate, { name }: EventCounts): string {
+  return name === "" || format === "preaggregated" ? name : `${name.replace(/\s/g, "_")}:`;
+}
+
 /**
  * Picks one event. The default does not depend on the order of the events, which differs between the forms of one
  * recording: one with branch records, then cycles, a clock, instructions, and then the one with the most samples.

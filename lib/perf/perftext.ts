@@ -107,7 +107,7 @@ function surveyLine(lines: LineReader, survey: Survey, mayHoldTasks: boolean): v
   if (at === end) return void survey.samples++;
   const text = lines.text(), recordAt = text.indexOf(RECORD_PREFIX);
   const record = parseTaskLine(text.slice(recordAt + RECORD_PREFIX.length), lines);
-  const time = Number(/(\d+\.\d+):\s*$/.exec(text.slice(0, recordAt))?.[1] ?? 0);
+  const time = Number(/(?<!\d)(\d+\.\d+):\s*$/.exec(text.slice(0, recordAt))?.[1] ?? 0);
   if (record) survey.tasks.push({ record, time, place: survey.samples });
 }
 

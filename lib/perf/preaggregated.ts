@@ -5,6 +5,7 @@ import type { Input } from "../io/input.ts";
 import { type LineReader, streamLines } from "../io/line_reader.ts";
 import { decodeText } from "../io/text.ts";
 import { addTally, type Aggregate, EventCounts, Tallies } from "./aggregate.ts";
+import { boltEventName, type EventChoice } from "./event_choice.ts";
 import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, Locations, NO_END } from "./locations.ts";
 import type { Placement } from "./placement.ts";
 
@@ -159,7 +160,11 @@ class PreaggregatedReader {
  * One event of a recording as pre-aggregated text for one binary, sorted; all else becomes the address 0.
  * Mispredictions get `B` records of their own, with a count of 0, since perf2bolt 22 takes none on `T`.
  */
-export function formatPreaggregated(event: EventCounts, branches: boolean, placement: Placement): string {
+export function formatPreaggregated(
+  aggregate: Aggregate,
+  { event, branches }: EventChoice,
+  placement: Placement,
+): string {
   const field = (location: number) => location === NO_END ? MAX_U64.toString(16) : placement.preaggregated(location);
   const sums = new Map<string, bigint>(), mispredictions = new Map<string, bigint>();
   const add = (to: Map<string, bigint>, key: string, count: Count) => to.set(key, (to.get(key) ?? 0n) + BigInt(count));
@@ -175,5 +180,5 @@ export function formatPreaggregated(event: EventCounts, branches: boolean, place
   }
   const lines = (records: Map<string, bigint>) =>
     Array.from(records, ([key, sum]) => `${key} ${sum > MAX_U64 ? MAX_U64 : sum}\n`).sort().join("");
-  return (event.name ? `E ${event.name.replace(/\s/g, "_")}\n` : "") + lines(sums) + lines(mispredictions);
+  return (event.name ? `E ${boltEventName(aggregate, event)}\n` : "") + lines(sums) + lines(mispredictions);
 }

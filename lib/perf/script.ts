@@ -10,6 +10,8 @@ import { parsePlace, parseSampleFields, type Place, type SampleFields } from "./
 import { parseTaskLine, RECORD_PREFIX } from "./script_tasks.ts";
 
 const TAB = 9, HASH = 35;
+/** Stands in the place of a frame's file. */
+const INLINED = "inlined";
 /** What `-F +srcline` puts below an address. */
 const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 
@@ -30,9 +32,10 @@ class LineText implements SampleText {
   branchLine: LineReader | undefined = undefined;
 
   objectAt(low: number, high: number): string | undefined {
-    const digits = hexWords(low, high);
-    if (this.place?.address === digits) return this.place.path;
-    const line = this.branchLine?.text() ?? "", mark = `0x${digits}(`, at = line.indexOf(mark);
+    if (this.place?.low === low && this.place.high === high) {
+      return this.place.path === INLINED ? "[unknown]" : this.place.path;
+    }
+    const line = this.branchLine?.text() ?? "", mark = `0x${hexWords(low, high)}(`, at = line.indexOf(mark);
     return at < 0 ? undefined : line.slice(at + mark.length, line.indexOf(")/", at)).replace(/ \(deleted\)$/, "");
   }
 }
@@ -113,11 +116,11 @@ export class ScriptReader {
 
   #readFrame(lines: LineReader): void {
     const open = this.#open;
-    if (open?.place && open.place.path !== "inlined") return;
+    if (open?.place && open.place.path !== INLINED) return;
     const place = parsePlace(lines.text());
     if (!place) throw notASample(lines.text(), lines);
     // Inlined calls come first, without a file, and then the function that holds them, at the same address.
-    if (open?.place && open.place.address !== place.address) return;
+    if (open?.place && open.place.low !== place.low) return;
     this.#isHeadless ||= !open;
     (this.#open ??= parseSampleFields("", true)!).place = place;
     this.#text.isFrame = true;
@@ -135,14 +138,13 @@ export class ScriptReader {
     const fields = this.#open, sample = this.#sample, text = this.#text;
     if (!fields) return;
     const { place } = fields;
-    if (place?.path === "inlined") place.path = "[unknown]";
     sample.event = this.#eventIndex(fields.event);
     sample.pid = fields.pid;
     sample.period = fields.period;
-    sample.low = lowWord(place?.address);
-    sample.high = highWord(place?.address);
-    sample.dataLow = lowWord(fields.dataAddress);
-    sample.dataHigh = highWord(fields.dataAddress);
+    sample.low = place?.low ?? 0;
+    sample.high = place?.high ?? 0;
+    sample.dataLow = fields.data?.low ?? 0;
+    sample.dataHigh = fields.data?.high ?? 0;
     sample.branches = this.#branches.words;
     sample.branchCount = branchLine ? this.#branches.count : 0;
     sample.text = text;
@@ -161,14 +163,6 @@ export class ScriptReader {
     if (index === undefined) this.#events.set(name, index = this.#facts.events.push(name) - 1);
     return index;
   }
-}
-
-function lowWord(digits: string | undefined): number {
-  return digits === undefined ? 0 : parseInt(digits.slice(-8), 16) | 0;
-}
-
-function highWord(digits: string | undefined): number {
-  return digits === undefined || digits.length <= 8 ? 0 : parseInt(digits.slice(0, -8), 16) | 0;
 }
 
 function notASample(text: string, lines: LineReader): HotlensError {

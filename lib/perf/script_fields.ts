@@ -13,14 +13,15 @@ export interface SampleFields {
   pid: number;
   period: number;
   event: string;
-  /** In hex digits. */
-  dataAddress: string | undefined;
+  /** What the instruction touched. */
+  data: Place | undefined;
   place: Place | undefined;
 }
 
 export interface Place {
-  /** In hex digits. */
-  address: string;
+  /** The address, as two signed words. */
+  low: number;
+  high: number;
   /** Only where the offset is given too. */
   symbol: string | undefined;
   symbolOffset: number;
@@ -36,7 +37,7 @@ const TASK = /(?:^|\s)(-?\d+)(\/-?\d+)?(\s+\[-?\d+\])?(\s+[KUHGgMESp]{1,3})?\s*$
 
 /** Reads a line up to its branches, if it has any. Gives `undefined` if the line is no sample. */
 export function parseSampleFields(line: string, hasBranches: boolean): SampleFields | undefined {
-  const fields: SampleFields = { pid: NO_PID, period: 0, event: "", dataAddress: undefined, place: undefined };
+  const fields: SampleFields = { pid: NO_PID, period: 0, event: "", data: undefined, place: undefined };
   const time = TIME.exec(line);
   if (time) {
     fields.pid = parsePid(line.slice(0, time.index));
@@ -44,7 +45,7 @@ export function parseSampleFields(line: string, hasBranches: boolean): SampleFie
     if (event) {
       fields.period = Number(event[1] ?? 0);
       fields.event = event[2];
-      readAddresses(rest.slice(event[0].length), fields);
+      readAfterEvent(rest.slice(event[0].length), fields);
     } else fields.period = Number(/\d+/.exec(readAddresses(rest, fields))?.[0] ?? 0);
     return fields;
   }
@@ -52,7 +53,7 @@ export function parseSampleFields(line: string, hasBranches: boolean): SampleFie
   if (event) {
     fields.event = event[1];
     readTaskAndPeriod(line.slice(0, event.index), fields);
-    readAddresses(line.slice(event.index + event[0].length), fields);
+    readAfterEvent(line.slice(event.index + event[0].length), fields);
     return fields;
   }
   if (wideAddresses(line).length > 0) readTaskAndPeriod(readAddresses(line, fields), fields);
@@ -66,11 +67,12 @@ export function parsePlace(text: string): Place | undefined {
   if (!start) return undefined;
   let rest = text.slice(start[0].length).trimEnd();
   // A C++ symbol may hold brackets too, but no path follows them.
-  const file = / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/.exec(rest);
+  const file = !rest.endsWith(")") ? null : / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/.exec(rest);
   if (file) rest = rest.slice(0, file.index);
   const plus = rest.lastIndexOf("+0x"), symbolOffset = plus < 0 ? NaN : parseInt(rest.slice(plus + 3), 16);
   const symbol = Number.isNaN(symbolOffset) ? undefined : rest.slice(0, plus).trim();
-  return { address: start[1], symbol, symbolOffset, path: file?.[1].replace(/ \(deleted\)$/, "") };
+  const low = parseInt(start[1].slice(-8), 16) | 0, high = parseInt(start[1].slice(0, -8), 16) | 0;
+  return { low, high, symbol, symbolOffset, path: file?.[1].replace(/ \(deleted\)$/, "") };
 }
 
 function parsePid(text: string): number {
@@ -79,7 +81,7 @@ function parsePid(text: string): number {
 
 /** Without a time between them, a period is told from a pid by its wider column. */
 function readTaskAndPeriod(text: string, fields: SampleFields): void {
-  const last = /(\s*)(\d+)\s*$/.exec(text), before = text.slice(0, last?.index);
+  const last = /(?<!\s)(\s*)(?<!\d)(\d+)\s*$/.exec(text), before = text.slice(0, last?.index);
   const isPeriod = last && !before.endsWith("/") &&
     (last[1].length + last[2].length >= PERIOD_COLUMN || /(\d\/\d+|\[\d+\])$/.test(before));
   if (isPeriod) fields.period = Number(last[2]);
@@ -89,10 +91,22 @@ function readTaskAndPeriod(text: string, fields: SampleFields): void {
 /** Where each address column starts. */
 function wideAddresses(text: string): number[] {
   const starts = [];
-  for (const word of text.matchAll(/\s+[0-9a-f]{1,16}(?=\s|$)/g)) {
+  for (const word of text.matchAll(/(?<!\s)\s+[0-9a-f]{1,16}(?=\s|$)/g)) {
     if (word[0].length >= ADDRESS_COLUMN) starts.push(word.index);
   }
   return starts;
+}
+
+/** Most samples repeat an earlier one's place, and looking its text up takes a fraction of parsing it. */
+const recentPlaces = new Map<string, Pick<SampleFields, "data" | "place">>();
+const RECENT_PLACES = 1 << 14, RECENT_LENGTH = 500;
+
+function readAfterEvent(text: string, fields: SampleFields): void {
+  const recent = recentPlaces.get(text);
+  if (recent) return void Object.assign(fields, recent);
+  readAddresses(text, fields);
+  if (recentPlaces.size === RECENT_PLACES) recentPlaces.clear();
+  if (text.length < RECENT_LENGTH) recentPlaces.set(text, { data: fields.data, place: fields.place });
 }
 
 /** Reads the data address and the place, and returns the text before them. */
@@ -100,11 +114,11 @@ function readAddresses(text: string, fields: SampleFields): string {
   const starts = wideAddresses(text);
   if (starts.length === 0) {
     const pair = /^\s+([0-9a-f]+)(?=\s+(?=[a-f]*\d)[0-9a-f]{4,16}(\s|$))/.exec(text);
-    if (pair && fields.event !== "") fields.dataAddress = pair[1];
+    if (pair && fields.event !== "") fields.data = parsePlace(pair[1]);
     fields.place = parsePlace(text.slice(pair?.[0].length));
     return pair?.[0] ?? "";
   }
-  if (starts.length > 1) fields.dataAddress = parsePlace(text.slice(starts[0]))!.address;
+  if (starts.length > 1) fields.data = parsePlace(text.slice(starts[0]));
   fields.place = parsePlace(text.slice(starts.at(-1)));
   return text.slice(0, starts[0]);
 }

@@ -10,9 +10,11 @@ const { BRANCH_WORDS, FLAGS, FROM, MISPREDICTED, TO } = records;
 
 /** A slot is 16 words: the trace's three addresses, whose trace it is (0 if the slot is free), and its two counts. */
 const SLOT_BITS = 4, SLOT_WORDS = 1 << SLOT_BITS;
-const FROM_LOW = 0, FROM_HIGH = 1, TO_LOW = 2, TO_HIGH = 3, END_LOW = 4, END_HIGH = 5, OWNER = 6, COUNT = 7, MISSED = 8;
+const FROM_LOW = 0, FROM_HIGH = 1, TO_LOW = 2, TO_HIGH = 3, END_LOW = 4, END_HIGH = 5, OWNER = 6;
+/** One count for each value of the branch's MISPREDICTED bit. */
+const PREDICTED = 8, MISSED = 9;
 /** And, for when it is emptied, the locations of the three addresses. */
-const FROM_LOCATION = 9, TO_LOCATION = 10, END_LOCATION = 11;
+const FROM_LOCATION = 10, TO_LOCATION = 11, END_LOCATION = 12;
 /** A sample's newest branch has no newer one, and its trace no end. */
 const NONE = -1;
 
@@ -73,10 +75,10 @@ export class TraceCache {
     const slots = this.#slots;
     for (const slot of this.#used) {
       const { traces, tallies } = this.#owners[slots[slot + OWNER] - 1];
-      const to = slots[slot + TO_LOCATION], count = slots[slot + COUNT];
+      const to = slots[slot + TO_LOCATION], count = slots[slot + PREDICTED] + slots[slot + MISSED];
       traces.add(slots[slot + FROM_LOCATION], to, slots[slot + END_LOCATION], count, slots[slot + MISSED]);
       tallies.of(this.#locations.objectId(to)).branches += count;
-      slots[slot + OWNER] = slots[slot + COUNT] = slots[slot + MISSED] = 0;
+      slots[slot + OWNER] = slots[slot + PREDICTED] = slots[slot + MISSED] = 0;
     }
     this.#used = [];
     this.#owners = [];
@@ -125,7 +127,8 @@ function firstSlot(fromLow: number, toLow: number, endLow: number, owner: number
 
 /**
  * Counts the branches from `at` on for as long as their traces have slots, and returns where it stopped. Nearly all of
- * the time of a large recording goes here. It calls nothing that V8 cannot inline, so the arrays stay in registers.
+ * the time of a large recording goes here. It calls nothing that V8 cannot inline, so the arrays stay in registers,
+ * and each `|` spares a check for overflow.
  */
 function countKnown(
   slots: Int32Array,
@@ -138,11 +141,9 @@ function countKnown(
 ): number {
   const mask = (slots.length - 1) | 0;
   let endLow = newer === NONE ? 0 : words[newer + FROM], endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
-  for (; at < stop; at += BRANCH_WORDS) {
-    const fromLow = words[at + FROM],
-      fromHigh = words[at + FROM + 1],
-      toLow = words[at + TO],
-      toHigh = words[at + TO + 1];
+  for (; at < stop; at = at + BRANCH_WORDS | 0) {
+    const fromLow = words[at + FROM | 0], fromHigh = words[at + FROM + 1 | 0];
+    const toLow = words[at + TO | 0], toHigh = words[at + TO + 1 | 0];
     let slot = firstSlot(fromLow, toLow, endLow, owner, shift);
     while (
       (slots[slot | FROM_LOW] ^ fromLow) | (slots[slot | FROM_HIGH] ^ fromHigh) | (slots[slot | TO_LOW] ^ toLow) |
@@ -152,8 +153,7 @@ function countKnown(
       if (slots[slot | OWNER] === 0) return at;
       slot = (slot + SLOT_WORDS) & mask;
     }
-    slots[slot | COUNT]++;
-    slots[slot | MISSED] += words[at + FLAGS] & MISPREDICTED;
+    slots[slot | PREDICTED | (words[at + FLAGS | 0] & MISPREDICTED)]++;
     endLow = fromLow;
     endHigh = fromHigh;
   }

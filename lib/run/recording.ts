@@ -4,7 +4,7 @@ import { addCounts, type Count } from "../io/count.ts";
 import { HotlensError } from "../io/error.ts";
 import type { Input } from "../io/input.ts";
 import { addTally, type Tally } from "../perf/aggregate.ts";
-import { isMemoryEvent } from "../perf/event_choice.ts";
+import { boltEventName, isMemoryEvent } from "../perf/event_choice.ts";
 import type { RecordedObject } from "../perf/locations.ts";
 import { OUTSIDE } from "../perf/placement.ts";
 import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
@@ -27,7 +27,7 @@ export async function observeRecording(binary: Binary, input: Input, options: Re
 
 export function observePlaced(places: BoltPlaces, recording: PlacedRecording): Observation {
   const { binary } = places, { aggregate: { file }, event, branches } = recording, warnings = [...recording.warnings];
-  const events = branches || event.name === "" ? [] : [event.name.replace(/\s/g, "_")];
+  const events = branches || event.name === "" ? [] : [boltEventName(recording.aggregate, event)];
   const builder = new BranchProfileBuilder({ mode: branches ? "branches" : "samples", events });
   let periods: Observation["periods"];
   if (branches) {

@@ -49,7 +49,7 @@ export async function convertRecording(
   const placed = await placeRecording(loaded.elf, input, options, options.expect);
   if (format === "preaggregated") {
     const { formatPreaggregated } = await import("../perf/preaggregated.ts");
-    await writeOutput(destination, formatPreaggregated(placed.event, placed.branches, placed.placement));
+    await writeOutput(destination, formatPreaggregated(placed.aggregate, placed, placed.placement));
     return { warnings: [...warnings, ...placed.warnings] };
   }
   const observation = observePlaced(new BoltPlaces(loaded, true), placed),

@@ -39,8 +39,14 @@ export async function samplesBesidePerfReport(run: Run, recording: string, file:
     "sample,dso,sym",
   ];
   const theirs = new Map<string, number>(), ours = new Map<string, number>();
+  // Of the symbols at one address, perf may show another than we do.
+  const firstNames = new Map(
+    run.costs.hot.flatMap(({ function: fn }) => fn.aliases.map((alias) => [alias, fn.symbol])),
+  );
   const add = (sums: Map<string, number>, symbol: string, samples: number) => {
-    const name = /@plt$|^(0x)?[0-9a-f]{16}$|^\[no function\]$/i.test(symbol) ? "[stubs]" : symbol;
+    const name = /@plt$|^(0x)?[0-9a-f]{16}$|^\[no function\]$/i.test(symbol)
+      ? "[stubs]"
+      : firstNames.get(symbol) ?? symbol;
     sums.set(name, (sums.get(name) ?? 0) + samples);
   };
   for (const line of (await mustRun([...report, ...flags])).stdout.split("\n")) {

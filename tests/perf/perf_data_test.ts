@@ -126,11 +126,11 @@ Deno.test("plain samples weigh their period, so another rate is no change", asyn
 });
 
 Deno.test("plain samples are detected, and can be asked for in a branch recording", async () => {
-  assert.deepEqual((await convert(PIE, walked(PIE), { branches: false })).text, "no_lbr cycles:u\n1 main 11 3\n");
+  assert.deepEqual((await convert(PIE, walked(PIE), { branches: false })).text, "no_lbr cycles:u:\n1 main 11 3\n");
   const recording = new RecordingBuilder();
   assert.deepEqual(
     (await convert(PIE, recording.sample({ ip: map(recording, PIE) + 2 }))).text,
-    "no_lbr cycles:u\n1 main 2 1\n",
+    "no_lbr cycles:u:\n1 main 2 1\n",
   );
   await assert.rejects(convert(PIE, recording, { branches: true }), failure(/has no branch records/));
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
 import { isRecording } from "../../lib/perf/detect.ts";
-import { parseSampleFields } from "../../lib/perf/script_fields.ts";
+import { hexWords } from "../../lib/perf/records.ts";
+import { parseSampleFields, type Place } from "../../lib/perf/script_fields.ts";
 import { BASE, convert, failure, FIXED, LEAF, LIBC, PIE, runOf, samplesOf, walk, WALKED } from "./tiny.ts";
 
 const MAIN = BASE + PIE.main;
@@ -49,9 +50,10 @@ Deno.test("the fields of a line are told apart in each layout that perf prints",
     ["app 77 1.500000: 3 cycles: 401234 face (/x)", 77, 3, "cycles", "401234"],
     ["5805 401234", 5805, 0, "", "401234"],
   ];
+  const digits = (place?: Place) => place && hexWords(place.low, place.high);
   for (const [line, pid, period, event, address, data] of cases) {
     const fields = parseSampleFields(line, false)!;
-    assert.deepEqual([fields.pid, fields.period, fields.event, fields.place?.address, fields.dataAddress], [
+    assert.deepEqual([fields.pid, fields.period, fields.event, digits(fields.place), digits(fields.data)], [
       pid,
       period,
       event,
