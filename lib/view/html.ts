@@ -37,7 +37,9 @@ function partHtml(part: Part, pictures: Pictures): string {
       return tableHtml(gridOf(part));
     case "figure": {
       const picture = pictures.get(part);
-      if (picture) return `<div class="figure">${picture.inline}</div>`;
+      // A wide graph is shrunk to fit. The checkbox undoes that by style alone.
+      const zoom = '<label class="zoom footer"><input type="checkbox"> actual size</label>';
+      if (picture) return `${zoom}<div class="figure">${picture.inline}</div>`;
       return partHtml({ kind: "preformatted", lines: part.text(undefined) }, pictures);
     }
     case "preformatted":

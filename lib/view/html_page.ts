@@ -17,7 +17,7 @@ body .hl .rows{max-height:460px;overflow-y:auto;width:fit-content;max-width:100%
 th{position:sticky;top:0;z-index:1;background:var(--page);cursor:pointer;user-select:none}
 th[aria-sort=ascending]:after{content:" ▲"}
 th[aria-sort=descending]:after{content:" ▼"}
-input{font:inherit;padding:3px 8px;width:260px;border:1px solid #8888;border-radius:4px;background:none;color:inherit}
+input[type=search]{font:inherit;padding:3px 8px;width:260px;border:1px solid #8888;border-radius:4px;background:none;color:inherit}
 output{margin-left:12px;font-size:12px;opacity:.7}
 `.replaceAll("\n", "");
 
@@ -91,7 +91,7 @@ export async function renderPage(document: Document): Promise<string> {
 <body>
 <h1>${title}</h1>
 <nav></nav>
-${renderHtml(body, await drawFigures(body))}<script>${PAGE_SCRIPT}</script>
+${renderHtml(body, await drawFigures(body))}<script>{${PAGE_SCRIPT}}</script>
 </body>
 </html>
 `;

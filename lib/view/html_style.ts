@@ -25,6 +25,9 @@ div.hl .rows tbody tr:hover{background:#8882}
 div.hl .rows th,div.hl .rows td{padding:3px 10px;text-align:left;white-space:nowrap;border-bottom:1px solid var(--rule)}
 div.hl .rows th{font-weight:600}
 div.hl .rows .number{text-align:right}
+.hl .zoom{display:block;width:fit-content;cursor:pointer}
+.hl .zoom input{vertical-align:middle}
+.hl .zoom:has(:checked)+.figure svg{max-width:none!important}
 .hl .name{font:12px var(--mono)}
 .hl .bar{display:inline-block;position:relative;width:80px;height:10px;margin-left:8px}
 .hl .bar i{position:absolute;top:0;bottom:0;background:#888}

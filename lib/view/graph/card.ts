@@ -30,12 +30,12 @@ export interface CardRow {
 }
 
 const ROW_WIDTH = 38;
-const BRIEF_WIDTH = 22;
+const BRIEF_WIDTH = 24;
 const MOST_ROWS = 12;
 const MOST_TOOLTIP_LINES = 60;
 
 /** The node's card on each side. Their rows correspond, so that paired instructions stand level. */
-export function cardsOf({ flow, links }: Sketch, node: SketchNode, whole: boolean): Card[] {
+export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boolean): Card[] {
   const single = node.kind === "block" || node.kind === "brief" ? node.blocks[0] : undefined;
   const code = single?.code() ?? [];
   const rows = node.kind === "block" ? rowsOf(whole || node.focused ? code : abridge(code), flow, node) : [];
@@ -46,20 +46,14 @@ export function cardsOf({ flow, links }: Sketch, node: SketchNode, whole: boolea
     const members = node.blocks.flatMap((block) => block.sides[side] ?? []);
     const cost = members.reduce((sum, member) => sum + member.cost, 0);
     const count = members.reduce((sum, member) => sum + member.count, 0);
-    const share = flow.sides.length > 1 ? `cost ${formatCompact(cost)}` : formatShare(cost / total);
-    const figures = flow.counted === "nothing" || node.kind === "dispatch"
-      ? ""
-      : count === 0
-      ? (flow.counted === "edges" ? "never run" : "no samples")
-      : flow.counted === "samples"
-      ? `${plural(count, "sample")} · ${formatShare(cost / total)}`
-      : `${single ? `${formatCompact(count)}× · ` : ""}${share}`;
-    const startsLoop = links.some((link) => link.back && link.to === node && link.sides[side] !== undefined);
+    const startsLoop = panels[side].links.some((link) =>
+      link.back && link.to === node && link.sides[side] !== undefined
+    );
     return {
       title: single?.label ?? titleOf(node, members.length),
       tags: [...(single?.sides[side]?.roles ?? []), ...(startsLoop ? ["loop"] : [])],
       delta: side === lastSide ? compactDelta(delta) : undefined,
-      figures,
+      figures: figuresOf(flow, node, { count, cost, share: cost / total }),
       rows: node.kind === "brief" ? firstSource(code, side) : rows.map((row) => row[side]),
       tooltip: tooltipOf(flow, node, code, side, cost),
       cost,
@@ -84,6 +78,16 @@ export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }
 
 export function compactDelta(delta: number): Span | undefined {
   return delta === 0 ? undefined : { text: (delta > 0 ? "+" : "") + formatCompact(delta), style: styleOfDelta(delta) };
+}
+
+function figuresOf(flow: FlowChart, { kind }: SketchNode, own: { count: number; cost: number; share: number }): string {
+  if (flow.counted === "nothing" || kind === "dispatch") return "";
+  if (own.count === 0) return flow.counted === "edges" ? "never run" : "no samples";
+  const share = formatShare(own.share);
+  if (flow.counted === "samples") return `${plural(own.count, "sample")}${kind === "brief" ? "" : ` · ${share}`}`;
+  // A diff's deltas are absolute, so its costs are too.
+  const cost = flow.sides.length > 1 ? `cost ${formatCompact(own.cost)}` : share, runs = `${formatCompact(own.count)}×`;
+  return kind === "block" ? `${runs} · ${cost}` : kind === "brief" ? runs : cost;
 }
 
 function titleOf({ kind }: SketchNode, blockCount: number): string {
@@ -142,7 +146,7 @@ function sourceRow(label: string, width = ROW_WIDTH): CardRow {
 
 function firstSource(code: readonly CodeLine[], side: number): CardRow[] {
   const source = code.find((line) => line.sides[side]?.source)?.sides[side]?.source;
-  return source ? [sourceRow(sourceLabel(source, source.foreign || !source.text), BRIEF_WIDTH)] : [];
+  return source ? [sourceRow(sourceLabel({ ...source, text: undefined }), BRIEF_WIDTH)] : [];
 }
 
 function tooltipOf(flow: FlowChart, node: SketchNode, code: readonly CodeLine[], side: number, cost: number): string {

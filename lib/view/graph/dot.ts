@@ -6,11 +6,11 @@ import { COLORS } from "./svg_style.ts";
 
 /** The same nodes and edges as the SVG, for Graphviz's own tools. Each side is a cluster. */
 export function writeDot(sketch: Sketch, whole: boolean): string {
-  const { flow, nodes, links } = sketch;
+  const { flow, nodes, panels } = sketch;
   const cards = nodes.map((node) => cardsOf(sketch, node, whole));
   const ids = new Map(nodes.map((node, index) => [node, index]));
   const mostCost = largest(cards.flat().map((card) => card.cost)) || 1;
-  const mostCount = largest(links.flatMap((link) => link.sides)) || 1;
+  const mostCount = largest(panels.flatMap((panel) => panel.links).flatMap((link) => link.sides)) || 1;
   const lines = [
     `digraph "${escapeDot(flow.name)}" {`,
     '  node [shape=box, style=filled, fontname="Courier", fontsize=10];',
@@ -25,7 +25,7 @@ export function writeDot(sketch: Sketch, whole: boolean): string {
       const border = card.change ? `, color="${COLORS[CHANGE_STYLES[card.change]]}", penwidth=2` : "";
       lines.push(`    s${side}n${index} [label="${labelOf(card)}", fillcolor="${COLORS.heat}${opacity}"${border}];`);
     });
-    for (const link of links) {
+    for (const link of panels[side].links) {
       const count = link.sides[side];
       if (count === undefined) continue;
       const attributes = [

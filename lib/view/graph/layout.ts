@@ -43,7 +43,7 @@ let graphviz: Promise<{ renderJSON(dot: string, options: { format: string }): ob
 /** Graphviz places boxes of given sizes. It never sees a name: the text is drawn by us, afterwards. */
 export async function layOut(
   sizes: Map<SketchNode, Size>,
-  labels: Map<Link, Size | undefined>,
+  labels: Map<Link, Size>,
   sideCount: number,
 ): Promise<Layout> {
   const nodes = [...sizes.keys()], links = [...labels.keys()];
@@ -55,7 +55,7 @@ export async function layOut(
   );
   const hottest = largest(links.map((link) => link.strength));
   const dot = [
-    'digraph { nodesep=0.2 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
+    'digraph { nodesep=0.14 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     links.length > LARGE_GRAPH ? "nslimit=1 nslimit1=1 mclimit=0.1 splines=polyline" : "",
     ...Array.from(sizes, ([node, { width, height }]) => {
       return `${ids.get(node)} [width=${width / POINTS_PER_INCH} height=${height / POINTS_PER_INCH}]`;
@@ -64,9 +64,10 @@ export async function layOut(
       // Left to break cycles itself, Graphviz may put a loop's body above its head.
       const [tail, head] = link.upward ? [link.to, link.from] : [link.from, link.to];
       // A heavy edge is drawn short and straight, so the hot path reads as one column.
-      const weight = link.upward ? 1 : weightOf(link.strength, hottest);
+      // A fan's links weigh a little more, or its targets would float between the rows.
+      const weight = link.upward ? 1 : weightOf(link.strength, hottest) + Number(lengths.has(link));
       return `${ids.get(tail)} -> ${ids.get(head)} [id=${index} weight=${weight} minlen=${lengths.get(link) ?? 1}` +
-        `${link.upward ? " dir=back" : ""}${label ? ` label=<${placeholder(label)}>` : ""}]`;
+        `${link.upward ? " dir=back" : ""}${label.height > 0 ? ` label=<${placeholder(label)}>` : ""}]`;
     }),
     "}",
   ].join("\n");

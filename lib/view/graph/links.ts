@@ -23,7 +23,7 @@ export function linksOf(network: Network, nodeOf: NodeOf): Link[] {
           count !== undefined && totals[side] ? count / totals[side] : undefined
         ),
         strength: edges.reduce((sum, edge) => sum + network.strength(edge), 0),
-        back: edges.some((edge) => back.has(edge)),
+        back: edges.some((edge) => back.some((own) => own.has(edge))),
         exception: edges.every((edge) => edge.kind === "exception"),
         upward: false,
         skips: 0,

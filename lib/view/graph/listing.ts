@@ -20,7 +20,7 @@ const DIVIDER = " │ ";
 /** The function as annotated text, in two columns for a diff. */
 export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT_WIDTH): Line[] {
   const shown = selectBlocks(flow, options, LISTED_BLOCKS);
-  const loopHeads = new Set(new Network(flow).backEdges().values().map((edge) => edge.to));
+  const loopHeads = new Network(flow).backEdges().map((edges) => new Set(edges.values().map((edge) => edge.to)));
   const successors = Map.groupBy(flow.edges, (edge) => edge.from);
   const sideCount = flow.sides.length;
   const columns = Math.max(NARROWEST_SIDE, Math.floor((width - (sideCount - 1) * DIVIDER.length) / sideCount));
@@ -32,7 +32,7 @@ export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT
     if (folded.length > 0) groups.push([foldedRow(flow, folded)]);
     folded = [];
     groups.push([
-      headerRow(flow, block, loopHeads.has(index)),
+      headerRow(flow, block, loopHeads.map((heads) => heads.has(index))),
       ...codeRows(flow, block, columns),
       ...successorRows(flow, successors.get(index) ?? []),
     ]);
@@ -48,11 +48,11 @@ export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT
   );
 }
 
-function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean): Row {
+function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean[]): Row {
   const delta = deltaOf(block), lastSide = block.sides.findLastIndex(Boolean);
   return block.sides.map((own, side) => {
     if (!own) return [];
-    const tags = [...own.roles, ...(startsLoop ? ["loop"] : [])];
+    const tags = [...own.roles, ...(startsLoop[side] ? ["loop"] : [])];
     const spans: Span[] = [{ text: block.label, style: "bold" }];
     if (tags.length > 0) spans.push({ text: ` (${tags.join(", ")})` });
     if (block.change) spans.push({ text: ` ${block.change}`, style: CHANGE_STYLES[block.change] });

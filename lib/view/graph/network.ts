@@ -35,11 +35,14 @@ export class Network {
     return this.#flow.counted === "edges" ? largest(sides) : Math.min(this.heats[from], this.heats[to]);
   }
 
-  /** The edges that close a loop. Where a loop has several ways in, the one most used is its head. */
-  backEdges(): Set<FlowEdge> {
+  /** On each side, the edges that close a loop. Where a loop has several ways in, the one most used is its head. */
+  backEdges(): Set<FlowEdge>[] {
     const vertices = [...this.#flow.blocks.keys()];
     const entries = vertices.filter((index) => isEntry(this.#flow.blocks[index]));
-    return retreatingEdges([...entries, ...vertices], (vertex) => this.outgoing[vertex]);
+    return this.#flow.sides.map((_, side) => {
+      const outgoing = (vertex: number) => this.outgoing[vertex].filter((edge) => edge.sides[side] !== undefined);
+      return retreatingEdges([...entries, ...vertices], outgoing);
+    });
   }
 }
 

@@ -13,6 +13,13 @@ export interface SketchNode {
   focused?: boolean;
 }
 
+/** The nodes and links that are laid out together: those of one side, or of both. */
+export interface Panel {
+  sides: readonly number[];
+  nodes: readonly SketchNode[];
+  links: readonly Link[];
+}
+
 /** An arrow of a drawing: one edge, or the sum of several. */
 export interface Link {
   from: SketchNode;

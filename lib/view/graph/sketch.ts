@@ -2,7 +2,7 @@ import type { ViewOptions } from "../options.ts";
 import { type CodeSide, deltaOf, type FlowBlock, type FlowChart } from "./flow.ts";
 import { linksOf, oriented, skippingLinks, strongestLinks } from "./links.ts";
 import { Network } from "./network.ts";
-import type { Link, SketchNode } from "./nodes.ts";
+import type { Link, Panel, SketchNode } from "./nodes.ts";
 import { foldRegions } from "./regions.ts";
 import { findBlock, selectBlocks } from "./select.ts";
 
@@ -10,7 +10,8 @@ import { findBlock, selectBlocks } from "./select.ts";
 export interface Sketch {
   flow: FlowChart;
   nodes: SketchNode[];
-  links: Link[];
+  /** By side. Sides that are alike share one, so that paired blocks stand at the same place in both. */
+  panels: Panel[];
   /** The number of blocks that have no node to themselves. */
   foldedBlocks: number;
   /** The number of links left out for being faint. */
@@ -24,6 +25,8 @@ const FEWEST_REGIONS = 6;
 const LINKS_PER_NODE = 1.6;
 /** A diff with more blocks than this shows no instructions for those in which nothing of note changed. */
 const FULL_DIFF_BLOCKS = 6;
+/** With fewer of the nodes paired, one layout for both sides would leave each of them half empty. */
+const SHARED_PANEL_PAIRS = 0.6;
 
 export function sketchOf(flow: FlowChart, options: ViewOptions): Sketch {
   const network = new Network(flow);
@@ -55,13 +58,29 @@ export function sketchOf(flow: FlowChart, options: ViewOptions): Sketch {
 
   const nodes = [...new Set(nodeOf.values())], links = linksOf(network, nodeOf);
   const kept = shown.size === flow.blocks.length ? links : strongestLinks(links, nodes.length * LINKS_PER_NODE);
+  const paths = rest.length > 0 ? skippingLinks(network, nodeOf, kept) : [];
+  if (rest.length > 0) nodes.push(nodeFor("rest", rest));
   return {
     flow,
-    nodes: rest.length > 0 ? [...nodes, nodeFor("rest", rest)] : nodes,
-    links: oriented(nodes, rest.length > 0 ? [...kept, ...skippingLinks(network, nodeOf, kept)] : kept),
+    nodes,
+    panels: panelsOf([...flow.sides.keys()], nodes, [...kept, ...paths]),
     foldedBlocks: flow.blocks.length - shown.size - regions.filter((region) => region.length === 1).length,
     omittedLinks: links.length - kept.length,
   };
+}
+
+function panelsOf(sides: number[], nodes: SketchNode[], links: Link[]): Panel[] {
+  const panelOf = (sides: number[]): Panel => {
+    const own = nodes.filter((node) => sides.some((side) => node.sides[side]));
+    return {
+      sides,
+      nodes: own,
+      links: oriented(own, links.filter((link) => sides.some((side) => link.sides[side] !== undefined))),
+    };
+  };
+  const paired = nodes.filter((node) => node.sides.every(Boolean));
+  const shared = paired.length >= SHARED_PANEL_PAIRS * nodes.length ? panelOf(sides) : undefined;
+  return sides.map((side) => shared ?? panelOf([side]));
 }
 
 function isNoteworthy(block: FlowBlock): boolean {

@@ -3,10 +3,10 @@ import { escapeHtml } from "../escape.ts";
 import { formatCount } from "../numbers.ts";
 import { shortenName } from "../shorten.ts";
 import { type Card, cardsOf, linkLabel } from "./card.ts";
-import { deltaOf, largest } from "./flow.ts";
+import { deltaOf, type FlowChart, largest } from "./flow.ts";
 import { type Layout, layOut, type Size } from "./layout.ts";
 import { legendOf } from "./legend.ts";
-import type { Link, SketchNode } from "./nodes.ts";
+import type { Link, Panel, SketchNode } from "./nodes.ts";
 import type { Sketch } from "./sketch.ts";
 import { cardSize, drawCard, drawLink, element, labelSize, textAt, type Tint } from "./svg_shapes.ts";
 import { COLORS, ROW, STANDALONE_STYLE, SVG_STYLE } from "./svg_style.ts";
@@ -17,29 +17,27 @@ const NARROWEST_SIDE = 360;
 /** The average width of a character of the captions' and the legend's proportional font, with some to spare. */
 const CAPTION_CHARACTER = 8, LEGEND_CHARACTER = 6;
 /** In a page, a wide graph shrinks to fit, but no further than this: past it, it scrolls. */
-const SMALLEST_SCALE = 0.7;
-/** With fewer of the nodes paired, one layout for both sides would leave each of them half empty. */
-const SHARED_LAYOUT_PAIRS = 0.6;
+const SMALLEST_SCALE = 0.5;
 
 type Cards = Map<SketchNode, Card[]>;
 
-/** Draws the sides next to each other. Where they are alike, paired blocks stand at the same place in both. */
+/** Draws the sides next to each other, with the legend below. */
 export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure["svg"]> {
-  const { flow, nodes } = sketch, sides = [...flow.sides.keys()];
+  const { flow, nodes, panels } = sketch;
   const cards: Cards = new Map(nodes.map((node) => [node, cardsOf(sketch, node, whole)]));
-  const paired = nodes.filter((node) => sides.every((side) => node.sides[side]));
-  const shared = paired.length >= SHARED_LAYOUT_PAIRS * nodes.length && await layOutSides(sketch, cards, sides);
+  const layouts = new Map<Panel, Layout>();
+  for (const panel of new Set(panels)) layouts.set(panel, await layOutPanel(flow, panel, cards));
 
-  const panels = [];
+  const shapes = [];
   let width = 0, height = 0;
-  for (const side of sides) {
-    const layout = shared || await layOutSides(sketch, cards, [side]);
+  for (const [side, panel] of panels.entries()) {
+    const layout = layouts.get(panel)!;
     const panelWidth = Math.max(layout.width, NARROWEST_SIDE), left = width + MARGIN;
     const { title, cost } = flow.sides[side];
     const total = flow.counted === "nothing" ? "" : ` · ${formatCount(cost)} ${flow.unit}`;
     const caption = shortenName(title, Math.max(16, Math.floor(panelWidth / CAPTION_CHARACTER) - total.length)) + total;
     const origin = `${Math.round(left + (panelWidth - layout.width) / 2)} ${MARGIN + CAPTION_HEIGHT}`;
-    panels.push(
+    shapes.push(
       textAt({ x: left, y: MARGIN + 10 }, caption, "caption"),
       element("path", { d: `M${left} ${MARGIN + 17}h${Math.round(panelWidth)}`, stroke: "#8886" }),
       element("g", { class: "side", transform: `translate(${origin})` }, ...drawSide(sketch, cards, layout, side)),
@@ -48,12 +46,12 @@ export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure
     height = Math.max(height, Math.ceil(layout.height) + CAPTION_HEIGHT + 2 * MARGIN);
   }
   for (const line of fill(legendOf(sketch), (width - 2 * MARGIN) / LEGEND_CHARACTER)) {
-    panels.push(textAt({ x: MARGIN, y: height += ROW }, line, "legend"));
+    shapes.push(textAt({ x: MARGIN, y: height += ROW }, line, "legend"));
   }
   height += MARGIN;
 
   const root = { xmlns: "http://www.w3.org/2000/svg", class: "hlg", viewBox: `0 0 ${width} ${height}`, width, height };
-  const body = `<desc>The control-flow graph of ${escapeHtml(flow.name)}</desc>\n${panels.join("\n")}`;
+  const body = `<desc>The control-flow graph of ${escapeHtml(flow.name)}</desc>\n${shapes.join("\n")}`;
   const fitted = `max-width:100%;height:auto;min-width:${Math.round(width * SMALLEST_SCALE)}px`;
   return {
     inline: element("svg", { ...root, style: fitted }, `<style>${SVG_STYLE}</style>`, body),
@@ -61,30 +59,27 @@ export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure
   };
 }
 
-/** One layout with room for all that these sides hold. */
-function layOutSides({ flow, nodes, links }: Sketch, cards: Cards, sides: number[]): Promise<Layout> {
+/** A box has room for what either side puts in it. */
+function layOutPanel(flow: FlowChart, { sides, nodes, links }: Panel, cards: Cards): Promise<Layout> {
   const enclosing = (sizes: Size[]): Size => ({
     width: largest(sizes.map((size) => size.width)),
     height: largest(sizes.map((size) => size.height)),
   });
-  const sizes = new Map<SketchNode, Size>(), labels = new Map<Link, Size | undefined>();
-  for (const node of nodes) {
-    const present = sides.filter((side) => node.sides[side]);
-    if (present.length > 0) sizes.set(node, enclosing(present.map((side) => cardSize(cards.get(node)![side]))));
-  }
-  for (const link of links) {
-    if (sides.every((side) => link.sides[side] === undefined)) continue;
-    const size = enclosing(sides.map((side) => labelSize(linkLabel(flow, link, side))));
-    labels.set(link, size.height > 0 ? size : undefined);
-  }
-  return layOut(sizes, labels, flow.sides.length);
+  const boxOf = (node: SketchNode) =>
+    enclosing(sides.filter((side) => node.sides[side]).map((side) => cardSize(cards.get(node)![side])));
+  const labelOf = (link: Link) => enclosing(sides.map((side) => labelSize(linkLabel(flow, link, side))));
+  return layOut(
+    new Map(nodes.map((node) => [node, boxOf(node)])),
+    new Map(links.map((link) => [link, labelOf(link)])),
+    flow.sides.length,
+  );
 }
 
-function drawSide({ flow, nodes, links }: Sketch, cards: Cards, layout: Layout, side: number): string[] {
+function drawSide({ flow, nodes, panels }: Sketch, cards: Cards, layout: Layout, side: number): string[] {
   // Both sides use one scale, so that equal counts look equal.
   const scaled = nodes.filter((node) => node.kind !== "rest");
   const mostCost = largest(scaled.flatMap((node) => cards.get(node)!.map((card) => card.cost))) || 1;
-  const mostCount = largest(links.flatMap((link) => link.sides)) || 1;
+  const mostCount = largest(panels.flatMap((panel) => panel.links).flatMap((link) => link.sides)) || 1;
   const deltaOfNode = (node: SketchNode) => node.blocks.reduce((sum, block) => sum + deltaOf(block), 0);
   const mostDelta = largest(scaled.map((node) => Math.abs(deltaOfNode(node)))) || 1;
 

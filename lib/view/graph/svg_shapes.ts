@@ -45,7 +45,7 @@ export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: 
   const baseline = (row: number) => row * ROW + ROW - 1;
   const changeStyle = card.change && CHANGE_STYLES[card.change];
   const frame = ["frame", node.kind !== "block" && node.kind !== "brief" && "folded", changeStyle];
-  frame.push(card.tags.includes("entry") && "entry", node.focused && "focused");
+  frame.push(card.tags.includes("entry") && "entry", node.focused && "focused", node.kind === "brief" && "brief");
   const heading = [
     element("tspan", { class: "bold" }, escapeHtml(card.title)),
     ...card.tags.map((tag) =>

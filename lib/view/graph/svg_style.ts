@@ -29,6 +29,7 @@ export const SVG_STYLE = `
 .hlg .frame.worse{stroke:${COLORS.worse};stroke-width:2}
 .hlg .frame.better{stroke:${COLORS.better};stroke-width:2}
 .hlg .frame.changed{stroke:${COLORS.changed};stroke-width:2}
+.hlg .frame.changed.brief{stroke-width:1}
 .hlg .frame.folded{stroke-dasharray:5 3}
 .hlg .ghost{fill:none;stroke:#8887;stroke-dasharray:2 4}
 .hlg .cold{opacity:.7}
