@@ -27,6 +27,11 @@ export class Canonicalizer {
     else return "both are in use";
   }
 
+  /** What stands for a fragment and for those equivalent to it. */
+  fragmentKey(kind: FragmentKind, fragment: string): Node {
+    return this.#parser.parseFragment(kind, fragment);
+  }
+
   /** The same for equivalent symbols, and `NONE` for a C++ one that does not parse. Any other is one identifier. */
   key(symbol: string): Node {
     return isItanium(symbol) ? this.#parser.parseSymbol(symbol) : this.nodes.word(symbol);

@@ -25,6 +25,12 @@ Deno.test("a namespace and a type renamed together are both found, and recover e
   assert.deepEqual(mapSymbols(OLD, NEW, rules).unmatched, []);
 });
 
+Deno.test("one rule for a namespace is preferred to one for each class in it", () => {
+  const names = (space: string) =>
+    ["1A3getEv", "1A3putEv", "4Heap3topEv", "4Heap3popEv", "4initEv"].map((rest) => `_ZN${space}${rest}`);
+  assert.deepEqual(propose(names("2ui"), names("4draw")), ["name 2ui 4draw"]);
+});
+
 Deno.test("a type renamed inside a renamed namespace is found in a later round", () => {
   const names = (space: string, type: string) => [
     ...["4load", "4save", "5flush"].map((name) => `_ZN${space}${name}Ev`),
@@ -32,6 +38,19 @@ Deno.test("a type renamed inside a renamed namespace is found in a later round",
   ];
   const before = names("2ui", "3Box"), after = names("3gui", "5Frame");
   assert.deepEqual([...mapSymbols(before, after, proposeRules(before, after)).renames.values()], after);
+});
+
+Deno.test("a namespace and a type in it are found where no function shows the namespace's rename alone", () => {
+  const functions = (space: string, type: string) =>
+    ["4draw", "4move"].map((name) => `_ZN${space}${name}ERKNS_${type}E`);
+  const withMethods = (
+    space: string,
+    type: string,
+  ) => [...functions(space, type), `_ZN${space}${type}4areaEv`, `_ZN${space}${type}4growEi`];
+  for (const names of [functions, withMethods]) {
+    const before = names("2ui", "3Box"), after = names("3gfx", "5Frame");
+    assert.deepEqual([...mapSymbols(before, after, proposeRules(before, after)).renames.values()], after);
+  }
 });
 
 Deno.test("a method renamed in many classes, a moved class and a changed typedef each get one rule", () => {

@@ -90,6 +90,7 @@ Deno.test("cxxmap prints the mapping in the old order, and warns with lines when
   assert.equal(stdout, "_Z1g1A _Z1g1B\nmain main\n");
   assert.deepEqual(stderr.trimEnd().split("\n"), [
     `warning: ${current}:4: symbol _Z1g1A is equivalent to earlier symbol _Z1g1B`,
+    "note: later symbol will not be the target of any remappings",
     `warning: ${old}:3: no new symbol matches old symbol _Z4gonev`,
   ]);
   assert.equal((await hotlens(["cxxmap", old, current])).code, 2);

@@ -33,7 +33,7 @@ type Uses = Map<Node, Map<Context, Node>>;
 
 /** Finds the renames that would each match some symbols which are unmatched now. */
 export function findCandidates(comparison: Comparison, equalCode: EqualCode): Candidate[] {
-  const finder = new ContextFinder(comparison.nodes), sides = [comparison.before, comparison.after];
+  const finder = new ContextFinder(comparison), sides = [comparison.before, comparison.after];
   const [before, after] = sides.map((side) => {
     const uses: Uses = new Map();
     for (const symbol of side.keys()) {

@@ -70,9 +70,18 @@ function strength(nodes: NodeStore, candidate: Candidate, recoveries: readonly R
   if (count === 1 && (strong < 1 || [before, after].some((part) => nodes.kind(part) === Kind.Template))) return 0;
   const isReplaced = otherUses[0] === 0 && otherUses[1] === 0,
     isComplete = isReplaced && count === Math.max(...unmatchedUses);
-  const factor = 1 + (LIKENESS_FACTOR - 1) * likeness(nodes, before, after);
+  const factor = (a: Node, b: Node) => 1 + (LIKENESS_FACTOR - 1) * likeness(nodes, a, b);
   const counted = strong + (isComplete || strong >= 1 ? weak : Math.min(weak, MAX_WEAK_EVIDENCE));
-  return counted * factor >= (isReplaced ? EVIDENCE_IF_REPLACED : EVIDENCE_OTHERWISE) ? (strong + weak) * factor : 0;
+  if (counted * factor(before, after) < (isReplaced ? EVIDENCE_IF_REPLACED : EVIDENCE_OTHERWISE)) return 0;
+  // That `a::C` and `b::C` end alike must not put their rule ahead of the one for all of `a` and `b`.
+  return (strong + weak) * factor(...withoutCommonEnd(nodes, before, after));
+}
+
+function withoutCommonEnd(nodes: NodeStore, a: Node, b: Node): [Node, Node] {
+  const kind = nodes.kind(a), hasEnd = kind === nodes.kind(b) && (kind === Kind.Nested || kind === Kind.Template);
+  return hasEnd && nodes.second(a) === nodes.second(b)
+    ? withoutCommonEnd(nodes, nodes.first(a), nodes.first(b))
+    : [a, b];
 }
 
 /** What a recovery adds whatever the others are, or 0 if it is of the weak kind. */

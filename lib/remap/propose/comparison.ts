@@ -10,6 +10,8 @@ export class Comparison {
   readonly nodes: NodeStore;
   readonly before: Side;
   readonly after: Side;
+  /** The nodes that stand for both sides of a rule. Their parts are those of one side only, and mean nothing. */
+  readonly settled: ReadonlySet<Node>;
   readonly #keys = new Map<string, Node>();
 
   constructor(before: readonly string[], after: readonly string[], rules: readonly RemapRule[]) {
@@ -23,6 +25,7 @@ export class Comparison {
       return groups;
     };
     this.nodes = canonicalizer.nodes;
+    this.settled = new Set(rules.map(({ kind, before }) => canonicalizer.fragmentKey(kind, before)));
     this.before = side(before);
     this.after = side(after);
   }

@@ -1,4 +1,5 @@
 import { hashOf, Kind, type Node, type NodeStore, NONE } from "../../symbols/itanium/nodes.ts";
+import type { Comparison } from "./comparison.ts";
 
 /**
  * A symbol with every use of one name or type cut out, as a hash. Two symbols that differ by one rename have a context
@@ -23,10 +24,12 @@ export class ContextFinder {
   readonly #hashes: Int32Array;
   /** The last symbol that each node was met in. */
   readonly #seenIn: Int32Array;
+  readonly #isSettled: Uint8Array;
   #visit = 0;
 
-  /** The store must not grow afterwards. */
-  constructor(nodes: NodeStore) {
+  constructor({ nodes, settled }: Comparison) {
+    this.#isSettled = new Uint8Array(nodes.size);
+    for (const node of settled) this.#isSettled[node] = 1;
     this.#nodes = nodes;
     this.#hashes = new Int32Array(nodes.size);
     this.#seenIn = new Int32Array(nodes.size);
@@ -57,8 +60,9 @@ export class ContextFinder {
   }
 
   #hash(node: Node): number {
-    const nodes = this.#nodes, tag = nodes.kind(node) + 64 * nodes.detail(node);
-    return hashOf(tag, this.#hashes[nodes.first(node)], this.#hashes[nodes.second(node)]);
+    const nodes = this.#nodes;
+    if (this.#isSettled[node]) return hashOf(0, node, 0);
+    return hashOf(nodes.tag(node), this.#hashes[nodes.first(node)], this.#hashes[nodes.second(node)]);
   }
 
   /** `NodeStore.subtrees` in no order, and quick enough for every symbol of a large program. */
@@ -70,6 +74,7 @@ export class ContextFinder {
       parts.push(node);
     };
     for (const part of parts) {
+      if (this.#isSettled[part]) continue;
       add(this.#nodes.first(part));
       add(this.#nodes.second(part));
     }

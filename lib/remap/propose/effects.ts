@@ -1,4 +1,4 @@
-import type { Node } from "../../symbols/itanium/nodes.ts";
+import type { Node, NodeStore } from "../../symbols/itanium/nodes.ts";
 import type { Choice } from "./choose.ts";
 import type { Comparison } from "./comparison.ts";
 
@@ -6,7 +6,10 @@ export type SymbolPair = readonly [before: string, after: string];
 
 /** What the rules chosen in one round do, found by applying them. */
 export interface Effects {
-  /** The symbols that are matched now and were not, each under one rule that it needs. */
+  /**
+   * The symbols that are matched now and were not, each under the first rule that it needs. A rule that is never the
+   * first has all those that need it.
+   */
   recovered: Map<Choice, SymbolPair[]>;
   /** The rules that take a symbol which was matched already away from its counterpart. */
   harmful: Set<Choice>;
@@ -14,28 +17,35 @@ export interface Effects {
 
 /** `previous` is the comparison that the choices were made in, and `next` has their rules too. */
 export function effectsOf(choices: readonly Choice[], previous: Comparison, next: Comparison): Effects {
-  const effects: Effects = { recovered: new Map(), harmful: new Set() };
+  const recovered = new Map<Choice, SymbolPair[]>(),
+    helped = new Map<Choice, SymbolPair[]>(),
+    harmful = new Set<Choice>();
+  const choiceOf = new Map(choices.flatMap((choice) => [[choice.before, choice], [choice.after, choice]]));
   for (const [key, symbols] of previous.before) {
     const counterpart = next.after.get(next.key(symbols[0]))?.[0];
     if (counterpart === undefined || previous.key(counterpart) === key) continue;
-    const cause = causeOf(choices, previous, key, previous.key(counterpart));
-    if (!cause) continue;
-    if (previous.isMatched(key)) effects.harmful.add(cause);
-    else effects.recovered.getOrInsert(cause, []).push(...symbols.map((symbol) => [symbol, counterpart] as const));
+    const pairs = symbols.map((symbol) => [symbol, counterpart] as const);
+    causesOf(previous.nodes, choiceOf, key, previous.key(counterpart)).forEach((cause, i) => {
+      if (previous.isMatched(key)) harmful.add(cause);
+      else (i === 0 ? recovered : helped).getOrInsert(cause, []).push(...pairs);
+    });
   }
-  return effects;
+  return { recovered: new Map([...helped, ...recovered]), harmful };
 }
 
-/** A rule that makes two trees equivalent is found where they first differ, at the deepest place that it fits. */
-function causeOf(choices: readonly Choice[], { nodes }: Comparison, a: Node, b: Node): Choice | undefined {
-  let cause;
-  for (;;) {
-    cause = choices.find(({ before, after }) => (before === a && after === b) || (before === b && after === a)) ??
-      cause;
-    if (nodes.kind(a) !== nodes.kind(b) || nodes.detail(a) !== nodes.detail(b)) break;
-    [a, b] = nodes.first(a) === nodes.first(b) ? [nodes.second(a), nodes.second(b)] : [nodes.first(a), nodes.first(b)];
+/** The rules that make two trees equivalent are found by walking both to where they differ. */
+function causesOf(nodes: NodeStore, choiceOf: ReadonlyMap<Node, Choice>, a: Node, b: Node): Choice[] {
+  const causes = new Set<Choice | undefined>(), pairs = new Map([[a, b]]);
+  for (const [left, right] of pairs) {
+    if (left === right) continue;
+    if (choiceOf.has(left) && choiceOf.get(left) === choiceOf.get(right)) causes.add(choiceOf.get(left));
+    else if (nodes.tag(left) === nodes.tag(right)) {
+      pairs.getOrInsert(nodes.first(left), nodes.first(right));
+      pairs.getOrInsert(nodes.second(left), nodes.second(right));
+    } else {
+      // Where rules are nested, the trees have different shapes above the place.
+      for (const part of [...nodes.subtrees(left), ...nodes.subtrees(right)]) causes.add(choiceOf.get(part));
+    }
   }
-  // Where rules are nested, the trees may have different shapes above the place.
-  const parts = cause ? [] : [...nodes.subtrees(a), ...nodes.subtrees(b)];
-  return cause ?? choices.find(({ before, after }) => parts.includes(before) || parts.includes(after));
+  return [...causes].filter((cause) => cause !== undefined);
 }

@@ -10,11 +10,12 @@ import { findCandidates } from "./candidates.ts";
 import { type Choice, chooseRules } from "./choose.ts";
 import { Comparison } from "./comparison.ts";
 import { effectsOf, type SymbolPair } from "./effects.ts";
+import { chooseJointRules } from "./joint.ts";
 import { inValidOrder } from "./rule_order.ts";
 
 /** A rule that would match symbols which are unmatched without it. */
 export interface ProposedRule extends RemapRule {
-  /** How many old symbols it recovers. One that needs several rules is counted for one of them. */
+  /** How many old symbols it recovers. One that needs several rules is counted for one of them, where that leaves each some. */
   symbols: number;
   /** Their share of the profile, from 0 to 1, or `null` if no profile was given. */
   share: number | null;
@@ -34,7 +35,7 @@ export interface SearchOptions extends ProgressOptions {
 }
 
 /** Each round can find one more of the renames that meet in a symbol. */
-const MAX_ROUNDS = 4;
+const MAX_ROUNDS = 5;
 /** Programs that have less than this in common, even with the rules, are not two versions of one. */
 const MIN_OVERLAP = 0.25;
 
@@ -80,7 +81,9 @@ class Search {
   /** One round. Gives false if there was nothing to try. */
   findRenamedParts(equalCode: readonly SymbolPair[]): boolean {
     const candidates = findCandidates(this.comparison, unmatchedKeys(this.comparison, equalCode));
-    const choices = chooseRules(this.comparison.nodes, candidates, (rule) => this.#banned.has(ruleLine(rule)));
+    const isBanned = (rule: RemapRule) => this.#banned.has(ruleLine(rule));
+    let choices = chooseRules(this.comparison.nodes, candidates, isBanned);
+    if (choices.length === 0) choices = chooseJointRules(this.comparison).filter(({ rule }) => !isBanned(rule));
     this.adopt(choices);
     return choices.length > 0;
   }

@@ -112,6 +112,11 @@ export class NodeStore {
     return this.#fields[node * FIELDS] >>> KIND_BITS;
   }
 
+  /** The kind and the detail in one number. */
+  tag(node: Node): number {
+    return this.#fields[node * FIELDS];
+  }
+
   first(node: Node): Node {
     return this.#fields[node * FIELDS + FIRST];
   }
@@ -228,7 +233,7 @@ export class NodeStore {
     for (let i = 0; i < old.length; i++) {
       const node = old[i];
       if (node === NONE) continue;
-      let slot = hashOf(this.#fields[node * FIELDS], this.first(node), this.second(node)) & mask;
+      let slot = hashOf(this.tag(node), this.first(node), this.second(node)) & mask;
       while (slots[slot] !== NONE) slot = slot + 1 & mask;
       slots[slot] = node;
     }

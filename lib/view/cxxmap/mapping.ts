@@ -3,6 +3,7 @@ import type { SymbolMapping } from "../../remap/map_symbols.ts";
 import type { SymbolFile } from "../../remap/symbol_file.ts";
 
 const PIECE_LENGTH = 1 << 16;
+const NOTE = "note: later symbol will not be the target of any remappings";
 
 /** llvm-cxxmap's output, in pieces: a line for each old symbol that has a counterpart. */
 export function* mappingText({ symbols }: SymbolFile, { renames }: SymbolMapping): Generator<string> {
@@ -21,7 +22,7 @@ export function ambiguityWarnings(after: SymbolFile, { ambiguous }: SymbolMappin
   return warnings(
     after,
     ambiguous,
-    (symbol) => `symbol ${symbol} is equivalent to earlier symbol ${ambiguous.get(symbol)}`,
+    (symbol) => `symbol ${symbol} is equivalent to earlier symbol ${ambiguous.get(symbol)}\n${NOTE}`,
   );
 }
 
