@@ -85,7 +85,7 @@ export class ProfileDiff {
   readonly warnings: readonly string[];
   readonly #sides: ProfileSides;
   #overlap: number | undefined;
-  #functions: Table<SampleFunctionDiffRow | InstrFunctionDiffRow> | undefined;
+  #functions: Table<SampleFunctionDiffRow> | Table<InstrFunctionDiffRow> | undefined;
 
   /** @internal */
   constructor(sides: ProfileSides) {
@@ -111,7 +111,8 @@ export class ProfileDiff {
   /** A row for each function, or for each context of a context-sensitive sample profile. */
   functions(): Table<SampleFunctionDiffRow | InstrFunctionDiffRow> {
     const { kind, before, after } = this.#sides;
-    return this.#functions ??= kind === "sample" ? sampleFunctionRows(before, after) : instrFunctionRows(before, after);
+    this.#functions ??= kind === "sample" ? sampleFunctionRows(before, after) : instrFunctionRows(before, after);
+    return this.#functions as Table<SampleFunctionDiffRow | InstrFunctionDiffRow>;
   }
 
   /** Of sample profiles: a row for each location with samples, in functions and in their inlinees. */

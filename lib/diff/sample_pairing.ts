@@ -56,7 +56,7 @@ export class SamplePairing {
   }
 }
 
-function paired(before: number[], after: number[], partner: (node: number) => number): Pair[] {
+function paired(before: readonly number[], after: readonly number[], partner: (node: number) => number): Pair[] {
   const unpaired = new Set(after);
   const pairs = before.map((node): Pair => {
     const found = partner(node);

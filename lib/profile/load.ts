@@ -1,9 +1,9 @@
 import { wrongContent } from "../io/identify.ts";
-import { openInput, type Source } from "../io/input.ts";
+import { type Input, openInput, type Source } from "../io/input.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { BUILT_IN_CODECS } from "./codecs.ts";
 import type { Codec } from "./contract/codec.ts";
-import { readWithCodec } from "./contract/read.ts";
+import { readInParts, readWithCodec } from "./contract/read.ts";
 import type { Profile } from "./profile.ts";
 
 /** Options for reading profiles. */
@@ -25,7 +25,17 @@ export interface LoadProfileOptions extends ProgressOptions {
  */
 export async function loadProfile(source: Source, options: LoadProfileOptions = {}): Promise<Profile> {
   await using input = await openInput(source, options);
-  const codec = [...options.codecs ?? [], ...BUILT_IN_CODECS].find((codec) => codec.detect(input.head));
-  if (!codec) throw wrongContent("a profile", input.head, input.name);
-  return await readWithCodec(input, codec as Codec<Profile>);
+  return await readWithCodec(input, detectCodec(input, options));
+}
+
+/** Like `loadProfile`, but gives pieces that add up to the profile, each valid until the next is asked for. */
+export async function* loadParts(source: Source, options: LoadProfileOptions): AsyncGenerator<Profile> {
+  await using input = await openInput(source, options);
+  yield* readInParts(input, detectCodec(input, options));
+}
+
+function detectCodec({ head, name }: Input, { codecs = [] }: LoadProfileOptions): Codec<Profile> {
+  const codec = [...codecs, ...BUILT_IN_CODECS].find((codec) => codec.detect(head));
+  if (!codec) throw wrongContent("a profile", head, name);
+  return codec as Codec<Profile>;
 }

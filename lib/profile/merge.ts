@@ -4,7 +4,7 @@ import { BlockMerger, BranchMerger } from "./branch/merger.ts";
 import { BaseProfile } from "./contract/base_profile.ts";
 import type { Merger } from "./contract/merger.ts";
 import { InstrMerger } from "./instr/merger.ts";
-import { loadProfile, type LoadProfileOptions } from "./load.ts";
+import { loadParts, type LoadProfileOptions } from "./load.ts";
 import type { Profile } from "./profile.ts";
 import { SampleMerger } from "./sample/merger.ts";
 
@@ -35,23 +35,24 @@ export async function mergeProfiles(
 ): Promise<Profile> {
   let first: { kind: string; description: string; merger: Merger<Profile> } | undefined;
   const warnings: string[] = [];
-  for await (const input of inputs) {
-    const { profile: source, weight = 1 } = isSource(input) || input instanceof BaseProfile
-      ? { profile: input }
-      : input;
-    const profile = source instanceof BaseProfile ? source : await loadProfile(source, options);
+  const add = (profile: Profile, weight: number) => {
     const { kind, description, file } = profile;
     if (!Number.isSafeInteger(weight) || weight < 1) {
       throw new HotlensError(`a weight is a whole number from 1, found ${weight}`, { file });
     }
     first ??= { kind, description, merger: new MERGERS[kind]() };
     if (kind !== first.kind) {
-      throw new HotlensError(`cannot merge: expected ${first.description}, like the first, found ${description}`, {
-        file,
-      });
+      const reason = `cannot merge: expected ${first.description}, like the first, found ${description}`;
+      throw new HotlensError(reason, { file });
     }
     first.merger.add(profile, weight);
     warnings.push(...profile.warnings);
+  };
+  if (isSource(inputs)) throw new HotlensError("expected a list of profiles or paths, found a single one");
+  for await (const input of inputs) {
+    const { profile, weight = 1 } = isSource(input) || input instanceof BaseProfile ? { profile: input } : input;
+    if (profile instanceof BaseProfile) add(profile, weight);
+    else for await (const part of loadParts(profile, options)) add(part, weight);
   }
   if (!first) throw new HotlensError("there are no profiles to merge");
   const merged = first.merger.finish();

@@ -2,14 +2,14 @@
 import { homedir } from "node:os";
 import { HotlensError, quoted, systemError } from "../../io/error.ts";
 import { describeContent } from "../../io/identify.ts";
-import { openInput, readInput } from "../../io/input.ts";
+import { type Input, openInput, readInput } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { writeOutput } from "../../io/output.ts";
 import { compareNames } from "../../io/text.ts";
 import { BUILT_IN_CODECS } from "../../profile/codecs.ts";
 import type { Codec } from "../../profile/contract/codec.ts";
 import type { Merger } from "../../profile/contract/merger.ts";
-import { readWithCodec } from "../../profile/contract/read.ts";
+import { readInParts, readWithCodec } from "../../profile/contract/read.ts";
 import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
 import type { Profile } from "../../profile/profile.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
@@ -74,6 +74,12 @@ function filesAt(path: string): string[] {
 /** Reads a profile of one kind and prints its warnings. Text that fits no format gets the text reader's error. */
 export async function loadAs<K extends Kind>(kind: K, path: string): Promise<ProfileOf<K>> {
   await using input = await openInput(path);
+  const profile = await readWithCodec(input, codecFor(kind, input));
+  printWarnings(profile.warnings);
+  return profile;
+}
+
+function codecFor<K extends Kind>(kind: K, input: Input): Codec<ProfileOf<K>> {
   const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind), found = describeContent(input.head);
   const foreign = BUILT_IN_CODECS.find((codec) => codec.kind !== kind && codec.detect(input.head));
   const mayBeText = found === "text of an unknown format" ||
@@ -85,9 +91,7 @@ export async function loadAs<K extends Kind>(kind: K, path: string): Promise<Pro
     const reason = other ? `${DESCRIPTIONS[other]}; pass --${other} for those` : found;
     throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
   }
-  const profile = await readWithCodec(input, codec as Codec<ProfileOf<K>>);
-  printWarnings(profile.warnings);
-  return profile;
+  return codec as Codec<ProfileOf<K>>;
 }
 
 /** Feeds the inputs to the merger one at a time, renamed by `-r`, and passes over unreadable ones if so told. */
@@ -98,7 +102,16 @@ export async function mergeInputs<K extends Kind>(
   merger: Merger<ProfileOf<K>>,
 ): Promise<ProfileOf<K>> {
   const rename = await renamer<ProfileOf<K>>(flags["remapping-file"]), mode = flags["failure-mode"];
-  const add = async ({ path, weight }: WeightedPath) => {
+  // An input that may be passed over, or that is renamed, must be read whole before any of it is added.
+  const addInParts = async ({ path, weight }: WeightedPath) => {
+    await using input = await openInput(path);
+    for await (const part of readInParts(input, codecFor(kind, input))) {
+      printWarnings(part.warnings);
+      merger.add(part, weight);
+    }
+    return true;
+  };
+  const addWhole = async ({ path, weight }: WeightedPath) => {
     const profile = await loadAs(kind, path).catch((error) => {
       if (mode === "any" || !(error instanceof HotlensError)) throw error;
       printWarnings([error.message]);
@@ -106,6 +119,7 @@ export async function mergeInputs<K extends Kind>(
     if (profile) merger.add(rename(profile), weight);
     return Boolean(profile);
   };
+  const add = mode === "any" && !flags["remapping-file"] ? addInParts : addWhole;
   let merged = 0;
   for (const input of inputs) if (await add(input)) merged++;
   if (merged === 0 && mode === "all") throw new HotlensError("no profile can be merged");

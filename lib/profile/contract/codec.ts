@@ -36,6 +36,12 @@ export interface Codec<Model extends BaseProfile = BaseProfile> {
   detect(head: Uint8Array): boolean;
   /** Reads a whole file, after gzip, UTF-16 and a byte-order mark have been undone. */
   read(bytes: Uint8Array, context: CodecContext): Model;
+  /**
+   * For merging: reads a regular file as pieces that add up to the whole, each valid until the next is asked for.
+   *
+   * @internal
+   */
+  readParts?(path: string, context: CodecContext): Iterable<Model>;
   /** Left out for a format that is only read. */
   write?(profile: Model, context: CodecContext, options: WriteOptions): Uint8Array;
 }

@@ -14,3 +14,15 @@ export async function readWithCodec<Model extends BaseProfile>(input: Input, cod
   }
   return Object.assign(profile, { file, format: codec.name, warnings: [...warnings, ...profile.warnings] });
 }
+
+/** Reads an open input for merging: in pieces where its format allows, so that it is never in memory as a whole. */
+export async function* readInParts<Model extends BaseProfile>(
+  input: Input,
+  codec: Codec<Model>,
+): AsyncGenerator<Model> {
+  if (!codec.readParts || input.path === undefined) return yield await readWithCodec(input, codec);
+  const file = input.name, warnings: string[] = [];
+  for (const part of codec.readParts(input.path, { file, warn: (message) => warnings.push(`${file}: ${message}`) })) {
+    yield Object.assign(part, { file, format: codec.name, warnings: [...warnings.splice(0), ...part.warnings] });
+  }
+}

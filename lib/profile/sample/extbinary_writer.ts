@@ -76,7 +76,7 @@ class SectionWriter {
     this.#context = context;
     this.#writer = new FunctionWriter(tree, context, withVtables);
     if (!tree.traits.contextSensitive) return;
-    tree.functions().sort((a, b) => tree.compareContexts(a, b)).forEach((fn, i) => this.#contextIndexes.set(fn, i));
+    tree.functions().toSorted((a, b) => tree.compareContexts(a, b)).forEach((fn, i) => this.#contextIndexes.set(fn, i));
   }
 
   summary(withVtables: boolean): Draft {
@@ -109,7 +109,7 @@ class SectionWriter {
     return { type: sections.CONTEXT_TABLE, bytes: out.finish() };
   }
 
-  functions(functions: number[], commonFlags: number): { bodies: Draft; offsets: Draft } {
+  functions(functions: readonly number[], commonFlags: number): { bodies: Draft; offsets: Draft } {
     const bodies = new ByteWriter(), offsets = new ByteWriter().uleb(functions.length);
     const entries = functions.map((fn) => {
       const entry = { key: this.#key(fn), offset: bodies.length };
@@ -126,7 +126,7 @@ class SectionWriter {
     };
   }
 
-  metadata(functions: number[]): Draft {
+  metadata(functions: readonly number[]): Draft {
     const tree = this.#tree, { probeBased, contextSensitive, preInlined } = tree.traits;
     const withAttributes = contextSensitive || preInlined, out = new ByteWriter();
     let attributesLost = tree.attributes.size, checksumsLost = tree.checksums.size;

@@ -26,7 +26,10 @@ export class SampleMerger implements Merger<SampleProfile> {
       tree.traits.flowSensitive ||= traits.flowSensitive;
       tree.traits.partial &&= traits.partial;
     }
-    const problems = new TreeCopier(input, tree, { factor: weight }).addFunctions(input.functionsAsAdded());
+    const copier = new TreeCopier(input, tree, { factor: weight });
+    // In the order of the table, which the cache follows better than the order of use.
+    for (let name = 0; name < input.names.size; name++) copier.name(name);
+    const problems = copier.addFunctions(input.functionsAsAdded());
     this.#warnings.push(...problems.map((problem) => placePrefix({ file }) + problem));
     tree.names.releaseSource();
     addSymbols(this.#symbols, profile.symbols);

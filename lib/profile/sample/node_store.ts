@@ -92,7 +92,7 @@ export class NodeStore<Kind extends number> {
     this.#doubles = new Float64Array(grown.buffer);
   }
 
-  /** The child with this key, which is added with a count of 0 if there is none. Not for use after `relink`. */
+  /** The child with this key, which is added with a count of 0 if there is none. Not for use after `sortChildren`. */
   child(parent: number, kind: Kind, line: number, discriminator: number, name: number): number {
     const words = this.#words, tag = name * (1 << KIND_BITS) + kind, recent = words[parent * WORDS + RECENT];
     if (recent === INDEXED) return this.#indexedChild(parent, tag, line, discriminator);
@@ -106,6 +106,14 @@ export class NodeStore<Kind extends number> {
     }
     words[parent * WORDS + RECENT] = this.size;
     return this.#insert(link, tag, line, discriminator);
+  }
+
+  /** Adds a node that is nobody's child, for a caller that has a quicker way to find it. */
+  protected addDetached(kind: Kind, line: number, discriminator: number, name: number): number {
+    const node = this.#insert(NEXT, name * (1 << KIND_BITS) + kind, line, discriminator);
+    // The root has no siblings, so its link was free to borrow.
+    this.#words[NEXT] = NONE;
+    return node;
   }
 
   /** The child with this key, or `NONE`. */
@@ -131,13 +139,9 @@ export class NodeStore<Kind extends number> {
   sortChildren(parent: number, compare: (a: number, b: number) => number): void {
     let node = this.first(parent);
     while (this.next(node) !== NONE && compare(node, this.next(node)) <= 0) node = this.next(node);
-    if (this.next(node) !== NONE) this.relink(parent, this.children(parent).sort(compare));
-  }
-
-  /** Lists a node's children, all of which must be given, in this order. */
-  relink(parent: number, children: Iterable<number>): void {
+    if (this.next(node) === NONE) return;
     let link = parent * WORDS + FIRST;
-    for (const child of children) {
+    for (const child of this.children(parent).sort(compare)) {
       this.#words[link] = child;
       link = child * WORDS + NEXT;
     }

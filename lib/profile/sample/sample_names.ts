@@ -1,7 +1,7 @@
-import { Buffer } from "node:buffer";
 import { type Count, MAX_U64 } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
+import { hasPrefix } from "../../io/text.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { sortedByName } from "../contract/name_order.ts";
 
@@ -72,12 +72,12 @@ export class SampleNames extends NameTable {
     return id >= 0 || this.hashOnlyCount === 0 ? id : this.findHash(hashOfLabel(label) ?? nameMd5(label));
   }
 
-  /** Whether some name holds this text. */
+  /** Whether some name holds this ASCII text. */
   someName(text: string): boolean {
-    const pool = Buffer.from(this.pool.buffer, this.pool.byteOffset, this.size > 0 ? this.end(this.size - 1) : 0);
-    for (let id = 0, at = pool.indexOf(text); at >= 0; at = pool.indexOf(text, at + 1)) {
+    const pool = this.pool.subarray(0, this.size > 0 ? this.end(this.size - 1) : 0), first = text.charCodeAt(0);
+    for (let id = 0, at = pool.indexOf(first); at >= 0; at = pool.indexOf(first, at + 1)) {
       while (this.end(id) <= at) id++;
-      if (at + text.length <= this.end(id) && !this.isHashOnly(id)) return true;
+      if (at + text.length <= this.end(id) && hasPrefix(pool, text, at) && !this.isHashOnly(id)) return true;
     }
     return false;
   }

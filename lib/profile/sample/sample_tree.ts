@@ -1,4 +1,4 @@
-import type { Count } from "../../io/count.ts";
+import { type Count, CountList } from "../../io/count.ts";
 import { NodeStore, NONE } from "./node_store.ts";
 import { SampleNames } from "./sample_names.ts";
 
@@ -13,8 +13,6 @@ export const SHOULD_BE_INLINED = 2, DUPLICATED_INTO_BASE = 4;
 export const MAX_U32 = 2 ** 32 - 1;
 /** The binary formats hold no larger line offset for a count. */
 export const MAX_LINE_OFFSET = 0xffff;
-
-const ROOT = 0;
 
 /** What holds for a profile as a whole. */
 export interface SampleTraits {
@@ -40,15 +38,21 @@ export class SampleTree extends NodeStore<NodeKind> {
     flowSensitive: false,
     partial: false,
   };
-  /** Of functions; the two that follow are of any body. Zeros are left out. */
-  readonly heads = new Map<number, Count>();
+  /** Of bodies, like the attributes. Zeros are left out. */
   readonly checksums = new Map<number, Count>();
   readonly attributes = new Map<number, number>();
   /** How many bodies were not added because they are here already with another checksum. */
   conflicts = 0;
-  /** Calling contexts, outermost caller first. A frame is a caller and where it calls; its count is its own caller. */
-  readonly #frames = new NodeStore<typeof FRAME>();
-  #isSorted = false;
+  /**
+   * Calling contexts, outermost caller first. A frame is a caller and where it calls, and its count is its own caller.
+   * Under the innermost frame is an entry whose count is the function's node.
+   */
+  readonly #frames = new NodeStore<typeof FRAME | typeof FUNCTION>();
+  /** The functions that have no callers. */
+  readonly #functionOfName: number[] = [];
+  readonly #functions: number[] = [];
+  readonly #heads = new CountList();
+  #sortedFunctions: number[] | undefined;
 
   /** An empty tree with the same traits. */
   emptyCopy(): SampleTree {
@@ -58,22 +62,35 @@ export class SampleTree extends NodeStore<NodeKind> {
     return tree;
   }
 
-  functions(): number[] {
-    return this.children(ROOT);
+  /** In LLVM's order once the tree is sorted. */
+  functions(): readonly number[] {
+    return this.#sortedFunctions ?? this.#functions;
   }
 
   /** In the order in which they were added: for a file, its own. */
-  functionsAsAdded(): Uint32Array {
-    return Uint32Array.from(this.functions()).sort();
+  functionsAsAdded(): readonly number[] {
+    return this.#functions;
   }
 
-  /** Finds or adds a function. `caller` is a frame, or `NONE`; it takes the place of the line in the key. */
+  /** Finds or adds a function. `caller` is a frame, or `NONE`. */
   function(name: number, caller: number = NONE): number {
-    return this.child(ROOT, FUNCTION, caller, 0, name);
+    const found = this.findFunction(name, caller);
+    if (found !== NONE) return found;
+    // Having no location, a function keeps its caller and its place in `#heads` in those fields.
+    const fn = this.addDetached(FUNCTION, caller, this.#functions.length, name);
+    this.#functions.push(fn);
+    this.#heads.push(0);
+    if (caller !== NONE) this.#frames.setCount(this.#frames.child(caller, FUNCTION, 0, 0, name), fn);
+    else {
+      while (this.#functionOfName.length <= name) this.#functionOfName.push(NONE);
+      this.#functionOfName[name] = fn;
+    }
+    return fn;
   }
 
   findFunction(name: number, caller: number = NONE): number {
-    return this.find(ROOT, FUNCTION, caller, 0, name);
+    if (caller === NONE) return name >= 0 && name < this.#functionOfName.length ? this.#functionOfName[name] : NONE;
+    return this.#frames.count(this.#frames.find(caller, FUNCTION, 0, 0, name)) as number;
   }
 
   /** Finds or adds the frame in which `name`, called from the frame `caller`, makes a call at this location. */
@@ -108,12 +125,13 @@ export class SampleTree extends NodeStore<NodeKind> {
     return locationText(this.line(node), this.discriminator(node));
   }
 
-  head(fn: number): Count {
-    return this.heads.get(fn) ?? 0;
+  /** The samples at a function's entry; 0 for an inlinee. */
+  head(body: number): Count {
+    return this.kind(body) === FUNCTION ? this.#heads.get(this.discriminator(body)) : 0;
   }
 
   addHead(fn: number, count: Count): void {
-    if (count !== 0) this.heads.set(fn, this.sum(this.head(fn), count));
+    this.#heads.set(this.discriminator(fn), this.sum(this.head(fn), count));
   }
 
   setChecksum(body: number, checksum: Count): void {
@@ -142,8 +160,7 @@ export class SampleTree extends NodeStore<NodeKind> {
    * context or name. Lines are in that order already, unless there were too many out of order.
    */
   sort(): void {
-    if (this.#isSorted) return;
-    this.#isSorted = true;
+    if (this.#sortedFunctions) return;
     const ranks = this.names.ranks(), byName = (a: number, b: number) => ranks[this.name(a)] - ranks[this.name(b)];
     const compare = (a: number, b: number) => {
       const kind = this.kind(a);
@@ -160,7 +177,7 @@ export class SampleTree extends NodeStore<NodeKind> {
       falling(counts[i], counts[j]) ||
       (contextSensitive ? this.compareContexts(functions[i], functions[j]) : names[i] - names[j])
     );
-    this.relink(ROOT, order.map((i) => functions[i]));
+    this.#sortedFunctions = order.map((i) => functions[i]);
   }
 
   compareLocations(a: number, b: number): number {

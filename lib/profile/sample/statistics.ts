@@ -29,12 +29,12 @@ export function computeTotals(given: SampleTree): SampleTotals {
       else if (kind === INLINEE && !((tree.attributes.get(node) ?? 0) & DUPLICATED_INTO_BASE)) addLines(node);
     }
   };
-  const functions = tree.functions();
+  const functions = tree.functionsAsAdded();
   functions.forEach(addLines);
   return {
     total: distribution.total,
     maxCount: distribution.max,
-    maxHead: tree.heads.values().reduce((max, head) => head > max ? head : max, 0 as Count),
+    maxHead: functions.map((fn) => tree.head(fn)).reduce((max, head) => head > max ? head : max, 0),
     counts: distribution.length,
     functions: functions.length,
     cutoffs: distribution.detailed(),

@@ -1,5 +1,5 @@
 import { type Count, parseCount } from "../../io/count.ts";
-import { type HotlensError, quoted } from "../../io/error.ts";
+import { HotlensError, quoted } from "../../io/error.ts";
 import { MAX_NESTING } from "../../io/limits.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { decodeText, hasPrefix } from "../../io/text.ts";
@@ -71,6 +71,9 @@ class TextReader {
       if (bytes[at] === BANG) this.#readMetadata(at, depth);
       else if (depth === this.#closedDepth) throw lines.error("samples cannot follow the '!' lines of their function");
       else this.#readSamples(at);
+    }
+    if (tree.names.someName("\0")) {
+      throw new HotlensError("a name holds a NUL byte", { file: lines.file, offset: bytes.indexOf(0) });
     }
     if (tree.traits.contextSensitive && this.#plainHeaders > 0) {
       this.#context.warn(`${this.#plainHeaders} functions have no [context]; they are taken to have no callers`);
@@ -203,11 +206,8 @@ class TextReader {
   }
 
   #name(start: number, end: number): number {
-    const { names } = this.#tree, known = names.size, id = names.internBytes(this.#bytes, start, end);
-    if (start >= end || (id === known && names.bytes(id).includes(0))) {
-      throw this.#expected("a name, without NUL bytes");
-    }
-    return id;
+    if (start >= end) throw this.#expected("a name");
+    return this.#tree.names.internBytes(this.#bytes, start, end);
   }
 
   /** The first place of a byte in the range, or `end`. */

@@ -11,7 +11,7 @@ const BUCKET_COUNTS = [
  * The functions in the order in which llvm-profdata's reports list rows of equal rank: that of the hash table into
  * which it read the file. Contexts, whose hashes LLVM keeps to itself, stay in the profile's order.
  */
-export function inTieOrder(tree: SampleTree): number[] {
+export function inTieOrder(tree: SampleTree): readonly number[] {
   if (tree.traits.contextSensitive) return tree.functions();
   const entries = Array.from(tree.functionsAsAdded(), (fn) => ({ fn, hash: tree.names.hash(tree.name(fn)) }));
   let list: typeof entries = [];

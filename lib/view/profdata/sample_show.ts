@@ -14,7 +14,10 @@ import { inTieOrder } from "./sample_order.ts";
 export const NO_FUNCTION = "Function: : 0, 0, 0 sampled lines\nNo samples collected in the function's body\n" +
   "No inlined callsites in this function\n";
 
-export function* functionsText({ tree }: SampleProfile, functions: number[] = tree.functions()): Generator<string> {
+export function* functionsText(
+  { tree }: SampleProfile,
+  functions: readonly number[] = tree.functions(),
+): Generator<string> {
   for (const fn of functions) yield `Function: ${tree.contextText(fn)}: ${bodyText(tree, fn, "")}`;
 }
 
@@ -104,7 +107,7 @@ export function* hotFunctionsText(profile: SampleProfile, limit: number): Genera
   const threshold = profile.summary().cutoffs.find(({ cutoff }) => cutoff === HOT_CUTOFF)?.minCount ?? 0;
   const hot = functions.map((fn) => ({ fn, total: tree.count(fn), ...lineStatistics(tree, fn, threshold) }))
     .filter(({ max }) => max >= threshold).sort((a, b) => falling(a.total, b.total));
-  const sum = (list: number[]) => list.reduce((sum: Count, fn) => addWrapping(sum, tree.count(fn)), 0);
+  const sum = (list: readonly number[]) => list.reduce((sum: Count, fn) => addWrapping(sum, tree.count(fn)), 0);
   const all = sum(functions), allHot = sum(hot.map(({ fn }) => fn));
   yield `${hot.length} out of ${functions.length} functions with profile (${
     percent(hot.length / functions.length || 0, 2)
