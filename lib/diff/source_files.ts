@@ -1,8 +1,7 @@
-import { posix } from "node:path";
 import { type SideName, SIDES } from "../match/matching.ts";
-import type { SourceMap, WrittenFunction } from "../run/source_map.ts";
+import { baseName, type SourceMap, type WrittenFunction } from "../run/source_map.ts";
 import { columnBits, pairByOffset } from "./line_offset_pairing.ts";
-import { type LinePairing, SAME_LINES } from "./line_pairing.ts";
+import { follow, type LinePairing, SAME_LINES } from "./line_pairing.ts";
 import { pairByText } from "./line_text_pairing.ts";
 
 export type BySide<T> = Record<SideName, T>;
@@ -34,10 +33,14 @@ export class SourceFiles {
   readonly #byText = new Map<string, Map<string, LinePairing | undefined>>();
   readonly #byShape = new Map<string, Map<string, LinePairing>>();
 
-  /** `files` are those with cost, and `functions` the pairs of functions, which show where renamed files went. */
-  constructor(maps: BySide<SourceMap>, files: BySide<Set<string>>, functions: Map<WrittenFunction, WrittenFunction>) {
+  /** `files` are those with cost. */
+  constructor(maps: BySide<SourceMap>, files: BySide<Set<string>>) {
     this.#maps = maps;
-    this.#byBaseName = bySide((side) => Map.groupBy(files[side], (file) => posix.basename(file)));
+    this.#byBaseName = bySide((side) => Map.groupBy(files[side], baseName));
+  }
+
+  /** Takes the pairs of functions so far, which show where renamed files went. */
+  learn(functions: Map<WrittenFunction, WrittenFunction>): void {
     const moves = [...functions].map(([before, after]) => ({ before: before.file, after: after.file }));
     for (const side of SIDES) {
       for (const [file, own] of Map.groupBy(moves, (move) => move[side])) {
@@ -53,7 +56,7 @@ export class SourceFiles {
 
   partner(side: SideName, file: string): string | undefined {
     return this.#partners[side].getOrInsertComputed(file, () => {
-      const other = otherSide(side), namesakes = this.#byBaseName[other].get(posix.basename(file)) ?? [];
+      const other = otherSide(side), namesakes = this.#byBaseName[other].get(baseName(file)) ?? [];
       if (this.#maps[other].binary.debugInfo.sourceFile(file)) return file;
       return namesakes.toSorted((a, b) => sharedEnding(file, b) - sharedEnding(file, a))[0];
     });
@@ -63,6 +66,14 @@ export class SourceFiles {
   byContent(before: string, after: string): LinePairing | undefined {
     return this.#byText.getOrInsertComputed(before, () => new Map())
       .getOrInsertComputed(after, () => this.#compareContent(before, after));
+  }
+
+  /** Where a line is in the other build, if the content of both files is known and the line is unchanged. */
+  keptLine(side: SideName, ownFile: string, ownLine: number): Place | undefined {
+    const file = ownLine > 0 && this.partner(side, ownFile),
+      pairing = file && this.byContent(...inOrder(side, ownFile, file));
+    const found = pairing && follow(pairing, side, ownLine);
+    return found && found.isSame ? { file, line: found.line } : undefined;
   }
 
   /** For lines outside any function of their file, such as an included table of cases. */

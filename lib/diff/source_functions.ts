@@ -1,9 +1,8 @@
-import { posix } from "node:path";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { type SideName, SIDES } from "../match/matching.ts";
 import type { SourceCosts } from "../run/source_costs.ts";
-import type { WrittenFunction } from "../run/source_map.ts";
-import type { Comparison } from "./comparison.ts";
+import { baseName, type WrittenFunction } from "../run/source_map.ts";
+import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { follow } from "./line_pairing.ts";
 import { type BySide, bySide, inOrder, otherSide, SourceFiles } from "./source_files.ts";
 
@@ -33,17 +32,19 @@ export class FunctionPairs {
   constructor(comparison: Comparison, sources: BySide<SourceCosts>) {
     this.#comparison = comparison;
     this.#sources = sources;
-    const files = bySide((side) => this.#noteUses(side));
-    const inFile = (name: string, { file }: WrittenFunction) => `${name}\0${posix.basename(file)}`;
-    this.#pairBy((fn) => fn.isNameUnique ? inFile(fn.name, fn) : undefined);
-    this.#widen((side, host) => this.#sources[side].map.functionsIn(host));
-    this.#pairBy((fn) => inFile(fn.name, fn), { inOrder: true });
-    this.#widen((side, host) => host.callees().map((callee) => this.#sources[side].map.ownFunction(callee)));
-    this.#pairBy((fn) => fn.isNameUnique ? inFile(fn.name, fn) : undefined);
-    this.#pairBy((fn) => fn.name, { inOrder: true });
+    this.files = new SourceFiles(bySide((side) => sources[side].map), bySide((side) => this.#noteUses(side)));
+    this.#pairUniqueKeys();
+    this.files.learn(this.#partners.before);
+    this.#pairByPlace();
+    // A function that had no cost on one side may well be there, but finding it takes more debug information.
+    this.#widen((side, host) => sources[side].map.functionsIn(host));
+    this.#pairUniqueKeys();
+    this.#widen((side, host) => host.callees().map((callee) => sources[side].map.ownFunction(callee)));
+    this.#pairBy((fn) => `${baseName(fn.file)}\0${fn.key}`, "in order");
+    this.#pairBy((fn) => fn.name, "in order");
     this.#pairMatchedHosts();
-    this.#pairBy((fn) => inFile(fn.bareName, fn));
-    this.files = new SourceFiles(bySide((side) => sources[side].map), files, this.#partners.before);
+    this.#pairBy((fn) => `${baseName(fn.file)}\0${fn.bareName}`, "if alone");
+    this.files.learn(this.#partners.before);
     for (const side of SIDES) this.#pairByBody(side);
   }
 
@@ -74,9 +75,16 @@ export class FunctionPairs {
     return [...this.#known[side]].filter((fn) => !this.#partners[side].has(fn));
   }
 
-  /** The hosts in which functions that are still unpaired had cost. */
-  #hostsOfUnpaired(side: SideName): Set<BinaryFunction> {
-    return new Set(this.#unpaired(side).flatMap((fn) => [...this.#uses[side].get(fn)?.hosts ?? []]));
+  #unpairedWithCost(side: SideName): WrittenFunction[] {
+    return [...this.#uses[side].keys()].filter((fn) => !this.#partners[side].has(fn));
+  }
+
+  #hostsOf(side: SideName, fns: WrittenFunction[]): BinaryFunction[] {
+    return [...new Set(fns.flatMap((fn) => [...this.#uses[side].get(fn)!.hosts]))];
+  }
+
+  #groupsOf(side: SideName, fns: WrittenFunction[]): FunctionGroup[] {
+    return this.#hostsOf(side, fns).map((host) => this.#comparison.groupOf(side, host));
   }
 
   #pair(before: WrittenFunction, after: WrittenFunction): void {
@@ -85,43 +93,82 @@ export class FunctionPairs {
     this.#partners.after.set(after, before);
   }
 
-  /** Pairs the functions that are alone with their key on each side or, if asked, equally many in the order of their lines. */
-  #pairBy(keyOf: (fn: WrittenFunction) => string | undefined, options = { inOrder: false }): void {
-    const groups = bySide((side) => Map.groupBy(this.#unpaired(side), keyOf));
-    const sorted = (fns: WrittenFunction[]) =>
-      fns.sort((a, b) => a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1);
-    for (const [key, before] of groups.before) {
+  /** Safe while only some functions are known: none that is yet to be seen could be a better partner. */
+  #pairUniqueKeys(): void {
+    const groups = bySide((side) => Map.groupBy(this.#unpaired(side), ({ key }) => key));
+    for (const [key, [before, ...others]] of groups.before) {
       const after = groups.after.get(key);
-      if (key === undefined || before.length !== after?.length || (before.length > 1 && !options.inOrder)) continue;
-      sorted(after);
-      sorted(before).forEach((fn, i) => this.#pair(fn, after[i]));
+      if (others.length > 0 || after?.length !== 1 || !before.isKeyUnique) continue;
+      if (baseName(before.file) === baseName(after[0].file)) this.#pair(before, after[0]);
     }
   }
 
-  /** A function that had no cost on one side may well be there: looks around the hosts of those still unpaired. */
-  #widen(around: (side: SideName, host: BinaryFunction) => WrittenFunction[]): void {
-    const groups = new Set(
-      SIDES.flatMap((side) => [...this.#hostsOfUnpaired(side)].map((host) => this.#comparison.groupOf(side, host))),
+  /**
+   * A function whose first line is still in the source is still there, under whatever namespace. If nothing with cost
+   * is on that line of the other build, its partner is a stand-in.
+   */
+  #pairByPlace(): void {
+    const placeOf = ({ file, line }: { file: string; line: number }) => `${line}:${file}`;
+    const places = bySide((side) => Map.groupBy(this.#unpairedWithCost(side), placeOf));
+    const kept = SIDES.flatMap((side) =>
+      [...places[side].values()].flatMap((own) => {
+        const place = this.files.keptLine(side, own[0].file, own[0].line);
+        return place ? [{ side, own, place, others: places[otherSide(side)].get(placeOf(place)) ?? [] }] : [];
+      })
     );
-    for (const group of groups) {
-      if (group.before.length === 0 || group.after.length === 0) continue;
-      for (const side of SIDES) {
-        for (const fn of group[side].flatMap((host) => around(side, host))) if (fn.file) this.#known[side].add(fn);
+    for (const { side, own, others } of kept) {
+      // The instances of a template share their line.
+      const byKey = new Map(others.map((fn) => [fn.key, fn]));
+      for (const fn of own) {
+        const partner = own.length === 1 && others.length === 1 ? others[0] : byKey.get(fn.key);
+        if (partner) this.#pair(...inOrder(side, fn, partner));
+      }
+    }
+    this.#pairMatchedHosts(new Set(kept.flatMap(({ own }) => own)));
+    for (const { side, own, place } of kept) for (const fn of own) this.#pair(...inOrder(side, fn, fn.at(place)));
+  }
+
+  /** Pairs the functions that have one key: if each is alone with it, or also equally many in the order of their lines. */
+  #pairBy(keyOf: (fn: WrittenFunction) => string, how: "if alone" | "in order"): void {
+    // Only a function with cost needs a partner, and each key includes the bare name.
+    const wanted = new Set(SIDES.flatMap((side) => this.#unpairedWithCost(side).map(({ bareName }) => bareName)));
+    const groups = bySide((side) => Map.groupBy(this.#unpaired(side).filter((fn) => wanted.has(fn.bareName)), keyOf));
+    const byPlace = (a: WrittenFunction, b: WrittenFunction) =>
+      a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1;
+    for (const [key, before] of groups.before) {
+      const after = groups.after.get(key)?.sort(byPlace);
+      if (before.length !== after?.length || (before.length > 1 && how === "if alone")) continue;
+      before.sort(byPlace).forEach((fn, i) => this.#pair(fn, after[i]));
+    }
+  }
+
+  /** Gets to know the functions around the other build's hosts of those that are still unpaired. */
+  #widen(around: (side: SideName, host: BinaryFunction) => WrittenFunction[]): void {
+    for (const side of SIDES) {
+      // Namesakes pair in order, so those on a function's own side must be known too.
+      const other = otherSide(side), namesakes = this.#unpairedWithCost(side).filter(({ isKeyUnique }) => !isKeyUnique);
+      const groups = new Set([
+        ...this.#groupsOf(other, this.#unpairedWithCost(other)),
+        ...this.#groupsOf(side, namesakes),
+      ]);
+      for (const host of [...groups].flatMap((group) => group[side])) {
+        for (const fn of around(side, host)) if (fn.file) this.#known[side].add(fn);
       }
     }
   }
 
-  /** Renamed functions that the matchers found. */
-  #pairMatchedHosts(): void {
+  /** Renamed functions that the matchers found; with `among`, only where both are in that set. */
+  #pairMatchedHosts(among?: Set<WrittenFunction>): void {
     for (const side of SIDES) {
       const other = otherSide(side), { map } = this.#sources[other];
-      for (const host of this.#hostsOfUnpaired(side)) {
+      for (const host of this.#hostsOf(side, this.#unpairedWithCost(side))) {
         const own = this.#sources[side].map.ownFunction(host);
-        if (this.#partners[side].has(own)) continue;
-        const partners = new Set(
-          this.#comparison.groupOf(side, host)[other].map((partner) => map.ownFunction(partner)),
+        if (this.#partners[side].has(own) || among?.has(own) === false) continue;
+        const hosts = this.#comparison.groupOf(side, host)[other].filter((fn) =>
+          !among || this.#comparison[other].cost(fn) > 0
         );
-        if (partners.size === 1) this.#pair(...inOrder(side, own, [...partners][0]));
+        const [partner, ...others] = new Set(hosts.map((fn) => map.ownFunction(fn)));
+        if (partner && others.length === 0 && among?.has(partner) !== false) this.#pair(...inOrder(side, own, partner));
       }
     }
   }
@@ -132,10 +179,10 @@ export class FunctionPairs {
     const unpairedIn = new Map<BinaryFunction, Map<string, WrittenFunction[]>>();
     const byFile = (host: BinaryFunction) =>
       Map.groupBy(map.functionsIn(host).filter((fn) => !this.#partners[other].has(fn)), ({ file }) => file);
-    for (const fn of this.#unpaired(side)) {
-      const use = this.#uses[side].get(fn), file = use && this.files.partner(side, fn.file);
+    for (const fn of this.#unpairedWithCost(side)) {
+      const file = this.files.partner(side, fn.file);
       if (!file) continue;
-      const hosts = [...use.hosts].flatMap((host) => this.#comparison.groupOf(side, host)[other]);
+      const hosts = this.#groupsOf(side, [fn]).flatMap((group) => group[other]);
       const candidates = new Set(hosts.flatMap((host) => unpairedIn.getOrInsertComputed(host, byFile).get(file) ?? []));
       if (candidates.size > MAX_CANDIDATES) continue;
       const alike = [...candidates].filter((candidate) => this.#haveSameBody(side, fn, candidate));

@@ -1,6 +1,6 @@
 import type { ByteReader } from "../io/byte_reader.ts";
 import { DW_AT_low_pc, DW_AT_ranges, DW_FORM_implicit_const } from "./constants.ts";
-import { actualForm, type Encoding, formSize, readForm, readUleb, VARIABLE_SIZE } from "./forms.ts";
+import { actualForm, type Encoding, formSize, isLebForm, readForm, readUleb, VARIABLE_SIZE } from "./forms.ts";
 
 /** One attribute of an abbreviation. */
 export interface Field {
@@ -11,6 +11,7 @@ export interface Field {
   /** Its value comes after this many values of variable size, and then `gap` more bytes. */
   variablesBefore: number;
   gap: number;
+  isLeb: boolean;
 }
 
 /** The layout that many entries share: their tag, and which attributes follow in which forms. */
@@ -33,7 +34,7 @@ export class Abbreviation {
       const attribute = readUleb(reader), form = readUleb(reader), size = formSize(form, encoding);
       if (attribute === 0 && form === 0) break;
       const constant = form === DW_FORM_implicit_const ? reader.sleb() : 0;
-      const field = { attribute, form, constant, variablesBefore: this.#variables.length, gap };
+      const field = { attribute, form, constant, variablesBefore: this.#variables.length, gap, isLeb: isLebForm(form) };
       this.#fields.push(field);
       if (size === VARIABLE_SIZE) this.#variables.push(field);
       gap = size === VARIABLE_SIZE ? 0 : gap + size;
@@ -60,9 +61,11 @@ export class Abbreviation {
 
   #advance(reader: ByteReader, variableCount: number, gap: number): void {
     for (let i = 0; i < variableCount; i++) {
-      const variable = this.#variables[i];
-      reader.skip(variable.gap);
-      readForm(reader, actualForm(reader, variable.form), this.#encoding);
+      const { gap, form, isLeb } = this.#variables[i], { bytes } = reader;
+      reader.position += gap;
+      // Running past the end gives `undefined`, which stops the loop, and the next read reports it.
+      if (isLeb) { while (bytes[reader.position++] >= 0x80); }
+      else readForm(reader, actualForm(reader, form), this.#encoding);
     }
     reader.skip(gap);
   }

@@ -14,38 +14,56 @@ export function lastAtMost(sorted: ArrayLike<number>, value: number, low = 0, hi
   return low - 1;
 }
 
+/** Up to this many ranges, looking through them is cheaper than building an index. */
+const FEW = 12;
+
 /** Finds the range that holds an address. Where ranges overlap, the earliest in the list wins. */
 export class AddressMap<Range extends AddressRange> {
-  /** Every start and end, in order. They cut the address space into pieces, each of which has one winner or none. */
-  readonly #bounds: Float64Array;
-  readonly #winners: (Range | undefined)[];
+  readonly #ranges: readonly Range[];
+  readonly #pieces: Pieces | undefined;
 
   constructor(ranges: readonly Range[]) {
-    const bounds = this.#bounds = new Float64Array(2 * ranges.length);
-    ranges.forEach(({ start, end }, i) => {
-      bounds[2 * i] = start;
-      bounds[2 * i + 1] = end;
-    });
-    bounds.sort();
-    this.#winners = new Array(bounds.length).fill(undefined);
-    // Taken pieces point past themselves, so that deep nesting does not make the work quadratic.
-    const next = new Int32Array(bounds.length + 1);
-    for (let piece = 0; piece < next.length; piece++) next[piece] = piece;
-    const firstFree = (piece: number) => {
-      while (next[piece] !== piece) piece = next[piece] = next[next[piece]];
-      return piece;
-    };
-    for (const range of ranges) {
-      const last = lastAtMost(bounds, range.end);
-      for (let piece = firstFree(lastAtMost(bounds, range.start)); piece < last; piece = firstFree(piece)) {
-        this.#winners[piece] = range;
-        next[piece] = piece + 1;
-      }
-    }
+    this.#ranges = ranges;
+    this.#pieces = ranges.length > FEW ? cutIntoPieces(ranges) : undefined;
   }
 
   get(address: number): Range | undefined {
-    const piece = lastAtMost(this.#bounds, address);
-    return piece < 0 ? undefined : this.#winners[piece];
+    const ranges = this.#ranges;
+    if (this.#pieces) {
+      const piece = lastAtMost(this.#pieces.bounds, address), winner = piece < 0 ? -1 : this.#pieces.winners[piece];
+      return winner < 0 ? undefined : ranges[winner];
+    }
+    for (let i = 0; i < ranges.length; i++) if (address >= ranges[i].start && address < ranges[i].end) return ranges[i];
+    return undefined;
   }
+}
+
+/** Every start and end, in order, cuts the address space into pieces. Each has the index of its winner, or -1. */
+interface Pieces {
+  bounds: Float64Array;
+  winners: Int32Array;
+}
+
+function cutIntoPieces(ranges: readonly AddressRange[]): Pieces {
+  const bounds = new Float64Array(2 * ranges.length), winners = new Int32Array(bounds.length).fill(-1);
+  for (let i = 0; i < ranges.length; i++) {
+    bounds[2 * i] = ranges[i].start;
+    bounds[2 * i + 1] = ranges[i].end;
+  }
+  bounds.sort();
+  // Taken pieces point past themselves, so that many overlaps do not make the work quadratic.
+  const next = new Int32Array(bounds.length + 1);
+  for (let piece = 0; piece < next.length; piece++) next[piece] = piece;
+  const firstFree = (piece: number) => {
+    while (next[piece] !== piece) piece = next[piece] = next[next[piece]];
+    return piece;
+  };
+  for (let i = 0; i < ranges.length; i++) {
+    const last = lastAtMost(bounds, ranges[i].end);
+    for (let piece = firstFree(lastAtMost(bounds, ranges[i].start)); piece < last; piece = firstFree(piece)) {
+      winners[piece] = i;
+      next[piece] = piece + 1;
+    }
+  }
+  return { bounds, winners };
 }

@@ -20,7 +20,7 @@ export class Declarations {
   readonly #damage: Damage;
   readonly #headers = new Map<Unit, LineHeader | undefined>();
   readonly #outlines = new Map<Unit, Outline | undefined>();
-  readonly #functions = new Map<Unit, Map<number, SourceFunction>>();
+  readonly #functions = new Map<Unit, Map<number, SourceFunction | undefined>>();
 
   constructor(damage: Damage) {
     this.#damage = damage;
@@ -52,14 +52,11 @@ export class Declarations {
   /** The function of a subprogram or an inlined call; nothing if it has no name. */
   function(entry: Entry): SourceFunction | undefined {
     return this.#damage.survive(() => {
-      const inlined = entry.abbreviation.tag === dw.DW_TAG_inlined_subroutine;
-      const subprogram = inlined ? entry.reference(dw.DW_AT_abstract_origin) : entry;
+      const isCall = entry.abbreviation.tag === dw.DW_TAG_inlined_subroutine;
+      const subprogram = isCall ? entry.reference(dw.DW_AT_abstract_origin) : entry;
       if (!subprogram) return undefined;
-      let known = this.#functions.get(subprogram.unit);
-      if (!known) this.#functions.set(subprogram.unit, known = new Map());
-      const described = known.get(subprogram.offset) ?? this.#describe(subprogram);
-      if (described) known.set(subprogram.offset, described);
-      return described;
+      const known = this.#functions.getOrInsertComputed(subprogram.unit, () => new Map());
+      return known.getOrInsertComputed(subprogram.offset, () => this.#describe(subprogram));
     });
   }
 

@@ -94,6 +94,14 @@ export function formSize(form: number, encoding: Encoding): number {
   }
 }
 
+/** Whether a value is one LEB128 number. */
+export function isLebForm(form: number): boolean {
+  return form === dw.DW_FORM_udata || form === dw.DW_FORM_sdata || form === dw.DW_FORM_ref_udata ||
+    form === dw.DW_FORM_strx || form === dw.DW_FORM_addrx || form === dw.DW_FORM_loclistx ||
+    form === dw.DW_FORM_rnglistx ||
+    form === dw.DW_FORM_GNU_addr_index || form === dw.DW_FORM_GNU_str_index;
+}
+
 /**
  * Steps over a value and gives its number. What a number cannot hold exactly (a string, a block, an address or a
  * checksum) is left in place, and the result is its position.
@@ -101,15 +109,6 @@ export function formSize(form: number, encoding: Encoding): number {
 export function readForm(reader: ByteReader, form: number, encoding: Encoding): number {
   const start = reader.position;
   switch (form) {
-    case dw.DW_FORM_udata:
-    case dw.DW_FORM_ref_udata:
-    case dw.DW_FORM_strx:
-    case dw.DW_FORM_addrx:
-    case dw.DW_FORM_loclistx:
-    case dw.DW_FORM_rnglistx:
-    case dw.DW_FORM_GNU_addr_index:
-    case dw.DW_FORM_GNU_str_index:
-      return readUleb(reader);
     case dw.DW_FORM_sdata:
       return reader.sleb();
     case dw.DW_FORM_string:
@@ -128,6 +127,7 @@ export function readForm(reader: ByteReader, form: number, encoding: Encoding): 
     case dw.DW_FORM_data16:
       return reader.skip(formSize(form, encoding));
   }
+  if (isLebForm(form)) return readUleb(reader);
   const size = formSize(form, encoding);
   if (size === VARIABLE_SIZE) throw reader.error(`a value has the unknown form 0x${form.toString(16)}`);
   return size === 0 ? 1 : readUnsigned(reader, size);

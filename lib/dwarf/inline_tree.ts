@@ -1,51 +1,85 @@
+import type { ByteReader } from "../io/byte_reader.ts";
 import { MAX_NESTING } from "../io/limits.ts";
 import { AddressMap, type AddressRange } from "./address_map.ts";
-import { DW_TAG_inlined_subroutine, DW_TAG_subprogram } from "./constants.ts";
+import { DW_AT_sibling, DW_TAG_inlined_subroutine, DW_TAG_subprogram } from "./constants.ts";
 import { codeRanges } from "./ranges.ts";
-import { Entry } from "./unit.ts";
+import { Entry, type Unit } from "./unit.ts";
 
-/** A function's own code, or a call that was inlined into it. */
-export interface InlineNode {
-  entry: Entry;
-  caller: InlineNode | undefined;
-  depth: number;
-}
+type CallRange = AddressRange & { call: InlineNode };
 
-type NodeRange = AddressRange & { node: InlineNode };
+/**
+ * A function's own code, or a call that was inlined into it. An optimised C++ function can hold many thousands of
+ * calls, of which a profile touches few, so each node reads its own calls when an address first leads into it.
+ */
+export class InlineNode {
+  readonly entry: Entry;
+  readonly caller: InlineNode | undefined;
+  readonly #depth: number;
+  #calls: AddressMap<CallRange> | undefined;
 
-/** The calls that were inlined into one function, by address. */
-export class InlineTree {
-  /** The function itself, then the calls that have code. */
-  readonly nodes: InlineNode[];
-  readonly #byAddress: AddressMap<NodeRange>;
-
-  constructor(subprogram: Entry) {
-    const { unit } = subprogram, reader = unit.file.sections.reader("info", subprogram.end), ranges: NodeRange[] = [];
-    this.nodes = [{ entry: subprogram, caller: undefined, depth: 0 }];
-    /** For each entry whose children are being read, the call that they lie in; none inside a nested function. */
-    const open: (InlineNode | undefined)[] = subprogram.abbreviation.hasChildren ? [this.nodes[0]] : [];
-    while (open.length > 0 && reader.position < unit.end) {
-      const offset = reader.position, abbreviation = unit.readAbbreviation(reader);
-      if (!abbreviation) {
-        open.pop();
-        continue;
-      }
-      let node = abbreviation.tag === DW_TAG_subprogram ? undefined : open[open.length - 1];
-      if (node && abbreviation.tag === DW_TAG_inlined_subroutine) {
-        node = { entry: new Entry(unit, offset, abbreviation, reader), caller: node, depth: node.depth + 1 };
-        if (node.depth > MAX_NESTING) throw reader.error(`calls are inlined more than ${MAX_NESTING} deep`, offset);
-        for (const { start, end } of codeRanges(node.entry)) ranges.push({ start, end, node });
-        if (ranges.at(-1)?.node === node) this.nodes.push(node);
-      } else {
-        abbreviation.skip(reader);
-      }
-      if (abbreviation.hasChildren) open.push(node);
-    }
-    // A call's entry follows its caller's, so the last range to hold an address is the innermost.
-    this.#byAddress = new AddressMap(ranges.reverse());
+  constructor(entry: Entry, caller?: InlineNode) {
+    this.entry = entry;
+    this.caller = caller;
+    this.#depth = caller ? caller.#depth + 1 : 0;
   }
 
+  /** The deepest call that holds an address of this one. Damage throws once, and then the node has no calls. */
   innermost(address: number): InlineNode {
-    return this.#byAddress.get(address)?.node ?? this.nodes[0];
+    if (!this.#calls) {
+      this.#calls = NO_CALLS;
+      this.#calls = this.#readCalls();
+    }
+    return this.#calls.get(address)?.call.innermost(address) ?? this;
+  }
+
+  #readCalls(): AddressMap<CallRange> {
+    const ranges: CallRange[] = [];
+    visitCalls(this.entry, "direct", (entry) => {
+      if (this.#depth >= MAX_NESTING) {
+        throw entry.unit.cursor.error(`calls are inlined more than ${MAX_NESTING} deep`, entry.offset);
+      }
+      const call = new InlineNode(entry, this);
+      for (const { start, end } of codeRanges(entry)) ranges.push({ start, end, call });
+    });
+    // Where two calls claim an address, the later one has it, as in llvm-symbolizer.
+    return ranges.length > 0 ? new AddressMap(ranges.reverse()) : NO_CALLS;
+  }
+}
+
+const NO_CALLS = new AddressMap<CallRange>([]);
+
+/** Visits the inlined calls under an entry, through its lexical blocks but not into the functions defined in it. */
+export function visitCalls(parent: Entry, which: "direct" | "all", visit: (call: Entry) => void): void {
+  if (!parent.abbreviation.hasChildren) return;
+  const { unit } = parent, reader = unit.file.sections.reader("info", parent.end);
+  for (let depth = 1; depth > 0 && reader.position < unit.end;) {
+    const offset = reader.position, abbreviation = unit.readAbbreviation(reader);
+    if (!abbreviation) {
+      depth--;
+    } else if (abbreviation.tag === DW_TAG_inlined_subroutine || abbreviation.tag === DW_TAG_subprogram) {
+      const entry = new Entry(unit, offset, abbreviation, reader), isCall = abbreviation.tag !== DW_TAG_subprogram;
+      if (isCall) visit(entry);
+      if (isCall && which === "all") depth += Number(abbreviation.hasChildren);
+      else skipChildren(entry, reader);
+    } else {
+      abbreviation.skip(reader);
+      if (abbreviation.hasChildren) depth++;
+    }
+  }
+}
+
+/** Moves a reader from the end of an entry to its next sibling. GCC says where that is; Clang's must be walked to. */
+export function skipChildren(entry: Entry, reader: ByteReader): void {
+  if (!entry.abbreviation.hasChildren) return;
+  const sibling = entry.unit.offset + (entry.number(DW_AT_sibling) ?? 0);
+  if (sibling > reader.position) reader.seek(sibling);
+  else skipList(entry.unit, reader);
+}
+
+function skipList(unit: Unit, reader: ByteReader): void {
+  for (let depth = 1; depth > 0 && reader.position < unit.end;) {
+    const abbreviation = unit.readAbbreviation(reader);
+    abbreviation?.skip(reader);
+    depth += !abbreviation ? -1 : abbreviation.hasChildren ? 1 : 0;
   }
 }

@@ -1,5 +1,6 @@
 import { type AddressRange, lastAtMost } from "./address_map.ts";
 import * as dw from "./constants.ts";
+import { skipChildren } from "./inline_tree.ts";
 import { codeRanges } from "./ranges.ts";
 import { Entry, type Unit } from "./unit.ts";
 
@@ -37,12 +38,9 @@ export class Outline {
           this.functions.push({ start, end, entryOffset: offset });
         }
       } else if (abbreviation.tag === dw.DW_TAG_inlined_subroutine && abbreviation.hasChildren) {
-        // Inlined calls are most of an optimised function's entries, and define nothing. GCC says where they end.
-        const sibling = unit.offset + (new Entry(unit, offset, abbreviation, reader).number(dw.DW_AT_sibling) ?? 0);
-        if (sibling > reader.position) {
-          reader.seek(sibling);
-          continue;
-        }
+        // Inlined calls are most of an optimised function's entries, and define nothing.
+        skipChildren(new Entry(unit, offset, abbreviation, reader), reader);
+        continue;
       } else {
         abbreviation.skip(reader);
       }

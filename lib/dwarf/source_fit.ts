@@ -20,7 +20,12 @@ export function fitOf(
   visitPositions: (visit: (line: number, column: number) => void) => void,
 ): Fit {
   const verdicts = new Map<number, boolean>();
-  visitPositions((line, column) => verdicts.set(line, verdicts.get(line) !== false && fits(text[line - 1], column)));
+  let last = 0;
+  visitPositions((line, column) => {
+    if (!fits(text[line - 1], column)) verdicts.set(line, false);
+    else if (line !== last && !verdicts.has(line)) verdicts.set(line, true);
+    last = line;
+  });
   const lines = [...verdicts.keys()].sort((a, b) => a - b);
   const misfits = lines.flatMap((line, rank) => verdicts.get(line) ? [] : rank);
   const clustered = misfits.some((rank, i) => misfits[i + MISFITS_IN_WINDOW - 1] < rank + WINDOW);
@@ -29,7 +34,17 @@ export function fitOf(
 
 function fits(line: string | undefined, column: number): boolean {
   if (!line || column === 0) return !!line;
-  const around = (line[column - 2] ?? " ") + (line[column - 1] ?? " ") + (line[column] ?? " ");
+  const previous = kindAt(line, column - 2), own = kindAt(line, column - 1);
+  const isAtToken = own === "other" || own !== previous || (own === "word" && kindAt(line, column) !== "word");
   // Beyond ASCII, some compilers count bytes and others characters.
-  return !/^\s\s|\w\w\w/.test(around) || /[^\t -~]/.test(line);
+  return isAtToken || /[^\t -~]/.test(line);
+}
+
+const KINDS = Array.from(
+  { length: 128 },
+  (_, code) => code <= 32 ? "space" : /\w/.test(String.fromCharCode(code)) ? "word" : "other",
+);
+
+function kindAt(line: string, index: number): string {
+  return index >= 0 && index < line.length ? KINDS[line.charCodeAt(index)] ?? "other" : "space";
 }

@@ -1,12 +1,13 @@
 import { dirname, isAbsolute, join } from "node:path";
 import process from "node:process";
 import { HotlensError, systemError } from "../io/error.ts";
-import { MAX_LINE_BYTES } from "../io/limits.ts";
-import { LineReader } from "../io/line_reader.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
-import { decodeText, encodeText, hasPrefix } from "../io/text.ts";
+import { decodeText, encodeText } from "../io/text.ts";
 import type { DebugInfo } from "./debug_info.ts";
 import { fitOf } from "./source_fit.ts";
+
+/** Several times SQLite's amalgamation. A larger file is treated as missing. */
+const MAX_SOURCE_BYTES = 64 * 2 ** 20;
 
 export interface SourceTextOptions {
   /** A copy of the sources that the binary was built from, under any name. */
@@ -68,7 +69,7 @@ export class SourceTexts {
     const stated = [...inFolder, path];
     let best: SourceText | undefined, otherVersion: string | undefined;
     for (const candidate of new Set([...stated, ...nearBinary(path, binaryPath)])) {
-      const bytes = this.#canRead(dirname(candidate)) && readOptionalFile(candidate, MAX_LINE_BYTES);
+      const bytes = this.#canRead(dirname(candidate)) && readOptionalFile(candidate, MAX_SOURCE_BYTES);
       if (!bytes) continue;
       this.#foundInFolder ||= inFolder.includes(candidate);
       const text = this.#check(path, candidate, bytes);
@@ -127,7 +128,5 @@ function hasChecksum(bytes: Uint8Array, md5: string): boolean {
 }
 
 function splitLines(bytes: Uint8Array): string[] {
-  const reader = new LineReader(hasPrefix(bytes, "\xef\xbb\xbf") ? bytes.subarray(3) : bytes), lines = [];
-  while (reader.nextOrBlank()) lines.push(reader.text());
-  return lines;
+  return decodeText(bytes).replace(/^\ufeff/, "").split("\n").map((line) => line.trimEnd());
 }

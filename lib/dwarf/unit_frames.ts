@@ -2,7 +2,7 @@ import { AddressMap } from "./address_map.ts";
 import { DW_AT_call_column, DW_AT_call_file, DW_AT_call_line } from "./constants.ts";
 import type { Damage } from "./damage.ts";
 import type { Declarations } from "./declarations.ts";
-import { type InlineNode, InlineTree } from "./inline_tree.ts";
+import { InlineNode, visitCalls } from "./inline_tree.ts";
 import { LineTable } from "./line_table.ts";
 import type { FunctionRange } from "./outline.ts";
 import type { SourceFrame, SourceFunction } from "./source_frame.ts";
@@ -25,7 +25,7 @@ export class UnitFrames {
   readonly #damage: Damage;
   readonly #lines: LineTable | undefined;
   readonly #functions: AddressMap<FunctionRange>;
-  readonly #trees = new Map<number, InlineTree | undefined>();
+  readonly #roots = new Map<number, InlineNode | undefined>();
   readonly #stacks = new Map<InlineNode, CallStack>();
   #filesByPath: Map<string, number[]> | undefined;
   /** Neighbouring instructions mostly share their frames. */
@@ -42,8 +42,8 @@ export class UnitFrames {
   }
 
   frames(address: number): readonly SourceFrame[] {
-    const lines = this.#lines, row = lines?.row(address) ?? -1, tree = this.#treeAt(address);
-    const stack = tree ? this.#stackOf(tree.innermost(address)) : NO_STACK;
+    const lines = this.#lines, row = lines?.row(address) ?? -1, root = this.#rootAt(address);
+    const stack = root ? this.#stackOf(this.#damage.survive(() => root.innermost(address)) ?? root) : NO_STACK;
     if (row === this.#last.row && stack === this.#last.stack) return this.#last.frames;
     if (row < 0 && stack === NO_STACK) return NO_FRAMES;
     const innermost: SourceFrame = !lines || row < 0 ? { file: "", line: 0, column: 0, function: stack.function } : {
@@ -57,7 +57,10 @@ export class UnitFrames {
   }
 
   functionsAt(address: number): SourceFunction[] {
-    const functions = new Set(this.#treeAt(address)?.nodes.map(({ entry }) => this.#declarations.function(entry)));
+    const root = this.#rootAt(address)?.entry;
+    if (!root) return [];
+    const functions = new Set([this.#declarations.function(root)]);
+    this.#damage.survive(() => visitCalls(root, "all", (call) => functions.add(this.#declarations.function(call))));
     return [...functions].filter((source) => source !== undefined);
   }
 
@@ -69,13 +72,13 @@ export class UnitFrames {
     for (const index of this.#filesByPath.get(path) ?? []) lines.visitPositions(index, visit);
   }
 
-  #treeAt(address: number): InlineTree | undefined {
+  #rootAt(address: number): InlineNode | undefined {
     const offset = this.#functions.get(address)?.entryOffset;
     if (offset === undefined) return undefined;
-    if (!this.#trees.has(offset)) {
-      this.#trees.set(offset, this.#damage.survive(() => new InlineTree(this.#unit.entryAt(offset))));
+    if (!this.#roots.has(offset)) {
+      this.#roots.set(offset, this.#damage.survive(() => new InlineNode(this.#unit.entryAt(offset))));
     }
-    return this.#trees.get(offset);
+    return this.#roots.get(offset);
   }
 
   #stackOf(node: InlineNode): CallStack {

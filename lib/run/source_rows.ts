@@ -2,7 +2,7 @@ import { type Column, Table } from "../table/table.ts";
 import type { Costs } from "./costs.ts";
 import { COST_COLUMNS, type CostRow } from "./rows.ts";
 import { PartSum, sourceCostsOf } from "./source_costs.ts";
-import type { WrittenFunction } from "./source_map.ts";
+import { baseName, type WrittenFunction } from "./source_map.ts";
 
 /** A source line of a run, wherever its code was inlined. `name` is the function that the line is in. */
 export interface LineRow extends CostRow {
@@ -41,7 +41,7 @@ const NOWHERE = { file: null, line: null, location: null };
 
 /** The fields that say where something is. A line of 0 is nowhere. */
 export function placeOf(file: string, line: number): Pick<LineRow, "file" | "line" | "location"> {
-  return file && line > 0 ? { file, line, location: `${file.slice(file.lastIndexOf("/") + 1)}:${line}` } : NOWHERE;
+  return file && line > 0 ? { file, line, location: `${baseName(file)}:${line}` } : NOWHERE;
 }
 
 /** The row for a function's code that has no line: it has no debug information, or the compiler made it up. */
