@@ -41,6 +41,9 @@ export const command: Command = defineCommand({
     const before = await loadSymbolFile(oldPath), after = await loadSymbolFile(newPath);
     const rules = rulesPath === undefined ? [] : await loadRemapRules(rulesPath);
     printWarnings([before, after].flatMap(({ profile }) => profile?.warnings ?? []));
+    printWarnings(
+      [before, after].flatMap(({ file, symbols }) => symbols.length === 0 ? [`${file}: it has no symbols`] : []),
+    );
     if (flags.propose) return await writeOutput(flags.output, await proposal(before, after, rules, flags.profile));
     const mapping = mapSymbols(before.symbols, after.symbols, rules);
     if (flags.Wambiguous) printWarnings(ambiguityWarnings(after, mapping));

@@ -12,6 +12,7 @@ export function forEachEntry(
   if (bytes.includes(0)) throw wrongContent(expected, bytes, name);
   for (const lines = new LineReader(bytes, name); lines.next();) {
     const text = lines.text().trimStart();
+    if (text.includes("\r")) throw lines.error("its lines end in a bare carriage return; save it with LF or CRLF");
     if (!text.startsWith("#")) visit(text, lines.number);
   }
 }

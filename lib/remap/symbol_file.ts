@@ -48,7 +48,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
   if (describeContent(input.head) === "a file of remapping rules") throw wrongContent(EXPECTED, input.head, file);
   const symbols: string[] = [], lines: number[] = [];
   forEachEntry({ name: file, bytes: await input.bytes() }, EXPECTED, (text, line) => {
-    if (/^[\da-f]{8,16} [a-z] /i.test(text)) {
+    if (text[0] !== "_" && /^([\da-f]{8,16} )?[a-z] \S+$/i.test(text)) {
       throw new HotlensError("expected only a symbol on each line; give nm the flag -j", { file, line });
     }
     symbols.push(text);
@@ -58,7 +58,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
 }
 
 export function profileSymbols(profile: Profile): string[] {
-  const symbols = [...profile.symbolNames()];
+  const symbols = profile.symbolNames();
   if (symbols.length > 0 || !("hashedNames" in profile) || profile.hashedNames().length === 0) return symbols;
   throw new HotlensError("it has only the MD5 hashes of its names; use the binary that was profiled", {
     file: profile.file,

@@ -3,7 +3,7 @@ import { decodeText } from "../io/text.ts";
 import { parseRust, rustText } from "./demangle.ts";
 import { Kind } from "./itanium/nodes.ts";
 import { isItanium } from "./itanium/parser.ts";
-import { TextBuffer } from "./text_buffer.ts";
+import { TextBuffer } from "./itanium/text_buffer.ts";
 import { FULL, Workspace } from "./workspace.ts";
 
 /** The options of llvm-cxxfilt. */

@@ -1,7 +1,7 @@
 import { type Node, NodeStore } from "./itanium/nodes.ts";
 import { Parser } from "./itanium/parser.ts";
 import { type Detail, Printer } from "./itanium/printer.ts";
-import { TextBuffer } from "./text_buffer.ts";
+import { TextBuffer } from "./itanium/text_buffer.ts";
 
 export const FULL: Detail = { parameters: true, templateArguments: true };
 

@@ -1,4 +1,4 @@
-import type { TextBuffer } from "../text_buffer.ts";
+import type { TextBuffer } from "./text_buffer.ts";
 import { FORMS } from "./forms.ts";
 import { literalText } from "./literals.ts";
 import { Kind, type Node, type NodeStore, NONE } from "./nodes.ts";

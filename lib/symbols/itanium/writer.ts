@@ -1,8 +1,9 @@
-import { MAX_DEMANGLED_LENGTH } from "../limits.ts";
-import type { TextBuffer } from "../text_buffer.ts";
+import type { TextBuffer } from "./text_buffer.ts";
 import { MALFORMED, type Node, type NodeStore, NONE } from "./nodes.ts";
 import { expandPattern } from "./packs.ts";
 
+/** Substitutions let a short mangling stand for a text of any size. A name that would be longer stays mangled. */
+const MAX_DEMANGLED_LENGTH = 1 << 20;
 /** So far below zero that no number of brackets makes up for it. */
 const OUTSIDE = -2 * MAX_DEMANGLED_LENGTH;
 /** Expanding packs within packs makes nodes without making text, so it has a limit of its own. */

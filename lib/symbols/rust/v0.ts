@@ -1,4 +1,3 @@
-import { MAX_DEMANGLED_LENGTH } from "../limits.ts";
 import type { RustPath } from "./path.ts";
 import { decodePunycode } from "./punycode.ts";
 
@@ -11,6 +10,8 @@ const SPECIAL_NAMESPACES: Readonly<Record<string, string>> = { C: "closure", S: 
 const CHARACTER_ESCAPES: Readonly<Record<number, string>> = { 9: "\\t", 10: "\\n", 13: "\\r", 39: "\\'", 92: "\\\\" };
 const BASE_62 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const MAX_DEPTH = 500;
+/** Back-references let a short mangling stand for a text of any size. One that takes more characters stays mangled. */
+const MAX_WORK = 1 << 20;
 const MALFORMED = new Error("malformed Rust name");
 
 /** Reads the "v0" scheme of Rust's RFC 2603, whose names start with `_R`. */
@@ -236,6 +237,6 @@ class Reader {
   }
 
   #spend(work: number): void {
-    if ((this.#work += work) > MAX_DEMANGLED_LENGTH) throw MALFORMED;
+    if ((this.#work += work) > MAX_WORK) throw MALFORMED;
   }
 }

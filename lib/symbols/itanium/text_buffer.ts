@@ -1,4 +1,4 @@
-import { decodeText, encodeText } from "../io/text.ts";
+import { decodeText, encodeText } from "../../io/text.ts";
 
 /** Copies go four bytes at a time, and may run this far past their end. */
 const SLACK = 4;
