@@ -1,4 +1,5 @@
 import { addCounts, type Count } from "../io/count.ts";
+import { mix } from "../io/hash.ts";
 
 /** A key of three words and its two sums. */
 export interface CountRow {
@@ -53,7 +54,7 @@ export class CountTable {
   /** Finds the slot of a key, or makes it. */
   #slot(a: number, b: number, c: number): number {
     const keys = this.#keys, shift = this.#shift;
-    let slot = (Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x85ebca6b) + Math.imul(c, 0xc2b2ae35)) >>> shift;
+    let slot = mix(mix(mix(0, a), b), c) >>> shift;
     for (;; slot = (slot + 1) & (-1 >>> shift)) {
       const at = slot * WORDS;
       if (keys[at + USED] === 0) return this.#claim(slot, a, b, c);

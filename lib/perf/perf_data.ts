@@ -70,7 +70,7 @@ function readHeader(reader: ByteReader): FileHeader | undefined {
   const features = Array.from({ length: 256 }, (_, bit) => bit).filter((bit) => bits[bit >> 3] >> (bit & 7) & 1);
   if (features.includes(HEADER_DIR_FORMAT)) {
     throw reader.error(
-      "it is one part of a recording made with --threads; join them with: perf inject -i FOLDER -o FILE",
+      "it is one part of a recording made with --threads; use the text of: perf script -i FOLDER",
       72,
     );
   }

@@ -58,6 +58,9 @@ export class Process {
 
 const ANONYMOUS = /^(\/\/anon|\/dev\/zero|\/anon_hugepage|\/SYSV|\[(heap|stack|anon)|\/tmp\/perf-\d+\.map$|$)/;
 
+/** Past this many, the mappings of earlier processes are forgotten, or every short-lived one would leave its own. */
+const SHARED_REGIONS = 1 << 13;
+
 /** Follows the processes of a recording through time. One that has ended leaves only its tallies behind. */
 export class Processes {
   /** Has the mappings of every process, the latest on top, for script text that does not say whose a sample is. */
@@ -114,6 +117,9 @@ export class Processes {
     if (!isAnonymous) process.executable ??= object;
     const region = { start, end, origin: start - fileOffset, object };
     process.map(region, ++this.#versions);
+    if (this.anyone.regions.length > SHARED_REGIONS + process.regions.length) {
+      this.anyone.regions = [...process.regions];
+    }
     this.anyone.map(region, ++this.#versions);
   }
 
