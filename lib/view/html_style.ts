@@ -7,7 +7,7 @@ export const STYLE = `
 .hl{--worse:#e8590c;--better:#1c7ed6;--changed:#c99700;--rule:#8884;--mono:ui-monospace,Menlo,Consolas,
 "DejaVu Sans Mono",monospace;font:14px/1.5 system-ui,sans-serif;max-width:100%}
 div.hl h3{font-size:1.1em;font-weight:600;margin:1.2em 0 .4em;overflow-wrap:anywhere}
-div.hl>h3:first-child{margin-top:0}
+div.hl>h3:first-child{margin-top:.3em}
 div.hl p,div.hl ul,div.hl ol{margin:.4em 0;overflow-wrap:anywhere}
 div.hl pre{font:12px/1.4 var(--mono);margin:.5em 0;padding:0;white-space:pre;overflow-x:auto;background:none}
 .hl .bold{font-weight:600}
@@ -28,7 +28,7 @@ div.hl .rows .number{text-align:right}
 .hl .zoom{display:block;width:fit-content;cursor:pointer}
 .hl .zoom input{vertical-align:middle}
 .hl .zoom:has(:checked)+.figure svg{max-width:none!important}
-.hl .name{font:12px var(--mono)}
+.hl .code{font:12px var(--mono)}
 .hl .bar{display:inline-block;position:relative;width:80px;height:10px;margin-left:8px}
 .hl .bar i{position:absolute;top:0;bottom:0;background:#888}
 .hl .bar.signed{background:linear-gradient(#888,#888) center/1px 100% no-repeat}

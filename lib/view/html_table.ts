@@ -23,9 +23,11 @@ export function tableHtml({ columns, rows, footer }: Grid): string {
     `<tbody>${body.join("")}</tbody></table></div>${footerHtml}`;
 }
 
-function cellHtml({ text, style, value }: Cell, { format, numeric }: GridColumn, bar: string): string {
+function cellHtml({ text, style, value }: Cell, { key, format, numeric }: GridColumn, bar: string): string {
   const shown = (format === "name" ? shortenName : shortenText)(text, LONGEST_TEXT);
-  const classes = [numeric ? "number" : format === "name" && "name", style].filter(Boolean).join(" ");
+  const classes = [numeric ? "number" : (format === "name" || key === "text") && "code", style].filter(Boolean).join(
+    " ",
+  );
   const attributes = [
     classes && ` class="${classes}"`,
     shown !== text && ` title="${escapeHtml(text)}"`,

@@ -34,7 +34,7 @@ const BRIEF_WIDTH = 24;
 const MOST_ROWS = 12;
 const MOST_TOOLTIP_LINES = 60;
 
-/** The node's card on each side. Their rows correspond, so that paired instructions stand level. */
+/** The node's card on each side. Where the sides share a layout, paired instructions stand level. */
 export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boolean): Card[] {
   const single = node.kind === "block" || node.kind === "brief" ? node.blocks[0] : undefined;
   const code = single?.code() ?? [];
@@ -46,6 +46,7 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
     const members = node.blocks.flatMap((block) => block.sides[side] ?? []);
     const cost = members.reduce((sum, member) => sum + member.cost, 0);
     const count = members.reduce((sum, member) => sum + member.count, 0);
+    const isLevel = panels[side].sides.length > 1;
     const startsLoop = panels[side].links.some((link) =>
       link.back && link.to === node && link.sides[side] !== undefined
     );
@@ -54,7 +55,9 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
       tags: [...(single?.sides[side]?.roles ?? []), ...(startsLoop ? ["loop"] : [])],
       delta: side === lastSide ? compactDelta(delta) : undefined,
       figures: figuresOf(flow, node, { count, cost, share: cost / total }),
-      rows: node.kind === "brief" ? firstSource(code, side) : rows.map((row) => row[side]),
+      rows: node.kind === "brief"
+        ? firstSource(code, side)
+        : rows.map((row) => row[side]).filter((row) => isLevel || row.text),
       tooltip: tooltipOf(flow, node, code, side, cost),
       cost,
       change: single?.change,

@@ -34,12 +34,14 @@ export function linksOf(network: Network, nodeOf: NodeOf): Link[] {
   return links.sort((a, b) => b.strength - a.strength || folded(a) - folded(b));
 }
 
-/** Keeps each node's strongest way in and way out, and then the strongest of the others up to `limit`. */
+/** Keeps each node's strongest way in and way out on each side, and then the strongest of the others up to `limit`. */
 export function strongestLinks(links: readonly Link[], limit: number): Link[] {
-  const kept = new Set([
-    ...Map.groupBy(links, (link) => link.from).values().map(([first]) => first),
-    ...Map.groupBy(links.filter((link) => !link.back), (link) => link.to).values().map(([first]) => first),
-  ]);
+  const kept = new Set<Link>();
+  for (const side of links[0]?.sides.keys() ?? []) {
+    const own = links.filter((link) => link.sides[side] !== undefined);
+    for (const [first] of Map.groupBy(own, (link) => link.from).values()) kept.add(first);
+    for (const [first] of Map.groupBy(own.filter((link) => !link.back), (link) => link.to).values()) kept.add(first);
+  }
   for (const link of links) if (kept.size < limit) kept.add(link);
   return links.filter((link) => kept.has(link));
 }

@@ -53,7 +53,8 @@ function takeBlocks({ blocks, sides }: FlowChart, candidates: Iterable<number>, 
   const taken = new Set<number>(), room = sides.map(() => limit);
   for (const index of candidates) {
     const present = [...sides.keys()].filter((side) => blocks[index]?.sides[side]);
-    if (present.length === 0 || taken.has(index) || present.some((side) => room[side] < 1)) continue;
+    if (present.length === 0 || taken.has(index)) continue;
+    if (present.some((side) => room[side] < 1)) break;
     taken.add(index);
     for (const side of present) room[side]--;
   }

@@ -44,7 +44,8 @@ export function sketchOf(flow: FlowChart, options: ViewOptions): Sketch {
   for (const index of [...shown].sort((a, b) => a - b)) {
     nodeOf.set(index, nodeFor(noteworthy.size > 0 && !noteworthy.has(index) ? "brief" : "block", [index]));
   }
-  const regions = foldRegions(network, shown).slice(0, Math.max(FEWEST_REGIONS, shown.size >> 1));
+  const regionCount = Math.min(Math.max(FEWEST_REGIONS, shown.size >> 1), options.maxBlocks ?? Infinity);
+  const regions = foldRegions(network, shown).slice(0, regionCount);
   for (const region of regions) {
     const node = nodeFor(region.length === 1 ? "brief" : "region", region);
     for (const index of region) nodeOf.set(index, node);

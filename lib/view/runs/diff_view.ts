@@ -28,24 +28,26 @@ export function diffReport(diff: Diff, options: ViewOptions = {}, medium: Medium
   const { before, after } = diff, isPage = medium === "page";
   const limit = options.top ?? (isPage ? PAGE_ROWS : SUMMARY_ROWS);
   const levels = new Set([options.by ?? "function", ...(isPage ? pageLevels(diff) : [])]);
-  const tables = [...levels].flatMap((by): Part[] => {
+  const [mainTable, ...finerTables] = [...levels].map((by): Part[] => {
     const table = diffRows(diff, by);
     return [{ kind: "heading", text: LEVELS[by].title }, { kind: "table", table, limit }];
   });
+  const graphs = isPage ? topGraphs(diff, options) : [];
   const sources = [...new Set([before, after].map(describeProfiles))].join(" against ");
   return [
     { kind: "heading", text: `${before.binary.file} → ${after.binary.file}` },
     { kind: "paragraph", text: [...changeLine(before.total, after.total, diff.unit), `, from ${sources}.`] },
     // Reading debug information for the tables may add warnings, so these are read last.
     ...warningParts(diff.warnings),
-    ...tables,
-    ...(isPage ? topGraphs(diff, options) : []),
+    ...mainTable,
+    ...graphs,
+    ...finerTables.flat(),
   ];
 }
 
 function pageLevels({ before, after }: Diff): Level[] {
   const hasLines = before.binary.debugInfo.file && after.binary.debugInfo.file;
-  return hasLines ? ["function", "source-function", "line", "block"] : ["function", "block"];
+  return hasLines ? ["function", "line", "source-function", "block"] : ["function", "block"];
 }
 
 function topGraphs(diff: Diff, options: ViewOptions): Part[] {

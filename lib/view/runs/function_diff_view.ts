@@ -56,7 +56,10 @@ function familyParts(members: readonly MemberDiff[], options: ViewOptions): Part
   return [
     { kind: "table", table: new Table(rows, { columns }), limit: options.top },
     ...drawn.slice(0, DRAWN_MEMBERS).flatMap(({ member, name, beforeName }): Part[] => [
-      { kind: "paragraph", text: [{ text: name ?? beforeName!, style: "bold" }] },
+      {
+        kind: "paragraph",
+        text: [{ text: name ?? beforeName!, style: "bold" }, !name ? ", removed" : !beforeName ? ", added" : ""],
+      },
       figureOf(diffChart(member, options), options),
     ]),
   ];
