@@ -41,6 +41,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
     table.length === 0 && !table.note && "No rows.",
     rest > 0 && `… and ${plural(rest, "more row")}.`,
     table.length > 0 && table.unit && `Counts are in ${table.unit}.`,
+    records.some((record) => record.noise === true) && "~ marks a change that is within noise.",
     table.note,
   ];
   // A share falls whenever something else grows, so beside an absolute change it is no verdict, and has no colour.
@@ -48,6 +49,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const rows = records.map((record) =>
     columns.map(({ key, format }) => {
       const cell = cellOf(record[key], format);
+      if (record.noise === true && format === "delta") return { ...cell, text: `~${cell.text}`, style: "dim" as const };
       return hasDelta && format === "shareDelta" ? { ...cell, style: undefined } : cell;
     })
   );

@@ -28,6 +28,12 @@ Deno.test("colour is used only when it is asked for", () => {
   assert.ok(!Deno.inspect(changes, { colors: false }).includes("\x1b"));
 });
 
+Deno.test("a change within noise is marked in words, and loses its colour", () => {
+  const table = new Table([{ delta: 5, noise: true }], { columns: [{ key: "delta" }] });
+  assert.equal(Deno.inspect(table), "delta\n  ~+5\n~ marks a change that is within noise.");
+  assert.ok(!Deno.inspect(table, { colors: true }).includes("\x1b[31m"));
+});
+
 Deno.test("rows of any shape show", () => {
   const shown = (table: object) => Deno.inspect(table).split("\n");
   assert.deepEqual(shown(new Table(["a", null, 1000])), ["value", "a", "", "1,000"]);

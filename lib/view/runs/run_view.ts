@@ -6,12 +6,7 @@ import { figureOf } from "../graph/figure.ts";
 import { formatCount, formatShare, plural } from "../numbers.ts";
 import { PAGE_GRAPHS, PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../options.ts";
 import { functionChart } from "./charts.ts";
-
-/** "exact branch counts", or "cycles samples, the mean of 3 profiles". */
-export function describeProfiles({ mode, sampled, event, profiles }: Run): string {
-  const kind = mode === "samples" ? `${event ?? "plain"} samples` : `${sampled ? "sampled" : "exact"} branch counts`;
-  return profiles.length > 1 ? `${kind}, the mean of ${profiles.length} profiles` : kind;
-}
+import { describeProfiles } from "./describe_profiles.ts";
 
 /** What makes the counts of these functions less certain, if anything does. */
 export function caveatParts(functions: readonly FunctionRun[]): Part[] {

@@ -1,0 +1,7 @@
+import type { Run } from "../../run/run.ts";
+
+/** "exact branch counts", or "cycles samples, the mean of 3 profiles". */
+export function describeProfiles({ mode, sampled, event, profiles }: Run): string {
+  const kind = mode === "samples" ? `${event ?? "plain"} samples` : `${sampled ? "sampled" : "exact"} branch counts`;
+  return profiles.length > 1 ? `${kind}, the mean of ${profiles.length} profiles` : kind;
+}
