@@ -1,24 +1,33 @@
+import assert from "node:assert/strict";
+import { diff } from "../../../lib/diff/diff.ts";
 import { openDebugInfo } from "../../../lib/dwarf/debug_info.ts";
 import { ElfFile } from "../../../lib/elf/elf_file.ts";
 import { HotlensError } from "../../../lib/io/error.ts";
+import { loadRun } from "../../../lib/run/load_run.ts";
 import { fixture, scratch } from "../../support/process.ts";
 import type { FuzzTarget } from "../mutate.ts";
 
 const built = (name: string) => fixture(`dwarf/built/${name}`);
 
-/** Not even a `HotlensError` may come out of a lookup. */
+/** Not even a `HotlensError` may come of damaged debug information. */
+function mustNotThrow<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof HotlensError ? new Error(`damage was not survived: ${error}`, { cause: error }) : error;
+  }
+}
+
 function lookUpAll(elf: ElfFile) {
   const debugInfo = openDebugInfo(elf, { debugFolders: [] }), start = elf.section(".text")?.address ?? 0;
-  try {
+  mustNotThrow(() => {
     for (let offset = 0; offset < 256; offset += 3) debugInfo.frames(start + offset);
-  } catch (error) {
-    throw error instanceof HotlensError ? new Error(`a lookup threw: ${error}`, { cause: error }) : error;
-  }
-  return debugInfo.warnings;
+    debugInfo.functionsAt(start);
+  });
 }
 
 /** Damages only the debug sections, which random edits to a whole file would seldom get past its ELF tables to reach. */
-function debugSections(name: string): FuzzTarget {
+function debugSections(name: string, use: (elf: ElfFile) => unknown = lookUpAll): FuzzTarget {
   const original = new ElfFile(Deno.readFileSync(built(name)), built(name));
   const sections = original.sections.filter((section) => /debug/.test(section.name));
   const start = sections[0].offset, end = sections.at(-1)!.offset + sections.at(-1)!.size;
@@ -28,19 +37,34 @@ function debugSections(name: string): FuzzTarget {
     parse(damaged) {
       const bytes = original.bytes.slice();
       bytes.set(damaged.subarray(0, end - start), start);
-      return lookUpAll(new ElfFile(bytes, original.name));
+      return use(new ElfFile(bytes, original.name));
     },
   };
 }
 
+/** Whatever the damage, a diff by line or by source function comes out, and adds up. */
+async function diffAddsUp(elf: ElfFile) {
+  const profile = (...names: string[]) =>
+    new TextEncoder().encode(`no_lbr\n${names.map((name) => `1 ${name} 0 5\n`).join("")}`);
+  const before = await loadRun(elf.bytes, profile("total", "largest", "scale"), { sourceFolder: fixture("dwarf/old") });
+  const result = diff(before, await loadRun(built("new-gcc"), profile("tally", "scale")));
+  for (const table of mustNotThrow(() => [result.lines(), result.sourceFunctions()])) {
+    assert.deepEqual([table.sum("before"), table.sum("after")], [15, 10]);
+  }
+}
+
 const BINARIES = ["gcc4", "gcc-lto", "clang5", "dwarf64", "gcc5-zlib-gnu", "dwz", "dwz5", "linked", "split-gcc5"];
 
-export const targets: FuzzTarget[] = [...BINARIES.map(debugSections), {
-  name: "DWARF package",
-  seeds: () => [Deno.readFileSync(built("clang5.dwp"))],
-  parse(bytes) {
-    using folder = scratch();
-    folder.file("app.dwp", bytes);
-    return lookUpAll(new ElfFile(Deno.readFileSync(built("split-clang5")), folder.file("app")));
+export const targets: FuzzTarget[] = [
+  ...BINARIES.map((name) => debugSections(name)),
+  debugSections("old-gcc", diffAddsUp),
+  {
+    name: "DWARF package",
+    seeds: () => [Deno.readFileSync(built("clang5.dwp"))],
+    parse(bytes) {
+      using folder = scratch();
+      folder.file("app.dwp", bytes);
+      return lookUpAll(new ElfFile(Deno.readFileSync(built("split-clang5")), folder.file("app")));
+    },
   },
-}];
+];
