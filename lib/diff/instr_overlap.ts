@@ -1,10 +1,10 @@
 /** How alike two instrumentation profiles are, in the terms of `llvm-profdata overlap`. */
-import type { Count } from "../io/count.ts";
+import type { Count, CountList } from "../io/count.ts";
 import { recordsOfRound } from "../profile/instr/contents.ts";
 import { addWrapping } from "../profile/contract/summary.ts";
 import type { InstrProfile } from "../profile/instr/instr_profile.ts";
-import { type Records, type SiteValue, VALUE_KINDS } from "../profile/instr/records.ts";
-import { compareValues, sortByValue } from "../profile/instr/site_values.ts";
+import { type Records, VALUE_KINDS } from "../profile/instr/records.ts";
+import { unite } from "../profile/instr/site_values.ts";
 import { checkComparable, comparedContents, InstrPairs } from "./instr_pairs.ts";
 
 /** One figure for the counters, and then one for each kind of value. */
@@ -76,11 +76,14 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
     else if (partner === undefined || !sameShape(baseRecords, partner, records, record)) {
       count(program.mismatched, shares);
     } else {
-      const counts = pairedCounts(baseRecords, partner, records, record), name = names.name(records.nameId(record));
-      count(program.shared, sharedPart(counts, program.base, program.test));
+      const sharesOf = (baseSums: Measures, testSums: Measures) =>
+        sharedPart({ records: baseRecords, record: partner, sums: baseSums }, { records, record, sums: testSums });
+      count(program.shared, sharesOf(program.base, program.test));
+      if (valueCutoff === Infinity && !nameFilter) continue;
+      const name = names.name(records.nameId(record));
       if (records.maxCounter(record) < valueCutoff && !(nameFilter && name.includes(nameFilter))) continue;
       const baseSums = measure(baseRecords, partner);
-      const shared = { entries: records.counterCount(record), shares: sharedPart(counts, baseSums, sums) };
+      const shared = { entries: records.counterCount(record), shares: sharesOf(baseSums, sums) };
       program.functions.push({ name, hash: records.hashes.get(record), base: baseSums, test: sums, shared });
     }
   }
@@ -88,7 +91,7 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
 }
 
 function zeros(): Measures {
-  return new Array(1 + VALUE_KINDS).fill(0);
+  return [0, 0, 0, 0];
 }
 
 function add(sums: Measures, added: Measures): Measures {
@@ -97,12 +100,21 @@ function add(sums: Measures, added: Measures): Measures {
 }
 
 function measure(records: Records, record: number): Measures {
-  const sums = zeros(), sum = (counts: Count[]) => Number(counts.reduce((all, count) => addWrapping(all, count), 0));
-  sums[COUNTERS] = sum(records.countersOf(record));
+  const sums = zeros();
+  sums[COUNTERS] = Number(sumOf(records.counters, records.firstCounter(record), records.endCounter(record), 0));
   for (let kind = 0; kind < VALUE_KINDS && records.hasSites(record); kind++) {
-    sums[1 + kind] = sum(records.sitesOf(record, kind).flat().map(({ count }) => count));
+    let sum: Count = 0;
+    for (let site = records.firstSite(record, kind); site < records.endSite(record, kind); site++) {
+      sum = sumOf(records.valueCounts, records.firstValue(site), records.endValue(site), sum);
+    }
+    sums[1 + kind] = Number(sum);
   }
   return sums;
+}
+
+function sumOf(counts: CountList, start: number, end: number, sum: Count): Count {
+  for (let i = start; i < end; i++) sum = addWrapping(sum, counts.get(i));
+  return sum;
 }
 
 function sameShape(base: Records, baseRecord: number, test: Records, testRecord: number): boolean {
@@ -112,40 +124,37 @@ function sameShape(base: Records, baseRecord: number, test: Records, testRecord:
   return base.counterCount(baseRecord) === test.counterCount(testRecord);
 }
 
-/** The counts that correspond, side by side. */
-interface PairedCounts {
-  base: Count[];
-  test: Count[];
+/** A record, and the sums that its counts are shares of. */
+interface Side {
+  records: Records;
+  record: number;
+  sums: Measures;
 }
 
-/** For each measure. */
-function pairedCounts(base: Records, baseRecord: number, test: Records, testRecord: number): PairedCounts[] {
-  const measures = [{ base: base.countersOf(baseRecord), test: test.countersOf(testRecord) }];
-  for (let kind = 0; kind < VALUE_KINDS; kind++) {
-    const paired: PairedCounts = { base: [], test: [] }, testSites = test.sitesOf(testRecord, kind);
-    base.sitesOf(baseRecord, kind).forEach((site, i) =>
-      pairValues(sortByValue(site), sortByValue(testSites[i]), paired)
-    );
-    measures.push(paired);
-  }
-  return measures;
-}
-
-function pairValues(base: SiteValue[], test: SiteValue[], paired: PairedCounts): void {
-  for (let i = 0, j = 0; i < base.length && j < test.length;) {
-    const order = compareValues(base[i], test[j]);
-    if (order === 0) paired.base.push(base[i].count), paired.test.push(test[j].count);
-    if (order <= 0) i++;
-    if (order >= 0) j++;
-  }
-}
-
-function sharedPart(measures: PairedCounts[], baseSums: Measures, testSums: Measures): Measures {
-  return measures.map(({ base, test }, m) => {
-    let shared = 0;
-    for (let i = 0; i < base.length && baseSums[m] >= 1 && testSums[m] >= 1; i++) {
-      shared += Math.min(Number(base[i]) / baseSums[m], Number(test[i]) / testSums[m]);
+/** For each measure, the sum over the counts that correspond of the smaller of the two shares. */
+function sharedPart(base: Side, test: Side): Measures {
+  const shared = zeros();
+  const addPair = (m: number, baseCount: number, testCount: number) => {
+    if (base.sums[m] >= 1 && test.sums[m] >= 1) {
+      shared[m] += Math.min(baseCount / base.sums[m], testCount / test.sums[m]);
     }
-    return shared;
-  });
+  };
+  const baseFirst = base.records.firstCounter(base.record), testFirst = test.records.firstCounter(test.record);
+  for (let i = 0, length = base.records.counterCount(base.record); i < length; i++) {
+    addPair(
+      COUNTERS,
+      base.records.counters.approximate(baseFirst + i),
+      test.records.counters.approximate(testFirst + i),
+    );
+  }
+  for (let kind = 0; kind < VALUE_KINDS && base.records.hasSites(base.record); kind++) {
+    const testSites = test.records.sitesOf(test.record, kind);
+    base.records.sitesOf(base.record, kind).forEach((values, site) => {
+      unite(values, testSites[site], (baseCount, testCount) => {
+        addPair(1 + kind, Number(baseCount ?? 0), Number(testCount));
+        return testCount;
+      });
+    });
+  }
+  return shared;
 }

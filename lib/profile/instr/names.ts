@@ -6,6 +6,8 @@ import type { NameBytes } from "../contract/name_order.ts";
 import { U32List } from "./u32_list.ts";
 import { highHalf, lowHalf, U64List } from "./u64_list.ts";
 
+const halves = new Uint32Array(2);
+
 /**
  * The names that a profile knows, by id; two ids may have the same name. They may stay where they are in a file's
  * bytes, so that a profile which is only merged never needs a copy.
@@ -39,7 +41,6 @@ export class Names implements NameBytes {
 
   /** By id. Those that a file did not state are computed on first use. */
   get md5s(): U64List {
-    const halves = new Uint32Array(2);
     for (let id = this.#md5s.length; id < this.size; id++) {
       md5Into(this.pool, this.start(id), this.end(id), halves, 0);
       this.#md5s.pushHalves(halves[0], halves[1]);
@@ -78,11 +79,12 @@ export class Names implements NameBytes {
 export class NameIndex {
   readonly #md5s: U64List;
   /** An id plus 1, or 0 for an empty slot. */
-  #slots = new Int32Array(64);
+  #slots: Int32Array;
   #size = 0;
 
   constructor(md5s: U64List) {
     this.#md5s = md5s;
+    this.#slots = new Int32Array(Math.max(64, 2 ** (33 - Math.clz32(md5s.length))));
   }
 
   static of(md5s: U64List, ids: Iterable<number>): NameIndex {

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { ByteReader } from "../../io/byte_reader.ts";
 import type { Count } from "../../io/count.ts";
 import { wrongContent } from "../../io/identify.ts";
@@ -6,7 +7,7 @@ import { variantConflict } from "./accumulator.ts";
 import { type Contents, type Trace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
 import { type Names, NameUnion } from "./names.ts";
 import { RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
-import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, Records } from "./records.ts";
+import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, MAX_EXPECTED_BYTES, Records } from "./records.ts";
 import { readBinaryIds, readNames } from "./sections.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 import { paddingTo8, readValueBlock } from "./value_block.ts";
@@ -23,8 +24,8 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
   if (!target) throw wrongContent("a raw instrumentation profile", bytes, file);
   const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
   const whole: Whole = {
-    names: new NameUnion(),
-    records: new Records(),
+    names: new NameUnion(Math.min(bytes.length, MAX_EXPECTED_BYTES)),
+    records: new Records(bytes.length),
     vtables: new Set(),
     binaryIds: [],
     calls: [],
@@ -83,6 +84,20 @@ interface Vtable {
   md5: bigint;
 }
 
+/** By the size of their section. They are held weakly, and so last about as long as a merge. */
+const recentNames = new Map<number, WeakRef<{ section: Uint8Array; names: Names }>>();
+const MAX_RECENT_NAMES = 256;
+
+/** Every run of a program writes the same names, and inflating and hashing them is half the work of reading a file. */
+function sharedNames(reader: ByteReader): Names {
+  const { bytes } = reader, recent = recentNames.get(bytes.length)?.deref();
+  if (recent && Buffer.compare(recent.section, bytes) === 0) return recent.names;
+  const names = readNames(reader);
+  if (recentNames.size >= MAX_RECENT_NAMES) recentNames.clear();
+  recentNames.set(bytes.length, new WeakRef({ section: bytes.slice(), names }));
+  return names;
+}
+
 function traceOf(calls: FirstCall[]): Trace[] {
   calls.sort((a, b) => Number(BigInt(a.time) - BigInt(b.time) || a.md5 - b.md5));
   return calls.length === 0 ? [] : [{ weight: 1, functions: calls.map(({ md5 }) => md5) }];
@@ -117,7 +132,7 @@ class ModuleReader {
     this.#functions = section(header.records * header.recordSize, "the functions", header.paddingBeforeCounters);
     this.#counters = section(header.counters * this.#counterSize, "the counters", header.paddingAfterCounters);
     this.#bitmaps = section(header.bitmapSize, "the bitmaps", header.paddingAfterBitmap);
-    this.#names = readNames(section(header.namesSize, "the names"));
+    this.#names = sharedNames(section(header.namesSize, "the names"));
     this.#nameIds = whole.names.addAll(this.#names);
     this.#vtables = this.#readVtables(section(header.vtables * (8 + 2 * header.pointerSize), "the vtables"));
     const vtableNames = readNames(section(header.vtableNamesSize, "the vtable names"));
@@ -130,6 +145,7 @@ class ModuleReader {
     const { records } = this.#whole, first = records.length;
     for (let index = 0; index < this.#header.records; index++) this.#readFunction(index);
     for (let record = first; record < records.length; record++) {
+      if (!records.hasSites(record)) continue;
       this.#translate(record, IPVK_INDIRECT_CALL_TARGET, (address) => this.#md5sByAddress.get(address));
       this.#translate(record, IPVK_VTABLE_TARGET, (address) => this.#vtableAt(address)?.md5);
     }
@@ -144,7 +160,7 @@ class ModuleReader {
   }
 
   #offset(distance: bigint, base: number): number {
-    return Number(BigInt.asIntN(8 * this.#header.pointerSize, distance + BigInt(base)));
+    return base + Number(this.#header.pointerSize === 8 ? BigInt.asIntN(64, distance) : BigInt.asIntN(32, distance));
   }
 
   /**
@@ -184,19 +200,21 @@ class ModuleReader {
   #readFunction(index: number): void {
     const header = this.#header, { records } = this.#whole, hasBitmaps = header.version >= RAW_SINCE.bitmaps;
     const start = index * header.recordSize, reader = this.#functions.seek(start);
-    const md5 = reader.bigU64(), hash = reader.bigU64(), id = this.#names.index.find(lowHalf(md5), highHalf(md5));
+    const low = (at: number) => reader.view.getUint32(header.bigEndian ? at + 4 : at, !header.bigEndian);
+    const high = (at: number) => reader.view.getUint32(header.bigEndian ? at : at + 4, !header.bigEndian);
+    const md5At = reader.skip(8), hashAt = reader.skip(8), id = this.#names.index.find(low(md5At), high(md5At));
     if (id < 0) throw reader.error("a function's name is not among the names", start);
-    const record = records.begin(this.#nameIds[id], lowHalf(hash), highHalf(hash));
+    const record = records.begin(this.#nameIds[id], low(hashAt), high(hashAt));
     const counters = this.#pointer(reader), bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
     const address = this.#pointer(reader);
-    if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, md5);
+    if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, this.#names.md5s.get(id));
     reader.skip(header.pointerSize);
 
     const counterCount = reader.u32(), counterBytes = counterCount * this.#counterSize;
     this.#readCounters(
       this.#locate(this.#counters, counters - header.countersDelta, counterBytes, start),
       counterCount,
-      md5,
+      id,
     );
     if (records.counterCount(record) === 0) throw reader.error("a function has no counters", start);
     let sites = 0;
@@ -223,11 +241,11 @@ class ModuleReader {
     return section.seek(offset);
   }
 
-  #readCounters(reader: ByteReader, count: number, md5: bigint): void {
+  #readCounters(reader: ByteReader, count: number, nameId: number): void {
     const { records: { counters }, calls } = this.#whole, size = this.#counterSize;
     if (this.#header.variant & VARIANT_TEMPORAL) {
       const time = reader.u64();
-      if (!NEVER_CALLED.includes(time)) calls.push({ time, md5 });
+      if (!NEVER_CALLED.includes(time)) calls.push({ time, md5: this.#names.md5s.get(nameId) });
       count -= 8 / size;
     }
     // A coverage byte starts as 255 and is cleared when its block runs.

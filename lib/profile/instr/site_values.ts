@@ -2,11 +2,11 @@
 import type { Count } from "../../io/count.ts";
 import type { SiteValue } from "./records.ts";
 
-export function compareValues(a: SiteValue, b: SiteValue): number {
+function compareValues(a: SiteValue, b: SiteValue): number {
   return a.high - b.high || a.low - b.low;
 }
 
-export function sortByValue(values: SiteValue[]): SiteValue[] {
+function sortByValue(values: SiteValue[]): SiteValue[] {
   return stableSort(values, compareValues);
 }
 

@@ -36,7 +36,7 @@ export function readText(bytes: Uint8Array, file: string): Contents {
 class TextReader {
   readonly #lines: LineReader;
   readonly #names = new NameTable();
-  readonly #records = new Records();
+  readonly #records: Records;
   readonly #vtables = new Set<number>();
   readonly #md5 = new Uint32Array(2);
   /** Whether `#lines` is at a line that is yet to be taken. */
@@ -44,6 +44,7 @@ class TextReader {
 
   constructor(bytes: Uint8Array, file: string) {
     this.#lines = new LineReader(bytes, file);
+    this.#records = new Records(bytes.length);
     this.#advance();
   }
 
@@ -56,6 +57,7 @@ class TextReader {
       records: this.#records,
       vtables: [...this.#vtables],
       binaryIds: [],
+      fileSize: this.#lines.bytes.length,
     };
   }
 

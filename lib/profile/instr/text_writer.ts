@@ -15,7 +15,7 @@ import {
 } from "./contents.ts";
 import { NameIndex } from "./names.ts";
 import { RecordGroups } from "./record_groups.ts";
-import { IPVK_MEM_OP_SIZE, VALUE_KINDS } from "./records.ts";
+import { IPVK_MEM_OP_SIZE, MAX_EXPECTED_BYTES, VALUE_KINDS } from "./records.ts";
 import { EXTERNAL_SYMBOL } from "./text_format.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 
@@ -37,7 +37,11 @@ export function writeText(given: Contents, warn: (message: string) => void, opti
   const contents = consolidated(given, warn),
     { names, records, variant } = contents,
     groups = new RecordGroups(contents);
-  const text = new TextWriter(contents, options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined);
+  const text = new TextWriter(
+    contents,
+    options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined,
+    expectedSize(contents),
+  );
   text.header();
   let unreadable: string | undefined;
   for (const id of sortedByName(names, groups.nameIds)) {
@@ -56,6 +60,12 @@ export function writeText(given: Contents, warn: (message: string) => void, opti
   return text.finish();
 }
 
+/** Generous, so that the buffer seldom has to grow. */
+function expectedSize({ names, records }: Contents): number {
+  const size = names.pool.length + 128 * records.length + 8 * records.counters.length + 256 * records.values.length;
+  return Math.min(size, MAX_EXPECTED_BYTES);
+}
+
 /** False for a name that a reader would take for a comment, a header line, a number or several lines. */
 function isReadableName(name: Uint8Array): boolean {
   const isDigit = (byte: number) => byte >= 48 && byte <= 57;
@@ -68,13 +78,14 @@ function isReadableName(name: Uint8Array): boolean {
 export class TextWriter {
   /** How many hashes were written without a name, and so were lost. */
   unnamed = 0;
-  readonly #writer = new ByteWriter();
+  readonly #writer: ByteWriter;
   readonly #contents: Contents;
   readonly #knownNames: readonly number[] | undefined;
   #lazyIndex: NameIndex | undefined;
 
   /** With `knownNames`, hashes are turned into those names only. */
-  constructor(contents: Contents, knownNames?: readonly number[]) {
+  constructor(contents: Contents, knownNames?: readonly number[], expectedBytes?: number) {
+    this.#writer = new ByteWriter(expectedBytes);
     this.#contents = contents;
     this.#knownNames = knownNames;
   }

@@ -249,6 +249,7 @@ function sum(counts: Count[]): Count {
   return counts.reduce((total, count) => addWrapping(total, count), 0);
 }
 
+/** LLVM prints these columns as signed numbers. */
 function padded(value: Count, width: number): string {
-  return String(value).padStart(width);
+  return String(typeof value === "bigint" ? BigInt.asIntN(64, value) : value).padStart(width);
 }
