@@ -6,6 +6,10 @@ import type { Document, Figure } from "./document.ts";
 import { renderPage } from "./html_page.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { checkOptions, type ViewOptions } from "./options.ts";
+import "./runs/binary_view.ts";
+import "./runs/bolt_profile_view.ts";
+import "./runs/diff_page.ts";
+import "./runs/run_view.ts";
 
 class View {
   constructor(readonly value: object, readonly options: ViewOptions) {}

@@ -33,7 +33,11 @@ Deno.test("the example notebooks run, and find what they set out to", async () =
 
 Deno.test("our values display in Deno's own kernel", async () => {
   using jupyter = await installedKernel();
-  await mustRun([Deno.execPath(), "jupyter", "--install"], jupyter.options);
+  // `deno jupyter --install` ignores JUPYTER_DATA_DIR, and would write to the user's own folder.
+  const spec = `${jupyter.options.env.JUPYTER_DATA_DIR}/kernels/deno`;
+  const argv = [Deno.execPath(), "jupyter", "--kernel", "--conn", "{connection_file}"];
+  Deno.mkdirSync(spec);
+  Deno.writeTextFileSync(`${spec}/kernel.json`, JSON.stringify({ argv, display_name: "Deno", language: "typescript" }));
   const cells = [
     `import { loadRun } from ${JSON.stringify(pathToFileURL(inRepository("mod.ts")))};
      const run = await loadRun(${JSON.stringify(demo("v1"))}, ${JSON.stringify(demo("v1.fdata"))});`,
