@@ -10,7 +10,7 @@ export const command: Command = defineCommand({
   description:
     "Demangles C++ and Rust symbols, as llvm-cxxfilt does. With no arguments it copies standard input, and\n" +
     "demangles each symbol in it.",
-  examples: ["hotlens demangle _ZN3geo4areaEd", "nm v1 | hotlens demangle"],
+  examples: ["hotlens demangle _ZN3geo4areaEd", "hotlens demangle < symbols.txt"],
   positional: [0, Infinity],
   flags: {
     "no-params": { type: "boolean", aliases: ["p"], default: false, help: "leave out parameters and return types" },

@@ -12,7 +12,10 @@ import { equalCodePairs } from "./rename_evidence.ts";
 
 /** Options of `proposeRules`. */
 export interface ProposeRulesOptions extends ProgressOptions {
-  /** A profile of the old program. Rules are then ranked by the share of it that they recover. By default `before`, if that is one. */
+  /**
+   * A profile of the old program. Rules are then ranked by the share of it that they recover. By default `before`, if
+   * that is one.
+   */
   profile?: Profile;
   /** Rules that you have already. They are applied first, and are not among the results. */
   rules?: Iterable<RemapRule>;
@@ -20,8 +23,8 @@ export interface ProposeRulesOptions extends ProgressOptions {
 
 /**
  * Works out the renames of namespaces, types and functions that explain why old symbols are missing from a new program.
- * The rows are rules, best first, in an order that a rule file allows. None of them takes a symbol that is matched
- * already from its counterpart, and there are none for programs that are not versions of each other.
+ * The rows are rules, best first, in an order that a rule file allows. None of them gives a second counterpart to a
+ * symbol that is matched already, and there are none for programs that are not versions of each other.
  *
  * Given two binaries, equal code counts as evidence, and a function renamed on its own gets a rule too.
  *
@@ -29,7 +32,8 @@ export interface ProposeRulesOptions extends ProgressOptions {
  * ```ts
  * import { loadSymbols, proposeRules } from "@hotlens/hotlens";
  *
- * console.log(proposeRules(await loadSymbols("examples/renames/old.symbols"), await loadSymbols("examples/renames/new.symbols")));
+ * const before = await loadSymbols("examples/renames/old.symbols");
+ * console.log(proposeRules(before, await loadSymbols("examples/renames/new.symbols")));
  * ```
  */
 export function proposeRules(

@@ -7,7 +7,9 @@ export interface ProfileName {
 
 /** BOLT writes a local as `name/N` or `name/file/N`, adds `(*N)` to a function with N names, and `@PLT` to a stub. */
 const BOLT_NAME = /^([^/]+?)((?:@PLT)?(?:\/(?:.*\/)?\d+)?(?:\(\*\d+\))?)$/s;
-/** LLVM writes a local as `file;name`, and Clang's front end as `file:name`. An Objective-C name has colons of its own. */
+/**
+ * LLVM writes a local as `file;name`, and Clang's front end as `file:name`. An Objective-C name has colons of its own.
+ */
 const LLVM_NAME = /^(.*;|[^[]*[^:[]:(?!:))(.+)$/s;
 
 /** Takes a name apart, or gives `undefined` if it is only a symbol. */

@@ -21,8 +21,8 @@ export interface SymbolFile {
 const EXPECTED = "a list of symbols, a binary or a profile";
 
 /**
- * Reads the symbols of a binary (its functions and vtables), of a profile of any kind, or of a text that has one on each
- * line and comments that start with `#`.
+ * Reads the symbols of a binary (its functions and vtables), of a profile of any kind, or of a text that has one on
+ * each line and comments that start with `#`.
  *
  * @example
  * ```ts

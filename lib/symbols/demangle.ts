@@ -20,8 +20,9 @@ export interface DemangleOptions {
  * ```ts
  * import { demangle } from "@hotlens/hotlens";
  *
- * console.log(demangle("_ZNSt6vectorIiSaIiEE9push_backERKi")); // std::vector<int, std::allocator<int>>::push_back(int const&)
- * console.log(demangle("_ZNSt6vectorIiSaIiEE9push_backERKi", { parameters: false, templateArguments: false })); // std::vector::push_back
+ * const symbol = "_ZNSt6vectorIiSaIiEE9push_backERKi";
+ * console.log(demangle(symbol)); // std::vector<int, std::allocator<int>>::push_back(int const&)
+ * console.log(demangle(symbol, { parameters: false, templateArguments: false })); // std::vector::push_back
  * ```
  */
 export function demangle(

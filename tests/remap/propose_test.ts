@@ -74,11 +74,11 @@ Deno.test("nothing is proposed for the same program, for unrelated ones, or on a
   assert.deepEqual(propose(["_ZN1A5parseEv"], ["_ZN1A6parse2Ev"]), []);
 });
 
-Deno.test("a rule that would take a matched symbol from its counterpart is not proposed", () => {
+Deno.test("a rule that would give a matched symbol a second counterpart is not proposed", () => {
   const methods = (type: string) => ["3get", "3put", "5clear", "4size"].map((name) => `_ZN${type}${name}Ev`);
   assert.deepEqual(propose(methods("3Map"), methods("7MapImpl")), ["name 3Map 7MapImpl"]);
   assert.deepEqual(
-    propose([...methods("3Map"), "_ZN3MapD2Ev"], [...methods("7MapImpl"), "_ZN7MapImplD2Ev", "_ZN3MapD2Ev"]),
+    propose([...methods("3Map"), "_ZN3MapD2Ev"], ["_ZN3MapD2Ev", ...methods("7MapImpl"), "_ZN7MapImplD2Ev"]),
     [],
   );
 });
@@ -98,6 +98,11 @@ Deno.test("equal code is evidence where names are not enough, for C functions to
   assert.deepEqual(lines(searchRules(["main", "scan"], ["main", "lex"], { equalCode: [["scan", "lex"]] })), [
     "encoding 4scan 3lex",
   ]);
+});
+
+Deno.test("equal code in instances of a template does not make its arguments one type", () => {
+  const pair = ["_ZNSt6vectorI3CatE5clearEv", "_ZNSt6vectorI5TruckE5clearEv"] as const;
+  assert.deepEqual(lines(searchRules([...KEPT, pair[0]], [...KEPT, pair[1]], { equalCode: [pair] })), []);
 });
 
 Deno.test("a rule whose two sides are in earlier rules moves ahead of them", async () => {

@@ -29,6 +29,12 @@ Deno.test("contexts and checksums are kept", async () => {
   assert.equal(await textOf(remapProfile(await load(text), table({ a: "c" }))), text.replace("@ a", "@ c"));
 });
 
+Deno.test("vtables are renamed and keep their counts", async () => {
+  const text = (name: string) => `main:30:0\n 1: 10 f:6\n 1: vtables ${name}:5 _ZTV1C:2\n`;
+  const renamed = remapProfile(await load(text("_ZTV1A")), table({ _ZTV1A: "_ZTV1B" }));
+  assert.match(await textOf(renamed), /vtables _ZTV1B:5 _ZTV1C:2/);
+});
+
 Deno.test("in an instrumentation profile, locals and the targets of indirect calls are renamed", async () => {
   const text = (name: string) => `:ir\nf.c;${name}\n1\n1\n5\n\nmain\n2\n1\n9\n1\n0\n1\n1\nf.c;${name}:5\n`;
   assert.equal(

@@ -90,10 +90,11 @@ function independentEvidence(
   { before, after, crowd, hasEqualCode }: Recovery,
   part: Candidate,
 ): number {
+  // Even equal code says no more of a template's arguments than that they have the same size.
+  if (isInstanceFor(nodes, before, part.before) || isInstanceFor(nodes, after, part.after)) return 0;
   if (hasEqualCode) return EQUAL_CODE_EVIDENCE;
   const name = lastName(nodes, before);
   if (nodes.kind(name) !== Kind.Identifier) return 0;
-  if (isInstanceFor(nodes, before, part.before) || isInstanceFor(nodes, after, part.after)) return 0;
   return (name === lastName(nodes, part.before) ? OWN_NAME_EVIDENCE : 1) / crowd;
 }
 

@@ -15,10 +15,20 @@ export function lastName(nodes: NodeStore, symbol: Node): Node {
 
 /** Whether the symbol is an instance of a template that owes itself to `part`, as `vector<part>::clear()` does. */
 export function isInstanceFor(nodes: NodeStore, symbol: Node, part: Node): boolean {
-  return nodes.subtrees(declaredName(nodes, symbol)).some((node) =>
-    node >= part && nodes.kind(node) === Kind.Template &&
-    (nodes.subtrees(nodes.second(node)).includes(part) || nodes.subtrees(part).includes(node))
+  const inPart = nodes.subtrees(part);
+  return templatesIn(nodes, symbol).some((template) =>
+    inPart.includes(template) || nodes.subtrees(nodes.second(template)).includes(part)
   );
+}
+
+/** Whether the names of two symbols, and their scopes, have the same template arguments. */
+export function haveSameArguments(nodes: NodeStore, a: Node, b: Node): boolean {
+  const [first, second] = [a, b].map((symbol) => new Set(templatesIn(nodes, symbol).map((node) => nodes.second(node))));
+  return first.symmetricDifference(second).size === 0;
+}
+
+function templatesIn(nodes: NodeStore, symbol: Node): Node[] {
+  return nodes.subtrees(declaredName(nodes, symbol)).filter((node) => nodes.kind(node) === Kind.Template);
 }
 
 export function isStandardLibrary(nodes: NodeStore, symbol: Node): boolean {

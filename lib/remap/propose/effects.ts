@@ -11,7 +11,7 @@ export interface Effects {
    * first has all those that need it.
    */
   recovered: Map<Choice, SymbolPair[]>;
-  /** The rules that take a symbol which was matched already away from its counterpart. */
+  /** The rules that give a second counterpart to a symbol that was matched already. */
   harmful: Set<Choice>;
 }
 
@@ -22,8 +22,8 @@ export function effectsOf(choices: readonly Choice[], previous: Comparison, next
     harmful = new Set<Choice>();
   const choiceOf = new Map(choices.flatMap((choice) => [[choice.before, choice], [choice.after, choice]]));
   for (const [key, symbols] of previous.before) {
-    const counterpart = next.after.get(next.key(symbols[0]))?.[0];
-    if (counterpart === undefined || previous.key(counterpart) === key) continue;
+    const counterpart = next.after.get(next.key(symbols[0]))?.find((symbol) => previous.key(symbol) !== key);
+    if (counterpart === undefined) continue;
     const pairs = symbols.map((symbol) => [symbol, counterpart] as const);
     causesOf(previous.nodes, choiceOf, key, previous.key(counterpart)).forEach((cause, i) => {
       if (previous.isMatched(key)) harmful.add(cause);

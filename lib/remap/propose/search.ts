@@ -9,13 +9,14 @@ import { type RemapRule, ruleLine } from "../rules.ts";
 import { findCandidates } from "./candidates.ts";
 import { type Choice, chooseRules } from "./choose.ts";
 import { Comparison } from "./comparison.ts";
+import { haveSameArguments } from "./declared_name.ts";
 import { effectsOf, type SymbolPair } from "./effects.ts";
 import { chooseJointRules } from "./joint.ts";
 import { inValidOrder } from "./rule_order.ts";
 
 /** A rule that would match symbols which are unmatched without it. */
 export interface ProposedRule extends RemapRule {
-  /** How many old symbols it recovers. One that needs several rules is counted for one of them, where that leaves each some. */
+  /** How many old symbols it recovers. One that needs several rules counts for one, unless they only occur together. */
   symbols: number;
   /** Their share of the profile, from 0 to 1, or `null` if no profile was given. */
   share: number | null;
@@ -131,12 +132,15 @@ function unmatchedKeys(comparison: Comparison, pairs: readonly SymbolPair[]): Ma
   return new Map(keys.filter((pair) => pair.every((key) => key !== NONE && !comparison.isMatched(key))));
 }
 
-/** Where the code is the same and no rename of a part explains the new name, the rule is for that one symbol. */
+/**
+ * Where the code is the same and no rename of a part explains the new name, the rule is for that one symbol. Instances
+ * of a template for unrelated types often have the same code, so those get none.
+ */
 function wholeSymbolRules(comparison: Comparison, equalCode: readonly SymbolPair[]): Choice[] {
   const encoding = (symbol: string) => isItanium(symbol) ? symbol.replace(/^_+Z/, "") : mangleIdentifier(symbol);
   return Array.from(unmatchedKeys(comparison, equalCode)).flatMap(([before, after]) => {
     const symbols = [comparison.before.get(before)![0], comparison.after.get(after)![0]];
-    if (symbols.some((symbol) => /\s/.test(symbol))) return [];
+    if (symbols.some((symbol) => /\s/.test(symbol)) || !haveSameArguments(comparison.nodes, before, after)) return [];
     return [{ rule: { kind: "encoding", before: encoding(symbols[0]), after: encoding(symbols[1]) }, before, after }];
   });
 }

@@ -13,7 +13,8 @@ const encoder = new TextEncoder();
 
 /**
  * The tokens of a mangled name. The grammar is recursive throughout, so its parts are a chain of classes on this one:
- * `NameParser`, `TypeParser`, `ExpressionParser` and `Parser`. Every method throws `MALFORMED` where the text does not fit.
+ * `NameParser`, `TypeParser`, `ExpressionParser` and `Parser`. Every method throws `MALFORMED` where the text does not
+ * fit.
  */
 export class Scanner {
   protected readonly nodes: NodeStore;

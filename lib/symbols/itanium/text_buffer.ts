@@ -4,8 +4,8 @@ import { decodeText, encodeText } from "../../io/text.ts";
 const SLACK = 4;
 
 /**
- * Text built from many short pieces, most of them copies of earlier ones. Joining strings takes about twice as long, and
- * so does `ByteWriter`, which needs a view of each piece.
+ * Text built from many short pieces, most of them copies of earlier ones. Strings would make an object for each piece,
+ * and so would `ByteWriter`, which needs a view of it.
  */
 export class TextBuffer {
   /** May be lowered, to take text back. */

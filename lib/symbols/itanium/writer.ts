@@ -10,8 +10,9 @@ const OUTSIDE = -2 * MAX_DEMANGLED_LENGTH;
 const MAX_EXPANDED_NODES = 1 << 18;
 
 /**
- * Writes the text of nodes. But for a `>`, a node's text does not depend on where it stands, so it is composed once and then copied.
- * As with the parser, the recursive parts are a chain of classes on this one: `ExpressionPrinter`, `TypePrinter` and `Printer`.
+ * Writes the text of nodes. But for a `>`, a node's text does not depend on where it stands, so it is composed once and
+ * then copied. As with the parser, the recursive parts are a chain of classes on this one: `ExpressionPrinter`,
+ * `TypePrinter` and `Printer`.
  */
 export abstract class Writer {
   protected readonly output: TextBuffer;
