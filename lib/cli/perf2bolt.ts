@@ -16,8 +16,8 @@ const refused = (type: FlagSpec["type"], reason: string) => ({ type, help: "", r
 export const command = defineCommand({
   usage: "BINARY -p RECORDING -o OUTPUT [options]",
   description:
-    "Converts a perf recording to a profile for llvm-bolt, without perf. The recording may be perf.data, the " +
-    "text of\nperf script, a PERFTEXT container or pre-aggregated text; its form, and whether it has branches, are detected.",
+    "Converts a perf recording to a profile for llvm-bolt, without perf. The recording may be perf.data, the\n" +
+    "text of perf script, PERFTEXT or pre-aggregated text; its form, and whether it has branches, are detected.",
   examples: [
     "hotlens perf2bolt ./server -p perf.data -o server.fdata",
     "perf record -j any,u -o - -- ./server | hotlens perf2bolt ./server -p - -o server.fdata",

@@ -1,5 +1,5 @@
 import { HotlensError } from "../io/error.ts";
-import { addTally, type Aggregate, EventCounts, Tallies } from "./aggregate.ts";
+import { addTally, type Aggregate, EventCounts, type Program, Tallies } from "./aggregate.ts";
 import type { RecordingFormat } from "./detect.ts";
 import { Locations } from "./locations.ts";
 import { type Process, Processes } from "./processes.ts";
@@ -33,6 +33,7 @@ export class Aggregator implements RecordSink {
   readonly #filteredOut: Tallies[] = [];
   readonly #otherPids = new Set<number>();
   #hasTaken = false;
+  #hasForks = false;
 
   constructor(file: string, { pid, branches = true, dataReach = 0 }: AggregateOptions) {
     this.#file = file;
@@ -47,6 +48,7 @@ export class Aggregator implements RecordSink {
 
   task(record: TaskRecord): void {
     this.#traces.flush();
+    this.#hasForks ||= record.kind === "fork";
     this.#processes.apply(record);
   }
 
@@ -86,7 +88,16 @@ export class Aggregator implements RecordSink {
         file: this.#file,
       });
     }
-    const programs = [...this.#processes.finish(), { objects: new Set<number>(), tallies: this.#filteredOut }];
+    const programs = this.#processes.finish();
+    const isStray = ({ objects, tallies }: Program) =>
+      objects.size === 0 && tallies.some((own) => own.has(locations.unknown.id));
+    if (format === "script" && hasMappings && !this.#hasForks && programs.some(isStray)) {
+      warnings.push(
+        `${this.#file}: some samples are of tasks that have no mmap lines; ` +
+          "if those are threads or children, add --show-task-events to perf script",
+      );
+    }
+    programs.push({ objects: new Set(), tallies: this.#filteredOut });
     for (const object of locations.objects) object.buildId ??= buildIds.get(object.path);
     const events = names.map((name, index) => {
       const counts = this.#events[index] ?? new EventCounts();

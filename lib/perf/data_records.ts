@@ -76,8 +76,8 @@ export class RecordDecoder {
     }
     if (this.#hasTrace) {
       const [name, itrace] = HARDWARE_TRACES[this.#traceType] ?? ["a hardware trace", "i100usl"];
-      const advice =
-        `which only perf can decode; convert it with: perf inject --itrace=${itrace} --strip -i ${file} -o decoded.data`;
+      const advice = "which only perf can decode; convert it with: " +
+        `perf inject --itrace=${itrace} --strip -i ${file} -o decoded.data`;
       if (count === 0) throw new HotlensError(`it holds nothing but ${name}, ${advice}`, { file });
       facts.warnings.push(`${file}: only the ordinary samples are read, not ${name}, ${advice}`);
     }

@@ -91,7 +91,7 @@ function readSection(reader: ByteReader): Section {
 async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCursor, events: DataEvents) {
   const file = input.name, start = await cursor.take(header.data.offset);
   let budget = MAX_METADATA_BYTES * 2;
-  const section = async ({ offset, size }: Section, what: string) => {
+  const section = ({ offset, size }: Section, what: string) => {
     if ((budget -= size) < 0) throw new HotlensError(`${what} cannot take ${size} bytes`, { file, offset });
     if (size === 0 || offset < header.data.offset) {
       return new ByteReader(start, { file }).seek(size && offset).section(size, what);
@@ -106,10 +106,10 @@ async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCur
     const parts = Array.from(fileRange(input.path, offset, size), (part) => part.slice());
     return new ByteReader(concatBytes(parts), { file, what, base: offset });
   };
-  const attrs = await section(header.attrs, "the events' attributes");
+  const attrs = section(header.attrs, "the events' attributes");
   while (attrs.remaining > 0) {
     const event = events.add(attrs.section(header.attrSize - SECTION_BYTES, "an event's attributes"));
-    events.addIds(event, await section(readSection(attrs), "an event's ids"));
+    events.addIds(event, section(readSection(attrs), "an event's ids"));
   }
 }
 

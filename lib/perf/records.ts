@@ -1,6 +1,6 @@
 /** What the readers of perf.data, script text and PERFTEXT hand on, in the order of time. */
 
-/** A branch is laid out as in perf.data: three 64-bit fields (from, to, flags), each as two words, the low one first. */
+/** A branch is laid out as in perf.data: from, to and flags, each as two 32-bit words, the low one first. */
 export const BRANCH_WORDS = 6;
 export const FROM = 0, TO = 2, FLAGS = 4;
 export const MISPREDICTED = 1, PREDICTED = 2;

@@ -59,7 +59,7 @@ export class Resolver {
     return location;
   }
 
-  /** Script text may lack the mmap lines, or the task lines that tie a thread or a child to the process that has them. */
+  /** Script text may lack the mmap lines, or the task lines that tie a thread or a child to its process. */
   #regionFromText(low: number, high: number, process: Process, { text }: Sample): Region | undefined {
     if (!text) return undefined;
     const path = text.objectAt(low, high), { anyone } = this.#processes;

@@ -3,7 +3,7 @@ import { BRANCH_WORDS, FLAGS, FROM, MISPREDICTED, PREDICTED, TO } from "./record
 
 const SPACE = 32, OPEN = 40, CLOSE = 41, DASH = 45, SLASH = 47, ZERO = 48, LETTER_M = 77, LETTER_P = 80, LETTER_X = 120;
 
-/** Where the first branch entry of a line starts, or `end`. An entry is `0xFROM/0xTO/P/-/-/0/`, or has files in brackets. */
+/** Where a line's first branch starts, or `end`. A branch is `0xFROM/0xTO/P/-/-/0/`, perhaps with files in brackets. */
 export function findBranches(bytes: Uint8Array, start: number, end: number): number {
   for (let at = start; at + 3 < end; at++) {
     if (bytes[at + 1] !== LETTER_X || bytes[at] !== ZERO || (at > start && bytes[at - 1] > SPACE)) continue;

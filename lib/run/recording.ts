@@ -35,7 +35,8 @@ export function observePlaced(places: BoltPlaces, recording: PlacedRecording): O
     if (mismatching > checked * NOTABLE_MISMATCH) {
       const percent = Math.round(100 * mismatching / checked);
       warnings.push(
-        `${file}: ${percent}% of its traces do not follow the code of ${binary.file}; is it of another build, or was it recorded with a branch filter other than -j any?`,
+        `${file}: ${percent}% of its traces do not follow the code of ${binary.file}; ` +
+          "is it of another build, or was it recorded with a branch filter other than -j any?",
       );
     }
     addAccesses(builder, places, recording);

@@ -10,15 +10,15 @@ import { readRecording } from "../perf/read.ts";
 /** What to take from a perf recording. */
 export interface RecordingOptions {
   /**
-   * The event, such as `cycles`, with or without its modifiers. Events are never added together. The default is one with
-   * branch records, then cycles, a clock, instructions, then the one with the most samples; a warning names it.
+   * The event, such as `cycles`, with or without its modifiers. Events are never added together. The default is one
+   * with branch records, then cycles, a clock, instructions, then the one with the most samples; a warning names it.
    */
   event?: string;
   /** Only the samples of this process. */
   pid?: number;
   /** Takes the recorded file of the binary's name even if its build-id is another. */
   ignoreBuildId?: boolean;
-  /** `false` uses only each sample's own address, and `true` demands branch records. By default they are used if there. */
+  /** Whether to use branch records or each sample's own address. By default, branch records if there are any. */
   branches?: boolean;
 }
 

@@ -109,6 +109,8 @@ Deno.test("threads are tied to their process by task lines, or by the file that 
     lost = "app 100 3.000000: PERF_RECORD_LOST lost 4\n";
   assert.deepEqual(await samplesOf(PIE, `${MMAP}${fork}${sample}\n${lost}`), { main: 1, "[lost]": 4 });
   assert.deepEqual(await samplesOf(PIE, `${MMAP}${sample} main (/opt/tiny-pie)\n`), { main: 1 });
+  const { warnings } = await runOf(PIE, `${MMAP}${sample}\n${sample.replace("101", "100")}\n`);
+  assert.match(warnings.join(), /add --show-task-events/);
 });
 
 Deno.test("CRLF, blank lines and a missing last newline change nothing; a cut line is a warning", async () => {
