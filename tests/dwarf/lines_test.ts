@@ -183,11 +183,14 @@ Deno.test("a folder of sources that is missing is an error, and one without the 
   assert.match(run.warnings.join(), /holds none of the source files/);
 });
 
-Deno.test("a function that had no samples in one run is not called removed", async () => {
-  const result = diff(await evenRun(built("old-gcc")), await evenRun(built("new-gcc"), { idle: ["largest"] }));
-  const rows = [...result.lines(), ...result.sourceFunctions()].filter(({ name }) => name === "largest");
-  assert(rows.length > 2);
-  for (const row of rows) assert.deepEqual([row.status, row.after, row.line! - row.beforeLine!], ["same", 0, -11]);
+Deno.test("a function that had no samples in one run is not called removed, with sources or without", async () => {
+  for (const [oldFolder, newFolder] of [[], [sources("old"), sources("new")]]) {
+    const before = await evenRun(built("old-gcc"), { sourceFolder: oldFolder });
+    const result = diff(before, await evenRun(built("new-gcc"), { sourceFolder: newFolder, idle: ["largest"] }));
+    const rows = [...result.lines(), ...result.sourceFunctions()].filter(({ name }) => name === "largest");
+    assert(rows.length > 2);
+    for (const row of rows) assert.deepEqual([row.status, row.after, row.line! - row.beforeLine!], ["same", 0, -11]);
+  }
 });
 
 Deno.test("code without debug information, and cost outside the binary, are named rows", async () => {
