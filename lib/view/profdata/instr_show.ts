@@ -173,8 +173,10 @@ class Report {
       for (const { low, high, count } of values) {
         const value = joinHalves(low, high);
         const label = kind === IPVK_MEM_OP_SIZE ? padded(value, 4) : this.#nameOfHash(value);
+        // LLVM prints this column as a signed number.
+        const signed = BigInt.asIntN(64, BigInt(count));
         const percent = fixed(Number(count) * 100 / total, 2);
-        this.#line(`\t[ ${padded(site, 2)}, ${label}, ${padded(count, 10)} ] (${percent}%)`);
+        this.#line(`\t[ ${padded(site, 2)}, ${label}, ${padded(signed, 10)} ] (${percent}%)`);
       }
     });
   }
@@ -249,7 +251,6 @@ function sum(counts: Count[]): Count {
   return counts.reduce((total, count) => addWrapping(total, count), 0);
 }
 
-/** LLVM prints these columns as signed numbers. */
 function padded(value: Count, width: number): string {
-  return String(typeof value === "bigint" ? BigInt.asIntN(64, value) : value).padStart(width);
+  return String(value).padStart(width);
 }
