@@ -106,6 +106,7 @@ Deno.test("layouts, cold contexts, size limits and filters give llvm-profdata's 
   for (const limit of [10, 150, 300, 450]) {
     await assertSameOutput("merge", "--text", `--output-size-limit=${limit}`, file);
   }
+  await assertSameOutput("merge", "--text", "--split-layout", file);
   await assertSameConversion("--output-size-limit=500", file);
   await assertSameOutput("merge", "--text", "--function=Func[[:digit:]]+$", "--no-function=[57]", file);
   await assertSameOutput("merge", "--text", "--function=main", `${CONFORMANCE}/sample/inline.md5extbinary.afdo`);
@@ -136,7 +137,7 @@ Deno.test("random profiles are merged, reshaped, shown and compared as by llvm-p
     for (
       const pair of await fc.sample(fc.tuple(functions(shape), functions(shape)), {
         seed: 4,
-        numRuns: Number(Deno.env.get("N") ?? 6),
+        numRuns: 8,
       })
     ) {
       using folder = scratch();

@@ -68,6 +68,12 @@ Deno.test("repeated functions and lines add up, and a target repeated in one lin
   assert.equal(textOf(profile), "f:11:22\n 1: 33 g:7 a b<c::d>:4\n");
 });
 
+Deno.test("contexts of equal totals are ordered frame by frame, and a negative offset wraps", async () => {
+  const ordered = ["a", "a:0 @ a", "a:2 @ b", "a:2 @ b:1 @ a", "a:2.1 @ a", "a:10 @ a", "a:4294967295 @ a", "b"];
+  const text = (contexts: string[]) => contexts.map((context) => `[${context}]:1:0\n`).join("");
+  assert.equal(textOf(await load(text(ordered.toReversed()).replace("4294967295", "-1"))), text(ordered));
+});
+
 Deno.test("lines and targets in any order and number are all kept", async () => {
   const order = Array.from({ length: 5000 }, (_, i) => i * 2027 % 5000);
   const lines = order.map((line) => ` ${line}: 1\n 0.1: 1 t${line}:${line}\n`).join("");
@@ -87,6 +93,7 @@ Deno.test("malformed text is refused with its line", async () => {
     ["1:1:1\n 1: 2:3\n", /:2: .*MD5/],
     ["f:1:1\n !CFGChecksum: 1\n 1: 1\n", /:3: samples cannot follow/],
     ["f:1:1\n !Other: 1\n", /:2: expected '!CFGChecksum/],
+    ["f:1:1\r 1: 1\rg:1:1\r", /:1: lines end in CR alone/],
     ["[f:1:1\n", /:1: expected '\[CONTEXT\]/],
     ["f:1:1\n 1: 1 a\0b:1\n", /byte 13: a name holds a NUL/],
     [`f:1:1\n${Array.from({ length: 1001 }, (_, i) => `${" ".repeat(i + 1)}1: g:1\n`).join("")}`, /:1002: .*nested/],

@@ -75,8 +75,7 @@ class SectionWriter {
     this.#tree = tree;
     this.#context = context;
     this.#writer = new FunctionWriter(tree, context, withVtables);
-    if (!tree.traits.contextSensitive) return;
-    tree.functions().toSorted((a, b) => tree.compareContexts(a, b)).forEach((fn, i) => this.#contextIndexes.set(fn, i));
+    if (tree.traits.contextSensitive) tree.functionsByContext().forEach((fn, i) => this.#contextIndexes.set(fn, i));
   }
 
   summary(withVtables: boolean): Draft {

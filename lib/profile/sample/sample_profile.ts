@@ -7,7 +7,8 @@ import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
 import { checkFactor, jsonSafe } from "../contract/plain_count.ts";
 import { type Thresholds, thresholds } from "../contract/summary.ts";
-import { type ColdContextOptions, flattened, nested, withoutColdContexts } from "./layouts.ts";
+import { type ColdContextOptions, flattened, withoutColdContexts } from "./layouts.ts";
+import { nested } from "./nesting.ts";
 import { NONE } from "./node_store.ts";
 import { functionData, type SampledFunction, type SampleProfileData, treeFromData } from "./sample_data.ts";
 import type { SampleTraits, SampleTree } from "./sample_tree.ts";
@@ -72,7 +73,11 @@ export class SampleProfile extends BaseProfile {
   override readonly warnings: readonly string[];
   /** What holds for the profile as a whole, such as whether it is context-sensitive. */
   readonly traits: Readonly<SampleTraits>;
-  /** The content in no set order, which is enough for adding it to another profile. @internal */
+  /**
+   * The content in no set order, which is enough for adding it to another profile.
+   *
+   * @internal
+   */
   readonly unsortedTree: SampleTree;
   /** @internal */
   readonly symbols: NameTable;
@@ -129,7 +134,11 @@ export class SampleProfile extends BaseProfile {
     throw new HotlensError(`${quoted(name)} ${problem}${hint}`, { file: this.file });
   }
 
-  /** The node of `tree` with exactly this symbol or context, if any. @internal */
+  /**
+   * The node of `tree` with exactly this symbol or context, if any.
+   *
+   * @internal
+   */
   find(name: string): number[] {
     const { tree } = this, own = tree.findFunction(tree.names.findLabel(name));
     if (own !== NONE) return [own];
@@ -252,7 +261,11 @@ export class SampleProfile extends BaseProfile {
     });
   }
 
-  /** A profile of these nodes of `tree`. @internal */
+  /**
+   * A profile of these nodes of `tree`.
+   *
+   * @internal
+   */
   select(functions: Iterable<number>, options?: CopyOptions): SampleProfile {
     const tree = this.tree.emptyCopy(), warnings = new TreeCopier(this.tree, tree, options).addFunctions(functions);
     return new SampleProfile(tree, { symbols: this.symbols, warnings });

@@ -1,4 +1,4 @@
-import { type Count, CountList } from "../../io/count.ts";
+import { type Count, CountList, toCount } from "../../io/count.ts";
 import { NodeStore, NONE } from "./node_store.ts";
 import { SampleNames } from "./sample_names.ts";
 
@@ -170,13 +170,9 @@ export class SampleTree extends NodeStore<NodeKind> {
     for (let parent = 1; parent < this.size; parent++) {
       if (this.first(parent) !== NONE) this.sortChildren(parent, compare);
     }
-    // Functions lie far apart in memory, so their keys are gathered first.
-    const functions = this.functions(), counts = functions.map((fn) => this.count(fn));
-    const names = functions.map((fn) => ranks[this.name(fn)]), { contextSensitive } = this.traits;
-    const order = Array.from(functions.keys()).sort((i, j) =>
-      falling(counts[i], counts[j]) ||
-      (contextSensitive ? this.compareContexts(functions[i], functions[j]) : names[i] - names[j])
-    );
+    // Functions lie far apart in memory, so their counts are gathered first. The sort is stable.
+    const functions = this.functionsByContext(), counts = functions.map((fn) => this.count(fn));
+    const order = Array.from(functions.keys()).sort((i, j) => falling(counts[i], counts[j]));
     this.#sortedFunctions = order.map((i) => functions[i]);
   }
 
@@ -184,15 +180,25 @@ export class SampleTree extends NodeStore<NodeKind> {
     return this.line(a) - this.line(b) || this.discriminator(a) - this.discriminator(b);
   }
 
-  /** Frame by frame from the outermost, the function itself being the last one, at location 0. */
-  compareContexts(a: number, b: number): number {
-    const ranks = this.names.ranks(), framesA = this.context(a), framesB = this.context(b);
-    for (let i = 0; i < framesA.length && i < framesB.length; i++) {
-      const x = framesA[i], y = framesB[i];
-      const order = ranks[x.name] - ranks[y.name] || x.line - y.line || x.discriminator - y.discriminator;
-      if (order !== 0) return order;
+  /** Ordered frame by frame from the outermost, on name and location. A function is its own last frame, at 0. */
+  functionsByContext(): number[] {
+    const frames = this.#frames, ranks = this.names.ranks(), ordered: number[] = [];
+    const entriesUnder = (frame: number) =>
+      frames.children(frame).sort((a, b) =>
+        ranks[frames.name(a)] - ranks[frames.name(b)] || frames.line(a) - frames.line(b) ||
+        frames.discriminator(a) - frames.discriminator(b) || frames.kind(a) - frames.kind(b)
+      );
+    const visit = (entry: number) => {
+      if (frames.kind(entry) === FUNCTION) ordered.push(frames.count(entry) as number);
+      else entriesUnder(entry).forEach(visit);
+    };
+    const outermost = Map.groupBy(entriesUnder(NONE), (frame) => frames.name(frame));
+    for (const name of this.names.sorted()) {
+      const fn = this.findFunction(name);
+      if (fn !== NONE) ordered.push(fn);
+      outermost.get(name)?.forEach(visit);
     }
-    return framesA.length - framesB.length;
+    return ordered;
   }
 
   /** A function's callers, and then itself at location 0. */
@@ -212,6 +218,12 @@ export interface Frame {
 /** Orders counts from the largest down. */
 export function falling(a: Count, b: Count): number {
   return a > b ? -1 : a < b ? 1 : 0;
+}
+
+/** `count - amount`, but at least 0. */
+export function lessened(count: Count, amount: Count): Count {
+  if (amount >= count) return 0;
+  return typeof count === "number" ? count - Number(amount) : toCount(count - BigInt(amount));
 }
 
 export function locationText(line: number, discriminator: number): string {

@@ -18,7 +18,7 @@ import {
   VTABLE,
 } from "./sample_tree.ts";
 
-const SPACE = 32, BANG = 33, HASH = 35, DOT = 46, ZERO = 48, NINE = 57, COLON = 58, BRACKET = 91;
+const SPACE = 32, BANG = 33, HASH = 35, MINUS = 45, DOT = 46, ZERO = 48, NINE = 57, COLON = 58, BRACKET = 91;
 const TYPICAL_LINE_BYTES = 16;
 const VTABLES = "vtables ";
 const LINE_FORM = "'OFFSET[.DISCRIMINATOR]: COUNT [TARGET:COUNT]...' or 'OFFSET[.DISCRIMINATOR]: INLINEE:TOTAL'";
@@ -59,6 +59,9 @@ class TextReader {
   read(): SampleProfile {
     const lines = this.#lines, bytes = this.#bytes, tree = this.#tree;
     while (lines.next()) {
+      if (lines.number === 1 && lines.text().includes("\r")) {
+        throw lines.error("lines end in CR alone; convert them to LF");
+      }
       let at = lines.start;
       while (bytes[at] === SPACE) at++;
       const depth = at - lines.start;
@@ -72,6 +75,7 @@ class TextReader {
       else if (depth === this.#closedDepth) throw lines.error("samples cannot follow the '!' lines of their function");
       else this.#readSamples(at);
     }
+    if (this.#bodies.length === 0) throw new HotlensError("the text has no functions", { file: lines.file });
     if (tree.names.someName("\0")) {
       throw new HotlensError("a name holds a NUL byte", { file: lines.file, offset: bytes.indexOf(0) });
     }
@@ -117,13 +121,13 @@ class TextReader {
   }
 
   #readFrame(start: number, end: number): [name: number, line: number, discriminator: number] {
-    const colon = this.#lastIndex(COLON, start, end);
+    const bytes = this.#bytes, colon = this.#lastIndex(COLON, start, end), dot = this.#index(DOT, colon + 1, end);
     // A line before the start of the function has a negative offset, which LLVM keeps modulo 2^32.
-    const location = colon > start && /^(-?\d{1,10})(?:\.(\d{1,10}))?$/.exec(decodeText(this.#bytes, colon + 1, end));
-    if (!location) return [this.#name(start, end), 0, 0];
-    const line = Number(location[1]), discriminator = Number(location[2] ?? 0);
-    if (Math.abs(line) > MAX_U32 || discriminator > MAX_U32) throw this.#expected("locations below 2^32");
-    return [this.#name(start, colon), line >>> 0, discriminator];
+    const isNegative = bytes[colon + 1] === MINUS, line = parseCount(bytes, colon + (isNegative ? 2 : 1), dot);
+    const discriminator = dot < end ? parseCount(bytes, dot + 1, end) : 0;
+    if (colon <= start || line === undefined || discriminator === undefined) return [this.#name(start, end), 0, 0];
+    if (line > MAX_U32 || discriminator > MAX_U32) throw this.#expected("locations below 2^32");
+    return [this.#name(start, colon), (isNegative ? -Number(line) : Number(line)) >>> 0, Number(discriminator)];
   }
 
   #readSamples(start: number): void {

@@ -62,15 +62,28 @@ export class TreeCopier {
     ];
   }
 
-  /** Adds a function or an inlinee to `target`. Of attributes the first win, so they go only to a `fresh` target. */
-  addBody(body: number, target: number, fresh: boolean): void {
+  /**
+   * Gives `target` the checksum of `body` and, if it is `fresh`, its attributes: of those the first win. Returns false
+   * if it has another checksum, and so must not get the samples.
+   */
+  adopt(body: number, target: number, fresh: boolean): boolean {
     const from = this.#from, to = this.#to;
     if (from.checksums.size > 0 || to.checksums.size > 0) {
       const checksum = from.checksums.get(body) ?? 0;
-      if ((to.checksums.get(target) ?? checksum) !== checksum) return void to.conflicts++;
+      if ((to.checksums.get(target) ?? checksum) !== checksum) {
+        to.conflicts++;
+        return false;
+      }
       to.setChecksum(target, checksum);
     }
     if (fresh && from.attributes.size > 0) to.setAttributes(target, from.attributes.get(body) ?? 0);
+    return true;
+  }
+
+  /** Adds a function or an inlinee to `target`. */
+  addBody(body: number, target: number, fresh: boolean): void {
+    const from = this.#from, to = this.#to;
+    if (!this.adopt(body, target, fresh)) return;
     to.add(target, this.#scaled(from.count(body)));
     if (to.kind(target) === FUNCTION) to.addHead(target, this.#scaled(from.head(body)));
     for (let node = from.first(body); node !== NONE; node = from.next(node)) this.addChild(node, target);
