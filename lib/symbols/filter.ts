@@ -16,7 +16,10 @@ export interface FilterOptions {
   quote: boolean;
 }
 
-const QUOTE = 34, UNDERSCORE = 95, DOT = 46, CAPITAL_Z = 90;
+const PIECE_BYTES = 1 << 20;
+const QUOTE = 34, UNDERSCORE = 95, DOT = 46, CAPITAL_Z = 90, SMALL_H = 104;
+/** A legacy Rust name ends in `h`, 16 digits and `E`, unless it has a suffix. */
+const RUST_HASH_START = -18;
 /** Letters beyond ASCII may be in a symbol. 0xe2 starts the quotes and dashes of UTF-8, which may be around one. */
 const IN_WORD = Uint8Array.from(
   { length: 256 },
@@ -31,30 +34,35 @@ export async function* filterText(
 ): AsyncGenerator<Uint8Array> {
   const output = new TextBuffer();
   for await (const { bytes } of streamLines(chunks, file)) {
-    output.length = 0;
-    filterLines(bytes, options, output);
-    yield output.view();
-  }
-}
-
-function filterLines(text: Uint8Array, options: FilterOptions, output: TextBuffer): void {
-  const isPlain = options.parameters && !options.stripUnderscore && !options.quote;
-  for (let start = 0, end; start < text.length; start = end) {
-    end = start + 1;
-    const first = text[start], isWord = first < 128 && IN_WORD[first] === 1;
-    if (isWord) { while (end < text.length && IN_WORD[text[end]] === 1) end++; }
-    if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) output.bytes(text, start, end);
-    else if (!(isPlain && text[start + 1] === CAPITAL_Z && writeFunction(text.subarray(start, end), output))) {
-      const isQuoted = text[start - 1] === QUOTE && text[end] === QUOTE;
-      output.text(filterWord(decodeText(text, start, end), isQuoted ? { ...options, quote: false } : options));
+    for (let at = 0; at < bytes.length;) {
+      output.length = 0;
+      at = filterLines(bytes, at, options, output);
+      yield output.view();
     }
   }
 }
 
+/** Gives where it stopped: at the end, or with a full piece, since a name may grow thousands of times. */
+function filterLines(text: Uint8Array, from: number, options: FilterOptions, output: TextBuffer): number {
+  const isPlain = options.parameters && !options.stripUnderscore && !options.quote;
+  for (let start = from, end; start < text.length; start = end) {
+    if (output.length > PIECE_BYTES) return start;
+    end = start + 1;
+    const first = text[start], isWord = first < 128 && IN_WORD[first] === 1;
+    if (isWord) { while (end < text.length && IN_WORD[text[end]] === 1) end++; }
+    if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) output.bytes(text, start, end);
+    else if (!(isPlain && text[start + 1] === CAPITAL_Z && writeItanium(text.subarray(start, end), output))) {
+      const isQuoted = text[start - 1] === QUOTE && text[end] === QUOTE;
+      output.text(filterWord(decodeText(text, start, end), isQuoted ? { ...options, quote: false } : options));
+    }
+  }
+  return text.length;
+}
+
 /** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
-function writeFunction(word: Uint8Array, output: TextBuffer): boolean {
+function writeItanium(word: Uint8Array, output: TextBuffer): boolean {
   const workspace = Workspace.get(), node = workspace.parser.parseSymbol(word), kind = workspace.nodes.kind(node);
-  if (kind !== Kind.Function && kind !== Kind.Phrase) return false;
+  if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
   const start = workspace.write(node, FULL);
   if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
   return start >= 0;

@@ -148,26 +148,31 @@ export abstract class NameParser extends Scanner {
   }
 
   protected unqualifiedName(scope: Node, module: Node, traits?: FunctionTraits): Node {
+    if (module !== NONE || !this.peekDigit()) return this.#specialUnqualifiedName(scope, module, traits);
+    const name = this.#tagged(this.sourceName());
+    return scope === NONE ? name : this.nodes.make(Kind.Nested, scope, name);
+  }
+
+  /** Kept apart from the plain identifier, which is most of every name, so that V8 compiles that case quickly. */
+  #specialUnqualifiedName(scope: Node, module: Node, traits: FunctionTraits | undefined): Node {
     const { nodes } = this;
-    let name, isFriend = false;
+    let name;
+
+    module = this.moduleName(module);
+    const isFriend = scope !== NONE && this.accept("F");
+    // Internal linkage is no part of a name's identity.
+    this.accept("L");
+    const start = this.peek();
     if (this.peekDigit()) name = this.sourceName();
-    else {
-      module = this.moduleName(module);
-      isFriend = scope !== NONE && this.accept("F");
-      // Internal linkage is no part of a name's identity.
-      this.accept("L");
-      const start = this.peek();
-      if (this.peekDigit()) name = this.sourceName();
-      else if (start === "U") name = this.unnamedType(traits);
-      else if (this.acceptAll("DC")) name = this.phrase("binding", this.listUntil("E", () => this.sourceName()));
-      else if (start === "C" || start === "D") {
-        if (scope === NONE) throw MALFORMED;
-        if (nodes.kind(scope) === Kind.Abbreviation) {
-          scope = nodes.make(Kind.Abbreviation, NONE, NONE, nodes.detail(scope) | 1);
-        }
-        name = this.#structor(scope, traits);
-      } else name = this.operatorName(traits);
-    }
+    else if (start === "U") name = this.unnamedType(traits);
+    else if (this.acceptAll("DC")) name = this.phrase("binding", this.listUntil("E", () => this.sourceName()));
+    else if (start === "C" || start === "D") {
+      if (scope === NONE) throw MALFORMED;
+      if (nodes.kind(scope) === Kind.Abbreviation) {
+        scope = nodes.make(Kind.Abbreviation, NONE, NONE, nodes.detail(scope) | 1);
+      }
+      name = this.#structor(scope, traits);
+    } else name = this.operatorName(traits);
     if (module !== NONE) name = nodes.make(Kind.InModule, name, module);
     name = this.#tagged(name);
     if (isFriend) name = this.phrase("friend", name);
@@ -303,8 +308,7 @@ export abstract class NameParser extends Scanner {
     this.expect("_");
     if (spelling !== NONE) return spelling;
     if (this.#conversion && level === 0) return this.#laterArgument(this.#conversion, index);
-    const argument = this.levels[level]?.[index];
-    if (argument !== undefined) return argument;
+    if (level < this.levels.length && index < this.levels[level].length) return this.levels[level][index];
     if (level !== this.#lambdaLevel) throw MALFORMED;
     if (level === this.levels.length) this.levels.push([]);
     return this.nodes.word("auto");
@@ -344,7 +348,12 @@ export abstract class NameParser extends Scanner {
   protected templateArgument(): Node {
     const start = this.peek();
     if (start === "L") return this.literal();
-    if (start !== "X" && start !== "J" && !this.#atDeclaration()) return this.type();
+    return start === "X" || start === "J" || (start === "T" && this.#atDeclaration())
+      ? this.#compoundArgument()
+      : this.type();
+  }
+
+  #compoundArgument(): Node {
     this.enter();
     if (this.accept("J")) {
       return this.leave(this.nodes.make(Kind.Arguments, this.listUntil("E", () => this.templateArgument())));

@@ -121,7 +121,7 @@ export class Scanner {
     const length = this.integer(), start = this.at;
     if (length === 0 || length > this.#end - start) throw MALFORMED;
     // What follows the prefix differs between compilers and translation units.
-    const anonymous = length >= 10 && this.acceptAll("_GLOBAL__N");
+    const anonymous = this.peek() === "_" && length >= 10 && this.acceptAll("_GLOBAL__N");
     this.at = start + length;
     return anonymous
       ? this.nodes.identifier(this.#anonymous ??= this.nodes.texts.intern(ANONYMOUS))

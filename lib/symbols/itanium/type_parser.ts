@@ -34,7 +34,7 @@ export abstract class TypeParser extends NameParser {
         if (this.peek() === "I") type = this.template(this.substitutable(type));
       } else if (takesArguments && this.peek() === "I") type = this.template(type);
       else return this.leave(type);
-    } else if (this.acceptAll("DF")) return this.leave(this.#floatType());
+    } else if (start === "D" && this.acceptAll("DF")) return this.leave(this.#floatType());
     else type = this.#compoundType(start, takesArguments);
     return this.leave(this.substitutable(type));
   }
