@@ -29,3 +29,4 @@ export {
 export { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from "./lib/profile/branch/block_profile.ts";
 export * from "./lib/api/core.ts";
 export * from "./lib/api/views.ts";
+export * from "./lib/api/source.ts";

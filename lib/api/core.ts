@@ -12,6 +12,9 @@ export type { Match, Matcher, Matching, MatchingSide } from "../match/matching.t
 export type { BlockEvidence } from "../match/blocks/block_pairs.ts";
 export { byName } from "../match/by_name.ts";
 export { byHash } from "../match/by_hash.ts";
+export { byCallGraph } from "../match/by_call_graph.ts";
+export { bySignature } from "../match/by_signature.ts";
+export { bySimilarity } from "../match/by_similarity.ts";
 export { bySuffix } from "../match/by_suffix.ts";
 export { defaultMatchers } from "../match/default_matchers.ts";
 export { Diff, diff, type DiffOptions } from "../diff/diff.ts";

@@ -2,7 +2,16 @@
 import loadCapstone from "npm:@alexaltea/capstone-js@5.0.9";
 import { mix } from "../io/hash.ts";
 import { type Architecture, type CodeImage, type JumpTableUse, POINTER_TABLE } from "./architecture.ts";
-import { type CodeRange, Flow, type Instructions, InstructionWriter, Operand, packInfo } from "./instructions.ts";
+import {
+  type CodeRange,
+  conditionTraits,
+  COPY,
+  Flow,
+  type Instructions,
+  InstructionWriter,
+  Operand,
+  packInfo,
+} from "./instructions.ts";
 
 const has = (word: number, mask: number, bits: number) => (word & mask) === (bits | 0);
 const signed = (word: number, low: number, width: number) => word << (32 - low - width) >> (32 - width);
@@ -30,6 +39,13 @@ function opcodeOf(word: number): number {
   return mix(0, word & mask) >>> 16;
 }
 
+function traitsOf(word: number, flow: number): number {
+  // `cbz` and `tbz` count as "equal", and their opposites as "not equal".
+  if (flow === Flow.Branch) return conditionTraits(has(word, 0xff000000, 0x54000000) ? word & 15 : (word >> 24) & 1);
+  const isStackAccess = has(word, 0x0a000000, 0x08000000) && rn(word) === SP;
+  return flow === Flow.Next && (isStackAccess || isMove(word | 1 << 31)) ? COPY : 0;
+}
+
 function accessOffset(word: number): number {
   return imm12(word) << (has(word, 0x04800000, 0x04800000) ? 4 : word >>> 30);
 }
@@ -54,7 +70,12 @@ function scan({ view }: CodeImage, ranges: readonly CodeRange[]): Instructions {
 function scanWord(word: number, address: number, origin: number): void {
   const add = (flow: number, operand: number = Operand.None, value = 0, addressBits = 0) => {
     const stored = operand >= Operand.Address ? value - origin : value;
-    writer.add(address - origin, packInfo(flow, 4, operand, opcodeOf(word)), word & ~addressBits, stored);
+    writer.add(
+      address - origin,
+      packInfo(flow, 4, operand, opcodeOf(word), traitsOf(word, flow)),
+      word & ~addressBits,
+      stored,
+    );
   };
   const near = address + signed(word, 5, 19) * 4, adr = signed(word, 5, 19) * 4 + ((word >> 29) & 3);
   if (has(word, 0x7c000000, 0x14000000)) {

@@ -35,9 +35,19 @@ export interface CodeRange {
 
 const STRIDE = 4;
 
-/** Packs what `Instructions` keeps in one word. `opcode` has 16 bits. */
-export function packInfo(flow: number, size: number, operand: number, opcode: number): number {
-  return flow | size << 4 | operand << 8 | opcode << 16;
+/** Packs what `Instructions` keeps in one word. `opcode` has 16 bits. `traits` is one of those below, or 0. */
+export function packInfo(flow: number, size: number, operand: number, opcode: number, traits = 0): number {
+  return flow | size << 4 | operand << 8 | traits << 11 | opcode << 16;
+}
+
+/** A first byte that code may jump over, and that LLVM takes for an instruction of its own: x86's `lock`. */
+export const SEPARABLE_PREFIX = 1;
+/** A copy between registers or the stack, which register allocation adds and drops freely. */
+export const COPY = 2;
+
+/** The traits of a conditional jump, from a condition code of four bits whose lowest inverts it. */
+export function conditionTraits(code: number): number {
+  return code << 1;
 }
 
 /** The scanned instructions of one function, range after range, as four integers each. */
@@ -77,6 +87,15 @@ export class Instructions {
   /** Stands for the operation and the kinds of its operands, whatever the registers and numbers. */
   opcode(index: number): number {
     return this.#data[index * STRIDE + 1] >>> 16;
+  }
+
+  /** Of a conditional jump. Opposite conditions differ in the lowest bit. */
+  condition(index: number): number {
+    return (this.#data[index * STRIDE + 1] >> 12) & 15;
+  }
+
+  isCopy(index: number): boolean {
+    return (this.#data[index * STRIDE + 1] & (15 | COPY << 11)) === (Flow.Next | COPY << 11);
   }
 
   /** A hash of everything but addresses, so it does not change when code or data moves. */
@@ -126,7 +145,12 @@ export class Instructions {
   /** The instruction that starts at an address, or -1. */
   indexAt(address: number): number {
     const index = this.indexAround(address);
-    return index >= 0 && this.address(index) === address ? index : -1;
+    return index >= 0 && this.startsAt(index, address) ? index : -1;
+  }
+
+  startsAt(index: number, address: number): boolean {
+    const distance = address - this.address(index);
+    return distance === 0 || (distance === 1 && (this.#data[index * STRIDE + 1] & SEPARABLE_PREFIX << 11) !== 0);
   }
 
   /** The instruction of this function that a direct jump leads to, or -1. */

@@ -7,10 +7,20 @@ import {
   POINTER_TABLE,
   type TableLayout,
 } from "./architecture.ts";
-import { type CodeRange, Flow, type Instructions, InstructionWriter, Operand, packInfo } from "./instructions.ts";
+import {
+  type CodeRange,
+  conditionTraits,
+  COPY,
+  Flow,
+  type Instructions,
+  InstructionWriter,
+  Operand,
+  packInfo,
+  SEPARABLE_PREFIX,
+} from "./instructions.ts";
 
 const { Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind, Register, RegisterExt } = iced;
-const MAX_LENGTH = 15;
+const MAX_LENGTH = 15, LOCK = 0xf0;
 const RELATIVE_TABLE: TableLayout = { entrySize: 4, signed: true, scale: 1, base: "table" };
 
 /** What a displacement is relative to. */
@@ -23,6 +33,7 @@ interface Form {
   displacementSize: number;
   flow: number;
   opcode: number;
+  traits: number;
   hash: number;
   displacementBase: number;
   hasTarget: boolean;
@@ -76,6 +87,8 @@ function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): Form {
   const hasTarget = kinds[0] === OpKind.NearBranch64;
   const register = (i: number) =>
     kinds[i] === OpKind.Register ? RegisterExt.fullRegister(instruction.opRegister(i)) : Register.None;
+  const isCopy = mnemonic === Mnemonic.Push || mnemonic === Mnemonic.Pop ||
+    (mnemonic === Mnemonic.Mov && !hasImmediate && (!kinds.includes(OpKind.Memory) || memoryBase === Register.RSP));
   let hash = hasTarget ? mnemonic : 0;
   for (let i = 0; !hasTarget && i < headLength; i++) hash = mix(hash, bytes[i]);
   return {
@@ -84,6 +97,14 @@ function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): Form {
     displacementSize,
     flow: isInvalid ? Flow.Invalid : flowOf(mnemonic, instruction.flowControl, hasTarget),
     opcode: mnemonic << 3 | (kinds.indexOf(OpKind.Memory) + 1) << 1 | Number(hasImmediate),
+    // The condition of a `jcc` is the low half of its last opcode byte.
+    traits: hasTarget
+      ? conditionTraits(bytes[headLength - 1] & 15)
+      : bytes[0] === LOCK
+      ? SEPARABLE_PREFIX
+      : isCopy
+      ? COPY
+      : 0,
     hash,
     displacementBase: baseOf(memoryBase, instruction.segmentPrefix),
     hasTarget,
@@ -159,7 +180,7 @@ function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
           if (operand !== Operand.Address) operand = Operand.Immediate, value = immediate;
         }
       }
-      writer.add(at + shift, packInfo(form.flow, form.length, operand, form.opcode), hash, value);
+      writer.add(at + shift, packInfo(form.flow, form.length, operand, form.opcode, form.traits), hash, value);
       at = next;
     }
   }

@@ -1,17 +1,17 @@
 import { type Diff, diff } from "../diff/diff.ts";
-import type { DiffRow } from "../diff/rows.ts";
 import { writeOutput } from "../io/output.ts";
 import { loadRun } from "../run/load_run.ts";
-import type { Table } from "../table/table.ts";
 import { renderCsv } from "../view/csv.ts";
 import { renderMarkdown } from "../view/markdown.ts";
-import { diffReport } from "../view/runs/diff_view.ts";
+import { diffReport, diffRows } from "../view/runs/diff_view.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
 import { defineCommand } from "./command.ts";
 import { type Flags, UsageError } from "./flags.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 import { printWarnings, usesColor } from "./terminal.ts";
+
+const DEFAULT_TOP = 20;
 
 const FLAGS = {
   "before-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of OLD" },
@@ -23,7 +23,7 @@ const FLAGS = {
     default: "function",
     help: "what a row is",
   },
-  "top": { type: "integer", default: 20, help: "how many rows; 0 for all" },
+  "top": { type: "integer", help: `how many rows; 0 for all (default: ${DEFAULT_TOP}, and 1000 in HTML)` },
   "format": {
     type: "string",
     value: "FORMAT",
@@ -80,12 +80,13 @@ export const command = defineCommand({
 
 async function render(result: Diff, { by, top, format, output }: Flags<typeof FLAGS>): Promise<string> {
   if (format === "html") return await (await import("../view/render.ts")).toHtml(result, { by, top });
+  top ??= DEFAULT_TOP;
   if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }));
   if (format === "text") {
     const width = output === "-" && Deno.stdout.isTerminal() ? terminalWidth() : undefined;
     return renderText(diffReport(result, { by, top }), { color: usesColor(output), width });
   }
-  const table = tableOf(result, by), rows = table.top(top);
+  const table = diffRows(result, by), rows = table.top(top);
   if (format === "csv") return renderCsv(rows);
   const { unit, before, after } = by === "edge" ? result.comparison.edgeScale : result.comparison.scale;
   const warnings = [...result.warnings, ...table.note ? [table.note] : []];
@@ -94,15 +95,4 @@ async function render(result: Diff, { by, top, format, output }: Flags<typeof FL
     null,
     2,
   ) + "\n";
-}
-
-function tableOf(result: Diff, by: Flags<typeof FLAGS>["by"]): Table<DiffRow> {
-  const methods = {
-    "function": "functions",
-    "block": "blocks",
-    "edge": "edges",
-    "line": "lines",
-    "source-function": "sourceFunctions",
-  } as const;
-  return result[methods[by]]();
 }

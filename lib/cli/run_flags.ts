@@ -8,6 +8,11 @@ export const RUN_FLAGS = {
   "remap": { type: "string", value: "FILE", repeatable: true, help: "rules for renamed C++ names, as for cxxmap" },
   "allow-misfit": { type: "boolean", help: "use a profile of which under half fits its binary" },
   "event": { type: "string", value: "NAME", help: "the event to use from a recording that has several" },
+  "no-branches": {
+    type: "boolean",
+    aliases: ["ba", "nl"],
+    help: "use the plain samples of a recording that has branches too",
+  },
   "pid": { type: "integer", help: "use only this process of a recording" },
   "ignore-build-id": { type: "boolean", help: "find the binary in a recording by its name alone" },
 } as const;
@@ -17,6 +22,7 @@ export function runOptions(flags: Flags<typeof RUN_FLAGS>): LoadRunOptions {
     allowMisfit: flags["allow-misfit"],
     event: flags.event,
     pid: flags.pid,
+    branches: flags["no-branches"] ? false : undefined,
     ignoreBuildId: flags["ignore-build-id"],
   };
 }

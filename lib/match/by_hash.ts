@@ -1,7 +1,8 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import { hashText, mix } from "../io/hash.ts";
+import { mix } from "../io/hash.ts";
 import type { Match, Matcher, Matching, SideName } from "./matching.ts";
+import { calleeToken } from "./tokens.ts";
 
 /**
  * Matches the same code under a new name. Code that two unmatched functions of one side share matches nothing.
@@ -47,16 +48,7 @@ function confidenceOf({ code }: BinaryFunction): number {
 function calleeHash(fn: BinaryFunction, side: SideName, matched: Matching): number {
   let hash = 0;
   for (let i = 0; i < fn.code.length; i++) {
-    if (fn.code.flow(i) >= Flow.Call) hash = mix(hash, calleeKey(fn, i, side, matched));
+    if (fn.code.flow(i) >= Flow.Call) hash = mix(hash, calleeToken(fn, i, side, matched));
   }
   return hash;
-}
-
-/** A number for an instruction's callee that is equal on both sides: 0 if it has none, or one that is not matched. */
-export function calleeKey(fn: BinaryFunction, index: number, side: SideName, matched: Matching): number {
-  const callee = fn.calleeAt(index);
-  if (!callee) return hashText(fn.importAt(index) ?? "");
-  if (callee.isPlt) return hashText(callee.symbol.slice(0, -"@PLT".length));
-  const group = matched[side].group(callee);
-  return group?.before.length && group.after.length ? group.before[0].id + 1 : 0;
 }

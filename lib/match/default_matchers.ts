@@ -1,5 +1,8 @@
 import { byHash } from "./by_hash.ts";
 import { byName } from "./by_name.ts";
+import { byCallGraph } from "./by_call_graph.ts";
+import { bySignature } from "./by_signature.ts";
+import { bySimilarity } from "./by_similarity.ts";
 import { bySuffix } from "./by_suffix.ts";
 import type { Matcher } from "./matching.ts";
 
@@ -14,5 +17,5 @@ import type { Matcher } from "./matching.ts";
  * ```
  */
 export function defaultMatchers(): Matcher[] {
-  return [byName(), byHash(), bySuffix()];
+  return [byName(), byHash(), bySuffix(), bySignature(), byCallGraph(), bySimilarity(), byCallGraph()];
 }

@@ -202,7 +202,9 @@ export class FunctionRun {
     if (this.function.fragments.length > 1) {
       doubts.push(["its split-off fragments are folded into it", TRUST.fragments]);
     }
-    if (graph.hasUnresolvedJump) doubts.push(["an indirect jump has unknown targets", TRUST.unresolvedJump]);
+    if (!this.function.isPlt && graph.hasUnresolvedJump) {
+      doubts.push(["an indirect jump has unknown targets", TRUST.unresolvedJump]);
+    }
     if (hasUnknownInstructions(this.function)) {
       doubts.push(["some of its code cannot be decoded", TRUST.unknownInstructions]);
     }

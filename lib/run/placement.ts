@@ -82,7 +82,7 @@ class End {
       if (!this.fn) return;
     }
     const { code } = this.fn!, index = this.index = isInside ? code.indexAround(address) : -1;
-    if (index < 0 || (code.address(index) !== address && !hasUnknownInstructions(this.fn!))) {
+    if (index < 0 || (!code.startsAt(index, address) && !hasUnknownInstructions(this.fn!))) {
       this.fault = "not an instruction";
     }
   }

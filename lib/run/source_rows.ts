@@ -35,7 +35,7 @@ export interface SourceFunctionRow extends CostRow {
 }
 
 const NAME: Column = { key: "name", label: "function", format: "name" }, LOCATION: Column = { key: "location" };
-export const LINE_COLUMNS: readonly Column[] = [LOCATION, NAME, { key: "text", format: "name" }];
+export const LINE_COLUMNS: readonly Column[] = [LOCATION, NAME, { key: "text", format: "text" }];
 export const SOURCE_FUNCTION_COLUMNS: readonly Column[] = [LOCATION, NAME];
 const NOWHERE = { file: null, line: null, location: null };
 

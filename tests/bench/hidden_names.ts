@@ -1,0 +1,43 @@
+/** Scores the matchers that need no names, with the names as the truth. */
+import { byCallGraph, byHash, byName, bySimilarity, type Matcher, type Run } from "../../mod.ts";
+import { matchFunctions } from "../../lib/match/matching.ts";
+import { withoutCloneSuffix } from "../../lib/symbols/suffix.ts";
+import { seededRandom } from "../fuzz/mutate.ts";
+
+/** None of these reads a function's name. They do see the names of imports, which stripping leaves too. */
+const nameless = () => [byHash(), byCallGraph(), bySimilarity(), byCallGraph()];
+
+export function scoreHiddenNames(before: Run, after: Run) {
+  const truth = matchFunctions(before, after, [byName()]);
+  const executed = after.costs.hot.map((run) => run.function).filter((fn) => !fn.isPlt);
+  const partnered = executed.filter((fn) => truth.after.partners(fn).length > 0);
+  const cost = (functions: typeof executed) => functions.reduce((sum, fn) => sum + after.costs.cost(fn), 0);
+  const found = matchFunctions(before, after, nameless());
+  // Where neither function has a namesake, the names cannot judge: it may be a real rename. Those are counted apart.
+  const verdicts = Object.groupBy(executed.filter((fn) => found.after.partners(fn).length > 0), (fn) => {
+    const [partner] = found.after.partners(fn);
+    if (
+      truth.after.partners(fn).includes(partner) || withoutCloneSuffix(fn.symbol) === withoutCloneSuffix(partner.symbol)
+    ) return "right";
+    return truth.after.partners(fn).length + truth.before.partners(partner).length > 0 ? "wrong" : "unjudged";
+  });
+  const { right = [], wrong = [], unjudged = [] } = verdicts;
+
+  const random = seededRandom(1), orphans = partnered.filter(() => random(10) === 0);
+  const withheld = orphans.flatMap((fn) => truth.after.partners(fn));
+  const withhold: Matcher = {
+    name: "withheld",
+    match: () => withheld.map((fn) => ({ before: [fn], after: [], absorb: true })),
+  };
+  const without = matchFunctions(before, after, [withhold, ...nameless()]);
+  return {
+    precision: right.length / (right.length + wrong.length),
+    /** As if every match that the names cannot judge were wrong. */
+    strictPrecision: right.length / (right.length + wrong.length + unjudged.length),
+    coverage: cost(right.filter((fn) => truth.after.partners(fn).length > 0)) / cost(partnered),
+    orphansMatched: orphans.filter((fn) => without.after.partners(fn).length > 0).length / orphans.length,
+    matches: { right: right.length, wrong: wrong.length, unjudged: unjudged.length, orphans: orphans.length },
+    wrong: wrong.map((fn) => `${found.after.group(fn)!.matchedBy} ${found.after.partners(fn)[0].name} => ${fn.name}`),
+    missed: partnered.filter((fn) => found.after.partners(fn).length === 0),
+  };
+}
