@@ -80,18 +80,16 @@ export async function loadAs<K extends Kind>(kind: K, path: string): Promise<Pro
 }
 
 function codecFor<K extends Kind>(kind: K, input: Input): Codec<ProfileOf<K>> {
-  const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind), found = describeContent(input.head);
-  const foreign = BUILT_IN_CODECS.find((codec) => codec.kind !== kind && codec.detect(input.head));
+  const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind) as Codec<ProfileOf<K>>[];
+  const detected = own.find((codec) => codec.detect(input.head));
+  if (detected) return detected;
+  const foreign = BUILT_IN_CODECS.find((codec) => codec.detect(input.head)), found = describeContent(input.head);
   const mayBeText = found === "text of an unknown format" ||
     (kind === "instr" && /^an? (empty|blank) file$/.test(found));
-  const codec = own.find((codec) => codec.detect(input.head)) ??
-    (mayBeText && !foreign ? own.find(({ name }) => name === "text") : undefined);
-  if (!codec) {
-    const other = foreign?.kind === "sample" || foreign?.kind === "instr" ? foreign.kind : undefined;
-    const reason = other ? `${DESCRIPTIONS[other]}; pass --${other} for those` : found;
-    throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
-  }
-  return codec as Codec<ProfileOf<K>>;
+  if (mayBeText && !foreign) return own.find(({ name }) => name === "text")!;
+  const other = foreign?.kind === "sample" || foreign?.kind === "instr" ? foreign.kind : undefined;
+  const reason = other ? `${DESCRIPTIONS[other]}; pass --${other} for those` : found;
+  throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
 }
 
 /** Feeds the inputs to the merger one at a time, renamed by `-r`, and passes over unreadable ones if so told. */
