@@ -1,0 +1,86 @@
+/** llvm-boltdiff's rankings of blocks and edges. They go by how often each ran, and cover only code that is the same. */
+import { type SideName, SIDES } from "../match/matching.ts";
+import { isSameCode } from "../match/same_code.ts";
+import type { FunctionRun } from "../run/function_run.ts";
+import { difference, type FunctionScores, type Scores } from "./boltdiff_scores.ts";
+import type { FunctionGroup } from "./comparison.ts";
+import type { MemberDiff } from "./member_diff.ts";
+
+/** A block or an edge, by its index in the new build's function. */
+export interface ScoredPart extends Scores {
+  readonly fn: FunctionRun;
+  readonly index: number;
+}
+
+/** How one kind of part is counted and paired. */
+interface PartKind {
+  counts(fn: FunctionRun): readonly number[];
+  pairs(member: MemberDiff): Record<SideName, number>[];
+}
+
+const BLOCKS: PartKind = {
+  counts: (fn) => fn.counts.samples ? fn.costs : fn.counts.blocks,
+  pairs: ({ blocks }) => blocks.map(({ before, after }) => ({ before: before[0] ?? -1, after: after[0] ?? -1 })),
+};
+
+const EDGES: PartKind = {
+  counts: (fn) => fn.counts.edges,
+  pairs: (member) => member.edges(),
+};
+
+export function largestBlockDifferences(scores: FunctionScores): ScoredPart[] {
+  return largestDifferences(scores, BLOCKS);
+}
+
+export function largestEdgeDifferences(scores: FunctionScores): ScoredPart[] {
+  return largestDifferences(scores, EDGES);
+}
+
+/** No part differs by more than its function's highest score, so the colder functions need never be paired. */
+function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[] {
+  const { count } = scores.options, size = (part: Scores) => Math.abs(difference(part));
+  const candidates = scores.rows.flatMap(({ subject }) =>
+    typeof subject === "string" || subject.before.length === 0 || subject.after.length === 0
+      ? []
+      : { group: subject, bound: highestScore(scores, subject, kind) }
+  ).sort((a, b) => b.bound - a.bound);
+  const largest = (parts: ScoredPart[]) => parts.sort((a, b) => size(b) - size(a)).slice(0, count);
+  let kept: ScoredPart[] = [], threshold = count > 0 ? 0 : Infinity;
+  for (const { group, bound } of candidates) {
+    if (bound <= threshold) break;
+    for (const part of partsOf(scores, group, kind)) kept.push(part);
+    // Sorting only when the list has doubled keeps a large count from taking quadratic time.
+    if (kept.length < 2 * count) continue;
+    kept = largest(kept);
+    threshold = size(kept[count - 1]);
+  }
+  return largest(kept);
+}
+
+function highestScore(scores: FunctionScores, group: FunctionGroup, kind: PartKind): number {
+  let highest = 0;
+  for (const side of SIDES) {
+    const costs = scores.diff.comparison[side];
+    for (const fn of group[side].filter((fn) => costs.cost(fn) > 0)) {
+      highest = Math.max(highest, scores.score(side, kind.counts(costs.of(fn)).reduce((a, b) => Math.max(a, b), 0)));
+    }
+  }
+  return highest;
+}
+
+/** The paired parts that ran on either side, in those members of a group whose code is the same. */
+function* partsOf(scores: FunctionScores, group: FunctionGroup, kind: PartKind): Iterable<ScoredPart> {
+  const { diff } = scores, hashes = new Set(group.before.map((fn) => fn.codeHash));
+  // Pairing the blocks of changed code is the dear step, and none of them would be listed.
+  if (!group.after.some((fn) => hashes.has(fn.codeHash))) return;
+  for (const member of diff.functionOf(group).members) {
+    const { before, after } = member;
+    if (!before || !after || !isSameCode(before.function, after.function, diff.comparison.matching)) continue;
+    for (const pair of kind.pairs(member)) {
+      if (pair.before < 0 || pair.after < 0) continue;
+      const was = kind.counts(before)[pair.before], is = kind.counts(after)[pair.after];
+      if (was === 0 && is === 0) continue;
+      yield { fn: after, index: pair.after, before: scores.score("before", was), after: scores.score("after", is) };
+    }
+  }
+}
