@@ -93,7 +93,6 @@ Deno.test("malformed text is refused with its line", async () => {
     ["1:1:1\n 1: 2:3\n", /:2: .*MD5/],
     ["f:1:1\n !CFGChecksum: 1\n 1: 1\n", /:3: samples cannot follow/],
     ["f:1:1\n !Other: 1\n", /:2: expected '!CFGChecksum/],
-    ["f:1:1\r 1: 1\rg:1:1\r", /:1: lines end in CR alone/],
     ["[f:1:1\n", /:1: expected '\[CONTEXT\]/],
     ["f:1:1\n 1: 1 a\0b:1\n", /byte 13: a name holds a NUL/],
     [`f:1:1\n${Array.from({ length: 1001 }, (_, i) => `${" ".repeat(i + 1)}1: g:1\n`).join("")}`, /:1002: .*nested/],

@@ -59,9 +59,6 @@ class TextReader {
   read(): SampleProfile {
     const lines = this.#lines, bytes = this.#bytes, tree = this.#tree;
     while (lines.next()) {
-      if (lines.number === 1 && lines.text().includes("\r")) {
-        throw lines.error("lines end in CR alone; convert them to LF");
-      }
       let at = lines.start;
       while (bytes[at] === SPACE) at++;
       const depth = at - lines.start;
