@@ -1,5 +1,5 @@
 import type { Table } from "../table/table.ts";
-import { formatCount, formatDelta, formatShareDelta } from "./numbers.ts";
+import { formatCount, formatDelta, formatShareDelta } from "../table/numbers.ts";
 
 /** A run of text. Its style becomes a colour on a terminal and a class in HTML, and never carries meaning alone. */
 export interface Span {

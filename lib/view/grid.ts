@@ -1,6 +1,6 @@
 import { type Column, Table } from "../table/table.ts";
 import { type Span, styleOfDelta, type TablePart } from "./document.ts";
-import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "./numbers.ts";
+import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 
 /** A table's rows as text, which is still to be escaped and laid out. */
 export interface Grid {

@@ -4,7 +4,7 @@ import { selected } from "../profile/instr/transforms.ts";
 import { Table } from "../table/table.ts";
 import { attachDisplay } from "./display.ts";
 import type { Document, Part } from "./document.ts";
-import { formatCount, plural } from "./numbers.ts";
+import { formatCount, plural } from "../table/numbers.ts";
 
 const HOTTEST_SHOWN = 10;
 

@@ -6,7 +6,7 @@ import { demangle } from "../symbols/demangle.ts";
 import { type Column, Table } from "../table/table.ts";
 import { attachDisplay } from "./display.ts";
 import { type Document, type Part, styleOfDelta } from "./document.ts";
-import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "./numbers.ts";
+import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 
 const SHOWN_ROWS = 10;
 

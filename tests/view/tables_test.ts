@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { HotlensError, Table, toCsv, toHtml, toMarkdown, view } from "../../mod.ts";
-import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../lib/view/numbers.ts";
+import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../lib/table/numbers.ts";
 import { renderMarkdown } from "../../lib/view/markdown.ts";
 import { shortenName, textWidth } from "../../lib/view/shorten.ts";
 import { renderText } from "../../lib/view/text.ts";

@@ -3,7 +3,7 @@ import { hex } from "../../io/count.ts";
 import { Table } from "../../table/table.ts";
 import { attachDisplay } from "../display.ts";
 import { type Document, type Line, type Part, type Span, warningParts } from "../document.ts";
-import { plural } from "../numbers.ts";
+import { plural } from "../../table/numbers.ts";
 import { elfParts, type ReportOptions, SHOWN_ROWS } from "./elf_report.ts";
 
 const EXCERPT_ROW = 16;

@@ -1,7 +1,7 @@
 import type { TimingRow, TimingSummary } from "../../compare/bolt/timings.ts";
 import { Table } from "../../table/table.ts";
 import type { Document } from "../document.ts";
-import { plural } from "../numbers.ts";
+import { plural } from "../../table/numbers.ts";
 
 /** The totals, then the `top` calls whose time changed by the most seconds; 0 shows all. */
 export function timingsDocument(

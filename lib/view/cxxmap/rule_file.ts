@@ -2,7 +2,7 @@ import type { ProposedRule } from "../../remap/propose/search.ts";
 import { type RemapRule, ruleLine } from "../../remap/rules.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { escapeTerminal } from "../escape.ts";
-import { formatShare, plural } from "../numbers.ts";
+import { formatShare, plural } from "../../table/numbers.ts";
 import { shortenName } from "../shorten.ts";
 
 const EXAMPLE_WIDTH = 200;

@@ -1,4 +1,4 @@
-import { plural } from "../numbers.ts";
+import { plural } from "../../table/numbers.ts";
 import type { Sketch } from "./sketch.ts";
 
 /** The sentences under a graph: how to read it, and what it leaves out. */

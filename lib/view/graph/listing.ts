@@ -1,6 +1,6 @@
 import { type Line, type Span, styleOfDelta } from "../document.ts";
 import { escapeTerminal } from "../escape.ts";
-import { formatCount, formatDelta, formatShare, plural } from "../numbers.ts";
+import { formatCount, formatDelta, formatShare, plural } from "../../table/numbers.ts";
 import type { ViewOptions } from "../options.ts";
 import { shortenInstruction, shortenText, textWidth } from "../shorten.ts";
 import { CHANGE_SIGNS, CHANGE_STYLES, deltaOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";

@@ -1,6 +1,6 @@
 import type { Figure } from "../document.ts";
 import { escapeHtml } from "../escape.ts";
-import { formatCount } from "../numbers.ts";
+import { formatCount } from "../../table/numbers.ts";
 import { shortenName } from "../shorten.ts";
 import { type Card, cardsOf, linkLabel } from "./card.ts";
 import { deltaOf, type FlowChart, largest } from "./flow.ts";

@@ -3,7 +3,7 @@ import { BinaryFunction } from "../../binary/binary_function.ts";
 import { attachDisplay } from "../display.ts";
 import { type Document, warningParts } from "../document.ts";
 import { figureOf } from "../graph/figure.ts";
-import { plural } from "../numbers.ts";
+import { plural } from "../../table/numbers.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../options.ts";
 import { functionChart } from "./charts.ts";
 

@@ -4,7 +4,7 @@ import { demangle } from "../../symbols/demangle.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { attachDisplay } from "../display.ts";
 import { type Document, warningParts } from "../document.ts";
-import { plural } from "../numbers.ts";
+import { plural } from "../../table/numbers.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../options.ts";
 
 /** A profile alone has no cost, since it does not say how long a block is: its functions are ranked by counts. */

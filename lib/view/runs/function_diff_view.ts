@@ -4,7 +4,7 @@ import { Table } from "../../table/table.ts";
 import { attachDisplay } from "../display.ts";
 import { changeLine, type Document, type Part } from "../document.ts";
 import { figureOf } from "../graph/figure.ts";
-import { formatCount } from "../numbers.ts";
+import { formatCount } from "../../table/numbers.ts";
 import type { ViewOptions } from "../options.ts";
 import { diffChart } from "./charts.ts";
 import { caveatParts } from "./run_view.ts";

@@ -3,7 +3,7 @@ import { Run } from "../../run/run.ts";
 import { attachDisplay, type Medium } from "../display.ts";
 import { type Document, type Part, warningParts } from "../document.ts";
 import { figureOf } from "../graph/figure.ts";
-import { formatCount, formatShare, plural } from "../numbers.ts";
+import { formatCount, formatShare, plural } from "../../table/numbers.ts";
 import { PAGE_GRAPHS, PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../options.ts";
 import { functionChart } from "./charts.ts";
 import { describeProfiles } from "./describe_profiles.ts";

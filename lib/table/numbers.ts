@@ -1,4 +1,4 @@
-/** How every display writes a number. The layout is fixed, so that a report reads the same in any locale. */
+/** How every display and sentence writes a number. The layout is fixed, so that a report reads the same in any locale. */
 
 /** With thousands separators. Averages and ratios keep a few digits, and a value that is not zero never shows as 0. */
 export function formatCount(value: number | bigint): string {
