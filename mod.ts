@@ -30,3 +30,5 @@ export { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from 
 export * from "./lib/api/core.ts";
 export * from "./lib/api/views.ts";
 export * from "./lib/api/source.ts";
+export * from "./lib/api/explain.ts";
+export * from "./lib/api/transfer.ts";

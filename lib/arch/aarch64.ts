@@ -26,7 +26,7 @@ const isOffsetAccess = (word: number) => has(word, 0x3b000000, 0x39000000);
 const isRegisterLoad = (word: number) => has(word, 0x3f200c00, 0x38200800) && (word & 0x00c00000) !== 0;
 const isMove = (word: number) => has(word, 0xffe0ffe0, 0xaa0003e0);
 const IMM12_BITS = 0x003ffc00, IMM14_BITS = 0x0007ffe0, IMM19_BITS = 0x00ffffe0, ADR_BITS = 0x60ffffe0;
-const NOP = 0xd503201f | 0, SP = 31, CALLER_SAVED = 0x4007ffff;
+const RET = 0xd65f03c0, NOP = 0xd503201f | 0, SP = 31, CALLER_SAVED = 0x4007ffff;
 
 /** The operation without its registers and immediates, by the top-level groups of the encoding. */
 function opcodeOf(word: number): number {
@@ -211,4 +211,11 @@ function format(bytes: Uint8Array, address: bigint, target: string | undefined):
   }
 }
 
-export const AARCH64: Architecture = { name: "aarch64", tableLayouts: [POINTER_TABLE], scan, jumpTable, format };
+export const AARCH64: Architecture = {
+  name: "aarch64",
+  tableLayouts: [POINTER_TABLE],
+  scan,
+  endsInReturn: ({ view }, offset, size) => size >= 4 && view.getUint32(offset + size - 4, true) === RET,
+  jumpTable,
+  format,
+};

@@ -35,6 +35,8 @@ export interface Architecture {
   readonly tableLayouts: readonly TableLayout[];
   /** The cheap pass: sizes, flow, hashes and one operand. */
   scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions;
+  /** Whether the code at a file offset ends in a return, as far as its last bytes show. */
+  endsInReturn(image: CodeImage, offset: number, size: number): boolean;
   /** Nothing for an indirect jump that does not look like a switch. */
   jumpTable(image: CodeImage, code: Instructions, jump: number): JumpTableUse | undefined;
   /** The text of one instruction. `target` takes the place of a direct jump's or call's address. */

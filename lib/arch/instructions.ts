@@ -34,6 +34,8 @@ export interface CodeRange {
 }
 
 const STRIDE = 4;
+/** Stored in place of `Operand.Target` for a jump within the function, whose value is then an instruction's index. */
+const LOCAL_TARGET = 5;
 
 /** Packs what `Instructions` keeps in one word. `opcode` has 16 bits. `traits` is one of those below, or 0. */
 export function packInfo(flow: number, size: number, operand: number, opcode: number, traits = 0): number {
@@ -81,7 +83,8 @@ export class Instructions {
   }
 
   operand(index: number): number {
-    return (this.#data[index * STRIDE + 1] >> 8) & 7;
+    const operand = (this.#data[index * STRIDE + 1] >> 8) & 7;
+    return operand === LOCAL_TARGET ? Operand.Target : operand;
   }
 
   /** Stands for the operation and the kinds of its operands, whatever the registers and numbers. */
@@ -105,7 +108,9 @@ export class Instructions {
 
   /** The operand: an address for `Address` and `Target`, otherwise a number's low 32 bits. */
   value(index: number): number {
-    return this.#data[index * STRIDE + 3] + (this.operand(index) >= Operand.Address ? this.#origin : 0);
+    const operand = (this.#data[index * STRIDE + 1] >> 8) & 7, value = this.#data[index * STRIDE + 3];
+    if (operand === LOCAL_TARGET) return this.address(value);
+    return operand >= Operand.Address ? this.#origin + value : value;
   }
 
   isCall(index: number): boolean {
@@ -155,8 +160,7 @@ export class Instructions {
 
   /** The instruction of this function that a direct jump leads to, or -1. */
   jumpTarget(index: number): number {
-    const flow = this.flow(index);
-    return flow === Flow.Branch || flow === Flow.Jump ? this.indexAt(this.value(index)) : -1;
+    return ((this.#data[index * STRIDE + 1] >> 8) & 7) === LOCAL_TARGET ? this.#data[index * STRIDE + 3] : -1;
   }
 
   /** Whether the next instruction follows in memory. */
@@ -173,6 +177,8 @@ export class InstructionWriter {
   #start = 0;
   #end = 0;
   #rangeStarts: number[] = [];
+  /** By the low bits of a distance, where its instruction is stored. Stale entries stay, so a hit is checked. */
+  readonly #indexes = new Int32Array(1 << 16);
 
   /** Begins a range of at most `capacity` instructions. */
   beginRange(capacity: number): void {
@@ -188,6 +194,7 @@ export class InstructionWriter {
   add(distance: number, info: number, hash: number, value: number): void {
     const slab = this.#slab, at = this.#end;
     slab[at] = distance, slab[at + 1] = info, slab[at + 2] = hash, slab[at + 3] = value;
+    this.#indexes[distance & 0xffff] = at - this.#start;
     this.#end = at + STRIDE;
   }
 
@@ -198,8 +205,20 @@ export class InstructionWriter {
 
   finish(ranges: readonly CodeRange[]): Instructions {
     const data = this.#slab.subarray(this.#start, this.#end);
-    const code = new Instructions(ranges, [...this.#rangeStarts, data.length / STRIDE], data);
-    this.#start = this.#end, this.#rangeStarts = [];
+    const code = new Instructions(ranges, this.#rangeStarts.concat(data.length / STRIDE), data);
+    for (let at = 0; at < data.length; at += STRIDE) {
+      const info = data[at + 1], flow = info & 15;
+      if (flow !== Flow.Branch && flow !== Flow.Jump) continue;
+      const distance = data[at + 3], hit = this.#indexes[distance & 0xffff];
+      const target = hit < data.length && data[hit] === distance
+        ? hit / STRIDE
+        : code.indexAt(ranges[0].address + distance);
+      if (target < 0) continue;
+      data[at + 1] = info & ~(7 << 8) | LOCAL_TARGET << 8;
+      data[at + 3] = target;
+    }
+    this.#start = this.#end;
+    this.#rangeStarts.length = 0;
     return code;
   }
 }

@@ -20,7 +20,7 @@ import {
 } from "./instructions.ts";
 
 const { Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind, Register, RegisterExt } = iced;
-const MAX_LENGTH = 15, LOCK = 0xf0;
+const MAX_LENGTH = 15, LOCK = 0xf0, RET = 0xc3, CALL = 0xe8;
 const RELATIVE_TABLE: TableLayout = { entrySize: 4, signed: true, scale: 1, base: "table" };
 
 /** What a displacement is relative to. */
@@ -253,6 +253,9 @@ export const X86_64: Architecture = {
   name: "x86-64",
   tableLayouts: [RELATIVE_TABLE, POINTER_TABLE],
   scan,
+  // Five bytes from the end would be the opcode of a call or jump whose displacement ends in the same byte.
+  endsInReturn: ({ bytes }, offset, size) =>
+    bytes[offset + size - 1] === RET && (bytes[offset + size - 5] & 0xfe) !== CALL,
   jumpTable,
   format,
 };

@@ -3,9 +3,10 @@ import { type DebugInfo, openDebugInfo } from "../dwarf/debug_info.ts";
 import { SourceTexts } from "../dwarf/source_texts.ts";
 import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf, SHT_SYMTAB } from "../elf/elf_file.ts";
 import { functionSymbolNames } from "../elf/symbol_table.ts";
-import { HotlensError } from "../io/error.ts";
+import { HotlensError, systemError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { openInput, type Source, sourceName } from "../io/input.ts";
+import { MAX_FILE_BYTES } from "../io/limits.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { Table } from "../table/table.ts";
 import { BinaryFunction } from "./binary_function.ts";
@@ -130,6 +131,12 @@ export class Binary {
   }
 }
 
+const E_MACHINE_OFFSET = 18;
+const ARCHITECTURES: Record<number, () => Promise<Architecture>> = {
+  [EM_X86_64]: async () => (await import("../arch/x86_64.ts")).X86_64,
+  [EM_AARCH64]: async () => (await import("../arch/aarch64.ts")).AARCH64,
+};
+
 /** Other values of `e_machine` that people profile on. */
 const MACHINES: Record<number, string> = {
   8: "MIPS",
@@ -153,18 +160,21 @@ const MACHINES: Record<number, string> = {
 export async function loadBinary(source: Source, options: LoadBinaryOptions = {}): Promise<Binary> {
   await using input = await openInput(source, options);
   if (!isElf(input.head)) throw wrongContent("an ELF binary", input.head, input.name);
-  return await binaryOf(new ElfFile(await input.bytes(), input.name), options);
+  // `readFile` works on another thread, so the decoder loads meanwhile, and several binaries are read at once.
+  const { name, path, size } = input;
+  const reading = path && size! <= MAX_FILE_BYTES
+    ? Deno.readFile(path).catch((error) => Promise.reject(systemError(error, "read", name)))
+    : input.bytes();
+  const [bytes] = await Promise.all([reading, ARCHITECTURES[input.head[E_MACHINE_OFFSET]]?.()]);
+  return await binaryOf(new ElfFile(bytes, name), options);
 }
 
 export async function binaryOf(elf: ElfFile, options: LoadBinaryOptions = {}): Promise<Binary> {
   const { type, machine } = elf.header;
   if (type !== ET_EXEC && type !== ET_DYN) throw wrongContent("a linked program or shared object", elf.bytes, elf.name);
-  if (machine !== EM_X86_64 && machine !== EM_AARCH64) {
+  if (!ARCHITECTURES[machine]) {
     const found = MACHINES[machine] ?? `machine ${machine}`;
     throw new HotlensError(`expected code for x86-64 or AArch64, found code for ${found}`, { file: elf.name });
   }
-  const architecture = machine === EM_X86_64
-    ? (await import("../arch/x86_64.ts")).X86_64
-    : (await import("../arch/aarch64.ts")).AARCH64;
-  return new Binary(elf, architecture, options);
+  return new Binary(elf, await ARCHITECTURES[machine](), options);
 }

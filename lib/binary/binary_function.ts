@@ -40,6 +40,7 @@ export interface CodeBlockRow {
 }
 
 const NOTHING: ReadonlyMap<number, never> = new Map<number, never>();
+const NO_LEADERS: readonly number[] = [];
 /** How many tail calls are followed to learn whether a function returns. */
 const MAX_TAIL_CALL_DEPTH = 8;
 
@@ -59,6 +60,16 @@ export class BinaryFunction {
   readonly binary: Surroundings;
   /** @internal */
   readonly fragments: readonly Fragment[];
+  /** In bytes, with all fragments. */
+  readonly size: number = 0;
+  /** @internal Its index among the binary's functions. */
+  readonly id: number;
+  /** @internal */
+  readonly start: number;
+  /** @internal */
+  readonly isPlt: boolean;
+  /** @internal Whether its name is made up from its address, and so means nothing in another build. */
+  readonly isUnnamed: boolean;
   #name: string | undefined;
   #code: Instructions | undefined;
   #graph: FlowGraph | undefined;
@@ -69,6 +80,11 @@ export class BinaryFunction {
   constructor(binary: Surroundings, fragments: readonly Fragment[]) {
     this.binary = binary;
     this.fragments = fragments;
+    this.id = fragments[0].owner;
+    this.start = fragments[0].address;
+    this.isPlt = fragments[0].origin === "plt";
+    this.isUnnamed = fragments[0].origin === "unnamed";
+    for (const { size } of fragments) this.size += size;
   }
 
   /** Its name in the symbol table. A PLT stub is `name@PLT`, and code without a symbol `sub_ADDRESS`. */
@@ -97,11 +113,6 @@ export class BinaryFunction {
     return this.binary.image.elf.formatAddress(this.start);
   }
 
-  /** In bytes, with all fragments. */
-  get size(): number {
-    return this.fragments.reduce((sum, { size }) => sum + size, 0);
-  }
-
   /** A hash of its code, in hex, which moving it or what it refers to does not change. It may differ between releases. */
   get hash(): string {
     return `0x${this.codeHash.toString(16).padStart(14, "0")}`;
@@ -109,9 +120,12 @@ export class BinaryFunction {
 
   /** The functions that it calls or tail-calls directly, each once, in the order of its code. */
   callees(): BinaryFunction[] {
-    const callees = new Set<BinaryFunction | undefined>();
-    for (let i = 0; i < this.code.length; i++) if (this.code.flow(i) >= Flow.Call) callees.add(this.calleeAt(i));
-    return [...callees].filter((callee) => callee !== undefined);
+    const { code } = this, callees = new Set<BinaryFunction>();
+    for (let i = 0; i < code.length; i++) {
+      const callee = code.flow(i) >= Flow.Call ? this.calleeAt(i) : undefined;
+      if (callee) callees.add(callee);
+    }
+    return [...callees];
   }
 
   /** Its control-flow graph. */
@@ -135,26 +149,6 @@ export class BinaryFunction {
     return { name: this.name, symbol: this.symbol, address: this.address, size: this.size };
   }
 
-  /** @internal Its index among the binary's functions. */
-  get id(): number {
-    return this.fragments[0].owner;
-  }
-
-  /** @internal */
-  get start(): number {
-    return this.fragments[0].address;
-  }
-
-  /** @internal */
-  get isPlt(): boolean {
-    return this.fragments[0].origin === "plt";
-  }
-
-  /** @internal Whether its name is made up from its address, and so means nothing in another build. */
-  get isUnnamed(): boolean {
-    return this.fragments[0].origin === "unnamed";
-  }
-
   /** @internal */
   get code(): Instructions {
     return this.#code ??= this.binary.image.architecture.scan(this.binary.image, this.fragments);
@@ -168,6 +162,11 @@ export class BinaryFunction {
   /** @internal */
   get graph(): FlowGraph {
     return this.#graph ??= this.#buildGraph();
+  }
+
+  /** @internal The graph, not kept: most are needed once, and keeping them all costs more than building a few again. */
+  passingGraph(): FlowGraph {
+    return this.#graph ?? this.#buildGraph();
   }
 
   /** @internal The function that an instruction calls or jumps away to, where the code shows it. */
@@ -222,7 +221,7 @@ export class BinaryFunction {
     return new FlowGraph(code, {
       tables: jumps.length > 0 && !this.isPlt ? findJumpTables(image, code, jumps) : NOTHING,
       pads: pads ?? NOTHING,
-      leaders: leaders.filter((leader) => leader >= 0),
+      leaders: leaders.length > 0 ? leaders.filter((leader) => leader >= 0) : NO_LEADERS,
       returns: (call) => this.#comesBack(call, 0),
     });
   }
@@ -234,15 +233,19 @@ export class BinaryFunction {
   }
 
   #canReturn(depth: number): boolean {
-    if (this.isPlt) return !isKnownNoReturn(this.symbol);
+    if (isKnownNoReturn(this.symbol)) return false;
+    if (this.isPlt) return true;
+    // Most callees end in a return, which saves decoding them.
+    const [{ fileOffset, size }] = this.fragments, { image } = this.binary;
+    if (!this.#code && image.architecture.endsInReturn(image, fileOffset, size)) return true;
     const { code } = this;
     // Cycles of tail calls are taken to return.
     this.#returns = true;
     for (let i = code.length - 1; i >= 0; i--) {
       const flow = code.flow(i);
-      if (flow === Flow.Return || flow === Flow.Invalid) return !isKnownNoReturn(this.symbol);
+      if (flow === Flow.Return || flow === Flow.Invalid) return true;
       const leaves = flow === Flow.IndirectJump || (flow >= Flow.Branch && flow <= Flow.Jump && code.jumpTarget(i) < 0);
-      if (leaves && this.#comesBack(i, depth)) return !isKnownNoReturn(this.symbol);
+      if (leaves && this.#comesBack(i, depth)) return true;
     }
     // Hand-written code may run on into the next function.
     const last = code.flow(code.rangeStarts[1] - 1);

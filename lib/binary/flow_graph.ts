@@ -1,5 +1,5 @@
 import { Flow, type Instructions } from "../arch/instructions.ts";
-import { lastAtMost } from "../io/search.ts";
+import { lastIndexAtMost } from "../io/search.ts";
 
 /** How control gets from one block to the next. */
 export type EdgeKind = "fallthrough" | "taken" | "indirect" | "exception";
@@ -25,48 +25,62 @@ export class FlowGraph {
   readonly facts: FlowFacts;
   readonly blockCount: number;
   /** Each block's first instruction, and then the number of instructions. */
-  readonly starts: number[] = [];
+  readonly starts: readonly number[];
   /** Each block's first edge, and then the number of edges. A taken edge comes before the fall-through. */
-  readonly edgeStarts: number[] = [];
-  readonly sources: number[] = [];
-  readonly targets: number[] = [];
-  readonly kinds: EdgeKind[] = [];
+  readonly edgeStarts: readonly number[];
+  readonly sources: readonly number[];
+  readonly targets: readonly number[];
+  readonly kinds: readonly EdgeKind[];
   #incoming: number[][] | undefined;
+  #inDegrees: number[] | undefined;
 
   constructor(code: Instructions, facts: FlowFacts) {
     this.code = code;
     this.facts = facts;
-    const marks = scratchMarks(code.length + 1), jumpTargets: number[] = [];
+    const marks = scratchMarks(code.length + 1), { starts, edgeStarts, sources, targets, kinds } = DRAFT;
     for (let i = 0; i < code.length; i++) {
       if (code.flow(i) < Flow.Branch) continue;
-      const target = code.jumpTarget(i);
-      jumpTargets.push(target);
       marks[i + 1] = 1;
-      if (target >= 0) marks[target] = 1;
+      if (code.jumpTarget(i) >= 0) marks[code.jumpTarget(i)] = 1;
     }
-    for (const leaders of [code.rangeStarts, facts.leaders, facts.pads.values(), ...facts.tables.values()]) {
-      for (const leader of leaders) marks[leader] = 1;
-    }
+    for (const leader of code.rangeStarts) marks[leader] = 1;
+    for (const leader of facts.leaders) marks[leader] = 1;
+    facts.pads.forEach((pad) => marks[pad] = 1);
+    facts.tables.forEach((cases) => cases.forEach((leader) => marks[leader] = 1));
     // From here on a leader's mark is its block.
-    for (let i = 0; i <= code.length; i++) if (marks[i]) marks[i] = this.starts.push(i) - 1;
-    this.blockCount = this.starts.length - 1;
-    for (let block = 0, jump = 0; block < this.blockCount; block++) {
-      this.edgeStarts.push(this.targets.length);
-      const last = this.last(block), flow = code.flow(last), target = flow >= Flow.Branch ? jumpTargets[jump++] : -1;
+    let blocks = 0, edges = 0;
+    for (let i = 0; i <= code.length; i++) {
+      if (!marks[i]) continue;
+      starts[blocks] = i;
+      marks[i] = blocks++;
+    }
+    this.starts = starts.slice(0, blocks);
+    this.blockCount = blocks - 1;
+    const add = (source: number, target: number, kind: EdgeKind) => {
+      sources[edges] = source;
+      targets[edges] = target;
+      kinds[edges++] = kind;
+    };
+    for (let block = 0; block < this.blockCount; block++) {
+      edgeStarts[block] = edges;
+      const last = this.last(block), flow = code.flow(last), target = code.jumpTarget(last);
       const fallsThrough = flow < Flow.Jump && code.hasNext(last) && !this.#endsInDeadCall(block);
-      if (target >= 0 && !(fallsThrough && target === last + 1)) this.#add(block, marks[target], "taken");
-      if (fallsThrough) this.#add(block, block + 1, "fallthrough");
+      if (target >= 0 && !(fallsThrough && target === last + 1)) add(block, marks[target], "taken");
+      if (fallsThrough) add(block, block + 1, "fallthrough");
       if (flow === Flow.IndirectJump) {
-        for (const target of new Set(facts.tables.get(last))) this.#add(block, marks[target], "indirect");
+        for (const target of new Set(facts.tables.get(last))) add(block, marks[target], "indirect");
       }
-      for (let i = this.starts[block]; facts.pads.size > 0 && i <= last; i++) {
+      for (let i = starts[block]; facts.pads.size > 0 && i <= last; i++) {
         const pad = facts.pads.get(i);
-        if (pad !== undefined && this.targets.indexOf(marks[pad], this.edgeStarts[block]) < 0) {
-          this.#add(block, marks[pad], "exception");
-        }
+        if (pad === undefined || targets.slice(edgeStarts[block], edges).includes(marks[pad])) continue;
+        add(block, marks[pad], "exception");
       }
     }
-    this.edgeStarts.push(this.targets.length);
+    edgeStarts[this.blockCount] = edges;
+    this.edgeStarts = edgeStarts.slice(0, blocks);
+    this.sources = sources.slice(0, edges);
+    this.targets = targets.slice(0, edges);
+    this.kinds = kinds.slice(0, edges);
   }
 
   get edgeCount(): number {
@@ -88,8 +102,7 @@ export class FlowGraph {
 
   /** The block that holds an instruction. */
   blockOf(instruction: number): number {
-    const { starts } = this;
-    return lastAtMost(this.blockCount, (block) => starts[block], instruction);
+    return lastIndexAtMost(this.starts, instruction, 0, this.blockCount);
   }
 
   /** The edge between two blocks, or -1. */
@@ -129,7 +142,7 @@ export class FlowGraph {
       code.jumpTarget(jump) >= 0 && code.rangeOf(code.jumpTarget(jump)) === code.rangeOf(start);
     return block > 0 && code.flow(start) === Flow.Jump && code.flow(start - 1) === Flow.Branch &&
       code.hasNext(start - 1) && staysHere(start) && staysHere(start - 1) &&
-      this.incoming(block).length === 1 && !this.facts.leaders.includes(start);
+      this.#inDegree(block) === 1 && !this.facts.leaders.includes(start);
   }
 
   /** Whether an indirect jump has no known targets while some code has no known way in. */
@@ -150,10 +163,12 @@ export class FlowGraph {
     return false;
   }
 
-  #add(source: number, target: number, kind: EdgeKind): void {
-    this.sources.push(source);
-    this.targets.push(target);
-    this.kinds.push(kind);
+  #inDegree(block: number): number {
+    if (!this.#inDegrees) {
+      this.#inDegrees = new Array(this.blockCount).fill(0);
+      for (const target of this.targets) this.#inDegrees[target]++;
+    }
+    return this.#inDegrees[block];
   }
 
   #endsInDeadCall(block: number): boolean {
@@ -163,6 +178,8 @@ export class FlowGraph {
   }
 }
 
+/** Graphs are drafted here and then copied, so that none keeps the slack of a growing array. */
+const DRAFT = { starts: [0], edgeStarts: [0], sources: [0], targets: [0], kinds: ["taken"] as EdgeKind[] };
 let marks = new Int32Array(1024);
 
 function scratchMarks(length: number): Int32Array {

@@ -3,7 +3,7 @@ import { Flow, Operand } from "../arch/instructions.ts";
 import { type Section, SHF_ALLOC, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
 import { STB_GLOBAL, STB_LOCAL, STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_SECTION } from "../elf/symbol_table.ts";
 import type { NameTable } from "../io/name_table.ts";
-import { lastAtMost } from "../io/search.ts";
+import { lastAtMost, lastIndexAtMost } from "../io/search.ts";
 import type { Image } from "./image.ts";
 
 /** A name for an address in code. */
@@ -27,7 +27,7 @@ export interface Fragment {
   readonly fileOffset: number;
   readonly origin: "symbol" | "plt" | "unnamed";
   /** The preferred name first, then aliases, then further entry points. */
-  readonly symbols: CodeSymbol[];
+  symbols: readonly CodeSymbol[];
   /** The index of the function that it belongs to. */
   owner: number;
 }
@@ -42,6 +42,7 @@ export interface CodeLayout {
 }
 
 const PLT_SECTION = /^\.(plt|plt\.sec|plt\.got|iplt)$/;
+const NO_SYMBOLS: readonly CodeSymbol[] = [];
 const DOLLAR = 36, DOT = 46, LETTER_L = 76;
 
 export function cutCode(image: Image, names: NameTable): CodeLayout {
@@ -54,12 +55,9 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
     made.push(attach(fragment, { ...symbol, fragment: undefined }));
     return fragment;
   };
-  const bySection = Map.groupBy(symbols, ({ address }) => {
-    const section = sections[lastAtMost(sections.length, (i) => sections[i].address, address)];
-    return section && address < section.address + section.size ? section : undefined;
-  });
+  const firstFrom = (address: number) => lastAtMost(symbols.length, (i) => symbols[i].address, address - 1) + 1;
   for (const section of sections) {
-    const own = bySection.get(section) ?? [], end = section.address + section.size;
+    const end = section.address + section.size, own = symbols.slice(firstFrom(section.address), firstFrom(end));
     if (PLT_SECTION.test(section.name)) {
       for (const { address, size, name } of pltStubs(image, section)) {
         fragments.push(add(section, address, size, "plt", name));
@@ -67,9 +65,10 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
       continue;
     }
     const named = cutSection(image, section, own), unnamed: Fragment[] = [];
-    for (const { address, size } of image.frames.values()) {
-      if (address < section.address || address + size > end) continue;
-      const previous = named[lastAtMost(named.length, (i) => named[i].address, address + size - 1)];
+    const starts = new Float64Array(named.length);
+    named.forEach(({ address }, i) => starts[i] = address);
+    for (const { address, size } of image.frames.between(section.address, end)) {
+      const previous = named[lastIndexAtMost(starts, address + size - 1)];
       if (previous && previous.address + previous.size > address) continue;
       unnamed.push(add(section, address, size, "unnamed", `sub_${elf.formatAddress(address).slice(2)}`));
     }
@@ -84,12 +83,21 @@ function isCode({ flags, type, size }: Section): boolean {
 }
 
 function newFragment(section: Section, address: number, size: number, origin: Fragment["origin"]): Fragment {
-  return { address, size, fileOffset: section.offset + address - section.address, origin, symbols: [], owner: -1 };
+  return {
+    address,
+    size,
+    fileOffset: section.offset + address - section.address,
+    origin,
+    symbols: NO_SYMBOLS,
+    owner: -1,
+  };
 }
 
 function attach(fragment: Fragment, symbol: CodeSymbol): CodeSymbol {
   symbol.fragment = fragment;
-  fragment.symbols.push(symbol);
+  // Nearly all have one symbol, and `push` would make room for sixteen.
+  if (fragment.symbols.length === 0) fragment.symbols = [symbol];
+  else (fragment.symbols as CodeSymbol[]).push(symbol);
   return symbol;
 }
 
@@ -146,12 +154,11 @@ function cutSection({ frames }: Image, section: Section, symbols: readonly CodeS
   if (current?.size === 0) current.size = end - current.address;
   // In a stripped file the gap after a symbol with no size holds other functions.
   const guessed = fragments.filter(({ address, symbols }) =>
-    symbols.every(({ size }) => size === 0) && !frames.has(address)
+    symbols.every(({ size }) => size === 0) && !frames.get(address)
   );
-  const starts = guessed.length > 0 ? Float64Array.from(frames.keys()).sort() : [];
   for (const fragment of guessed) {
-    const next = starts[lastAtMost(starts.length, (i) => starts[i], fragment.address) + 1] ?? Infinity;
-    fragment.size = Math.min(fragment.size, next - fragment.address);
+    const [next] = frames.between(fragment.address, end);
+    if (next) fragment.size = Math.min(fragment.size, next.address - fragment.address);
   }
   return fragments;
 }

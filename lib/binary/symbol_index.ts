@@ -1,11 +1,12 @@
 import { STB_LOCAL } from "../elf/symbol_table.ts";
 import { NameTable } from "../io/name_table.ts";
-import { lastAtMost } from "../io/search.ts";
+import { lastIndexAtMost } from "../io/search.ts";
 import { fragmentParent } from "../symbols/suffix.ts";
 import { type CodeSymbol, cutCode, type Fragment } from "./fragments.ts";
 import type { Image } from "./image.ts";
 
-const DOT = 46;
+const DOT = 46, ZERO = 48, NINE = 57;
+const LONGEST_SUFFIX = ".localalias".length;
 
 /** Finds code by address and by name, in BOLT's spelling too: `name/N` is the Nth local of that name by address. */
 export class SymbolIndex {
@@ -16,18 +17,20 @@ export class SymbolIndex {
   readonly groups: Fragment[][] = [];
   readonly #starts: Float64Array;
   /** By name id, in address order. Those without a fragment are variables. */
-  readonly #symbols: CodeSymbol[][];
+  readonly #symbols: (readonly CodeSymbol[])[];
 
   constructor(image: Image) {
     const { fragments, symbols, namesakes } = cutCode(image, this.names);
     this.fragments = fragments;
     this.#starts = new Float64Array(fragments.map(({ address }) => address));
     this.#symbols = new Array(this.names.size);
+    const several = new Map<number, CodeSymbol[]>();
     for (const symbol of symbols.concat(namesakes)) {
-      if (this.#symbols[symbol.nameId]) this.#symbols[symbol.nameId].push(symbol);
-      else this.#symbols[symbol.nameId] = [symbol];
+      const { nameId, fragment } = symbol, known = this.#symbols[nameId];
+      if (known) several.getOrInsertComputed(nameId, () => [...known]).push(symbol);
+      else this.#symbols[nameId] = fragment?.symbols.length === 1 ? fragment.symbols : [symbol];
     }
-    for (const { nameId } of namesakes) this.#symbols[nameId].sort((a, b) => a.address - b.address);
+    for (const [nameId, list] of several) this.#symbols[nameId] = list.sort((a, b) => a.address - b.address);
     const parents = fragments.map((fragment) => this.#parent(fragment));
     fragments.forEach((fragment, i) => parents[i] ?? (fragment.owner = this.groups.push([fragment]) - 1));
     fragments.forEach((fragment, i) => {
@@ -39,7 +42,7 @@ export class SymbolIndex {
   }
 
   fragmentAt(address: number): Fragment | undefined {
-    const starts = this.#starts, fragment = this.fragments[lastAtMost(starts.length, (i) => starts[i], address)];
+    const starts = this.#starts, fragment = this.fragments[lastIndexAtMost(starts, address)];
     return fragment && address < fragment.address + fragment.size ? fragment : undefined;
   }
 
@@ -47,6 +50,15 @@ export class SymbolIndex {
   named(nameId: number): readonly CodeSymbol[] {
     const symbols = this.#symbols[nameId] ?? [];
     return symbols.length === 1 && symbols[0].fragment ? symbols : symbols.filter(({ fragment }) => fragment);
+  }
+
+  /** Whether a name may end in a compiler's suffix. Only its last bytes are looked at, and no string is made. */
+  hasSuffix(nameId: number): boolean {
+    const { pool } = this.names, start = this.names.start(nameId);
+    let at = this.names.end(nameId) - 1;
+    while (at > start && pool[at] >= ZERO && pool[at] <= NINE) at--;
+    for (const first = Math.max(start, at - LONGEST_SUFFIX); at > first; at--) if (pool[at] === DOT) return true;
+    return false;
   }
 
   /** Takes `name`, `name/N` or `name/file/N`. Unlike BOLT it also takes the bare name of a local that is unique. */
@@ -59,6 +71,12 @@ export class SymbolIndex {
     if (name === undefined) return undefined;
     const symbol = this.#locals(this.names.find(name), file)[Number(ordinal) - 1];
     return symbol?.fragment && symbol;
+  }
+
+  /** Like `resolve`, but makes no string of a name that is a global's. */
+  resolveIn(spellings: NameTable, id: number): CodeSymbol | undefined {
+    const exact = this.named(this.names.findBytes(spellings.pool, spellings.start(id), spellings.end(id)));
+    return exact.length === 1 ? exact[0] : this.resolve(spellings.name(id));
   }
 
   /** The short spelling that perf2bolt writes, or with `withFile` the one that BOLT's own output needs. */
@@ -78,7 +96,7 @@ export class SymbolIndex {
   /** The function that a `.cold` fragment was split from: the one in its own file, or else the only candidate. */
   #parent(fragment: Fragment): Fragment | undefined {
     const [own] = fragment.symbols;
-    if (!this.names.bytes(own.nameId).includes(DOT)) return undefined;
+    if (!this.hasSuffix(own.nameId)) return undefined;
     const name = fragmentParent(this.names.name(own.nameId));
     if (name === undefined) return undefined;
     const candidates = this.named(this.names.find(name)).filter((symbol) => symbol.fragment !== fragment);

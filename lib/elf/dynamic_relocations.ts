@@ -1,3 +1,4 @@
+import { lastAtMost } from "../io/search.ts";
 import { type ElfFile, SHF_ALLOC, SHT_RELA } from "./elf_file.ts";
 import { SHN_UNDEF, SymbolTable } from "./symbol_table.ts";
 
@@ -6,8 +7,10 @@ const ENTRY_SIZE = 24;
 /** What the dynamic linker will store in the image. lld leaves these places zero in the file. */
 export class DynamicRelocations {
   readonly #elf: ElfFile;
-  /** From the address of a place to the file offset of its relocation. */
-  readonly #entries = new Map<number, number>();
+  /** Entries are found by bisection, since linkers sort the many relative ones. These are the sorted starts of the tables. */
+  readonly #stretches: { offset: number; count: number }[] = [];
+  /** From the address of a place to the file offset of its relocation, for the rest. */
+  readonly #others = new Map<number, number>();
   #symbols: SymbolTable | undefined;
 
   constructor(elf: ElfFile) {
@@ -15,21 +18,23 @@ export class DynamicRelocations {
     for (const { type, flags, offset, size, link } of elf.sections) {
       if (type !== SHT_RELA || !(flags & SHF_ALLOC)) continue;
       if (link > 0 && elf.sections[link]) this.#symbols ??= new SymbolTable(elf, elf.sections[link]);
-      for (let at = offset; at + ENTRY_SIZE <= offset + size; at += ENTRY_SIZE) {
-        this.#entries.set(elf.addressAt(at), at);
-      }
+      const end = offset + size - size % ENTRY_SIZE;
+      let at = Math.min(offset + ENTRY_SIZE, end);
+      while (at < end && elf.addressAt(at) > elf.addressAt(at - ENTRY_SIZE)) at += ENTRY_SIZE;
+      this.#stretches.push({ offset, count: (at - offset) / ENTRY_SIZE });
+      for (; at < end; at += ENTRY_SIZE) this.#others.set(elf.addressAt(at), at);
     }
   }
 
   /** The symbol whose address a place receives, as a slot of the global offset table does. */
   symbolAt(address: number): string | undefined {
-    const index = this.#symbolIndex(this.#entries.get(address));
+    const index = this.#symbolIndex(this.#entry(address));
     return index > 0 ? this.#symbols!.name(index) : undefined;
   }
 
   /** The link-time address that the pointer at a place will hold, or -1 if it leads out of this file. */
   pointerAt(address: number): number {
-    const entry = this.#entries.get(address);
+    const entry = this.#entry(address);
     if (entry === undefined) {
       const offset = this.#elf.fileOffset(address, 8);
       return offset < 0 ? -1 : this.#elf.addressAt(offset);
@@ -37,6 +42,14 @@ export class DynamicRelocations {
     const index = this.#symbolIndex(entry), addend = this.#elf.addressAt(entry + 16);
     if (index === 0) return addend;
     return this.#symbols!.sectionIndex(index) === SHN_UNDEF ? -1 : this.#symbols!.address(index) + addend;
+  }
+
+  #entry(address: number): number | undefined {
+    for (const { offset, count } of this.#stretches) {
+      const at = offset + ENTRY_SIZE * lastAtMost(count, (i) => this.#elf.addressAt(offset + i * ENTRY_SIZE), address);
+      if (at >= offset && this.#elf.addressAt(at) === address) return at;
+    }
+    return this.#others.get(address);
   }
 
   #symbolIndex(entry: number | undefined): number {

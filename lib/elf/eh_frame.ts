@@ -1,6 +1,7 @@
 /** The unwind tables, as far as they tell where functions lie and where exceptions land (Linux Standard Base, 10.6). */
 import { ByteReader } from "../io/byte_reader.ts";
 import { HotlensError } from "../io/error.ts";
+import { lastIndexAtMost } from "../io/search.ts";
 import type { ElfFile } from "./elf_file.ts";
 
 const DW_EH_PE_omit = 0xff, DW_EH_PE_pcrel = 0x10;
@@ -11,6 +12,41 @@ export interface Frame {
   size: number;
   /** The address of its exception table, or 0. */
   exceptionTable: number;
+}
+
+/** The frame description entries by address, in columns: a large program has one for each of its functions. */
+export class Frames {
+  readonly #addresses: Float64Array;
+  readonly #order: Int32Array;
+  readonly #fields: readonly number[];
+
+  /** `fields` has the address, the size and the exception table of each. */
+  constructor(fields: readonly number[]) {
+    const order = Array.from({ length: fields.length / 3 }, (_, i) => i * 3).sort((a, b) => fields[a] - fields[b]);
+    this.#fields = fields;
+    this.#order = new Int32Array(order);
+    this.#addresses = new Float64Array(order.map((at) => fields[at]));
+  }
+
+  /** The entry that starts at an address. */
+  get(address: number): Frame | undefined {
+    const index = lastIndexAtMost(this.#addresses, address);
+    return index >= 0 && this.#addresses[index] === address ? this.#at(index) : undefined;
+  }
+
+  /** The entries that lie wholly in a range, one for each address. */
+  *between(start: number, end: number): Generator<Frame> {
+    const addresses = this.#addresses;
+    for (let i = lastIndexAtMost(addresses, start - 1) + 1; i < addresses.length && addresses[i] < end; i++) {
+      const frame = this.#at(i);
+      if (frame.address + frame.size <= end && addresses[i + 1] !== frame.address) yield frame;
+    }
+  }
+
+  #at(index: number): Frame {
+    const at = this.#order[index], fields = this.#fields;
+    return { address: fields[at], size: fields[at + 1], exceptionTable: fields[at + 2] };
+  }
 }
 
 /** Exceptions thrown by calls in `start..end` land at `pad`. */
@@ -68,9 +104,9 @@ function readCie(reader: ByteReader): Encodings {
 }
 
 /** The entries of `.eh_frame` by address. Damage ends the list with a warning, since symbols may do without it. */
-export function readFrames(elf: ElfFile, warn: (message: string) => void): Map<number, Frame> {
-  const frames = new Map<number, Frame>(), cies = new Map<number, Encodings>(), section = elf.section(".eh_frame");
-  if (!section) return frames;
+export function readFrames(elf: ElfFile, warn: (message: string) => void): Frames {
+  const fields: number[] = [], cies = new Map<number, Encodings>(), section = elf.section(".eh_frame");
+  if (!section) return new Frames(fields);
   try {
     for (const reader = elf.reader(section); reader.remaining >= 4;) {
       const start = reader.position, length = reader.u32();
@@ -81,7 +117,7 @@ export function readFrames(elf: ElfFile, warn: (message: string) => void): Map<n
         const address = readEncoded(reader, cie.address, section.address), size = readFormat(reader, cie.address & 15);
         const hasTable = cie.exceptionTable !== DW_EH_PE_omit && reader.uleb() > 0;
         const exceptionTable = hasTable ? readEncoded(reader, cie.exceptionTable, section.address) : 0;
-        if (size > 0) frames.set(address, { address, size, exceptionTable });
+        if (size > 0) fields.push(address, size, exceptionTable);
       }
       reader.seek(start + 4 + length);
     }
@@ -89,7 +125,7 @@ export function readFrames(elf: ElfFile, warn: (message: string) => void): Map<n
     if (!(error instanceof HotlensError)) throw error;
     warn(`${error.message}; the rest of .eh_frame is ignored`);
   }
-  return frames;
+  return new Frames(fields);
 }
 
 /** The call sites that have a landing pad, from the table in `.gcc_except_table`; those before any damage. */

@@ -96,8 +96,8 @@ export class ElfFile {
 
   /** Reads the 64-bit address stored at a file offset, and takes `base` from it. */
   addressAt(offset: number): number {
-    const high = this.view.getUint32(offset + 4, true);
-    return (high - this.#baseHigh) * 2 ** 32 + this.view.getUint32(offset, true);
+    const high = this.view.getUint32(offset + 4, true) - this.#baseHigh, low = this.view.getUint32(offset, true);
+    return joinHalves(high, low);
   }
 
   /** An address in full, as tables and JSON show it. */
@@ -212,6 +212,11 @@ export class ElfFile {
     if (method === ELFCOMPRESS_ZSTD) return inflateZstd(packed, size, place);
     throw new HotlensError(`section ${section.name} is compressed by the unknown method ${method}`, place);
   }
+}
+
+/** The plain case does no floating-point arithmetic, whose results V8 would box in every object that holds one. */
+export function joinHalves(high: number, low: number): number {
+  return high === 0 && low < 2 ** 31 ? low | 0 : high * 2 ** 32 + low;
 }
 
 /** The NUL-terminated string at an offset of a string table; empty if the offset lies outside. */

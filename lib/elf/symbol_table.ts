@@ -1,4 +1,4 @@
-import { type ElfFile, type Section, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
+import { type ElfFile, joinHalves, type Section, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
 
 export const STT_NOTYPE = 0, STT_OBJECT = 1, STT_FUNC = 2, STT_SECTION = 3, STT_FILE = 4, STT_TLS = 6;
 export const STT_GNU_IFUNC = 10;
@@ -47,7 +47,7 @@ export class SymbolTable {
 
   size(index: number): number {
     const at = this.#start + index * ENTRY_SIZE + 16, { view } = this.#elf;
-    return view.getUint32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
+    return joinHalves(view.getUint32(at + 4, true), view.getUint32(at, true));
   }
 
   /** Whether the symbol is a function that this file defines. */

@@ -1,7 +1,8 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { mix } from "../io/hash.ts";
-import type { Match, Matcher, Matching, SideName } from "./matching.ts";
+import { affordable } from "./contest.ts";
+import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { calleeToken } from "./tokens.ts";
 
 /**
@@ -21,13 +22,13 @@ export function byHash(): Matcher {
   return {
     name: "hash",
     match(before, after, matched): Iterable<Match> {
-      const hasCode = (fn: BinaryFunction) => !fn.isPlt, byCode = (fn: BinaryFunction) => fn.codeHash;
       if (before.length === 0 || after.length === 0) return [];
-      const candidates = Map.groupBy(after.filter(hasCode), byCode), matches: Match[] = [];
-      for (const [hash, own] of Map.groupBy(before.filter(hasCode), byCode)) {
+      const pools = worthHashing({ before, after }, matched), byCode = (fn: BinaryFunction) => fn.codeHash;
+      const candidates = Map.groupBy(pools.after, byCode), matches: Match[] = [];
+      for (const [hash, own] of Map.groupBy(pools.before, byCode)) {
+        if (!candidates.has(hash)) continue;
         // Equal instructions that call different functions are different code.
-        const theirs = Map.groupBy(candidates.get(hash) ?? [], (fn) => calleeHash(fn, "after", matched));
-        if (theirs.size === 0) continue;
+        const theirs = Map.groupBy(candidates.get(hash)!, (fn) => calleeHash(fn, "after", matched));
         for (const [callees, twins] of Map.groupBy(own, (fn) => calleeHash(fn, "before", matched))) {
           const partners = theirs.get(callees);
           if (twins.length === 1 && partners?.length === 1) {
@@ -38,6 +39,25 @@ export function byHash(): Matcher {
       return matches;
     },
   };
+}
+
+type Lists = Record<SideName, readonly BinaryFunction[]>;
+
+const NOTABLE_SHARE = 1e-4;
+
+/** In a large program, cold code is decoded only where it is as long as an unmatched function of notable cost. */
+function worthHashing(lists: Lists, matched: Matching): Lists {
+  const sizes = new Set(
+    SIDES.flatMap((side) =>
+      lists[side].filter((fn) => matched[side].cost(fn) >= NOTABLE_SHARE * (matched[side].costs?.total ?? Infinity))
+        .map(({ size }) => size)
+    ),
+  );
+  const [before, after] = SIDES.map((side) => {
+    const cheap = new Set(affordable(lists[side], side, matched));
+    return lists[side].filter((fn) => !fn.isPlt && (cheap.has(fn) || sizes.has(fn.size)));
+  });
+  return { before, after };
 }
 
 /** A few instructions may be equal by chance. */

@@ -1,7 +1,7 @@
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { CodeSymbol } from "../binary/fragments.ts";
-import type { Match, Matcher } from "./matching.ts";
+import type { Match, Matcher, MatchingSide } from "./matching.ts";
 
 /**
  * Matches functions that share a symbol, by any alias. Locals with one name are told apart by their source file, and
@@ -20,7 +20,7 @@ export function byName(): Matcher {
   return {
     name: "name",
     *match(before, after, matched): Iterable<Match> {
-      const old = new NamedSide(matched.before.binary, before), current = new NamedSide(matched.after.binary, after);
+      const old = new NamedSide(matched.before, before), current = new NamedSide(matched.after, after);
       const { names } = old.binary.symbols, currentNames = current.binary.symbols.names;
       for (let id = 0; id < names.size; id++) {
         const currentId = currentNames.findBytes(names.pool, names.start(id), names.end(id));
@@ -35,10 +35,12 @@ export function byName(): Matcher {
 
 class NamedSide {
   readonly binary: Binary;
+  readonly #costs: MatchingSide["costs"];
   readonly #isOpen: Uint8Array;
   #files: Set<string> | undefined;
 
-  constructor(binary: Binary, unmatched: readonly BinaryFunction[]) {
+  constructor({ binary, costs }: MatchingSide, unmatched: readonly BinaryFunction[]) {
+    this.#costs = costs;
     this.binary = binary;
     this.#isOpen = new Uint8Array(binary.all.length);
     for (const fn of unmatched) this.#isOpen[fn.id] = Number(!fn.isUnnamed);
@@ -49,10 +51,19 @@ class NamedSide {
   }
 
   /** The symbols with a name that are at the entry of an unmatched function. */
-  entries(nameId: number): CodeSymbol[] {
-    return this.binary.symbols.named(nameId).filter((symbol) =>
-      this.#isOpen[symbol.fragment!.owner] && symbol.address === this.owner(symbol).start
-    );
+  entries(nameId: number): readonly CodeSymbol[] {
+    const symbols = this.binary.symbols.named(nameId);
+    return symbols.length === 1 && this.#isOpenEntry(symbols[0])
+      ? symbols
+      : symbols.filter((symbol) => this.#isOpenEntry(symbol));
+  }
+
+  #isOpenEntry(symbol: CodeSymbol): boolean {
+    return this.#isOpen[symbol.fragment!.owner] === 1 && symbol.address === this.owner(symbol).start;
+  }
+
+  matters(symbol: CodeSymbol): boolean {
+    return this.#costs?.cost(this.owner(symbol)) !== 0;
   }
 
   hasFile(file: string): boolean {
@@ -62,7 +73,12 @@ class NamedSide {
 
 type Pair = [CodeSymbol, CodeSymbol];
 
-function pairNamesakes(old: NamedSide, before: CodeSymbol[], current: NamedSide, after: CodeSymbol[]): Pair[] {
+function pairNamesakes(
+  old: NamedSide,
+  before: readonly CodeSymbol[],
+  current: NamedSide,
+  after: readonly CodeSymbol[],
+): Pair[] {
   if (before.length === 1 && after.length === 1 && before[0].file === after[0].file) return [[before[0], after[0]]];
   const pairs: Pair[] = [];
   const pairBy = (key: (symbol: CodeSymbol, side: NamedSide) => unknown) => {
@@ -77,8 +93,10 @@ function pairNamesakes(old: NamedSide, before: CodeSymbol[], current: NamedSide,
     before = before.filter((symbol) => !taken.has(symbol)), after = after.filter((symbol) => !taken.has(symbol));
     return before.length > 0 && after.length > 0;
   };
-  const isUnique = (symbols: CodeSymbol[]) => new Set(symbols.map(({ file }) => file)).size === symbols.length;
-  const code = (symbol: CodeSymbol, side: NamedSide) => side.owner(symbol).codeHash;
+  const isUnique = (symbols: readonly CodeSymbol[]) => new Set(symbols.map(({ file }) => file)).size === symbols.length;
+  // Decoding is spent only on namesakes of which one ran.
+  const matters = before.some((symbol) => old.matters(symbol)) || after.some((symbol) => current.matters(symbol));
+  const code = (symbol: CodeSymbol, side: NamedSide) => matters ? side.owner(symbol).codeHash : side.owner(symbol).size;
   const remain = before.length > 0 && after.length > 0 &&
     ((isUnique(before) && isUnique(after)) || pairBy((symbol, side) => `${code(symbol, side)} ${symbol.file}`)) &&
     pairBy(({ file }) => file) && pairBy(code);

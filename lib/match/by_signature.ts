@@ -1,4 +1,6 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import { DIGITS } from "../io/count.ts";
+import { encodeText, hasPrefix } from "../io/text.ts";
 import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import { type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
@@ -13,6 +15,11 @@ const LEVELS: readonly { templateArguments: boolean; bar: Bar }[] = [
 ];
 /** Among the many instances of a template, only this many with the nearest names are compared with each. */
 const SHORTLIST = 4;
+/** Of a template with more unmatched instances than this, those of little cost are left to the call graph. */
+const MAX_COLD_NAMESAKES = 20;
+/** What may come between `_Z` and the first identifier: a local scope, a nested name and its qualifiers. */
+const OPENING = encodeText("ZNrVKRO");
+const RUST_HASH_LENGTH = 17;
 
 /**
  * Matches by demangled name where the parameters, the template arguments or the hash of a Rust symbol changed. The code
@@ -63,32 +70,42 @@ function possiblePartners(
   lists: Record<SideName, readonly BinaryFunction[]>,
   matched: Matching,
 ): Record<SideName, BinaryFunction[]> {
-  const [before, after] = SIDES.map((side) => Map.groupBy(lists[side], ({ symbol }) => outerName(symbol)));
-  const kept = { before: [] as BinaryFunction[], after: [] as BinaryFunction[] };
+  const [before, after] = SIDES.map((side) => {
+    const { names } = matched[side].binary.symbols;
+    return Map.groupBy(
+      lists[side],
+      ({ fragments: [{ symbols: [{ nameId }] }] }) => outerName(names.pool, names.start(nameId), names.end(nameId)),
+    );
+  });
+  const kept: Record<SideName, BinaryFunction[]> = { before: [], after: [] };
   for (const [name, olds] of before) {
-    const news = after.get(name);
-    if (name === undefined || !news) continue;
-    const wanted = {
-      before: olds.filter((fn) => isWanted(fn, "before", matched)),
-      after: news.filter((fn) => isWanted(fn, "after", matched)),
-    };
-    for (const fn of wanted.after.length > 0 ? olds : wanted.before) kept.before.push(fn);
-    for (const fn of wanted.before.length > 0 ? news : wanted.after) kept.after.push(fn);
+    const namesakes = { before: olds, after: after.get(name) ?? [] };
+    if (name === undefined || namesakes.after.length === 0) continue;
+    if (!SIDES.some((side) => namesakes[side].some((fn) => isWanted(fn, side, matched)))) continue;
+    for (const side of SIDES) {
+      const isCrowded = matched[side].costs && namesakes[side].length > MAX_COLD_NAMESAKES;
+      for (const fn of namesakes[side]) if (!isCrowded || isWanted(fn, side, matched)) kept[side].push(fn);
+    }
   }
   return kept;
 }
 
-/** The identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
-function outerName(symbol: string): string | undefined {
-  const opening = /^_Z(Z?N?[rVKRO]*(St)?L?)|^_R/.exec(symbol);
-  if (!opening) return undefined;
-  let name = "";
-  for (let at = opening[0].length, digits; (digits = /^L?(\d+)/.exec(symbol.slice(at, at + 6)));) {
-    const start = at + digits[0].length, part = symbol.slice(start, at = start + Number(digits[1]));
-    if (!/^h[\da-f]{16}$/.test(part)) name += `${part}:`;
-    if (!opening[0].includes("N")) break;
-  }
-  return name;
+/** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
+function outerName(bytes: Uint8Array, start: number, end: number): number | undefined {
+  if (hasPrefix(bytes, "_R", start)) return 0;
+  if (!hasPrefix(bytes, "_Z", start)) return undefined;
+  let at = start + 2, hash = 1, isNested = false;
+  for (; at < end && OPENING.includes(bytes[at]); at++) isNested ||= hasPrefix(bytes, "N", at);
+  if (hasPrefix(bytes, "St", at)) at += 2;
+  do {
+    if (hasPrefix(bytes, "L", at)) at++;
+    let length = 0;
+    while (at < end && DIGITS[bytes[at]] < 10) length = length * 10 + DIGITS[bytes[at++]];
+    const isRustHash = length === RUST_HASH_LENGTH && hasPrefix(bytes, "h", at) && hasPrefix(bytes, "E", at + length);
+    if (length === 0 || isRustHash) break;
+    for (const last = Math.min(at + length, end); at < last; at++) hash = Math.imul(hash, 31) + bytes[at] & 0x3fffffff;
+  } while (isNested);
+  return hash;
 }
 
 /** Hashes of a mangled name's identifiers and of the short codes between them, sorted. */

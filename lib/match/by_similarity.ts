@@ -1,6 +1,6 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
-import { type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
+import { affordable, type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
 import { codeTokens, Likeness } from "./likeness.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { best } from "./shortlist.ts";
@@ -33,9 +33,10 @@ export function bySimilarity(): Matcher {
       const candidates = SIDES.flatMap((side) => {
         const wanted = lists[side].filter((fn) => !fn.isPlt && isWanted(fn, side, matched));
         if (wanted.length === 0) return [];
+        const otherSide = side === "before" ? "after" : "before";
         // A rival from the call graph must have its say, even if the index misses it.
         return [
-          ...lookUp(wanted, side, side === "before" ? after : before, matched),
+          ...lookUp(wanted, side, affordable(lists[otherSide], otherSide, matched), matched),
           ...neighbourCandidates(wanted, side, matched),
         ];
       });

@@ -3,7 +3,6 @@ import { hasLtoSuffix, withoutCloneSuffix } from "../symbols/suffix.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 
 type Family = Record<SideName, BinaryFunction[]>;
-const DOT = 46;
 
 /**
  * Makes one family of a function and the clones that the compiler made of it: `.lto_priv.N`, `.constprop.N`, `.llvm.N`,
@@ -37,9 +36,9 @@ export function bySuffix(): Matcher {
 function findFamilies(matched: Matching): Map<string, Family> {
   const families = new Map<string, Family>();
   for (const side of SIDES) {
-    const { all, symbols: { names } } = matched[side].binary;
+    const { all, symbols } = matched[side].binary;
     for (const fn of all) {
-      if (!names.bytes(fn.fragments[0].symbols[0].nameId).includes(DOT)) continue;
+      if (!symbols.hasSuffix(fn.fragments[0].symbols[0].nameId)) continue;
       const base = withoutCloneSuffix(fn.symbol);
       if (base !== fn.symbol) families.getOrInsert(base, { before: [], after: [] })[side].push(fn);
     }

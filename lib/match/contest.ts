@@ -1,7 +1,7 @@
 /** Picks matches from candidate pairs. A wrong match is worse than none, so a pair must clearly beat its rivals. */
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { type Evidence, Likeness } from "./likeness.ts";
-import type { Match, Matching } from "./matching.ts";
+import type { Match, Matching, SideName } from "./matching.ts";
 
 export type Candidate = readonly [before: BinaryFunction, after: BinaryFunction];
 
@@ -32,6 +32,7 @@ const SOLID_WEIGHT = T("SW", 40);
 /** The pairs that win, best first. Cold functions take part only against hot ones. */
 export function contest(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): Match[] {
   const likeness = Likeness.of(matched), seen = new Set<number>(), stride = matched.after.binary.all.length;
+  const evidenceFor = likeness.examiner();
   const entries: { before: BinaryFunction; after: BinaryFunction; score: number; passes: boolean }[] = [];
   for (const [before, after] of candidates) {
     const key = before.id * stride + after.id;
@@ -39,7 +40,7 @@ export function contest(candidates: Iterable<Candidate>, bar: Bar, matched: Matc
     seen.add(key);
     const code = likeness.code(before, after);
     if (code < bar.code / 2) continue;
-    const evidence = likeness.evidence(before, after), score = scoreOf(evidence) + (bar.bonus?.(before, after) ?? 0);
+    const evidence = evidenceFor(before, after), score = scoreOf(evidence) + (bar.bonus?.(before, after) ?? 0);
     const weight = Math.min(likeness.fingerprint(before, "before").weight, likeness.fingerprint(after, "after").weight);
     const doubt = T("DB", 0.4) * SOLID_WEIGHT / (SOLID_WEIGHT + weight);
     // Calling the same functions is likeness of code too.
@@ -67,11 +68,30 @@ const MAX_SIZE_RATIO = 8;
 
 function isEligible(before: BinaryFunction, after: BinaryFunction, matched: Matching): boolean {
   if (before.isPlt || after.isPlt || matched.before.group(before) || matched.after.group(after)) return false;
-  if (before.size > after.size * MAX_SIZE_RATIO || after.size > before.size * MAX_SIZE_RATIO) return false;
-  return isWanted(before, "before", matched) || isWanted(after, "after", matched);
+  return before.size <= after.size * MAX_SIZE_RATIO && after.size <= before.size * MAX_SIZE_RATIO;
 }
 
-/** Whether a function is worth finding a partner for: it ran, or there are no runs to tell. */
-export function isWanted(fn: BinaryFunction, side: "before" | "after", matched: Matching): boolean {
-  return matched[side].cost(fn) > 0 || (!matched.before.costs && !matched.after.costs);
+/** In a large program, the functions beyond this rank that have under this share of the cost are not searched for. */
+const NEGLIGIBLE = { rank: 2000, share: 1e-5 };
+
+/** Whether a function is worth finding a partner for: its cost matters, or there are no runs to tell. */
+export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching): boolean {
+  const { costs } = matched[side];
+  if (!costs) return !matched.before.costs && !matched.after.costs;
+  const cost = costs.cost(fn);
+  return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot[NEGLIGIBLE.rank]?.cost ?? 0));
+}
+
+/** Decoding all cold code of a large program takes longer than the rest of a diff. This much takes some 30 ms. */
+const MAX_COLD_BYTES = 2 ** 20;
+
+/** The functions that are worth decoding in search of partners: all, or in a large program those that ran. */
+export function affordable(
+  functions: readonly BinaryFunction[],
+  side: SideName,
+  matched: Matching,
+): readonly BinaryFunction[] {
+  const { costs } = matched[side];
+  const coldBytes = functions.reduce((sum, fn) => sum + (costs?.cost(fn) === 0 ? fn.size : 0), 0);
+  return coldBytes <= MAX_COLD_BYTES ? functions : functions.filter((fn) => costs!.cost(fn) > 0);
 }

@@ -2,7 +2,7 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { type Matching, type SideName, SIDES } from "./matching.ts";
-import { identityToken, isIncidental, operation, stringToken, token, valueToken } from "./tokens.ts";
+import { countShared, identityToken, isIncidental, operation, stringToken, token, valueToken } from "./tokens.ts";
 
 /** A sorted bag of tokens, and the sum of their weights. */
 interface Fingerprint {
@@ -10,6 +10,14 @@ interface Fingerprint {
   weight: number;
 }
 
+/** The matched functions around one, as sorted tokens. */
+interface Neighbours {
+  callees: number[];
+  callers: number[];
+}
+
+/** With more executed functions than this, the calls that the run saw are evidence enough of who calls whom. */
+const MANY_FUNCTIONS = 5000;
 const RARITY_BITS = 18;
 /** Strings are counted this many times over. */
 const STRING_WEIGHT = 4;
@@ -49,35 +57,48 @@ class Side {
 
   /** Those in its code, and those that the run saw it call through pointers. */
   callees(fn: BinaryFunction): readonly BinaryFunction[] {
-    return this.#callees.getOrInsertComputed(fn, () => {
-      const side = this.#matched[this.#name], seen = side.cost(fn) > 0 ? side.costs!.of(fn).counts.calls : [];
-      return [...new Set([...fn.callees(), ...seen.flatMap(({ callee }) => callee ?? [])])].filter((callee) =>
-        callee !== fn
-      );
-    });
+    return this.#callees.getOrInsertComputed(
+      fn,
+      () => [...new Set(fn.callees().concat(this.#seenCallees(fn)))].filter((callee) => callee !== fn),
+    );
+  }
+
+  #seenCallees(fn: BinaryFunction): BinaryFunction[] {
+    const side = this.#matched[this.#name], seen: BinaryFunction[] = [];
+    for (const { tallies } of side.costs?.placements ?? []) {
+      tallies.forEachCallee(fn, (callee) => callee !== fn && seen.push(callee));
+    }
+    return seen;
   }
 
   /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
   callers(fn: BinaryFunction): readonly BinaryFunction[] {
     if (!this.#callers) {
-      const { costs, binary } = this.#matched[this.#name], callers = this.#callers = new Map();
+      const { costs, binary } = this.#matched[this.#name],
+        callers = this.#callers = new Map<BinaryFunction, BinaryFunction[]>();
+      const isLarge = costs?.measure.mode === "branches" && costs.hot.length > MANY_FUNCTIONS;
       for (const caller of costs?.hot.map((run) => run.function) ?? binary.all) {
-        for (const callee of this.callees(caller)) callers.getOrInsert(callee, []).push(caller);
+        for (const callee of isLarge ? this.#seenCallees(caller) : this.callees(caller)) {
+          const list = callers.get(callee);
+          if (!list) callers.set(callee, [caller]);
+          else if (list.at(-1) !== caller) list.push(caller);
+        }
       }
     }
     return this.#callers.get(fn) ?? [];
   }
 
-  identities(functions: readonly BinaryFunction[]): Set<number> {
-    const tokens = new Set(functions.map((fn) => identityToken(fn, this.#name, this.#matched)));
-    tokens.delete(0);
-    return tokens;
+  neighbours(fn: BinaryFunction): Neighbours {
+    const identities = (functions: readonly BinaryFunction[]) =>
+      functions.map((other) => identityToken(other, this.#name, this.#matched)).sort((a, b) => a - b)
+        .filter((token, i, all) => token !== 0 && token !== all[i + 1]);
+    return { callees: identities(this.callees(fn)), callers: identities(this.callers(fn)) };
   }
 
   /** How often it was called; 0 if that is not known. */
   calls(fn: BinaryFunction): number {
     const side = this.#matched[this.#name];
-    return side.cost(fn) > 0 ? side.costs!.of(fn).counts.entered : 0;
+    return side.cost(fn) > 0 ? side.costs!.of(fn).calls ?? 0 : 0;
   }
 }
 
@@ -112,7 +133,7 @@ export class Likeness {
     this.before = new Side("before", matched);
     this.after = new Side("after", matched);
     this.#stride = matched.after.binary.all.length;
-    const SAMPLE = 1500, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
+    const SAMPLE = 1000, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
     let count = 0;
     for (const side of SIDES) {
       const { costs, binary } = matched[side];
@@ -149,22 +170,24 @@ export class Likeness {
     });
   }
 
-  evidence(before: BinaryFunction, after: BinaryFunction): Evidence {
-    const overlap = (way: "callees" | "callers") => {
-      const own = this.before.identities(this.before[way](before)),
-        theirs = this.after.identities(this.after[way](after));
-      const shared = own.intersection(theirs).size;
-      return [shared, own.size + theirs.size - shared];
-    };
-    const [sharedCallees, callees] = overlap("callees"), [sharedCallers, callers] = overlap("callers");
-    const a = this.before.calls(before), b = this.after.calls(after);
-    return {
-      code: this.code(before, after),
-      sharedCallees,
-      callees,
-      sharedCallers,
-      callers,
-      calls: Math.min(a, b) / Math.max(a, b) || 0,
+  /** Gathers evidence by the matches as they stand now. */
+  examiner(): (before: BinaryFunction, after: BinaryFunction) => Evidence {
+    const known = { before: new Map<BinaryFunction, Neighbours>(), after: new Map<BinaryFunction, Neighbours>() };
+    const neighbours = (fn: BinaryFunction, side: SideName) =>
+      known[side].getOrInsertComputed(fn, () => this[side].neighbours(fn));
+    return (before, after) => {
+      const own = neighbours(before, "before"), theirs = neighbours(after, "after");
+      const sharedCallees = countShared(own.callees, theirs.callees),
+        sharedCallers = countShared(own.callers, theirs.callers);
+      const a = this.before.calls(before), b = this.after.calls(after);
+      return {
+        code: this.code(before, after),
+        sharedCallees,
+        callees: own.callees.length + theirs.callees.length - sharedCallees,
+        sharedCallers,
+        callers: own.callers.length + theirs.callers.length - sharedCallers,
+        calls: Math.min(a, b) / Math.max(a, b) || 0,
+      };
     };
   }
 

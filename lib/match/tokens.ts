@@ -56,13 +56,19 @@ function importToken(symbol: string): number {
   return token(-11, hashText(symbol));
 }
 
-/** Twice what two sorted bags of tokens share, over their sizes: 1 for equal bags, 0 for disjoint ones. */
-export function dice(a: ArrayLike<number>, b: ArrayLike<number>): number {
+/** How many tokens two sorted bags have in common. */
+export function countShared(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let shared = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length;) {
-    if (a[i] === b[j]) shared++, i++, j++;
-    else if (a[i] < b[j]) i++;
-    else j++;
+    const own = a[i], theirs = b[j];
+    if (own === theirs) shared++;
+    if (own <= theirs) i++;
+    if (own >= theirs) j++;
   }
-  return a.length + b.length === 0 ? 1 : 2 * shared / (a.length + b.length);
+  return shared;
+}
+
+/** Twice what two sorted bags of tokens share, over their sizes: 1 for equal bags, 0 for disjoint ones. */
+export function dice(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  return a.length + b.length === 0 ? 1 : 2 * countShared(a, b) / (a.length + b.length);
 }

@@ -1,9 +1,10 @@
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { SourceTexts } from "../dwarf/source_texts.ts";
-import { countBranches, countSamples } from "./counts.ts";
+import type { FlowGraph } from "../binary/flow_graph.ts";
+import { countBranches, type Counts, countSamples } from "./counts.ts";
 import { FunctionRun } from "./function_run.ts";
-import { isMisfit, type Placement, type Tally } from "./placement.ts";
+import { isMisfit, type Placement } from "./placement.ts";
 
 /** What a run's profiles measure, and how they are to be weighed. */
 export interface Measure {
@@ -34,7 +35,9 @@ export class Costs {
   /** The functions that have cost, dearest first. */
   readonly hot: readonly FunctionRun[];
   readonly unplaced: readonly Unplaced[];
-  readonly #byFunction = new Map<BinaryFunction, FunctionRun>();
+  /** By function id. */
+  readonly #runs: (FunctionRun | undefined)[];
+  readonly #costs: Float64Array;
   #repeats: Costs[] | undefined;
 
   constructor(binary: Binary, placements: readonly Placement[], measure: Measure, sources: SourceTexts) {
@@ -44,25 +47,23 @@ export class Costs {
     this.sources = sources;
     this.unit = measure.mode === "branches" ? "instructions" : measure.periodUnit ?? "samples";
     this.sampled = measure.sampled;
-    const tallies = new Map<BinaryFunction, Tally[]>();
-    for (const placement of placements) {
-      placement.tallies.forEach((tally, fn) => tallies.getOrInsert(fn, []).push(tally));
-    }
-    tallies.forEach((own, fn) => this.#byFunction.set(fn, this.#count(fn, own)));
-    this.hot = [...this.#byFunction.values()].filter(({ cost }) => cost > 0)
-      .sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
+    this.#runs = new Array(binary.all.length).fill(undefined);
+    this.#costs = new Float64Array(binary.all.length);
+    const runs = binary.all.filter((fn) => placements.some(({ tallies }) => tallies.has(fn))).map((fn) => this.of(fn));
+    for (const run of runs) this.#costs[run.function.id] = run.cost;
+    this.hot = runs.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
     this.unplaced = measure.mode === "samples" ? this.#findUnplaced() : [];
     this.total = [...this.hot, ...this.unplaced].reduce((sum, { cost }) => sum + cost, 0);
   }
 
   /** A function's counts; all zero for one that did not run. */
   of(fn: BinaryFunction): FunctionRun {
-    return this.#byFunction.getOrInsertComputed(fn, () => this.#count(fn, []));
+    return this.#runs[fn.id] ??= new FunctionRun(this, fn, this.#count(fn, fn.passingGraph()));
   }
 
   /** Unlike `of`, this decodes nothing. */
   cost(fn: BinaryFunction): number {
-    return this.#byFunction.get(fn)?.cost ?? 0;
+    return this.#costs[fn.id];
   }
 
   /** The costs of each profile by itself. */
@@ -79,14 +80,21 @@ export class Costs {
     return new Costs(this.binary, this.placements, { ...measure, periodUnit, sampled }, this.sources);
   }
 
-  #count(fn: BinaryFunction, tallies: readonly Tally[]): FunctionRun {
-    const { mode, periodUnit } = this.measure, repeats = this.placements.length;
-    const counts = mode === "branches"
-      ? countBranches(fn, tallies, repeats)
-      : countSamples(fn, tallies, repeats, !!periodUnit);
-    let fitting = 0, misfitting = 0;
-    for (const tally of tallies) fitting += tally.fitting, misfitting += tally.misfitting;
-    return new FunctionRun(this, fn, counts, misfitting > 0 ? fitting / (fitting + misfitting) : 1);
+  countsOf(fn: BinaryFunction): Counts {
+    return this.#count(fn, fn.graph);
+  }
+
+  fitOf({ id }: BinaryFunction): number {
+    const sum = (weights: "fitting" | "misfitting") =>
+      this.placements.reduce((sum, { tallies }) => sum + tallies[weights][id], 0);
+    return sum("misfitting") > 0 ? sum("fitting") / (sum("fitting") + sum("misfitting")) : 1;
+  }
+
+  #count(fn: BinaryFunction, graph: FlowGraph): Counts {
+    const { mode, periodUnit } = this.measure, tallies = this.placements.map(({ tallies }) => tallies.of(fn));
+    return mode === "branches"
+      ? countBranches(graph, tallies, tallies.length)
+      : countSamples(graph, tallies, tallies.length, !!periodUnit);
   }
 
   #findUnplaced(): Unplaced[] {

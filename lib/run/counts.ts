@@ -1,8 +1,7 @@
 /** From a function's records to counts for its blocks and edges. */
 import { Flow } from "../arch/instructions.ts";
-import type { BinaryFunction } from "../binary/binary_function.ts";
 import { FlowGraph } from "../binary/flow_graph.ts";
-import type { CallSite, Tally } from "./placement.ts";
+import type { CallSite, Tally } from "./tallies.ts";
 
 /** The plain samples on one instruction. */
 export interface InstructionSamples {
@@ -28,7 +27,7 @@ export interface Counts {
 const zeros = (length: number): number[] => new Array(length).fill(0);
 
 export function countSamples(
-  { graph }: BinaryFunction,
+  graph: FlowGraph,
   tallies: readonly Tally[],
   repeats: number,
   byPeriod: boolean,
@@ -54,8 +53,8 @@ function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSam
  * A block ran as often as the most of what came in, what went out, and any call in it. Flow is not balanced beyond
  * that, since `longjmp`, exceptions and sampling all break it for real.
  */
-export function countBranches(fn: BinaryFunction, tallies: readonly Tally[], repeats: number): Counts {
-  const graph = revealedGraph(fn.graph, tallies), { code, blockCount } = graph;
+export function countBranches(known: FlowGraph, tallies: readonly Tally[], repeats: number): Counts {
+  const graph = revealedGraph(known, tallies), { code, blockCount } = graph;
   const edges = zeros(graph.edgeCount),
     inflow = zeros(blockCount),
     outflow = zeros(blockCount),

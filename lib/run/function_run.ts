@@ -13,6 +13,9 @@ export interface RunFacts {
   readonly total: number;
   readonly sampled: boolean;
   readonly sources: SourceTexts;
+  countsOf(fn: BinaryFunction): Counts;
+  /** The share of the weight of a function's records that fits its code. */
+  fitOf(fn: BinaryFunction): number;
 }
 
 /** How far each doubt lowers the confidence. These rank the doubts; they are not probabilities. */
@@ -37,25 +40,22 @@ export class FunctionRun {
   readonly cost: number;
   /** @internal */
   readonly run: RunFacts;
-  /** @internal */
-  readonly counts: Counts;
-  /** @internal The cost of each block. */
-  readonly costs: readonly number[];
-  /** The share of its records' weight that fits its code. */
-  readonly #fit: number;
+  /** How often it was called; `null` for plain samples. */
+  readonly calls: number | null;
+  /** How many plain samples fell in it; `null` for branch records. */
+  readonly samples: number | null;
+  #counts: Counts | undefined;
+  #costs: readonly number[] | undefined;
   #doubts: [caveat: string, trust: number][] | undefined;
 
-  /** @internal */
-  constructor(run: RunFacts, fn: BinaryFunction, counts: Counts, fit = 1) {
-    const { graph, blocks, samples } = counts,
-      costs = blocks.map((count, block) => samples ? 0 : count * graph.length(block));
-    for (const [instruction, { cost }] of samples ?? []) costs[graph.blockOf(instruction)] += cost;
+  /** @internal Only the sums of `counts` are kept. The rest is counted again for the few functions that are looked into. */
+  constructor(run: RunFacts, fn: BinaryFunction, counts: Counts) {
+    const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
     this.function = fn;
     this.run = run;
-    this.counts = counts;
-    this.costs = costs;
-    this.cost = costs.reduce((sum, cost) => sum + cost, 0);
-    this.#fit = fit;
+    this.cost = sum(blockCosts(counts));
+    this.calls = counts.samples ? null : counts.entered;
+    this.samples = counts.samples ? sum(counts.blocks) : null;
   }
 
   /** The function's demangled name. */
@@ -66,16 +66,6 @@ export class FunctionRun {
   /** The function's name in the symbol table. */
   get symbol(): string {
     return this.function.symbol;
-  }
-
-  /** How often it was called; `null` for plain samples. */
-  get calls(): number | null {
-    return this.counts.samples ? null : this.counts.entered;
-  }
-
-  /** How many plain samples fell in it; `null` for branch records. */
-  get samples(): number | null {
-    return this.counts.samples ? this.counts.blocks.reduce((sum, count) => sum + count, 0) : null;
   }
 
   /** 1 when nothing makes its counts doubtful, and lower for each of the `caveats`. */
@@ -149,6 +139,16 @@ export class FunctionRun {
   }
 
   /** @internal */
+  get counts(): Counts {
+    return this.#counts ??= this.run.countsOf(this.function);
+  }
+
+  /** @internal The cost of each block. */
+  get costs(): readonly number[] {
+    return this.#costs ??= blockCosts(this.counts);
+  }
+
+  /** @internal */
   get graph(): FlowGraph {
     return this.counts.graph;
   }
@@ -183,9 +183,10 @@ export class FunctionRun {
 
   /** @internal The same counts, with blocks that also start at these instructions. */
   splitAt(leaders: readonly number[]): FunctionRun {
-    return leaders.length === 0
-      ? this
-      : new FunctionRun(this.run, this.function, splitCounts(this.counts, leaders), this.#fit);
+    if (leaders.length === 0) return this;
+    const counts = splitCounts(this.counts, leaders), split = new FunctionRun(this.run, this.function, counts);
+    split.#counts = counts;
+    return split;
   }
 
   /** @internal Whether control vanishes at the first branch, as when the profiler skipped the function. */
@@ -209,10 +210,17 @@ export class FunctionRun {
       doubts.push(["some of its code cannot be decoded", TRUST.unknownInstructions]);
     }
     if (this.lacksEdges) doubts.push([NO_EDGES, TRUST.noEdges]);
-    const fit = this.#fit * (strays > 0 ? 1 - strays / edges.reduce((sum, count) => sum + count, strays) : 1);
+    const fit = this.run.fitOf(this.function) *
+      (strays > 0 ? 1 - strays / edges.reduce((sum, count) => sum + count, strays) : 1);
     if (fit < 1) doubts.push(["some of its records do not fit its code", Math.min(fit, 0.99)]);
     return doubts;
   }
+}
+
+function blockCosts({ graph, blocks, samples }: Counts): number[] {
+  const costs = blocks.map((count, block) => samples ? 0 : count * graph.length(block));
+  samples?.forEach(({ cost }, instruction) => costs[graph.blockOf(instruction)] += cost);
+  return costs;
 }
 
 export const NO_EDGES_NOTE = "Plain samples have no edges: those need branch records.";

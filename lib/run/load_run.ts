@@ -3,7 +3,7 @@ import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { openInput, type Source } from "../io/input.ts";
 import { isRecording } from "../perf/detect.ts";
-import { FDATA } from "../profile/branch/fdata.ts";
+import { FDATA, streamFdata } from "../profile/branch/fdata.ts";
 import { eventKind } from "../profile/branch/merger.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
@@ -63,6 +63,7 @@ export async function loadRun(
     }
     measure.sampled ||= own.sampled;
     warnings.push(...observation.warnings, ...checkFit(loaded, placement, options));
+    if (own.mode === "branches") warnings.push(...uncountedBranches(placement));
     placements.push(placement);
   }
   if (!measure) throw new HotlensError(`expected ${EXPECTED} beside the binary, found none`, { file: loaded.file });
@@ -82,6 +83,7 @@ async function observe(binary: Binary, source: Source | Profile, options: LoadRu
   await using input = await openInput(source, options);
   const detects = (codec: Codec) => codec.detect(input.head);
   let codec = [...options.codecs ?? [], FDATA].find(detects);
+  if (codec === FDATA) return { file: input.name, profile: await streamFdata(input), warnings: [] };
   if (!codec && isRecording(input.head)) {
     return await (await import("./recording.ts")).observeRecording(binary, input, options);
   }
@@ -93,7 +95,10 @@ async function observe(binary: Binary, source: Source | Profile, options: LoadRu
 function observeProfile(binary: Binary, profile: Profile): Observation {
   const { file = "<profile>", warnings } = profile;
   if (profile.kind === "branch") return { file, profile, warnings };
-  if (profile.kind === "block") return { file, profile: toBranchProfile(binary, profile), warnings };
+  if (profile.kind === "block") {
+    const sampled = profile.header["profile-origin"] === "perf data aggregator";
+    return { file, profile: toBranchProfile(binary, profile), sampled, warnings };
+  }
   throw new HotlensError(
     `expected ${EXPECTED}, found ${(profile as BaseProfile).description}, which has no addresses`,
     { file },
@@ -121,14 +126,14 @@ export function describeMeasure({ mode, event, periodUnit }: Measure): string {
 /** Throws for a profile that is empty or of another build, and warns of a smaller misfit. */
 function checkFit(binary: Binary, { file, shares }: Placement, { allowMisfit }: LoadRunOptions): string[] {
   const misfits = shares.filter(isMisfit).sort((a, b) => b.count - a.count);
-  const misfit = misfits.reduce((sum, { count }) => sum + count, 0),
-    placed = shares.find(({ kind }) => kind === "placed")!.count;
+  const misfit = misfits.reduce((sum, { count }) => sum + count, 0);
+  const placed = shares.find(({ kind }) => kind === "placed")!.count;
   if (placed + misfit === 0) {
     throw new HotlensError(`the profile has no counts in the functions of ${binary.file}`, { file });
   }
   if (misfit === 0) return [];
-  const percent = (count: number) => `${Number((100 * count / (placed + misfit)).toPrecision(3))}%`,
-    [{ kind, name }] = misfits;
+  const percent = (count: number) => formatPercent(count / (placed + misfit));
+  const [{ kind, name }] = misfits;
   const example = kind === "unknown function"
     ? `it has no function ${name}`
     : `offsets in ${name} do not start instructions`;
@@ -141,14 +146,32 @@ function checkFit(binary: Binary, { file, shares }: Placement, { allowMisfit }: 
   throw new HotlensError(reason, { file });
 }
 
+function formatPercent(share: number): string {
+  return share > 0 && share < 0.0001 ? "under 0.01%" : `${Number((100 * share).toPrecision(3))}%`;
+}
+
+/** A smaller share of a recording's branches may lie outside the binary without a warning. */
+const NOTABLE_OUTSIDE = 0.05;
+
+/** Branches in other objects have no code to be laid on, so their rows have no cost, however much ran there. */
+function uncountedBranches({ file, shares }: Placement): string[] {
+  const all = shares.reduce((sum, { kind, count }) => kind === "memory" ? sum : sum + count, 0);
+  const outside = shares.filter(({ kind }) => kind === "other object" || kind === "kernel")
+    .sort((a, b) => b.count - a.count);
+  const share = outside.reduce((sum, { count }) => sum + count, 0) / all;
+  if (share < NOTABLE_OUTSIDE) return [];
+  return [
+    `${file}: ${formatPercent(share)} of its branches are outside the binary, most of them in ${outside[0].name}; ` +
+    "instructions cannot be counted there, so those rows have no cost",
+  ];
+}
+
 /** BOLT does not instrument functions that it finds hard. Those that take this share of all calls are worth a warning. */
 const NOTABLE_CALLS = 0.001;
 
 function skippedFunctions({ hot, placements }: Costs): string[] {
-  const calls = hot.reduce((sum, { counts }) => sum + counts.entered, 0);
-  const skipped = hot.filter((fn) => fn.counts.entered > calls * NOTABLE_CALLS && fn.lacksEdges).map(({ name }) =>
-    name
-  );
+  const calls = hot.reduce((sum, { calls }) => sum + (calls ?? 0), 0);
+  const skipped = hot.filter((fn) => (fn.calls ?? 0) > calls * NOTABLE_CALLS && fn.lacksEdges).map(({ name }) => name);
   if (skipped.length === 0) return [];
   const names = skipped.slice(0, 3).join(", ") + (skipped.length > 3 ? ` and ${skipped.length - 3} more` : "");
   return [`${placements[0].file}: it has calls to ${names} but no edges inside, so that cost is understated`];

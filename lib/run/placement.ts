@@ -7,31 +7,10 @@ import type { CountList } from "../io/count.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import type { Site } from "../profile/branch/record_list.ts";
 import type { Observation, OutsideReason } from "./observation.ts";
+import { Tallies } from "./tallies.ts";
 
 /** Where records went. The last two mean that a record does not fit the binary. */
 export type CoverageKind = "placed" | "memory" | OutsideReason | "unknown function" | "not an instruction";
-
-/** Calls, or jumps to another function, from one instruction to one address. */
-export interface CallSite {
-  instruction: number;
-  /** Unknown for a call that leaves the binary. */
-  callee: BinaryFunction | undefined;
-  address: number;
-  count: number;
-}
-
-/** The records of one function. Flat lists of numbers, with instructions by their index. */
-export class Tally {
-  /** From, to, count. */
-  readonly jumps: number[] = [];
-  /** Instruction, count: arrivals by a call or from another function. */
-  readonly entries: number[] = [];
-  /** Instruction, samples, period. */
-  readonly samples: number[] = [];
-  readonly calls: CallSite[] = [];
-  fitting = 0;
-  misfitting = 0;
-}
 
 export interface Share {
   kind: CoverageKind;
@@ -43,7 +22,7 @@ export interface Share {
 
 export interface Placement {
   file: string;
-  tallies: Map<BinaryFunction, Tally>;
+  tallies: Tallies;
   shares: Share[];
 }
 
@@ -55,6 +34,7 @@ export function isMisfit({ kind }: { kind: CoverageKind }): boolean {
 class End {
   fn: BinaryFunction | undefined;
   index = -1;
+  address = 0;
   fault: "unknown function" | "not an instruction" | undefined;
   readonly #binary: Binary;
   readonly #symbolOf: (site: Site) => CodeSymbol | null;
@@ -81,6 +61,9 @@ class End {
       this.fn = isOutside ? undefined : binary.functionAt(address);
       if (!this.fn) return;
     }
+    this.address = address;
+    this.index = 0;
+    if (address === this.fn!.start) return;
     const { code } = this.fn!, index = this.index = isInside ? code.indexAround(address) : -1;
     if (index < 0 || (!code.startsAt(index, address) && !hasUnknownInstructions(this.fn!))) {
       this.fault = "not an instruction";
@@ -100,12 +83,12 @@ export function hasUnknownInstructions(fn: BinaryFunction): boolean {
 
 export function place(binary: Binary, observation: Observation, options: ProgressOptions): Placement {
   const { file, profile: { mode, store: { names, records, memory } }, periods } = observation;
-  const symbols = new Array<CodeSymbol | null>(names.size), tallies = new Array<Tally>(binary.all.length);
+  const symbols = new Array<CodeSymbol | null>(names.size), tallies = new Tallies(binary, records.length);
   const symbolOf = (site: Site) =>
     symbols[site >> 1] !== undefined
       ? symbols[site >> 1]
-      : symbols[site >> 1] = binary.symbols.resolve(names.name(site >> 1)) ?? null;
-  const tallyOf = ({ id }: BinaryFunction) => tallies[id] ??= new Tally(), shares = new Map<string, Share>();
+      : symbols[site >> 1] = binary.symbols.resolveIn(names, site >> 1) ?? null;
+  const shares = new Map<string, Share>();
   const shareOf = (kind: CoverageKind, name: string) =>
     shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0, period: 0 }));
   const from = new End(binary, symbolOf), to = new End(binary, symbolOf), placed = shareOf("placed", binary.file);
@@ -119,12 +102,12 @@ export function place(binary: Binary, observation: Observation, options: Progres
     if (from.fault || to.fault) {
       const [end, site] = from.fault ? [from, records.from[i]] : [to, records.to[i]];
       share = shareOf(end.fault!, site & 1 ? names.name(site >> 1) : end.fn!.symbol);
-      if (end.fn) tallyOf(end.fn).misfitting += count;
+      if (end.fn) tallies.misfitting[end.fn.id] += count;
     } else if (!from.fn && !to.fn) share = shareOf("no function", NO_FUNCTION);
     else if (count > 0) {
-      tallyOf(from.fn ?? to.fn!).fitting += count;
-      if (mode === "samples") tallyOf(from.fn!).samples.push(from.index, count, period);
-      else addBranch(from, to, count, tallyOf);
+      tallies.fitting[(from.fn ?? to.fn!).id] += count;
+      if (mode === "samples") tallies.addSample(from.fn!, from.index, count, period);
+      else addBranch(from, to, count, tallies);
     }
     share.records++, share.count += count, share.period += period;
   }
@@ -136,30 +119,23 @@ export function place(binary: Binary, observation: Observation, options: Progres
     const share = shareOf(reason, name);
     share.records += count, share.count += count, share.period += period;
   }
-  const byFunction = new Map<BinaryFunction, Tally>();
-  tallies.forEach((tally, id) => byFunction.set(binary.all[id], tally));
-  return { file, tallies: byFunction, shares: [...shares.values()] };
+  return { file, tallies, shares: [...shares.values()] };
 }
 
 export const NO_FUNCTION = "[no function]";
 
-function addBranch(from: End, to: End, count: number, tallyOf: (fn: BinaryFunction) => Tally): void {
+function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
   if (from.fn) {
     const { code } = from.fn, flow = code.flow(from.index), isHere = from.fn === to.fn;
     // A repeated string instruction branches to itself.
     if (flow === Flow.Return || (isHere && from.index === to.index && flow < Flow.Call)) return;
     if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {
-      return void tallyOf(from.fn).jumps.push(from.index, to.index, count);
+      return tallies.addJump(from.fn, from.index, to.index, count);
     }
-    tallyOf(from.fn).calls.push({
-      instruction: from.index,
-      callee: to.fn,
-      address: to.fn?.code.address(to.index) ?? 0,
-      count,
-    });
+    tallies.addCall(from.fn, from.index, to.fn, to.fn ? to.address : 0, count);
   }
   // What comes from outside into the middle of a function is a return, unless that is an entry point or a landing pad.
   if (to.fn && (from.fn || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
-    tallyOf(to.fn).entries.push(to.index, count);
+    tallies.addEntry(to.fn, to.index, count);
   }
 }

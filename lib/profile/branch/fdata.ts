@@ -8,7 +8,8 @@
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { type Count, parseCount } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import { LineReader } from "../../io/line_reader.ts";
+import type { Input } from "../../io/input.ts";
+import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { decodeText, encodeText } from "../../io/text.ts";
 import type { Codec } from "../contract/codec.ts";
@@ -26,41 +27,54 @@ export const FDATA: Codec<BranchProfile> = {
     return lines.next() &&
       /^\s*(no_lbr\b|boltedcollection$|[0-5] (\\.|[^ \\])+ [\da-f]+ [0-5]( |$))/.test(lines.text());
   },
-  read: (bytes, { file }) => new FdataReader(bytes, file).read(),
+  read(bytes, { file }): BranchProfile {
+    const reader = new FdataReader();
+    reader.read(new LineReader(bytes, file));
+    return reader.finish(file);
+  },
   write: (profile, { file }) => writeFdata(profile, file),
 };
 
+/** Reads without holding the file, which repeats long names on every line. */
+export async function streamFdata(input: Input): Promise<BranchProfile> {
+  const reader = new FdataReader();
+  for await (const lines of streamLines(input.chunks(), input.name)) reader.read(lines);
+  return reader.finish(input.name);
+}
+
 class FdataReader {
-  readonly #lines: LineReader;
-  readonly #bytes: Uint8Array;
-  readonly #view: DataView;
   readonly #names = new NameTable();
+  readonly #header: BranchHeader = { mode: "branches" };
+  readonly #records = new RecordList();
+  readonly #memory = new RecordList();
+  #lines!: LineReader;
+  #bytes!: Uint8Array;
+  #view!: DataView;
   #at = 0;
   /** The last record's first name. Most records repeat it, and comparing is cheaper than scanning and hashing. */
   #recentStart = 0;
   #recentLength = 0;
   #recentId = -1;
 
-  constructor(bytes: Uint8Array, file: string) {
-    this.#lines = new LineReader(bytes, file);
+  read(lines: LineReader): void {
+    const { bytes } = lines;
+    this.#lines = lines;
     this.#bytes = bytes;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
-
-  read(): BranchProfile {
-    const lines = this.#lines, records = new RecordList(), memory = new RecordList();
-    const header: BranchHeader = { mode: "branches" };
+    this.#recentLength = 0;
     while (lines.next()) {
       this.#at = lines.start;
       this.#skipSpaces();
-      if (this.#bytes[this.#at] > ZERO + 9) this.#readHeader(header, records.length > 0);
-      else this.#readRecord(header, records, memory);
+      if (bytes[this.#at] > ZERO + 9) this.#readHeader(this.#header, this.#records.length > 0);
+      else this.#readRecord(this.#header, this.#records, this.#memory);
     }
-    if (records.length + memory.length === 0) {
-      throw new HotlensError("the profile has no records", { file: lines.file });
-    }
+  }
+
+  finish(file: string): BranchProfile {
+    const records = this.#records, memory = this.#memory;
+    if (records.length + memory.length === 0) throw new HotlensError("the profile has no records", { file });
     this.#names.releaseSource();
-    return new BranchProfile(header, { names: this.#names, records, memory });
+    return new BranchProfile(this.#header, { names: this.#names, records, memory });
   }
 
   /** Headers may come again, as when files were concatenated, but cannot change the meaning of earlier records. */

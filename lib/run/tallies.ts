@@ -1,0 +1,111 @@
+import type { Binary } from "../binary/binary.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+
+/** Calls, or jumps to another function, from one instruction to one address. */
+export interface CallSite {
+  instruction: number;
+  /** Unknown for a call that leaves the binary. */
+  callee: BinaryFunction | undefined;
+  address: number;
+  count: number;
+}
+
+/** The records of one function, as flat lists of numbers with instructions by their index. */
+export interface Tally {
+  /** From, to, count. */
+  readonly jumps: number[];
+  /** Instruction, count: arrivals by a call or from another function. */
+  readonly entries: number[];
+  /** Instruction, samples, period. */
+  readonly samples: number[];
+  readonly calls: CallSite[];
+}
+
+const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
+/** The previous record of the same function, the kind, an instruction, and a second instruction or a callee. */
+const LINK_FIELDS = 4;
+
+/**
+ * One profile's records, chained by function in typed arrays. A large profile has a million, and most functions are
+ * never looked at again once their cost is known, so objects are made only on request.
+ */
+export class Tallies {
+  /** The weight of each function's records that fit its code, and that do not; by function id. */
+  readonly fitting: Float64Array;
+  readonly misfitting: Float64Array;
+  readonly #binary: Binary;
+  /** By function id, its newest record, counted from 1. */
+  readonly #newest: Int32Array;
+  readonly #links: Int32Array;
+  /** The count, and a period or a call's target. */
+  readonly #values: Float64Array;
+  #length = 0;
+
+  /** A record of the profile takes two places at most: a call, and the entry that it makes. */
+  constructor(binary: Binary, records: number) {
+    this.#binary = binary;
+    this.fitting = new Float64Array(binary.all.length);
+    this.misfitting = new Float64Array(binary.all.length);
+    this.#newest = new Int32Array(binary.all.length);
+    this.#links = new Int32Array((2 * records + 1) * LINK_FIELDS);
+    this.#values = new Float64Array((2 * records + 1) * 2);
+  }
+
+  has({ id }: BinaryFunction): boolean {
+    return this.#newest[id] > 0;
+  }
+
+  addJump(fn: BinaryFunction, from: number, to: number, count: number): void {
+    this.#add(fn, Kind.Jump, from, to, count, 0);
+  }
+
+  addEntry(fn: BinaryFunction, instruction: number, count: number): void {
+    this.#add(fn, Kind.Entry, instruction, 0, count, 0);
+  }
+
+  addSample(fn: BinaryFunction, instruction: number, count: number, period: number): void {
+    this.#add(fn, Kind.Sample, instruction, 0, count, period);
+  }
+
+  addCall(
+    fn: BinaryFunction,
+    instruction: number,
+    callee: BinaryFunction | undefined,
+    address: number,
+    count: number,
+  ): void {
+    this.#add(fn, Kind.Call, instruction, callee?.id ?? -1, count, address);
+  }
+
+  of({ id }: BinaryFunction): Tally {
+    const tally: Tally = { jumps: [], entries: [], samples: [], calls: [] }, links = this.#links;
+    for (let record = this.#newest[id]; record > 0; record = links[record * LINK_FIELDS]) {
+      const at = record * LINK_FIELDS, kind = links[at + 1], instruction = links[at + 2], other = links[at + 3];
+      const count = this.#values[record * 2], value = this.#values[record * 2 + 1];
+      if (kind === Kind.Jump) tally.jumps.push(instruction, other, count);
+      else if (kind === Kind.Entry) tally.entries.push(instruction, count);
+      else if (kind === Kind.Sample) tally.samples.push(instruction, count, value);
+      else tally.calls.push({ instruction, callee: this.#binary.all[other], address: value, count });
+    }
+    return tally;
+  }
+
+  /** Visits the function that each of a function's calls went to. */
+  forEachCallee({ id }: BinaryFunction, visit: (callee: BinaryFunction) => void): void {
+    const links = this.#links;
+    for (let at = this.#newest[id] * LINK_FIELDS; at > 0; at = links[at] * LINK_FIELDS) {
+      if (links[at + 1] === Kind.Call && links[at + 3] >= 0) visit(this.#binary.all[links[at + 3]]);
+    }
+  }
+
+  #add({ id }: BinaryFunction, kind: number, instruction: number, other: number, count: number, value: number): void {
+    const record = ++this.#length, at = record * LINK_FIELDS, links = this.#links;
+    links[at] = this.#newest[id];
+    links[at + 1] = kind;
+    links[at + 2] = instruction;
+    links[at + 3] = other;
+    this.#values[record * 2] = count;
+    this.#values[record * 2 + 1] = value;
+    this.#newest[id] = record;
+  }
+}
