@@ -39,6 +39,8 @@ export interface CodeLayout {
   symbols: CodeSymbol[];
   /** Local symbols that are not code but have a function's name. BOLT counts them when it numbers locals. */
   namesakes: CodeSymbol[];
+  /** The source files that the symbol table names. */
+  files: Set<string>;
 }
 
 const PLT_SECTION = /^\.(plt|plt\.sec|plt\.got|iplt)$/;
@@ -48,7 +50,7 @@ const DOLLAR = 36, DOT = 46, LETTER_L = 76;
 export function cutCode(image: Image, names: NameTable): CodeLayout {
   const { elf } = image, fragments: Fragment[] = [];
   const sections = elf.sections.filter(isCode).sort((a, b) => a.address - b.address);
-  const { symbols, namesakes } = readSymbols(image, names), made: CodeSymbol[] = [];
+  const { symbols, namesakes, files } = readSymbols(image, names), made: CodeSymbol[] = [];
   const add = (section: Section, address: number, size: number, origin: Fragment["origin"], name: string) => {
     const symbol = { nameId: names.intern(name), address, size, binding: STB_GLOBAL, isLabel: false, file: "" };
     const fragment = newFragment(section, address, size, origin);
@@ -75,7 +77,7 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
     for (const fragment of named.concat(unnamed)) fragments.push(fragment);
   }
   fragments.sort((a, b) => a.address - b.address);
-  return { fragments, symbols: symbols.filter(({ fragment }) => fragment).concat(made), namesakes };
+  return { fragments, symbols: symbols.filter(({ fragment }) => fragment).concat(made), namesakes, files };
 }
 
 function isCode({ flags, type, size }: Section): boolean {
@@ -103,7 +105,9 @@ function attach(fragment: Fragment, symbol: CodeSymbol): CodeSymbol {
 
 function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<CodeLayout, "fragments"> {
   const symbols: CodeSymbol[] = [], namesakes: CodeSymbol[] = [], otherLocals: [index: number, file: string][] = [];
-  if (!table) return { symbols, namesakes };
+  const files = new Set<string>();
+  if (!table) return { symbols, namesakes, files };
+  names.reserve(table.strings.length);
   const { strings } = table, inCode = elf.sections.map(isCode);
   const read = (index: number, nameId: number, file: string): CodeSymbol => ({
     nameId,
@@ -117,7 +121,7 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
   let file = "";
   for (let index = 1; index < table.length; index++) {
     const type = table.type(index), start = table.nameOffset(index);
-    if (type === STT_FILE) file = table.name(index);
+    if (type === STT_FILE) files.add(file = table.name(index));
     // `$x` and `$d` mark code and data on AArch64, and `.L` labels are the assembler's own.
     const isMarker = strings[start] === DOLLAR || (strings[start] === DOT && strings[start + 1] === LETTER_L);
     if (type === STT_FILE || type === STT_SECTION || !strings[start] || (isMarker && !table.isFunction(index))) {
@@ -134,7 +138,7 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
   }
   const rank = ({ isLabel, binding }: CodeSymbol) =>
     Number(isLabel) * 3 + (binding === STB_LOCAL ? 2 : binding === STB_GLOBAL ? 0 : 1);
-  return { symbols: symbols.sort((a, b) => a.address - b.address || rank(a) - rank(b)), namesakes };
+  return { symbols: symbols.sort((a, b) => a.address - b.address || rank(a) - rank(b)), namesakes, files };
 }
 
 /** A symbol inside another's range is a further entry point. One with no size takes its unwind entry's, or the gap. */

@@ -15,12 +15,15 @@ export class SymbolIndex {
   readonly fragments: readonly Fragment[];
   /** The fragments of each function, its entry's first. */
   readonly groups: Fragment[][] = [];
+  /** The source files that the symbol table names. */
+  readonly files: ReadonlySet<string>;
   readonly #starts: Float64Array;
   /** By name id, in address order. Those without a fragment are variables. */
   readonly #symbols: (readonly CodeSymbol[])[];
 
   constructor(image: Image) {
-    const { fragments, symbols, namesakes } = cutCode(image, this.names);
+    const { fragments, symbols, namesakes, files } = cutCode(image, this.names);
+    this.files = files;
     this.fragments = fragments;
     this.#starts = new Float64Array(fragments.map(({ address }) => address));
     this.#symbols = new Array(this.names.size);

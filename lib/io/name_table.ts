@@ -14,6 +14,15 @@ export class NameTable {
   #source: Uint8Array = this.#pool;
   #sourceView: DataView = this.#poolView;
 
+  /** Makes room for names of this many bytes in all, which saves copying as the table grows. */
+  reserve(bytes: number): void {
+    if (bytes <= this.#pool.length) return;
+    const grown = new Uint8Array(bytes);
+    grown.set(this.#pool.subarray(0, this.#ends[this.size]));
+    this.#pool = grown;
+    this.#poolView = new DataView(grown.buffer);
+  }
+
   get size(): number {
     return this.#hashes.length;
   }
@@ -102,12 +111,7 @@ export class NameTable {
 
   #add(name: Uint8Array, hash: number, slot: number): number {
     const id = this.size, used = this.#ends[id];
-    if (used + name.length > this.#pool.length) {
-      const grown = new Uint8Array(Math.max(used + name.length, this.#pool.length * 2));
-      grown.set(this.#pool.subarray(0, used));
-      this.#pool = grown;
-      this.#poolView = new DataView(grown.buffer);
-    }
+    if (used + name.length > this.#pool.length) this.reserve(Math.max(used + name.length, this.#pool.length * 2));
     this.#pool.set(name, used);
     this.#ends.push(used + name.length);
     this.#hashes.push(hash);

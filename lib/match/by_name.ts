@@ -37,7 +37,6 @@ class NamedSide {
   readonly binary: Binary;
   readonly #costs: MatchingSide["costs"];
   readonly #isOpen: Uint8Array;
-  #files: Set<string> | undefined;
 
   constructor({ binary, costs }: MatchingSide, unmatched: readonly BinaryFunction[]) {
     this.#costs = costs;
@@ -67,7 +66,7 @@ class NamedSide {
   }
 
   hasFile(file: string): boolean {
-    return (this.#files ??= new Set(this.binary.all.map((fn) => fn.file ?? ""))).has(file);
+    return this.binary.symbols.files.has(file);
   }
 }
 
