@@ -26,7 +26,7 @@ export interface TableOptions<Row> {
 }
 
 /** A row of `groupBy`: the group's key and rows, and the sum of each field that adds up. */
-export interface Group<Key, Row> {
+export interface Group<out Key, out Row> {
   /** The value that the rows share. */
   key: Key;
   /** The rows of this group. */
@@ -46,7 +46,7 @@ export interface Group<Key, Row> {
  * console.log(table.top(1).toArray()); // parse: the larger change
  * ```
  */
-export class Table<Row> implements Iterable<Row> {
+export class Table<out Row> implements Iterable<Row> {
   readonly #rows: readonly Row[];
   // Not typed by `Row`, so that a table of any rows is also a `Table<unknown>`.
   readonly #options: Omit<TableOptions<unknown>, "rank"> & { rank?: string | ((row: never) => unknown) };

@@ -10,7 +10,10 @@ import { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from 
 export const BOLT_YAML: Codec<BlockProfile> = {
   name: "yaml",
   kind: "block",
-  detect: (head) => /^header:\s[^]*profile-version:/m.test(decodeText(head.subarray(0, 4096))),
+  detect(head) {
+    const start = head.subarray(0, 4096);
+    return !start.includes(0) && /^header:\s[^]*profile-version:/m.test(decodeText(start));
+  },
   read: readYaml,
   write: writeYaml,
 };
@@ -77,7 +80,9 @@ function* pieces(bytes: Uint8Array, file: string): Generator<Mapping> {
     if (itemIndent < 0) itemIndent = indent;
     if (indent !== itemIndent) continue;
     yield parse(lines.start);
-    start = lines.start, firstLine = lines.number, prefix = "functions:\n";
+    start = lines.start;
+    firstLine = lines.number;
+    prefix = "functions:\n";
   }
   yield parse(bytes.length);
 }
