@@ -1,5 +1,6 @@
 import { shellWord } from "../compare/bolt/shims.ts";
 import { findWrapperConfig, runBoltWrapper } from "../compare/bolt/wrapper.ts";
+import { guardTemporaryFiles } from "../io/output.ts";
 import { commandComparisonDocument, describeMismatch } from "../view/compare/command_comparison_view.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
@@ -19,6 +20,8 @@ const runAs = defineCommand({
     const stop = new AbortController();
     // The builds have process groups of their own, which the terminal's Ctrl-C does not reach.
     for (const [name, number] of STOP_SIGNALS) Deno.addSignalListener(name, () => stop.abort(128 + number));
+    // With that, a write under way is finished, and the builds' temporary folder is removed after it.
+    guardTemporaryFiles(undefined);
     try {
       return await runBoth(shim, args, stop.signal);
     } catch (error) {

@@ -1,9 +1,10 @@
 import { HotlensError } from "../io/error.ts";
-import { discardUnfinishedOutputs } from "../io/output.ts";
+import { guardTemporaryFiles } from "../io/output.ts";
 import { setDefaultProgress } from "../io/progress.ts";
 import { VERSION } from "../io/version.ts";
 import { type Command, defineGroup, type Subcommand } from "./command.ts";
 import { UsageError } from "./flags.ts";
+import { removeOnSignal } from "./signals.ts";
 import { print, printMessage, showProgress } from "./terminal.ts";
 
 function lazy(summary: string, load: () => Promise<{ command: Command }>): Subcommand {
@@ -30,7 +31,7 @@ const hotlens = defineGroup({
 
 async function main(args: string[]): Promise<number> {
   setDefaultProgress(showProgress);
-  globalThis.addEventListener("unload", discardUnfinishedOutputs);
+  guardTemporaryFiles(removeOnSignal);
   try {
     if (!/^--?version$/.test(args[0])) return await hotlens(args, "hotlens");
     await print(`hotlens ${VERSION}\n`);

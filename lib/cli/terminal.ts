@@ -5,8 +5,6 @@ import { escapeTerminal } from "../view/escape.ts";
 import { progressLine } from "../view/progress_line.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 
-export { terminalWidth };
-
 const CLEAR_LINE = "\r\x1b[K";
 let barShown = false;
 

@@ -1,8 +1,8 @@
 /** Finds debug information that is kept outside the binary, in the places where GDB looks for it. */
 import { dirname, join, resolve } from "node:path";
-import process from "node:process";
 import { ElfFile, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
 import { HotlensError, systemError } from "../io/error.ts";
+import { nodeModule } from "../io/node_module.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { hexBytes } from "../io/text.ts";
 import type { Damage } from "./damage.ts";
@@ -94,7 +94,7 @@ function otherBuildId({ buildId }: ElfFile, expected: string): string | undefine
 }
 
 function otherChecksum({ bytes }: ElfFile, expected: number): string | undefined {
-  const crc = process.getBuiltinModule("node:zlib").crc32(bytes);
+  const crc = nodeModule("node:zlib").crc32(bytes);
   return crc === expected ? undefined : `its CRC is 0x${crc.toString(16)}, not 0x${expected.toString(16)}`;
 }
 

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from "node:path";
-import process from "node:process";
 import { HotlensError, systemError } from "../io/error.ts";
+import { nodeModule } from "../io/node_module.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText, encodeText } from "../io/text.ts";
 import type { DebugInfo } from "./debug_info.ts";
@@ -122,7 +122,7 @@ function nearBinary(path: string, binaryPath: string): string[] {
 
 /** A checkout on another system may have changed the line breaks and nothing else. */
 function hasChecksum(bytes: Uint8Array, md5: string): boolean {
-  const { createHash } = process.getBuiltinModule("node:crypto");
+  const { createHash } = nodeModule("node:crypto");
   const matches = (content: Uint8Array) => createHash("md5").update(content).digest("hex") === md5;
   return matches(bytes) || ["\n", "\r\n"].some((end) => matches(encodeText(decodeText(bytes).replace(/\r?\n/g, end))));
 }

@@ -1,7 +1,7 @@
-import process from "node:process";
 import { Gunzip, gzipSync, unzlibSync, zlibSync } from "npm:fflate@0.8.4";
-import { type ErrorPlace, HotlensError } from "./error.ts";
+import { type ErrorPlace, GzipCutShort, HotlensError } from "./error.ts";
 import { GZIP_FREE_BYTES, MAX_DEFLATE_RATIO, MAX_FILE_BYTES, MAX_GZIP_RATIO } from "./limits.ts";
+import { nodeModule } from "./node_module.ts";
 import { concatBytes } from "./text.ts";
 
 export function deflateZlib(bytes: Uint8Array): Uint8Array {
@@ -29,7 +29,7 @@ export function inflateZlib(packed: Uint8Array, size: number, place: ErrorPlace)
 /** Decompresses zstd frames that must come to exactly `size` bytes. */
 export function inflateZstd(packed: Uint8Array, size: number, place: ErrorPlace): Uint8Array {
   if (size > MAX_FILE_BYTES) throw new HotlensError(`the stated size, ${size} bytes, is over the limit`, place);
-  const { zstdDecompressSync } = process.getBuiltinModule("node:zlib");
+  const { zstdDecompressSync } = nodeModule("node:zlib");
   const frames: Uint8Array[] = [];
   let produced = 0;
   // node:zlib stops after one frame, and linkers that compress in parallel write several.
@@ -57,26 +57,76 @@ function zstdFrameEnd(packed: Uint8Array, start: number): number {
   return Math.min(at + (descriptor & 4), packed.length);
 }
 
-/** Decompresses a stream of gzip members. One that is cut short is an error, after all that it held. */
+/** Decompresses a stream of gzip members. One that is damaged or cut short is an error, at the latest at its end. */
 export async function* gunzipChunks(chunks: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<Uint8Array> {
   // Small steps bound what a single push can expand to.
   const STEP = 1 << 15;
-  const ready: Uint8Array[] = [];
-  const stream = new Gunzip((chunk) => ready.push(chunk));
+  const ready: Uint8Array[] = [], checksums = new GzipChecksums();
   let consumed = 0, produced = 0;
-  const push = (bytes: Uint8Array, final: boolean) => {
-    decompressing("gzip", { file, offset: consumed }, () => stream.push(bytes, final));
-    consumed += bytes.length;
-    for (const chunk of ready) produced += chunk.length;
-    if (produced > GZIP_FREE_BYTES && produced > consumed * MAX_GZIP_RATIO) {
-      throw new HotlensError(`it expands more than ${MAX_GZIP_RATIO} times; gunzip it first if it is real`, { file });
-    }
-    return ready.splice(0).filter((chunk) => chunk.length > 0);
-  };
+  const stream = new Gunzip((chunk) => {
+    checksums.addPlain(chunk);
+    produced += chunk.length;
+    if (chunk.length > 0) ready.push(chunk);
+  });
+  stream.onmember = (offset) => checksums.endMember(offset);
   for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += STEP) yield* push(chunk.slice(at, at + STEP), false);
+    for (let at = 0; at < chunk.length; at += STEP) {
+      const step = chunk.slice(at, at + STEP);
+      checksums.addPacked(step);
+      decompressing("gzip", { file, offset: consumed }, () => stream.push(step));
+      consumed += step.length;
+      if (produced > GZIP_FREE_BYTES && produced > consumed * MAX_GZIP_RATIO) {
+        throw new HotlensError(`it expands more than ${MAX_GZIP_RATIO} times; gunzip it first if it is real`, { file });
+      }
+      yield* ready.splice(0);
+    }
   }
-  yield* push(new Uint8Array(0), true);
+  const place = { file, offset: consumed };
+  if (nextMemberOffset(stream) !== consumed) throw new GzipCutShort("the gzip data is damaged or cut short", place);
+  decompressing("gzip", place, () => checksums.endMember(consumed));
+  yield* ready;
+}
+
+/** fflate tells where a member ends only by where the next one starts, so this gives it one more, an empty one. */
+function nextMemberOffset(stream: Gunzip): number | undefined {
+  let offset;
+  stream.onmember = (start) => offset = start;
+  try {
+    stream.push(gzip(new Uint8Array(0)), true);
+    return offset;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Checks each member against the CRC-32 and the size in its trailer (RFC 1952, section 2.3.1), which fflate skips. */
+class GzipChecksums {
+  /** A member's end is known only once the next one's header is read, whose extra field may take 64 KiB. */
+  static readonly #LOOK_BACK = 1 << 17;
+  readonly #crc32 = nodeModule("node:zlib").crc32;
+  #recent: Uint8Array = new Uint8Array(0);
+  #packedSize = 0;
+  #crc = 0;
+  #plainSize = 0;
+
+  addPacked(bytes: Uint8Array): void {
+    this.#recent = concatBytes([this.#recent.subarray(-GzipChecksums.#LOOK_BACK), bytes]);
+    this.#packedSize += bytes.length;
+  }
+
+  addPlain(bytes: Uint8Array): void {
+    if (bytes.length > 0) this.#crc = this.#crc32(bytes, this.#crc);
+    this.#plainSize += bytes.length;
+  }
+
+  /** `end` is the offset just after the member's trailer. */
+  endMember(end: number): void {
+    const view = new DataView(this.#recent.buffer), at = view.byteLength - (this.#packedSize - end) - 8;
+    if (at < 0 || view.getUint32(at, true) !== this.#crc || view.getUint32(at + 4, true) !== this.#plainSize >>> 0) {
+      throw new Error("wrong checksum");
+    }
+    this.#crc = this.#plainSize = 0;
+  }
 }
 
 function decompressing<T>(format: string, place: ErrorPlace, work: () => T): T {

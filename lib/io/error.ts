@@ -45,6 +45,9 @@ export class HotlensError extends Error {
   }
 }
 
+/** For gzip data that lacks its end. What came before has been handed on, though without a checksum to vouch for it. */
+export class GzipCutShort extends HotlensError {}
+
 /** `file:12: ` or `file: byte 48: `: how errors and warnings begin. */
 export function placePrefix({ file, line, offset }: ErrorPlace): string {
   if (line !== undefined) return file === undefined ? `line ${line}: ` : `${file}:${line}: `;

@@ -1,6 +1,8 @@
 import { HotlensError } from "./error.ts";
 import { decodeText, hasPrefix } from "./text.ts";
 
+const TELLING_BYTES = 4096;
+
 const MAGICS: readonly (readonly [prefix: string, description: string])[] = [
   ["\xcf\xfa\xed\xfe", "a Mach-O binary"],
   ["\xce\xfa\xed\xfe", "a 32-bit Mach-O binary"],
@@ -29,32 +31,47 @@ const MAGICS: readonly (readonly [prefix: string, description: string])[] = [
   ["PK\x03\x04", "a zip archive"],
 ];
 
-const TEXTS: readonly (readonly [pattern: RegExp, description: string])[] = [
-  [/^\s*(no_lbr|boltedcollection|[0-5] \S.* [0-9a-f]+ [0-5] \S.* \d+\s*$)/, "a BOLT profile (fdata)"],
-  [/^\s*header:\s*$|^\s+profile-version:/, "a BOLT profile (YAML)"],
-  [/^:(ir|fe|csir)\s*$|^# Func Hash:/i, "an LLVM instrumentation profile (text)"],
-  [/^\S.*:\d+:\d+\s*$/, "an LLVM sample profile (text)"],
-  [/^[TRBFfrS] (\w+:)?[0-9a-f]+ .*\d\s*$/, "pre-aggregated perf text"],
-  [/^(name|type|encoding) +\S+ +\S+\s*$/, "a file of remapping rules"],
-  [/^_Z\S+\s*$/, "a list of symbols"],
+/** "SPROF42" in LEB128, after a first byte that names the layout and carries into the second. */
+const SAMPLE_MAGICS = ["\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53", "\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"];
+
+/** What a text is for, as far as its first lines tell. */
+export type TextKind = "profile" | "recording" | "rules" | "symbols";
+
+const TEXTS: readonly (readonly [pattern: RegExp, kind: TextKind, description: string])[] = [
+  [/^\s*(no_lbr|boltedcollection|[0-5] \S.* [0-9a-f]+ [0-5] \S.* \d+\s*$)/, "profile", "a BOLT profile (fdata)"],
+  [/^\s*header:\s*$|^\s+profile-version:/, "profile", "a BOLT profile (YAML)"],
+  [/^:(ir|fe|csir)\s*$|^# Func Hash:/i, "profile", "an LLVM instrumentation profile (text)"],
+  [/^[^\s#].*:\d+:\d+\s*$/, "profile", "an LLVM sample profile (text)"],
+  [/^[TRBFfrS] (\w+:)?[0-9a-f]+ .*\d\s*$/, "recording", "pre-aggregated perf text"],
+  [/\bPERF_RECORD_[A-Z]+/, "recording", "the text of perf script"],
+  [/^(name|type|encoding) +\S+ +\S+\s*$/, "rules", "a file of remapping rules"],
+  [/^_Z\S+\s*$/, "symbols", "a list of symbols"],
 ];
 
 /** Says what a file is from its first bytes, for messages about the wrong file: "a Mach-O binary". */
 export function describeContent(head: Uint8Array): string {
   if (head.length === 0) return "an empty file";
   if (hasPrefix(head, "\x7fELF")) return describeElf(head);
-  if (
-    hasPrefix(head, "\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53", 1) || hasPrefix(head, "\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53", 1)
-  ) {
-    return "an LLVM sample profile";
-  }
+  if (SAMPLE_MAGICS.some((rest) => hasPrefix(head, rest, 1))) return "an LLVM sample profile";
   const magic = MAGICS.find(([prefix]) => hasPrefix(head, prefix));
   if (magic) return magic[1];
-  const start = head.subarray(0, 4096);
-  if (start.includes(0)) return "binary data of an unknown format";
-  const lines = decodeText(start).split("\n").filter((line) => line.trim() !== "").slice(0, 10);
-  if (lines.length === 0) return "a blank file";
-  return TEXTS.find(([pattern]) => lines.some((line) => pattern.test(line)))?.[1] ?? "text of an unknown format";
+  if (head.subarray(0, TELLING_BYTES).includes(0)) return "binary data of an unknown format";
+  if (firstLines(head).length === 0) return "a blank file";
+  return knownText(head)?.[2] ?? "text of an unknown format";
+}
+
+/** For a reader that would take almost any line, and so must refuse the other kinds of text itself. */
+export function textKind(head: Uint8Array): TextKind | undefined {
+  return knownText(head)?.[1];
+}
+
+function knownText(head: Uint8Array): (typeof TEXTS)[number] | undefined {
+  const lines = firstLines(head);
+  return TEXTS.find(([pattern]) => lines.some((line) => pattern.test(line)));
+}
+
+function firstLines(head: Uint8Array): string[] {
+  return decodeText(head.subarray(0, TELLING_BYTES)).split("\n").filter((line) => line.trim() !== "").slice(0, 10);
 }
 
 function describeElf(head: Uint8Array): string {

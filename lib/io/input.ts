@@ -1,8 +1,11 @@
-import { fileURLToPath } from "node:url";
 import { HotlensError, systemError } from "./error.ts";
-import { MAX_FILE_BYTES } from "./limits.ts";
+import { wrongContent } from "./identify.ts";
+import { MAX_FILE_BYTES, MAX_LINE_BYTES } from "./limits.ts";
+import { lineTooLong } from "./line_reader.ts";
+import { nodeModule } from "./node_module.ts";
 import { type ProgressOptions, ProgressTask } from "./progress.ts";
-import { concatBytes, encodeText, hasPrefix } from "./text.ts";
+import { concatBytes, hasPrefix } from "./text.ts";
+import { TEXT_CONVERSIONS } from "./text_encoding.ts";
 
 /** What every loader takes: a path (`-` is standard input), a `URL`, or the bytes themselves. */
 export type Source = string | URL | Uint8Array;
@@ -36,8 +39,8 @@ export function isSource(value: unknown): value is Source {
 
 export function sourceName(source: Source): string {
   if (source instanceof Uint8Array) return "<bytes>";
-  if (source instanceof URL) return source.protocol === "file:" ? fileURLToPath(source) : source.href;
-  return source === "-" ? "<stdin>" : source;
+  if (typeof source === "string") return source === "-" ? "<stdin>" : source;
+  return source.protocol === "file:" ? nodeModule("node:url").fileURLToPath(source) : source.href;
 }
 
 /** The whole content of a source, as `openInput` gives it. */
@@ -46,7 +49,20 @@ export async function readInput(source: Source, options?: InputOptions): Promise
   return { name: input.name, bytes: await input.bytes() };
 }
 
-/** Opens a source. Gzip is undone, UTF-16 becomes UTF-8 and a byte-order mark is dropped, so no reader meets them. */
+/** Like `readInput`, for a format that is text. `expected` names it, for the error that binary data gets. */
+export async function readText(source: Source, expected: string): Promise<{ name: string; bytes: Uint8Array }> {
+  await using input = await openInput(source);
+  return { name: input.name, bytes: await textOf(input, expected) };
+}
+
+/** The content of an open input that must be text. What starts as something else is refused without being read. */
+export async function textOf(input: Input, expected: string): Promise<Uint8Array> {
+  const bytes = input.head.includes(0) ? input.head : await input.bytes();
+  if (bytes.includes(0)) throw wrongContent(expected, bytes, input.name);
+  return bytes;
+}
+
+/** Opens a source. Gzip, UTF-16, a byte-order mark and CR alone as the line end are undone: no reader meets them. */
 export async function openInput(source: Source, options: InputOptions = {}): Promise<Input> {
   if (!isSource(source)) throw new HotlensError(`expected a path, a URL or bytes, found ${typeof source}`);
   const name = sourceName(source);
@@ -61,7 +77,7 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
     const content = options.raw ? original : await normalized(original, name);
     const { path, size, whole }: Partial<Stored> = content === original ? stored : {};
     const bytes = async () => {
-      if (!whole) return await collect(content.chunks, name);
+      if (!whole) return await collect(content.chunks, name, !options.raw && !content.head.includes(0));
       checkSize(size!, name);
       return await whole().catch((error) => Promise.reject(systemError(error, "read", name)));
     };
@@ -170,44 +186,25 @@ async function normalized(content: Peeked, name: string): Promise<Peeked> {
     const { gunzipChunks } = await import("./compression.ts");
     content = await peek(gunzipChunks(content.chunks, name));
   }
-  const encoding = utf16Encoding(content.head);
-  if (encoding) return await peek(fromUtf16(content.chunks, encoding));
-  return hasPrefix(content.head, "\xef\xbb\xbf") ? await peek(skipping(content.chunks, 3)) : content;
-}
-
-/** By the byte-order mark or, without one, by a start of ASCII text in which every other byte is zero. */
-function utf16Encoding(head: Uint8Array): string | undefined {
-  if (hasPrefix(head, "\xff\xfe")) return "utf-16le";
-  if (hasPrefix(head, "\xfe\xff")) return "utf-16be";
-  const isAscii = (zeroAt: number) =>
-    head.length >= 4 &&
-    head.subarray(0, 16).every((byte, i) => i % 2 === zeroAt ? byte === 0 : byte >= 9 && byte < 127);
-  return isAscii(1) ? "utf-16le" : isAscii(0) ? "utf-16be" : undefined;
-}
-
-async function* fromUtf16(chunks: AsyncIterable<Uint8Array>, encoding: string): AsyncGenerator<Uint8Array> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += CHUNK_BYTES) {
-      yield encodeText(decoder.decode(chunk.subarray(at, at + CHUNK_BYTES), { stream: true }));
-    }
+  for (const convert of TEXT_CONVERSIONS) {
+    const converted = convert(content.head, content.chunks, name);
+    if (converted) content = await peek(converted);
   }
-  yield encodeText(decoder.decode());
+  return content;
 }
 
-async function* skipping(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Uint8Array> {
+/** A text's lines are measured as they come, so that an endless one is refused long before the limit on a file. */
+async function collect(chunks: AsyncIterable<Uint8Array>, name: string, isText: boolean): Promise<Uint8Array> {
+  const NEWLINE = 10, parts: Uint8Array[] = [];
+  let size = 0, lineStart = 0;
   for await (const chunk of chunks) {
-    yield chunk.subarray(size);
-    size = Math.max(0, size - chunk.length);
-  }
-}
-
-async function collect(chunks: AsyncIterable<Uint8Array>, name: string): Promise<Uint8Array> {
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of chunks) {
+    const afterBreak = isText ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
+    if (afterBreak > 0) lineStart = size + afterBreak;
     checkSize(size += chunk.length, name);
     parts.push(chunk.slice());
+    if (isText && size - lineStart > MAX_LINE_BYTES) {
+      throw lineTooLong(name, concatBytes(parts).reduce((line, byte) => line + Number(byte === NEWLINE), 1));
+    }
   }
   return concatBytes(parts);
 }

@@ -37,7 +37,7 @@ export class LineReader {
     if (end < 0) end = bytes.length;
     this.#next = end + 1;
     this.number++;
-    if (end - start > MAX_LINE_BYTES) throw tooLong(this.file, this.number);
+    if (end - start > MAX_LINE_BYTES) throw lineTooLong(this.file, this.number);
     while (end > start && (bytes[end - 1] === 32 || bytes[end - 1] === 13 || bytes[end - 1] === 9)) end--;
     this.start = start;
     this.end = end;
@@ -82,11 +82,11 @@ export async function* streamLines(
     }
     if (last < chunk.length) pending.push(chunk.slice(last));
     pendingSize += chunk.length - last;
-    if (pendingSize > MAX_LINE_BYTES) throw tooLong(file, linesBefore + 1);
+    if (pendingSize > MAX_LINE_BYTES) throw lineTooLong(file, linesBefore + 1);
   }
   if (pendingSize > 0) yield new LineReader(concatBytes(pending), file, linesBefore);
 }
 
-function tooLong(file: string | undefined, line: number): HotlensError {
+export function lineTooLong(file: string | undefined, line: number): HotlensError {
   return new HotlensError(`the line is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`, { file, line });
 }

@@ -1,4 +1,3 @@
-import { basename, dirname, join, resolve } from "node:path";
 import { systemError } from "./error.ts";
 import { sourceName } from "./input.ts";
 import { encodeText } from "./text.ts";
@@ -8,7 +7,15 @@ export type Destination = string | URL;
 
 export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-const unfinished = new Set<string>();
+/** Told of a temporary file before it is made. What it returns is disposed of once that file is renamed or removed. */
+export type TemporaryFileGuard = (path: string) => Disposable;
+
+let guard: TemporaryFileGuard | undefined;
+
+/** For a front that wants to remove the temporary file when a signal ends the process in the middle of a write. */
+export function guardTemporaryFiles(callback: TemporaryFileGuard | undefined): void {
+  guard = callback;
+}
 
 /**
  * Writes all of `content` or nothing: a regular file is written beside its place and renamed, so that a failure
@@ -31,25 +38,13 @@ export async function writeOutput(destination: Destination, content: Content): P
   }
 }
 
-/** For a front that is about to exit on a signal: removes the temporary files of writes under way. */
-export function discardUnfinishedOutputs(): void {
-  for (const path of unfinished) {
-    try {
-      Deno.removeSync(path);
-    } catch {
-      // It was never created, or has just been renamed.
-    }
-  }
-  unfinished.clear();
-}
-
 /** `/dev/stdout` may lead to a regular file that the shell holds open, which a rename would take from it. */
-export function isDescriptorPath(path: string): boolean {
+function isDescriptorPath(path: string): boolean {
   return /^\/(dev\/(stdout|stderr|fd\/)|proc\/self\/fd\/)/.test(path);
 }
 
 async function followLinks(path: string): Promise<string> {
-  const MAX_LINKS = 40;
+  const MAX_LINKS = 40, { dirname, resolve } = await import("node:path");
   for (let links = 0, target; links < MAX_LINKS && (target = await Deno.readLink(path).catch(() => ""));) {
     path = resolve(await Deno.realPath(dirname(path)), target);
     links++;
@@ -58,8 +53,9 @@ async function followLinks(path: string): Promise<string> {
 }
 
 async function replaceFile(path: string, content: Content, mode: number | undefined): Promise<void> {
+  const { basename, dirname, join } = await import("node:path");
   const temporary = join(dirname(path), `.${basename(path).slice(0, 60)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
-  unfinished.add(temporary);
+  using _guarded = guard?.(temporary);
   try {
     {
       using file = await Deno.open(temporary, { write: true, createNew: true });
@@ -70,8 +66,6 @@ async function replaceFile(path: string, content: Content, mode: number | undefi
   } catch (error) {
     await Deno.remove(temporary).catch(() => {});
     throw error;
-  } finally {
-    unfinished.delete(temporary);
   }
 }
 

@@ -2,7 +2,6 @@
  * Names are byte strings. A byte that is not valid UTF-8 becomes the lone surrogate U+DC00 + byte, which valid text
  * never holds, so decoding and then encoding gives the same bytes back.
  */
-import { Buffer } from "node:buffer";
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -36,8 +35,9 @@ export function encodeText(text: string): Uint8Array {
 /** Orders names by their bytes, as LLVM does. JavaScript's own order, by UTF-16 unit, differs beyond ASCII. */
 export function compareNames(a: string, b: string): number {
   if (a === b) return 0;
-  if (NOT_ASCII.test(a) && NOT_ASCII.test(b)) return Buffer.compare(encodeText(a), encodeText(b));
-  return a < b ? -1 : 1;
+  if (!NOT_ASCII.test(a) || !NOT_ASCII.test(b)) return a < b ? -1 : 1;
+  const left = encodeText(a), right = encodeText(b), at = left.findIndex((byte, i) => byte !== right[i]);
+  return Math.sign(at < 0 ? left.length - right.length : left[at] - (right[at] ?? -1));
 }
 const NOT_ASCII = /[\u0080-\uffff]/;
 
@@ -60,5 +60,5 @@ export function hasPrefix(bytes: Uint8Array, prefix: string, at = 0): boolean {
 
 /** Two lower-case digits a byte, as build-ids are written. */
 export function hexBytes(bytes: Uint8Array): string {
-  return Buffer.from(bytes).toString("hex");
+  return bytes.toHex();
 }

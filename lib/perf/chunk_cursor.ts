@@ -1,4 +1,4 @@
-import { HotlensError } from "../io/error.ts";
+import { GzipCutShort } from "../io/error.ts";
 import { concatBytes } from "../io/text.ts";
 
 /** Reads forwards through a stream of chunks, by offsets. */
@@ -40,7 +40,7 @@ export class ChunkCursor {
       if (!done) this.#rest = value;
       return !done;
     } catch (error) {
-      if (!(error instanceof HotlensError && /^the gzip data .*unexpected EOF/.test(error.reason))) throw error;
+      if (!(error instanceof GzipCutShort)) throw error;
       this.isCutShort = true;
       return false;
     }

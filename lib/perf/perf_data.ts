@@ -52,6 +52,7 @@ export async function readPerfData(input: Input, sink: RecordSink): Promise<Reco
   if (header && cursor.position === end && !await readFeatures(header, cursor, decoder, file)) {
     problem = `the recording is cut short at byte ${cursor.position}, after its samples and before its build-ids`;
   }
+  if (cursor.isCutShort) problem ??= "the gzip data is cut short after the samples, so its checksum is missing";
   const facts = decoder.finish();
   if (problem) facts.warnings.unshift(`${file}: ${problem}; using what it holds`);
   return facts;

@@ -1,4 +1,3 @@
-import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import type { Input } from "../io/input.ts";
 import type { Aggregate } from "./aggregate.ts";
@@ -16,9 +15,6 @@ export interface ReadOptions extends AggregateOptions {
 export async function readRecording(input: Input, options: ReadOptions = {}): Promise<Aggregate> {
   const format = recordingFormat(input.head) ?? (input.head.length > 0 ? options.fallback : undefined);
   if (format === undefined) throw wrongContent("a perf recording", input.head, input.name);
-  if (format !== "perf.data" && input.head.includes(13) && !input.head.includes(10)) {
-    throw new HotlensError("its lines end in CR alone; convert them to LF or CRLF", { file: input.name, line: 1 });
-  }
   if (format === "preaggregated") return await (await import("./preaggregated.ts")).readPreaggregated(input);
   const aggregator = new Aggregator(input.name, options);
   return aggregator.finish(format, await readRecords(input, format, aggregator));

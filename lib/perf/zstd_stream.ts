@@ -1,6 +1,6 @@
-import process from "node:process";
 import { type ErrorPlace, HotlensError } from "../io/error.ts";
 import { GZIP_FREE_BYTES } from "../io/limits.ts";
+import { nodeModule } from "../io/node_module.ts";
 import { hasPrefix } from "../io/text.ts";
 
 const FRAME_MAGIC = "\x28\xb5\x2f\xfd";
@@ -9,7 +9,7 @@ const MAX_ZSTD_RATIO = 10_000;
 
 /** `perf record -z` writes one zstd stream, which it never ends, across all its compressed records. */
 export class ZstdStream {
-  readonly #stream = process.getBuiltinModule("node:zlib").createZstdDecompress({ chunkSize: 1 << 18 });
+  readonly #stream = nodeModule("node:zlib").createZstdDecompress({ chunkSize: 1 << 18 });
   #fail: (error: unknown) => void = () => {};
   #place: ErrorPlace = {};
   #consumed = 0;

@@ -1,8 +1,8 @@
 import { ElfFile, isElf } from "../elf/elf_file.ts";
 import { bestSymbolTable, functionSymbolNames, SHN_UNDEF, STT_OBJECT } from "../elf/symbol_table.ts";
 import { HotlensError } from "../io/error.ts";
-import { describeContent, wrongContent } from "../io/identify.ts";
-import { type Input, openInput, type Source } from "../io/input.ts";
+import { textKind, wrongContent } from "../io/identify.ts";
+import { type Input, openInput, type Source, textOf } from "../io/input.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { decodeText } from "../io/text.ts";
 import type { Profile } from "../profile/profile.ts";
@@ -45,9 +45,9 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
   }
   const profile = await profileIn(input);
   if (profile) return { file, symbols: profileSymbols(profile), profile };
-  if (describeContent(input.head) === "a file of remapping rules") throw wrongContent(EXPECTED, input.head, file);
+  if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
   const symbols: string[] = [], lines: number[] = [];
-  forEachEntry({ name: file, bytes: await input.bytes() }, EXPECTED, (text, line) => {
+  forEachEntry({ name: file, bytes: await textOf(input, EXPECTED) }, (text, line) => {
     if (text[0] !== "_" && /^([\da-f]{8,16} )?[a-z] \S+$/i.test(text)) {
       throw new HotlensError("expected only a symbol on each line; give nm the flag -j", { file, line });
     }

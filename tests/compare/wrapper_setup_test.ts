@@ -74,7 +74,6 @@ Deno.test("a wrong configuration is refused with its line, and a mistyped option
   await assert.rejects(load(`${BUILDS}cmp_bolt = /d`), /:4: "cmp_bolt" is set twice, here and in line 3/);
   await assert.rejects(load(`${BUILDS}timing_file = %(timing_file)s`), /:4: .*circle/);
   await assert.rejects(load("[config]\nbase_bolt = /a"), /needs cmp_bolt/);
-  await assert.rejects(load(BUILDS.replaceAll("\n", "\r")), /carriage return/);
   await assert.rejects(load("base_bolt = /a"), /:1: expected \[config\]/);
   assert.match((await load(`${BUILDS}keep_temp`)).warnings[0], /:4: unknown option "keep_temp"; did you mean keep_tmp/);
   assert.throws(() => formatWrapperConfig({ base_bolt: "/a\nverbose", cmp_bolt: "/b" }), /cannot be written/);
@@ -133,6 +132,5 @@ Deno.test("timings gives the ratios of the totals and the geometric means, leavi
   assert.match(stdout, /memory: geometric mean 0\.500x; highest peak 0\.500x/);
   assert.match(stdout, /b;c .* 8\.000x[^]*\ba .* 2\.000x/);
   await assert.rejects(summarizeTimings([encodeText("a; 1; 2; 3; 4\na; 1; 2; 3")]), /:2: expected "name; seconds/);
-  await assert.rejects(summarizeTimings([encodeText("a; 1; 2; 3; 4\rb; 1; 2; 3; 4")]), /carriage return/);
   await assert.rejects(summarizeTimings([encodeText("\n")]), /holds no calls/);
 });

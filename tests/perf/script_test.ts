@@ -128,7 +128,6 @@ Deno.test("CRLF, blank lines and a missing last newline change nothing; a cut li
 Deno.test("a line that is not perf's is an error with its number", async () => {
   await assert.rejects(convert(PIE, `${MMAP}Segmentation fault\n`), failure(/:2: expected a line of perf script/));
   await assert.rejects(convert(PIE, `${MMAP}100 0x10/0xzz/P\n`), failure(/:2: expected a branch/));
-  await assert.rejects(convert(PIE, MMAP.replace("\n", "\r")), failure(/CR alone/));
   await assert.rejects(convert(PIE, "100 main+0x2/leaf+0x0/P/-/-/0/\n"), failure(/brstack, not brstacksym/));
 });
 

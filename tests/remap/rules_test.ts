@@ -56,7 +56,6 @@ Deno.test("a profile's name for a local is mapped by its symbol, and keeps the r
 Deno.test("a bad rule is reported with its line", async () => {
   const cases: [string, RegExp][] = [
     ["# fine\n\nname 1a", /^<bytes>:3: expected 'kind mangled_name mangled_name', found "name 1a"/],
-    ["# old Mac\rname 1a 1b\r", /:1: its lines end in a bare carriage return/],
     ["nom 1a 1b", /:1: invalid kind/],
     ["type 1a Q", /:1: could not demangle "Q" as a <type>/],
     ["name geo::Point 1b", /mangled, that name is N3geo5PointE$/],

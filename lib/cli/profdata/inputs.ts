@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { HotlensError, quoted, systemError } from "../../io/error.ts";
 import { describeContent } from "../../io/identify.ts";
-import { type Input, openInput, readInput } from "../../io/input.ts";
+import { type Input, openInput, readText } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { writeOutput } from "../../io/output.ts";
 import { compareNames } from "../../io/text.ts";
@@ -36,7 +36,7 @@ export async function listInputs(flags: MergeFlags, paths: readonly string[]): P
   const given = paths.map((path) => ({ path, weight: 1 }));
   for (const entry of flags["weighted-input"]) given.push(weighted(entry, (reason) => new UsageError(reason)));
   if (flags["input-files"]) {
-    const { name, bytes } = await readInput(flags["input-files"]);
+    const { name, bytes } = await readText(flags["input-files"], "a list of files");
     for (const lines = new LineReader(bytes, name); lines.next();) {
       const entry = lines.text().trim();
       if (entry.startsWith("#")) continue;

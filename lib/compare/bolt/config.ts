@@ -1,6 +1,5 @@
 import { HotlensError, placePrefix, quoted } from "../../io/error.ts";
-import { wrongContent } from "../../io/identify.ts";
-import { readInput, type Source } from "../../io/input.ts";
+import { readText, type Source } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { nearestWords } from "../../io/nearest.ts";
 
@@ -41,8 +40,7 @@ interface Entry {
 }
 
 export async function loadWrapperConfig(source: Source): Promise<WrapperConfig> {
-  const { name: file, bytes } = await readInput(source);
-  if (bytes.includes(0)) throw wrongContent("the wrapper's configuration", bytes, file);
+  const { name: file, bytes } = await readText(source, "the wrapper's configuration");
   const sections = parseIni(new LineReader(bytes, file)), own = sections.get("config");
   if (!own) throw new HotlensError("expected a [config] section with base_bolt and cmp_bolt, found none", { file });
   const entries = new Map([...sections.get("DEFAULT") ?? [], ...own]), used = new Set(OPTIONS);
@@ -98,7 +96,6 @@ function parseIni(lines: LineReader): Map<string, Map<string, Entry>> {
   let section: Map<string, Entry> | undefined;
   while (lines.next()) {
     const text = lines.text().trim();
-    if (text.includes("\r")) throw lines.error("lines end in a bare carriage return; save the file with LF or CRLF");
     if (/^([#;]|$)/.test(text)) continue;
     const header = /^\[([^\]]*)\]/.exec(text)?.[1].trim();
     if (header !== undefined) {

@@ -1,6 +1,5 @@
 import { HotlensError, quoted, systemError } from "../../io/error.ts";
-import { wrongContent } from "../../io/identify.ts";
-import { readInput, type Source } from "../../io/input.ts";
+import { readText, type Source } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { encodeText } from "../../io/text.ts";
 import { Table } from "../../table/table.ts";
@@ -51,10 +50,8 @@ export async function summarizeTimings(sources: readonly Source[]): Promise<Timi
 }
 
 async function readTimings(source: Source): Promise<TimingRow[]> {
-  const { name: file, bytes } = await readInput(source), rows: TimingRow[] = [];
-  if (bytes.includes(0)) throw wrongContent("the wrapper's timing log", bytes, file);
+  const { name: file, bytes } = await readText(source, "the wrapper's timing log"), rows: TimingRow[] = [];
   for (const lines = new LineReader(bytes, file); lines.next();) {
-    if (lines.text().includes("\r")) throw lines.error("lines end in a bare carriage return; expected LF or CRLF");
     // LLVM's wrapper does not escape a `;` in the name, so the figures are counted from the end.
     const fields = lines.text().split(";"), figures = fields.splice(-4).map((field) => field.trim());
     if (fields.length === 0 || !figures.every((figure) => /^\d{1,15}(\.\d+)?$/.test(figure))) {

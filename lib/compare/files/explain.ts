@@ -92,7 +92,7 @@ async function asPlain(before: FileContent, after: FileContent, warnings: string
   return byteDetails(before.bytes, after.bytes);
 }
 
-/** With gzip and UTF-16 undone, where they can be. */
+/** With gzip and other encodings of text undone, where they can be. */
 async function unpacked(bytes: Uint8Array): Promise<Uint8Array> {
   try {
     return (await readInput(bytes)).bytes;

@@ -1,14 +1,13 @@
 /** The profile symbol list: the functions that the profiled binary had, by which cold code is told from new code. */
-import { ElfFile } from "../../elf/elf_file.ts";
+import { ElfFile, isElf } from "../../elf/elf_file.ts";
 import { functionSymbolNames } from "../../elf/symbol_table.ts";
 import type { ByteReader } from "../../io/byte_reader.ts";
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import { wrongContent } from "../../io/identify.ts";
-import { readInput, type Source } from "../../io/input.ts";
+import { textKind, wrongContent } from "../../io/identify.ts";
+import { openInput, type Source, textOf } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
-import { hasPrefix } from "../../io/text.ts";
 import { sortedByName } from "../contract/name_order.ts";
 
 /**
@@ -23,14 +22,16 @@ import { sortedByName } from "../contract/name_order.ts";
  * ```
  */
 export async function loadSymbolList(source: Source): Promise<string[]> {
-  const { name: file, bytes } = await readInput(source);
-  if (hasPrefix(bytes, "\x7fELF")) {
-    const names = functionSymbolNames(new ElfFile(bytes, file));
+  await using input = await openInput(source);
+  const file = input.name;
+  if (isElf(input.head)) {
+    const names = functionSymbolNames(new ElfFile(await input.bytes(), file));
     if (names.length === 0) throw new HotlensError("the binary has no function symbols; was it stripped?", { file });
     return names;
   }
-  if (bytes.includes(0)) throw wrongContent("a list of symbols or an ELF binary", bytes, file);
-  const names = new Set<string>();
+  const EXPECTED = "a list of symbols or an ELF binary";
+  if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
+  const bytes = await textOf(input, EXPECTED), names = new Set<string>();
   for (const lines = new LineReader(bytes, file); lines.next();) names.add(lines.text().replace(/^[ \t]+/, ""));
   return [...names];
 }
