@@ -1,2 +1,2 @@
 export type { ViewOptions } from "../view/options.ts";
-export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "../view/render.ts";
+export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "../view/render/render.ts";

@@ -5,9 +5,9 @@ import { summarizeTimings } from "../compare/bolt/timings.ts";
 import { timingsDocument } from "../view/compare/timings_report.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
-import { type Command, defineCommand, defineGroup, type Subcommand } from "./command.ts";
-import { UsageError } from "./flags.ts";
-import { print, printWarnings, usesColor } from "./terminal.ts";
+import { type Command, defineCommand, defineGroup, type Subcommand } from "./framework/command.ts";
+import { UsageError } from "./framework/flags.ts";
+import { print, printWarnings, usesColor } from "./framework/terminal.ts";
 
 const install = defineCommand({
   usage: "DIR",

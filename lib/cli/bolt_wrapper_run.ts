@@ -4,18 +4,19 @@ import { guardTemporaryFiles } from "../io/output.ts";
 import { commandComparisonDocument, describeMismatch } from "../view/compare/command_comparison_view.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
-import { type Command, defineCommand } from "./command.ts";
-import { print, printMessage, printWarnings, usesColor } from "./terminal.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
+import { print, printMessage, printWarnings, usesColor } from "./framework/terminal.ts";
 
 /** The signals that end a call, with their numbers. */
 const STOP_SIGNALS = [["SIGHUP", 1], ["SIGINT", 2], ["SIGQUIT", 3], ["SIGTERM", 15]] as const;
 
-const runAs = defineCommand({
+export const command: Command = defineCommand({
   usage: "NAME [ARGS...]",
   description: "Runs both builds as the program NAME, as its shim does. All that follows NAME is BOLT's.",
   examples: ["hotlens bolt-wrapper run llvm-bolt app -data app.fdata -o app.bolt"],
   positional: [1, Infinity],
   flags: {},
+  passesArguments: true,
   async run(_, [shim, ...args]) {
     const stop = new AbortController();
     // The builds have process groups of their own, which the terminal's Ctrl-C does not reach.
@@ -30,8 +31,6 @@ const runAs = defineCommand({
     }
   },
 });
-
-export const command: Command = (args, path) => runAs(args[0]?.startsWith("-") ? args : ["--", ...args], path);
 
 async function runBoth(shim: string, args: string[], signal: AbortSignal): Promise<number> {
   const config = await findWrapperConfig(shim), { verbose } = config.settings;

@@ -4,10 +4,10 @@ import type { Matcher } from "../match/matching.ts";
 import { loadRun } from "../run/load_run.ts";
 import { boltdiffReport } from "../view/boltdiff/report.ts";
 import { escapeTerminal } from "../view/escape.ts";
-import { type Command, defineCommand } from "./command.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
+import { type Flags, UsageError } from "./framework/flags.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
-import { print, printWarnings, usesColor } from "./terminal.ts";
+import { print, printWarnings, usesColor } from "./framework/terminal.ts";
 
 /** For flags that tune BOLT's own analysis or its log, and change nothing here. */
 const IGNORED = { help: "", hidden: true } as const;

@@ -3,8 +3,8 @@ import { fileComparisonDocument } from "../view/compare/file_comparison_view.ts"
 import { SHOWN_ROWS } from "../view/compare/elf_report.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
-import { type Command, defineCommand } from "./command.ts";
-import { print, printWarnings, usesColor } from "./terminal.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
+import { print, printWarnings, usesColor } from "./framework/terminal.ts";
 
 export const command: Command = defineCommand({
   usage: "A B [options]",

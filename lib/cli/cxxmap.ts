@@ -3,9 +3,9 @@ import { mapSymbols } from "../remap/map_symbols.ts";
 import { loadRemapRules, type RemapRule } from "../remap/rules.ts";
 import { loadSymbolFile, type SymbolFile } from "../remap/symbol_file.ts";
 import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/cxxmap/mapping.ts";
-import { type Command, defineCommand } from "./command.ts";
-import { UsageError } from "./flags.ts";
-import { printMessage, printWarnings } from "./terminal.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
+import { UsageError } from "./framework/flags.ts";
+import { printMessage, printWarnings } from "./framework/terminal.ts";
 
 export const command: Command = defineCommand({
   usage: "OLD NEW (-r RULES | --propose) [options]",

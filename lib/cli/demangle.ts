@@ -2,8 +2,8 @@ import { systemError } from "../io/error.ts";
 import { readInput } from "../io/input.ts";
 import { concatBytes } from "../io/text.ts";
 import { filterText, filterWord } from "../symbols/filter.ts";
-import { type Command, defineCommand } from "./command.ts";
-import { print } from "./terminal.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
+import { print } from "./framework/terminal.ts";
 
 export const command: Command = defineCommand({
   usage: "[SYMBOL...] [options]",

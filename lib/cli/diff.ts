@@ -6,10 +6,10 @@ import { renderMarkdown } from "../view/markdown.ts";
 import { diffReport, diffRows } from "../view/runs/diff_view.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
-import { defineCommand } from "./command.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import { defineCommand } from "./framework/command.ts";
+import { type Flags, UsageError } from "./framework/flags.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
-import { printWarnings, usesColor } from "./terminal.ts";
+import { printWarnings, usesColor } from "./framework/terminal.ts";
 
 const DEFAULT_TOP = 20;
 
@@ -79,7 +79,7 @@ export const command = defineCommand({
 });
 
 async function render(result: Diff, { by, top, format, output }: Flags<typeof FLAGS>): Promise<string> {
-  if (format === "html") return await (await import("../view/render.ts")).toHtml(result, { by, top });
+  if (format === "html") return await (await import("../view/render/render.ts")).toHtml(result, { by, top });
   top ??= DEFAULT_TOP;
   if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }));
   if (format === "text") {

@@ -4,8 +4,8 @@ import { RUNTIME_URL } from "../../kernel/evaluator.ts";
 import { installKernelspec, kernelspecFolder, removeKernelspec } from "../../kernel/kernelspec.ts";
 import { PACKAGE_FLAGS } from "../../kernel/session_flags.ts";
 import { decodeText } from "../io/text.ts";
-import { type Command, defineCommand, defineGroup } from "./command.ts";
-import { print, printWarnings } from "./terminal.ts";
+import { type Command, defineCommand, defineGroup } from "./framework/command.ts";
+import { print, printWarnings } from "./framework/terminal.ts";
 
 const MAIN = fileURLToPath(import.meta.resolve("./main.ts"));
 

@@ -2,16 +2,16 @@ import { HotlensError } from "../io/error.ts";
 import { guardTemporaryFiles } from "../io/output.ts";
 import { setDefaultProgress } from "../io/progress.ts";
 import { VERSION } from "../io/version.ts";
-import { type Command, defineGroup, type Subcommand } from "./command.ts";
-import { UsageError } from "./flags.ts";
-import { removeOnSignal } from "./signals.ts";
-import { print, printMessage, showProgress } from "./terminal.ts";
+import { type Command, defineGroup, type Subcommand } from "./framework/command.ts";
+import { UsageError } from "./framework/flags.ts";
+import { removeOnSignal } from "./framework/signals.ts";
+import { print, printMessage, showProgress } from "./framework/terminal.ts";
 
 function lazy(summary: string, load: () => Promise<{ command: Command }>): Subcommand {
   return { summary, load: async () => (await load()).command };
 }
 
-const hotlens = defineGroup({
+export const hotlens: Command = defineGroup({
   description: "Shows where the time moved between two builds and why, and carries profiles from one to the other.",
   examples: ["hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata", "hotlens --version"],
   commands: {

@@ -1,8 +1,8 @@
 import { writeOutput } from "../io/output.ts";
 import { convertRecording } from "../run/recording_conversion.ts";
-import { defineCommand } from "./command.ts";
-import { type FlagSpec, UsageError } from "./flags.ts";
-import { printWarnings } from "./terminal.ts";
+import { defineCommand } from "./framework/command.ts";
+import { type FlagSpec, UsageError } from "./framework/flags.ts";
+import { printWarnings } from "./framework/terminal.ts";
 
 const FORMATS = { fdata: "fdata", preagg: "preaggregated", perfscript: "perftext" } as const;
 const NO_YAML =

@@ -1,10 +1,10 @@
-import { type Command, defineCommand, defineGroup } from "./command.ts";
-import { UsageError } from "./flags.ts";
+import { type Command, defineCommand, defineGroup } from "./framework/command.ts";
+import { UsageError } from "./framework/flags.ts";
 import { listInputs } from "./profdata/inputs.ts";
 import { INSTR_MERGE_FLAGS, INSTR_OVERLAP_FLAGS, INSTR_SHOW_FLAGS } from "./profdata/instr_flags.ts";
 import { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./profdata/sample_flags.ts";
 import { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./profdata/shared_flags.ts";
-import { print, printWarnings } from "./terminal.ts";
+import { print, printWarnings } from "./framework/terminal.ts";
 
 const sampleCommands = () => import("./profdata/sample_commands.ts");
 
@@ -67,7 +67,7 @@ function atMostOne<Name extends string>(flags: Record<NoInfer<Name>, unknown>, .
   if (given.length > 1) throw new UsageError(`--${given[0]} and --${given[1]} exclude each other`);
 }
 
-const group = defineGroup({
+export const command: Command = defineGroup({
   description: "Merges, shows and compares LLVM's sample and instrumentation profiles, with llvm-profdata's flags.",
   examples: ["hotlens profdata merge -o app.profdata runs/", "hotlens profdata show --sample app.afdo"],
   commands: {
@@ -75,9 +75,5 @@ const group = defineGroup({
     show: { summary: "print a profile", load: () => show },
     overlap: { summary: "measure how alike two profiles are", load: () => overlap },
   },
+  refused: { order: "hotlens does not order functions by traces" },
 });
-
-export const command: Command = (args, path) => {
-  if (args[0] === "order") throw new UsageError("order is not supported: hotlens does not order functions by traces");
-  return group(args, path);
-};

@@ -1,5 +1,5 @@
 import { SESSION_FLAGS } from "../../kernel/session_flags.ts";
-import { type Command, defineCommand } from "./command.ts";
+import { type Command, defineCommand } from "./framework/command.ts";
 
 export const command: Command = defineCommand({
   usage: "",

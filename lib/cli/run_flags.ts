@@ -1,7 +1,7 @@
 import type { Matcher } from "../match/matching.ts";
 import { defaultMatchers } from "../match/default_matchers.ts";
 import type { LoadRunOptions } from "../run/load_run.ts";
-import type { Flags } from "./flags.ts";
+import type { Flags } from "./framework/flags.ts";
 
 /** The flags of every command that lays profiles on binaries and matches them. */
 export const RUN_FLAGS = {

@@ -81,7 +81,7 @@ Deno.test("a full standard output is an error, and a closed pipe is none", async
 async function signalled(script: string, signal: Deno.Signal) {
   const from = (path: string) => JSON.stringify(import.meta.resolve(`../../lib/${path}`));
   const code = `import { guardTemporaryFiles, writeOutput } from ${from("io/output.ts")};
-    import { removeOnSignal } from ${from("cli/signals.ts")};
+    import { removeOnSignal } from ${from("cli/framework/signals.ts")};
     guardTemporaryFiles(removeOnSignal);
     ${script}`;
   const child = new Deno.Command(Deno.execPath(), { args: ["eval", code], stdout: "piped" }).spawn();

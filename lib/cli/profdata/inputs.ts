@@ -16,8 +16,8 @@ import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { saveProfile, type SaveProfileOptions } from "../../profile/save.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { escapeTerminal } from "../../view/escape.ts";
-import { type Flags, UsageError } from "../flags.ts";
-import { printMessage, printWarnings } from "../terminal.ts";
+import { type Flags, UsageError } from "../framework/flags.ts";
+import { printMessage, printWarnings } from "../framework/terminal.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";
 
 export interface WeightedPath {

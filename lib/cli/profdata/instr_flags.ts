@@ -1,5 +1,5 @@
 /** llvm-profdata's flags that only instrumentation profiles have. */
-import type { FlagSpecs } from "../flags.ts";
+import type { FlagSpecs } from "../framework/flags.ts";
 
 const CORRELATION = "correlating a raw profile with its binary is not built; merge that file with llvm-profdata first";
 const MEMPROF = "hotlens does not read MemProf profiles";

@@ -1,7 +1,7 @@
 import { COUNTERS, programOverlap } from "../../diff/instr_overlap.ts";
 import { instrOverlapText } from "../../view/profdata/instr_overlap.ts";
-import type { Flags } from "../flags.ts";
-import { printWarnings } from "../terminal.ts";
+import type { Flags } from "../framework/flags.ts";
+import { printWarnings } from "../framework/terminal.ts";
 import { loadAs, writeReport } from "./inputs.ts";
 import type { INSTR_OVERLAP_FLAGS } from "./instr_flags.ts";
 import type { OVERLAP_FLAGS } from "./shared_flags.ts";

@@ -1,5 +1,5 @@
 /** llvm-profdata's flags for sample profiles only. */
-import type { FlagSpecs } from "../flags.ts";
+import type { FlagSpecs } from "../framework/flags.ts";
 
 const EVERY_COMMAND = {
   "profile-isfs": { type: "boolean", help: "sample: mark the discriminators as flow-sensitive" },

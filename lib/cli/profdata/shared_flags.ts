@@ -1,5 +1,5 @@
 /** llvm-profdata's flags that both kinds of profile have. */
-import type { FlagSpecs } from "../flags.ts";
+import type { FlagSpecs } from "../framework/flags.ts";
 
 const EVERY_COMMAND = {
   "instr": { type: "boolean", help: "instrumentation profiles (the default)" },

@@ -5,7 +5,7 @@ import { setDefaultProgress } from "../../io/progress.ts";
 import { VERSION } from "../../io/version.ts";
 import { escapeTerminal } from "../../view/escape.ts";
 import { createHelp } from "../../view/help.ts";
-import { showProgress } from "../terminal.ts";
+import { showProgress } from "../framework/terminal.ts";
 
 const BANNER = `hotlens ${VERSION}. The API is loaded: help() lists it, and Ctrl-D exits. To begin:
   const before = await loadRun("v1", "v1.fdata"), after = await loadRun("v2", "v2.fdata");

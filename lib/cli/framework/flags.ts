@@ -1,5 +1,5 @@
-import { quoted } from "../io/error.ts";
-import { nearestWords } from "../io/nearest.ts";
+import { quoted } from "../../io/error.ts";
+import { nearestWords } from "../../io/nearest.ts";
 
 /** Wrong usage of the command line, which ends with exit status 2. */
 export class UsageError extends Error {}

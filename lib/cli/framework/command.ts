@@ -1,8 +1,12 @@
 import { dashed, type Flags, type FlagSpecs, parseFlags, suggestion, UsageError } from "./flags.ts";
 import { print } from "./terminal.ts";
 
-/** Runs with the arguments after its name and gives the exit status. `path` is how it was called: "hotlens diff". */
-export type Command = (args: readonly string[], path: string) => Promise<number>;
+export interface Command {
+  /** Runs with the arguments after its name and gives the exit status. `path` is how it was called: "hotlens diff". */
+  (args: readonly string[], path: string): Promise<number>;
+  /** What it was defined from, by which every command and flag can be listed. */
+  readonly spec: Omit<CommandSpec<FlagSpecs>, "run"> | GroupSpec;
+}
 
 export interface CommandSpec<Specs extends FlagSpecs> {
   /** What follows the command's name: `OLD NEW [options]`. */
@@ -13,13 +17,16 @@ export interface CommandSpec<Specs extends FlagSpecs> {
   /** The least and the most positional arguments. */
   positional: readonly [number, number];
   flags: Specs;
+  /** All that follows the first argument is an argument too, since it is meant for another program. */
+  passesArguments?: true;
   /** Returns the exit status, or nothing for 0. Throws `UsageError` or `HotlensError`. */
   run(flags: Flags<Specs>, positional: string[]): Promise<number | void>;
 }
 
 /** Adds flag parsing, the check of the arguments' number, and `--help`. */
 export function defineCommand<const Specs extends FlagSpecs>(spec: CommandSpec<Specs>): Command {
-  return async (args, path) => {
+  const run = async (args: readonly string[], path: string) => {
+    if (spec.passesArguments && !args[0]?.startsWith("-")) args = ["--", ...args];
     if (args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).some(isHelpFlag)) {
       await print(commandHelp(spec, path));
       return 0;
@@ -34,6 +41,7 @@ export function defineCommand<const Specs extends FlagSpecs>(spec: CommandSpec<S
       throw error;
     }
   };
+  return Object.assign(run, { spec });
 }
 
 export interface Subcommand {
@@ -46,11 +54,15 @@ export interface GroupSpec {
   description: string;
   examples: readonly string[];
   commands: Readonly<Record<string, Subcommand>>;
+  /** Subcommands of an LLVM tool that hotlens lacks, each with the reason. */
+  refused?: Readonly<Record<string, string>>;
 }
 
 /** A command whose first argument chooses among others. */
-export function defineGroup({ description, examples, commands }: GroupSpec): Command {
-  return async ([name, ...args], path) => {
+export function defineGroup(spec: GroupSpec): Command {
+  const { description, examples, commands, refused = {} } = spec;
+  const run = async ([name, ...args]: readonly string[], path: string) => {
+    if (Object.hasOwn(refused, name)) throw new UsageError(`${name} is not supported: ${refused[name]}`);
     if (name !== undefined && Object.hasOwn(commands, name)) {
       return await (await commands[name].load())(args, `${path} ${name}`);
     }
@@ -66,6 +78,7 @@ export function defineGroup({ description, examples, commands }: GroupSpec): Com
     await print(help);
     return 0;
   };
+  return Object.assign(run, { spec });
 }
 
 function isHelpFlag(arg: string): boolean {

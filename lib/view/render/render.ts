@@ -1,15 +1,15 @@
-import { HotlensError } from "../io/error.ts";
-import { Table } from "../table/table.ts";
-import { renderCsv } from "./csv.ts";
-import { attachDisplay, documentOf, type Medium } from "./display.ts";
-import type { Document, Figure } from "./document.ts";
-import { renderPage } from "./html_page.ts";
-import { renderMarkdown } from "./markdown.ts";
-import { checkOptions, type ViewOptions } from "./options.ts";
-import "./runs/binary_view.ts";
-import "./runs/bolt_profile_view.ts";
-import "./runs/diff_page.ts";
-import "./runs/run_view.ts";
+import { HotlensError } from "../../io/error.ts";
+import { Table } from "../../table/table.ts";
+import { renderCsv } from "../csv.ts";
+import { attachDisplay, documentOf, type Medium } from "../display.ts";
+import type { Document, Figure } from "../document.ts";
+import { renderPage } from "../html_page.ts";
+import { renderMarkdown } from "../markdown.ts";
+import { checkOptions, type ViewOptions } from "../options.ts";
+import "../runs/binary_view.ts";
+import "../runs/bolt_profile_view.ts";
+import "../runs/diff_page.ts";
+import "../runs/run_view.ts";
 
 class View {
   constructor(readonly value: object, readonly options: ViewOptions) {}
