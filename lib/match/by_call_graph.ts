@@ -1,10 +1,11 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import { type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
+import { isWanted } from "./budget.ts";
+import { type Bar, type Candidate, contest, scoreToBeat } from "./contest.ts";
 import { Likeness } from "./likeness.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { best } from "./shortlist.ts";
 
-const BAR: Bar = { code: T("GC", 0.3), score: T("GS", 0.6), margin: T("GM", 0.1) };
+const BAR: Omit<Bar, "score"> = { code: 0.35, margin: 0.12 };
 /** How many of the functions that share the most neighbours with it are compared with each. */
 const SHORTLIST = 6;
 /** A neighbour with more unmatched neighbours than this, such as an allocator, says nothing about any of them. */
@@ -36,7 +37,7 @@ export function byCallGraph(): Matcher {
       for (let round = 0; round < MAX_ROUNDS && wanted.before.length + wanted.after.length > 0; round++) {
         const matches = contest(
           SIDES.flatMap((side) => neighbourCandidates(wanted[side], side, matched)),
-          BAR,
+          { ...BAR, score: scoreToBeat(before.length + after.length) },
           matched,
         );
         yield* matches;

@@ -1,7 +1,7 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { mix } from "../io/hash.ts";
-import { affordable } from "./contest.ts";
+import { affordable } from "./budget.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { calleeToken } from "./tokens.ts";
 

@@ -3,7 +3,8 @@ import { DIGITS } from "../io/count.ts";
 import { encodeText, hasPrefix } from "../io/text.ts";
 import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
-import { type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
+import { isWanted } from "./budget.ts";
+import { type Bar, type Candidate, contest } from "./contest.ts";
 import { best } from "./shortlist.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { dice } from "./tokens.ts";
@@ -11,8 +12,10 @@ import { dice } from "./tokens.ts";
 /** The less of the name is kept, the more the code has to show. */
 const LEVELS: readonly { templateArguments: boolean; bar: Bar }[] = [
   { templateArguments: true, bar: { code: 0.1, score: 0.1, margin: 0.05 } },
-  { templateArguments: false, bar: { code: T("SC", 0.3), score: T("SS", 0.7), margin: 0.03 } },
+  { templateArguments: false, bar: { code: 0.3, score: 0.7, margin: 0.03 } },
 ];
+/** What equal words in two names add to a score, at most. */
+const NAME_WEIGHT = 0.5;
 /** Among the many instances of a template, only this many with the nearest names are compared with each. */
 const SHORTLIST = 4;
 /** Of a template with more unmatched instances than this, those of little cost are left to the call graph. */
@@ -59,7 +62,7 @@ export function bySignature(): Matcher {
             if (isWanted(b, "after", matched)) { for (const a of nearest(b, olds)) candidates.push([a, b]); }
           }
         }
-        yield* contest(candidates, { ...bar, bonus: (a, b) => T("SN", 0.5) * nameLikeness(a, b) ** 2 }, matched);
+        yield* contest(candidates, { ...bar, bonus: (a, b) => NAME_WEIGHT * nameLikeness(a, b) ** 2 }, matched);
       }
     },
   };

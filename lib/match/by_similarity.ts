@@ -1,11 +1,12 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
-import { affordable, type Bar, type Candidate, contest, isWanted, T } from "./contest.ts";
+import { affordable, isWanted } from "./budget.ts";
+import { type Bar, type Candidate, contest, scoreToBeat } from "./contest.ts";
 import { codeTokens, Likeness } from "./likeness.ts";
 import { type Match, type Matcher, type Matching, type SideName, SIDES } from "./matching.ts";
 import { best } from "./shortlist.ts";
 
-const BAR: Bar = { code: T("MC", 0.4), score: T("MS", 0.65), margin: T("MM", 0.12) };
+const BAR: Omit<Bar, "score"> = { code: 0.4, margin: 0.12 };
 /** How many of a function's rarest tokens it is looked up by. */
 const PROBES = 24;
 /** A token that more functions than this have finds none of them. */
@@ -40,7 +41,7 @@ export function bySimilarity(): Matcher {
           ...neighbourCandidates(wanted, side, matched),
         ];
       });
-      return contest(candidates, BAR, matched);
+      return contest(candidates, { ...BAR, score: scoreToBeat(before.length + after.length) }, matched);
     },
   };
 }

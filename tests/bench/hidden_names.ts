@@ -1,5 +1,6 @@
 /** Scores the matchers that need no names, with the names as the truth. */
-import { byCallGraph, byHash, byName, bySimilarity, type Matcher, type Run } from "../../mod.ts";
+import { byCallGraph, byHash, byName, bySimilarity, type Matcher, nameParts, type Run } from "../../mod.ts";
+import { isWanted } from "../../lib/match/budget.ts";
 import { matchFunctions } from "../../lib/match/matching.ts";
 import { withoutCloneSuffix } from "../../lib/symbols/suffix.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
@@ -30,14 +31,18 @@ export function scoreHiddenNames(before: Run, after: Run) {
     match: () => withheld.map((fn) => ({ before: [fn], after: [], absorb: true })),
   };
   const without = matchFunctions(before, after, [withhold, ...nameless()]);
+  const matchedShare = (functions: typeof executed) =>
+    functions.filter((fn) => without.after.partners(fn).length > 0).length / functions.length;
+  const bareName = ({ symbol }: { symbol: string }) => nameParts(symbol).name;
   return {
-    precision: right.length / (right.length + wrong.length),
-    /** As if every match that the names cannot judge were wrong. */
-    strictPrecision: right.length / (right.length + wrong.length + unjudged.length),
+    right: right.length,
+    wrong: wrong.length,
+    unjudged: unjudged.length,
+    /** Of those, the ones that keep their name but for scope, template arguments and parameters. */
+    unjudgedNamesakes: unjudged.filter((fn) => bareName(fn) === bareName(found.after.partners(fn)[0])).length,
     coverage: cost(right.filter((fn) => truth.after.partners(fn).length > 0)) / cost(partnered),
-    orphansMatched: orphans.filter((fn) => without.after.partners(fn).length > 0).length / orphans.length,
-    matches: { right: right.length, wrong: wrong.length, unjudged: unjudged.length, orphans: orphans.length },
-    wrong: wrong.map((fn) => `${found.after.group(fn)!.matchedBy} ${found.after.partners(fn)[0].name} => ${fn.name}`),
-    missed: partnered.filter((fn) => found.after.partners(fn).length === 0),
+    orphansMatched: matchedShare(orphans),
+    /** Functions of negligible cost are not searched for, which flatters the figure above. */
+    searchedOrphansMatched: matchedShare(orphans.filter((fn) => isWanted(fn, "after", without))),
   };
 }
