@@ -1,4 +1,6 @@
 import { type Diff, diff } from "../diff/diff.ts";
+import { parseLimit, type Verdict } from "../diff/gate.ts";
+import { quoted } from "../io/error.ts";
 import { writeOutput } from "../io/output.ts";
 import { loadRun } from "../run/load_run.ts";
 import { renderCsv } from "../view/csv.ts";
@@ -9,7 +11,7 @@ import { renderText } from "../view/text.ts";
 import { defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
-import { printWarnings, usesColor } from "./framework/terminal.ts";
+import { printMessage, printWarnings, usesColor } from "./framework/terminal.ts";
 
 const DEFAULT_TOP = 20;
 
@@ -32,6 +34,11 @@ const FLAGS = {
     help: "how to write the result",
   },
   "output": { type: "string", value: "FILE", aliases: ["o"], default: "-", help: "where to write it" },
+  "fail-above": {
+    type: "string",
+    value: "PERCENT",
+    help: "exit 1 if the total grew by more, such as 2%, beyond noise",
+  },
   "normalize": { type: "boolean", help: "rank by the change in share, for runs of different lengths" },
   "sampled": { type: "boolean", help: "the branch profiles are sampled, not exact" },
   "weight": { type: "string", value: "WHAT", choices: ["period", "samples"], help: "what a plain sample weighs" },
@@ -50,12 +57,17 @@ export const command = defineCommand({
   examples: [
     "hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata",
     "hotlens diff v1 v2 --before-profile 1.data --after-profile 2.data --format html -o report.html",
+    "hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata --fail-above 2% --format markdown",
   ],
   positional: [2, 2],
   flags: FLAGS,
   async run(flags, [oldBinary, newBinary]) {
     for (const flag of ["before-profile", "after-profile"] as const) {
       if (flags[flag].length === 0) throw new UsageError(`--${flag} is needed`);
+    }
+    const limit = flags["fail-above"];
+    if (limit !== undefined && parseLimit(limit) === undefined) {
+      throw new UsageError(`--fail-above takes a percentage such as 2%, found ${quoted(limit)}`);
     }
     const load = (binary: string, side: "before" | "after") =>
       loadRun(binary, flags[`${side}-profile`], {
@@ -70,29 +82,36 @@ export const command = defineCommand({
       normalize: flags.normalize,
       foldIdentical: flags["fold-identical"],
     };
-    const result = diff(await load(oldBinary, "before"), await load(newBinary, "after"), options);
-    await writeOutput(flags.output, await render(result, flags));
-    const isReport = flags.format === "text" && flags.output === "-" && Deno.stdout.isTerminal();
-    // A report on a terminal has just shown them.
-    if (!isReport) printWarnings(result.warnings);
+    // Files are read on other threads, so both sides load at once. If both are wrong, the old one is reported.
+    const loading = [load(oldBinary, "before"), load(newBinary, "after")];
+    await Promise.allSettled(loading);
+    const result = diff(await loading[0], await loading[1], options);
+    const verdict = limit === undefined ? undefined : result.gate(limit);
+    await writeOutput(flags.output, await render(result, flags, verdict));
+    // A report on a terminal has just shown these.
+    if (!(flags.format === "text" && flags.output === "-" && Deno.stdout.isTerminal())) {
+      printWarnings(result.warnings);
+      if (verdict?.failed) printMessage(verdict.text);
+    }
+    return verdict?.failed ? 1 : 0;
   },
 });
 
-async function render(result: Diff, { by, top, format, output }: Flags<typeof FLAGS>): Promise<string> {
+async function render(
+  result: Diff,
+  { by, top, format, output }: Flags<typeof FLAGS>,
+  verdict?: Verdict,
+): Promise<string> {
   if (format === "html") return await (await import("../view/render/render.ts")).toHtml(result, { by, top });
   top ??= DEFAULT_TOP;
-  if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }));
+  if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }, verdict));
   if (format === "text") {
     const width = output === "-" && Deno.stdout.isTerminal() ? terminalWidth() : undefined;
-    return renderText(diffReport(result, { by, top }), { color: usesColor(output), width });
+    return renderText(diffReport(result, { by, top }, verdict), { color: usesColor(output), width });
   }
-  const table = diffRows(result, by), rows = table.top(top);
+  const rows = diffRows(result, by, top).shown;
   if (format === "csv") return renderCsv(rows);
-  const { unit, before, after } = by === "edge" ? result.comparison.edgeScale : result.comparison.scale;
-  const warnings = [...result.warnings, ...table.note ? [table.note] : []];
-  return JSON.stringify(
-    { unit, before, after, sampled: result.before.sampled || result.after.sampled, warnings, rows },
-    null,
-    2,
-  ) + "\n";
+  const summary = result.summary(), warnings = [...summary.warnings, ...rows.note ? [rows.note] : []];
+  const { unit, before, after } = by === "edge" ? result.comparison.edgeScale : summary;
+  return JSON.stringify({ ...summary, unit, before, after, warnings, gate: verdict, rows }, null, 2) + "\n";
 }

@@ -1,6 +1,7 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { type MatchGroup, type Matching, type SideName, SIDES } from "../match/matching.ts";
 import type { Costs, Unplaced } from "../run/costs.ts";
+import type { FunctionRun } from "../run/function_run.ts";
 import type { Scale } from "./rows.ts";
 
 /** Functions that make one row: a match, or a function that has none. */
@@ -33,6 +34,11 @@ export class Comparison {
     return this.after.measure.mode === "samples";
   }
 
+  /** How many rows the table of functions has. */
+  get functionCount(): number {
+    return this.groups.length + this.unplaced().length;
+  }
+
   get edgeScale(): Scale {
     const traversals = ({ hot }: Costs) =>
       hot.reduce((sum, { counts }) => counts.edges.reduce((a, b) => a + b, sum), 0);
@@ -50,6 +56,35 @@ export class Comparison {
       this.#unmatched[side].getOrInsertComputed(fn, () => ({ before: [], after: [], [side]: [fn] }));
   }
 
+  /** Like `delta`, this decodes nothing. */
+  cost(side: SideName, group: FunctionGroup): number {
+    return costOf(group[side], this[side]);
+  }
+
+  /** The members of a group that have cost. */
+  runs(side: SideName, group: FunctionGroup): FunctionRun[] {
+    return group[side].filter((fn) => this[side].cost(fn) > 0).map((fn) => this[side].of(fn));
+  }
+
+  delta(group: FunctionGroup): number {
+    return this.cost("after", group) - this.cost("before", group);
+  }
+
+  /** The first `count` groups in the order of the table of functions, without making its rows. */
+  largest(count: number, normalize = this.scale.normalize): FunctionGroup[] {
+    const { before: beforeTotal, after: afterTotal } = this.scale;
+    const top: { group: FunctionGroup; size: number; cost: number }[] = [];
+    for (const group of this.groups) {
+      const before = this.cost("before", group), after = this.cost("after", group), cost = before + after;
+      const size = Math.abs(normalize ? (after / afterTotal || 0) - (before / beforeTotal || 0) : after - before);
+      let at = top.length;
+      while (at > 0 && (size - top[at - 1].size || cost - top[at - 1].cost) > 0) at--;
+      if (at < count) top.splice(at, 0, { group, size, cost });
+      if (top.length > count) top.pop();
+    }
+    return top.map(({ group }) => group);
+  }
+
   /** Cost without a place in the code, paired by name. */
   unplaced(): { name: string; before: Unplaced | undefined; after: Unplaced | undefined }[] {
     const [before, after] = SIDES.map((side) => new Map(this[side].unplaced.map((part) => [part.name, part])));
@@ -59,4 +94,10 @@ export class Comparison {
       after: after.get(name),
     }));
   }
+}
+
+export function costOf(functions: readonly BinaryFunction[], costs: Costs): number {
+  let cost = 0;
+  for (const fn of functions) cost += costs.cost(fn);
+  return cost;
 }

@@ -9,7 +9,12 @@ import { areComparable, describeMeasure, type MeasureOptions } from "../run/load
 import { Run } from "../run/run.ts";
 import type { Table } from "../table/table.ts";
 import { Comparison, type FunctionGroup } from "./comparison.ts";
+import { explain } from "./explain.ts";
+import type { Explanation, Finding } from "./findings.ts";
 import { FunctionDiff } from "./function_diff.ts";
+import { judgeGrowth, type Verdict } from "./gate.ts";
+import { noiseOf } from "./noise.ts";
+import { type PairingRow, pairingTable } from "./pairing.ts";
 import {
   BLOCK_COLUMNS,
   type BlockDiffRow,
@@ -20,6 +25,7 @@ import {
   type EdgeDiffRow,
   FUNCTION_COLUMNS,
   type FunctionDiffRow,
+  type Uncertainty,
 } from "./rows.ts";
 import { type LineDiffRow, lineDiffTable, type SourceFunctionDiffRow, sourceFunctionDiffTable } from "./source_rows.ts";
 
@@ -32,6 +38,27 @@ export interface DiffOptions extends MeasureOptions, ProgressOptions {
   /** Makes one row of functions whose code is identical, as a linker's `--icf` would. */
   foldIdentical?: boolean;
 }
+
+/** The JSON of a diff, apart from its rows. Only sampled runs have `interval` and `noise`, which are for the total. */
+export interface DiffSummary extends Partial<Uncertainty> {
+  /** Of every cost. */
+  unit: string;
+  /** The old total. */
+  before: number;
+  /** The new total. */
+  after: number;
+  /** Whether either run is sampled. */
+  sampled: boolean;
+  /** What loading the runs and comparing them had to say. */
+  warnings: string[];
+  /** The rows of `explain()`. */
+  findings: Finding[];
+  /** The change that the findings leave unexplained. */
+  remainder: number;
+}
+
+/** `Comparison.largest` keeps its list in order as it goes, which pays only for a short one. */
+const MAX_SELECTED = 1000;
 
 /**
  * Two runs, matched. Its tables list whatever has cost on either side, largest change first, and add up to the totals.
@@ -59,6 +86,7 @@ export class Diff {
   readonly #warnings: readonly string[];
   readonly #progress: ProgressOptions;
   readonly #functions = new Map<FunctionGroup, FunctionDiff>();
+  #explanation: Explanation | undefined;
 
   /** @internal */
   constructor(before: Run, after: Run, options: DiffOptions) {
@@ -82,23 +110,14 @@ export class Diff {
     return [...new Set([...this.before.warnings, ...this.after.warnings, ...this.#warnings])];
   }
 
+  /** How sure the change in the total is; nothing for exact counts. */
+  get uncertainty(): Uncertainty | undefined {
+    return noiseOf(this.comparison)?.ofTotal();
+  }
+
   /** The change by function. A family of clones is one row. */
   functions(): Table<FunctionDiffRow> {
-    const rows = this.#collect("functions", (fn) => [fn.toJSON()]);
-    const blank = {
-      symbol: null,
-      beforeSymbol: null,
-      matchedBy: null,
-      matchConfidence: null,
-      confidence: 1,
-      beforeCalls: null,
-      afterCalls: null,
-    };
-    return diffTable(
-      this.comparison.scale,
-      rows.concat(this.#unplaced().map((row) => ({ ...row, ...blank }))),
-      FUNCTION_COLUMNS,
-    );
+    return this.#functionTable(this.#collect("functions", (fn) => [fn.toJSON()]));
   }
 
   /** The change by basic block. A block without a partner is a row of its own. */
@@ -147,6 +166,25 @@ export class Diff {
   }
 
   /**
+   * Why the total changed: a few findings, largest first, that add up to `delta` with their `remainder`. Changes within
+   * noise are left to the remainder. Functions that were only renamed come last, with a delta of zero.
+   */
+  explain(): Explanation {
+    return this.#explanation ??= explain(this.comparison, (group) => this.functionOf(group));
+  }
+
+  /** Whether the total grew by more than `limit`, such as `"2%"` or `0.02`, beyond noise. */
+  gate(limit: number | string): Verdict {
+    return judgeGrowth(this.comparison, limit);
+  }
+
+  /** How much of the cost was paired, by which matcher. `blocks` adds the same for blocks, which takes as long as `blocks()`. */
+  pairing({ blocks = false }: { blocks?: boolean } = {}): Table<PairingRow> {
+    const { comparison } = this;
+    return pairingTable(comparison, blocks ? comparison.groups.map((group) => this.functionOf(group)) : undefined);
+  }
+
+  /**
    * One function, by its symbol, demangled name or address in the new build or else in the old one. Of several with
    * that name, the only one that ran is meant.
    */
@@ -167,14 +205,32 @@ export class Diff {
   }
 
   /** What `hotlens diff --format json` prints, with every function. */
-  toJSON(): { unit: string; before: number; after: number; warnings: string[]; rows: FunctionDiffRow[] } {
+  toJSON(): DiffSummary & { rows: FunctionDiffRow[] } {
+    const rows = this.functions().toArray();
+    return { ...this.summary(), rows };
+  }
+
+  /** @internal */
+  summary(): DiffSummary {
+    // Explaining reads debug information, which may add warnings.
+    const explanation = this.explain(), { unit, before, after, warnings } = this;
     return {
-      unit: this.unit,
-      before: this.before.total,
-      after: this.after.total,
-      warnings: this.warnings,
-      rows: this.functions().toArray(),
+      unit,
+      before: before.total,
+      after: after.total,
+      sampled: before.sampled || after.sampled,
+      ...this.uncertainty,
+      warnings,
+      findings: explanation.toArray(),
+      remainder: explanation.remainder,
     };
+  }
+
+  /** @internal The same as `functions().top(count)`, without the cost of the other rows. */
+  topFunctions(count: number): Table<FunctionDiffRow> {
+    const { comparison } = this;
+    if (count === 0 || count > MAX_SELECTED) return this.functions().top(count);
+    return this.#functionTable(comparison.largest(count).map((group) => this.functionOf(group).toJSON())).top(count);
   }
 
   /** @internal */
@@ -188,6 +244,20 @@ export class Diff {
     return method === "function" ? completeNames([...hot, ...this.after.binary.all], prefix) : [];
   }
 
+  #functionTable(rows: FunctionDiffRow[]): Table<FunctionDiffRow> {
+    const blank = {
+      symbol: null,
+      beforeSymbol: null,
+      matchedBy: null,
+      matchConfidence: null,
+      confidence: 1,
+      beforeCalls: null,
+      afterCalls: null,
+    };
+    const unplaced = this.#unplaced().map((row) => ({ ...row, ...blank }));
+    return diffTable(this.comparison.scale, rows.concat(unplaced), FUNCTION_COLUMNS);
+  }
+
   #collect<Row>(what: string, rowsOf: (fn: FunctionDiff) => Row[]): Row[] {
     const { groups } = this.comparison;
     using progress = new ProgressTask(`Comparing ${what}`, groups.length, this.#progress);
@@ -199,6 +269,7 @@ export class Diff {
       ...diffRow(this.comparison.scale, name, "unknown", before?.cost ?? 0, after?.cost ?? 0),
       beforeSamples: before?.samples ?? 0,
       afterSamples: after?.samples ?? 0,
+      ...noiseOf(this.comparison)?.ofUnplaced(name),
     }));
   }
 }

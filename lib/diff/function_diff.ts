@@ -5,6 +5,7 @@ import { type FunctionRun, NO_EDGES_NOTE } from "../run/function_run.ts";
 import type { Table } from "../table/table.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { MemberDiff } from "./member_diff.ts";
+import { blocksCostIn, BRANCHES_PER_SAMPLE, type CostIn, noiseOf, traversalsIn } from "./noise.ts";
 import {
   BLOCK_COLUMNS,
   type BlockDiffRow,
@@ -86,7 +87,7 @@ export class FunctionDiff {
     if (before.length > 1 || after.length > 1) {
       row.members = { before: before.map(({ symbol }) => symbol), after: after.map(({ symbol }) => symbol) };
     }
-    return row;
+    return Object.assign(row, noiseOf(this.comparison)?.ofGroups([group]));
   }
 
   /** Its blocks that have cost on either side. */
@@ -110,7 +111,8 @@ export class FunctionDiff {
 
   /** @internal */
   blockRows(): BlockDiffRow[] {
-    const { scale, isSamples } = this.comparison;
+    const { scale, isSamples } = this.comparison, noise = noiseOf(this.comparison);
+    const grain = noise?.grainOf([this.group]) ?? 0;
     return this.members.flatMap((member) => {
       const { before, after } = member, { name, symbol, beforeSymbol } = namesOf(member);
       const count = (fn: FunctionRun | undefined, blocks: readonly number[]) =>
@@ -130,7 +132,10 @@ export class FunctionDiff {
           afterCount: count(after, group.after),
           matchedBy: group.matchedBy,
         });
-        return isSamples ? Object.assign(row, { beforeSamples: row.beforeCount, afterSamples: row.afterCount }) : row;
+        if (isSamples) row.beforeSamples = row.beforeCount, row.afterSamples = row.afterCount;
+        if (!noise) return row;
+        const costIn: CostIn = (repeat, side) => blocksCostIn(repeat, member[side], group[side]);
+        return Object.assign(row, noise.ofRow(row.delta, grain, noise.countOf("blocks"), costIn));
       });
     });
   }
@@ -138,9 +143,11 @@ export class FunctionDiff {
   /** @internal */
   edgeRows(): EdgeDiffRow[] {
     if (this.comparison.isSamples) return [];
+    const noise = noiseOf(this.comparison);
     return this.members.flatMap((member) => {
       const { before, after } = member, { name, symbol, beforeSymbol } = namesOf(member);
-      return member.edges().flatMap(({ before: a, after: b }) => {
+      return member.edges().flatMap((pair) => {
+        const { before: a, after: b } = pair;
         const was = a < 0 ? 0 : before!.counts.edges[a], is = b < 0 ? 0 : after!.counts.edges[b];
         if (was === 0 && is === 0) return [];
         const status = a < 0
@@ -150,7 +157,7 @@ export class FunctionDiff {
           : before!.graph.kinds[a] === after!.graph.kinds[b]
           ? "same"
           : "changed";
-        return Object.assign(diffRow(this.comparison.edgeScale, name, status, was, is), {
+        const row: EdgeDiffRow = Object.assign(diffRow(this.comparison.edgeScale, name, status, was, is), {
           symbol,
           beforeSymbol,
           from: b < 0 ? null : after!.graph.sources[b],
@@ -161,6 +168,9 @@ export class FunctionDiff {
           beforeProbability: a < 0 ? null : before!.probability(a),
           afterProbability: b < 0 ? null : after!.probability(b),
         });
+        if (!noise) return row;
+        const costIn: CostIn = (repeat, side) => traversalsIn(repeat, member[side], pair[side]);
+        return Object.assign(row, noise.ofRow(row.delta, BRANCHES_PER_SAMPLE, noise.countOf("edges"), costIn));
       });
     });
   }

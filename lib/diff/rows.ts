@@ -5,8 +5,16 @@ import { type Column, Table } from "../table/table.ts";
 /** About the code, not the counts. `unknown` is cost that has no place in the code. */
 export type Status = "same" | "changed" | "added" | "removed" | "unknown";
 
-/** What every row of a diff has. */
-export interface DiffRow {
+/** How sure a change between sampled runs is. */
+export interface Uncertainty {
+  /** The least and the most that the true change may be, allowing for the number of rows in the table. */
+  interval: [low: number, high: number];
+  /** Whether the interval holds zero, so that chance could explain the change. */
+  noise: boolean;
+}
+
+/** What every row of a diff has. Only rows of sampled runs have `interval` and `noise`. */
+export interface DiffRow extends Partial<Uncertainty> {
   /** Demangled; the after side's, unless the row is removed. */
   name: string;
   /** What happened to the code. */

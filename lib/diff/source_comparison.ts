@@ -1,6 +1,6 @@
 import { type SideName, SIDES } from "../match/matching.ts";
 import { isSameCode } from "../match/same_code.ts";
-import { PartSum, type SourceCosts, sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
+import { PartSum, SourceCosts, sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
 import type { WrittenFunction } from "../run/source_map.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { follow, type LinePairing } from "./line_pairing.ts";
@@ -40,9 +40,14 @@ export class SourceComparison {
   readonly #undescribed = new Map<FunctionGroup, boolean>();
   readonly #sameCode = new Map<FunctionGroup, boolean>();
 
-  constructor(comparison: Comparison) {
+  /** With `groups`, only those functions' debug information is read. */
+  constructor(comparison: Comparison, groups?: readonly FunctionGroup[]) {
     this.comparison = comparison;
-    this.sources = bySide((side) => sourceCostsOf(comparison[side]));
+    this.sources = bySide((side) =>
+      groups
+        ? new SourceCosts(comparison[side], groups.flatMap((group) => comparison.runs(side, group)))
+        : sourceCostsOf(comparison[side])
+    );
     this.functions = new FunctionPairs(comparison, this.sources);
   }
 

@@ -1,10 +1,13 @@
 import { type SideName, SIDES } from "../match/matching.ts";
-import type { SourcePart } from "../run/source_costs.ts";
+import type { Costs } from "../run/costs.ts";
+import { sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
 import { LINE_COLUMNS, noDebugInfoNote, noLineName, placeOf, SOURCE_FUNCTION_COLUMNS } from "../run/source_rows.ts";
 import type { Table } from "../table/table.ts";
-import type { Comparison } from "./comparison.ts";
+import type { Comparison, FunctionGroup } from "./comparison.ts";
+import { type CostIn, noiseOf } from "./noise.ts";
 import { type DiffRow, diffRow, diffTable, type Status } from "./rows.ts";
 import { type RowKey, type RowSums, type SourceComparison, sourceComparisonOf } from "./source_comparison.ts";
+import { bySide } from "./source_files.ts";
 
 /** A source line in both builds, wherever its code was inlined. `name` is the function that the line is in. */
 export interface LineDiffRow extends DiffRow {
@@ -47,7 +50,8 @@ const NO_FUNCTION = { symbol: null, beforeSymbol: null, file: null, line: null, 
 const OFFSETS_NOTE = "Where the sources of both builds were not found, lines are paired by function and offset.";
 
 export function lineDiffTable(comparison: Comparison, unplaced: DiffRow[]): Table<LineDiffRow> {
-  const rows = [...lineRows(comparison).values(), ...unplaced.map((row) => ({ ...row, ...NO_LINE }))];
+  const lines = withIntervals(comparison, lineRows(sourceComparisonOf(comparison)), "lineKey");
+  const rows = [...lines, ...unplaced.map((row) => ({ ...row, ...NO_LINE }))];
   const note = noDebugInfoNote(comparison.before, comparison.after) ??
     (sourceComparisonOf(comparison).usedOffsets ? OFFSETS_NOTE : undefined);
   return diffTable(comparison.scale, rows, LINE_COLUMNS, note);
@@ -58,21 +62,21 @@ export function sourceFunctionDiffTable(comparison: Comparison, unplaced: DiffRo
   const note = noDebugInfoNote(comparison.before, comparison.after);
   return diffTable(
     comparison.scale,
-    [...sourceFunctionRows(comparison).values(), ...others],
+    [...withIntervals(comparison, sourceFunctionRows(comparison), "functionKey"), ...others],
     SOURCE_FUNCTION_COLUMNS,
     note,
   );
 }
 
 /** The rows for the binaries' code, under the keys of `SourceComparison.lineKey`. */
-export function lineRows(comparison: Comparison): Map<RowKey, LineDiffRow> {
-  const source = sourceComparisonOf(comparison), rows = new Map<RowKey, LineDiffRow>();
+export function lineRows(source: SourceComparison): Map<RowKey, LineDiffRow> {
+  const rows = new Map<RowKey, LineDiffRow>();
   source.sum((side, part) => source.lineKey(side, part)).forEach((sums, key) => rows.set(key, lineRow(source, sums)));
   return rows;
 }
 
 /** The rows for the binaries' code, under the keys of `SourceComparison.functionKey`. */
-export function sourceFunctionRows(comparison: Comparison): Map<RowKey, SourceFunctionDiffRow> {
+function sourceFunctionRows(comparison: Comparison): Map<RowKey, SourceFunctionDiffRow> {
   const source = sourceComparisonOf(comparison), changed = new Set<RowKey>();
   const keyOf = (side: SideName, part: SourcePart) => {
     const key = source.functionKey(side, part);
@@ -80,6 +84,33 @@ export function sourceFunctionRows(comparison: Comparison): Map<RowKey, SourceFu
     return key;
   };
   return new Map(source.sum(keyOf).entries().map(([key, sums]) => [key, functionRow(source, sums, changed.has(key))]));
+}
+
+function withIntervals<Row extends DiffRow>(
+  comparison: Comparison,
+  rows: Map<RowKey, Row>,
+  keyOf: "lineKey" | "functionKey",
+): Row[] {
+  const noise = noiseOf(comparison), source = sourceComparisonOf(comparison);
+  if (!noise) return [...rows.values()];
+  const sums = source.sum((side, part) => source[keyOf](side, part));
+  const byRepeat = bySide((side) =>
+    new Map(comparison[side].repeats.map((repeat): [Costs, Map<RowKey, number>] => {
+      const costs = new Map<RowKey, number>();
+      for (const part of sourceCostsOf(repeat).parts) {
+        const key = source[keyOf](side, part);
+        costs.set(key, (costs.get(key) ?? 0) + part.cost);
+      }
+      return [repeat, costs];
+    }))
+  );
+  const grains = new Map<FunctionGroup, number>();
+  return Array.from(rows, ([key, row]) => {
+    const [side, { host }] = leadOf(sums.get(key)!);
+    const grain = grains.getOrInsertComputed(comparison.groupOf(side, host), (group) => noise.grainOf([group]));
+    const costIn: CostIn = (repeat, side) => byRepeat[side].get(repeat)!.get(key) ?? 0;
+    return Object.assign(row, noise.ofRow(row.delta, grain, rows.size, costIn));
+  });
 }
 
 /** The part that a row is described by: one of the after side, if that has cost. */

@@ -33,9 +33,10 @@ export class SourceCosts {
   readonly parts: SourcePart[] = [];
   readonly #outOfLine = new Map<WrittenFunction, BinaryFunction>();
 
-  constructor(costs: Costs) {
+  /** With `hosts`, only those functions are read. */
+  constructor(costs: Costs, hosts = costs.hot) {
     const map = this.map = sourceMapOf(costs), { debugInfo } = costs.binary;
-    for (const run of costs.hot) {
+    for (const run of hosts) {
       const host = run.function, { code } = host;
       let part: SourcePart | undefined;
       run.forEachExecuted((index, cost, samples) => {
