@@ -6,8 +6,8 @@ import { boltdiffReport } from "../view/boltdiff/report.ts";
 import { escapeTerminal } from "../view/escape.ts";
 import { type Command, defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
-import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 import { print, printWarnings, usesColor } from "./framework/terminal.ts";
+import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 
 /** For flags that tune BOLT's own analysis or its log, and change nothing here. */
 const IGNORED = { help: "", hidden: true } as const;
@@ -19,7 +19,12 @@ const FLAGS = {
   "normalize-by-bin1": { type: "boolean", help: "score both sides against OLD's total, for runs of equal work" },
   "match-by-hash": { type: "boolean", help: "also match the same code under a new name" },
   "ignore-lto-suffix": { type: "boolean", default: true, help: "sum clones such as .lto_priv.N and .constprop.N" },
-  "icf": { type: "boolean", help: "make one row of functions with identical code" },
+  // Nothing is rewritten here, so all folding is safe.
+  "icf": {
+    type: "boolean",
+    words: { all: true, safe: true, none: false },
+    help: "make one row of functions with identical code",
+  },
   "ignore-unchanged": { type: "boolean", help: "rank only the functions whose code is not the same" },
   "skip-non-simple": { type: "boolean", help: "do not rank functions with an unresolved indirect jump" },
   "print-unmapped": { type: "boolean", help: "list the functions of NEW that match none of OLD" },
@@ -39,7 +44,7 @@ const FLAGS = {
   "thread-count": { type: "integer", ...IGNORED },
 } as const;
 
-const boltdiff = defineCommand({
+export const command: Command = defineCommand({
   usage: "OLD NEW -data FILE -data2 FILE [options]",
   description: "Compares two builds with llvm-boltdiff's flags, and prints its report. 'hotlens diff' shows more.",
   examples: [
@@ -77,10 +82,6 @@ const boltdiff = defineCommand({
     await print(text);
   },
 });
-
-/** BOLT's `-icf` also takes `all`, `safe` and `none`. Nothing is rewritten here, so all folding is safe. */
-export const command: Command = (args, path) =>
-  boltdiff(args.map((arg) => arg.replace(/^--?icf=(all|safe)$/, "-icf").replace(/^--?icf=none$/, "-icf=0")), path);
 
 /** Only the kinds of matching that llvm-boltdiff has, and `--remap`. */
 async function chosenMatchers(flags: Flags<typeof FLAGS>): Promise<Matcher[]> {

@@ -1,6 +1,6 @@
 import { compareFiles } from "../compare/files/compare_files.ts";
-import { fileComparisonDocument } from "../view/compare/file_comparison_view.ts";
 import { SHOWN_ROWS } from "../view/compare/elf_report.ts";
+import { fileComparisonDocument } from "../view/compare/file_comparison_view.ts";
 import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
 import { type Command, defineCommand } from "./framework/command.ts";

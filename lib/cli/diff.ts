@@ -10,8 +10,8 @@ import { terminalWidth } from "../view/terminal_width.ts";
 import { renderText } from "../view/text.ts";
 import { defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
-import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 import { printMessage, printWarnings, usesColor } from "./framework/terminal.ts";
+import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 
 const DEFAULT_TOP = 20;
 

@@ -1,10 +1,10 @@
 import { type Command, defineCommand, defineGroup } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
+import { print, printWarnings } from "./framework/terminal.ts";
 import { listInputs } from "./profdata/inputs.ts";
 import { INSTR_MERGE_FLAGS, INSTR_OVERLAP_FLAGS, INSTR_SHOW_FLAGS } from "./profdata/instr_flags.ts";
 import { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./profdata/sample_flags.ts";
 import { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./profdata/shared_flags.ts";
-import { print, printWarnings } from "./framework/terminal.ts";
 
 const sampleCommands = () => import("./profdata/sample_commands.ts");
 

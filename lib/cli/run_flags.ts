@@ -1,5 +1,5 @@
-import type { Matcher } from "../match/matching.ts";
 import { defaultMatchers } from "../match/default_matchers.ts";
+import type { Matcher } from "../match/matching.ts";
 import type { LoadRunOptions } from "../run/load_run.ts";
 import type { Flags } from "./framework/flags.ts";
 

@@ -5,7 +5,7 @@ const SPECS = {
   output: { type: "string", aliases: ["o"], default: "-", help: "" },
   top: { type: "integer", help: "" },
   share: { type: "number", help: "" },
-  sparse: { type: "boolean", help: "" },
+  sparse: { type: "boolean", words: { none: false }, help: "" },
   profile: { type: "string", repeatable: true, help: "" },
   format: { type: "string", choices: ["text", "json"], help: "" },
   correlate: { type: "boolean", refused: "it needs debug information", help: "" },
@@ -28,8 +28,8 @@ Deno.test("flags that are not given have their defaults, and repeatable ones col
 });
 
 Deno.test("a boolean takes a value only after =", () => {
-  const lines = ["-sparse", "-sparse=1", "-sparse=TRUE", "-sparse=0", "--sparse=false"];
-  assert.deepEqual(lines.map((line) => parse(line).flags.sparse), [true, true, true, false, false]);
+  const lines = ["-sparse", "-sparse=1", "-sparse=TRUE", "-sparse=0", "--sparse=false", "-sparse=none"];
+  assert.deepEqual(lines.map((line) => parse(line).flags.sparse), [true, true, true, false, false, false]);
   assert.deepEqual(parse("--sparse false").positional, ["false"]);
 });
 

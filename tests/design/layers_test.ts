@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { VERSION } from "../../lib/io/version.ts";
 import { inRepository } from "../support/process.ts";
-import { sourceFile, SOURCES } from "./sources.ts";
+import { sourceFile, SOURCES } from "../support/sources.ts";
 
 /** From the bottom up, as in docs/architecture.md. */
 const LAYERS = [

@@ -45,10 +45,11 @@ export function mutate(seed: Uint8Array, random: (bound: number) => number) {
 }
 
 /** Throws on any outcome but a result or a `HotlensError`, naming the round, which is the mutation's random seed. */
-export async function fuzz(target: FuzzTarget, firstRound: number, rounds: number) {
+export async function fuzz(target: FuzzTarget, firstRound: number, rounds: number, onRound?: (round: number) => void) {
   const seeds = await target.seeds();
   for (const seed of seeds) await target.parse(seed);
   for (let round = firstRound; round < firstRound + rounds; round++) {
+    onRound?.(round);
     try {
       await target.parse(mutate(seeds[round % seeds.length], seededRandom(round)));
     } catch (error) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { writeOutput } from "../../lib/io/output.ts";
-import { HOTLENS, mustRun, run, scratch } from "../support/process.ts";
+import { HOTLENS, mustRun, ON_LINUX, run, scratch } from "../support/process.ts";
 
 /** A folder that holds only an earlier output, and a check that it still does. */
 function earlierOutput() {
@@ -39,7 +39,7 @@ Deno.test("content that fails half-way leaves the earlier file, and keeps its ow
   output.holds("earlier");
 });
 
-Deno.test("a place that cannot be written is named", async () => {
+Deno.test("a place that cannot be written is named", ON_LINUX, async () => {
   using folder = scratch();
   await assert.rejects(writeOutput(folder.path, "x"), { file: folder.path, message: /it is a folder/ });
   await assert.rejects(writeOutput(folder.file("no/out"), "x"), /no\/out: cannot write: no such file or folder$/);
@@ -49,7 +49,7 @@ Deno.test("a place that cannot be written is named", async () => {
 const LONG_NAMES = Array.from({ length: 3000 }, (_, i) => `${"f".repeat(1000)}${i}:1:1\n 1: 1\n`).join("");
 const REWRITE = [...HOTLENS, "profdata", "merge", "--sample", "--text", "-"];
 
-Deno.test("running out of room leaves the earlier output whole", async () => {
+Deno.test("running out of room leaves the earlier output whole", ON_LINUX, async () => {
   using output = earlierOutput();
   // Deno's own caches must not be what meets the limit, so it is set after the start, while the input is awaited.
   const child = new Deno.Command(REWRITE[0], {
@@ -69,7 +69,7 @@ Deno.test("running out of room leaves the earlier output whole", async () => {
   output.holds("earlier");
 });
 
-Deno.test("a full standard output is an error, and a closed pipe is none", async () => {
+Deno.test("a full standard output is an error, and a closed pipe is none", ON_LINUX, async () => {
   const shell = (script: string) =>
     run(["bash", "-o", "pipefail", "-c", script, "-", ...REWRITE], { stdin: LONG_NAMES });
   const [full, closed] = await Promise.all([shell('"$@" >/dev/full'), shell('"$@" | head -c 3')]);

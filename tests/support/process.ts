@@ -7,6 +7,9 @@ export const demo = (name: string) => inRepository(`examples/demo/${name}`);
 /** The command line that starts hotlens. */
 export const HOTLENS = [Deno.execPath(), "run", "-A", inRepository("lib/cli/main.ts")];
 
+/** The options of a test that needs what only Linux has, such as /dev/full. */
+export const ON_LINUX = { ignore: Deno.build.os !== "linux" };
+
 export interface RunOptions {
   cwd?: string;
   env?: Record<string, string>;
@@ -52,4 +55,15 @@ export function scratch() {
     },
     [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }),
   };
+}
+
+/** The command under the kernel's limits on its memory, typed arrays included, and on its processor time. */
+export function capped(command: string[], { megabytes, seconds }: { megabytes: number; seconds?: number }) {
+  return [
+    "sh",
+    "-c",
+    `ulimit -d ${megabytes * 1024}; ulimit -t ${seconds ?? "unlimited"}; exec "$@"`,
+    "sh",
+    ...command,
+  ];
 }

@@ -13,6 +13,8 @@ export interface FlagSpec {
   /** Gives a list of every value. Otherwise the last one counts. */
   repeatable?: true;
   choices?: readonly string[];
+  /** For a boolean, further words that may follow its `=`, each with what it means. */
+  words?: Readonly<Record<string, boolean>>;
   default?: boolean | string | number;
   /** Left out of the help. */
   hidden?: true;
@@ -78,11 +80,12 @@ export function splitFlag(arg: string): { name: string; value: string | undefine
   return match ? { name: match[1], value: match[2] } : undefined;
 }
 
-function parseValue(flag: string, text: string, { type, choices }: FlagSpec): boolean | string | number {
+function parseValue(flag: string, text: string, { type, choices, words = {} }: FlagSpec): boolean | string | number {
   const wrong = (expected: string) => new UsageError(`${flag} takes ${expected}, found ${quoted(text)}`);
   if (choices && !choices.includes(text)) throw wrong(`one of ${choices.join(", ")}`);
   if (type === "string") return text;
   if (type === "boolean") {
+    if (Object.hasOwn(words, text)) return words[text];
     if (!/^(true|false|1|0|)$/i.test(text)) throw wrong("true or false");
     return !/^(false|0)$/i.test(text);
   }
