@@ -4,7 +4,7 @@ import type { Matcher } from "../match/matching.ts";
 import { loadRun } from "../run/load_run.ts";
 import { boltdiffReport } from "../view/boltdiff/report.ts";
 import { escapeTerminal } from "../view/escape.ts";
-import { type Command, defineCommand } from "./framework/command.ts";
+import { defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
 import { print, printWarnings, usesColor } from "./framework/terminal.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
@@ -44,7 +44,7 @@ const FLAGS = {
   "thread-count": { type: "integer", ...IGNORED },
 } as const;
 
-export const command: Command = defineCommand({
+export const command = defineCommand({
   usage: "OLD NEW -data FILE -data2 FILE [options]",
   description: "Compares two builds with llvm-boltdiff's flags, and prints its report. 'hotlens diff' shows more.",
   examples: [
@@ -58,9 +58,11 @@ export const command: Command = defineCommand({
       if (flags[flag].length === 0) throw new UsageError(`-${flag} is needed`);
     }
     const matchers = await chosenMatchers(flags);
-    const before = await loadRun(oldBinary, flags.data, runOptions(flags));
-    const after = await loadRun(newBinary, flags.data2, runOptions(flags));
-    const result = diff(before, after, { matchers, foldIdentical: flags.icf });
+    const options = runOptions(flags);
+    // Both sides load at once. If both are wrong, the old one is reported.
+    const loading = [loadRun(oldBinary, flags.data, options), loadRun(newBinary, flags.data2, options)];
+    await Promise.allSettled(loading);
+    const result = diff(await loading[0], await loading[1], { matchers, foldIdentical: flags.icf });
     const report = (color: boolean) =>
       boltdiffReport(result, {
         count: flags["display-count"],

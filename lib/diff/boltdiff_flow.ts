@@ -1,5 +1,5 @@
-/** llvm-boltdiff's rankings of blocks and edges. They go by how often each ran, and cover only code that is the same. */
-import { type SideName, SIDES } from "../match/matching.ts";
+/** llvm-boltdiff's rankings of blocks and edges. They go by executions, and cover only code that is the same. */
+import type { SideName } from "../match/matching.ts";
 import { isSameCode } from "../match/same_code.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { difference, type FunctionScores, type Scores } from "./boltdiff_scores.ts";
@@ -36,36 +36,22 @@ export function largestEdgeDifferences(scores: FunctionScores): ScoredPart[] {
   return largestDifferences(scores, EDGES);
 }
 
-/** No part differs by more than its function's highest score, so the colder functions need never be paired. */
+/** No part scores more than its function does, so the colder functions need never be paired. */
 function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[] {
   const { count } = scores.options, size = (part: Scores) => Math.abs(difference(part));
-  const candidates = scores.rows.flatMap(({ subject }) =>
-    typeof subject === "string" || subject.before.length === 0 || subject.after.length === 0
-      ? []
-      : { group: subject, bound: highestScore(scores, subject, kind) }
-  ).sort((a, b) => b.bound - a.bound);
+  const bound = ({ before, after }: Scores) => Math.max(before, after);
   const largest = (parts: ScoredPart[]) => parts.sort((a, b) => size(b) - size(a)).slice(0, count);
   let kept: ScoredPart[] = [], threshold = count > 0 ? 0 : Infinity;
-  for (const { group, bound } of candidates) {
-    if (bound <= threshold) break;
-    for (const part of partsOf(scores, group, kind)) kept.push(part);
+  for (const row of scores.rows.toSorted((a, b) => bound(b) - bound(a))) {
+    if (bound(row) <= threshold) break;
+    if (typeof row.subject === "string") continue;
+    for (const part of partsOf(scores, row.subject, kind)) kept.push(part);
     // Sorting only when the list has doubled keeps a large count from taking quadratic time.
     if (kept.length < 2 * count) continue;
     kept = largest(kept);
     threshold = size(kept[count - 1]);
   }
   return largest(kept);
-}
-
-function highestScore(scores: FunctionScores, group: FunctionGroup, kind: PartKind): number {
-  let highest = 0;
-  for (const side of SIDES) {
-    const costs = scores.diff.comparison[side];
-    for (const fn of group[side].filter((fn) => costs.cost(fn) > 0)) {
-      highest = Math.max(highest, scores.score(side, kind.counts(costs.of(fn)).reduce((a, b) => Math.max(a, b), 0)));
-    }
-  }
-  return highest;
 }
 
 /** The paired parts that ran on either side, in those members of a group whose code is the same. */

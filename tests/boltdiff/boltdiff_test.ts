@@ -17,7 +17,7 @@ async function boltdiff(...args: string[]) {
 
 const names = (rows: ReportRow[]) => rows.map(({ name }) => name.replace(/\(.*/, ""));
 
-/** One call on `bytes` bytes. By objdump, its blocks have 2, 3, 4 (b2), 9 (b3, 8 times a byte), 3 and 2 instructions. */
+/** One call. By objdump, its blocks have 2, 3, 4 (b2), 9 (b3, 8 times a byte), 3 and 2 instructions. */
 function checksumProfile(symbol: string, bytes: number): string {
   const edges = [["3", "5", 1], ["e", "10", 1], ["1a", "20", bytes], ["36", "20", 7 * bytes], ["36", "38", bytes]];
   const records = [...edges, ["3f", "10", bytes - 1], ["3f", "41", 1]];
