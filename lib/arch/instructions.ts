@@ -61,8 +61,11 @@ export class Instructions {
   readonly #data: Int32Array;
   /** The first instruction of each range, and then `length`. */
   readonly rangeStarts: readonly number[];
+  /** The instructions that end a block, in order. */
+  readonly terminators: Int32Array;
 
-  constructor(ranges: readonly CodeRange[], rangeStarts: readonly number[], data: Int32Array) {
+  constructor(ranges: readonly CodeRange[], rangeStarts: readonly number[], data: Int32Array, terminators: Int32Array) {
+    this.terminators = terminators;
     this.ranges = ranges;
     this.rangeStarts = rangeStarts;
     this.length = data.length / STRIDE;
@@ -136,11 +139,9 @@ export class Instructions {
       const range = this.ranges[r];
       if (address < range.address || address >= range.address + range.size) continue;
       const data = this.#data, wanted = (address - this.#origin) | 0;
-      let low = this.rangeStarts[r], high = this.rangeStarts[r + 1] - 1;
-      while (low < high) {
-        const middle = (low + high + 1) >> 1;
-        if (data[middle * STRIDE] <= wanted) low = middle;
-        else high = middle - 1;
+      let low = this.rangeStarts[r];
+      for (let span = this.rangeStarts[r + 1] - low; span > 1; span -= span >> 1) {
+        low += (span >> 1) & -Number(data[(low + (span >> 1)) * STRIDE] <= wanted);
       }
       return low;
     }
@@ -169,7 +170,7 @@ export class Instructions {
   }
 }
 
-const SLAB_WORDS = 1 << 18;
+const SLAB_WORDS = 1 << 20;
 
 /** Collects a function's instructions. Functions share slabs, since allocating an array for each costs more than the scan. */
 export class InstructionWriter {
@@ -177,6 +178,8 @@ export class InstructionWriter {
   #start = 0;
   #end = 0;
   #rangeStarts: number[] = [];
+  readonly #terminators: number[] = [];
+  #terminatorCount = 0;
   /** By the low bits of a distance, where its instruction is stored. Stale entries stay, so a hit is checked. */
   readonly #indexes = new Int32Array(1 << 16);
 
@@ -184,8 +187,10 @@ export class InstructionWriter {
   beginRange(capacity: number): void {
     const used = this.#end - this.#start;
     this.#rangeStarts.push(used / STRIDE);
-    if (this.#end + capacity * STRIDE <= this.#slab.length) return;
-    const slab = new Int32Array(Math.max(SLAB_WORDS, used + capacity * STRIDE));
+    // The list of terminators follows the instructions.
+    const needed = capacity * (STRIDE + 1) + this.#terminatorCount;
+    if (this.#end + needed <= this.#slab.length) return;
+    const slab = new Int32Array(Math.max(SLAB_WORDS, used + needed));
     slab.set(this.#slab.subarray(this.#start, this.#end));
     this.#slab = slab, this.#start = 0, this.#end = used;
   }
@@ -195,19 +200,22 @@ export class InstructionWriter {
     const slab = this.#slab, at = this.#end;
     slab[at] = distance, slab[at + 1] = info, slab[at + 2] = hash, slab[at + 3] = value;
     this.#indexes[distance & 0xffff] = at - this.#start;
+    this.#terminators[this.#terminatorCount] = (at - this.#start) / STRIDE;
+    this.#terminatorCount += Number((info & 15) >= Flow.Branch);
     this.#end = at + STRIDE;
   }
 
   /** Replaces what was added for an instruction of the function that was finished last. */
   revise(code: Instructions, index: number, info: number, hash: number, value: number): void {
-    this.#slab.set([info, hash, value], this.#end - (code.length - index) * STRIDE + 1);
+    this.#slab.set([info, hash, value], this.#end - code.terminators.length - (code.length - index) * STRIDE + 1);
   }
 
   finish(ranges: readonly CodeRange[]): Instructions {
     const data = this.#slab.subarray(this.#start, this.#end);
-    const code = new Instructions(ranges, this.#rangeStarts.concat(data.length / STRIDE), data);
-    for (let at = 0; at < data.length; at += STRIDE) {
-      const info = data[at + 1], flow = info & 15;
+    const terminators = this.#slab.subarray(this.#end, this.#end += this.#terminatorCount);
+    const code = new Instructions(ranges, this.#rangeStarts.concat(data.length / STRIDE), data, terminators);
+    for (let n = 0; n < terminators.length; n++) {
+      const at = (terminators[n] = this.#terminators[n]) * STRIDE, info = data[at + 1], flow = info & 15;
       if (flow !== Flow.Branch && flow !== Flow.Jump) continue;
       const distance = data[at + 3], hit = this.#indexes[distance & 0xffff];
       const target = hit < data.length && data[hit] === distance
@@ -219,6 +227,7 @@ export class InstructionWriter {
     }
     this.#start = this.#end;
     this.#rangeStarts.length = 0;
+    this.#terminatorCount = 0;
     return code;
   }
 }

@@ -200,7 +200,7 @@ export class BinaryFunction {
 
   #buildGraph(): FlowGraph {
     const { code, binary: { image } } = this, jumps: number[] = [], leaders: number[] = [];
-    for (let i = 0; i < code.length; i++) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
+    for (const i of code.terminators) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
     let pads: Map<number, number> | undefined;
     for (const fragment of this.fragments) {
       for (const { address } of fragment.symbols) if (address !== fragment.address) leaders.push(code.indexAt(address));

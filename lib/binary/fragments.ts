@@ -3,7 +3,7 @@ import { Flow, Operand } from "../arch/instructions.ts";
 import { type Section, SHF_ALLOC, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
 import { STB_GLOBAL, STB_LOCAL, STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_SECTION } from "../elf/symbol_table.ts";
 import type { NameTable } from "../io/name_table.ts";
-import { lastAtMost, lastIndexAtMost } from "../io/search.ts";
+import { lastAtMost } from "../io/search.ts";
 import type { Image } from "./image.ts";
 
 /** A name for an address in code. */
@@ -67,10 +67,10 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
       continue;
     }
     const named = cutSection(image, section, own), unnamed: Fragment[] = [];
-    const starts = new Float64Array(named.length);
-    named.forEach(({ address }, i) => starts[i] = address);
+    let next = 0;
     for (const { address, size } of image.frames.between(section.address, end)) {
-      const previous = named[lastIndexAtMost(starts, address + size - 1)];
+      while (next < named.length && named[next].address < address + size) next++;
+      const previous = named[next - 1];
       if (previous && previous.address + previous.size > address) continue;
       unnamed.push(add(section, address, size, "unnamed", `sub_${elf.formatAddress(address).slice(2)}`));
     }
@@ -118,6 +118,7 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
     file: table.binding(index) === STB_LOCAL ? file : "",
     fragment: undefined,
   });
+  const found: number[] = [], fileOf: string[] = [];
   let file = "";
   for (let index = 1; index < table.length; index++) {
     const type = table.type(index), start = table.nameOffset(index);
@@ -128,8 +129,14 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
       continue;
     }
     if (table.isFunction(index) || (type === STT_NOTYPE && inCode[table.sectionIndex(index)])) {
-      symbols.push(read(index, names.internBytes(strings, start, Math.max(start, strings.indexOf(0, start))), file));
+      found.push(index);
+      fileOf.push(file);
     } else if (table.binding(index) === STB_LOCAL) otherLocals.push([index, file]);
+  }
+  // Everything later walks them by address. Making them in that order lays them out so, which halves those walks.
+  for (const n of orderBy(found.length, (n) => table.address(found[n]))) {
+    const start = table.nameOffset(found[n]), end = Math.max(start, strings.indexOf(0, start));
+    symbols.push(read(found[n], names.internBytes(strings, start, end), fileOf[n]));
   }
   for (const [index, file] of otherLocals) {
     const start = table.nameOffset(index),
@@ -139,6 +146,18 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
   const rank = ({ isLabel, binding }: CodeSymbol) =>
     Number(isLabel) * 3 + (binding === STB_LOCAL ? 2 : binding === STB_GLOBAL ? 0 : 1);
   return { symbols: symbols.sort((a, b) => a.address - b.address || rank(a) - rank(b)), namesakes, files };
+}
+
+/** The numbers below `length`, stably sorted by the low 32 bits of a key. */
+function orderBy(length: number, key: (n: number) => number): Uint32Array {
+  const pairs = new Uint32Array(2 * length);
+  for (let n = 0; n < length; n++) {
+    pairs[2 * n] = n;
+    pairs[2 * n + 1] = key(n);
+  }
+  new BigUint64Array(pairs.buffer).sort();
+  for (let n = 0; n < length; n++) pairs[n] = pairs[2 * n];
+  return pairs.subarray(0, length);
 }
 
 /** A symbol inside another's range is a further entry point. One with no size takes its unwind entry's, or the gap. */

@@ -3,7 +3,7 @@ import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Matching, SideName } from "./matching.ts";
 
 /** In a large program, the functions beyond this rank that have under this share of the cost are not searched for. */
-const NEGLIGIBLE = { rank: 2000, share: 1e-5 };
+const NEGLIGIBLE = { rank: 1500, share: 5e-5 };
 
 /** Whether a function is worth finding a partner for: its cost matters, or there are no runs to tell. */
 export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching): boolean {

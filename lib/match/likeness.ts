@@ -48,7 +48,8 @@ class Side {
   readonly #matched: Matching;
   readonly fingerprints = new Map<BinaryFunction, Fingerprint>();
   readonly #callees = new Map<BinaryFunction, BinaryFunction[]>();
-  #callers: Map<BinaryFunction, BinaryFunction[]> | undefined;
+  readonly #callers = new Map<BinaryFunction, BinaryFunction[]>();
+  #hasAllCallers = false;
 
   constructor(name: SideName, matched: Matching) {
     this.#name = name;
@@ -73,18 +74,20 @@ class Side {
 
   /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
   callers(fn: BinaryFunction): readonly BinaryFunction[] {
-    if (!this.#callers) {
-      const { costs, binary } = this.#matched[this.#name],
-        callers = this.#callers = new Map<BinaryFunction, BinaryFunction[]>();
-      const isLarge = costs?.measure.mode === "branches" && costs.hot.length > MANY_FUNCTIONS;
-      for (const caller of costs?.hot.map((run) => run.function) ?? binary.all) {
-        for (const callee of isLarge ? this.#seenCallees(caller) : this.callees(caller)) {
-          const list = callers.get(callee);
-          if (!list) callers.set(callee, [caller]);
-          else if (list.at(-1) !== caller) list.push(caller);
+    const { costs, binary } = this.#matched[this.#name];
+    if (costs?.measure.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
+      return this.#callers.getOrInsertComputed(fn, () => {
+        const seen = new Set<BinaryFunction>();
+        for (const { tallies } of costs.placements) {
+          tallies.forEachCaller(fn, (caller) => caller !== fn && seen.add(caller));
         }
-      }
+        return [...seen];
+      });
     }
+    for (const caller of this.#hasAllCallers ? [] : costs?.hot.map((run) => run.function) ?? binary.all) {
+      for (const callee of this.callees(caller)) this.#callers.getOrInsert(callee, []).push(caller);
+    }
+    this.#hasAllCallers = true;
     return this.#callers.get(fn) ?? [];
   }
 
@@ -133,7 +136,7 @@ export class Likeness {
     this.before = new Side("before", matched);
     this.after = new Side("after", matched);
     this.#stride = matched.after.binary.all.length;
-    const SAMPLE = 1000, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
+    const SAMPLE = 500, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
     let count = 0;
     for (const side of SIDES) {
       const { costs, binary } = matched[side];

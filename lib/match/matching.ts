@@ -93,7 +93,7 @@ class Side implements MatchingSide {
 
   /** A new list each time, which a matcher may sort or change. */
   unmatched(): BinaryFunction[] {
-    return [...this.#unmatched = this.#unmatched.filter(({ id }) => !this.groups[id])];
+    return (this.#unmatched = this.#unmatched.filter(({ id }) => !this.groups[id])).slice();
   }
 }
 

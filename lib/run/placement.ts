@@ -136,6 +136,6 @@ function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
   }
   // What comes from outside into the middle of a function is a return, unless that is an entry point or a landing pad.
   if (to.fn && (from.fn || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
-    tallies.addEntry(to.fn, to.index, count);
+    tallies.addEntry(to.fn, to.index, from.fn, count);
   }
 }

@@ -22,7 +22,7 @@ export interface Tally {
 }
 
 const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
-/** The previous record of the same function, the kind, an instruction, and a second instruction or a callee. */
+/** The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller. */
 const LINK_FIELDS = 4;
 
 /**
@@ -59,8 +59,8 @@ export class Tallies {
     this.#add(fn, Kind.Jump, from, to, count, 0);
   }
 
-  addEntry(fn: BinaryFunction, instruction: number, count: number): void {
-    this.#add(fn, Kind.Entry, instruction, 0, count, 0);
+  addEntry(fn: BinaryFunction, instruction: number, caller: BinaryFunction | undefined, count: number): void {
+    this.#add(fn, Kind.Entry, instruction, caller?.id ?? -1, count, 0);
   }
 
   addSample(fn: BinaryFunction, instruction: number, count: number, period: number): void {
@@ -91,10 +91,22 @@ export class Tallies {
   }
 
   /** Visits the function that each of a function's calls went to. */
-  forEachCallee({ id }: BinaryFunction, visit: (callee: BinaryFunction) => void): void {
+  forEachCallee(fn: BinaryFunction, visit: (callee: BinaryFunction, count: number) => void): void {
+    this.#forEachOther(fn, Kind.Call, visit);
+  }
+
+  /** Visits the function that each call of a function came from. */
+  forEachCaller(fn: BinaryFunction, visit: (caller: BinaryFunction, count: number) => void): void {
+    this.#forEachOther(fn, Kind.Entry, visit);
+  }
+
+  #forEachOther({ id }: BinaryFunction, kind: number, visit: (other: BinaryFunction, count: number) => void): void {
     const links = this.#links;
-    for (let at = this.#newest[id] * LINK_FIELDS; at > 0; at = links[at] * LINK_FIELDS) {
-      if (links[at + 1] === Kind.Call && links[at + 3] >= 0) visit(this.#binary.all[links[at + 3]]);
+    for (let record = this.#newest[id]; record > 0; record = links[record * LINK_FIELDS]) {
+      const other = links[record * LINK_FIELDS + 3];
+      if (links[record * LINK_FIELDS + 1] === kind && other >= 0) {
+        visit(this.#binary.all[other], this.#values[record * 2]);
+      }
     }
   }
 
