@@ -1,5 +1,6 @@
 import { Flow } from "../arch/instructions.ts";
-import { commonLines } from "../io/text_diff.ts";
+import type { FlowGraph } from "../binary/flow_graph.ts";
+import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
 import type { BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
 import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import { missingLeaders } from "../match/blocks/same_function.ts";
@@ -84,23 +85,17 @@ export class MemberDiff {
     return edges;
   }
 
-  /** The instructions of a group side by side, nops too. Between equal ones, the rest are set against each other in order. */
+  /** The instructions of a group side by side, nops too. */
   align(group: BlockGroup): InstructionPair[] {
-    const before = instructionsOf(this.before, group.before), after = instructionsOf(this.after, group.after);
-    const keys = (fn: FunctionRun | undefined, indexes: number[]) => indexes.map((i) => String(fn!.graph.code.hash(i)));
-    const partners = commonLines(keys(this.before, before), keys(this.after, after)), pairs: InstructionPair[] = [];
-    const isNop = (fn: FunctionRun | undefined, i: number) => i < 0 || fn!.graph.code.flow(i) === Flow.Nop;
-    for (let i = 0, j = 0, anchor = 0; i < before.length || j < after.length;) {
-      for (anchor = Math.max(anchor, i); anchor < before.length && partners[anchor] < 0;) anchor++;
-      const end = anchor < before.length ? partners[anchor] : after.length, isAnchor = i === anchor && j === end;
-      const a = isAnchor || i < anchor ? before[i++] : -1, b = isAnchor || j < end ? after[j++] : -1;
-      pairs.push({
-        before: a,
-        after: b,
-        same: isAnchor ? this.#isSame(a, b) : isNop(this.before, a) && isNop(this.after, b),
-      });
-    }
-    return pairs;
+    // A side that is missing has no blocks in any group.
+    const old = (this.before ?? this.after!).graph, current = (this.after ?? this.before!).graph;
+    const before = instructionsOf(old, group.before), after = instructionsOf(current, group.after);
+    const isNop = ({ code }: FlowGraph, i: number) => i < 0 || code.flow(i) === Flow.Nop;
+    return alignInstructions(old.code, before, current.code, after).map(([i, j]) => ({
+      before: i,
+      after: j,
+      same: (isNop(old, i) && isNop(current, j)) || (i >= 0 && j >= 0 && this.#isSame(i, j)),
+    }));
   }
 
   #isSame(i: number, j: number): boolean {
@@ -110,14 +105,6 @@ export class MemberDiff {
   }
 }
 
-function instructionsOf(fn: FunctionRun | undefined, blocks: readonly number[]): number[] {
-  const indexes: number[] = [];
-  for (const block of blocks) {
-    for (let i = fn!.graph.starts[block]; i < fn!.graph.starts[block + 1]; i++) indexes.push(i);
-  }
-  return indexes;
-}
-
 function realInstructions(fn: FunctionRun, blocks: readonly number[]): number[] {
-  return instructionsOf(fn, blocks).filter((i) => fn.graph.code.flow(i) !== Flow.Nop);
+  return instructionsOf(fn.graph, blocks).filter((i) => fn.graph.code.flow(i) !== Flow.Nop);
 }

@@ -10,22 +10,15 @@ import { type BlockEvidence, BlockPairs } from "./block_pairs.ts";
 import { joinChains } from "./chains.ts";
 import { pairSameFunction } from "./same_function.ts";
 
-/** A pairing with the features that it was made from. */
-export interface FeaturedPairs {
-  pairs: BlockPairs;
-  before: BlockFeatures;
-  after: BlockFeatures;
-}
-
 export function matchBlocks(before: Graphed, after: Graphed, matched: Matching): BlockPairs {
   if (before.function.codeHash === after.function.codeHash) return pairSameFunction(before.graph, after.graph);
-  return matchChangedBlocks(before, after, matched).pairs;
+  return matchChangedBlocks(new BlockFeatures(before, "before", matched), new BlockFeatures(after, "after", matched));
 }
 
-export function matchChangedBlocks(before: Graphed, after: Graphed, matched: Matching): FeaturedPairs {
-  const pairer = new Pairer(new BlockFeatures(before, "before", matched), new BlockFeatures(after, "after", matched));
+export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures): BlockPairs {
+  const pairer = new Pairer(before, after);
   pairer.run();
-  return pairer;
+  return pairer.pairs;
 }
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
@@ -35,7 +28,7 @@ const MIN_SEED_WEIGHT = 3;
 /** With more combinations of neighbours than this, as around a dispatch loop, being a neighbour says nothing. */
 const MAX_COMBINATIONS = 64;
 
-class Pairer implements FeaturedPairs {
+class Pairer {
   readonly before: BlockFeatures;
   readonly after: BlockFeatures;
   readonly pairs: BlockPairs;
@@ -217,7 +210,7 @@ function besideInLayout(side: BlockFeatures, block: number): number[] {
 }
 
 /** Whether two blocks end in conditional jumps on opposite conditions. */
-export function areOpposite(before: BlockFeatures, a: number, after: BlockFeatures, b: number): boolean {
+function areOpposite(before: BlockFeatures, a: number, after: BlockFeatures, b: number): boolean {
   const own = before.graph.code, theirs = after.graph.code, i = before.graph.last(a), j = after.graph.last(b);
   return own.flow(i) === Flow.Branch && theirs.flow(j) === Flow.Branch &&
     (own.condition(i) ^ theirs.condition(j)) === 1;

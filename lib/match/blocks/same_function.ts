@@ -4,7 +4,7 @@ import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { BlockPairs } from "./block_pairs.ts";
 
 /** For each instruction of `from`, the same one of `to`; -1 for a nop that `to` lacks. */
-function counterparts(from: Instructions, to: Instructions): Int32Array {
+export function counterparts(from: Instructions, to: Instructions): Int32Array {
   const map = new Int32Array(from.length).fill(-1);
   for (let i = 0, j = 0; i < from.length && j < to.length; i++) {
     const isNop = from.flow(i) === Flow.Nop;

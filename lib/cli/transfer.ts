@@ -1,0 +1,50 @@
+import { loadBinary } from "../binary/binary.ts";
+import { writeOutput } from "../io/output.ts";
+import { saveProfile } from "../profile/save.ts";
+import { loadRun } from "../run/load_run.ts";
+import { transferProfile } from "../transfer/transfer.ts";
+import { transferReport } from "../view/runs/transfer_view.ts";
+import { terminalWidth } from "../view/terminal_width.ts";
+import { renderText } from "../view/text.ts";
+import { defineCommand } from "./framework/command.ts";
+import { UsageError } from "./framework/flags.ts";
+import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
+import { print, printWarnings, usesColor } from "./framework/terminal.ts";
+
+const FLAGS = {
+  "profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of OLD" },
+  "output": {
+    type: "string",
+    value: "FILE",
+    aliases: ["o"],
+    help: "where to write the fdata; with -, nothing else is printed",
+  },
+  "top": { type: "integer", default: 10, help: "how many functions the summary lists; 0 for all" },
+  "report": { type: "string", value: "FILE", help: "write what became of every function, as JSON" },
+  "sampled": { type: "boolean", help: "the branch profiles are sampled, not exact" },
+  ...RUN_FLAGS,
+} as const;
+
+export const command = defineCommand({
+  usage: "OLD NEW --profile FILE -o FILE [options]",
+  description:
+    "Turns a profile of one build into fdata for a newer one, and says what it carried, inferred and dropped.",
+  examples: ["hotlens transfer v1 v2 --profile v1.fdata -o v2.guess.fdata"],
+  positional: [2, 2],
+  flags: FLAGS,
+  async run(flags, [oldBinary, newBinary]) {
+    const { output, report } = flags;
+    if (flags.profile.length === 0) throw new UsageError("--profile is needed");
+    if (output === undefined) throw new UsageError("-o is needed");
+    if (output === report) throw new UsageError("-o and --report name the same file");
+    const run = await loadRun(oldBinary, flags.profile, { ...runOptions(flags), sampled: flags.sampled });
+    const transfer = transferProfile(run, await loadBinary(newBinary), { matchers: await matchersOf(flags) });
+    const { warnings } = await saveProfile(transfer.profile, output, { format: "fdata" });
+    if (report !== undefined) await writeOutput(report, JSON.stringify(transfer, null, 2) + "\n");
+    if (output !== "-" && report !== "-") {
+      const width = Deno.stdout.isTerminal() ? terminalWidth() : undefined;
+      await print(renderText(transferReport(transfer, flags.top), { color: usesColor(), width }));
+    }
+    printWarnings([...transfer.warnings, ...warnings]);
+  },
+});

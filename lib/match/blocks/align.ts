@@ -1,0 +1,41 @@
+import type { Instructions } from "../../arch/instructions.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import { commonLines } from "../../io/text_diff.ts";
+import { operation } from "../tokens.ts";
+
+/** Two instructions side by side; -1 on a side that lacks one. */
+export type Aligned = [before: number, after: number];
+
+type Key = (code: Instructions, index: number) => number;
+
+const KEYS: readonly Key[] = [(code, index) => code.hash(index), operation];
+
+export function instructionsOf(graph: FlowGraph, blocks: readonly number[]): number[] {
+  return blocks.flatMap((block) => Array.from({ length: graph.length(block) }, (_, i) => graph.starts[block] + i));
+}
+
+/**
+ * Sets two lists of instructions side by side, keeping the order of both: first the equal ones, between those the ones
+ * with the same operation, and the rest as they come.
+ */
+export function alignInstructions(
+  old: Instructions,
+  before: readonly number[],
+  current: Instructions,
+  after: readonly number[],
+  [key, ...weakerKeys]: readonly Key[] = KEYS,
+): Aligned[] {
+  if (!key || before.length === 0 || after.length === 0 || before.length + after.length === 2) {
+    return Array.from({ length: Math.max(before.length, after.length) }, (_, i) => [before[i] ?? -1, after[i] ?? -1]);
+  }
+  const partners = commonLines(before.map((i) => key(old, i)), after.map((j) => key(current, j)));
+  const parts: Aligned[][] = [];
+  for (let i = 0, from = 0, to = 0; i <= before.length; i++) {
+    const j = partners[i] ?? after.length;
+    if (j < 0) continue;
+    parts.push(alignInstructions(old, before.slice(from, i), current, after.slice(to, j), weakerKeys));
+    if (i < before.length) parts.push([[before[i], after[j]]]);
+    from = i + 1, to = j + 1;
+  }
+  return parts.flat();
+}

@@ -1,0 +1,124 @@
+/** The flow in one new function, before it is scaled to the calls that arrive. */
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import { FlowGraph } from "../binary/flow_graph.ts";
+import { BlockFeatures } from "../match/blocks/block_features.ts";
+import { matchChangedBlocks } from "../match/blocks/match_blocks.ts";
+import { counterparts, pairSameFunction } from "../match/blocks/same_function.ts";
+import type { Matching } from "../match/matching.ts";
+import type { Costs } from "../run/costs.ts";
+import type { FunctionRun } from "../run/function_run.ts";
+import { gatherBeliefs, imbalances, type Precursor } from "./beliefs.ts";
+import { BranchFeatures } from "./branch_features.ts";
+import { BranchPredictor } from "./branch_predictor.ts";
+import { fitFlow } from "./fit_flow.ts";
+import { type Network, networkOf, outflows } from "./network.ts";
+import { withLeftovers } from "./leftovers.ts";
+import { T } from "./tune.ts";
+
+export interface Estimate {
+  readonly fn: BinaryFunction;
+  readonly graph: FlowGraph;
+  readonly network: Network;
+  /** By arc. Without a precursor it is that of one call. */
+  readonly flow: readonly number[];
+  readonly precursor: Precursor | undefined;
+  /** Whether the counts are the precursor's own, on the same instructions. */
+  readonly isCopy: boolean;
+  /** The old functions that its code may come from. */
+  readonly relatives: readonly FunctionRun[];
+}
+
+export class Estimator {
+  readonly #costs: Costs;
+  readonly #matching: Matching;
+  readonly #predictor: BranchPredictor;
+
+  constructor(costs: Costs, matching: Matching) {
+    this.#costs = costs;
+    this.#matching = matching;
+    this.#predictor = new BranchPredictor(costs.hot, matching);
+  }
+
+  /** For a function whose partner ran. */
+  carry(old: FunctionRun, fn: BinaryFunction): Estimate {
+    if (old.function.codeHash !== fn.codeHash) {
+      const after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
+      const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
+      return this.#fit(fn, after, { old, pairs }, [old, ...this.#inlined(old, fn)]);
+    }
+    const graph = withRevealed(fn, old), precursor = { old, pairs: pairSameFunction(old.graph, graph) };
+    const flow = copiedFlow(old, graph);
+    if (flow) return { fn, graph, network: networkOf(graph), flow, precursor, isCopy: true, relatives: [old] };
+    return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), precursor, [old]);
+  }
+
+  /** For a function that is new, or was inlined in the `relatives`. */
+  infer(fn: BinaryFunction, relatives: readonly FunctionRun[]): Estimate {
+    const blocks = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
+    return this.#fit(fn, blocks, undefined, relatives);
+  }
+
+  #fit(
+    fn: BinaryFunction,
+    blocks: BlockFeatures,
+    precursor: Precursor | undefined,
+    relatives: FunctionRun[] | readonly FunctionRun[],
+  ): Estimate {
+    const { graph } = blocks, network = networkOf(graph), features = new BranchFeatures(blocks);
+    const evidence = { fn, features, precursor, relatives, predictor: this.#predictor, matching: this.#matching };
+    const beliefs = gatherBeliefs(network, evidence);
+    let flow = fitFlow(network, beliefs);
+    for (let pass = 0; precursor && pass < T("passes", 0); pass++) {
+      flow = fitFlow(
+        network,
+        withLeftovers(
+          beliefs,
+          precursor,
+          this.#predictor.featuresOf(precursor.old).blocks,
+          blocks,
+          outflows(network, flow),
+        ),
+      );
+    }
+    return { fn, graph, network, flow, precursor, isCopy: false, relatives };
+  }
+
+  /** What the old function called and the new one does not, and likewise for those. */
+  #inlined(old: FunctionRun, fn: BinaryFunction): FunctionRun[] {
+    const stillCalled = new Set(fn.callees().flatMap((callee) => this.#matching.after.partners(callee)));
+    const calledBy = (caller: FunctionRun) =>
+      caller.counts.calls.flatMap(({ callee, instruction }) =>
+        callee && !stillCalled.has(callee) && caller.function.calleeAt(instruction) ? [this.#costs.of(callee)] : []
+      );
+    const direct = new Set(calledBy(old));
+    return [...new Set([...direct, ...[...direct].flatMap(calledBy)])].filter((callee) => callee !== old);
+  }
+}
+
+/** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
+function withRevealed(fn: BinaryFunction, old: FunctionRun): FlowGraph {
+  const { graph } = fn, known = old.function.graph.facts, seen = old.graph.facts;
+  if (seen === known) return graph;
+  const twins = counterparts(old.graph.code, graph.code), tables = new Map(graph.facts.tables);
+  const moved = (indexes: readonly number[]) => indexes.map((index) => twins[index]).filter((index) => index >= 0);
+  for (const [jump, cases] of seen.tables) {
+    const revealed = moved(cases.slice(known.tables.get(jump)?.length ?? 0));
+    if (revealed.length > 0) tables.set(twins[jump], [...tables.get(twins[jump]) ?? [], ...revealed]);
+  }
+  const leaders = [...graph.facts.leaders, ...moved(seen.leaders.slice(known.leaders.length))];
+  return new FlowGraph(graph.code, { ...graph.facts, tables, leaders });
+}
+
+/** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
+function copiedFlow(old: FunctionRun, graph: FlowGraph): number[] | undefined {
+  const { starts, sources, targets, kinds } = old.graph, edges = new Array<number>(graph.edgeCount).fill(0);
+  if (starts.length !== graph.starts.length || starts.some((start, i) => start !== graph.starts[i])) return undefined;
+  for (const [edge, count] of old.counts.edges.entries()) {
+    if (count === 0 || kinds[edge] === "exception") continue;
+    const twin = graph.edge(sources[edge], targets[edge]);
+    if (twin < 0) return undefined;
+    edges[twin] = count;
+  }
+  const { entries, exits } = imbalances(old);
+  return edges.concat(exits, entries);
+}

@@ -1,0 +1,65 @@
+import type { Binary } from "../binary/binary.ts";
+import type { FlowGraph } from "../binary/flow_graph.ts";
+import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import type { CallSite } from "../run/tallies.ts";
+import { BoltPlaces } from "../run/recording_places.ts";
+import { entryArc } from "./network.ts";
+
+/** An address in no function. */
+const OUTSIDE = 0;
+
+/** Turns the flows of functions into the records that llvm-bolt expects of them. */
+export class RecordWriter {
+  readonly #builder = new BranchProfileBuilder({ mode: "branches" });
+  readonly #places: BoltPlaces;
+  /** How much flow starts at each entry point, by its address. */
+  readonly #entries = new Map<number, number>();
+  /** By the address that they lead to. */
+  readonly #calls = new Map<number, { from: number; count: number }[]>();
+
+  constructor(binary: Binary) {
+    this.#places = new BoltPlaces(binary, true);
+  }
+
+  /** `flow` is by arc, in whole numbers. */
+  add(graph: FlowGraph, flow: readonly number[], calls: readonly CallSite[]): void {
+    const { code } = graph;
+    graph.targets.forEach((target, edge) => {
+      if (flow[edge] === 0 || graph.isJoinedJump(target)) return;
+      const last = graph.last(graph.sources[edge]);
+      const to = graph.kinds[edge] === "taken" ? code.value(last) : graph.address(target);
+      this.#record(code.address(last), to, flow[edge]);
+    });
+    for (const start of [0, ...graph.facts.leaders]) {
+      this.#entries.set(code.address(start), flow[entryArc(graph, graph.blockOf(start))]);
+    }
+    for (const { instruction, address, count } of calls) {
+      this.#calls.getOrInsert(address, []).push({ from: code.address(instruction), count });
+    }
+  }
+
+  /**
+   * BOLT takes the calls that arrive for a function's count, so they are made to equal the flow that starts there: too
+   * many are thinned out evenly, and what is missing comes from outside.
+   */
+  finish(): BranchProfile {
+    for (const [address, calls] of this.#calls) {
+      const total = calls.reduce((sum, { count }) => sum + count, 0), entries = this.#entries.get(address);
+      const kept = Math.min(1, (entries ?? total) / total);
+      let exact = 0, written = 0;
+      for (const { from, count } of calls) {
+        const whole = Math.round(exact += count * kept) - written;
+        this.#record(from, address, whole), written += whole;
+      }
+      if (entries !== undefined) this.#entries.set(address, entries - written);
+    }
+    for (const [address, missing] of this.#entries) this.#record(undefined, address, missing);
+    return this.#builder.finish();
+  }
+
+  #record(from: number | undefined, to: number, count: number): void {
+    const place = (address = OUTSIDE): [string | null, number] =>
+      address === OUTSIDE ? [null, 0] : this.#places.of(address);
+    if (count > 0) this.#builder.addBranch(...place(from), ...place(to), count);
+  }
+}

@@ -1,0 +1,44 @@
+import type { Matching } from "../match/matching.ts";
+import type { Costs } from "../run/costs.ts";
+import { scaleAlongCalls } from "./call_graph.ts";
+import { callSitesOf } from "./call_sites.ts";
+import { type Estimate, Estimator } from "./estimate.ts";
+import { outflows } from "./network.ts";
+import type { Outcome, Successor, Transferred } from "./outcome.ts";
+import { RecordWriter } from "./record_writer.ts";
+import { roundFlow } from "./round_flow.ts";
+
+export function transferBranches(
+  costs: Costs,
+  matching: Matching,
+  successorOf: Successor,
+  onFunction: () => void,
+): Transferred {
+  const estimator = new Estimator(costs, matching), carried: Estimate[] = [], outcomes: Outcome[] = [];
+  for (const old of costs.hot) {
+    onFunction();
+    const fn = successorOf(old.function);
+    // All that a profile has of a PLT stub is the calls to it.
+    if (fn?.isPlt) outcomes.push({ before: old.function, after: fn, method: "copied", carried: old.cost, inferred: 0 });
+    else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) carried.push(estimator.carry(old, fn));
+  }
+  const writer = new RecordWriter(matching.after.binary), repeats = costs.placements.length;
+  const scaled = scaleAlongCalls(carried, estimator, matching, successorOf);
+  for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
+    const flow = roundFlow(estimate.network, estimate.flow.map((amount) => amount * scale * repeats));
+    writer.add(estimate.graph, flow, callSitesOf(estimate, flow, successorOf));
+    const outcome = outcomeOf(estimate, outflows(estimate.network, flow).map((count) => count / repeats));
+    if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
+  }
+  return { profile: writer.finish(), outcomes };
+}
+
+function outcomeOf({ fn, graph, precursor, isCopy }: Estimate, blocks: readonly number[]): Outcome {
+  let carried = 0, inferred = 0;
+  precursor?.old.costs.forEach((cost, block) => carried += isCopy || precursor.pairs.ofBefore[block] ? cost : 0);
+  for (let block = 0; !isCopy && block < graph.blockCount; block++) {
+    if (!precursor?.pairs.ofAfter[block]) inferred += blocks[block] * graph.length(block);
+  }
+  const method = isCopy ? "copied" : precursor ? "fitted" : "inferred";
+  return { before: precursor?.old.function, after: fn, method, carried, inferred };
+}

@@ -1,0 +1,44 @@
+import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
+import { matchBlocks } from "../match/blocks/match_blocks.ts";
+import type { Matching } from "../match/matching.ts";
+import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import type { Costs } from "../run/costs.ts";
+import { BoltPlaces } from "../run/recording_places.ts";
+import type { Outcome, Successor, Transferred } from "./outcome.ts";
+
+/**
+ * Moves plain samples with their instructions. Those of an instruction that is gone stay in its block, if that has a
+ * partner. Nothing is inferred: samples say nothing of the paths between them.
+ */
+export function transferSamples(
+  costs: Costs,
+  matching: Matching,
+  successorOf: Successor,
+  onFunction: () => void,
+): Transferred {
+  const { event } = costs.measure, places = new BoltPlaces(matching.after.binary, true), outcomes: Outcome[] = [];
+  const builder = new BranchProfileBuilder({ mode: "samples", events: event ? [event] : [] });
+  for (const old of costs.hot) {
+    onFunction();
+    const fn = successorOf(old.function);
+    if (!fn) continue;
+    const { graph } = fn, pairs = matchBlocks(old, { function: fn, graph }, matching);
+    let carried = 0;
+    for (const pair of new Set(pairs.ofBefore.filter((_, block) => old.counts.blocks[block] > 0))) {
+      if (!pair) continue;
+      const before = instructionsOf(old.graph, pair.before), after = instructionsOf(graph, pair.after);
+      let nearest = after[0];
+      for (const [i, j] of alignInstructions(old.graph.code, before, graph.code, after)) {
+        if (j >= 0) nearest = j;
+        const found = old.counts.samples!.get(i);
+        if (!found) continue;
+        const count = Math.round(found.samples * costs.placements.length);
+        builder.addSample(...places.of(graph.code.address(nearest)), count);
+        carried += found.cost;
+      }
+    }
+    const method = carried === 0 ? "dropped" : old.function.codeHash === fn.codeHash ? "copied" : "fitted";
+    outcomes.push({ before: old.function, after: fn, method, carried, inferred: 0 });
+  }
+  return { profile: builder.finish(), outcomes };
+}
