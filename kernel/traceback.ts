@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { escapeTerminal } from "../lib/view/escape.ts";
+import { escapeTerminal, escapeTerminalLines } from "../lib/view/escape.ts";
 import type { CellLine, Failure } from "./events.ts";
 import { CELL_URL } from "./runtime_api.ts";
 
@@ -23,7 +23,7 @@ const MOST_FRAMES = 12;
 export function errorContent(failure: Failure, cells: readonly CellSource[]): ErrorContent {
   const traceback: string[] = [];
   for (let current: Failure | undefined = failure; current; current = current.cause) {
-    const message = current.message.split("\n").map(escapeTerminal).join("\n");
+    const message = escapeTerminalLines(current.message);
     const name = `\x1b[31m${escapeTerminal(current.name)}\x1b[0m`;
     traceback.push(`${current === failure ? "" : "Caused by "}${name}${message && `: ${message}`}`);
     traceback.push(...userFrames(current, cells));

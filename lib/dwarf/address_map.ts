@@ -1,17 +1,9 @@
+import { lastIndexAtMost } from "../io/search.ts";
+
 /** Addresses from `start` up to, but not including, `end`. */
 export interface AddressRange {
   start: number;
   end: number;
-}
-
-/** The index of the last of `sorted[low..high]` that is at most `value`, or `low - 1`. */
-export function lastAtMost(sorted: ArrayLike<number>, value: number, low = 0, high: number = sorted.length): number {
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }
 
 /** Up to this many ranges, looking through them is cheaper than building an index. */
@@ -30,7 +22,8 @@ export class AddressMap<Range extends AddressRange> {
   get(address: number): Range | undefined {
     const ranges = this.#ranges;
     if (this.#pieces) {
-      const piece = lastAtMost(this.#pieces.bounds, address), winner = piece < 0 ? -1 : this.#pieces.winners[piece];
+      const piece = lastIndexAtMost(this.#pieces.bounds, address),
+        winner = piece < 0 ? -1 : this.#pieces.winners[piece];
       return winner < 0 ? undefined : ranges[winner];
     }
     for (let i = 0; i < ranges.length; i++) if (address >= ranges[i].start && address < ranges[i].end) return ranges[i];
@@ -59,8 +52,8 @@ function cutIntoPieces(ranges: readonly AddressRange[]): Pieces {
     return piece;
   };
   for (let i = 0; i < ranges.length; i++) {
-    const last = lastAtMost(bounds, ranges[i].end);
-    for (let piece = firstFree(lastAtMost(bounds, ranges[i].start)); piece < last; piece = firstFree(piece)) {
+    const last = lastIndexAtMost(bounds, ranges[i].end);
+    for (let piece = firstFree(lastIndexAtMost(bounds, ranges[i].start)); piece < last; piece = firstFree(piece)) {
       winners[piece] = i;
       next[piece] = piece + 1;
     }

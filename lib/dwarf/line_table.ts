@@ -1,4 +1,5 @@
-import { AddressMap, type AddressRange, lastAtMost } from "./address_map.ts";
+import { lastIndexAtMost } from "../io/search.ts";
+import { AddressMap, type AddressRange } from "./address_map.ts";
 import { readUleb } from "./forms.ts";
 import type { LineHeader } from "./line_header.ts";
 import type { DebugSections } from "./sections.ts";
@@ -35,7 +36,7 @@ export class LineTable {
   /** The row that describes an address, or -1. */
   row(address: number): number {
     const sequence = this.#byAddress.get(address);
-    return sequence ? lastAtMost(this.#addresses, address, sequence.first + 1, sequence.last) : -1;
+    return sequence ? lastIndexAtMost(this.#addresses, address, sequence.first + 1, sequence.last) : -1;
   }
 
   /** An index for `LineHeader.file`. */

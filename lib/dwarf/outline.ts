@@ -1,4 +1,5 @@
-import { type AddressRange, lastAtMost } from "./address_map.ts";
+import { lastIndexAtMost } from "../io/search.ts";
+import type { AddressRange } from "./address_map.ts";
 import * as dw from "./constants.ts";
 import { skipChildren } from "./inline_tree.ts";
 import { codeRanges } from "./ranges.ts";
@@ -56,7 +57,7 @@ export class Outline {
 
   /** The namespace, type or function that an entry is declared in. */
   scopeOf(entry: Entry): Entry | undefined {
-    let scope = lastAtMost(this.#starts, entry.offset - 1);
+    let scope = lastIndexAtMost(this.#starts, entry.offset - 1);
     while (scope >= 0 && this.#ends[scope] <= entry.offset) scope = this.#parents[scope];
     return scope < 0 ? undefined : this.#unit.entryAt(this.#starts[scope]);
   }

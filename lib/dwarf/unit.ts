@@ -1,7 +1,7 @@
 /** The units of `.debug_info`, and the entries in them. */
 import type { ByteReader } from "../io/byte_reader.ts";
+import { lastIndexAtMost } from "../io/search.ts";
 import { type Abbreviation, AbbreviationTable, type Field } from "./abbreviations.ts";
-import { lastAtMost } from "./address_map.ts";
 import * as dw from "./constants.ts";
 import { actualForm, type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersion } from "./forms.ts";
 import type { DebugSections } from "./sections.ts";
@@ -44,7 +44,7 @@ export class DwarfFile {
 
   entryAt(offset: number): Entry {
     while (this.#starts.at(-1)! <= offset && this.#walk());
-    return this.unitAt(this.#starts[Math.max(0, lastAtMost(this.#starts, offset))]).entryAt(offset);
+    return this.unitAt(this.#starts[Math.max(0, lastIndexAtMost(this.#starts, offset))]).entryAt(offset);
   }
 
   #walk(): boolean {

@@ -97,13 +97,20 @@ interface Stored {
   close?: () => void;
 }
 
+/** Two readers would each get some of its chunks. */
+let isStdinTaken = false;
+
 async function openStored(source: Source, name: string): Promise<Stored> {
   if (source instanceof Uint8Array) {
     // A Node Buffer's `slice` does not copy, which readers rely on.
     const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
     return { chunks: [bytes], size: bytes.length, whole: () => Promise.resolve(bytes) };
   }
-  if (source === "-") return { chunks: readChunks((buffer) => Deno.stdin.read(buffer)) };
+  if (source === "-") {
+    if (isStdinTaken) throw new Error("only one input can be standard input");
+    isStdinTaken = true;
+    return { chunks: readChunks((buffer) => Deno.stdin.read(buffer)) };
+  }
   if (source instanceof URL && source.protocol !== "file:") {
     const response = await fetch(source);
     if (response.ok) return { chunks: response.body ?? [] };

@@ -1,3 +1,4 @@
+import { lastAtMost } from "../io/search.ts";
 import { addTally, type Program, Tallies } from "./aggregate.ts";
 import type { Locations, RecordedObject } from "./locations.ts";
 import { type Mapping, NO_PID, type TaskRecord } from "./records.ts";
@@ -46,13 +47,7 @@ export class Process {
   }
 
   #firstEndingAfter(address: number): number {
-    let low = 0, high = this.regions.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.regions[middle].end > address) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+    return lastAtMost(this.regions.length, (index) => this.regions[index].end, address) + 1;
   }
 }
 

@@ -17,7 +17,7 @@ export function apiDocs(): ReadonlyMap<string, Documented> {
   return cached ??= readApiDocs(new URL("../../mod.ts", import.meta.url));
 }
 
-export function readApiDocs(entry: URL): ReadonlyMap<string, Documented> {
+function readApiDocs(entry: URL): ReadonlyMap<string, Documented> {
   const sources = new Sources();
   return new Map([...sources.exportedNames(entry)].flatMap((name) => {
     const doc = sources.find(entry, name);

@@ -12,6 +12,11 @@ export function escapeTerminal(text: string): string {
   });
 }
 
+/** For a message of several lines, whose line breaks stay. */
+export function escapeTerminalLines(text: string): string {
+  return text.split("\n").map(escapeTerminal).join("\n");
+}
+
 /** For HTML and SVG, in text and in quoted attributes. */
 export function escapeHtml(text: string): string {
   return escapeTerminal(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);

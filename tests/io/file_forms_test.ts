@@ -135,6 +135,12 @@ Deno.test("standard input reads as a file does, also gzipped or in UTF-16", asyn
   for (const result of results) assert.deepEqual(result, expected);
 });
 
+Deno.test("standard input cannot be two inputs", async () => {
+  const args = ["diff", demo("v1"), demo("v1"), "--before-profile", "-", "--after-profile", "-"];
+  const { code, stderr } = await hotlens(args, { stdin: INPUTS.fdata[0] });
+  assert.deepEqual([code, stderr], [1, "error: <stdin>: cannot read: only one input can be standard input\n"]);
+});
+
 Deno.test("an encoding that cannot be read is named as the cause", async () => {
   const text = utf16("\ufeffno_lbr\n1 main 2 5\n");
   await assert.rejects(api.loadProfile(text.subarray(0, -1)), /starts as UTF-16, but is cut short/);

@@ -75,7 +75,7 @@ export function parseFlags<const Specs extends FlagSpecs>(
 }
 
 /** The name and the attached value of an argument, or `undefined` if it is not a flag. */
-export function splitFlag(arg: string): { name: string; value: string | undefined } | undefined {
+function splitFlag(arg: string): { name: string; value: string | undefined } | undefined {
   const match = /^--?([^=-][^=]*)(?:=(.*))?$/s.exec(arg);
   return match ? { name: match[1], value: match[2] } : undefined;
 }

@@ -1,7 +1,7 @@
 import { type Content, writeOutput } from "../../io/output.ts";
 import type { Progress } from "../../io/progress.ts";
 import { encodeText } from "../../io/text.ts";
-import { escapeTerminal } from "../../view/escape.ts";
+import { escapeTerminalLines } from "../../view/escape.ts";
 import { progressLine } from "../../view/progress_line.ts";
 import { terminalWidth } from "../../view/terminal_width.ts";
 
@@ -15,7 +15,7 @@ export function print(content: Content): Promise<void> {
 
 /** Writes one message to standard error. Control characters in it, which may come from names, are made visible. */
 export function printMessage(message: string): void {
-  writeStderr((barShown ? CLEAR_LINE : "") + message.split("\n").map(escapeTerminal).join("\n") + "\n");
+  writeStderr((barShown ? CLEAR_LINE : "") + escapeTerminalLines(message) + "\n");
   barShown = false;
 }
 

@@ -15,7 +15,7 @@ import type { Profile } from "../../profile/profile.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { saveProfile, type SaveProfileOptions } from "../../profile/save.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
-import { escapeTerminal } from "../../view/escape.ts";
+import { escapeTerminalLines } from "../../view/escape.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printMessage, printWarnings } from "../framework/terminal.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";
@@ -188,7 +188,7 @@ export async function writeProfile(profile: Profile, output: string, options: Sa
 /** Writes a report in large pieces. On a terminal, control characters in names are made visible. */
 export function writeReport(output: string, ...parts: Iterable<string>[]): Promise<void> {
   const onTerminal = output === "-" && Deno.stdout.isTerminal();
-  const shown = (text: string) => onTerminal ? text.split("\n").map(escapeTerminal).join("\n") : text;
+  const shown = (text: string) => onTerminal ? escapeTerminalLines(text) : text;
   function* pieces(): Generator<string> {
     let piece = "";
     for (const part of parts) {

@@ -3,7 +3,7 @@ import * as api from "../../../mod.ts";
 import { HotlensError } from "../../io/error.ts";
 import { setDefaultProgress } from "../../io/progress.ts";
 import { VERSION } from "../../io/version.ts";
-import { escapeTerminal } from "../../view/escape.ts";
+import { escapeTerminalLines } from "../../view/escape.ts";
 import { createHelp } from "../../view/help.ts";
 import { showProgress } from "../framework/terminal.ts";
 
@@ -22,7 +22,7 @@ export function setUpRepl(): void {
 function hideOurFrames(): void {
   Error.prepareStackTrace = (error, frames) => {
     if (error instanceof HotlensError) {
-      return `HotlensError: ${error.message.split("\n").map(escapeTerminal).join("\n")}`;
+      return `HotlensError: ${escapeTerminalLines(error.message)}`;
     }
     return [error, ...frames].join("\n    at ");
   };

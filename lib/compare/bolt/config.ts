@@ -8,7 +8,7 @@ export const DEFAULT_TIMING_FILE = "timing.log";
 /** In seconds. Far above what a debug build of BOLT needs for the largest programs, so that it only ends a hang. */
 export const DEFAULT_TIMEOUT = 3 * 3600;
 
-export const SWITCHES = [
+const SWITCHES = [
   "verbose",
   "keep_tmp",
   "no_minimize",

@@ -4,9 +4,9 @@ import { type Count, toCount } from "../../io/count.ts";
 /** Cutoffs are parts of this. */
 export const CUTOFF_SCALE = 1_000_000;
 export const HOT_CUTOFF = 990_000;
-export const COLD_CUTOFF = 999_999;
+const COLD_CUTOFF = 999_999;
 // deno-fmt-ignore
-export const DEFAULT_CUTOFFS: readonly number[] = [
+const DEFAULT_CUTOFFS: readonly number[] = [
   10_000, 100_000, 200_000, 300_000, 400_000, 500_000, 600_000, 700_000, 800_000, 900_000, 950_000, HOT_CUTOFF,
   999_000, 999_900, 999_990, COLD_CUTOFF,
 ];
@@ -30,7 +30,7 @@ export interface Thresholds {
 }
 
 /** The smallest count of the first entry that reaches `cutoff`, or 0 if none does. */
-export function thresholdAt(entries: readonly CutoffEntry[], cutoff: number): Count {
+function thresholdAt(entries: readonly CutoffEntry[], cutoff: number): Count {
   return entries.find((entry) => entry.cutoff >= cutoff)?.minCount ?? 0;
 }
 

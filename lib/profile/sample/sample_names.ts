@@ -100,7 +100,7 @@ export class SampleNames extends NameTable {
 }
 
 /** The hash in a label such as `md5:123`, or `undefined` for a real name. */
-export function hashOfLabel(label: string): bigint | undefined {
+function hashOfLabel(label: string): bigint | undefined {
   const digits = HASH_ONLY.exec(label)?.[1];
   return digits !== undefined && BigInt(digits) <= MAX_U64 ? BigInt(digits) : undefined;
 }

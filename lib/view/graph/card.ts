@@ -79,7 +79,7 @@ export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }
   return [...likelihood, { text: formatCompact(count) }, ...(delta ? [delta] : [])];
 }
 
-export function compactDelta(delta: number): Span | undefined {
+function compactDelta(delta: number): Span | undefined {
   return delta === 0 ? undefined : { text: (delta > 0 ? "+" : "") + formatCompact(delta), style: styleOfDelta(delta) };
 }
 
