@@ -1,11 +1,10 @@
 import { HotlensError } from "../io/error.ts";
 import { guardTemporaryFiles } from "../io/output.ts";
 import { setDefaultProgress } from "../io/progress.ts";
-import { VERSION } from "../io/version.ts";
 import { type Command, defineGroup, type Subcommand } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
 import { removeOnSignal } from "./framework/signals.ts";
-import { print, printMessage, showProgress } from "./framework/terminal.ts";
+import { printMessage, showProgress } from "./framework/terminal.ts";
 
 function lazy(summary: string, load: () => Promise<{ command: Command }>): Subcommand {
   return { summary, load: async () => (await load()).command };
@@ -33,9 +32,7 @@ async function main(args: string[]): Promise<number> {
   setDefaultProgress(showProgress);
   guardTemporaryFiles(removeOnSignal);
   try {
-    if (!/^--?version$/.test(args[0])) return await hotlens(args, "hotlens");
-    await print(`hotlens ${VERSION}\n`);
-    return 0;
+    return await hotlens(args, "hotlens");
   } catch (error) {
     if (!(error instanceof HotlensError || error instanceof UsageError)) throw error;
     printMessage(`error: ${error.message}`);

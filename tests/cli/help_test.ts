@@ -6,15 +6,19 @@ import { hotlens } from "../support/process.ts";
 
 const COMMANDS = await allCommands();
 
-Deno.test("--version prints the release", async () => {
-  const { code, stdout } = await hotlens(["--version"]);
-  assert.deepEqual([code, stdout], [0, `hotlens ${VERSION}\n`]);
+Deno.test("--version prints the release, also after a command, as LLVM's tools do", async () => {
+  const results = await Promise.all(
+    ["--version", "profdata --version", "cxxmap -version"].map((line) => hotlens(line.split(" "))),
+  );
+  for (const { code, stdout } of results) assert.deepEqual([code, stdout], [0, `hotlens ${VERSION}\n`]);
 });
 
 Deno.test("wrong usage ends with status 2 and a hint, on standard error", async () => {
   const cases = [
     [[], /^error: a command is needed\n\nUsage: hotlens COMMAND/],
     [["dif"], /^error: unknown command dif; did you mean diff\?\nSee 'hotlens --help'\.\n$/],
+    [["--verison"], /^error: unknown flag --verison; did you mean --version\?/],
+    [["demangle", "--hlep"], /^error: unknown flag --hlep; did you mean --help\?/],
     [["profdata", "mrege"], /did you mean merge\?\nSee 'hotlens profdata --help'/],
     [["compare", "a"], /^error: too few arguments\nUsage: hotlens compare /],
     [["compare", "a", "b", "c"], /^error: unexpected argument c\n/],

@@ -1,3 +1,4 @@
+import { VERSION } from "../../io/version.ts";
 import { dashed, type Flags, type FlagSpecs, parseFlags, suggestion, UsageError } from "./flags.ts";
 import { print } from "./terminal.ts";
 
@@ -23,14 +24,13 @@ export interface CommandSpec<Specs extends FlagSpecs> {
   run(flags: Flags<Specs>, positional: string[]): Promise<number | void>;
 }
 
-/** Adds flag parsing, the check of the arguments' number, and `--help`. */
+/** Adds flag parsing, the check of the arguments' number, `--help` and `--version`. */
 export function defineCommand<const Specs extends FlagSpecs>(spec: CommandSpec<Specs>): Command {
   const run = async (args: readonly string[], path: string) => {
     if (spec.passesArguments && !args[0]?.startsWith("-")) args = ["--", ...args];
-    if (args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).some(isHelpFlag)) {
-      await print(commandHelp(spec, path));
-      return 0;
-    }
+    const beforeDashes = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    if (beforeDashes.some(isHelpFlag)) return await show(commandHelp(spec, path));
+    if (beforeDashes.some(isVersionFlag)) return await show(VERSION_LINE);
     try {
       const { flags, positional } = parseFlags(args, spec.flags), [least, most] = spec.positional;
       if (positional.length < least) throw new UsageError("too few arguments");
@@ -72,13 +72,24 @@ export function defineGroup(spec: GroupSpec): Command {
     if (name === "help" && Object.hasOwn(commands, args[0])) {
       return await (await commands[args[0]].load())(["--help"], `${path} ${args[0]}`);
     }
-    if (name !== "help" && !isHelpFlag(name)) {
-      throw new UsageError(`unknown command ${name}${suggestion(name, Object.keys(commands))}\nSee '${path} --help'.`);
-    }
-    await print(help);
-    return 0;
+    if (name === "help" || isHelpFlag(name)) return await show(help);
+    if (isVersionFlag(name)) return await show(VERSION_LINE);
+    const hint = suggestion(name, [...Object.keys(commands), "--help", "--version"]);
+    throw new UsageError(`unknown ${name.startsWith("-") ? "flag" : "command"} ${name}${hint}\nSee '${path} --help'.`);
   };
   return Object.assign(run, { spec });
+}
+
+const VERSION_LINE = `hotlens ${VERSION}\n`;
+
+/** Prints, and gives the exit status of success. */
+async function show(text: string): Promise<number> {
+  await print(text);
+  return 0;
+}
+
+function isVersionFlag(arg: string): boolean {
+  return /^--?version$/.test(arg);
 }
 
 function isHelpFlag(arg: string): boolean {

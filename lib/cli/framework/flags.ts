@@ -61,7 +61,9 @@ export function parseFlags<const Specs extends FlagSpecs>(
     }
     const name = names.get(flag.name), written = args[i].split("=")[0];
     if (name === undefined) {
-      throw new UsageError(`unknown flag ${written}${suggestion(flag.name, names.keys(), dashed)}`);
+      throw new UsageError(
+        `unknown flag ${written}${suggestion(flag.name, [...names.keys(), "help", "version"], dashed)}`,
+      );
     }
     const spec = specs[name];
     if (spec.refused) throw new UsageError(`${written} is not supported: ${spec.refused}`);
