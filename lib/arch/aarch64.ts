@@ -1,6 +1,23 @@
 /** Instructions are one word each, so masks give all that the scan needs. Capstone only formats. */
 import loadCapstone from "npm:@alexaltea/capstone-js@5.0.9";
 import { mix } from "../io/hash.ts";
+import { findLinkedImmediates, undoRelaxations } from "./aarch64_linked.ts";
+import {
+  accessOffset,
+  adrDistance,
+  has,
+  imm12,
+  isAdr,
+  isAdrp,
+  isMove,
+  isOffsetAccess,
+  NOP,
+  rm,
+  rn,
+  signed,
+  SP,
+  written,
+} from "./aarch64_words.ts";
 import { type Architecture, type CodeImage, type JumpTableUse, POINTER_TABLE } from "./architecture.ts";
 import {
   type CodeRange,
@@ -13,20 +30,9 @@ import {
   packInfo,
 } from "./instructions.ts";
 
-const has = (word: number, mask: number, bits: number) => (word & mask) === (bits | 0);
-const signed = (word: number, low: number, width: number) => word << (32 - low - width) >> (32 - width);
-const rd = (word: number) => word & 31,
-  rn = (word: number) => (word >> 5) & 31,
-  rm = (word: number) => (word >> 16) & 31;
-const imm12 = (word: number) => (word >> 10) & 0xfff;
-
-const isAdrp = (word: number) => has(word, 0x9f000000, 0x90000000);
-const isAddImmediate = (word: number) => has(word, 0xffc00000, 0x91000000);
-const isOffsetAccess = (word: number) => has(word, 0x3b000000, 0x39000000);
 const isRegisterLoad = (word: number) => has(word, 0x3f200c00, 0x38200800) && (word & 0x00c00000) !== 0;
-const isMove = (word: number) => has(word, 0xffe0ffe0, 0xaa0003e0);
-const IMM12_BITS = 0x003ffc00, IMM14_BITS = 0x0007ffe0, IMM19_BITS = 0x00ffffe0, ADR_BITS = 0x60ffffe0;
-const RET = 0xd65f03c0, NOP = 0xd503201f | 0, SP = 31, CALLER_SAVED = 0x4007ffff;
+const IMM14_BITS = 0x0007ffe0, IMM19_BITS = 0x00ffffe0, ADR_BITS = 0x60ffffe0;
+const RET = 0xd65f03c0;
 
 /** The operation without its registers and immediates, by the top-level groups of the encoding. */
 function opcodeOf(word: number): number {
@@ -46,24 +52,27 @@ function traitsOf(word: number, flow: number): number {
   return flow === Flow.Next && (isStackAccess || isMove(word | 1 << 31)) ? COPY : 0;
 }
 
-function accessOffset(word: number): number {
-  return imm12(word) << (has(word, 0x04800000, 0x04800000) ? 4 : word >>> 30);
-}
-
 const writer = new InstructionWriter();
 
 function scan({ view }: CodeImage, ranges: readonly CodeRange[]): Instructions {
   const origin = ranges[0].address, words: number[] = [];
   for (const { address, size, fileOffset } of ranges) {
+    const own = Array.from({ length: size >> 2 }, (_, i) => view.getInt32(fileOffset + 4 * i, true));
+    undoRelaxations(own, address);
     writer.beginRange(Math.ceil(size / 4));
-    for (let at = 0; at < size; at += 4) {
-      if (at + 4 > size) writer.add(address + at - origin, packInfo(Flow.Invalid, size - at, Operand.None, 0), 0, 0);
-      else scanWord(view.getInt32(fileOffset + at, true), address + at, origin);
-      words.push(at + 4 > size ? 0 : view.getInt32(fileOffset + at, true));
+    for (let i = 0; i < own.length; i++) {
+      scanWord(own[i], address + 4 * i, origin);
+      words.push(own[i]);
     }
+    if (size % 4 === 0) continue;
+    writer.add(address + 4 * own.length - origin, packInfo(Flow.Invalid, size % 4, Operand.None, 0), 0, 0);
+    words.push(0);
   }
   const code = writer.finish(ranges);
-  if (words.some(isAdrp)) resolvePageOffsets(code, words);
+  for (const [i, { bits, address }] of findLinkedImmediates(code, words)) {
+    const info = packInfo(Flow.Next, 4, address === undefined ? Operand.None : Operand.Address, code.opcode(i));
+    writer.revise(code, i, info, words[i] & ~bits, address === undefined ? 0 : address - origin);
+  }
   return code;
 }
 
@@ -77,7 +86,7 @@ function scanWord(word: number, address: number, origin: number): void {
       stored,
     );
   };
-  const near = address + signed(word, 5, 19) * 4, adr = signed(word, 5, 19) * 4 + ((word >> 29) & 3);
+  const near = address + signed(word, 5, 19) * 4;
   if (has(word, 0x7c000000, 0x14000000)) {
     add(word < 0 ? Flow.Call : Flow.Jump, Operand.Target, address + signed(word, 0, 26) * 4, 0x03ffffff);
   } else if (has(word, 0xff000000, 0x54000000) || has(word, 0x7e000000, 0x34000000)) {
@@ -89,65 +98,12 @@ function scanWord(word: number, address: number, origin: number): void {
   } else if (word === NOP) add(Flow.Nop);
   else if (has(word, 0xffe0001f, 0xd4200000) || word >>> 16 === 0) add(Flow.Trap);
   else if (isAdrp(word)) add(Flow.Next, Operand.None, 0, ADR_BITS);
-  else if (has(word, 0x9f000000, 0x10000000)) add(Flow.Next, Operand.Address, address + adr, ADR_BITS);
+  else if (isAdr(word)) add(Flow.Next, Operand.Address, address + adrDistance(word), ADR_BITS);
   else if (has(word, 0x3b000000, 0x18000000)) add(Flow.Next, Operand.Address, near, IMM19_BITS);
   else if (has(word, 0x1f800000, 0x12800000)) add(Flow.Next, Operand.Immediate, (word >> 5) & 0xffff);
   else if (has(word, 0x1f800000, 0x11000000) && rn(word) !== SP) add(Flow.Next, Operand.Immediate, imm12(word));
   else if (isOffsetAccess(word) && rn(word) !== SP) add(Flow.Next, Operand.Displacement, accessOffset(word));
   else add(Flow.Next);
-}
-
-/** The general registers that an instruction writes, a bit each. */
-function written(word: number): number {
-  if (has(word, 0xfc000000, 0x94000000) || has(word, 0xfee00000, 0xd6200000)) return CALLER_SAVED;
-  if (has(word, 0x1c000000, 0x10000000) || has(word, 0x0e000000, 0x0a000000)) {
-    return has(word, 0x1fe00000, 0x1a400000) ? 0 : 1 << rd(word);
-  }
-  if (has(word, 0x3e400000, 0x28400000)) return 1 << rd(word) | 1 << ((word >> 10) & 31);
-  return has(word, 0x3e000000, 0x38000000) && (word & 0x00c00000) !== 0 ? 1 << rd(word) : 0;
-}
-
-/**
- * An address is built in two steps: `adrp` gives its page, and a later `add`, load or store its low 12 bits. This
- * follows pages along the control flow, so that those bits count as an address and stay out of the hash.
- */
-function resolvePageOffsets(code: Instructions, words: readonly number[]): void {
-  type Pages = readonly (number | undefined)[];
-  const origin = code.ranges[0].address, seen = new Uint8Array(code.length);
-  let atIndirectJump: Pages = [];
-  const walk = (first: number, known: Pages) => {
-    const pending: [number, Pages][] = [[first, known]];
-    for (let item; (item = pending.pop());) {
-      for (let [i, pages] = item; !seen[i]; i++) {
-        seen[i] = 1;
-        const word = words[i], flow = code.flow(i), page = pages[rn(word)];
-        if (page !== undefined && (isAddImmediate(word) || isOffsetAccess(word))) {
-          const address = page + (isAddImmediate(word) ? imm12(word) : accessOffset(word));
-          writer.revise(
-            code,
-            i,
-            packInfo(flow, 4, Operand.Address, code.opcode(i)),
-            word & ~IMM12_BITS,
-            address - origin,
-          );
-        }
-        const lost = written(word), here = code.address(i);
-        const made = isAdrp(word)
-          ? here - here % 4096 + (signed(word, 5, 19) * 4 + ((word >> 29) & 3)) * 4096
-          : isMove(word)
-          ? pages[rm(word)]
-          : undefined;
-        if (made !== undefined || pages.some((page, register) => page !== undefined && (lost >> register) & 1)) {
-          pages = Array.from({ length: SP }, (_, register) => (lost >> register) & 1 ? made : pages[register]);
-        }
-        if (flow === Flow.IndirectJump) atIndirectJump = pages;
-        if (code.jumpTarget(i) >= 0) pending.push([code.jumpTarget(i), pages]);
-        if (flow >= Flow.Jump || !code.hasNext(i)) break;
-      }
-    }
-  };
-  // What no direct jump reaches is a case of a switch, or a landing pad.
-  for (let i = 0; i < code.length; i++) if (!seen[i] && code.flow(i) !== Flow.Nop) walk(i, atIndirectJump);
 }
 
 /** How far before a jump its table is indexed and its bounds are checked, in instructions. */
@@ -181,7 +137,7 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
   return { layout, address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
 }
 
-/** The table's length by the `cmp #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block. */
+/** The table's length by the `cmp #n` or `subs #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block. */
 function checkedBound(code: Instructions, jump: number, word: (index: number) => number): number | undefined {
   const B_HI = 0x54000008, B_LS = 0x54000009;
   let branch = jump - 1;
@@ -191,7 +147,7 @@ function checkedBound(code: Instructions, jump: number, word: (index: number) =>
     for (branch = code.length - 1; branch > 0 && !(has(word(branch), 0xff00001f, B_LS) && leadsHere(branch));) branch--;
   }
   for (let i = branch - 1; i >= 0 && i >= branch - SWITCH_WINDOW && code.flow(i) < Flow.Call; i--) {
-    if (has(word(i), 0x7fc0001f, 0x7100001f)) return imm12(word(i)) + 1;
+    if (has(word(i), 0x7fc00000, 0x71000000)) return imm12(word(i)) + 1;
   }
 }
 
