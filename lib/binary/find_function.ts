@@ -3,8 +3,13 @@ import { nearestWords } from "../io/nearest.ts";
 import { demangle } from "../symbols/demangle.ts";
 import type { BinaryFunction, Surroundings } from "./binary_function.ts";
 
-/** A symbol, a demangled name with or without its parameters and outer scopes, or a link-time address. */
-export type FunctionQuery = string | number | bigint | BinaryFunction;
+/** A symbol, a demangled name with or without its parameters and outer scopes, a link-time address, or a table's row. */
+export type FunctionQuery =
+  | string
+  | number
+  | bigint
+  | BinaryFunction
+  | { readonly name: string; readonly symbol: string | null; readonly beforeSymbol?: string | null };
 
 export interface Searchable extends Surroundings {
   readonly file: string;
@@ -19,7 +24,7 @@ export function plainName(symbol: string): string {
 
 /** The functions that a query names most exactly. */
 export function searchFunctions(binary: Searchable, query: FunctionQuery): BinaryFunction[] {
-  if (typeof query === "object") return query?.binary === binary ? [query] : [];
+  if (typeof query === "object") return query ? searchByObject(binary, query) : [];
   if (typeof query !== "string" || /^0x[\da-f]+$/i.test(query)) {
     const address = typeof query === "number" && !Number.isInteger(query) ? -1n : BigInt(query ?? -1);
     const fn = binary.functionAt(Number(address - binary.image.elf.base));
@@ -54,6 +59,17 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
   return [];
 }
 
+/** A function stands for itself. A row, or a function's counts, stands for its symbol, and its address breaks a tie. */
+function searchByObject(binary: Searchable, query: Extract<FunctionQuery, object>): BinaryFunction[] {
+  if ("binary" in query) return query.binary === binary ? [query] : [];
+  if ("function" in query) return searchFunctions(binary, query.function as BinaryFunction);
+  const symbol = query.symbol ?? query.beforeSymbol, named = symbol ? searchFunctions(binary, symbol) : [];
+  const [located] = "address" in query && typeof query.address === "string"
+    ? searchFunctions(binary, query.address)
+    : [];
+  return named.includes(located) ? [located] : named;
+}
+
 /** The error for a query with no result, or with several. */
 export function lookupError(
   binaries: readonly Searchable[],
@@ -76,6 +92,7 @@ export function lookupError(
       { file },
     );
   }
+  if (typeof query === "object") return new HotlensError(`${shown} is no function of this build`, { file });
   if (typeof query !== "string") return new HotlensError(`no function at ${shown}`, { file });
   const names = binaries.flatMap(({ all }) => all.map(({ symbol }) => plainName(symbol)));
   const byLastPart = Map.groupBy(names, (name) => name.split("::").at(-1)!), wanted = query.replace(/\(.*/s, "");

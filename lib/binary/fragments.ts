@@ -196,7 +196,9 @@ interface Stub {
 function pltStubs(image: Image, section: Section): Stub[] {
   const code = image.architecture.scan(image, [{ ...section, fileOffset: section.offset }]), { relocations } = image;
   const stubs: Stub[] = [], end = section.address + section.size, isX86 = image.architecture.name === "x86-64";
-  const stride = section.name === ".plt.got" ? section.entrySize || 8 : 16;
+  // A stub with no path for lazy binding is a jump and a nop, in eight bytes.
+  const isShort = code.length > 1 && code.flow(1) === Flow.Nop && code.size(0) + code.size(1) === 8;
+  const stride = isShort ? 8 : 16;
   for (let i = 0, previous = -1, slot = -1; i < code.length; i++) {
     if (code.operand(i) === Operand.Address && code.flow(i) !== Flow.Nop) slot = code.value(i);
     if (code.flow(i) !== Flow.IndirectJump) continue;

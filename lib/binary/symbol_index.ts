@@ -68,6 +68,7 @@ export class SymbolIndex {
   resolve(spelling: string): CodeSymbol | undefined {
     const exact = this.named(this.names.find(spelling));
     if (exact.length > 0) return exact.length === 1 ? exact[0] : exact.find(({ binding }) => binding !== STB_LOCAL);
+    if (spelling.endsWith("@PLT")) return this.#stubOf(spelling.slice(0, -"@PLT".length));
     const [, name, file, ordinal] = /^([^/]+)(?:\/(.*))?\/(\d+)$/s.exec(spelling) ?? [];
     const unnamed = /^__BOLT_FDE_FUNCat([\da-f]+)/.exec(spelling);
     if (unnamed) return this.named(this.names.find(`sub_${unnamed[1]}`))[0];
@@ -89,6 +90,13 @@ export class SymbolIndex {
     if (symbol.binding !== STB_LOCAL) return name;
     const file = withFile && symbol.file ? symbol.file : undefined;
     return `${name}/${file ? `${file}/` : ""}${this.#locals(symbol.nameId, file).indexOf(symbol) + 1}`;
+  }
+
+  /** BOLT names the stub of a shared object's own function after whichever of its aliases comes first. */
+  #stubOf(spelling: string): CodeSymbol | undefined {
+    const own = this.resolve(spelling),
+      aliases = own?.fragment!.symbols.filter(({ address }) => address === own.address);
+    return aliases?.flatMap(({ nameId }) => this.named(this.names.find(`${this.names.name(nameId)}@PLT`)))[0];
   }
 
   #locals(nameId: number, file: string | undefined): CodeSymbol[] {

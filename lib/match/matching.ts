@@ -100,44 +100,51 @@ class Side implements MatchingSide {
 /** Runs the matchers in order. */
 export function matchFunctions(before: Build, after: Build, matchers: readonly Matcher[]): Matching {
   const matching = { before: new Side(before, "after"), after: new Side(after, "before") };
-  for (const matcher of matchers) {
+  if (!Array.isArray(matchers)) throw new HotlensError("matchers is a list, such as [byName(), byHash()]");
+  for (const matcher of matchers as readonly Matcher[]) {
     if (typeof matcher?.match !== "function") {
       throw new HotlensError(
         "a matcher is an object with a name and a match method; call byName(), do not pass byName",
       );
     }
-    for (const match of matcher.match(matching.before.unmatched(), matching.after.unmatched(), matching)) {
-      accept(matching, match, matcher.name);
+    const matches = matcher.match(matching.before.unmatched(), matching.after.unmatched(), matching);
+    if (!matches?.[Symbol.iterator]) {
+      throw new HotlensError(
+        `the matcher ${matcher.name} must yield its matches, or return a list; it cannot be async`,
+      );
     }
+    for (const match of matches) accept(matching, match, matcher.name);
   }
   return matching;
 }
 
 function accept(matching: Record<SideName, Side>, match: Match, matchedBy: string): void {
-  let earlier: Set<MatchGroup> | undefined, { before, after, confidence = 1 } = match;
+  let earlier: Set<MatchGroup> | undefined;
   for (const side of SIDES) {
-    if (!Array.isArray(match[side])) {
+    if (!Array.isArray(match?.[side])) {
       throw new HotlensError(`the matcher ${matchedBy} must yield a list of functions as ${side}`);
     }
     for (const fn of match[side]) {
       // The first of an empty list, as a simple matcher may yield, matches nothing.
       if (fn === undefined) return;
-      if (fn.binary !== matching[side].binary) {
-        throw new HotlensError(
-          `the matcher ${matchedBy} yielded as ${side} something that is no function of that build`,
-        );
+      if (fn?.binary !== matching[side].binary) {
+        const reason = `the matcher ${matchedBy} yielded as ${side} something that is no function of that build`;
+        throw new HotlensError(reason);
       }
       const group = matching[side].groups[fn.id];
       if (group) (earlier ??= new Set()).add(group);
     }
   }
+  let { before, after, confidence = 1 } = match;
   if (!match.absorb && (earlier || before.length === 0 || after.length === 0)) return;
   for (const group of earlier ?? []) {
-    before = [...group.before, ...before], after = [...group.after, ...after];
+    before = [...group.before, ...before];
+    after = [...group.after, ...after];
     confidence = Math.min(confidence, group.confidence);
   }
   const group = { before: distinct(before), after: distinct(after), matchedBy, confidence };
-  if (earlier?.size === 1 && SIDES.every((side) => [...earlier][0][side].length === group[side].length)) return;
+  const addsNothing = earlier?.size === 1 && SIDES.every((side) => [...earlier][0][side].length === group[side].length);
+  if (addsNothing) return;
   for (const side of SIDES) for (const { id } of group[side]) matching[side].groups[id] = group;
 }
 

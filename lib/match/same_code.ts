@@ -5,8 +5,9 @@ import type { Matching } from "./matching.ts";
 
 /** Whether two functions have the same instructions, nops aside, and call the same functions. Either may have moved. */
 export function isSameCode(before: BinaryFunction, after: BinaryFunction, matching: Matching): boolean {
+  // A stub holds its own place in the table, which is the linker's doing.
+  if (before.isPlt || after.isPlt) return before.isPlt && after.isPlt;
   if (before.codeHash !== after.codeHash) return false;
-  if (before.isPlt) return true;
   const a = before.code, b = after.code;
   for (let i = 0, j = 0; i < a.length; i++) {
     if (a.flow(i) < Flow.Call) continue;
@@ -28,9 +29,8 @@ export function isSameCallee(
   if (!a || !b) return !a && !b && before.importAt(i) === after.importAt(j);
   const partners = matching.before.partners(a);
   if (partners.includes(b)) return true;
-  if (
-    !a.isUnnamed && a.aliases.map(withoutCloneSuffix).some((name) => b.aliases.map(withoutCloneSuffix).includes(name))
-  ) return true;
+  const names = a.isUnnamed ? [] : a.aliases.map(withoutCloneSuffix);
+  if (b.aliases.some((alias) => names.includes(withoutCloneSuffix(alias)))) return true;
   // A renamed callee is no change to its caller, also where it could not be told from its twins.
   return !a.isPlt && a.codeHash === b.codeHash && (partners.length === 0 || matching.after.partners(b).length === 0);
 }

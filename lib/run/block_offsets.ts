@@ -6,21 +6,37 @@ import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { CodeSymbol } from "../binary/fragments.ts";
 import type { Count } from "../io/count.ts";
 import type { BlockProfile, BlockProfileBlock, BlockProfileFunction } from "../profile/branch/block_profile.ts";
-import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import { firstFew, type Observation } from "./observation.ts";
 
 /** BOLT appends the number of a function's aliases to its name: `f/1(*2)`. */
 const withoutAliasCount = (name: string) => name.replace(/\(\*\d+\)$/, "");
 
-export function toBranchProfile(binary: Binary, profile: BlockProfile): BranchProfile {
+export function observeBlocks(binary: Binary, profile: BlockProfile, file: string): Observation {
   const events = (profile.header["profile-events"] ?? "").split(",").filter(Boolean);
   const out = new BranchProfileBuilder({ mode: profile.mode, events }), called = countCalls(profile);
-  const isInAddressOrder = profile.header["dfs-order"] !== "true";
+  const isInAddressOrder = profile.header["dfs-order"] !== "true", incomplete: string[] = [];
   for (const fn of profile.functions()) {
     const blocks = new NumberedBlocks(binary, fn, isInAddressOrder);
     if (profile.mode === "samples") addSamples(out, fn, blocks, events.join());
     else addBranches(out, fn, blocks, Number(fn.count) - (called.get(fn.name) ?? 0));
+    if (profile.mode === "branches" && fn.blocks.some((block) => blocks.lacksCases(block))) {
+      incomplete.push(blocks.name);
+    }
   }
-  return out.finish();
+  const warnings = [...profile.warnings];
+  if (incomplete.length > 0) {
+    warnings.push(
+      `${file}: BOLT left out the counts of indirect jumps in ${firstFew(incomplete)}, so that cost is understated; ` +
+        "fdata keeps them",
+    );
+  }
+  return {
+    file,
+    profile: out.finish(),
+    sampled: profile.header["profile-origin"] === "perf data aggregator",
+    warnings,
+  };
 }
 
 /** How often the profile's own functions called each function. */
@@ -106,13 +122,21 @@ class NumberedBlocks {
     return this.start(index) + (this.isTailCall(index) ? 0 : offset);
   }
 
+  /** Whether a block that ran ends in a switch or a computed goto, but lists nothing that came next. */
+  lacksCases({ index, successors }: BlockProfileBlock): boolean {
+    const block = this.#blocks.get(index);
+    return block !== undefined && successors.length === 0 && this.#graph.facts.tables.has(this.#graph.last(block));
+  }
+
+  /** Tail calls included. */
   callCount(index: number): number {
     const block = this.#blocks.get(index);
     if (block === undefined) return 0;
     const { code, starts } = this.#graph;
     let calls = 0;
     for (let i = starts[block]; i < starts[block + 1]; i++) calls += Number(code.isCall(i));
-    return calls;
+    const last = this.#graph.last(block);
+    return calls + Number(code.flow(last) === Flow.Jump && code.jumpTarget(last) < 0);
   }
 
   /** llvm-bolt lists no PLT stubs, so only the code says which one a call went to. */

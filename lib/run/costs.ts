@@ -4,7 +4,7 @@ import type { SourceTexts } from "../dwarf/source_texts.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { countBranches, type Counts, countSamples } from "./counts.ts";
 import { FunctionRun } from "./function_run.ts";
-import { isMisfit, type Placement } from "./placement.ts";
+import { isElsewhere, isMisfit, type Placement } from "./placement.ts";
 
 /** What a run's profiles measure, and how they are to be weighed. */
 export interface Measure {
@@ -18,7 +18,9 @@ export interface Measure {
 /** Cost that has no place in the binary's code. */
 export interface Unplaced {
   name: string;
+  /** 0 for branch records: without the code, the instructions between them cannot be counted. */
   cost: number;
+  /** Plain samples or branches. */
   samples: number;
 }
 
@@ -52,7 +54,7 @@ export class Costs {
     const runs = binary.all.filter((fn) => placements.some(({ tallies }) => tallies.has(fn))).map((fn) => this.of(fn));
     for (const run of runs) this.#costs[run.function.id] = run.cost;
     this.hot = runs.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
-    this.unplaced = measure.mode === "samples" ? this.#findUnplaced() : [];
+    this.unplaced = this.#findUnplaced();
     this.total = [...this.hot, ...this.unplaced].reduce((sum, { cost }) => sum + cost, 0);
   }
 
@@ -98,13 +100,15 @@ export class Costs {
   }
 
   #findUnplaced(): Unplaced[] {
-    const shares = this.placements.flatMap(({ shares }) => shares)
-      .filter(({ kind, count }) => kind !== "placed" && kind !== "memory" && count > 0);
+    const { mode, periodUnit } = this.measure;
+    const shares = this.placements.flatMap(({ shares }) => shares).filter((share) =>
+      share.count > 0 && (mode === "branches" ? isElsewhere(share) : share.kind !== "placed" && share.kind !== "memory")
+    );
     const groups = Map.groupBy(shares, (share) => isMisfit(share) ? "[does not fit the binary]" : share.name);
     return Array.from(groups, ([name, own]) => {
       const mean = (key: "count" | "period") =>
         own.reduce((sum, share) => sum + share[key], 0) / this.placements.length;
-      return { name, cost: mean(this.measure.periodUnit ? "period" : "count"), samples: mean("count") };
-    }).filter(({ cost }) => cost > 0);
+      return { name, cost: mode === "branches" ? 0 : mean(periodUnit ? "period" : "count"), samples: mean("count") };
+    });
   }
 }

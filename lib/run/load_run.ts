@@ -2,6 +2,7 @@ import { Binary, loadBinary, type LoadBinaryOptions } from "../binary/binary.ts"
 import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { openInput, type Source } from "../io/input.ts";
+import { checkOptions } from "../io/options.ts";
 import { isRecording } from "../perf/detect.ts";
 import { FDATA, streamFdata } from "../profile/branch/fdata.ts";
 import { eventKind } from "../profile/branch/merger.ts";
@@ -9,10 +10,10 @@ import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
 import { readWithCodec } from "../profile/contract/read.ts";
 import type { Profile } from "../profile/profile.ts";
-import { toBranchProfile } from "./block_offsets.ts";
+import { observeBlocks } from "./block_offsets.ts";
 import { Costs, type Measure } from "./costs.ts";
-import type { Observation } from "./observation.ts";
-import { isMisfit, place, type Placement } from "./placement.ts";
+import { firstFew, type Observation } from "./observation.ts";
+import { isElsewhere, isMisfit, place, type Placement } from "./placement.ts";
 import type { RecordingOptions } from "./recording.ts";
 import { Run } from "./run.ts";
 
@@ -32,6 +33,19 @@ export interface LoadRunOptions extends LoadBinaryOptions, RecordingOptions, Mea
   allowMisfit?: boolean;
 }
 
+const OPTION_NAMES: (keyof LoadRunOptions)[] = [
+  "weight",
+  "sampled",
+  "codecs",
+  "allowMisfit",
+  "debugFile",
+  "sourceFolder",
+  "event",
+  "pid",
+  "ignoreBuildId",
+  "branches",
+  "onProgress",
+];
 const EXPECTED = "a BOLT profile or a perf recording";
 
 /**
@@ -50,6 +64,7 @@ export async function loadRun(
   profiles: Source | Profile | readonly (Source | Profile)[],
   options: LoadRunOptions = {},
 ): Promise<Run> {
+  checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
   const loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
   const placements: Placement[] = [], warnings = [...loaded.warnings];
   let measure: Measure | undefined;
@@ -62,6 +77,7 @@ export async function loadRun(
       throw new HotlensError(reason, { file });
     }
     measure.sampled ||= own.sampled;
+    measure.event ??= own.event;
     warnings.push(...observation.warnings, ...checkFit(loaded, placement, options));
     if (own.mode === "branches") warnings.push(...uncountedBranches(placement));
     placements.push(placement);
@@ -82,7 +98,7 @@ async function observe(binary: Binary, source: Source | Profile, options: LoadRu
   if (source instanceof BaseProfile) return observeProfile(binary, source);
   await using input = await openInput(source, options);
   const detects = (codec: Codec) => codec.detect(input.head);
-  let codec = [...options.codecs ?? [], FDATA].find(detects);
+  let codec = [options.codecs ?? [], FDATA].flat().find(detects);
   if (codec === FDATA) return { file: input.name, profile: await streamFdata(input), warnings: [] };
   if (!codec && isRecording(input.head)) {
     return await (await import("./recording.ts")).observeRecording(binary, input, options);
@@ -95,10 +111,7 @@ async function observe(binary: Binary, source: Source | Profile, options: LoadRu
 function observeProfile(binary: Binary, profile: Profile): Observation {
   const { file = "<profile>", warnings } = profile;
   if (profile.kind === "branch") return { file, profile, warnings };
-  if (profile.kind === "block") {
-    const sampled = profile.header["profile-origin"] === "perf data aggregator";
-    return { file, profile: toBranchProfile(binary, profile), sampled, warnings };
-  }
+  if (profile.kind === "block") return observeBlocks(binary, profile, file);
   throw new HotlensError(
     `expected ${EXPECTED}, found ${(profile as BaseProfile).description}, which has no addresses`,
     { file },
@@ -156,8 +169,7 @@ const NOTABLE_OUTSIDE = 0.05;
 /** Branches in other objects have no code to be laid on, so their rows have no cost, however much ran there. */
 function uncountedBranches({ file, shares }: Placement): string[] {
   const all = shares.reduce((sum, { kind, count }) => kind === "memory" ? sum : sum + count, 0);
-  const outside = shares.filter(({ kind }) => kind === "other object" || kind === "kernel")
-    .sort((a, b) => b.count - a.count);
+  const outside = shares.filter(isElsewhere).sort((a, b) => b.count - a.count);
   const share = outside.reduce((sum, { count }) => sum + count, 0) / all;
   if (share < NOTABLE_OUTSIDE) return [];
   return [
@@ -173,6 +185,6 @@ function skippedFunctions({ hot, placements }: Costs): string[] {
   const calls = hot.reduce((sum, { calls }) => sum + (calls ?? 0), 0);
   const skipped = hot.filter((fn) => (fn.calls ?? 0) > calls * NOTABLE_CALLS && fn.lacksEdges).map(({ name }) => name);
   if (skipped.length === 0) return [];
-  const names = skipped.slice(0, 3).join(", ") + (skipped.length > 3 ? ` and ${skipped.length - 3} more` : "");
+  const names = firstFew(skipped);
   return [`${placements[0].file}: it has calls to ${names} but no edges inside, so that cost is understated`];
 }

@@ -25,3 +25,8 @@ export interface Observation {
   outside?: readonly Outside[];
   warnings: readonly string[];
 }
+
+/** A list of functions for a warning. */
+export function firstFew(names: readonly string[]): string {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}

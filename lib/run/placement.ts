@@ -4,6 +4,7 @@ import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { CodeSymbol } from "../binary/fragments.ts";
 import type { CountList } from "../io/count.ts";
+import type { NameTable } from "../io/name_table.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import type { Site } from "../profile/branch/record_list.ts";
 import type { Observation, OutsideReason } from "./observation.ts";
@@ -30,6 +31,24 @@ export function isMisfit({ kind }: { kind: CoverageKind }): boolean {
   return kind === "unknown function" || kind === "not an instruction";
 }
 
+/** Whether records are of code in another file: the kernel, or a shared object. */
+export function isElsewhere({ kind }: { kind: CoverageKind }): boolean {
+  return kind === "kernel" || kind === "other object";
+}
+
+const PSEUDO_FUNCTION = "__BOLT_PSEUDO_";
+
+/** What a record's offset counts from: a symbol, the start of a section, or `null` for a name that the binary lacks. */
+type Origin = CodeSymbol | number | null;
+
+function findOrigin({ symbols, elf }: Binary, names: NameTable, id: number): Origin {
+  const symbol = symbols.resolveIn(names, id);
+  if (symbol) return symbol;
+  // BOLT makes a function of the part of a PLT section that it cannot give to a stub.
+  const name = names.name(id);
+  return name.startsWith(PSEUDO_FUNCTION) ? elf.section(name.slice(PSEUDO_FUNCTION.length))?.address ?? null : null;
+}
+
 /** One end of a record. A class, so that the two in use are reused for every record. */
 class End {
   fn: BinaryFunction | undefined;
@@ -37,35 +56,37 @@ class End {
   address = 0;
   fault: "unknown function" | "not an instruction" | undefined;
   readonly #binary: Binary;
-  readonly #symbolOf: (site: Site) => CodeSymbol | null;
+  readonly #originOf: (site: Site) => Origin;
 
-  constructor(binary: Binary, symbolOf: (site: Site) => CodeSymbol | null) {
+  constructor(binary: Binary, originOf: (site: Site) => Origin) {
     this.#binary = binary;
-    this.#symbolOf = symbolOf;
+    this.#originOf = originOf;
   }
 
   /** With neither a function nor a fault, the end lies outside the binary. */
   locate(site: Site, offsets: CountList, record: number): void {
-    const binary = this.#binary;
-    let address = offsets.approximate(record), isInside = true;
+    const binary = this.#binary, offset = offsets.approximate(record), origin = site & 1 ? this.#originOf(site) : 0;
+    this.fn = undefined;
     this.fault = undefined;
-    if (site & 1) {
-      const symbol = this.#symbolOf(site);
-      this.fn = symbol ? binary.all[symbol.fragment!.owner] : undefined;
-      if (!symbol) return void (this.fault = "unknown function");
-      address += symbol.address;
-      isInside = address < symbol.fragment!.address + symbol.fragment!.size;
-    } else {
-      const isOutside = address === 0;
-      if (binary.elf.base > 0n) address = Number(BigInt(offsets.get(record)) - binary.elf.base);
-      this.fn = isOutside ? undefined : binary.functionAt(address);
-      if (!this.fn) return;
+    if (origin === null) this.fault = "unknown function";
+    else if (typeof origin === "object") {
+      const { owner, address, size } = origin.fragment!;
+      this.#enter(binary.all[owner], origin.address + offset, origin.address + offset < address + size);
+    } else if (origin + offset !== 0) {
+      const { base } = binary.elf;
+      const address = site & 1 || base === 0n ? origin + offset : Number(BigInt(offsets.get(record)) - base);
+      const fn = binary.functionAt(address);
+      if (fn) this.#enter(fn, address, true);
     }
+  }
+
+  #enter(fn: BinaryFunction, address: number, isInside: boolean): void {
+    this.fn = fn;
     this.address = address;
     this.index = 0;
-    if (address === this.fn!.start) return;
-    const { code } = this.fn!, index = this.index = isInside ? code.indexAround(address) : -1;
-    if (index < 0 || (!code.startsAt(index, address) && !hasUnknownInstructions(this.fn!))) {
+    if (address === fn.start) return;
+    this.index = isInside ? fn.code.indexAround(address) : -1;
+    if (this.index < 0 || (!fn.code.startsAt(this.index, address) && !hasUnknownInstructions(fn))) {
       this.fault = "not an instruction";
     }
   }
@@ -83,15 +104,15 @@ export function hasUnknownInstructions(fn: BinaryFunction): boolean {
 
 export function place(binary: Binary, observation: Observation, options: ProgressOptions): Placement {
   const { file, profile: { mode, store: { names, records, memory } }, periods } = observation;
-  const symbols = new Array<CodeSymbol | null>(names.size), tallies = new Tallies(binary, records.length);
-  const symbolOf = (site: Site) =>
-    symbols[site >> 1] !== undefined
-      ? symbols[site >> 1]
-      : symbols[site >> 1] = binary.symbols.resolveIn(names, site >> 1) ?? null;
+  const origins = new Array<Origin | undefined>(names.size), tallies = new Tallies(binary, records.length);
+  const originOf = (site: Site) => {
+    const id = site >> 1, known = origins[id];
+    return known === undefined ? origins[id] = findOrigin(binary, names, id) : known;
+  };
   const shares = new Map<string, Share>();
   const shareOf = (kind: CoverageKind, name: string) =>
     shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0, period: 0 }));
-  const from = new End(binary, symbolOf), to = new End(binary, symbolOf), placed = shareOf("placed", binary.file);
+  const from = new End(binary, originOf), to = new End(binary, originOf), placed = shareOf("placed", binary.file);
   using progress = new ProgressTask(`Laying ${file} on ${binary.file}`, records.length, options);
   for (let i = 0; i < records.length; i++) {
     if (i % 4096 === 0) progress.update(i);
@@ -109,17 +130,19 @@ export function place(binary: Binary, observation: Observation, options: Progres
       if (mode === "samples") tallies.addSample(from.fn!, from.index, count, period);
       else addBranch(from, to, count, tallies);
     }
-    share.records++, share.count += count, share.period += period;
+    addTo(share, 1, count, period);
   }
-  for (let i = 0; i < memory.length; i++) {
-    const share = shareOf("memory", "[loads]");
-    share.records++, share.count += memory.counts.approximate(i);
-  }
+  for (let i = 0; i < memory.length; i++) addTo(shareOf("memory", "[loads]"), 1, memory.counts.approximate(i), 0);
   for (const { reason, name, count, period = count } of observation.outside ?? []) {
-    const share = shareOf(reason, name);
-    share.records += count, share.count += count, share.period += period;
+    addTo(shareOf(reason, name), count, count, period);
   }
   return { file, tallies, shares: [...shares.values()] };
+}
+
+function addTo(share: Share, records: number, count: number, period: number): void {
+  share.records += records;
+  share.count += count;
+  share.period += period;
 }
 
 export const NO_FUNCTION = "[no function]";

@@ -20,7 +20,7 @@ export interface FunctionRow extends CostRow {
   address: string | null;
   /** How often it was called; `null` for plain samples. */
   calls: number | null;
-  /** How many plain samples fell in it; `null` for branch records. */
+  /** How many plain samples fell in it. With branch records it is `null`, or the branches seen in another object. */
   samples: number | null;
   /** 1 when nothing makes its counts doubtful; see `FunctionRun.caveats`. */
   confidence: number;

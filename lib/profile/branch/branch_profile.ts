@@ -99,11 +99,13 @@ export class BranchProfile extends BaseProfile {
   static from({ branches, samples, memory, events, boltedCollection }: BranchProfileData): BranchProfile {
     if (branches && samples) throw new HotlensError("a profile has either branches or samples, not both");
     const builder = new BranchProfileBuilder({ mode: samples ? "samples" : "branches", events, boltedCollection });
-    for (const { from, fromOffset, to, toOffset, count, mispredicts = 0 } of branches ?? []) {
+    for (const { from = null, fromOffset, to = null, toOffset, count, mispredicts = 0 } of branches ?? []) {
       builder.addBranch(from, checked(fromOffset), to, checked(toOffset), checked(count), checked(mispredicts));
     }
-    for (const { symbol, offset, count } of samples ?? []) builder.addSample(symbol, checked(offset), checked(count));
-    for (const { from, fromOffset, to, toOffset, count } of memory ?? []) {
+    for (const { symbol = null, offset, count } of samples ?? []) {
+      builder.addSample(symbol, checked(offset), checked(count));
+    }
+    for (const { from = null, fromOffset, to = null, toOffset, count } of memory ?? []) {
       builder.addMemory(from, checked(fromOffset), to, checked(toOffset), checked(count));
     }
     return builder.finish();

@@ -25,6 +25,9 @@ const hideStrayBytes = (text: string) =>
 const restoreStrayBytes = (text: string) =>
   text.replace(/[\u{10ff80}-\u{10ffff}]/gu, (point) => String.fromCharCode(point.codePointAt(0)! - STRAY_BYTE_SHIFT));
 
+/** Formatters close a list right below its key, which LLVM accepts and the YAML specification does not. */
+const LONE_BRACKET = /^ *\]$/gm;
+
 /** A mapping in the file, whose fields are checked as they are read. */
 class Mapping {
   readonly fields: Record<string, unknown>;
@@ -64,7 +67,7 @@ function* pieces(bytes: Uint8Array, file: string): Generator<Mapping> {
   const parse = (end: number): Mapping => {
     const line = firstLine, fail = (reason: string) => new HotlensError(reason, { file, line });
     try {
-      const text = prefix + hideStrayBytes(decodeText(bytes, start, end));
+      const text = prefix + hideStrayBytes(decodeText(bytes, start, end)).replace(LONE_BRACKET, " $&");
       return new Mapping(load(text, { schema: FAILSAFE_SCHEMA, maxAliases: 0 }), fail);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;

@@ -1,0 +1,22 @@
+import { HotlensError, quoted } from "./error.ts";
+import { nearestWords } from "./nearest.ts";
+
+/**
+ * Nothing checks types in the REPL or a notebook, where a mistyped option would silently do nothing. Only a key that is
+ * near a known one is refused, so that one object can serve several calls.
+ */
+export function checkOptions(
+  options: object,
+  known: readonly string[],
+  choices: Record<string, readonly string[]> = {},
+): void {
+  for (const [key, value] of Object.entries(options)) {
+    const [meant] = known.includes(key) ? [] : nearestWords(key, known);
+    if (meant) throw new HotlensError(`unknown option ${quoted(key)}; did you mean ${meant}?`);
+    if (value !== undefined && choices[key]?.includes(value) === false) {
+      throw new HotlensError(
+        `the option ${key} takes ${choices[key].map(quoted).join(" or ")}, found ${quoted(String(value))}`,
+      );
+    }
+  }
+}
