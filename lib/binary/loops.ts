@@ -42,4 +42,8 @@ export class Loops {
     }
     return body;
   }
+
+  isBackEdge(edge: number): boolean {
+    return this.#left[this.#graph.targets[edge]] >= this.#left[this.#graph.sources[edge]];
+  }
 }

@@ -1,8 +1,10 @@
-/** Finds the loop or the branch that makes a call of a function dearer or cheaper. */
+/** Finds the loop or the branch that makes a call of a function do more or less. */
+import type { FlowGraph } from "../binary/flow_graph.ts";
 import { Loops } from "../binary/loops.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { Change } from "./findings.ts";
 import type { MemberDiff } from "./member_diff.ts";
+import type { BySide } from "./source_files.ts";
 
 /** Blocks are the after side's. */
 export type FlowCause =
@@ -11,88 +13,78 @@ export type FlowCause =
   /** The share of a block's executions that go to `target`. */
   | Change & { kind: "branch"; block: number; target: number };
 
-/** A cause must account for this share of the change. */
-const MIN_EXPLAINED = 0.6;
-/** The loops whose counts changed most are examined. */
-const MAX_LOOPS = 8;
-/** Unrolling and vectorising also change a loop's passes, but then the cost of a pass changes by more than this factor. */
+/** A change that is to be explained. */
+export interface FlowQuestion {
+  member: MemberDiff;
+  /** What changed, by block: its cost, or its calls of some function. */
+  weights: BySide<readonly number[]>;
+  /** The ratio of the function's own calls, by which the before side is multiplied. */
+  scale: number;
+  /** The change in the weights that is then left. */
+  delta: number;
+  /** Smaller counts are not trusted. */
+  minCount: number;
+}
+
+type Candidate = { cause: FlowCause; effect: number };
+
+/** A cause accounts for a share of the change between these. Far more is a coincidence among changes that cancel. */
+const MIN_EXPLAINED = 0.6, MAX_EXPLAINED = 2;
+/** The loops, and the branches, whose counts changed most are examined. */
+const MAX_EXAMINED = 8;
+/** Unrolling and vectorising also change a loop's passes, but then the weight of a pass changes by more than this factor. */
 const MAX_PASS_CHANGE = 1.4;
 /** The least change in a branch's probability that is worth the name. */
 const MIN_SHIFT = 0.1;
-/** A branch is not blamed for more than this many instructions for each execution that goes the other way. */
-const MAX_DETOUR = 10_000;
 
-/**
- * `delta` is the change in cost that is left once the before side is multiplied by `scale`, the ratio of the calls.
- * Nothing, if it comes from different code more than from different paths. Counts under `minCount` are not trusted.
- */
-export function findFlowCause(
-  member: MemberDiff,
-  scale: number,
-  delta: number,
-  minCount: number,
-): FlowCause | undefined {
-  const { before, after } = member;
-  if (!before || !after) return undefined;
+/** Nothing, if the change comes from different code more than from different paths, or has no one cause. */
+export function findFlowCause(question: FlowQuestion): FlowCause | undefined {
+  const { before, after } = question.member;
+  if (!before || !after || pathEffect(question) / question.delta < MIN_EXPLAINED) return undefined;
   const loops = { before: new Loops(before.graph), after: new Loops(after.graph) };
-  return findLoop(member, loops, scale, delta, minCount) ??
-    (pathEffect(member, scale) / delta >= MIN_EXPLAINED ? findBranch(member, delta, minCount) : undefined);
+  const explains = ({ effect }: Candidate) =>
+    effect / question.delta >= MIN_EXPLAINED && effect / question.delta <= MAX_EXPLAINED;
+  return (loopCauses(question, loops).find(explains) ?? branchCauses(question, loops.after).find(explains))?.cause;
 }
 
 /** What the new counts would have changed, had every block kept its code. */
-function pathEffect({ before, after, blocks }: MemberDiff, scale: number): number {
+function pathEffect({ member: { before, after, blocks }, weights, scale }: FlowQuestion): number {
   let effect = 0;
   for (const group of blocks.filter(({ matchedBy }) => matchedBy)) {
-    const length = group.before.reduce((sum, block) => sum + before!.graph.length(block), 0);
-    effect += (after!.counts.blocks[group.after[0]] - scale * before!.counts.blocks[group.before[0]]) * length;
+    const was = before!.counts.blocks[group.before[0]], is = after!.counts.blocks[group.after[0]];
+    const each = was > 0 ? sum(group.before, weights.before) / was : sum(group.after, weights.after) / is || 0;
+    effect += (is - scale * was) * each;
   }
   return effect;
 }
 
-function findLoop(
-  member: MemberDiff,
-  loops: { before: Loops; after: Loops },
-  scale: number,
-  delta: number,
-  minCount: number,
-): FlowCause | undefined {
+function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: BySide<Loops>): Candidate[] {
   const before = member.before!, after = member.after!;
   const pairs = [...loops.after.backEdges.keys()].flatMap((header) => {
     const partner = member.pairs!.ofAfter[header]?.before.find((block) => loops.before.backEdges.has(block));
     if (partner === undefined) return [];
     return { header, partner, size: Math.abs(after.counts.blocks[header] - scale * before.counts.blocks[partner]) };
-  }).sort((a, b) => b.size - a.size).slice(0, MAX_LOOPS);
-  let best: FlowCause | undefined, most = MIN_EXPLAINED;
-  for (const { header, partner } of pairs) {
-    const was = measureLoop(before, loops.before, partner), is = measureLoop(after, loops.after, header);
-    if (Math.min(was.entries, is.entries) < minCount) continue;
-    const explained = is.entries * (is.passes - was.passes) * was.passCost / delta;
-    const isSamePass = Math.abs(Math.log(is.passCost / was.passCost)) <= Math.log(MAX_PASS_CHANGE);
-    if (!isSamePass || explained <= most) continue;
-    const latch = loops.after.backEdges.get(header)!.reduce((a, b) =>
-      after.counts.edges[b] > after.counts.edges[a] ? b : a
-    );
-    best = {
-      kind: "loop",
-      block: exitNear(after, is.body, after.graph.sources[latch]),
-      before: was.passes,
-      after: is.passes,
-    };
-    most = explained;
-  }
-  return best;
+  });
+  return pairs.sort((a, b) => b.size - a.size).slice(0, MAX_EXAMINED).flatMap(({ header, partner }) => {
+    const was = measureLoop(before, loops.before, partner, weights.before);
+    const is = measureLoop(after, loops.after, header, weights.after);
+    const isSamePass = Math.abs(Math.log(is.passWeight / was.passWeight)) <= Math.log(MAX_PASS_CHANGE);
+    if (Math.min(was.entries, is.entries) < minCount || !isSamePass) return [];
+    const block = mainExit(after, is.body) ?? header;
+    const effect = is.entries * (is.passes - was.passes) * was.passWeight;
+    return { cause: { kind: "loop", block, before: was.passes, after: is.passes }, effect };
+  });
 }
 
-function measureLoop({ counts, costs }: FunctionRun, loops: Loops, header: number) {
+function measureLoop({ counts }: FunctionRun, loops: Loops, header: number, weights: readonly number[]) {
   const count = counts.blocks[header], body = loops.body(header);
-  const entries = loops.backEdges.get(header)!.reduce((rest, edge) => rest - counts.edges[edge], count);
-  const cost = body.values().reduce((sum, block) => sum + costs[block], 0);
-  return { body, entries, passes: count / entries, passCost: cost / count };
+  const entries = count - sum(loops.backEdges.get(header)!, counts.edges);
+  return { body, entries, passes: count / entries, passWeight: sum(body, weights) / count };
 }
 
-/** The test that ends a loop most often is the one that has the line of the `for` or `while`. */
-function exitNear({ graph, counts }: FunctionRun, body: Set<number>, latch: number): number {
-  let block = latch, most = 0;
+/** The test that ends a loop most often, which has the line of the `for` or `while`. */
+function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | undefined {
+  let block: number | undefined, most = 0;
   counts.edges.forEach((count, edge) => {
     if (count > most && body.has(graph.sources[edge]) && !body.has(graph.targets[edge])) {
       block = graph.sources[edge], most = count;
@@ -101,19 +93,52 @@ function exitNear({ graph, counts }: FunctionRun, body: Set<number>, latch: numb
   return block;
 }
 
-/** The branch that sends the most executions another way. */
-function findBranch(member: MemberDiff, delta: number, minCount: number): FlowCause | undefined {
-  const before = member.before!, after = member.after!;
-  let best: FlowCause | undefined, most = 0;
-  for (const edges of member.edges().filter((edges) => edges.before >= 0 && edges.after >= 0)) {
-    const block = after.graph.sources[edges.after], target = after.graph.targets[edges.after];
-    const count = after.counts.blocks[block], oldCount = before.counts.blocks[before.graph.sources[edges.before]];
-    if (Math.min(count, oldCount) < minCount || count <= most) continue;
+/**
+ * A branch's effect is the change in the blocks that only one of its sides leads to. Compilers move the top of a loop
+ * about, so that is taken both up to the end of the pass and up to the branch's next execution.
+ */
+function branchCauses({ member, weights, scale, minCount }: FlowQuestion, loops: Loops): Candidate[] {
+  const before = member.before!, after = member.after!, { graph } = after;
+  const shifts = member.edges().filter((edges) => edges.before >= 0 && edges.after >= 0).flatMap((edges) => {
+    const count = after.counts.blocks[graph.sources[edges.after]];
+    const oldCount = before.counts.blocks[before.graph.sources[edges.before]];
     const was = before.counts.edges[edges.before] / oldCount, is = after.counts.edges[edges.after] / count;
-    const moved = (is - was) * count;
-    if (is - was < MIN_SHIFT || moved <= most || moved * MAX_DETOUR < Math.abs(delta)) continue;
-    best = { kind: "branch", block, target, before: was, after: is };
-    most = moved;
+    const isShift = Math.min(count, oldCount) >= minCount && is - was >= MIN_SHIFT &&
+      after.counts.edges[edges.after] > scale * before.counts.edges[edges.before];
+    return isShift ? { edge: edges.after, was, is, moved: (is - was) * count } : [];
+  });
+  const change = (block: number) => {
+    const pair = member.pairs!.ofAfter[block];
+    return weights.after[block] - (pair?.after[0] === block ? scale * sum(pair.before, weights.before) : 0);
+  };
+  return shifts.sort((a, b) => b.moved - a.moved).slice(0, MAX_EXAMINED).flatMap(({ edge, was, is }) => {
+    const block = graph.sources[edge], others = edgesFrom(graph, block).filter((other) => other !== edge);
+    const cause: FlowCause = { kind: "branch", block, target: graph.targets[edge], before: was, after: is };
+    const limits = [(next: number) => !loops.isBackEdge(next), (next: number) => graph.targets[next] !== block];
+    return limits.map((follows) => {
+      const sides = reached(graph, [edge], follows).symmetricDifference(reached(graph, others, follows));
+      return { cause, effect: sides.values().reduce((total, block) => total + change(block), 0) };
+    });
+  });
+}
+
+function edgesFrom({ edgeStarts }: FlowGraph, block: number): number[] {
+  return Array.from({ length: edgeStarts[block + 1] - edgeStarts[block] }, (_, i) => edgeStarts[block] + i);
+}
+
+/** The blocks that `edges` lead to along the edges that `follows` allows. */
+function reached(graph: FlowGraph, edges: readonly number[], follows: (edge: number) => boolean): Set<number> {
+  const { targets, edgeStarts } = graph, blocks = new Set(edges.filter(follows).map((edge) => targets[edge]));
+  for (const block of blocks) {
+    for (let edge = edgeStarts[block]; edge < edgeStarts[block + 1]; edge++) {
+      if (follows(edge)) blocks.add(targets[edge]);
+    }
   }
-  return best;
+  return blocks;
+}
+
+function sum(indexes: Iterable<number>, values: readonly number[]): number {
+  let total = 0;
+  for (const index of indexes) total += values[index];
+  return total;
 }

@@ -5,7 +5,7 @@ import type { FunctionRun } from "../run/function_run.ts";
 import { sourceMapOf } from "../run/source_map.ts";
 import type { SourceFrame } from "../dwarf/debug_info.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
-import { type Callers, callsOf, countCallSites } from "./explain_calls.ts";
+import { callersOf, callsOf, countCallSites } from "./explain_calls.ts";
 import { type BySide, bySide, otherSide } from "./source_files.ts";
 
 /** A function that one build calls, from hosts that have it inlined in the other. */
@@ -39,14 +39,18 @@ const OVERHEAD_SHARE = 0.5;
 /** Without debug information, the host must have lost this share of the callee's instructions, and of their cost. */
 const MIN_LIKENESS = 0.5, MIN_MOVED = 0.3;
 
-/** `candidates` are the groups with the largest changes. Where `callers` has none, hosts are sought among `others`. */
+/**
+ * Examines `callees`. Plain samples have no callers, so there hosts are sought among `others`.
+ * The change in the callee or in its host must be real.
+ */
 export function findInlinings(
   comparison: Comparison,
-  candidates: readonly FunctionGroup[],
-  callers: Map<FunctionGroup, Callers>,
+  callees: readonly FunctionGroup[],
   others: readonly FunctionGroup[],
+  isReal: (group: FunctionGroup) => boolean,
 ): Inlining[] {
-  const direct = candidates.flatMap((callee) => linksTo(comparison, callee, callers.get(callee)!, others));
+  const direct = callees.flatMap((callee) => linksTo(comparison, callee, others))
+    .filter(({ callee, host }) => isReal(callee) || isReal(host));
   const inlinings = new Map<FunctionGroup, Inlining>();
   for (const [host, links] of Map.groupBy(throughNewCallers(comparison, direct), ({ host }) => host)) {
     const isCertain = isDescribed(comparison, host) && links.every(({ callee }) => isDescribed(comparison, callee));
@@ -71,14 +75,14 @@ export function findInlinings(
 function linksTo(
   comparison: Comparison,
   callee: FunctionGroup,
-  callers: Callers,
   others: readonly FunctionGroup[],
 ): Link[] {
   const calledOn = comparison.delta(callee) > 0 ? "after" : "before", other = otherSide(calledOn);
-  const links = comparison.isSamples
-    ? others.map((host): Link => ({ host, callee, calledOn, calls: 0 }))
-    : Array.from(callers, ([host, calls]): Link => ({ host, callee, calledOn, calls: calls[calledOn] - calls[other] }))
-      .filter(({ calls }) => calls > 0).sort((a, b) => b.calls - a.calls).slice(0, MAX_HOSTS);
+  const links = comparison.isSamples ? others.map((host): Link => ({ host, callee, calledOn, calls: 0 })) : Array.from(
+    callersOf(comparison, callee),
+    ([host, calls]): Link => ({ host, callee, calledOn, calls: calls[calledOn] - calls[other] }),
+  )
+    .filter(({ calls }) => calls > 0).sort((a, b) => b.calls - a.calls).slice(0, MAX_HOSTS);
   return links.filter(({ host }) =>
     host !== callee && countCallSites(calledOn, host, callee) > countCallSites(other, host, callee)
   );

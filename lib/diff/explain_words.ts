@@ -1,4 +1,4 @@
-/** Puts a finding into words. Everything that a sentence says is also in the finding's evidence. */
+/** Puts a finding into words. Every figure in a sentence is also in the finding's evidence. */
 import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 import type { Change, Evidence, Finding, FunctionChange, Place } from "./findings.ts";
 
@@ -13,88 +13,85 @@ export interface Wording {
   isInferred: boolean;
 }
 
-const MAX_QUOTE = 70, MAX_NAMES = 3;
+type Facts = Omit<Finding, "text">;
 
-export function describeFinding(finding: Omit<Finding, "text">, wording: Wording): string {
-  const { kind, evidence: { beforeName } } = finding, name = wording.shorten(finding.name);
-  if (kind === "renamed") return describeRename(finding, wording);
-  return `${name}${beforeName ? ` (was ${oldName(finding, wording)})` : ""} ${predicate(finding, wording)}.`;
+const MAX_QUOTE = 70, MAX_NAMES = 3;
+/** Callers that make less than this share of a function's calls are only some of them. */
+const ALL_CALLS = 0.95;
+
+export function describeFinding(finding: Facts, wording: Wording): string {
+  const { beforeName, otherRenames } = finding.evidence, name = wording.shorten(finding.name);
+  const oldName = beforeName && wording.shorten(beforeName) !== name ? wording.shorten(beforeName) : undefined;
+  if (finding.kind !== "renamed") return `${name}${oldName ? ` (was ${oldName})` : ""} ${predicate(finding, wording)}.`;
+  const sentence = oldName ? `${oldName} was only renamed, to ${name}.` : `${name} only has a new signature.`;
+  return otherRenames
+    ? `${sentence} The same code also has a new name in ${plural(otherRenames, "other function")}.`
+    : sentence;
 }
 
-function predicate({ kind, delta, evidence, noise }: Omit<Finding, "text">, wording: Wording): string {
-  const { cost, calls, perCall, callers = [], hosts = [], loop, branch } = evidence, { sampled } = wording;
-  const named = (functions: FunctionChange[]) => listed(functions.map(({ name }) => wording.shorten(name)));
-  const dearer = delta > 0 ? "dearer" : "cheaper";
+function predicate(finding: Facts, wording: Wording): string {
+  const { kind, delta, evidence } = finding, { cost, perCall, moved, caveat } = evidence;
+  const dearer = delta > 0 ? "dearer" : "cheaper", hosts = names(evidence.hosts, wording);
   switch (kind) {
     case "added":
-    case "removed": {
-      const [state, was] = kind === "added" ? ["is new", "is"] : ["was removed", "was"];
-      if (hosts.length > 0) {
-        return kind === "added"
-          ? `is new in ${named(hosts)}, inlined`
-          : `is gone from ${named(hosts)}, where it was inlined`;
-      }
-      const count = calls && !sampled ? ` ${times(calls.before + calls.after)}` : "";
-      return callers.length > 0 ? `${state}; it ${was} called${count} by ${named(callers)}` : state;
-    }
+      return hosts ? `is new in ${hosts}, where it is inlined` : `is new${calledBy("is", evidence, wording)}`;
+    case "removed":
+      return hosts ? `is gone from ${hosts}, where it was inlined` : `was removed${calledBy("was", evidence, wording)}`;
     case "inlined":
     case "not-inlined": {
-      const verb = `${wording.isInferred ? "seems to be" : "is"} ${kind === "inlined" ? "now" : "no longer"} inlined`;
-      const own = cost!.after - cost!.before;
-      const net = `${formatDelta(own)} in it is offset by ${formatDelta(delta - own)} elsewhere`;
-      return `${verb} into ${named(hosts)}: ${noise ? "the net change is within noise" : net}`;
+      const state = `${wording.isInferred ? "seems to be" : "is"} ${kind === "inlined" ? "now" : "no longer"} inlined`;
+      const net = `the net of ${formatDelta(moved!.callee)} in its own code and ${formatDelta(moved!.hosts)} there`;
+      return `${state} into ${hosts}; this is ${net}${finding.noise ? ", and within noise" : ""}`;
     }
-    case "calls": {
-      const how = calls!.before === 0
-        ? "is now called"
-        : calls!.after === 0
-        ? "is no longer called"
-        : `is called ${calls!.after > calls!.before ? "more" : "less"} often`;
-      const by = callers.map((caller) =>
-        `${wording.shorten(caller.name)}${
-          sampled || callers.length === 1 ? "" : ` (${formatDelta(caller.after - caller.before)})`
-        }`
-      );
-      const figures = sampled ? relative(calls!) : `${arrow(calls!)} calls`;
-      return `${how}${figures && ` (${figures})`}${by.length > 0 ? `, by ${listed(by)}` : ""}`;
-    }
+    case "calls":
+      return calledMore(evidence, wording);
     case "loop":
-      return `has a loop that runs ${loop!.after > loop!.before ? "longer" : "shorter"}: ${
-        arrow(loop!)
-      } passes each time, at ${quote(loop!)}`;
-    case "branch": {
-      const { before, after, target } = branch!, verb = before < 0.5 && after > 0.5 ? "flipped" : "shifted";
-      return `has a branch that ${verb}: ${quote(branch!)} goes to ${target.location} ${
-        formatShare(after, 0)
-      } of the time, and did ${formatShare(before, 0)}`;
-    }
+    case "branch":
+      return `has ${flow(evidence)}`;
     case "per-call":
       return `is ${dearer} per call${perCall ? ` (${arrow(perCall)} instructions)` : ""}${where(evidence)}`;
-    default: {
-      const change = relative(cost!), code = wording.isSameCode ? " with the same code" : "";
-      return `is ${dearer}${change && ` (${change})`}${code}${where(evidence)}`;
-    }
+    default:
+      if (caveat) return `seems ${dearer}, but ${caveat}`;
+      return `is ${dearer}${bracketed(relative(cost!))}${wording.isSameCode ? " with the same code" : ""}${
+        where(evidence)
+      }`;
   }
 }
 
-function describeRename(finding: Omit<Finding, "text">, wording: Wording): string {
-  const { otherRenames } = finding.evidence;
-  const others = otherRenames
-    ? ` So ${otherRenames === 1 ? "was" : "were"} ${plural(otherRenames, "other function")}.`
-    : "";
-  return `${oldName(finding, wording)} was only renamed, to ${
-    isSameInShort(finding, wording) ? finding.name : wording.shorten(finding.name)
-  }.${others}`;
+function calledBy(verb: string, { calls, callers = [] }: Evidence, wording: Wording): string {
+  if (!calls || callers.length === 0) return "";
+  const count = calls.before + calls.after, named = callers.reduce((sum, { before, after }) => sum + before + after, 0);
+  const times = wording.sampled ? "" : count === 1 ? " once" : ` ${formatCount(count)} times`;
+  return `; it ${verb} called${times}${named < count * ALL_CALLS ? ", among others" : ""} by ${
+    names(callers, wording)
+  }`;
 }
 
-/** In full, if only the parameters tell it from the new name. */
-function oldName(finding: Omit<Finding, "text">, wording: Wording): string {
-  const name = finding.evidence.beforeName!;
-  return isSameInShort(finding, wording) ? name : wording.shorten(name);
+function calledMore(evidence: Evidence, wording: Wording): string {
+  const calls = evidence.calls!, { callers = [] } = evidence;
+  const often = `is called ${calls.after > calls.before ? "more" : "less"} often`;
+  const how = calls.before === 0 ? "is now called" : calls.after === 0 ? "is no longer called" : often;
+  const head = how + bracketed(wording.sampled ? relative(calls) : `${arrow(calls)} calls`);
+  if (callers.length === 0) return head;
+  if (flow(evidence)) return `${head} by ${wording.shorten(callers[0].name)}, which has ${flow(evidence)}`;
+  const byName = Map.groupBy(callers, ({ name }) => wording.shorten(name));
+  const by = Array.from(byName, ([name, own]) => {
+    const more = own.reduce((sum, { before, after }) => sum + after - before, 0);
+    return name + bracketed(wording.sampled || more === calls.after - calls.before ? "" : formatDelta(more));
+  });
+  return `${head} by ${listed(by)}`;
 }
 
-function isSameInShort({ name, evidence }: Omit<Finding, "text">, { shorten }: Wording): boolean {
-  return shorten(name) === shorten(evidence.beforeName!);
+function flow({ loop, branch }: Evidence): string {
+  if (loop) {
+    return `a loop that runs ${loop.after > loop.before ? "longer" : "shorter"} (${arrow(loop)} passes), at ${
+      quote(loop)
+    }`;
+  }
+  if (!branch) return "";
+  const { before, after, target } = branch;
+  return `a branch that ${before < 0.5 && after > 0.5 ? "flipped" : "shifted"}: ${quote(branch)} goes to ` +
+    `${target.location} more often (${formatShare(before, 0)} → ${formatShare(after, 0)})`;
 }
 
 /** Only the first place is quoted, to keep the sentence short. */
@@ -118,11 +115,15 @@ function relative({ before, after }: Change): string {
   return before > 0 && after > 0 ? formatShareDelta(after / before - 1) : "";
 }
 
-function times(count: number): string {
-  return count === 1 ? "once" : `${formatCount(count)} times`;
+function bracketed(text: string): string {
+  return text && ` (${text})`;
+}
+
+function names(functions: readonly FunctionChange[] = [], { shorten }: Wording): string {
+  return listed([...new Set(functions.map(({ name }) => shorten(name)))]);
 }
 
 function listed(items: readonly string[]): string {
   if (items.length > MAX_NAMES) return `${items.slice(0, MAX_NAMES).join(", ")} and ${items.length - MAX_NAMES} more`;
-  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items[0];
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join("");
 }

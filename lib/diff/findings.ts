@@ -61,16 +61,20 @@ export interface Evidence {
   callers?: FunctionChange[];
   /** The whole cost of the functions that it is or was inlined into. */
   hosts?: FunctionChange[];
+  /** For a change of inlining, the parts of the delta in the function's own code and in its hosts. */
+  moved?: { callee: number; hosts: number };
   /** Where most of the change is, with the part of it that each place has. */
   places?: (Place & { delta: number })[];
-  /** A loop, with its passes for each time that it is entered. */
+  /** A loop, with its passes for each time that it is entered. For `calls`, it is in the first caller. */
   loop?: Place & Change;
-  /** A branch, with the share of its executions that go to `target`. */
+  /** A branch, with the share of its executions that go to `target`. For `calls`, it is in the first caller. */
   branch?: Place & Change & { target: Place };
   /** Its old name, if that differs. */
   beforeName?: string;
   /** How many more functions were only renamed, and have no finding. */
   otherRenames?: number;
+  /** Why the change may not be real. */
+  caveat?: string;
 }
 
 /** One cause of change. Only findings of sampled runs have `interval` and `noise`, which are for all functions concerned. */

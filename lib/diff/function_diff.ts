@@ -53,7 +53,7 @@ export class FunctionDiff {
 
   /** Demangled; the new name, unless it was removed. A family goes by its shortest name. */
   get name(): string {
-    return (this.#head("after") ?? this.#head("before")!).name;
+    return (this.head("after") ?? this.head("before")!).name;
   }
 
   /** What happened to its code. */
@@ -73,8 +73,8 @@ export class FunctionDiff {
       isMatched = before.length > 0 && after.length > 0;
     const figures = diffRow(scale, this.name, this.status, sum(before, (fn) => fn.cost), sum(after, (fn) => fn.cost));
     const row: FunctionDiffRow = Object.assign(figures, {
-      symbol: this.#head("after")?.symbol ?? null,
-      beforeSymbol: this.#head("before")?.symbol ?? null,
+      symbol: this.head("after")?.symbol ?? null,
+      beforeSymbol: this.head("before")?.symbol ?? null,
       matchedBy: isMatched ? group.matchedBy! : null,
       matchConfidence: isMatched ? group.confidence! : null,
       confidence: [...before, ...after].reduce((least, fn) => fn.cost > 0 ? Math.min(least, fn.confidence) : least, 1),
@@ -175,7 +175,8 @@ export class FunctionDiff {
     });
   }
 
-  #head(side: SideName): FunctionRun | undefined {
+  /** @internal The member that a side goes by. */
+  head(side: SideName): FunctionRun | undefined {
     const members = this[side];
     return members.length <= 1
       ? members[0]
