@@ -1,13 +1,26 @@
-import type { ElfFile } from "../elf/elf_file.ts";
+import type { ElfFile, Segment } from "../elf/elf_file.ts";
 import { bestSymbolTable } from "../elf/symbol_table.ts";
+import { lastAtMost } from "../io/search.ts";
 import { PAGE_SIZE } from "./locations.ts";
+
+/** The places where one binary was loaded. */
+export interface Biases {
+  votes: number;
+  /** What to take from a recorded address to get the binary's. */
+  biasAt(recorded: number): number;
+}
 
 /** Works out where a binary was loaded from the symbols that script text names, for text without mmap lines. */
 export class BiasFinder {
   /** Loading keeps an address's place in its page, so only the functions that share it can be meant. */
   readonly #byPageOffset = new Map<number, { address: number; name: string }[]>();
+  readonly #code: { start: number; end: number };
 
-  constructor(elf: ElfFile) {
+  constructor(elf: ElfFile, code: readonly Segment[]) {
+    this.#code = {
+      start: Math.min(...code.map(({ address }) => address)),
+      end: Math.max(...code.map(({ address, memorySize }) => address + memorySize)),
+    };
     const symbols = bestSymbolTable(elf);
     for (let index = 0; symbols && index < symbols.length; index++) {
       if (!symbols.isFunction(index)) continue;
@@ -18,10 +31,29 @@ export class BiasFinder {
   }
 
   /**
-   * Each symbol votes for the distances at which the binary has a function of its name. Gives the winner, which is what
-   * to take from a recorded address, and how many of the symbols agree with it.
+   * Each symbol votes for the distances at which the binary has a function of its name. Gives the winners, and how many
+   * of the symbols agree with them. There are several after an exec, or if the text does not tell processes apart.
    */
-  find(symbols: ReadonlyMap<number, string>): { bias: number; votes: number } | undefined {
+  find(symbols: ReadonlyMap<number, string>): Biases | undefined {
+    const starts = Float64Array.from(symbols.keys()).sort(), { start, end } = this.#code;
+    const countBelow = (address: number) => lastAtMost(starts.length, (index) => starts[index], address - 1) + 1;
+    const biases: number[] = [];
+    let agreeing = 0;
+    for (const [bias, votes] of [...this.#votes(symbols)].sort((a, b) => b[1] - a[1])) {
+      // Most files have an `_init`, and at the start of a page, so a runner-up needs its neighbours' votes too.
+      if (biases.length > 0 && votes * 2 <= countBelow(end + bias) - countBelow(start + bias)) continue;
+      if (biases.some((other) => Math.abs(other - bias) < end - start)) continue;
+      biases.push(bias);
+      agreeing += votes;
+    }
+    if (biases.length === 0) return undefined;
+    biases.sort((a, b) => a - b);
+    const biasAt = (recorded: number) =>
+      biases[Math.max(lastAtMost(biases.length, (i) => biases[i], recorded - start), 0)];
+    return { votes: agreeing, biasAt };
+  }
+
+  #votes(symbols: ReadonlyMap<number, string>): Map<number, number> {
     const votes = new Map<number, number>();
     for (const [start, printed] of symbols) {
       const isMeant = nameTest(printed), functions = this.#byPageOffset.get(start % PAGE_SIZE) ?? [];
@@ -29,8 +61,7 @@ export class BiasFinder {
         votes.set(bias, (votes.get(bias) ?? 0) + 1);
       }
     }
-    const [best] = [...votes].sort((a, b) => b[1] - a[1]);
-    return best && { bias: best[0], votes: best[1] };
+    return votes;
   }
 }
 

@@ -118,7 +118,10 @@ export class Placement {
     );
     if (found.length > 0) return found;
     const identity = buildId === undefined ? "" : ` (build-id ${buildId})`;
-    throw new HotlensError(`it is not a recording of ${name}${identity}: ${this.describeContent()}`, { file });
+    const remedy = objects.length > 0 && objects.every((object) => object.buildId === undefined)
+      ? "; it has no build-ids, so the binary must have the name that it ran under"
+      : "";
+    throw new HotlensError(`it is not a recording of ${name}${identity}: ${this.describeContent()}${remedy}`, { file });
   }
 
   /** A shared object's locations carry its build-id, and an executable's carry none. */
@@ -149,9 +152,11 @@ export class Placement {
     if (addressing === "process" && this.#isFixed) return (address) => address;
     // Without a file, the frames of all objects are offsets that cannot be told apart.
     if (addressing === "frame" && path === "") return undefined;
-    const found = symbols.size > 0 ? (this.#biasFinder ??= new BiasFinder(this.#elf)).find(symbols) : undefined;
+    const found = symbols.size > 0
+      ? (this.#biasFinder ??= new BiasFinder(this.#elf, this.#code)).find(symbols)
+      : undefined;
     // Where the text names the file, all its symbols are the binary's, and most must be found there.
-    if (found && (path === "" || found.votes * 2 >= symbols.size)) return (offset) => offset - found.bias;
+    if (found && (path === "" || found.votes * 2 >= symbols.size)) return (offset) => offset - found.biasAt(offset);
     if (addressing === "process" || symbols.size > 0) return undefined;
     return (frame) => {
       const address = this.#addressOfFileOffset(frame);

@@ -34,6 +34,12 @@ const EVENT = /(?:^|\s)(\S+):(?=\s+[0-9a-f]+(?:\s|$)|$)/;
 /** An address has a column of 16 and a space before it. A pid has at most 7. */
 const ADDRESS_COLUMN = 17, PERIOD_COLUMN = 10;
 const TASK = /(?:^|\s)(-?\d+)(\/-?\d+)?(\s+\[-?\d+\])?(\s+[KUHGgMESp]{1,3})?\s*$/;
+/** A C++ symbol may hold brackets too, but no path follows them. */
+const LAST_FILE = / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/;
+/** Registers, the instruction's bytes, the physical address and page sizes are printed after the file. */
+const FILE_BEFORE_FIELDS = / \(((?:[/[]|\.+\/).*)\)\s[^)]*$/;
+/** `-F +dsoff` adds the offset into the file. */
+const FILE_SUFFIX = /( \(deleted\))?(\+0x[0-9a-f]+)?$/;
 
 /** Reads a line up to its branches, if it has any. Gives `undefined` if the line is no sample. */
 export function parseSampleFields(line: string, hasBranches: boolean): SampleFields | undefined {
@@ -66,13 +72,12 @@ export function parsePlace(text: string): Place | undefined {
   const start = /^\s*([0-9a-f]{1,16})(?=\s|$)/.exec(text);
   if (!start) return undefined;
   let rest = text.slice(start[0].length).trimEnd();
-  // A C++ symbol may hold brackets too, but no path follows them.
-  const file = !rest.endsWith(")") ? null : / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/.exec(rest);
+  const file = (rest.endsWith(")") ? LAST_FILE : FILE_BEFORE_FIELDS).exec(rest);
   if (file) rest = rest.slice(0, file.index);
   const plus = rest.lastIndexOf("+0x"), symbolOffset = plus < 0 ? NaN : parseInt(rest.slice(plus + 3), 16);
   const symbol = Number.isNaN(symbolOffset) ? undefined : rest.slice(0, plus).trim();
   const low = parseInt(start[1].slice(-8), 16) | 0, high = parseInt(start[1].slice(0, -8), 16) | 0;
-  return { low, high, symbol, symbolOffset, path: file?.[1].replace(/ \(deleted\)$/, "") };
+  return { low, high, symbol, symbolOffset, path: file?.[1].replace(FILE_SUFFIX, "") };
 }
 
 function parsePid(text: string): number {

@@ -94,6 +94,42 @@ Deno.test("the default layout places each process by its symbols, demangled ones
   assert.equal((await runOf(PIE, text)).total, 20);
 });
 
+Deno.test("a PIE that one process loads twice, as by exec, is placed both times", async () => {
+  const again = MAIN + 0x4000_0000;
+  const line = (address: number, rest: string) => `app 1 2.000000: 5 cycles:  ${wide(address)} ${rest}\n`;
+  for (const file of [" (/opt/tiny-pie)", ""]) {
+    const text = line(again + 2, `main+0x2${file}`) + line(MAIN + LEAF, `leaf+0x0${file}`) +
+      line(MAIN, `main+0x0${file}`);
+    assert.deepEqual(await samplesOf(PIE, text), { main: 2, leaf: 1 });
+  }
+});
+
+Deno.test("another file is not taken for the binary because one of its symbols has the same name and offset", async () => {
+  const line = (address: number, symbol: string) => ` ${wide(address)} ${symbol}+0x0\n`, other = LIBC + PIE.main;
+  const text = line(MAIN, "main") + line(MAIN + LEAF, "leaf") + line(other, "main") + line(other + LEAF, "parse");
+  assert.deepEqual(await samplesOf(PIE, text), { main: 1, leaf: 1, "[unknown]": 2 });
+});
+
+Deno.test("fields that perf prints after the file do not hide it", async () => {
+  const tails = [
+    ") ilen: 3 insn: 48 01 c2",
+    ") ABI:2    AX:0x0    BX:0x1 ",
+    ")       19e704008",
+    ") 4K 4K",
+    "+0x1070)",
+  ];
+  for (const tail of tails) {
+    const line = (address: number, rest: string) => `app 1 2.000000: 5 cycles:  ${wide(address)} ${rest}${tail}\n`;
+    const text = line(MAIN, "main+0x0 (/opt/tiny-pie") + line(LIBC, "f(int) const+0x0 (/lib/libc.so.6");
+    assert.deepEqual(await samplesOf(PIE, text), { main: 1, "[libc.so.6]": 1 }, tail);
+  }
+});
+
+Deno.test("a renamed binary that is not found says that the recording has no build-ids", async () => {
+  const text = `app 1 2.000000: 5 cycles:  ${wide(MAIN)} main+0x0 (/opt/old-name)\n`;
+  await assert.rejects(runOf(PIE, text), failure(/samples of .opt.old-name; it has no build-ids, so .* name/));
+});
+
 Deno.test("a call chain counts for its first frame, which is an offset into the file", async () => {
   const sample = (...frames: string[]) =>
     `app 100 2.000000: 5 cycles: \n${frames.map((frame) => `\t${frame}\n`).join("")}\n`;
