@@ -1,5 +1,5 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import { canonicalizerOf, type RemapRule } from "../remap/rules.ts";
+import { canonicalizerOf, checkedRules, type RemapRule } from "../remap/rules.ts";
 import type { Canonicalizer } from "../symbols/canonicalizer.ts";
 import { type Node, NONE } from "../symbols/itanium/nodes.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
@@ -20,7 +20,7 @@ import type { Match, Matcher } from "./matching.ts";
  * ```
  */
 export function byRules(rules: Iterable<RemapRule>): Matcher {
-  const list = [...rules];
+  const list = checkedRules(rules);
   // A bad rule is reported here, and not in the middle of a diff.
   canonicalizerOf(list);
   return {

@@ -1,11 +1,11 @@
 import { Binary } from "../binary/binary.ts";
-import { HotlensError } from "../io/error.ts";
+import { checkOptions } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
-import { BaseProfile } from "../profile/contract/base_profile.ts";
+import { BaseProfile, checkProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 import { type ProposedRule, searchRules } from "../remap/propose/search.ts";
-import type { RemapRule } from "../remap/rules.ts";
-import { profileSymbols } from "../remap/symbol_file.ts";
+import { checkedRules, type RemapRule } from "../remap/rules.ts";
+import { symbolsOf } from "../remap/symbol_file.ts";
 import { symbolWeights } from "../remap/symbol_weights.ts";
 import type { Table } from "../table/table.ts";
 import { equalCodePairs } from "./rename_evidence.ts";
@@ -41,18 +41,13 @@ export function proposeRules(
   after: Binary | Profile | Iterable<string>,
   options: ProposeRulesOptions = {},
 ): Table<ProposedRule> {
+  checkOptions(options, ["profile", "rules", "onProgress"]);
   const profile = options.profile ?? (before instanceof BaseProfile ? before : undefined);
+  if (profile !== undefined) checkProfile(profile);
   return searchRules(symbolsOf(before), symbolsOf(after), {
     ...options,
+    rules: checkedRules(options.rules ?? []),
     equalCode: before instanceof Binary && after instanceof Binary ? equalCodePairs(before, after) : [],
     weights: profile && symbolWeights(profile),
   });
-}
-
-function symbolsOf(program: Binary | Profile | Iterable<string>): Iterable<string> {
-  if (typeof program === "string") {
-    throw new HotlensError("expected symbols, found a string; read a file with loadSymbols");
-  }
-  if (program instanceof Binary) return program.symbolNames();
-  return program instanceof BaseProfile ? profileSymbols(program) : program;
 }

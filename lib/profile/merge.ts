@@ -1,5 +1,6 @@
 import { HotlensError } from "../io/error.ts";
 import { isSource, type Source } from "../io/input.ts";
+import { checkOptions } from "../io/options.ts";
 import { BlockMerger, BranchMerger } from "./branch/merger.ts";
 import { BaseProfile } from "./contract/base_profile.ts";
 import type { Merger } from "./contract/merger.ts";
@@ -48,13 +49,22 @@ export async function mergeProfiles(
     first.merger.add(profile, weight);
     warnings.push(...profile.warnings);
   };
-  if (isSource(inputs)) throw new HotlensError("expected a list of profiles or paths, found a single one");
+  if (isSource(inputs) || inputs instanceof BaseProfile) {
+    throw new HotlensError("expected a list of profiles or paths, found a single one");
+  }
   for await (const input of inputs) {
-    const { profile, weight = 1 } = isSource(input) || input instanceof BaseProfile ? { profile: input } : input;
+    const { profile, weight = 1 } = weighted(input);
     if (profile instanceof BaseProfile) add(profile, weight);
     else for await (const part of loadParts(profile, options)) add(part, weight);
   }
   if (!first) throw new HotlensError("there are no profiles to merge");
   const merged = first.merger.finish();
   return Object.assign(merged, { warnings: [...warnings, ...merged.warnings] });
+}
+
+function weighted(input: MergeInput): { profile: Source | Profile; weight?: number } {
+  if (isSource(input) || input instanceof BaseProfile) return { profile: input };
+  if (!input?.profile) throw new HotlensError("an input is a path, a profile, or `{ profile, weight }`");
+  checkOptions(input, ["profile", "weight"]);
+  return input;
 }

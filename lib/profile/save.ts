@@ -1,20 +1,48 @@
 import { HotlensError } from "../io/error.ts";
-import { sourceName } from "../io/input.ts";
+import { isSource, sourceName } from "../io/input.ts";
+import { checkOptions } from "../io/options.ts";
 import { type Destination, writeOutput } from "../io/output.ts";
 import { BUILT_IN_CODECS } from "./codecs.ts";
+import { checkProfile } from "./contract/base_profile.ts";
 import type { Codec, WriteOptions } from "./contract/codec.ts";
 import type { Profile } from "./profile.ts";
 
 /** Options for `saveProfile`. */
 export interface SaveProfileOptions extends WriteOptions {
-  /** A codec's name. The default is the usual format for the kind of profile. */
+  /** A codec's name. The default is the format that the file's extension names, or the usual one for the profile. */
   format?: string;
   /** Formats of your own. */
   codecs?: readonly Codec[];
 }
 
+/** The formats that an extension stands for, the usual one first. Others, such as `.prof`, are used for anything. */
+const FORMATS_OF_EXTENSION = new Map([
+  ["afdo", ["extbinary", "binary", "text"]],
+  ["profdata", ["indexed", "extbinary", "binary", "text"]],
+  ["proftext", ["text"]],
+  ["profraw", ["raw"]],
+  ["fdata", ["fdata"]],
+  ["yaml", ["yaml"]],
+  ["yml", ["yaml"]],
+  ["txt", ["text", "fdata", "yaml"]],
+  ["json", ["json"]],
+  ["csv", ["csv"]],
+  ["gz", ["gzip"]],
+]);
+
+const KIND_OF_OPTION: Record<keyof WriteOptions, Profile["kind"]> = {
+  compress: "sample",
+  compressSymbolList: "sample",
+  md5: "sample",
+  splitLayout: "sample",
+  vtables: "sample",
+  sizeLimit: "sample",
+  version: "instr",
+};
+
 /**
- * Writes a profile, whole or not at all. The warnings say what the format could not keep.
+ * Writes a profile, whole or not at all. The warnings say what the format could not keep. Without `format`, an
+ * extension that names a format chooses it, and one that the profile cannot be written in is an error.
  *
  * @example
  * ```ts
@@ -28,17 +56,42 @@ export async function saveProfile(
   destination: Destination,
   options: SaveProfileOptions = {},
 ): Promise<{ warnings: string[] }> {
+  checkProfile(profile);
+  if (!isSource(destination)) throw new HotlensError(`expected a path or a URL to write to, found ${destination}`);
+  if (typeof options !== "object") throw new HotlensError(`expected options, such as { format: "${options}" }`);
   const file = destination === "-" ? "<stdout>" : sourceName(destination), warnings: string[] = [];
-  const writes = (codec: Codec) => codec.write && (codec.kind ?? profile.kind) === profile.kind;
-  const writers = [...options.codecs ?? [], ...BUILT_IN_CODECS].filter(writes);
-  const codec = options.format ? writers.find(({ name }) => name === options.format) : BUILT_IN_CODECS.find(writes);
-  if (!codec) {
-    const formats = writers.map(({ name }) => name).join(", ");
-    throw new HotlensError(`${profile.description} cannot be written as ${options.format}; choose from ${formats}`, {
-      file,
-    });
-  }
   const warn = (message: string) => void warnings.push(`${file}: ${message}`);
+  const codec = chooseCodec(profile, file, options);
+  // A user's codec may take any option, and have any extension.
+  if (!options.codecs?.includes(codec)) {
+    checkOptions(options, ["format", "codecs", ...Object.keys(KIND_OF_OPTION)]);
+    for (const [option, kind] of Object.entries(KIND_OF_OPTION)) {
+      const isGiven = options[option as keyof WriteOptions];
+      if (isGiven && kind !== profile.kind) warn(`the option ${option} does nothing for ${profile.description}`);
+    }
+    if (FORMATS_OF_EXTENSION.get(extensionOf(file))?.includes(codec.name) === false) {
+      warn(`the format is ${codec.name}, though the name ends in .${extensionOf(file)}`);
+    }
+  }
   await writeOutput(destination, codec.write!(profile, { file, warn }, options));
   return { warnings };
+}
+
+function chooseCodec(profile: Profile, file: string, { format, codecs = [] }: SaveProfileOptions): Codec {
+  if (!Array.isArray(codecs)) throw new HotlensError("expected a list for `codecs`");
+  const writes = (codec: Codec) => codec.write && (codec.kind ?? profile.kind) === profile.kind;
+  const writers: Codec[] = [...codecs, ...BUILT_IN_CODECS].filter(writes), extension = extensionOf(file);
+  const usual = FORMATS_OF_EXTENSION.get(extension) ?? [BUILT_IN_CODECS.find(writes)!.name];
+  const wanted = format ? [format] : [...codecs.some(({ name }) => name === extension) ? [extension] : [], ...usual];
+  const [codec] = wanted.flatMap((name) => writers.filter((writer) => writer.name === name));
+  if (codec) return codec;
+  const formats = writers.map(({ name }) => name).join(", ");
+  const reason = format
+    ? `cannot be written as ${format}; choose from ${formats}`
+    : `cannot be written as .${extension}; use another extension, or choose a \`format\` from ${formats}`;
+  throw new HotlensError(`${profile.description} ${reason}`, { file });
+}
+
+function extensionOf(file: string): string {
+  return /\.(\w+)$/.exec(file)?.[1].toLowerCase() ?? "";
 }

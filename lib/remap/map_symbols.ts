@@ -1,6 +1,7 @@
 import { Kind, type Node, NONE } from "../symbols/itanium/nodes.ts";
 import { splitProfileName, withSymbol } from "./profile_name.ts";
-import { canonicalizerOf, type RemapRule } from "./rules.ts";
+import { canonicalizerOf, checkedRules, type RemapRule } from "./rules.ts";
+import { symbolsOf } from "./symbol_file.ts";
 
 /** Which new symbol each old one has become. */
 export interface SymbolMapping {
@@ -15,6 +16,7 @@ export interface SymbolMapping {
 /**
  * Finds each old symbol's equivalent under the rules among the new ones, as llvm-cxxmap does. Of several, the first is
  * taken. A name such as `file;symbol` or `symbol/1` that has no equivalent as a whole is mapped by its symbol.
+ * Either side may be a list of symbols, a `Binary` or a profile.
  *
  * @example
  * ```ts
@@ -26,11 +28,11 @@ export interface SymbolMapping {
  * ```
  */
 export function mapSymbols(
-  before: Iterable<string>,
-  after: Iterable<string>,
+  before: Iterable<string> | { symbolNames(): string[] },
+  after: Iterable<string> | { symbolNames(): string[] },
   rules: Iterable<RemapRule>,
 ): SymbolMapping {
-  const canonicalizer = canonicalizerOf(rules), firstOfKey: (string | undefined)[] = [];
+  const canonicalizer = canonicalizerOf(checkedRules(rules)), firstOfKey: (string | undefined)[] = [];
   const firstLike = (symbol: string, key: Node) => {
     // Keys are dense, and an array without holes is several times as quick as a Map.
     while (firstOfKey.length <= key) firstOfKey.push(undefined);
@@ -38,7 +40,7 @@ export function mapSymbols(
   };
   // Most old symbols are among the new ones, and need not be parsed again.
   const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>(), inner = [];
-  for (const symbol of after) {
+  for (const symbol of symbolsOf(after)) {
     const key = canonicalizer.key(symbol), first = firstLike(symbol, key);
     keysOfNew.set(symbol, key);
     if (first !== symbol) ambiguous.set(symbol, first);
@@ -48,7 +50,7 @@ export function mapSymbols(
   for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
   const equivalent = (symbol: string) => firstOfKey[keysOfNew.get(symbol) ?? canonicalizer.key(symbol)];
   const renames = new Map<string, string>(), unmatched = new Set<string>();
-  for (const name of before) {
+  for (const name of symbolsOf(before)) {
     const renamed = equivalent(name) ?? (splitProfileName(name) && withSymbol(name, equivalent));
     if (renamed !== undefined) renames.set(name, renamed);
     else if (!keysOfNew.has(name)) unmatched.add(name);

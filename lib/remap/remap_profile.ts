@@ -1,4 +1,5 @@
-import { HotlensError } from "../io/error.ts";
+import { HotlensError, quoted } from "../io/error.ts";
+import { checkProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 import { nameMd5 } from "../symbols/md5.ts";
 import { withSymbol } from "./profile_name.ts";
@@ -24,6 +25,7 @@ export type Remapper = ReadonlyMap<string, string> | ((symbol: string) => string
  * ```
  */
 export function remapProfile<Kind extends Profile>(profile: Kind, remappers: Remapper | readonly Remapper[]): Kind {
+  checkProfile(profile);
   const steps = [remappers].flat().map(checked);
   const rename = (name: string) => steps.reduce((name, step) => applied(step, name) ?? name, name);
   const hashes = new Set("hashedNames" in profile ? profile.hashedNames() : []), hashed = new Map<bigint, string>();
@@ -46,6 +48,13 @@ function checked(remapper: Remapper): Remapper {
 }
 
 function applied(remapper: Remapper, name: string): string | undefined {
-  if (typeof remapper === "function") return withSymbol(name, remapper);
-  return remapper.get(name) ?? withSymbol(name, (symbol) => remapper.get(symbol));
+  if (typeof remapper === "function") return withSymbol(name, (symbol) => checkedName(symbol, remapper(symbol)));
+  const lookUp = (key: string) => checkedName(key, remapper.get(key));
+  return lookUp(name) ?? withSymbol(name, lookUp);
+}
+
+function checkedName(old: string, name: unknown): string | undefined {
+  if (name === undefined || name === null) return undefined;
+  if (typeof name === "string" && (name !== "" || old === "")) return name;
+  throw new HotlensError(`a remapper gives a name or undefined, but gave ${quoted(String(name))} for ${quoted(old)}`);
 }

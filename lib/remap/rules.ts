@@ -43,6 +43,12 @@ export function ruleLine({ kind, before, after }: RemapRule): string {
   return `${kind} ${before} ${after}`;
 }
 
+export function checkedRules(rules: Iterable<RemapRule>): RemapRule[] {
+  const list = typeof rules === "string" || !rules?.[Symbol.iterator] ? undefined : [...rules];
+  if (list?.every((rule) => typeof rule?.before === "string" && typeof rule.after === "string")) return list;
+  throw new HotlensError("expected a list of rules `{ kind, before, after }`, as from `await loadRemapRules(file)`");
+}
+
 export function canonicalizerOf(rules: Iterable<RemapRule>): Canonicalizer {
   const canonicalizer = new Canonicalizer();
   for (const rule of rules) addRule(canonicalizer, rule, {});

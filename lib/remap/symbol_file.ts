@@ -5,6 +5,7 @@ import { textKind, wrongContent } from "../io/identify.ts";
 import { type Input, openInput, type Source, textOf } from "../io/input.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { decodeText } from "../io/text.ts";
+import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 import { forEachEntry } from "./fields.ts";
 
@@ -35,6 +36,13 @@ export async function loadSymbols(source: Source, options?: ProgressOptions): Pr
   return (await loadSymbolFile(source, options)).symbols;
 }
 
+/** The names for a profile symbol list. A profile will not do, as it lacks the cold functions that the list is for. */
+export async function loadFunctionNames(source: Source): Promise<string[]> {
+  const { file, symbols, elf, profile } = await loadSymbolFile(source);
+  if (profile) throw new HotlensError(`expected a list of symbols or a binary, found ${profile.description}`, { file });
+  return elf ? functionSymbolNames(elf) : [...new Set(symbols)];
+}
+
 export async function loadSymbolFile(source: Source, options?: ProgressOptions): Promise<SymbolFile> {
   await using input = await openInput(source, options);
   const file = input.name;
@@ -57,7 +65,17 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
   return { file, symbols, lines };
 }
 
-export function profileSymbols(profile: Profile): string[] {
+/** The symbols of what a user passes for a program: a binary, a profile, or the symbols themselves. */
+export function symbolsOf(program: Iterable<string> | { symbolNames(): string[] }): Iterable<string> {
+  if (program instanceof BaseProfile) return profileSymbols(program as Profile);
+  if (typeof program === "object" && program !== null) {
+    if ("symbolNames" in program) return program.symbolNames();
+    if (Symbol.iterator in program) return program;
+  }
+  throw new HotlensError("expected symbols, a binary or a profile; `await loadSymbols(file)` reads a file");
+}
+
+function profileSymbols(profile: Profile): string[] {
   const symbols = profile.symbolNames();
   if (symbols.length > 0 || !("hashedNames" in profile) || profile.hashedNames().length === 0) return symbols;
   throw new HotlensError("it has only the MD5 hashes of its names; use the binary that was profiled", {

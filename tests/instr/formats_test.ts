@@ -77,7 +77,11 @@ Deno.test("writing and then reading changes nothing, up to the largest counts", 
           counters: [1],
         }));
         const functions = [...data.functions, ...called];
-        const { bytes, warnings } = write(format, InstrProfile.from({ functions }), version);
+        const { bytes, warnings } = write(
+          format,
+          InstrProfile.from({ functions }),
+          format === "text" ? undefined : version,
+        );
         assert.deepEqual(warnings, []);
         assert.deepEqual(normalized(read(format, bytes).functions()), normalized(functions));
       },

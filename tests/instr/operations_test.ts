@@ -128,7 +128,9 @@ Deno.test("the summary has the compiler's thresholds, and the context-sensitive 
 });
 
 Deno.test("filtering keeps the names of targets, and scaling rounds", () => {
-  const profile = profileOf(fn("f", [3, 10], calls({ g: 5 })), fn("g", [5])).filter((_, total) => total > 5).scale(0.5);
+  const profile = profileOf(fn("f", [3, 10], calls({ g: 5 })), fn("g", [5])).filter(({ total }) => total > 5).scale(
+    0.5,
+  );
   assert.deepEqual(normalized(profile.functions()), normalized([fn("f", [2, 5], calls({ g: 3 }))]));
   assert.throws(() => profile.scale(-1), /a factor/);
 });
@@ -137,7 +139,16 @@ Deno.test("a function is found without its file, and a miss lists what is near",
   const profile = profileOf(fn("a.c;parse", [1]), fn("a.c;init", [2]), fn("b.c;init", [3]), fn("render", [4]));
   assert.equal(profile.function("parse").name, "a.c;parse");
   assert.throws(() => profile.function("init"), /matches 2 records.*a.c;init with hash 0x1, b.c;init/);
-  assert.throws(() => profile.function("rendre"), /nearest: render/);
+  assert.throws(() => profile.function("rendre"), /try "render"/);
+});
+
+Deno.test("a function is found by the name that llvm-cxxfilt gives it, local or not", () => {
+  const names = ["_ZN4bank6Ledger6chargeERKNS_3FeeE", "p.cc;_ZL5checkN4bank7AccountE", "p.cc:_ZL4holdi", "-[A b:]"];
+  const profile = profileOf(...names.map((name) => fn(name, [1])));
+  const found = ["bank::Ledger::charge", "check(bank::Account)", "hold"].map((name) => profile.function(name).name);
+  assert.deepEqual(found, names.slice(0, 3));
+  assert.throws(() => profile.function("bank::Ledger::chrage"), /try "bank::Ledger::charge"$/);
+  assert.throws(() => profile.function("]"), /is not in the profile/);
 });
 
 Deno.test("plain data that makes no profile is refused with the function and the field", () => {

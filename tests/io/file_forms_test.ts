@@ -67,7 +67,7 @@ const INPUTS: Record<string, [text: string, load: (source: api.Source) => Promis
   ],
   "pre-aggregated text": ["E cycles\nB 22072 22090 9 2\nF 22077 2207d 4\n", placed],
   "a list of symbols": [read(inRepository("examples/renames/old.symbols")), api.loadSymbols],
-  "a profile symbol list": ["main\n_Z1fv\ncafé\n", api.loadSymbolList],
+  "a list of plain symbols": ["main\n_Z1fv\ncafé\n", api.loadSymbols],
   "remapping rules": ["# Two renames.\nname 1a 1b\ntype i l\n", api.loadRemapRules],
   "a table of renames": ["# old new\n_Z1fv _Z1gv\ncafé tea\n", api.loadRenames],
   "the wrapper's configuration": [
@@ -170,8 +170,6 @@ Deno.test("a file in the wrong place is called what it is", async () => {
     [() => api.loadRemapRules(demo("v1.fdata")), "a BOLT profile (fdata)"],
     [() => api.loadRenames(demo("v1.fdata")), "a BOLT profile (fdata)"],
     [() => api.loadSymbols(example("renames/renames.map")), "a file of remapping rules"],
-    [() => api.loadSymbolList(demo("v1.fdata")), "a BOLT profile (fdata)"],
-    [() => api.loadSymbolList(example("profiles/before.prof")), "an LLVM sample profile (text)"],
     [() => api.summarizeRecording(demo("v1.fdata")), "a BOLT profile (fdata)"],
   ];
   const messages = await Promise.all(cases.map(([load]) => load().then(() => "no error", String)));

@@ -116,7 +116,7 @@ Deno.test("random profiles merge, show and overlap as in LLVM", async () => {
   for (const pair of pairs) {
     const [a, b, indexed] = ["a", "b", "indexed"].map((name) => folder.file(name));
     // LLVM takes a name that starts with a dollar sign for a bitmap.
-    const [first, second] = pair.map((data) => InstrProfile.from(data).filter((name) => !name.startsWith("$")));
+    const [first, second] = pair.map((data) => InstrProfile.from(data).filter(({ name }) => !name.startsWith("$")));
     await saveProfile(first, a, { format: "text" });
     await saveProfile(second, b, { format: "indexed" });
     await mustRun([llvm("llvm-profdata"), "merge", a, "-o", indexed, "--keep-vtable-symbols"]);

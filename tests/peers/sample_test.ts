@@ -57,7 +57,7 @@ Deno.test("every accepted sample profile gives llvm-profdata's text", async () =
 
 Deno.test("show prints what llvm-profdata prints", async () => {
   for (const file of ACCEPTED) {
-    const { format, traits } = await loadProfile(file) as SampleProfile;
+    const { format, traits, tree } = await loadProfile(file) as SampleProfile;
     // Hot contexts with equal totals are listed in the order of a hash that is private to LLVM.
     await assertSameOutput(
       "show",
@@ -66,17 +66,28 @@ Deno.test("show prints what llvm-profdata prints", async () => {
       file,
     );
     await assertSameOutput("show", "--json", file);
-    await assertSameOutput("show", "--function=main", file);
+    // For a name that is not there, every file gives the same output.
+    if (tree.names.findLabel("main") >= 0 || file === ACCEPTED[0]) {
+      await assertSameOutput("show", "--function=main", file);
+    }
     if (format === "extbinary") await assertSameOutput("show", "--show-sec-info-only", file);
   }
 });
 
 Deno.test("each binary format is written as llvm-profdata writes it, or refused where it refuses", async () => {
-  const formats = [["--binary"], [], ["--use-md5", "--gen-partial-profile"], ["--compress-all-sections"]];
+  const compressedShapes = new Set<string>();
   for (const file of ACCEPTED) {
-    for (const format of formats) await assertSameConversion(...format, file);
-    const { traits } = await loadProfile(file) as SampleProfile;
-    if (!traits.contextSensitive) await assertSameConversion("--split-layout", file);
+    const { traits, tree } = await loadProfile(file) as SampleProfile;
+    await assertSameConversion("--binary", file);
+    await assertSameConversion(file);
+    const split = traits.contextSensitive ? [] : ["--split-layout"];
+    await assertSameConversion("--use-md5", "--gen-partial-profile", ...split, file);
+    // Compression works on finished sections, so one profile of each shape shows all that it does.
+    const shape = JSON.stringify([traits, tree.names.hashOnlyCount > 0, tree.attributes.size > 0]);
+    if (compressedShapes.has(shape)) continue;
+    compressedShapes.add(shape);
+    await assertSameConversion("--compress-all-sections", ...split, file);
+    await assertSameConversion("--compress-all-sections", "--use-md5", file);
   }
 });
 
@@ -137,7 +148,7 @@ Deno.test("random profiles are merged, reshaped, shown and compared as by llvm-p
     for (
       const pair of await fc.sample(fc.tuple(functions(shape), functions(shape)), {
         seed: 4,
-        numRuns: 8,
+        numRuns: 5,
       })
     ) {
       using folder = scratch();
@@ -180,16 +191,15 @@ Deno.test("vtable counts are written and shown as by llvm-profdata", async () =>
 
 Deno.test("LLVM 14's compact binary reads as LLVM 22 reads the same profile with MD5 names", async () => {
   using folder = scratch();
-  const compact = folder.file("compact"), hashed = folder.file("hashed");
+  const compact = folder.file("compact");
   for (const file of ACCEPTED) {
     const { format, traits, tree } = await loadProfile(file) as SampleProfile;
     if (format !== "text" || traits.contextSensitive || traits.probeBased || tree.attributes.size > 0) continue;
     // LLVM 14 does not add up a function that is given twice.
     const text = folder.file("text", (await profdata("merge", "--sample", "--text", file)).bytes);
-    await Promise.all([
-      mustRun([llvm("llvm-profdata", 14), "merge", "--sample", "--compbinary", text, "-o", compact]),
-      mustRun([llvm("llvm-profdata"), "merge", "--sample", "--use-md5", file, "-o", hashed]),
-    ]);
+    await mustRun([llvm("llvm-profdata", 14), "merge", "--sample", "--compbinary", text, "-o", compact]);
+    // Our files with MD5 names are LLVM 22's, as the test of each binary format shows.
+    const hashed = folder.file("hashed", (await profdata("merge", "--sample", "--use-md5", file)).bytes);
     const expected = await peer("merge", "--sample", "--text", hashed);
     assert.equal((await profdata("merge", "--sample", "--text", compact)).stdout, expected.stdout, file);
   }

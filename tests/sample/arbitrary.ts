@@ -1,4 +1,4 @@
-import type { Count, SampledBody, SampledFunction } from "../../mod.ts";
+import type { Count, SampleBody, SampleFunction } from "../../mod.ts";
 import { fc } from "../support/fast_check.ts";
 
 export interface Shape {
@@ -32,7 +32,7 @@ const location = {
 };
 
 /** The functions of a profile, none of them or of their parts given twice. */
-export function functions({ huge, contexts, probes, attributes, vtables }: Shape): fc.Arbitrary<SampledFunction[]> {
+export function functions({ huge, contexts, probes, attributes, vtables }: Shape): fc.Arbitrary<SampleFunction[]> {
   const small = fc.oneof(fc.nat(3), fc.nat(100_000));
   const large = fc.oneof(fc.bigInt(2n ** 53n, 2n ** 64n - 1n), fc.constantFrom<Count>(2 ** 53 - 1, 2n ** 64n - 1n));
   const count: fc.Arbitrary<Count> = huge ? fc.oneof(small, large) : small;
@@ -47,17 +47,18 @@ export function functions({ huge, contexts, probes, attributes, vtables }: Shape
       selector: (it) => JSON.stringify([it.name, it.line, it.discriminator, it.callers]),
     });
   const named = distinct(fc.record({ name, count }), 3);
-  const body = (depth: number): fc.Arbitrary<SampledBody> =>
+  const none = fc.constant(0).map((): never[] => []);
+  const body = (depth: number): fc.Arbitrary<SampleBody> =>
     fc.record({
       name,
       total: count,
       lines: distinct(fc.record({ ...location, count, targets: named }), 5),
-      inlinees: depth === 0 ? fc.constant([]) : distinct(
+      inlinees: depth === 0 ? none : distinct(
         fc.tuple(fc.record(location), body(depth - 1)).map(([place, inlinee]) => ({ ...place, ...inlinee })),
         3,
       ),
       attributes: attributes ? fc.nat(7) : fc.constant(0),
-      seen: vtables ? named : fc.constant([]),
+      seen: vtables ? named : none,
     }).map(({ seen, ...rest }) => ({
       ...rest,
       // One checksum for each name, so that none conflict.

@@ -73,7 +73,7 @@ Deno.test("merging is associative", async () => {
 
 Deno.test("filter keeps whole functions and the symbol list, and scale rounds", async () => {
   const profile = await load(sampleFixture("plain.extbinary"));
-  const kept = profile.filter((name, total) => name !== "main" && total > 30);
+  const kept = profile.filter(({ name, total }) => name !== "main" && total > 30);
   assert.equal(textOf(kept.scale(1 / 7)), "foo:34:34\n 1: 34\n");
   assert.deepEqual(kept.symbolList(), ["foo", "main", "unused"]);
   assert.throws(() => profile.scale(-1), /a factor/);
@@ -85,7 +85,7 @@ Deno.test("the summary's thresholds are the counts that reach 99% and 99.9999% o
   assert.deepEqual(summary, {
     total: 10_000_000,
     maxCount: 9_000_000,
-    maxHead: 7,
+    maxFunctionCount: 7,
     counts: 4,
     functions: 1,
     hotThreshold: 950_000,

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
 import { readSectionTable } from "../../lib/profile/sample/sections.ts";
-import { loadSymbolList, mergeProfiles, type SampleProfile } from "../../mod.ts";
+import { loadFunctionNames } from "../../lib/remap/symbol_file.ts";
+import { mergeProfiles, type SampleProfile } from "../../mod.ts";
 import { demo } from "../support/process.ts";
 import { profileOf2019, sampleFixture, withoutOffsetTable } from "./files.ts";
 import { load, written } from "./profiles.ts";
@@ -45,10 +46,10 @@ Deno.test("merging unites the lists", async () => {
 });
 
 Deno.test("a list comes from text or from a binary", async () => {
-  assert.deepEqual(await loadSymbolList(encodeText("\ufeff  b \r\n\r\na\r\nb")), ["b", "a"]);
-  const names = await loadSymbolList(demo("v1"));
+  assert.deepEqual(await loadFunctionNames(encodeText("\ufeff  b \r\n\r\na\r\nb")), ["b", "a"]);
+  const names = await loadFunctionNames(demo("v1"));
   assert.ok(names.includes("main") && names.includes("_Z12sort_batchesP5Orderm") && !names.includes("_edata"));
-  await assert.rejects(loadSymbolList(sampleFixture("plain.extbinary")), /found an LLVM sample profile/);
+  await assert.rejects(loadFunctionNames(sampleFixture("plain.extbinary")), /found an LLVM sample profile/);
 });
 
 Deno.test("names are sampled, cold or new by the compiler's rules", async () => {

@@ -142,14 +142,15 @@ async function renamer<Model extends Profile>(path: string | undefined): Promise
 
 interface Filterable<Model> {
   functionCount: number;
-  filter(test: (name: string) => boolean): Model;
+  filterByName(test: (name: string) => boolean): Model;
 }
 
 /** Applies `--function` and `--no-function`. */
 export function filterFunctions<Model extends Filterable<Model>>(profile: Model, flags: MergeFlags): Model {
   const wanted = nameTest(flags.function), unwanted = nameTest(flags["no-function"]);
   if (!wanted && !unwanted) return profile;
-  const kept = profile.filter((name) => (wanted?.(name) ?? true) && !unwanted?.(name)), all = profile.functionCount;
+  const kept = profile.filterByName((name) => (wanted?.(name) ?? true) && !unwanted?.(name)),
+    all = profile.functionCount;
   printMessage(`${all - kept.functionCount} of ${all} functions in the original profile are filtered.`);
   return kept;
 }

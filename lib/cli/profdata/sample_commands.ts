@@ -7,7 +7,6 @@ import { MAGICS } from "../../profile/sample/binary_reader.ts";
 import { SampleMerger } from "../../profile/sample/merger.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { readSectionTable } from "../../profile/sample/sections.ts";
-import { loadSymbolList } from "../../profile/sample/symbol_list.ts";
 import { overlapText } from "../../view/profdata/sample_overlap_report.ts";
 import { sectionsText } from "../../view/profdata/sample_sections.ts";
 import * as show from "../../view/profdata/sample_show.ts";
@@ -23,7 +22,7 @@ type OverlapFlags = Flags<typeof OVERLAP_FLAGS & typeof SAMPLE_OVERLAP_FLAGS>;
 
 export async function mergeSample(flags: MergeFlags, inputs: readonly WeightedPath[]): Promise<void> {
   const format = flags.text ? "text" : flags.binary ? "binary" : "extbinary";
-  const added = flags["prof-sym-list"] ? await loadSymbolList(flags["prof-sym-list"]) : [];
+  const added = flags["prof-sym-list"] ? await listedFunctions(flags["prof-sym-list"]) : [];
   const [first] = inputs;
   const isConversion = inputs.length === 1 && first.weight === 1 && !flags["remapping-file"] &&
     flags["failure-mode"] === "any";
@@ -41,6 +40,11 @@ export async function mergeSample(flags: MergeFlags, inputs: readonly WeightedPa
     vtables: flags["extbinary-write-vtable-type-prof"],
     sizeLimit: flags["output-size-limit"],
   });
+}
+
+async function listedFunctions(path: string): Promise<string[]> {
+  const { loadFunctionNames } = await import("../../remap/symbol_file.ts");
+  return await loadFunctionNames(path);
 }
 
 function reshaped(profile: SampleProfile, flags: MergeFlags): SampleProfile {

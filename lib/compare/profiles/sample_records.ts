@@ -1,4 +1,4 @@
-import { functionData, type SampledBody, type SampleLocation } from "../../profile/sample/sample_data.ts";
+import { functionData, type SampleBody, type SampleLocation } from "../../profile/sample/sample_data.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { byFunction, memberRecords, type ProfileRecord, type ProfileRecords, traitRecords } from "./records.ts";
 
@@ -16,7 +16,7 @@ export function sampleRecords(profile: SampleProfile): ProfileRecords {
 }
 
 /** `within` names the chain of inlined calls that leads to the body. */
-function* bodyRecords(body: SampledBody, within: string): Generator<ProfileRecord> {
+function* bodyRecords(body: SampleBody, within: string): Generator<ProfileRecord> {
   const at = ({ line, discriminator }: SampleLocation) =>
     `${within}line ${line}${discriminator ? `.${discriminator}` : ""}`;
   yield [`${within}total samples`, body.total];

@@ -1,3 +1,5 @@
+import { HotlensError } from "../../io/error.ts";
+
 /** What every kind of profile has. The loaders fill it in. */
 export abstract class BaseProfile {
   /** Tells the kinds apart. */
@@ -10,4 +12,11 @@ export abstract class BaseProfile {
   readonly format: string | undefined = undefined;
   /** What reading or making it had to say. */
   readonly warnings: readonly string[] = [];
+}
+
+/** In a script, a path or a promise is easily passed in place of the profile. */
+export function checkProfile(profile: BaseProfile): void {
+  if (!(profile instanceof BaseProfile)) {
+    throw new HotlensError("expected a profile, as from `await loadProfile(file)`");
+  }
 }

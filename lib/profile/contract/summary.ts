@@ -21,13 +21,28 @@ export interface CutoffEntry {
   counts: number;
 }
 
-/** The counts at which the compiler takes code to be hot, and cold. */
-export interface Thresholds {
+/** The distribution of an LLVM profile's counts: those of its lines, or its counters. */
+export interface ProfileSummary {
+  /** The number of functions. All contexts of one count once, and each hash of an instrumented one counts. */
+  functions: number;
+  /** The number of counts. */
+  counts: number;
+  /** Their sum, modulo 2^64. */
+  total: Count;
+  /** The largest of them. */
+  maxCount: Count;
+  /** The largest count at a function's entry, or in its first counter. */
+  maxFunctionCount: Count;
+  /** How many counts make up each share of the total. */
+  cutoffs: CutoffEntry[];
   /** Counts from this one up make 99% of the total. */
   hotThreshold: Count;
   /** Counts from this one up make 99.9999% of the total. */
   coldThreshold: Count;
 }
+
+/** The counts at which the compiler takes code to be hot, and cold. */
+export type Thresholds = Pick<ProfileSummary, "hotThreshold" | "coldThreshold">;
 
 /** The smallest count of the first entry that reaches `cutoff`, or 0 if none does. */
 function thresholdAt(entries: readonly CutoffEntry[], cutoff: number): Count {

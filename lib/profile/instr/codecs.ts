@@ -36,7 +36,10 @@ export const INSTR_TEXT: Codec<InstrProfile> = {
   kind: "instr",
   detect: looksLikeInstrText,
   read: (bytes, { file }) => new InstrProfile(readText(bytes, file)),
-  write: (profile, { warn }) => writeText(profile.contents, warn),
+  write(profile, { warn }, { version }) {
+    if (version !== undefined) warn("the version is ignored: only an indexed profile has that");
+    return writeText(profile.contents, warn);
+  },
 };
 
 /** The first is the default for writing. */

@@ -1,8 +1,8 @@
 import { hex } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import { nearestWords } from "../../io/nearest.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
+import { checkQuery, nearestHint, spellingsOf } from "../contract/named_function.ts";
 import { checkFactor, jsonSafe } from "../contract/plain_count.ts";
 import { type Contents, recordsOfRound } from "./contents.ts";
 import {
@@ -88,24 +88,26 @@ export class InstrProfile extends BaseProfile {
     return new Table(rows, { columns: FUNCTION_COLUMNS, rank: "total", unit: "counts" });
   }
 
-  /** One function, by its symbol; that of a local function may leave out the file. `hash` chooses among several. */
+  /**
+   * One function: by its symbol, or by its demangled name with or without parameters. The file of a local function may
+   * be left out. `hash` chooses among several.
+   */
   function(name: string, hash?: string): InstrFunctionRow {
+    checkQuery(name);
     const { names, records } = this.contents, nameOf = (record: number) => names.name(records.nameId(record));
     const hashOf = (record: number) => hex(records.hashes.get(record));
     const all = records.all().toArray(),
       labels = all.map(nameOf),
       exact = all.filter((record) => labels[record] === name);
-    const isLocal = (record: number) => labels[record].endsWith(`;${name}`) || labels[record].endsWith(`:${name}`);
-    const named = exact.length > 0 ? exact : all.filter(isLocal);
+    const named = exact.length > 0 ? exact : all.filter((record) => spellingsOf(labels[record]).includes(name));
     const found = named.filter((record) =>
       hash === undefined || hashOf(record) === hash.toLowerCase().replace(/^0x0+(?=.)/, "0x")
     );
     if (found.length === 1) return this.#row(found[0]);
     const candidates = named.slice(0, 10).map((record) => `${labels[record]} with hash ${hashOf(record)}`);
-    const nearest = named.length > 0 ? [] : nearestWords(name, labels, 5);
     const problem = named.length > 0
       ? `matches ${found.length} records; the profile has ${candidates.join(", ")}`
-      : `is not in the profile${nearest.length > 0 ? `; nearest: ${nearest.join(", ")}` : ""}`;
+      : `is not in the profile${nearestHint(name, labels)}`;
     throw new HotlensError(`${quoted(name)} ${problem}`, { file: this.file });
   }
 
@@ -122,11 +124,19 @@ export class InstrProfile extends BaseProfile {
     return summarize(this.contents.records, recordsOfRound(this.contents, contextSensitive));
   }
 
-  /** The functions that pass the test. `total` is the sum of the counters. */
-  filter(test: (name: string, total: number) => unknown): InstrProfile {
+  /** The functions that pass the test, which is given rows of `functions()`. */
+  filter(test: (row: InstrFunctionRow) => unknown): InstrProfile {
+    return new InstrProfile(selected(this.contents, (record) => Boolean(test(this.#row(record)))));
+  }
+
+  /**
+   * Like `filter`, without making rows.
+   *
+   * @internal
+   */
+  filterByName(test: (name: string) => boolean): InstrProfile {
     const { names, records } = this.contents;
-    const keep = (record: number) => Boolean(test(names.name(records.nameId(record)), records.total(record)));
-    return new InstrProfile(selected(this.contents, keep));
+    return new InstrProfile(selected(this.contents, (record) => test(names.name(records.nameId(record)))));
   }
 
   /** Multiplies every count, rounding to the nearest whole number. */
@@ -140,7 +150,7 @@ export class InstrProfile extends BaseProfile {
     return jsonSafe(profileData(this.contents));
   }
 
-  /** Every name that is known as more than a hash: of functions, targets, vtables and traced functions. @internal */
+  /** Every name that is known as more than a hash: of functions, targets, vtables and traced functions. */
   symbolNames(): string[] {
     const { names, records, vtables } = this.contents;
     const own = [...records.nameIds(), ...vtables].map((id) => names.name(id));

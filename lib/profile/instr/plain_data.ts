@@ -4,6 +4,7 @@ import { HotlensError, quoted } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { checkedCount } from "../contract/plain_count.ts";
+import { checkedList, forEachFunction, type NamedCount } from "../contract/plain_data.ts";
 import {
   type Contents,
   VARIANT_BYTE_COVERAGE,
@@ -19,14 +20,6 @@ import { Names } from "./names.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET, Records, type SiteValue } from "./records.ts";
 import { highHalf, joinHalves, lowHalf } from "./u64_list.ts";
 
-/** A call target or a vtable that was seen at a site. */
-export interface InstrTarget {
-  /** The symbol. One known only by its hash reads `md5:` and the hash in decimal; `md5:0` is uninstrumented code. */
-  name: string;
-  /** How often. */
-  count: Count;
-}
-
 /** The counts of one version of a function. Empty lists other than `counters` are left out. */
 export interface InstrFunction {
   /** The symbol. That of a local function is preceded by its file and a semicolon. */
@@ -38,18 +31,18 @@ export interface InstrFunction {
   /** The bytes of its MC/DC bitmap. */
   bitmap?: number[];
   /** For each indirect call, its targets. */
-  indirectCalls?: InstrTarget[][];
+  indirectCalls?: NamedCount[][];
   /** For each call of `memcpy` and the like, the sizes in bytes. */
   memoryOperations?: { size: Count; count: Count }[][];
   /** For each load of a vtable, the vtables. */
-  vtables?: InstrTarget[][];
+  vtables?: NamedCount[][];
 }
 
 /** The order in which functions were first called in one run. */
 export interface TemporalTrace {
   /** How much this run counts. */
   weight: Count;
-  /** Symbols, written as in `InstrTarget`. */
+  /** Symbols, written as in `NamedCount`. */
   functions: string[];
 }
 
@@ -144,16 +137,9 @@ export function profileData(contents: Contents): Required<InstrProfileData> & { 
 }
 
 export function contentsFromData(data: InstrProfileData): Contents {
-  if (!data?.functions?.[Symbol.iterator]) throw new HotlensError("expected an object with a list of `functions`");
   const builder = new Builder();
-  for (const name of data.vtableNames ?? []) builder.md5(name, IPVK_VTABLE_TARGET);
-  for (const given of data.functions) {
-    try {
-      builder.addFunction(given);
-    } catch (error) {
-      throw error instanceof HotlensError ? new HotlensError(`function ${given?.name}: ${error.reason}`) : error;
-    }
-  }
+  for (const name of checkedList(data?.vtableNames ?? [], "vtableNames")) builder.md5(name, IPVK_VTABLE_TARGET);
+  forEachFunction(data, (given) => builder.addFunction(given));
   const traces = checkedList(data.traces ?? [], "traces").map(({ weight = 1, functions }) => ({
     weight: checkedCount(weight, "weight"),
     functions: checkedList(functions, "functions").map((name) => builder.md5(name)),
@@ -184,7 +170,7 @@ class Builder {
   readonly vtables = new Set<number>();
 
   addFunction(given: InstrFunction): void {
-    const { records } = this, nameId = this.#intern(given?.name);
+    const { records } = this, nameId = this.#intern(given.name);
     const hash = checkedCount(given.hash, "hash");
     const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
     for (const count of checkedList(given.counters, "counters")) records.counters.push(checkedCount(count, "counters"));
@@ -219,11 +205,6 @@ class Builder {
     if (typeof name === "string" && name !== "") return this.names.intern(name);
     throw new HotlensError(`a name must be a string that is not empty, found ${name}`);
   }
-}
-
-function checkedList<Item>(list: Item[], field: string): Item[] {
-  if (Array.isArray(list)) return list;
-  throw new HotlensError(`expected a list for ${field}, found ${list}`);
 }
 
 function checkedBinaryId(id: string): string {

@@ -1,23 +1,11 @@
 import type { Count } from "../../io/count.ts";
-import { CountDistribution, type CutoffEntry, type Thresholds, thresholds } from "../contract/summary.ts";
+import { CountDistribution, type ProfileSummary, thresholds } from "../contract/summary.ts";
 import type { Records } from "./records.ts";
 
 /** The summary of an instrumentation profile, as the compiler sees it. Functions marked hot or warm are left out. */
-export interface InstrSummary extends Thresholds {
-  /** The number of records: a function counts once for each of its hashes. */
-  functions: number;
-  /** The number of counters. */
-  counts: number;
-  /** The sum of all counters, modulo 2^64. */
-  total: Count;
-  /** The largest counter. */
-  maxCount: Count;
-  /** The largest first counter of a function. */
-  maxFunctionCount: Count;
+export interface InstrSummary extends ProfileSummary {
   /** The largest counter that is not a function's first. */
   maxInternalCount: Count;
-  /** How the total is spread over the counters. */
-  cutoffs: CutoffEntry[];
 }
 
 /** The thresholds always come from the compiler's own cutoffs, whichever `cutoffs` are asked for. */

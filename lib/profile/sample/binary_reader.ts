@@ -21,13 +21,13 @@ export function readHeader(reader: ByteReader, magic: string): void {
 }
 
 export function readTotals(reader: ByteReader): SampleTotals {
-  const total = reader.uleb(), maxCount = reader.uleb(), maxHead = reader.uleb();
+  const total = reader.uleb(), maxCount = reader.uleb(), maxFunctionCount = reader.uleb();
   const counts = Number(reader.uleb()), functions = Number(reader.uleb());
   const cutoffs = Array.from(
     { length: reader.checkedCount(reader.uleb(), 3, "summary entries") },
     () => ({ cutoff: readU32(reader, "a cutoff"), minCount: reader.uleb(), counts: Number(reader.uleb()) }),
   );
-  return { total, maxCount, maxHead, counts, functions, cutoffs };
+  return { total, maxCount, maxFunctionCount, counts, functions, cutoffs };
 }
 
 export function readU32(reader: ByteReader, what: string): number {

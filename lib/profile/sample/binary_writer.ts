@@ -15,8 +15,8 @@ export function writeHeader(out: ByteWriter, magic: string): ByteWriter {
 }
 
 export function writeTotals(out: ByteWriter, tree: SampleTree): ByteWriter {
-  const { total, maxCount, maxHead, counts, functions, cutoffs } = computeTotals(tree);
-  out.uleb(total).uleb(maxCount).uleb(maxHead).uleb(counts).uleb(functions).uleb(cutoffs.length);
+  const { total, maxCount, maxFunctionCount, counts, functions, cutoffs } = computeTotals(tree);
+  out.uleb(total).uleb(maxCount).uleb(maxFunctionCount).uleb(counts).uleb(functions).uleb(cutoffs.length);
   for (const { cutoff, minCount, counts } of cutoffs) out.uleb(cutoff).uleb(minCount).uleb(counts);
   return out;
 }

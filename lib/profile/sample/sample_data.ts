@@ -3,6 +3,7 @@ import { type Count, hex } from "../../io/count.ts";
 import { HotlensError } from "../../io/error.ts";
 import { MAX_NESTING } from "../../io/limits.ts";
 import { checkedCount } from "../contract/plain_count.ts";
+import { checkedList, forEachFunction, type NamedCount } from "../contract/plain_data.ts";
 import { NONE } from "./node_store.ts";
 import {
   INLINEE,
@@ -23,16 +24,8 @@ export interface SampleLocation {
   discriminator?: number;
 }
 
-/** A call target or a vtable, and how often it was seen. */
-export interface NamedCount {
-  /** The symbol. One that a file gives only as a hash reads `md5:` and the hash in decimal. */
-  name: string;
-  /** How often. */
-  count: Count;
-}
-
 /** The samples at one location. */
-export interface SampledLine extends SampleLocation {
+export interface SampleLine extends SampleLocation {
   /** The number of samples. */
   count: Count;
   /** What was called from here, the most frequent first. Left out when nothing was. */
@@ -40,15 +33,15 @@ export interface SampledLine extends SampleLocation {
 }
 
 /** What a function and an inlined copy of one both have. Empty lists other than `lines`, and zeros, are left out. */
-export interface SampledBody {
+export interface SampleBody {
   /** The symbol. One that a file gives only as a hash reads `md5:` and the hash in decimal. */
   name: string;
   /** The samples in it and its inlinees, as the profile states them. It need not be the sum of the lines. */
   total: Count;
   /** Its own samples, by location. */
-  lines: SampledLine[];
+  lines: SampleLine[];
   /** The calls that were inlined into it. */
-  inlinees?: (SampledBody & SampleLocation)[];
+  inlinees?: (SampleBody & SampleLocation)[];
   /** The vtables seen at virtual calls. */
   vtables?: (NamedCount & SampleLocation)[];
   /** Of the control-flow graph, in a probe-based profile, as a hex string. */
@@ -58,7 +51,7 @@ export interface SampledBody {
 }
 
 /** A function of a sample profile. */
-export interface SampledFunction extends SampledBody {
+export interface SampleFunction extends SampleBody {
   /** The samples at its entry. */
   head: Count;
   /** In a context-sensitive profile: each caller and where it calls, outermost first. */
@@ -68,12 +61,12 @@ export interface SampledFunction extends SampledBody {
 /** A whole sample profile. A trait that is left out is worked out from the functions. */
 export interface SampleProfileData extends Partial<SampleTraits> {
   /** Functions and lines that are given twice add up. */
-  functions: Iterable<SampledFunction>;
+  functions: Iterable<SampleFunction>;
   /** The functions that the profiled binary had, sampled or not. */
   symbolList?: Iterable<string>;
 }
 
-export function functionData(tree: SampleTree, fn: number): SampledFunction {
+export function functionData(tree: SampleTree, fn: number): SampleFunction {
   const { name, total, ...rest } = bodyData(tree, fn);
   const callers = tree.callers(fn).map((frame) => ({
     name: tree.names.label(frame.name),
@@ -82,15 +75,15 @@ export function functionData(tree: SampleTree, fn: number): SampledFunction {
   return { name, ...tree.traits.contextSensitive && { callers }, total, head: tree.head(fn), ...rest };
 }
 
-function bodyData(tree: SampleTree, body: number): SampledBody {
+function bodyData(tree: SampleTree, body: number): SampleBody {
   const named = (node: number) => ({ name: tree.names.label(tree.name(node)), count: tree.count(node) });
-  const data: SampledBody = { name: tree.names.label(tree.name(body)), total: tree.count(body), lines: [] };
+  const data: SampleBody = { name: tree.names.label(tree.name(body)), total: tree.count(body), lines: [] };
   for (let node = tree.first(body); node !== NONE; node = tree.next(node)) {
     const location = locationData(tree.line(node), tree.discriminator(node)), kind = tree.kind(node);
     if (kind === INLINEE) (data.inlinees ??= []).push(Object.assign(location, bodyData(tree, node)));
     else if (kind === VTABLE) (data.vtables ??= []).push(Object.assign(location, named(node)));
     else {
-      const line: SampledLine = Object.assign(location, { count: tree.count(node) });
+      const line: SampleLine = Object.assign(location, { count: tree.count(node) });
       if (tree.first(node) !== NONE) line.targets = tree.children(node).map(named);
       data.lines.push(line);
     }
@@ -105,15 +98,8 @@ function locationData(line: number, discriminator: number): SampleLocation {
 }
 
 export function treeFromData(data: SampleProfileData): SampleTree {
-  if (!data?.functions?.[Symbol.iterator]) throw new HotlensError("expected an object with a list of `functions`");
   const tree = new SampleTree(), { traits } = tree;
-  for (const given of data.functions) {
-    try {
-      addFunction(tree, given);
-    } catch (error) {
-      throw error instanceof HotlensError ? new HotlensError(`function ${given.name}: ${error.reason}`) : error;
-    }
-  }
+  forEachFunction(data, (given) => addFunction(tree, given));
   if (traits.contextSensitive && data.contextSensitive === false) {
     throw new HotlensError("functions have `callers`, but `contextSensitive` is false");
   }
@@ -123,11 +109,11 @@ export function treeFromData(data: SampleProfileData): SampleTree {
   return tree;
 }
 
-function addFunction(tree: SampleTree, given: SampledFunction): void {
+function addFunction(tree: SampleTree, given: SampleFunction): void {
   let caller = NONE;
   if (given.callers) tree.traits.contextSensitive = true;
   checkDepth(given.callers?.length ?? 0);
-  for (const frame of given.callers ?? []) {
+  for (const frame of checkedList(given.callers ?? [], "callers")) {
     caller = tree.frame(caller, tree.names.internLabel(frame.name), ...checkedLocation(frame));
   }
   const fn = tree.function(tree.names.internLabel(given.name), caller);
@@ -135,24 +121,24 @@ function addFunction(tree: SampleTree, given: SampledFunction): void {
   addBody(tree, fn, given, 0);
 }
 
-function addBody(tree: SampleTree, body: number, given: SampledBody, depth: number): void {
+function addBody(tree: SampleTree, body: number, given: SampleBody, depth: number): void {
   const { names } = tree;
   checkDepth(depth);
   tree.add(body, checkedCount(given.total, "total"));
   tree.setChecksum(body, checkedCount(given.checksum ?? 0, "checksum"));
   if (given.attributes) tree.setAttributes(body, checkedU32(given.attributes, "attributes"));
-  for (const line of given.lines ?? []) {
+  for (const line of checkedList(given.lines ?? [], "lines")) {
     const node = tree.child(body, LINE, ...checkedLocation(line), 0);
     tree.add(node, checkedCount(line.count, "count"));
-    for (const { name, count } of line.targets ?? []) {
+    for (const { name, count } of checkedList(line.targets ?? [], "targets")) {
       tree.add(tree.child(node, TARGET, 0, 0, names.internLabel(name)), checkedCount(count, "count"));
     }
   }
-  for (const inlinee of given.inlinees ?? []) {
+  for (const inlinee of checkedList(given.inlinees ?? [], "inlinees")) {
     const node = tree.child(body, INLINEE, ...checkedLocation(inlinee), names.internLabel(inlinee.name));
     addBody(tree, node, inlinee, depth + 1);
   }
-  for (const vtable of given.vtables ?? []) {
+  for (const vtable of checkedList(given.vtables ?? [], "vtables")) {
     const node = tree.child(body, VTABLE, ...checkedLocation(vtable), names.internLabel(vtable.name));
     tree.add(node, checkedCount(vtable.count, "count"));
   }

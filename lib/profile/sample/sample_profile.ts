@@ -1,23 +1,20 @@
 import { HotlensError, quoted } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
-import { nearestWords } from "../../io/nearest.ts";
-import { demangle } from "../../symbols/demangle.ts";
+import { checkOptions } from "../../io/options.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
+import { checkQuery, nearestHint, spellingsOf } from "../contract/named_function.ts";
 import { checkFactor, jsonSafe } from "../contract/plain_count.ts";
-import { type Thresholds, thresholds } from "../contract/summary.ts";
+import { type ProfileSummary, thresholds } from "../contract/summary.ts";
 import { type ColdContextOptions, flattened, withoutColdContexts } from "./layouts.ts";
 import { nested } from "./nesting.ts";
 import { NONE } from "./node_store.ts";
-import { functionData, type SampledFunction, type SampleProfileData, treeFromData } from "./sample_data.ts";
+import { functionData, type SampleFunction, type SampleProfileData, treeFromData } from "./sample_data.ts";
 import type { SampleTraits, SampleTree } from "./sample_tree.ts";
 import { computeTotals, type SampleTotals } from "./statistics.ts";
 import { canonicalName, sortedSymbols, type SuffixPolicy, symbolListOf } from "./symbol_list.ts";
 import { type CopyOptions, TreeCopier } from "./tree_copier.ts";
-
-/** The distribution of a sample profile's counts, with the thresholds that follow from it. */
-export interface SampleSummary extends SampleTotals, Thresholds {}
 
 /**
  * What the compiler makes of a function. It is `sampled` if the profile names it anywhere, if only as an inlinee or a
@@ -113,7 +110,7 @@ export class SampleProfile extends BaseProfile {
   }
 
   /** Every function with all that is in it, the largest total first. */
-  functions(): Table<SampledFunction> {
+  functions(): Table<SampleFunction> {
     const rows = this.tree.functions().map((fn) => functionData(this.tree, fn));
     return new Table(rows, { columns: FUNCTION_COLUMNS, rank: "total", unit: "samples" });
   }
@@ -122,16 +119,15 @@ export class SampleProfile extends BaseProfile {
    * One function: by its symbol, by its demangled name with or without parameters or, in a context-sensitive profile,
    * by a context such as `main:3 @ parse`.
    */
-  function(name: string): SampledFunction {
+  function(name: string): SampleFunction {
+    checkQuery(name);
     const { tree } = this, label = (fn: number) => tree.contextText(fn, "label");
     const exact = this.find(name), found = exact.length > 0 ? exact : this.#findLoosely(name);
     if (found.length === 1) return functionData(tree, found[0]);
-    const listed = found.length > 0
-      ? found.slice(0, 10).map(label)
-      : nearestWords(name, tree.functions().map(label), 5);
-    const problem = found.length > 0 ? `fits ${found.length} profiles` : "has no profile of its own";
-    const hint = listed.length > 0 ? `; try ${listed.map(quoted).join(", ")}` : "";
-    throw new HotlensError(`${quoted(name)} ${problem}${hint}`, { file: this.file });
+    const problem = found.length > 0
+      ? `fits ${found.length} profiles; try ${found.slice(0, 10).map((fn) => quoted(label(fn))).join(", ")}`
+      : `has no profile of its own${nearestHint(name, tree.functions().map((fn) => tree.names.label(tree.name(fn))))}`;
+    throw new HotlensError(`${quoted(name)} ${problem}`, { file: this.file });
   }
 
   /**
@@ -147,23 +143,30 @@ export class SampleProfile extends BaseProfile {
 
   #findLoosely(name: string): number[] {
     const { tree } = this, id = tree.names.findLabel(name);
-    return tree.functions().filter((fn) => {
-      if (id >= 0) return tree.name(fn) === id;
-      const symbol = tree.names.label(tree.name(fn));
-      return demangle(symbol) === name || demangle(symbol, { parameters: false }) === name;
-    });
+    if (id >= 0) return tree.functions().filter((fn) => tree.name(fn) === id);
+    return tree.functions().filter((fn) => spellingsOf(tree.names.label(tree.name(fn))).includes(name));
   }
 
   /** The distribution of the counts and the thresholds for hot and cold; of a binary file, as it stores them. */
-  summary(): SampleSummary {
+  summary(): ProfileSummary {
     const totals = structuredClone(this.#totals ??= computeTotals(this.tree));
     return { ...totals, ...thresholds(totals.cutoffs) };
   }
 
-  /** The functions that pass the test. `name` is the symbol, or a context such as `main:3 @ parse`. */
-  filter(test: (name: string, total: number) => unknown): SampleProfile {
+  /** The functions that pass the test, which is given rows of `functions()`. */
+  filter(test: (row: SampleFunction) => unknown): SampleProfile {
     const { tree } = this;
-    return this.select(tree.functions().filter((fn) => test(tree.contextText(fn, "label"), Number(tree.count(fn)))));
+    return this.select(tree.functions().filter((fn) => test(functionData(tree, fn))));
+  }
+
+  /**
+   * Like `filter`, without making rows. `name` is the symbol, or a context such as `main:3 @ parse`.
+   *
+   * @internal
+   */
+  filterByName(test: (name: string) => boolean): SampleProfile {
+    const { tree } = this;
+    return this.select(tree.functions().filter((fn) => test(tree.contextText(fn, "label"))));
   }
 
   /** Multiplies every count, rounding to the nearest whole number. */
@@ -184,6 +187,7 @@ export class SampleProfile extends BaseProfile {
 
   /** Makes a context-sensitive profile smaller, by shortening or dropping contexts below the cold threshold. */
   foldColdContexts(options: ColdContextOptions = {}): SampleProfile {
+    checkOptions(options, ["merge", "trim", "depth", "threshold"]);
     const { depth = 1 } = options;
     if (!Number.isInteger(depth) || depth < 1) {
       throw new HotlensError(`a context keeps 1 frame or more, found ${depth}`);
@@ -194,6 +198,11 @@ export class SampleProfile extends BaseProfile {
 
   /** The same profile with other traits. Those that decide what its functions are cannot be changed. */
   withTraits(traits: Partial<Pick<SampleTraits, "partial" | "flowSensitive">>): SampleProfile {
+    checkOptions(traits, Object.keys(this.traits));
+    for (const trait of ["contextSensitive", "probeBased", "preInlined"] as const) {
+      if ({ ...this.traits, ...traits }[trait] === this.traits[trait]) continue;
+      throw new HotlensError(`${trait} follows from the functions; only partial and flowSensitive can be set`);
+    }
     const { tree } = this, changed = tree.emptyCopy();
     changed.traits.partial = traits.partial ?? tree.traits.partial;
     changed.traits.flowSensitive = traits.flowSensitive ?? tree.traits.flowSensitive;
@@ -211,8 +220,9 @@ export class SampleProfile extends BaseProfile {
     return new SampleProfile(this.unsortedTree, { symbols: symbolListOf(names), storedTotals: this.#totals });
   }
 
-  /** Whether the compiler takes a function for sampled, cold or new. */
+  /** Whether the compiler takes a function for sampled, cold or new. Like the compiler, it goes by the mangled name. */
   classify(symbol: string, { accurate, suffixes }: ClassifyOptions = {}): SymbolClass {
+    checkQuery(symbol);
     const { names } = this.tree, policy = suffixes ?? (symbol.includes(".__uniq.") ? "selected" : "all");
     // With hashed names the compiler cannot tell, and keeps the suffix.
     this.#hasUniqueSuffixes ??= names.hashOnlyCount > 0 || names.someName(".__uniq.");

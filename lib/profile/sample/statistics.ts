@@ -1,24 +1,11 @@
 import type { Count } from "../../io/count.ts";
-import { addWrapping, CountDistribution, type CutoffEntry } from "../contract/summary.ts";
+import { addWrapping, CountDistribution, type ProfileSummary, type Thresholds } from "../contract/summary.ts";
 import { NONE } from "./node_store.ts";
 import { DUPLICATED_INTO_BASE, INLINEE, LINE, type SampleTree } from "./sample_tree.ts";
 import { TreeCopier } from "./tree_copier.ts";
 
 /** How the samples of a profile are distributed over its lines. Binary files store this for the compiler. */
-export interface SampleTotals {
-  /** The sum of all lines' counts. */
-  total: Count;
-  /** The largest count of a line. */
-  maxCount: Count;
-  /** The largest count at a function's entry. */
-  maxHead: Count;
-  /** The number of lines with a count. */
-  counts: number;
-  /** The number of functions; all contexts of one count once. */
-  functions: number;
-  /** How many lines make up each share of the total. */
-  cutoffs: CutoffEntry[];
-}
+export type SampleTotals = Omit<ProfileSummary, keyof Thresholds>;
 
 export function computeTotals(given: SampleTree): SampleTotals {
   const tree = given.traits.contextSensitive ? withoutContexts(given) : given, distribution = new CountDistribution();
@@ -34,7 +21,7 @@ export function computeTotals(given: SampleTree): SampleTotals {
   return {
     total: distribution.total,
     maxCount: distribution.max,
-    maxHead: functions.map((fn) => tree.head(fn)).reduce((max, head) => head > max ? head : max, 0),
+    maxFunctionCount: functions.map((fn) => tree.head(fn)).reduce((max, head) => head > max ? head : max, 0),
     counts: distribution.length,
     functions: functions.length,
     cutoffs: distribution.detailed(),

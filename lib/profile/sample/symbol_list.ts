@@ -1,44 +1,13 @@
 /** The profile symbol list: the functions that the profiled binary had, by which cold code is told from new code. */
-import { ElfFile, isElf } from "../../elf/elf_file.ts";
-import { functionSymbolNames } from "../../elf/symbol_table.ts";
 import type { ByteReader } from "../../io/byte_reader.ts";
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import { textKind, wrongContent } from "../../io/identify.ts";
-import { openInput, type Source, textOf } from "../../io/input.ts";
-import { LineReader } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { sortedByName } from "../contract/name_order.ts";
 
-/**
- * Reads the names for a profile symbol list: from a text with one on each line, or the functions of an ELF binary.
- *
- * @example
- * ```ts
- * import { loadProfile, loadSymbolList } from "@hotlens/hotlens";
- *
- * const profile = await loadProfile("examples/profiles/before.prof");
- * if (profile.kind === "sample") console.log(profile.withSymbolList(await loadSymbolList("examples/demo/v1")));
- * ```
- */
-export async function loadSymbolList(source: Source): Promise<string[]> {
-  await using input = await openInput(source);
-  const file = input.name;
-  if (isElf(input.head)) {
-    const names = functionSymbolNames(new ElfFile(await input.bytes(), file));
-    if (names.length === 0) throw new HotlensError("the binary has no function symbols; was it stripped?", { file });
-    return names;
-  }
-  const EXPECTED = "a list of symbols or an ELF binary";
-  if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
-  const bytes = await textOf(input, EXPECTED), names = new Set<string>();
-  for (const lines = new LineReader(bytes, file); lines.next();) names.add(lines.text().replace(/^[ \t]+/, ""));
-  return [...names];
-}
-
 export function symbolListOf(names: Iterable<string>): NameTable {
-  if (typeof names === "string") {
-    throw new HotlensError("expected a list of names; loadSymbolList reads one from a file");
+  if (typeof names === "string" || !names?.[Symbol.iterator]) {
+    throw new HotlensError("expected a list of names; `await loadSymbols(file)` reads one");
   }
   const list = new NameTable();
   for (const name of names) {

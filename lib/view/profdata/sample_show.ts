@@ -91,8 +91,8 @@ export function* symbolListText(profile: SampleProfile): Generator<string> {
 }
 
 export function* summaryText(profile: SampleProfile): Generator<string> {
-  const { functions, maxHead, counts, total, cutoffs } = profile.summary();
-  yield `Total functions: ${functions}\nMaximum function count: ${maxHead}\n`;
+  const { functions, maxFunctionCount, counts, total, cutoffs } = profile.summary();
+  yield `Total functions: ${functions}\nMaximum function count: ${maxFunctionCount}\n`;
   // LLVM fills this in for instrumentation profiles only.
   yield "Maximum internal block count: 0\n";
   yield `Total number of blocks: ${counts}\nTotal count: ${total}\n`;
