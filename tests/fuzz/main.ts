@@ -9,7 +9,8 @@ const MEGABYTES = 2048, SECONDS_A_ROUND = 20;
 
 /** Gives the round in which the target failed, if it did. The worker has then printed the error. */
 async function failingRound(name: string, first: number, rounds: number) {
-  const worker = [Deno.execPath(), "run", "-A", inRepository("tests/fuzz/worker.ts"), name, `${first}`, `${rounds}`];
+  const deno = [Deno.execPath(), "run", "-A", "--v8-flags=--expose-gc"];
+  const worker = [...deno, inRepository("tests/fuzz/worker.ts"), name, `${first}`, `${rounds}`];
   const [program, ...args] = capped(worker, { megabytes: MEGABYTES });
   const child = new Deno.Command(program, { args, stdout: "piped" }).spawn();
   const watch = () =>
