@@ -21,7 +21,9 @@ export function explain(comparison: Comparison, functionOf: (group: FunctionGrou
   const writer = new FindingWriter(comparison, functionOf), { before, after, unit } = comparison.scale;
   const leads = [...functionLeads(writer), ...unplacedLeads(writer)].sort((a, b) => b.weight - a.weight);
   const least = leastNotable(comparison, leads.at(0)?.weight ?? 0);
-  const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish());
+  const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish())
+    // A change of inlining explains rows that are beyond noise, even where its net cost is not.
+    .filter(({ noise, evidence }) => !noise || evidence.moved);
   const findings = [...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)), ...renames(writer)];
   const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
   return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison)));

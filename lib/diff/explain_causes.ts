@@ -59,7 +59,7 @@ export class Causes {
     this.#minCount = noiseOf(comparison) ? BRANCHES_PER_SAMPLE : Number.MIN_VALUE;
   }
 
-  /** Their deltas add up to `delta`, which is what `inlinings` leave of the function's change, less any noise. */
+  /** Their deltas add up to `delta`, which is what `inlinings` leave of the function's change. */
   of(group: FunctionGroup, delta: number, inlinings: readonly Inlining[]): Lead[] {
     const comparison = this.#comparison, hosted = inlinings.filter(({ callee }) => callee !== group);
     const skip = new Set(hosted.map((inlining) => inlineKey(comparison, inlining)));
@@ -67,10 +67,7 @@ export class Causes {
     if (group.before.length === 0) return [this.#byCalls("added", rest, delta)];
     if (group.after.length === 0) return [this.#byCalls("removed", rest, delta)];
     const leads = this.#takeInlinedOnly(rest);
-    // An interval is for a whole function, so a part of its change must clear the same margin.
-    const [low, high] = noiseOf(comparison)?.ofGroups([group]).interval ?? [0, 0];
-    if (rest.delta !== comparison.delta(group) && Math.abs(rest.delta) <= (high - low) / 2) return leads;
-    return [...leads, ...this.#ofMatched(rest)];
+    return rest.delta === 0 ? leads : [...leads, ...this.#ofMatched(rest)];
   }
 
   /** Functions that came or went inside this one. */

@@ -6,7 +6,8 @@ import { callsOf } from "./explain_calls.ts";
 import { describeFinding, type Wording } from "./explain_words.ts";
 import type { Evidence, Finding, FindingKind, FunctionChange } from "./findings.ts";
 import type { FunctionDiff } from "./function_diff.ts";
-import { noiseOf } from "./noise.ts";
+import { noiseOf, uncertainty } from "./noise.ts";
+import type { Uncertainty } from "./rows.ts";
 import { bySide } from "./source_files.ts";
 
 /** Completes findings with their names, the evidence that all have, their interval and their sentence. */
@@ -39,14 +40,14 @@ export class FindingWriter {
     return this.worded(finding, groups, { isInferred, isSameCode: this.functionOf(group).status === "same" });
   }
 
-  /** Any finding. It takes the interval of `groups`, if there are any. */
+  /** Any finding. It takes the margins of `groups`, if there are any. */
   worded(finding: Omit<Finding, "text">, groups: readonly FunctionGroup[], facts: Partial<Wording> = {}): Finding {
     const noise = noiseOf(this.comparison), { evidence, ...head } = finding;
-    const uncertainty = groups.length > 0 ? noise?.ofGroups(groups) : undefined;
+    const margins = groups.length > 0 ? this.#uncertainty(finding.delta, groups) : undefined;
     if (finding.symbol) this.#remember(finding.name, finding.symbol);
     const shorten = (name: string) => this.#shortNames.get(name) ?? name;
     const wording = { shorten, sampled: noise !== undefined, isSameCode: false, isInferred: false, ...facts };
-    return { ...head, ...uncertainty, text: describeFinding({ ...finding, ...uncertainty }, wording), evidence };
+    return { ...head, ...margins, text: describeFinding({ ...finding, ...margins }, wording), evidence };
   }
 
   costOf(group: FunctionGroup): FunctionChange {
@@ -56,6 +57,14 @@ export class FindingWriter {
   nameOf(group: FunctionGroup): string {
     const { name, symbol } = this.#head(group);
     return this.#remember(name, symbol);
+  }
+
+  /** A part of some functions' change is as uncertain as the whole. */
+  #uncertainty(delta: number, groups: readonly FunctionGroup[]): Uncertainty | undefined {
+    const whole = noiseOf(this.comparison)?.ofGroups(groups);
+    if (!whole) return undefined;
+    const shift = delta - groups.reduce((sum, group) => sum + this.comparison.delta(group), 0);
+    return uncertainty(whole.interval[0] + shift, whole.interval[1] + shift);
   }
 
   #head(group: FunctionGroup): { name: string; symbol: string } {

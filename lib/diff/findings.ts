@@ -77,7 +77,7 @@ export interface Evidence {
   caveat?: string;
 }
 
-/** One cause of change. Only findings of sampled runs have `interval` and `noise`, which are for all functions concerned. */
+/** One cause of change. Only findings of sampled runs have `interval` and `noise`. */
 export interface Finding extends Partial<Uncertainty> {
   /** The kind of cause. */
   kind: FindingKind;

@@ -137,7 +137,7 @@ export class Noise {
       low = Math.max(low, Math.min(delta, least));
       high = Math.min(high, Math.max(delta, most));
     }
-    return { interval: [low, high], noise: low <= 0 && high >= 0 };
+    return uncertainty(low, high);
   }
 
   #series(costIn: CostIn): Series {
@@ -175,6 +175,10 @@ export class Noise {
       return BRANCHES_PER_SAMPLE * run.cost / Math.max(1, taken);
     });
   }
+}
+
+export function uncertainty(low: number, high: number): Uncertainty {
+  return { interval: [low, high], noise: low <= 0 && high >= 0 };
 }
 
 function unplacedCost({ unplaced }: Costs, name: string): number {

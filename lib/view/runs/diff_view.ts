@@ -80,7 +80,7 @@ export function rowParts(diff: Diff, by: Level, limit: number): Part[] {
 function noiseParts({ uncertainty, before, after }: Diff): Part[] {
   if (!uncertainty) return [];
   const [low, high] = uncertainty.interval.map((delta) => formatShareDelta(delta / before.total));
-  const isFew = Math.min(before.profiles.length, after.profiles.length) < ADVISED_REPEATS;
+  const isFew = uncertainty.noise && Math.min(before.profiles.length, after.profiles.length) < ADVISED_REPEATS;
   const advice = isFew ? ` To narrow that, give ${ADVISED_REPEATS} profiles a side, recorded in turn.` : "";
   return [{
     kind: "paragraph",
