@@ -7,12 +7,14 @@
  */
 import {
   type AnyNode,
+  CellSyntaxError,
   childNodes,
   type ImportDeclaration,
   parseCell,
   type Pattern,
   type VariableDeclaration,
 } from "./cell_syntax.ts";
+import { isReserved } from "./reserved_names.ts";
 import { CELL_URL, RUNTIME } from "./runtime_api.ts";
 
 /** Throws `CellSyntaxError`. */
@@ -70,10 +72,12 @@ class Rewriter {
         return this.#variables(node);
       case "ClassDeclaration":
         if (!node.id) return `;(${this.rewrite(node)});`;
-        this.declared.push(node.id.name);
+        this.#declare([node.id.name], node);
         return `var ${node.id.name} = ${this.rewrite(node)};`;
       case "FunctionDeclaration":
-        return node.id ? this.rewrite(node) : `;(${this.rewrite(node)});`;
+        if (!node.id) return `;(${this.rewrite(node)});`;
+        this.#declare([node.id.name], node);
+        return this.rewrite(node);
       case "ImportDeclaration":
         return this.#inPlaceOf(node, this.#import(node));
       case "ExportAllDeclaration":
@@ -96,7 +100,7 @@ class Rewriter {
   }
 
   #variables(node: VariableDeclaration): string {
-    this.declared.push(...node.declarations.flatMap(({ id }) => boundNames(id)));
+    this.#declare(node.declarations.flatMap(({ id }) => boundNames(id)), node);
     // `let x;` clears x, which `var x;` would not.
     const clear = node.kind === "var" ? "" : " = void 0";
     const declarator = (child: AnyNode) =>
@@ -117,8 +121,20 @@ class Rewriter {
       // Types are not checked, so `import { Matcher }` cannot be told from a mistake except by its use.
       return { local, name, mayBeType: /^[A-Z]/.test(local) && !mentions(this.#program, local) };
     });
-    this.declared.push(...bindings.map(({ local }) => local));
+    // What Node's modules export under the name of a global, such as `URL`, does what the global does.
+    const names = bindings.map(({ local }) => local);
+    if (String(node.source.value).startsWith("node:")) this.declared.push(...names);
+    else this.#declare(names, node);
     return `;${RUNTIME}.bind(${loaded}, ${specifier}, ${JSON.stringify(bindings)});`;
+  }
+
+  #declare(names: string[], node: AnyNode): void {
+    const reserved = names.find(isReserved);
+    if (reserved) {
+      const reason = `"${reserved}" is a global that hotlens itself uses; choose another name`;
+      throw new CellSyntaxError(reason, node.loc!.start.line, false);
+    }
+    this.declared.push(...names);
   }
 
   #guard(code: string, node: AnyNode): string {

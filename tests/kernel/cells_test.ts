@@ -33,6 +33,18 @@ Deno.test("cells", async (t) => {
     assert.equal(await valueOf("const location = 6, navigator = 7; location * navigator"), "42");
   });
 
+  await t.step("cannot replace a global that the library needs, which would break every later cell", async () => {
+    const cells = [
+      "const JSON = 1",
+      "class Map {}",
+      "function Promise() {}",
+      "let { a: URL } = {}",
+      "import Set from 'npm:x'",
+    ];
+    for (const code of cells) assert.match((await kernel.run(code)).reply.evalue, /is a global that hotlens/, code);
+    assert.equal(await valueOf("import { URL } from 'node:url'; ((Map) => Map)(new URL('a:b').protocol)"), '"a:"');
+  });
+
   await t.step("have the API, and import from npm, Node and the notebook's folder", async () => {
     kernel.folder.file("my rules.ts", "export default 2; export const n: number = 5; export interface Rule {}");
     kernel.folder.file("data.json", '{ "k": 7 }');
@@ -173,7 +185,7 @@ Deno.test("completion and inspection", async (t) => {
   });
 
   await t.step("documents the name at the cursor, or the call around it", async () => {
-    assert.match(await inspect("new Ta|ble"), /^class Table<Row>.*An immutable list of plain rows/s);
+    assert.match(await inspect("new Ta|ble"), /^class Table<out Row>.*An immutable list of plain rows/s);
     assert.match(await inspect("table.top(f(1), |"), /^top\(count/);
     assert.match(await inspect("let c: Column|"), /^interface Column/);
     assert.equal(await inspect("nest.list[0].also|"), "2");
