@@ -97,9 +97,9 @@ export class Table<out Row> implements Iterable<Row> {
     return this.#withRows(this.#rows.filter((row, index) => test(row, index)));
   }
 
-  /** A table of other rows, which shows all of their fields. */
+  /** A table of other rows, which shows all of their fields. It has no `unit`, since they may count anything. */
   map<Mapped>(transform: (row: Row, index: number) => Mapped): Table<Mapped> {
-    return new Table(this.#rows.map((row, index) => transform(row, index)), { unit: this.unit });
+    return new Table(this.#rows.map((row, index) => transform(row, index)));
   }
 
   /** A stable sort, ascending unless told otherwise. Missing values come last either way. */

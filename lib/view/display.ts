@@ -25,7 +25,10 @@ export function attachDisplay<Value extends object>(
   attach(TO_DOCUMENT, toDocument);
   attach(Symbol.for("Deno.customInspect"), function (this: Value, _: unknown, options?: Deno.InspectOptions) {
     const width = Deno.stdout.isTerminal() ? terminalWidth() : undefined;
-    return renderText(toDocument(this, {}, "display"), { color: options?.colors, width }).trimEnd();
+    const document = toDocument(this, {}, "display");
+    // Deno does not say what is on the line already, as in `console.log("top", table)` or a field of an object.
+    const lineBreak = document[0]?.kind === "table" && document[0].table.length > 0 ? "\n" : "";
+    return lineBreak + renderText(document, { color: options?.colors, width }).trimEnd();
   });
   attach(Symbol.for("Jupyter.display"), function (this: Value) {
     const document = toDocument(this, {}, "display");

@@ -34,3 +34,5 @@ export function checkOptions(options: ViewOptions): ViewOptions {
 export const SUMMARY_ROWS = 10, PAGE_ROWS = 1000;
 /** The functions whose graphs a page has. */
 export const PAGE_GRAPHS = 5;
+/** The functions whose blocks the page of a diff lists. */
+export const PAGE_BLOCK_FUNCTIONS = 100;

@@ -13,7 +13,7 @@ export interface TextOptions {
 const ANSI: Record<NonNullable<Span["style"]>, number> = { bold: 1, dim: 2, worse: 31, better: 94, changed: 33 };
 const GAP = "  ";
 const LONGEST_NAME = 100;
-const NARROWEST = 24;
+const NARROWEST = 16;
 
 /** The text ends with a newline, unless the document is empty. */
 export function renderText(document: Document, options: TextOptions = {}): string {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { BranchProfile, diff, loadProfile, loadRun, toCsv, toDot, toHtml, toSvg, view } from "../../mod.ts";
+import { blockParts } from "../../lib/view/runs/diff_page.ts";
 import { renderText } from "../../lib/view/text.ts";
 import { documentOf } from "../../lib/view/display.ts";
 import { demo } from "../support/process.ts";
@@ -83,6 +84,13 @@ Deno.test("a page has the graphs of the largest changes, and refers to nothing o
   const page = await toHtml(demoDiff);
   assert.match(page, /<h3>run_vm.*<svg.*<h3>sort_batches.*<svg/s);
   assert.deepEqual(page.match(/\b(src|href)="(?!data:)|url\(|@import/g), null);
+});
+
+Deno.test("the page of a large diff lists the blocks of its top functions, and says so", () => {
+  const text = renderText(blockParts(demoDiff, 1000, 1));
+  assert.deepEqual(new Set(text.match(/(?<= )\w+(?=\()/g)), new Set(["run_vm"]));
+  assert.match(text, /blocks of the 1 function that changed most/);
+  assert.match(renderText(blockParts(demoDiff, 0, 1)), /sort_batches/);
 });
 
 Deno.test("a value without a graph or a table says what to pass", async () => {

@@ -17,10 +17,21 @@ const bundleOf = (value: object) =>
 
 Deno.test("a table prints with aligned columns, separators and signs", () => {
   assert.deepEqual(Deno.inspect(changes).split("\n"), [
+    "",
     "name        delta  share",
     "parse  -1,234,567  50.0%",
     "scan          +20  <0.1%",
   ]);
+});
+
+Deno.test("a table starts on a line of its own, so that what was printed before it does not shift its header", () => {
+  assert.match(Deno.inspect({ changes }), /^( *)name {8}delta.*\n\1parse {2}-1,234,567/m);
+});
+
+Deno.test("a mapped table does not claim the unit of the rows that it was made from", () => {
+  const table = new Table([{ cost: 40, calls: 2 }], { unit: "instructions" });
+  assert.match(Deno.inspect(table.filter(() => true)), /Counts are in instructions/);
+  assert.equal(Deno.inspect(table.map(({ calls }) => ({ calls }))), "\ncalls\n    2");
 });
 
 Deno.test("colour is used only when it is asked for", () => {
@@ -30,12 +41,12 @@ Deno.test("colour is used only when it is asked for", () => {
 
 Deno.test("a change within noise is marked in words, and loses its colour", () => {
   const table = new Table([{ delta: 5, noise: true }], { columns: [{ key: "delta" }] });
-  assert.equal(Deno.inspect(table), "delta\n  ~+5\n~ marks a change that is within noise.");
+  assert.equal(Deno.inspect(table), "\ndelta\n  ~+5\n~ marks a change that is within noise.");
   assert.ok(!Deno.inspect(table, { colors: true }).includes("\x1b[31m"));
 });
 
 Deno.test("rows of any shape show", () => {
-  const shown = (table: object) => Deno.inspect(table).split("\n");
+  const shown = (table: object) => Deno.inspect(table).replace(/^\n/, "").split("\n");
   assert.deepEqual(shown(new Table(["a", null, 1000])), ["value", "a", "", "1,000"]);
   assert.deepEqual(shown(new Table([["a", 1]])), ["0  1", "a  1"]);
   assert.deepEqual(shown(new Table([{ a: 1 }, { b: [2, 3], line: 1200 }])), ["a  b     line", "1", "   2, 3  1200"]);
