@@ -41,7 +41,7 @@ async function runBoth(shim: string, args: string[], signal: AbortSignal): Promi
   printWarnings(warnings);
   if (comparison.equal) {
     if (comparison.folder !== null) printMessage(`Both logs and outputs are kept in ${comparison.folder}`);
-    return comparison.base.status;
+    return comparison.before.status;
   }
   const color = usesColor();
   await print(renderText(commandComparisonDocument(comparison, { bold: color }), { color, width: terminalWidth() }));

@@ -2,8 +2,9 @@ import type * as pprof from "npm:pprof-format@2.4.0";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { SourceFrame } from "../dwarf/source_frame.ts";
 import { PF_X, PT_LOAD } from "../elf/elf_file.ts";
+import { HotlensError } from "../io/error.ts";
 import { demangle } from "../symbols/demangle.ts";
-import type { Run } from "./run.ts";
+import { Run } from "./run.ts";
 
 /**
  * A run in pprof's format, gzipped, for `pprof` and the viewers that read it. Each instruction that has cost is a
@@ -19,6 +20,7 @@ import type { Run } from "./run.ts";
  * ```
  */
 export async function toPprof(run: Run): Promise<Uint8Array> {
+  if (!(run instanceof Run)) throw new HotlensError("toPprof takes one run, from `await loadRun(binary, profile)`");
   const [format, { gzip }] = await Promise.all([import("npm:pprof-format@2.4.0"), import("../io/compression.ts")]);
   const builder = new PprofBuilder(run, new format.StringTable());
   for (const fn of run.costs.hot) {

@@ -1,6 +1,7 @@
 import { Binary, loadBinary } from "../binary/binary.ts";
 import { HotlensError } from "../io/error.ts";
 import { type Input, openInput, type Source, sourceName } from "../io/input.ts";
+import { checkOptions } from "../io/options.ts";
 import { type Destination, writeOutput } from "../io/output.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import type { RecordingFormat } from "../perf/detect.ts";
@@ -37,6 +38,7 @@ export async function convertRecording(
   destination: Destination,
   options: ConvertRecordingOptions = {},
 ): Promise<{ warnings: string[] }> {
+  checkOptions(options, ["format", "event", "pid", "ignoreBuildId", "branches", "onProgress"]);
   const { format = "fdata" } = options, loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
   if (!["fdata", "preaggregated", "perftext"].includes(format)) {
     throw new HotlensError(`a recording cannot be written as ${format}; choose from fdata, preaggregated, perftext`);

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { compareCommands } from "../../lib/compare/commands/compare_commands.ts";
 import { runProcess } from "../../lib/compare/commands/process.ts";
+import { compareFiles } from "../../lib/compare/files/compare_files.ts";
 import { scratch } from "../support/process.ts";
 
 Deno.test("any two commands can be compared, with the folders that they create", async () => {
   using folder = scratch();
   const output = folder.file("out"), script = 'mkdir "$0.d"; echo same >"$0.d/inner"';
   const result = await compareCommands(["sh", "-c", script, { output }], ["sh", "-c", `true; ${script}`, { output }]);
-  assert.deepEqual([result.equal, result.folder, result.base.status], [true, null, 0]);
+  assert.deepEqual([result.equal, result.folder, result.before.status], [true, null, 0]);
   assert.equal(Deno.readTextFileSync(folder.file("out.d/inner")), "same\n");
 });
 
@@ -42,4 +43,12 @@ Deno.test({
     assert.equal(status, 128 + 15);
     assert.ok(kilobytes > 7800);
   },
+});
+
+Deno.test("arguments of the wrong shape and mistyped options are refused before anything runs", async () => {
+  const refused = (message: RegExp) => ({ name: "HotlensError", message });
+  await assert.rejects(compareCommands("true" as never, ["true"]), refused(/a list of a program/));
+  await assert.rejects(compareCommands(["true"], ["true"], { compareLog: true } as never), refused(/mean compareLogs/));
+  await assert.rejects(compareFiles("a", "b", { ignoreSection: [".text"] } as never), refused(/mean ignoreSections/));
+  await assert.rejects(compareFiles("a", "b", { ignoreSections: ".text" as never }), refused(/takes a list/));
 });

@@ -62,3 +62,7 @@ Deno.test("pprof gets inlined calls and files, and all of an exact run's instruc
   assert.ok(samples.some(({ names }) => /slot_of/.test(names[0]) && /post_totals/.test(names.at(-1)!)));
   assert.ok(samples.some(({ names, file }) => /run_vm/.test(names[0]) && file.endsWith("vm.cpp")));
 });
+
+Deno.test("what is not a run, such as a promise of one, is refused in words", async () => {
+  await assert.rejects(toPprof(Promise.resolve() as never), { name: "HotlensError", message: /takes one run/ });
+});

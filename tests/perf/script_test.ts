@@ -181,3 +181,7 @@ Deno.test("profiles and tables are not taken for recordings", () => {
   ];
   for (const text of others) assert.equal(isRecording(encodeText(text)), false, text);
 });
+
+Deno.test("a mistyped option of a conversion is refused", async () => {
+  await assert.rejects(convert(PIE, MMAP, { ignoreBuildID: true } as never), failure(/did you mean ignoreBuildId/));
+});

@@ -7,7 +7,7 @@ import { FragmentPairs } from "./fragment_pairs.ts";
 import { References } from "./references.ts";
 
 /** A function that is not the same bytes at the same address in both files. */
-export interface FunctionComparison {
+export interface FunctionComparisonRow {
   /** Demangled. */
   name: string;
   /** As in the symbol table. */
@@ -25,11 +25,11 @@ export interface FunctionComparison {
 }
 
 export interface FunctionDifferences {
-  functions: Table<FunctionComparison>;
-  instructions(row: FunctionComparison): InstructionPair[];
+  functions: Table<FunctionComparisonRow>;
+  instructions(row: FunctionComparisonRow): InstructionPair[];
 }
 
-const STATUS_ORDER: readonly FunctionComparison["status"][] = ["changed", "added", "removed", "moved"];
+const STATUS_ORDER: readonly FunctionComparisonRow["status"][] = ["changed", "added", "removed", "moved"];
 
 /** Decodes only functions whose bytes differ. `counts` leaves out those in ignored sections. */
 export function compareFunctions(
@@ -39,9 +39,9 @@ export function compareFunctions(
 ): FunctionDifferences {
   const fragments = new FragmentPairs(before, after), references = new References(before, after, fragments);
   const codePair = (a: Fragment, b: Fragment) => new CodePair(codeOf(before, a), codeOf(after, b), references);
-  const rows: FunctionComparison[] = [], changed = new Map<string, readonly [Fragment, Fragment]>();
-  const keyOf = ({ beforeAddress, address }: FunctionComparison) => `${beforeAddress} ${address}`;
-  const add = (status: FunctionComparison["status"], a: Fragment | undefined, b: Fragment | undefined) => {
+  const rows: FunctionComparisonRow[] = [], changed = new Map<string, readonly [Fragment, Fragment]>();
+  const keyOf = ({ beforeAddress, address }: FunctionComparisonRow) => `${beforeAddress} ${address}`;
+  const add = (status: FunctionComparisonRow["status"], a: Fragment | undefined, b: Fragment | undefined) => {
     // Where functions were folded, the side that still has its own copy has the name that this row is about.
     const ownsName = b && b.origin !== "unnamed" && (!a || fragments.partnerOf(b) === a);
     const { name, symbol } = ownsName || !a ? codeOf(after, b!) : codeOf(before, a);
@@ -68,6 +68,6 @@ export function compareFunctions(
 }
 
 /** Last come the functions that stayed where they were and only follow others' moves. */
-function rank({ status, beforeAddress, address }: FunctionComparison): number {
+function rank({ status, beforeAddress, address }: FunctionComparisonRow): number {
   return STATUS_ORDER.indexOf(status) + Number(status === "moved" && beforeAddress === address);
 }

@@ -1,26 +1,31 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { HotlensError, systemError } from "../../io/error.ts";
+import { checkOptions } from "../../io/options.ts";
 import { writeOutput } from "../../io/output.ts";
-import { compareAsText, compareFiles } from "../files/compare_files.ts";
+import { checkIgnoredSections, compareAsText, compareFiles } from "../files/compare_files.ts";
 import { CommandComparison, type CommandMismatch, type CommandRun } from "./command_comparison.ts";
 import { type LogFilter, logTail, restoredLog, writeComparableLog } from "./logs.ts";
 import { checkRunnable, runProcess } from "./process.ts";
 import { type CommandLine, handBack, Workspace } from "./workspace.ts";
 
 /** Options of {@link compareCommands}. */
-export interface CompareCommandsOptions extends LogFilter {
-  /** Runs the base command and then the other, which gives fairer timings. */
+export interface CompareCommandsOptions {
+  /** Runs the first command and then the other, which gives fairer timings. */
   sequential?: boolean;
   /** The limit for each command, in seconds; 0, the default, is none. Passing it is a mismatch. */
   timeout?: number;
   /** Whether to compare what they print; by default not. */
   compareLogs?: boolean;
+  /** When logs are compared, a line that one of these matches is left out. */
+  ignoreLines?: readonly RegExp[];
+  /** When logs are compared, what one of these matches is left out of its line. */
+  ignoreText?: readonly RegExp[];
   /** Whether to compare the files that they write; true by default. */
   compareOutputs?: boolean;
   /** As for {@link compareFiles}. */
   ignoreSections?: readonly string[];
-  /** Where to write the base command's log if the two agree; `-` is standard output. */
+  /** Where to write the first command's log if the two agree; `-` is standard output. */
   log?: string | URL;
   /** Keeps the temporary folder in every case. Otherwise only a mismatch other than a time-out keeps it. */
   keepFolder?: boolean;
@@ -28,14 +33,28 @@ export interface CompareCommandsOptions extends LogFilter {
   signal?: AbortSignal;
   /** Hears each command line, with its temporary paths, just before it starts. */
   onStart?: (command: readonly string[]) => void;
-  /** Hears of both runs when they have ended, before anything is compared or handed back. */
-  onFinish?: (base: CommandRun, cmp: CommandRun) => void;
+  /** @internal Hears of both runs when they have ended, before anything is compared or handed back. */
+  onFinish?: (before: CommandRun, after: CommandRun) => void;
 }
+
+const OPTIONS: readonly (keyof CompareCommandsOptions)[] = [
+  "sequential",
+  "timeout",
+  "compareLogs",
+  "ignoreLines",
+  "ignoreText",
+  "compareOutputs",
+  "ignoreSections",
+  "log",
+  "keepFolder",
+  "signal",
+  "onStart",
+];
 
 /**
  * Runs two commands side by side, and compares their exit statuses, the files that they write and, if asked, their logs.
  *
- * Each writes its outputs to a temporary folder of its own, so that files beside them are found too. Those of `base`
+ * Each writes its outputs to a temporary folder of its own, so that files beside them are found too. Those of `before`
  * are then copied to the places that its arguments name, whether or not the two agree, unless time ran out. Files are
  * compared as by {@link compareFiles}, and not when both commands failed alike. Standard input is empty.
  *
@@ -52,17 +71,22 @@ export interface CompareCommandsOptions extends LogFilter {
  * ```
  */
 export async function compareCommands(
-  base: CommandLine,
-  cmp: CommandLine,
+  before: CommandLine,
+  after: CommandLine,
   options: CompareCommandsOptions = {},
 ): Promise<CommandComparison> {
+  checkOptions(options, OPTIONS);
+  checkIgnoredSections(options);
+  if (![before, after].every((command) => Array.isArray(command) && typeof command[0] === "string")) {
+    throw new HotlensError('each command is a list of a program and its arguments, such as ["sort", "-r"]');
+  }
   if (!((options.timeout ?? 0) >= 0)) throw new HotlensError(`timeout takes seconds, found ${options.timeout}`);
-  checkRunnable(base[0]);
-  checkRunnable(cmp[0]);
+  checkRunnable(before[0]);
+  checkRunnable(after[0]);
   const folder = makeFolder();
   let keep = options.keepFolder ?? false;
   try {
-    const sides = [new Workspace(join(folder, "base"), base), new Workspace(join(folder, "cmp"), cmp)] as const;
+    const sides = [new Workspace(join(folder, "before"), before), new Workspace(join(folder, "after"), after)] as const;
     const runs = await runBoth(sides, options);
     options.signal?.throwIfAborted();
     options.onFinish?.(...runs);
@@ -78,7 +102,7 @@ export async function compareCommands(
   }
 }
 
-type Pair<Item> = readonly [base: Item, cmp: Item];
+type Pair<Item> = readonly [before: Item, after: Item];
 
 function makeFolder(): string {
   try {
@@ -108,16 +132,16 @@ async function runBoth(sides: Pair<Workspace>, options: CompareCommandsOptions):
   }
 }
 
-/** Compares what the two left behind, and gives the caller what the base command would have. */
+/** Compares what the two left behind, and gives the caller what the first command would have. */
 async function settle(
   sides: Pair<Workspace>,
-  [base, cmp]: Pair<CommandRun>,
+  [before, after]: Pair<CommandRun>,
   options: CompareCommandsOptions,
 ): Promise<CommandMismatch[]> {
   const mismatches: CommandMismatch[] = [];
-  if (base.status !== cmp.status) mismatches.push({ kind: "status" });
+  if (before.status !== after.status) mismatches.push({ kind: "status" });
   if (options.compareLogs) mismatches.push(...await logMismatches(sides, options));
-  if (base.status === 0 && cmp.status === 0 && options.compareOutputs !== false) {
+  if (before.status === 0 && after.status === 0 && options.compareOutputs !== false) {
     mismatches.push(...await outputMismatches(sides, options));
   }
   for (const file of sides[0].writtenFiles()) {
@@ -129,10 +153,10 @@ async function settle(
 }
 
 async function logMismatches(sides: Pair<Workspace>, filter: LogFilter): Promise<CommandMismatch[]> {
-  const [base, cmp] = sides.map(({ logFile }) => `${logFile}.compared`);
-  await writeComparableLog(sides[0], filter, base);
-  await writeComparableLog(sides[1], filter, cmp);
-  const comparison = await compareAsText(base, cmp);
+  const [before, after] = sides.map(({ logFile }) => `${logFile}.compared`);
+  await writeComparableLog(sides[0], filter, before);
+  await writeComparableLog(sides[1], filter, after);
+  const comparison = await compareAsText(before, after);
   return comparison.equal ? [] : [{ kind: "log", comparison }];
 }
 
@@ -140,17 +164,17 @@ async function outputMismatches(
   sides: Pair<Workspace>,
   { ignoreSections }: CompareCommandsOptions,
 ): Promise<CommandMismatch[]> {
-  const [base, cmp] = sides.map((side) =>
+  const [before, after] = sides.map((side) =>
     new Map(side.writtenFiles().filter((file) => file.compared).map((file) => [file.destination, file.temporary]))
   );
   const mismatches: CommandMismatch[] = [];
-  for (const path of new Set([...base.keys(), ...cmp.keys()])) {
-    const before = base.get(path), after = cmp.get(path);
-    if (before === undefined || after === undefined) {
-      mismatches.push({ kind: "missing", path, writtenBy: before === undefined ? "cmp" : "base" });
+  for (const path of new Set([...before.keys(), ...after.keys()])) {
+    const first = before.get(path), second = after.get(path);
+    if (first === undefined || second === undefined) {
+      mismatches.push({ kind: "missing", path, writtenBy: first === undefined ? "after" : "before" });
       continue;
     }
-    const comparison = await compareFiles(before, after, { ignoreSections });
+    const comparison = await compareFiles(first, second, { ignoreSections });
     if (!comparison.equal) mismatches.push({ kind: "output", path, comparison });
   }
   return mismatches;

@@ -3,18 +3,10 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { constants } from "node:os";
 import { HotlensError, systemError } from "../../io/error.ts";
 import { decodeText } from "../../io/text.ts";
+import type { CommandRun } from "./command_comparison.ts";
 
 /** How a process ended, and what it cost. */
-export interface ProcessOutcome {
-  /** As a shell gives it: 128 plus the signal's number for a process that a signal ended. */
-  status: number;
-  /** Whether it was stopped for passing the time limit. */
-  timedOut: boolean;
-  /** Wall time. */
-  seconds: number;
-  /** Peak resident memory; 0 on a system that has neither GNU time nor `/proc`. */
-  kilobytes: number;
-}
+export type ProcessOutcome = Omit<CommandRun, "command" | "logTail">;
 
 export interface ProcessOptions {
   /** Receives standard output and standard error. A file never fills up as a pipe does, and keeps their order. */

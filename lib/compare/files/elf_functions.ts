@@ -1,16 +1,16 @@
 import { SHF_EXECINSTR } from "../../elf/elf_file.ts";
 import { HotlensError } from "../../io/error.ts";
 import { Table } from "../../table/table.ts";
-import type { FunctionComparison, FunctionDifferences } from "../code/compare_functions.ts";
+import type { FunctionComparisonRow, FunctionDifferences } from "../code/compare_functions.ts";
 import type { ElfPair } from "./elf_pair.ts";
-import type { SectionComparison } from "./file_comparison.ts";
+import type { SectionComparisonRow } from "./file_comparison.ts";
 
 const SYMBOL_SECTIONS = [".symtab", ".strtab", ".dynsym", ".dynstr"];
 
 /** The function level, for the files that have one. The decoders are loaded only if code or symbols differ. */
 export async function functionDifferences(
   { before, after, isIgnored }: ElfPair,
-  sections: readonly SectionComparison[],
+  sections: readonly SectionComparisonRow[],
   warnings: string[],
 ): Promise<FunctionDifferences> {
   const code = [...before.sections, ...after.sections].filter(({ flags }) => flags & SHF_EXECINSTR);
@@ -32,5 +32,5 @@ export async function functionDifferences(
 }
 
 function none(note?: string): FunctionDifferences {
-  return { functions: new Table<FunctionComparison>([], { note }), instructions: () => [] };
+  return { functions: new Table<FunctionComparisonRow>([], { note }), instructions: () => [] };
 }

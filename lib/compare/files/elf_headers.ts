@@ -1,6 +1,6 @@
 import type { ElfFile } from "../../elf/elf_file.ts";
 import { hex } from "../../io/count.ts";
-import type { HeaderDifference } from "./file_comparison.ts";
+import type { HeaderDifferenceRow } from "./file_comparison.ts";
 
 type Field = readonly [name: string, offset: number, size: 1 | 2 | 4 | 8];
 
@@ -57,8 +57,8 @@ export interface Located<Row> {
 }
 
 /** Segments are paired by their type and their rank within it, so that one more of them shifts no others. */
-export function compareHeaders(before: ElfFile, after: ElfFile, ignoreLayout: boolean): Located<HeaderDifference>[] {
-  const differences: Located<HeaderDifference>[] = [];
+export function compareHeaders(before: ElfFile, after: ElfFile, ignoreLayout: boolean): Located<HeaderDifferenceRow>[] {
+  const differences: Located<HeaderDifferenceRow>[] = [];
   const compare = (label: string, fields: readonly Field[], beforeStart: number, afterStart: number) => {
     for (const [name, offset, size] of fields) {
       const a = readField(before, beforeStart + offset, size), b = readField(after, afterStart + offset, size);

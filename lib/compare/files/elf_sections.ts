@@ -4,14 +4,14 @@ import { countDifferences, firstDifference } from "../bytes/bytes.ts";
 import { type Located, SEGMENT_ENTRY_SIZE } from "./elf_headers.ts";
 import type { ElfPair } from "./elf_pair.ts";
 import { isSymbolTable, renumberedTables } from "./elf_renumbering.ts";
-import type { SectionComparison } from "./file_comparison.ts";
+import type { SectionComparisonRow } from "./file_comparison.ts";
 import { type Pair, pairByKey } from "./pairing.ts";
 
 const ELF_HEADER_SIZE = 64, SECTION_ENTRY_SIZE = 64;
 const SHF_INFO_LINK = 0x40;
 
 /** A row for every section, and one for the bytes outside them if those differ. */
-export function compareSections(files: ElfPair): Located<SectionComparison>[] {
+export function compareSections(files: ElfPair): Located<SectionComparisonRow>[] {
   const { before, after } = files;
   const pairs = pairByKey(before.sections.slice(1), after.sections.slice(1), ({ name }) => name);
   const excused = files.ignoreLayout ? renumberedTables(files, pairs) : new Set<Section>();
@@ -20,10 +20,10 @@ export function compareSections(files: ElfPair): Located<SectionComparison>[] {
   return outside ? [...rows, outside] : rows;
 }
 
-function compareSection(files: ElfPair, [a, b]: Pair<Section>, excused: Set<Section>): Located<SectionComparison> {
+function compareSection(files: ElfPair, [a, b]: Pair<Section>, excused: Set<Section>): Located<SectionComparisonRow> {
   const { before, after } = files, section = (a ?? b)!;
   const entry = before.header.sectionTableOffset + (a?.index ?? 0) * SECTION_ENTRY_SIZE;
-  const result = (status: SectionComparison["status"], offset = Infinity, difference = "") => ({
+  const result = (status: SectionComparisonRow["status"], offset = Infinity, difference = "") => ({
     row: {
       name: section.name,
       status,
@@ -74,7 +74,7 @@ function changedAttributes({ before, after }: ElfPair, a: Section, b: Section): 
 }
 
 /** Padding, data appended to the file, and all the content of a file without a section table. */
-function compareOutside({ before, after }: ElfPair): Located<SectionComparison> | undefined {
+function compareOutside({ before, after }: ElfPair): Located<SectionComparisonRow> | undefined {
   let a = gaps(before), b = gaps(after);
   const aligned = a.length === b.length && a.every((gap, i) => gap.start === b[i].start && gap.end === b[i].end);
   // Where sections have shifted, so has the padding between them, and only what is not zero can be compared.
@@ -84,7 +84,7 @@ function compareOutside({ before, after }: ElfPair): Located<SectionComparison> 
     const first = firstDifference(content(before, a[i]), content(after, b[i]));
     if (first < 0) continue;
     const [beforeOffset, offset] = [a[i], b[i]].map((gap) => gap ? hex(gap.start + first) : null);
-    const row: SectionComparison = {
+    const row: SectionComparisonRow = {
       name: "(outside sections)",
       status: "changed",
       beforeAddress: null,

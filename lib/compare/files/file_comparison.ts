@@ -1,7 +1,7 @@
 import type { Table } from "../../table/table.ts";
 import type { InstructionPair } from "../code/code_pair.ts";
-import type { FunctionComparison } from "../code/compare_functions.ts";
-import type { ProfileDifference } from "../profiles/compare_profiles.ts";
+import type { FunctionComparisonRow } from "../code/compare_functions.ts";
+import type { ProfileDifferenceRow } from "../profiles/compare_profiles.ts";
 
 /** One of two files that were compared. */
 export interface ComparedFile {
@@ -12,7 +12,7 @@ export interface ComparedFile {
 }
 
 /** A field of the ELF header or of a segment that has two values. One is `null` where a file lacks the segment. */
-export interface HeaderDifference {
+export interface HeaderDifferenceRow {
   /** Such as "entry point" or "LOAD segment 3 file size". */
   field: string;
   /** The value in the first file. */
@@ -22,7 +22,7 @@ export interface HeaderDifference {
 }
 
 /** A section of either ELF file. Addresses and offsets are hex strings; a side that lacks the section has `null`. */
-export interface SectionComparison {
+export interface SectionComparisonRow {
   /** The section's name. Bytes that belong to no section have a row "(outside sections)" if they differ. */
   name: string;
   /** `moved` is the same content at another address or offset. */
@@ -48,13 +48,13 @@ export interface ElfDetails {
   /** Tells the kinds of details apart. */
   kind: "elf";
   /** The fields of the file header and of the segments that differ. */
-  headers: Table<HeaderDifference>;
+  headers: Table<HeaderDifferenceRow>;
   /** Every section, in the order of the files. */
-  sections: Table<SectionComparison>;
+  sections: Table<SectionComparisonRow>;
   /** The functions that differ, the changed ones first. Where there is no reading them, the table's note says why. */
-  functions: Table<FunctionComparison>;
+  functions: Table<FunctionComparisonRow>;
   /** The first instructions that differ in a changed row of `functions`, with a little context; none for another row. */
-  instructions(row: FunctionComparison): InstructionPair[];
+  instructions(row: FunctionComparisonRow): InstructionPair[];
 }
 
 /** What is known of the difference, by the kind of the files. */
@@ -62,7 +62,7 @@ export type FileDetails =
   | { kind: "identical" }
   | ElfDetails
   /** `description` reads like "a BOLT profile". */
-  | { kind: "profile"; description: string; differences: Table<ProfileDifference> }
+  | { kind: "profile"; description: string; differences: Table<ProfileDifferenceRow> }
   /** The hunks of a unified diff, a line each; `truncated` if the files differ further on as well. */
   | { kind: "text"; diff: readonly string[]; truncated: boolean }
   /** `before` and `after` are the bytes from `start`, around the first difference, in hex. */

@@ -9,7 +9,7 @@ import type { ProfileRecord, ProfileRecords } from "./records.ts";
 import { sampleRecords } from "./sample_records.ts";
 
 /** A record or a property that two profiles do not share. A side that lacks the record has `null`. */
-export interface ProfileDifference {
+export interface ProfileDifferenceRow {
   /** The function's symbol; `null` for a property of the whole profile. */
   symbol: string | null;
   /** Which record, such as "branch +0x1c -> +0x40". */
@@ -21,9 +21,13 @@ export interface ProfileDifference {
 }
 
 /** What two profiles do not share, by function. The order of records, and how they are split up, do not count. */
-export function compareProfiles(before: Profile, after: Profile, options: ProgressOptions): Table<ProfileDifference> {
+export function compareProfiles(
+  before: Profile,
+  after: Profile,
+  options: ProgressOptions,
+): Table<ProfileDifferenceRow> {
   if (before.kind !== after.kind) {
-    return new Table<ProfileDifference>([{
+    return new Table<ProfileDifferenceRow>([{
       symbol: null,
       record: "kind",
       before: before.description,
@@ -31,7 +35,7 @@ export function compareProfiles(before: Profile, after: Profile, options: Progre
     }]);
   }
   const a = profileRecords(before, after), b = profileRecords(after, before);
-  const rows: ProfileDifference[] = [];
+  const rows: ProfileDifferenceRow[] = [];
   addDifferences(rows, null, a.properties, b.properties);
   const symbols = [...new Set([...a.functions.keys(), ...b.functions.keys()])].sort(compareNames);
   using progress = new ProgressTask("Comparing profiles", symbols.length, options);
@@ -59,7 +63,7 @@ function profileRecords(profile: Profile, other: Profile): ProfileRecords {
 }
 
 function addDifferences(
-  rows: ProfileDifference[],
+  rows: ProfileDifferenceRow[],
   symbol: string | null,
   before: Iterable<ProfileRecord>,
   after: Iterable<ProfileRecord>,

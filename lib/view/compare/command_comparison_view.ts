@@ -4,8 +4,9 @@ import type { Document, Part } from "../document.ts";
 import type { ReportOptions } from "./elf_report.ts";
 import { fileComparisonDocument } from "./file_comparison_view.ts";
 
+/** Calls the commands base and cmp, as the configuration of bolt-wrapper does. */
 export function commandComparisonDocument(comparison: CommandComparison, options: ReportOptions = {}): Document {
-  const { base, cmp, equal, mismatches, folder } = comparison;
+  const { before: base, after: cmp, equal, mismatches, folder } = comparison;
   const run = (label: string, { command, status, timedOut, seconds, kilobytes }: CommandRun) =>
     `${label} ${command[0]}: ${timedOut ? "timed out" : `exit status ${status}`}, ${
       seconds.toFixed(2)
@@ -26,7 +27,7 @@ export function commandComparisonDocument(comparison: CommandComparison, options
     : [...parts, { kind: "paragraph", text: `Both logs and outputs are kept in ${folder}` }];
 }
 
-export function describeMismatch(mismatch: CommandMismatch, { base, cmp }: CommandComparison): string {
+export function describeMismatch(mismatch: CommandMismatch, { before: base, after: cmp }: CommandComparison): string {
   switch (mismatch.kind) {
     case "timeout":
       return `${base.timedOut && cmp.timedOut ? "both" : base.timedOut ? "base" : "cmp"} timed out`;
@@ -35,7 +36,7 @@ export function describeMismatch(mismatch: CommandMismatch, { base, cmp }: Comma
     case "log":
       return "the logs differ";
     case "missing":
-      return `${mismatch.path} is missing: only ${mismatch.writtenBy} wrote it`;
+      return `${mismatch.path} is missing: only ${mismatch.writtenBy === "before" ? "base" : "cmp"} wrote it`;
     case "output":
       return `${mismatch.path} differs`;
   }

@@ -1,6 +1,6 @@
 import type { ComparedInstruction, InstructionPair } from "../../compare/code/code_pair.ts";
-import type { FunctionComparison } from "../../compare/code/compare_functions.ts";
-import type { ElfDetails, SectionComparison } from "../../compare/files/file_comparison.ts";
+import type { FunctionComparisonRow } from "../../compare/code/compare_functions.ts";
+import type { ElfDetails, SectionComparisonRow } from "../../compare/files/file_comparison.ts";
 import { hex } from "../../io/count.ts";
 import { Table } from "../../table/table.ts";
 import type { Line, Part } from "../document.ts";
@@ -32,8 +32,8 @@ export function elfParts(details: ElfDetails, { top = SHOWN_ROWS, bold = false }
   ];
 }
 
-function sectionParts(sections: Table<SectionComparison>, top: number, bold: boolean): Part[] {
-  const differs = ({ status }: SectionComparison) => status !== "same" && status !== "ignored";
+function sectionParts(sections: Table<SectionComparisonRow>, top: number, bold: boolean): Part[] {
+  const differs = ({ status }: SectionComparisonRow) => status !== "same" && status !== "ignored";
   const all = sections.toArray(), differing = all.filter(differs);
   const shown = top === 0 || all.length <= MAX_SECTIONS ? all : differing.slice(0, Math.max(top, MAX_SECTIONS));
   const [heading, ...rows] = aligned([
@@ -61,7 +61,7 @@ function functionParts({ functions, instructions }: ElfDetails, top: number): Pa
     return [{ kind: "heading", text: "Functions" }, { kind: "paragraph", text: functions.note ?? "No differences." }];
   }
   const groups = Map.groupBy(functions, ({ status }) => status);
-  const label = (status: FunctionComparison["status"]) => status === "moved" ? "only moved" : status;
+  const label = (status: FunctionComparisonRow["status"]) => status === "moved" ? "only moved" : status;
   const counts = Array.from(groups, ([status, rows]) => `${rows.length} ${label(status)}`).join(", ");
   const parts: Part[] = [{ kind: "heading", text: `Functions: ${counts}` }];
   for (const [status, rows] of groups) {
