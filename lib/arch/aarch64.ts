@@ -137,7 +137,9 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
   return { layout, address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
 }
 
-/** The table's length by the `cmp #n` or `subs #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block. */
+/**
+ * The table's length by the `cmp #n` or `subs #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block.
+ */
 function checkedBound(code: Instructions, jump: number, word: (index: number) => number): number | undefined {
   const B_HI = 0x54000008, B_LS = 0x54000009;
   let branch = jump - 1;

@@ -172,7 +172,10 @@ export class Instructions {
 
 const SLAB_WORDS = 1 << 20;
 
-/** Collects a function's instructions. Functions share slabs, since allocating an array for each costs more than the scan. */
+/**
+ * Collects a function's instructions. Functions share slabs, since allocating an array for each costs more than the
+ * scan.
+ */
 export class InstructionWriter {
   #slab = new Int32Array(0);
   #start = 0;
@@ -192,13 +195,18 @@ export class InstructionWriter {
     if (this.#end + needed <= this.#slab.length) return;
     const slab = new Int32Array(Math.max(SLAB_WORDS, used + needed));
     slab.set(this.#slab.subarray(this.#start, this.#end));
-    this.#slab = slab, this.#start = 0, this.#end = used;
+    this.#slab = slab;
+    this.#start = 0;
+    this.#end = used;
   }
 
   /** `distance`, and `value` where it is an address, are from the start of the first range. */
   add(distance: number, info: number, hash: number, value: number): void {
     const slab = this.#slab, at = this.#end;
-    slab[at] = distance, slab[at + 1] = info, slab[at + 2] = hash, slab[at + 3] = value;
+    slab[at] = distance;
+    slab[at + 1] = info;
+    slab[at + 2] = hash;
+    slab[at + 3] = value;
     this.#indexes[distance & 0xffff] = at - this.#start;
     this.#terminators[this.#terminatorCount] = (at - this.#start) / STRIDE;
     this.#terminatorCount += Number((info & 15) >= Flow.Branch);

@@ -22,6 +22,7 @@ import {
 const { Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind, Register, RegisterExt } = iced;
 const MAX_LENGTH = 15, LOCK = 0xf0, RET = 0xc3, CALL = 0xe8;
 const RELATIVE_TABLE: TableLayout = { entrySize: 4, signed: true, scale: 1, base: "table" };
+const ADDRESS_OPERATIONS = [Mnemonic.Mov, Mnemonic.Push, Mnemonic.Add, Mnemonic.Sub, Mnemonic.Cmp];
 
 /** What a displacement is relative to. */
 const Base = { Field: 0, Stack: 1, Rip: 2, ThreadLocal: 3 } as const;
@@ -37,6 +38,10 @@ interface Form {
   hash: number;
   displacementBase: number;
   hasTarget: boolean;
+  /** Whether an immediate that lies within a fixed-address image is taken for an address. */
+  takesAddress: boolean;
+  /** The bit of the register that it adds to the thread pointer, or 0. */
+  threadOffsetBit: number;
   mnemonic: number;
   /** The first two operands, widened to 64 bits, where they are registers. */
   destination: number;
@@ -67,7 +72,11 @@ class FormCache {
   #learn(bytes: Uint8Array): Form {
     const form = decodeForm(bytes, this.#instruction);
     if (form.flow === Flow.Invalid) return form;
-    if (this.#nodes + MAX_LENGTH > FormCache.#MAX_NODES) this.#trie.fill(0), this.#nodes = 1, this.#forms = [];
+    if (this.#nodes + MAX_LENGTH > FormCache.#MAX_NODES) {
+      this.#trie.fill(0);
+      this.#nodes = 1;
+      this.#forms = [];
+    }
     let node = 0;
     for (let i = 0; i < form.headLength - 1; i++) node = this.#trie[node + bytes[i]] ||= 256 * this.#nodes++;
     this.#trie[node + bytes[form.headLength - 1]] = ~(this.#forms.push(form) - 1);
@@ -82,13 +91,19 @@ function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): Form {
   const length = isInvalid ? 1 : instruction.length, displacementSize = isInvalid ? 0 : offsets.displacementSize;
   const hasImmediate = !isInvalid && offsets.hasImmediate;
   const headLength = displacementSize ? offsets.displacementOffset : hasImmediate ? offsets.immediateOffset : length;
-  offsets.free(), decoder.free();
+  offsets.free();
+  decoder.free();
   const kinds = [instruction.op0Kind, instruction.op1Kind, instruction.op2Kind].slice(0, instruction.opCount);
   const hasTarget = kinds[0] === OpKind.NearBranch64;
   const register = (i: number) =>
     kinds[i] === OpKind.Register ? RegisterExt.fullRegister(instruction.opRegister(i)) : Register.None;
   const isCopy = mnemonic === Mnemonic.Push || mnemonic === Mnemonic.Pop ||
     (mnemonic === Mnemonic.Mov && !hasImmediate && (!kinds.includes(OpKind.Memory) || memoryBase === Register.RSP));
+  // A pointer has 64 bits, though a move of 32 to a register makes one too.
+  const takesAddress = kinds.includes(OpKind.Immediate32to64)
+    ? ADDRESS_OPERATIONS.includes(mnemonic)
+    : mnemonic === Mnemonic.Mov && kinds[0] === OpKind.Register;
+  const threadOffset = memoryBase === Register.None && mnemonic === Mnemonic.Add ? register(0) : memoryBase;
   let hash = hasTarget ? mnemonic : 0;
   for (let i = 0; !hasTarget && i < headLength; i++) hash = mix(hash, bytes[i]);
   return {
@@ -108,12 +123,18 @@ function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): Form {
     hash,
     displacementBase: baseOf(memoryBase, instruction.segmentPrefix),
     hasTarget,
+    takesAddress,
+    threadOffsetBit: instruction.segmentPrefix === Register.FS ? registerBit(threadOffset) : 0,
     mnemonic,
     destination: register(0),
     source: register(1),
     base: memoryBase,
     index: instruction.memoryIndex,
   };
+}
+
+function registerBit(register: number): number {
+  return register >= Register.RAX && register <= Register.R15 ? 1 << (register - Register.RAX) : 0;
 }
 
 function baseOf(base: number, segment: number): number {
@@ -148,6 +169,7 @@ function readNumber(view: DataView, at: number, size: number): number {
 
 function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
   const { bytes, view } = image, origin = ranges[0].address;
+  let threadOffsets = 0;
   for (const range of ranges) {
     writer.beginRange(range.size);
     const end = range.fileOffset + range.size, shift = (range.address - origin - range.fileOffset) | 0;
@@ -162,29 +184,57 @@ function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
         const displacement = readNumber(view, tail, form.displacementSize), base = form.displacementBase;
         const absolute = form.displacementSize > 1 ? image.absoluteAddress(displacement) : -1;
         tail += form.displacementSize;
-        if (base === Base.Rip) operand = Operand.Address, value = next + shift + displacement;
-        else if (absolute >= 0) operand = Operand.Address, value = absolute - origin;
-        // The linker lays out thread-local variables, below the thread pointer.
-        else if (base !== Base.ThreadLocal || displacement >= 0) {
+        if (base === Base.Rip || absolute >= 0) {
+          operand = Operand.Address;
+          value = base === Base.Rip ? next + shift + displacement : absolute - origin;
+        } else if (base === Base.Field) {
           hash = mix(hash, displacement);
-          if (base === Base.Field) operand = Operand.Displacement, value = displacement;
+          operand = Operand.Displacement;
+          value = displacement;
+        } else if (base === Base.Stack || displacement >= 0) {
+          // What lies below the thread pointer is left out: the linker lays out thread-local variables there.
+          hash = mix(hash, displacement);
         }
       }
       if (tail < next) {
         const immediate = readNumber(view, tail, next - tail);
-        const absolute = next - tail >= 4 && !form.hasTarget ? image.absoluteAddress(immediate) : -1;
-        if (form.hasTarget) operand = Operand.Target, value = next + shift + immediate;
-        else if (absolute >= 0) operand = Operand.Address, value = absolute - origin;
-        else {
+        const absolute = next - tail >= 4 && form.takesAddress ? image.absoluteAddress(immediate) : -1;
+        if (form.hasTarget) {
+          operand = Operand.Target;
+          value = next + shift + immediate;
+        } else if (absolute >= 0) {
+          operand = Operand.Address;
+          value = absolute - origin;
+        } else {
           hash = mix(hash, immediate);
-          if (operand !== Operand.Address) operand = Operand.Immediate, value = immediate;
+          if (operand !== Operand.Address) {
+            operand = Operand.Immediate;
+            value = immediate;
+          }
         }
       }
+      threadOffsets |= form.threadOffsetBit;
       writer.add(at + shift, packInfo(form.flow, form.length, operand, form.opcode, form.traits), hash, value);
       at = next;
     }
   }
-  return writer.finish(ranges);
+  const code = writer.finish(ranges);
+  if (threadOffsets !== 0) forgetThreadOffsets(bytes, code, threadOffsets);
+  return code;
+}
+
+/**
+ * For a thread-local variable of another object file, the linker makes `mov $-offset, %reg` of a load from the global
+ * offset table. That number moves with the variable. `registers` are those that the code adds to the thread pointer.
+ */
+function forgetThreadOffsets(bytes: Uint8Array, code: Instructions, registers: number): void {
+  const MOVE_LENGTH = 7;
+  for (let i = 0; i < code.length; i++) {
+    if (code.size(i) !== MOVE_LENGTH || code.operand(i) !== Operand.Immediate || code.value(i) >= -1) continue;
+    const form = forms.at(bytes, code.fileOffset(i));
+    if (form.mnemonic !== Mnemonic.Mov || (registerBit(form.destination) & registers) === 0) continue;
+    writer.revise(code, i, packInfo(form.flow, form.length, Operand.None, form.opcode), form.hash, 0);
+  }
 }
 
 /** How far before a jump its table is indexed and its bounds are checked, in instructions. */
@@ -245,7 +295,8 @@ function format(bytes: Uint8Array, address: bigint, target: string | undefined):
   const text = target === undefined
     ? formatter.format(instruction)
     : `${formatter.formatMnemonic(instruction)} ${target}`;
-  instruction.free(), decoder.free();
+  instruction.free();
+  decoder.free();
   return text;
 }
 

@@ -113,7 +113,9 @@ export class BinaryFunction {
     return this.binary.image.elf.formatAddress(this.start);
   }
 
-  /** A hash of its code, in hex, which moving it or what it refers to does not change. It may differ between releases. */
+  /**
+   * A hash of its code, in hex, which moving it or what it refers to does not change. It may differ between releases.
+   */
   get hash(): string {
     return `0x${this.codeHash.toString(16).padStart(14, "0")}`;
   }

@@ -12,8 +12,10 @@ export function hashCode(code: Instructions): number {
     if (flow === Flow.Nop) continue;
     const target = flow >= Flow.Branch ? code.jumpTarget(i) : -1;
     const value = target < 0 ? code.hash(i) : code.hash(i) ^ Math.imul(ordinals[target] + 1, 0x27d4eb2f);
-    low = Math.imul(low ^ value, 0x9e3779b1) + 1 | 0, low ^= low >>> 15;
-    high = Math.imul(high + value | 0, 0x85ebca6b) + 1 | 0, high ^= high >>> 13;
+    low = Math.imul(low ^ value, 0x9e3779b1) + 1 | 0;
+    low ^= low >>> 15;
+    high = Math.imul(high + value | 0, 0x85ebca6b) + 1 | 0;
+    high ^= high >>> 13;
   }
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }

@@ -3,7 +3,9 @@ import { nearestWords } from "../io/nearest.ts";
 import { demangle } from "../symbols/demangle.ts";
 import type { BinaryFunction, Surroundings } from "./binary_function.ts";
 
-/** A symbol, a demangled name with or without its parameters and outer scopes, a link-time address, or a table's row. */
+/**
+ * A symbol, a demangled name with or without its parameters and outer scopes, a link-time address, or a table's row.
+ */
 export type FunctionQuery =
   | string
   | number

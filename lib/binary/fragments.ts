@@ -80,7 +80,9 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
   return { fragments, symbols: symbols.filter(({ fragment }) => fragment).concat(made), namesakes, files };
 }
 
-function isCode({ flags, type, size }: Section): boolean {
+function isCode({ flags, type, address, size }: Section): boolean {
+  // Only in a damaged file is code so far from the image's base that its addresses are not exact.
+  if (!Number.isSafeInteger(Math.abs(address) + size)) return false;
   return (flags & (SHF_ALLOC | SHF_EXECINSTR)) === (SHF_ALLOC | SHF_EXECINSTR) && type !== SHT_NOBITS && size > 0;
 }
 

@@ -28,8 +28,10 @@ export function findJumpTables(image: Image, code: Instructions, jumps: readonly
   for (const jump of jumps) {
     const use = image.architecture.jumpTable(image, code, jump);
     const cases = use?.address === undefined ? [] : read(use.address, use.layout, use.entries);
-    if (cases.length > 0) tables.set(jump, cases), claimed.add(use!.address!);
-    else if (use || !looksLikeTailCall(code, jump)) unexplained.push(jump);
+    if (cases.length > 0) {
+      tables.set(jump, cases);
+      claimed.add(use!.address!);
+    } else if (use || !looksLikeTailCall(code, jump)) unexplained.push(jump);
   }
   if (unexplained.length === 0) return tables;
   // The table's address went through the stack or another block: any that the function refers to may be the one.
@@ -37,7 +39,8 @@ export function findJumpTables(image: Image, code: Instructions, jumps: readonly
     [...addresses].flatMap((address) => image.architecture.tableLayouts.map((layout) => read(address, layout)))
       .filter((cases) => cases.length >= MIN_GUESSED_ENTRIES).flat();
   const spare = guess(referenced.difference(claimed));
-  if (spare.length > 0) { for (const jump of unexplained) tables.set(jump, spare); }
+  if (spare.length === 0) return tables;
+  for (const jump of unexplained) tables.set(jump, spare);
   return tables;
 }
 

@@ -7,7 +7,10 @@ const ENTRY_SIZE = 24;
 /** What the dynamic linker will store in the image. lld leaves these places zero in the file. */
 export class DynamicRelocations {
   readonly #elf: ElfFile;
-  /** Entries are found by bisection, since linkers sort the many relative ones. These are the sorted starts of the tables. */
+  /**
+   * Entries are found by bisection, since linkers sort the many relative ones. These are the sorted starts of the
+   * tables.
+   */
   readonly #stretches: { offset: number; count: number }[] = [];
   /** From the address of a place to the file offset of its relocation, for the rest. */
   readonly #others = new Map<number, number>();

@@ -90,11 +90,15 @@ interface Encodings {
 }
 
 function readCie(reader: ByteReader): Encodings {
-  const encodings = { address: 0, exceptionTable: DW_EH_PE_omit },
-    version = reader.u8(),
-    augmentation = reader.string();
+  const encodings = { address: 0, exceptionTable: DW_EH_PE_omit };
+  const version = reader.u8(), augmentation = reader.string();
   if (!augmentation.startsWith("z")) return encodings;
-  reader.uleb(), reader.sleb(), version === 1 ? reader.u8() : reader.uleb(), reader.uleb();
+  // Skipped: the alignments of code and of data, the register of the return address, and the length of what follows.
+  reader.uleb();
+  reader.sleb();
+  if (version === 1) reader.u8();
+  else reader.uleb();
+  reader.uleb();
   for (const letter of augmentation) {
     if (letter === "R") encodings.address = reader.u8();
     else if (letter === "L") encodings.exceptionTable = reader.u8();

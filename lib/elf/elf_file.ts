@@ -58,7 +58,7 @@ export function isElf(head: Uint8Array): boolean {
  * A little-endian ELF64 file of any type and machine. The tables of sections and segments are read and checked against
  * the file at once, and their contents on demand.
  *
- * Addresses are numbers: the link-time address less `base`. That is 0 unless the image lies above 2^53, as a kernel does.
+ * Addresses are numbers: the link-time address less `base`. That is 0 unless it lies above 2^53, like a kernel.
  */
 export class ElfFile {
   readonly name: string;

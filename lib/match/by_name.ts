@@ -85,11 +85,14 @@ function pairNamesakes(
     for (const [value, own] of Map.groupBy(before, (symbol) => key(symbol, old))) {
       // Namesakes that are alike in all this keep their link order.
       const theirs = candidates.get(value);
-      if (theirs?.length === own.length) {
-        own.forEach((symbol, i) => (pairs.push([symbol, theirs[i]]), taken.add(symbol).add(theirs[i])));
-      }
+      if (theirs?.length !== own.length) continue;
+      own.forEach((symbol, i) => {
+        pairs.push([symbol, theirs[i]]);
+        taken.add(symbol).add(theirs[i]);
+      });
     }
-    before = before.filter((symbol) => !taken.has(symbol)), after = after.filter((symbol) => !taken.has(symbol));
+    before = before.filter((symbol) => !taken.has(symbol));
+    after = after.filter((symbol) => !taken.has(symbol));
     return before.length > 0 && after.length > 0;
   };
   const isUnique = (symbols: readonly CodeSymbol[]) => new Set(symbols.map(({ file }) => file)).size === symbols.length;

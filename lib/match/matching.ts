@@ -19,7 +19,9 @@ export interface Match {
 export interface Matcher {
   /** Shown as `matchedBy`. */
   name: string;
-  /** Gets the functions still unmatched, dearest first and cold ones last. Each match counts as soon as it is yielded. */
+  /**
+   * Gets the functions still unmatched, dearest first and cold ones last. Each match counts as soon as it is yielded.
+   */
   match(before: readonly BinaryFunction[], after: readonly BinaryFunction[], matched: Matching): Iterable<Match>;
 }
 

@@ -20,7 +20,10 @@ export function pairMembers(group: Pick<MatchGroup, "before" | "after">, matchin
     const candidates = Map.groupBy<unknown, BinaryFunction>(open.after, key);
     for (const fn of open.before) {
       const partner = candidates.get(key(fn))?.shift();
-      if (partner) pairs.push([fn, partner]), open.before.delete(fn), open.after.delete(partner);
+      if (!partner) continue;
+      pairs.push([fn, partner]);
+      open.before.delete(fn);
+      open.after.delete(partner);
     }
   }
   return [

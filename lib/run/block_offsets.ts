@@ -87,7 +87,9 @@ function addBranches(
   }
 }
 
-/** Offsets of BOLT's blocks. One that the code does not have gets an offset past its end, so that its records misfit. */
+/**
+ * Offsets of BOLT's blocks. One that the code does not have gets an offset past its end, so that its records misfit.
+ */
 class NumberedBlocks {
   readonly name: string;
   readonly #function: BinaryFunction | undefined;

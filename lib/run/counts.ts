@@ -36,10 +36,14 @@ export function countSamples(
   for (const { samples: list } of tallies) {
     for (let i = 0; i < list.length; i += 3) {
       const sum = samples.getOrInsert(list[i], { samples: 0, cost: 0 });
-      sum.samples += list[i + 1], sum.cost += list[byPeriod ? i + 2 : i + 1];
+      sum.samples += list[i + 1];
+      sum.cost += list[byPeriod ? i + 2 : i + 1];
     }
   }
-  for (const sum of samples.values()) sum.samples /= repeats, sum.cost /= repeats;
+  for (const sum of samples.values()) {
+    sum.samples /= repeats;
+    sum.cost /= repeats;
+  }
   return samplesOn(graph, samples);
 }
 
@@ -55,21 +59,18 @@ function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSam
  */
 export function countBranches(known: FlowGraph, tallies: readonly Tally[], repeats: number): Counts {
   const graph = revealedGraph(known, tallies), { code, blockCount } = graph;
-  const edges = zeros(graph.edgeCount),
-    inflow = zeros(blockCount),
-    outflow = zeros(blockCount),
-    called = zeros(blockCount);
+  const edges = zeros(graph.edgeCount);
+  const inflow = zeros(blockCount), outflow = zeros(blockCount), called = zeros(blockCount);
   let entered = 0, strays = 0;
   for (const { jumps, entries } of tallies) {
     for (let i = 0; i < jumps.length; i += 3) {
-      const from = graph.blockOf(jumps[i]),
-        to = graph.blockOf(jumps[i + 1]),
-        edge = graph.edge(from, to),
-        count = jumps[i + 2];
+      const from = graph.blockOf(jumps[i]), to = graph.blockOf(jumps[i + 1]);
+      const edge = graph.edge(from, to), count = jumps[i + 2];
       if (from === to && graph.starts[to] !== jumps[i + 1]) continue;
       if (edge >= 0) edges[edge] += count;
       else if (to !== from + 1) strays += count;
-      outflow[from] += count, inflow[to] += count;
+      outflow[from] += count;
+      inflow[to] += count;
     }
     for (let i = 0; i < entries.length; i += 2) {
       inflow[graph.blockOf(entries[i])] += entries[i + 1];
@@ -83,8 +84,8 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
     if (code.flow(instruction) >= Flow.Branch) outflow[block] += count;
     else called[block] = Math.max(called[block], atSite);
   }
-  const blocks = zeros(blockCount),
-    unexplained = (block: number) => Math.max(outflow[block], called[block]) - inflow[block];
+  const blocks = zeros(blockCount);
+  const unexplained = (block: number) => Math.max(outflow[block], called[block]) - inflow[block];
   for (let block = 0; block < blockCount; block++) {
     blocks[block] = Math.max(inflow[block], outflow[block], called[block]);
     const edge = graph.fallthrough(block);
@@ -93,7 +94,8 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
     let count = Math.max(0, unexplained(block + 1));
     if (code.flow(graph.last(block)) === Flow.Branch) count = count > 0 && graph.isJoinedJump(block + 1) ? count : 0;
     else count = hasCall(graph, block) ? Math.min(count, blocks[block]) : blocks[block] - outflow[block];
-    edges[edge] = count, inflow[block + 1] += count;
+    edges[edge] = count;
+    inflow[block + 1] += count;
     blocks[block] = Math.max(blocks[block], outflow[block] + count);
   }
   const mean = (counts: number[]) => repeats === 1 ? counts : counts.map((count) => count / repeats);
@@ -108,7 +110,7 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
   };
 }
 
-function hasCall(graph: FlowGraph, block: number): boolean {
+export function hasCall(graph: FlowGraph, block: number): boolean {
   for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) if (graph.code.isCall(i)) return true;
   return false;
 }

@@ -48,7 +48,9 @@ export class FunctionRun {
   #costs: readonly number[] | undefined;
   #doubts: [caveat: string, trust: number][] | undefined;
 
-  /** @internal Only the sums of `counts` are kept. The rest is counted again for the few functions that are looked into. */
+  /**
+   * @internal Only the sums of `counts` are kept. The rest is counted again for the few functions that are looked into.
+   */
   constructor(run: RunFacts, fn: BinaryFunction, counts: Counts) {
     const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
     this.function = fn;

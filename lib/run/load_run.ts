@@ -178,7 +178,9 @@ function uncountedBranches({ file, shares }: Placement): string[] {
   ];
 }
 
-/** BOLT does not instrument functions that it finds hard. Those that take this share of all calls are worth a warning. */
+/**
+ * BOLT does not instrument functions that it finds hard. Those that take this share of all calls are worth a warning.
+ */
 const NOTABLE_CALLS = 0.001;
 
 function skippedFunctions({ hot, placements }: Costs): string[] {

@@ -22,7 +22,9 @@ export interface Tally {
 }
 
 const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
-/** The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller. */
+/**
+ * The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller.
+ */
 const LINK_FIELDS = 4;
 
 /**

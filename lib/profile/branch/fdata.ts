@@ -117,12 +117,18 @@ class FdataReader {
     if (end >= limit || bytes[end] !== SPACE || !this.#repeatsRecent(start)) {
       let escaped = false;
       for (end = start; end < limit && bytes[end] !== SPACE; end++) {
-        if (bytes[end] === BACKSLASH && end + 1 < limit) escaped = true, end++;
+        if (bytes[end] !== BACKSLASH || end + 1 === limit) continue;
+        escaped = true;
+        end++;
       }
       id = escaped
         ? this.#names.intern(decodeText(bytes, start, end).replace(/\\(.)/gsu, "$1"))
         : this.#names.internBytes(bytes, start, end);
-      if (isFirst) this.#recentStart = start, this.#recentLength = end - start, this.#recentId = id;
+      if (isFirst) {
+        this.#recentStart = start;
+        this.#recentLength = end - start;
+        this.#recentId = id;
+      }
     }
     this.#at = end;
     this.#skipSpaces();
