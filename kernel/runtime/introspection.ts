@@ -1,5 +1,5 @@
 /** Completion and inspection. They read properties, but never call a function that the user's code names. */
-import { docOfMember, docOfValue, type Documented } from "../../lib/view/api_docs.ts";
+import { docOfMember, docOfValue, type Documented, internalsOf } from "../../lib/view/api_docs.ts";
 import { helpBundle } from "../../lib/view/help.ts";
 import * as api from "../../mod.ts";
 import { type Step, subjectsAt, typingAt } from "../cursor.ts";
@@ -81,7 +81,8 @@ function propertyNames(value: unknown): string[] {
   for (; level && level !== Object.prototype; level = Object.getPrototypeOf(level)) {
     levels.push(Object.getOwnPropertyNames(level));
   }
-  return levels.flat().filter((name) => name !== "constructor");
+  const hidden = ["constructor", ...internalsOf(api, value)];
+  return levels.flat().filter((name) => !hidden.includes(name));
 }
 
 function escapeWithin(quote: string, text: string): string {

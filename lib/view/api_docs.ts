@@ -49,6 +49,14 @@ export function docOfMember(api: Api, receiver: unknown, member: string): Docume
   return owners.map((owner) => memberOf(owner, member)).find(Boolean);
 }
 
+/** The members of one of our objects that are no part of the API. */
+export function internalsOf(api: Api, value: unknown): string[] {
+  const owners = Object.entries(api).filter(([, exported]) =>
+    typeof exported === "function" && exported.prototype && (value === exported || value instanceof exported)
+  );
+  return owners.flatMap(([name]) => apiDocs().get(name)?.internals ?? []);
+}
+
 function memberOf(owner: string, member: string): Documented | undefined {
   return apiDocs().get(owner)?.members.find(({ name }) => name.endsWith(`.${member}`));
 }

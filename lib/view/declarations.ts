@@ -13,6 +13,8 @@ export interface Documented {
   /** Markdown, with tags such as `@example`. */
   comment: string;
   members: Documented[];
+  /** The names of the members that are marked as internal, which `members` leaves out. */
+  internals: string[];
   /** The names of the classes or interfaces that it extends. */
   bases: string[];
 }
@@ -33,10 +35,11 @@ export function readDeclarations(source: string): Documented[] {
       if (kind !== "class" && kind !== "interface") owner = undefined;
     } else if (line.startsWith("}")) {
       owner = undefined;
-    } else if (owner && comment && !HIDDEN_MEMBER.test(line) && !/@(internal|ignore)\b/.test(comment)) {
+    } else if (owner && comment && !HIDDEN_MEMBER.test(line)) {
       const member = MEMBER.exec(line)?.[1];
       if (!member) continue;
-      addOverload(owner.members, declared(`${owner.name}.${member}`, "member", signatureAt(lines, at), comment));
+      if (/@(internal|ignore)\b/.test(comment)) owner.internals.push(member);
+      else addOverload(owner.members, declared(`${owner.name}.${member}`, "member", signatureAt(lines, at), comment));
     }
   }
   return found;
@@ -51,6 +54,7 @@ function declared(name: string, kind: Documented["kind"], signature: string, com
     signature,
     comment: comment.replace(/\{@link(?:code)?\s+([^}]+)\}/g, "`$1`"),
     members: [],
+    internals: [],
     bases,
   };
 }

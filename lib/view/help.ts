@@ -55,6 +55,11 @@ function overview(): Section[] {
   ];
 }
 
+/** A line that starts with a name is another overload; the others continue a long list of parameters. */
+function onOneLine(signature: string): string {
+  return signature.replace(/\n(?=\w)/g, "; ").replace(/\n\s*/g, " ");
+}
+
 function page({ signature, comment, members }: Documented): Section[] {
   const prose = comment
     .replace(/^@example ?(.*)/gm, (_, title) => `Example:${title && ` ${title}`}\n`)
@@ -66,7 +71,7 @@ function page({ signature, comment, members }: Documented): Section[] {
   return [
     { kind: "code", text: signature },
     ...parts.filter((part) => part.kind !== "prose" || part.markdown),
-    ...termList("Members", members, ({ signature }) => signature.replace(/\n\s*/g, " ")),
+    ...termList("Members", members, ({ signature }) => onOneLine(signature)),
   ];
 }
 

@@ -151,6 +151,7 @@ Deno.test("cells", async (t) => {
   await t.step("have help()", async () => {
     assert.match((await kernel.run("help()")).data["text/markdown"], /^- `Table`: An immutable list/m);
     assert.match((await kernel.run("help(new Table([]).top)")).text!, /^top\(count/);
+    assert.match((await kernel.run("help(Table)")).text!, /Row>>; groupBy<Key>/);
   });
 });
 
@@ -170,6 +171,11 @@ Deno.test("completion and inspection", async (t) => {
     assert.deepEqual((await complete("nes|")).matches, ["nest"]);
     assert.deepEqual((await complete("nest['list'][0].|")).matches, ["alpha", "also"]);
     for (const code of ["absent.x.|", "'nes|", "(1 + 2).nes|"]) assert.deepEqual((await complete(code)).matches, []);
+  });
+
+  await t.step("does not offer the members that are no part of the API", async () => {
+    await kernel.run("const bare = Object.create(Diff.prototype)");
+    assert.deepEqual((await complete("bare.func|")).matches, ["function", "functions"]);
   });
 
   await t.step("follows a documented call without making it", async () => {
