@@ -27,6 +27,11 @@ const NO_VARIATION: Variation = { perRun: 0, perSide: 0 };
 /** The branches of one sample follow each other, so they are one observation. Most processors record up to this many. */
 export const BRANCHES_PER_SAMPLE = 32;
 
+/** Speed is read from among this many of the old build's dearest functions. */
+const MAX_YARDSTICKS = 500;
+/** A function with less of the total than this is taken to have the usual instructions between taken branches. */
+const MINOR_SHARE = 0.0005, USUAL_STRETCH = 10;
+
 const memos = new WeakMap<Comparison, Noise>();
 
 /** Nothing for exact counts. */
@@ -149,7 +154,7 @@ export class Noise {
     const isUnchanged = ({ before, after }: FunctionGroup) =>
       before.length === 1 && after.length === 1 && isSameCode(before[0], after[0], comparison.matching);
     return [
-      ...comparison.groups.filter(isUnchanged).map((group) => this.#group(group)),
+      ...comparison.groups.slice(0, MAX_YARDSTICKS).filter(isUnchanged).map((group) => this.#group(group)),
       ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
     ];
   }
@@ -168,6 +173,7 @@ export class Noise {
 
   /** A sample of branches covers the instructions between its taken branches. */
   #branchGrain(run: FunctionRun): number {
+    if (run.cost < run.run.total * MINOR_SHARE) return BRANCHES_PER_SAMPLE * USUAL_STRETCH;
     return this.#branchGrains.getOrInsertComputed(run, () => {
       const { edges, calls, entered, graph: { kinds } } = run.counts;
       const jumps = edges.reduce((sum, count, edge) => kinds[edge] === "fallthrough" ? sum : sum + count, entered);
