@@ -66,10 +66,10 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
 }
 
 /** The symbols of what a user passes for a program: a binary, a profile, or the symbols themselves. */
-export function symbolsOf(program: Iterable<string> | { symbolNames(): string[] }): Iterable<string> {
+export function symbolsOf(program: Iterable<string> | { symbolNames(): string[]; elf?: ElfFile }): Iterable<string> {
   if (program instanceof BaseProfile) return profileSymbols(program as Profile);
   if (typeof program === "object" && program !== null) {
-    if ("symbolNames" in program) return program.symbolNames();
+    if ("symbolNames" in program) return [...program.symbolNames(), ...program.elf ? vtableNames(program.elf) : []];
     if (Symbol.iterator in program) return program;
   }
   throw new HotlensError("expected symbols, a binary or a profile; `await loadSymbols(file)` reads a file");
@@ -92,7 +92,7 @@ async function profileIn(input: Input): Promise<Profile | undefined> {
   return codec && await readWithCodec(input, codec);
 }
 
-/** Profiles name vtables as the targets of virtual calls. */
+/** Profiles name vtables as the targets of virtual calls, and a vtable shows that a class of that name exists. */
 function vtableNames(elf: ElfFile): Set<string> {
   const table = bestSymbolTable(elf), names = new Set<string>();
   for (let index = 0; table && index < table.length; index++) {

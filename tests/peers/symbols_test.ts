@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { loadBinary, mapSymbols, proposeRules, toRuleFile } from "../../mod.ts";
 import { llvm, shared } from "../support/peers.ts";
 import { fixture, HOTLENS, hotlens, inRepository, mustRun, run, scratch } from "../support/process.ts";
 import { demanglingAgreement, mangledSymbols } from "../support/symbols.ts";
@@ -37,6 +38,25 @@ Deno.test("LLVM's examples of merge -r are reproduced", async () => {
     const { stdout } = await mustRun([...HOTLENS, "profdata", "merge", `--${kind}`, "--text", input, "-r", renames]);
     assert.equal(stdout, Deno.readTextFileSync(conformance(`examples/${kind}-remap.expected`)));
   }
+});
+
+Deno.test("the rules proposed for two binaries leave llvm-cxxmap no function or vtable unmatched", async () => {
+  using folder = scratch();
+  const build = async (name: string, scope: string) => {
+    const classes = `struct Fee { virtual long of() const { return 1; } virtual ~Fee() {} };
+      struct Flat : Fee { long of() const override { return 3; } };`;
+    const code = `namespace ${scope} { ${classes} } int main() { return (new ${scope}::Flat)->of(); }`;
+    await mustRun(["g++", folder.file(`${name}.cpp`, code), "-o", folder.file(name)]);
+    const symbols = (await mangledSymbols(folder.file(name), "--defined-only")).filter((it) => !/^_ZT[IS]/.test(it));
+    return { binary: await loadBinary(folder.file(name)), list: folder.file(`${name}.symbols`, symbols.join("\n")) };
+  };
+  const before = await build("old", "bank"), after = await build("new", "finance");
+  const rules = proposeRules(before.binary, after.binary), file = folder.file("rules", toRuleFile(rules));
+  const { stdout, stderr } = await mustRun([llvm("llvm-cxxmap"), before.list, after.list, "-r", file, "-Wincomplete"]);
+  assert.equal(stderr, "");
+  assert.match(stdout, /^_ZTVN4bank4FlatE _ZTVN7finance4FlatE$/m);
+  const { renames } = mapSymbols(before.binary, after.binary, rules);
+  for (const [, old, renamed] of stdout.matchAll(/(\S*4bank\S*) (\S+)/g)) assert.equal(renames.get(old), renamed);
 });
 
 /** The entry counts that Clang gives to the functions of a program, in the order of their definitions. */

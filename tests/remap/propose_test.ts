@@ -100,6 +100,24 @@ Deno.test("equal code is evidence where names are not enough, for C functions to
   ]);
 });
 
+Deno.test("equal code renames a class, and not its methods one by one", () => {
+  const before = ["_ZN4bank6Ledger5totalEv", "_ZN4bank6Ledger4openENS_4ItemE"];
+  const after = ["_ZN3fin4Book5totalEv", "_ZN3fin4Book4openENS_4UnitE"];
+  const found = searchRules([...KEPT, ...before], [...KEPT, ...after], { equalCode: [[before[0], after[0]]] });
+  assert.ok(lines(found).includes("name N4bank6LedgerE N3fin4BookE"), lines(found).join("\n"));
+});
+
+Deno.test("two classes with the same methods are not paired by a guess", () => {
+  const methods = (name: string) => ["2ofEv", "3getEv", "3setEi"].map((method) => `_ZN${name}${method}`);
+  const before = ["4Flat", "5Share"].flatMap(methods);
+  assert.deepEqual(propose(before, ["5Fixed", "7Percent"].flatMap(methods)), []);
+  // One that is told by its spelling settles the other.
+  assert.deepEqual(propose(before, ["7Percent", "8FlatRate"].flatMap(methods)).sort(), [
+    "name 4Flat 8FlatRate",
+    "name 5Share 7Percent",
+  ]);
+});
+
 Deno.test("equal code in instances of a template does not make its arguments one type", () => {
   const pair = ["_ZNSt6vectorI3CatE5clearEv", "_ZNSt6vectorI5TruckE5clearEv"] as const;
   assert.deepEqual(lines(searchRules([...KEPT, pair[0]], [...KEPT, pair[1]], { equalCode: [pair] })), []);

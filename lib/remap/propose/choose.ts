@@ -35,25 +35,52 @@ export function chooseRules(
 ): Choice[] {
   // A class that gives way to a new one may leave its users to an old one. It lives on in the new one.
   const hasOldTarget = ({ otherUses }: Candidate) => Number(otherUses[1] > 0);
-  const ranked = candidates.map((candidate) => ({
-    ...candidate,
-    strength: strength(nodes, candidate, candidate.recoveries),
-  }))
-    .filter(({ strength }) => strength > 0)
-    .sort((a, b) => b.strength - a.strength || b.recoveries.length - a.recoveries.length || byReach(a, b));
+  const ranked = rank(nodes, candidates);
+  const rivals = [Map.groupBy(ranked, ({ before }) => before), Map.groupBy(ranked, ({ after }) => after)];
   const withNewTarget = new Set(ranked.filter((candidate) => !hasOldTarget(candidate)).map(({ before }) => before));
   const claimed = new Set<Node>(), renamed = new Set<Node>(), choices = [];
+  const isOpen = ({ before, after }: Recovery) => !claimed.has(before) && !claimed.has(after);
   for (const candidate of ranked) {
     const { before, after } = candidate;
     if (renamed.has(before) || renamed.has(after) || (hasOldTarget(candidate) && withNewTarget.has(before))) continue;
-    const left = candidate.recoveries.filter(({ before, after }) => !claimed.has(before) && !claimed.has(after));
+    const left = candidate.recoveries.filter(isOpen);
     const rule = strength(nodes, candidate, left) > 0 && ruleFor(nodes, candidate);
     if (!rule || isBanned(rule)) continue;
+    const others = [...rivals[0].get(before)!, ...rivals[1].get(after)!];
+    if (others.some((other) => isTossUp(candidate, other) && other.recoveries.every(isOpen))) continue;
     for (const recovery of left) claimed.add(recovery.before).add(recovery.after);
     renamed.add(before).add(after);
     choices.push({ rule, before, after });
   }
   return choices;
+}
+
+interface RankedCandidate extends Candidate {
+  strength: number;
+  /** Its strength without equal code, which speaks alike for a method's name and for that of its class. */
+  strengthOfNames: number;
+}
+
+function rank(nodes: NodeStore, candidates: readonly Candidate[]): RankedCandidate[] {
+  return candidates.flatMap((candidate) => {
+    const whole = strength(nodes, candidate, candidate.recoveries);
+    if (whole === 0) return [];
+    const withoutCode = candidate.recoveries.map((recovery) => ({ ...recovery, hasEqualCode: false }));
+    return [{ ...candidate, strength: whole, strengthOfNames: strength(nodes, candidate, withoutCode) }];
+  }).sort((a, b) =>
+    b.strength - a.strength || b.strengthOfNames - a.strengthOfNames || b.recoveries.length - a.recoveries.length ||
+    byReach(a, b)
+  );
+}
+
+/**
+ * Whether two candidates for one name have just the same evidence, as when two classes with the same methods are both
+ * renamed. A guess could give each the other's profile.
+ */
+function isTossUp(a: RankedCandidate, b: RankedCandidate): boolean {
+  const evidence = ({ strength, recoveries, unmatchedUses, otherUses }: RankedCandidate) =>
+    String([strength, recoveries.length, unmatchedUses, otherUses]);
+  return a !== b && a.strength === b.strength && evidence(a) === evidence(b);
 }
 
 /** The evidence for a candidate from some of its recoveries, or 0 if that is not enough. */
