@@ -3,7 +3,7 @@ import { InstrProfile } from "../profile/instr/instr_profile.ts";
 import { selected } from "../profile/instr/transforms.ts";
 import { Table } from "../table/table.ts";
 import { attachDisplay } from "./display.ts";
-import type { Document, Part } from "./document.ts";
+import { type Document, warningParts } from "./document.ts";
 import { formatCount, plural } from "../table/numbers.ts";
 
 const HOTTEST_SHOWN = 10;
@@ -11,24 +11,24 @@ const HOTTEST_SHOWN = 10;
 function instrProfileDocument(profile: InstrProfile): Document {
   const { total, counts, hotThreshold, coldThreshold } = profile.summary();
   const [sum, hot, cold] = [total, hotThreshold, coldThreshold].map((count) => formatCount(Number(count)));
-  const size = `${plural(profile.functionCount, "function")}, ${plural(counts, "counter")}, ${sum} counts in all`;
+  const file = profile.file ? ` ${profile.file}` : "", functions = plural(profile.functionCount, "function");
   return [
-    { kind: "heading", text: `LLVM instrumentation profile${profile.file ? `: ${profile.file}` : ""}` },
-    { kind: "paragraph", text: `${size}; hot from ${hot}, cold up to ${cold}` },
-    { kind: "paragraph", text: [{ text: properties(profile).join(", "), style: "dim" }] },
-    ...profile.warnings.map((text): Part => ({ kind: "warning", text })),
+    { kind: "heading", text: `LLVM instrumentation profile${file} (${properties(profile).join(", ")})` },
+    { kind: "paragraph", text: `${sum} counts in ${plural(counts, "counter")} of ${functions}.` },
+    { kind: "paragraph", text: `A counter is hot from ${hot}, and cold up to ${cold}.` },
+    ...warningParts(profile.warnings),
     { kind: "table", table: hottest(profile) },
   ];
 }
 
 function properties({ traits, format, version, binaryIds, contents }: InstrProfile): string[] {
   return [
+    format !== undefined && (version === undefined ? format : `${format} version ${version}`),
     traits.level === "ir" ? "IR-level" : traits.level === "frontend" ? "front-end" : "level not stated",
     traits.contextSensitive && "context-sensitive",
     traits.coverage && (traits.functionEntryOnly ? "function coverage" : "block coverage"),
     traits.temporal && plural(contents.traces.length, "temporal trace"),
     binaryIds.length > 0 && plural(binaryIds.length, "binary id"),
-    format !== undefined && (version === undefined ? format : `${format} version ${version}`),
   ].filter((property) => property !== false);
 }
 

@@ -5,7 +5,7 @@ import type { SampleTraits } from "../profile/sample/sample_tree.ts";
 import { demangle } from "../symbols/demangle.ts";
 import { type Column, Table } from "../table/table.ts";
 import { attachDisplay } from "./display.ts";
-import { type Document, type Part, styleOfDelta } from "./document.ts";
+import { type Document, styleOfDelta, warningParts } from "./document.ts";
 import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 
 const SHOWN_ROWS = 10;
@@ -24,8 +24,6 @@ const HOTTEST_COLUMNS: readonly Column[] = [
   { key: "share", format: "share" },
   { key: "head", format: "count" },
 ];
-
-const warningsOf = (warnings: readonly string[]) => warnings.map((text): Part => ({ kind: "warning", text }));
 
 function sampleProfileDocument(profile: SampleProfile): Document {
   const { tree, traits, symbols } = profile, functions = tree.functions(), total = sampleTotal(profile);
@@ -56,7 +54,7 @@ function sampleProfileDocument(profile: SampleProfile): Document {
       kind: "paragraph",
       text: `A line is hot from ${formatCount(hotThreshold)} samples, and cold up to ${formatCount(coldThreshold)}.`,
     },
-    ...warningsOf(profile.warnings),
+    ...warningParts(profile.warnings),
     { kind: "table", table: new Table(hottest, { columns: HOTTEST_COLUMNS, note }) },
   ];
 }
@@ -79,7 +77,7 @@ function profileDiffDocument(diff: ProfileDiff): Document {
       ],
     },
     { kind: "paragraph", text: `Functions: ${statuses.join(", ") || "none"}.` },
-    ...warningsOf(diff.warnings),
+    ...warningParts(diff.warnings),
     { kind: "table", table: functions, limit: SHOWN_ROWS },
   ];
 }

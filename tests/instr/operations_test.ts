@@ -202,7 +202,7 @@ Deno.test("the rows of a diff add up, and counters correspond only under one has
 Deno.test("a profile displays its totals and its hottest functions", () => {
   const functions = Array.from({ length: 12 }, (_, i) => fn(`_Z1${"abcdefghijkl"[i]}v`, [100 * i]));
   const shown = Deno.inspect(profileOf(...functions));
-  assert.match(shown, /12 functions, 12 counters, 6,600 counts in all[^]*l\(\) .* 1,100[^]*k\(\)/);
+  assert.match(shown, /6,600 counts in 12 counters of 12 functions[^]*l\(\) .* 1,100[^]*k\(\)/);
   assert.doesNotMatch(shown, /b\(\)/);
 });
 
