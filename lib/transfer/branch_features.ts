@@ -3,6 +3,7 @@ import { Flow } from "../arch/instructions.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { isIncidental, token, valueToken } from "../match/tokens.ts";
+import { hasCall } from "../run/counts.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { findLoops, type Loops } from "./loops.ts";
 
@@ -44,15 +45,14 @@ export class BranchFeatures {
   }
 
   /** The way out of a block with a `takenEdge` that ends a loop which the other way continues; -1 if there is none. */
-  loopExit(block: number, any: boolean): number {
+  loopExit(block: number): number {
     const { graph } = this.blocks, { depths, isBackEdge } = this.#loops, edge = graph.edgeStarts[block];
     const [jump, fallThrough] = [edge, edge + 1].map((way) => depths[graph.targets[way]]);
     if (jump === fallThrough) return -1;
     const exit = jump < fallThrough ? 0 : 1, stay = edge + 1 - exit, next = graph.targets[stay];
-    return any || isBackEdge[stay] ||
-        (graph.edgeStarts[next + 1] - graph.edgeStarts[next] === 1 && isBackEdge[graph.edgeStarts[next]])
-      ? exit
-      : -1;
+    const isBeforeLatch = graph.edgeStarts[next + 1] - graph.edgeStarts[next] === 1 &&
+      isBackEdge[graph.edgeStarts[next]];
+    return isBackEdge[stay] || isBeforeLatch ? exit : -1;
   }
 
   /** Tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
@@ -66,8 +66,7 @@ export class BranchFeatures {
     const loop = Math.sign(depths[target] - depths[block]) * 2 + Number(isBackEdge[edge]);
     const rejoins = Number(blocks.successors[target].includes(other));
     const joins = Math.min(blocks.predecessors[target].length, 3);
-    let call = 0;
-    for (let i = graph.starts[target]; i <= graph.last(target); i++) if (code.isCall(i)) call = 1;
+    const call = Number(hasCall(graph, target));
     const values = [
       token(way, reach),
       token(way, condition),

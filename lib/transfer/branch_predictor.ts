@@ -3,19 +3,20 @@ import { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { Matching } from "../match/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { branchCounts, BranchFeatures, takenEdge } from "./branch_features.ts";
-import { T } from "./tune.ts";
 
 const WEIGHT_BITS = 20, MASK = (1 << WEIGHT_BITS) - 1;
-const EPOCHS = T("epochs", 3), LEARNING_RATE = T("rate", 0.2);
+/** These and the rest were tuned on the transfer scores of `lua` and `llvm`. */
+const EPOCHS = 3, LEARNING_RATE = 0.2;
 /** The hottest functions teach all that there is to learn. */
-const MAX_EXAMPLES = T("examples", 60_000);
+const MAX_EXAMPLES = 30_000;
 /** How far a like test in related code overrules what was believed so far, for each of a branch's `identities`. */
-const PRECEDENT = [T("p0", 0.4), T("p1", 0.6), T("p2", 0.7)];
+const PRECEDENT = [0.4, 0.6, 0.7];
 /** Most branches go one way nearly always, so the odds are raised to this power. */
-const SHARPNESS = T("sharp", 1.5);
-const LEAST_PROBABILITY = T("leastp", 0.02);
+const SHARPNESS = 1.5;
+const LEAST_PROBABILITY = 0.02;
 
-const LEAST_EXIT = T("exit", 0.15), ANY = !!T("any", 0);
+/** Nested loops multiply, so a loop of which nothing is known is taken to be short. */
+const LEAST_EXIT = 0.2;
 
 interface Example {
   /** The traits of the jump, and of the fall-through. */
@@ -59,7 +60,7 @@ export class BranchPredictor {
       if (made > 0) probability += PRECEDENT[level] * ((isInverted ? made - held : held) / made - probability);
     });
     const sharpened = 1 / (1 + (1 / probability - 1) ** SHARPNESS);
-    const exit = features.loopExit(block, ANY), least = (way: number) => way === exit ? LEAST_EXIT : LEAST_PROBABILITY;
+    const exit = features.loopExit(block), least = (way: number) => way === exit ? LEAST_EXIT : LEAST_PROBABILITY;
     return Math.min(Math.max(sharpened, least(0)), 1 - least(1));
   }
 
@@ -81,7 +82,7 @@ export class BranchPredictor {
   #train(): Float32Array {
     const examples: Example[] = [],
       weights = new Float32Array(MASK + 1),
-      squares = new Float32Array(MASK + 1).fill(T("sq", 1));
+      squares = new Float32Array(MASK + 1).fill(1);
     for (const old of this.#hot) {
       if (examples.length >= MAX_EXAMPLES) break;
       const features = this.featuresOf(old);
@@ -90,7 +91,7 @@ export class BranchPredictor {
         examples.push({
           ways,
           probability: taken / (taken + passed),
-          weight: Math.log10(1 + taken + passed) ** T("wp", 1),
+          weight: Math.log10(1 + taken + passed),
         });
       }
     }

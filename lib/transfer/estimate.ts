@@ -7,13 +7,12 @@ import { counterparts, pairSameFunction } from "../match/blocks/same_function.ts
 import type { Matching } from "../match/matching.ts";
 import type { Costs } from "../run/costs.ts";
 import type { FunctionRun } from "../run/function_run.ts";
-import { gatherBeliefs, imbalances, type Precursor } from "./beliefs.ts";
+import { gatherBeliefs } from "./beliefs.ts";
 import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
+import type { Precursor } from "./evidence.ts";
 import { fitFlow } from "./fit_flow.ts";
-import { type Network, networkOf, outflows } from "./network.ts";
-import { withLeftovers } from "./leftovers.ts";
-import { T } from "./tune.ts";
+import { imbalances, type Network, networkOf } from "./network.ts";
 
 export interface Estimate {
   readonly fn: BinaryFunction;
@@ -52,6 +51,12 @@ export class Estimator {
     return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), precursor, [old]);
   }
 
+  /** Not for a PLT stub, nor for a function that the profiler skipped: nothing is known of what it does. */
+  canInfer(fn: BinaryFunction): boolean {
+    const isSkipped = (old: BinaryFunction) => this.#costs.cost(old) > 0 && this.#costs.of(old).lacksEdges;
+    return !fn.isPlt && !this.#matching.after.partners(fn).some(isSkipped);
+  }
+
   /** For a function that is new, or was inlined in the `relatives`. */
   infer(fn: BinaryFunction, relatives: readonly FunctionRun[]): Estimate {
     const blocks = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
@@ -62,24 +67,11 @@ export class Estimator {
     fn: BinaryFunction,
     blocks: BlockFeatures,
     precursor: Precursor | undefined,
-    relatives: FunctionRun[] | readonly FunctionRun[],
+    relatives: readonly FunctionRun[],
   ): Estimate {
     const { graph } = blocks, network = networkOf(graph), features = new BranchFeatures(blocks);
     const evidence = { fn, features, precursor, relatives, predictor: this.#predictor, matching: this.#matching };
-    const beliefs = gatherBeliefs(network, evidence);
-    let flow = fitFlow(network, beliefs);
-    for (let pass = 0; precursor && pass < T("passes", 0); pass++) {
-      flow = fitFlow(
-        network,
-        withLeftovers(
-          beliefs,
-          precursor,
-          this.#predictor.featuresOf(precursor.old).blocks,
-          blocks,
-          outflows(network, flow),
-        ),
-      );
-    }
+    const flow = fitFlow(network, gatherBeliefs(network, evidence));
     return { fn, graph, network, flow, precursor, isCopy: false, relatives };
   }
 
@@ -119,6 +111,6 @@ function copiedFlow(old: FunctionRun, graph: FlowGraph): number[] | undefined {
     if (twin < 0) return undefined;
     edges[twin] = count;
   }
-  const { entries, exits } = imbalances(old);
+  const { entries, exits } = imbalances(old.counts);
   return edges.concat(exits, entries);
 }

@@ -1,8 +1,7 @@
 /** From beliefs about branches and counts, which may contradict each other, to a flow that is conserved. */
 import { balance } from "./balance.ts";
 import { MarkovChain } from "./markov_chain.ts";
-import { type Network, outflows, shares, zeros } from "./network.ts";
-import { T } from "./tune.ts";
+import { type Network, shares, zeros } from "./network.ts";
 
 /** What is believed of a function's flow. */
 export interface Beliefs {
@@ -14,63 +13,65 @@ export interface Beliefs {
   trust: readonly number[];
 }
 
-const T0 = T("up", 1);
-const ROUNDS = T("rounds", 16);
+/** These were tuned on the transfer scores of `lua` and `llvm`. */
+const ROUNDS = 16;
 /** A count of zero is taken as this, so that one wrong pair cannot close a path. */
-const LEAST_COUNT = T("least", 0.01);
-const PULL = { least: 1e-12, most: T("most", 10) };
-const FOLLOW = T("follow", 0.5);
+const LEAST_COUNT = 0.01;
+/** A trusted count may hold back nearly all flow, as a hot loop's exit must, but draws little along unlikely ways. */
+const PULL = { least: 1e-12, most: 10 };
+/** A node that gets less than its count sends on its count times this power of the share that it got. */
+const RESIGNATION = 0.4;
 
 /** The flow along each arc. */
 export function fitFlow(network: Network, beliefs: Beliefs): number[] {
-  const { counts, priors } = beliefs;
-  const hasEvidence = counts.some((count, node) => count !== undefined && node !== network.outside);
+  const { counts, priors } = beliefs, { outside } = network;
+  const hasEvidence = counts.some((count, node) => count !== undefined && node !== outside);
   const probabilities = hasEvidence ? shares(network, balance(network, fitToCounts(network, beliefs))) : priors;
-  return steadyFlow(network, probabilities, counts[network.outside]!);
+  return steadyFlow(network, probabilities, counts[outside]!);
 }
 
 /**
  * Iterative proportional fitting. Each node with a count sends that much along the priors, through the nodes without
- * one, and adjusts the pull with which it draws flow until about as much arrives.
+ * one, and adjusts the pull with which it draws flow until about as much arrives. The result is not yet conserved.
  */
 function fitToCounts(network: Network, { priors, counts, trust }: Beliefs): number[] {
-  const { sources, targets } = network, arcs = priors.keys().filter((arc) => priors[arc] > 0).toArray();
+  const { outside, sources, targets } = network, arcs = priors.keys().filter((arc) => priors[arc] > 0).toArray();
   const wanted = counts.map((count) => count === undefined ? 0 : Math.max(count, LEAST_COUNT));
-  const chain = new MarkovChain(network, priors, (node) => wanted[node] > 0);
-  const pulls = wanted.map((count): number => count > 0 ? 1 : 0), flow = zeros(priors.length);
-  const sending = [...wanted];
-  const ahead = zeros(wanted.length), behind = zeros(wanted.length), arriving = zeros(wanted.length);
+  const isCounted = (node: number) => wanted[node] > 0, chain = new MarkovChain(network, priors, isCounted);
+  const fromCounted = arcs.filter((arc) => isCounted(sources[arc]));
+  const pulls = wanted.map((count) => Number(count > 0)), leastPulls = trust.map((trust) => PULL.least ** trust ** 2);
+  const sending = [...wanted], arriving = zeros(outside + 1), flow = zeros(priors.length);
+  // The flow on an arc is its prior, times what is behind its source, times the pull that is at or ahead of its target.
+  const ahead = zeros(outside + 1), behind = zeros(outside + 1);
   for (let round = 0; round < ROUNDS; round++) {
     ahead.fill(0), behind.fill(0), arriving.fill(0);
     for (const arc of arcs) ahead[sources[arc]] += priors[arc] * pulls[targets[arc]];
     chain.expect(ahead);
-    for (const arc of arcs) {
-      if (wanted[sources[arc]] > 0 && wanted[targets[arc]] === 0) {
-        ahead[sources[arc]] += priors[arc] * ahead[targets[arc]];
-      }
+    for (const arc of fromCounted) {
+      if (!isCounted(targets[arc])) ahead[sources[arc]] += priors[arc] * ahead[targets[arc]];
     }
-    for (const arc of arcs) {
+    for (const arc of fromCounted) {
       const from = sources[arc];
-      if (wanted[from] > 0 && ahead[from] > 0) behind[targets[arc]] += priors[arc] * sending[from] / ahead[from];
+      behind[from] = sending[from] / ahead[from];
+      if (!isCounted(targets[arc])) behind[targets[arc]] += priors[arc] * behind[from];
     }
     chain.visit(behind);
     for (const arc of arcs) {
-      const from = sources[arc], to = targets[arc];
-      const sent = wanted[from] === 0 ? behind[from] : ahead[from] > 0 ? sending[from] / ahead[from] : 0;
-      arriving[to] += flow[arc] = sent * priors[arc] * (wanted[to] > 0 ? pulls[to] : ahead[to]);
+      const to = targets[arc];
+      arriving[to] += flow[arc] = behind[sources[arc]] * priors[arc] * (pulls[to] || ahead[to]);
     }
-    wanted.forEach((count, node) => {
-      if (count === 0 || arriving[node] === 0) return;
-      const pull = (pulls[node] * count / arriving[node]) ** trust[node];
-      pulls[node] = Math.min(Math.max(pull, PULL.least), PULL.most);
-      sending[node] = count * Math.min(arriving[node] / count, T0) ** (node === network.outside ? 0 : FOLLOW);
-    });
+    for (let node = 0; node <= outside; node++) {
+      if (!isCounted(node) || arriving[node] === 0) continue;
+      const got = arriving[node] / wanted[node];
+      pulls[node] = Math.min(Math.max((pulls[node] / got) ** trust[node], leastPulls[node]), PULL.most);
+      if (node !== outside) sending[node] = got < 1 ? wanted[node] * got ** RESIGNATION : wanted[node];
+    }
   }
   return flow;
 }
 
 /** The flow of so many walks from `outside` and back. */
-export function steadyFlow(network: Network, probabilities: readonly number[], entries: number): number[] {
+function steadyFlow(network: Network, probabilities: readonly number[], entries: number): number[] {
   const { outside, sources, targets } = network, visits = zeros(outside + 1);
   probabilities.forEach((probability, arc) => {
     if (sources[arc] === outside) visits[targets[arc]] += probability * entries;

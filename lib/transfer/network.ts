@@ -1,4 +1,5 @@
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { Counts } from "../run/counts.ts";
 
 /**
  * A function's graph with one more node, `outside`, so that conserved flow is a circulation. Its arcs are the graph's
@@ -43,4 +44,22 @@ export function outflows({ outside, sources }: Network, amounts: readonly number
 export function shares(network: Network, amounts: readonly number[]): number[] {
   const sums = outflows(network, amounts);
   return amounts.map((amount, arc) => amount > 0 ? amount / sums[network.sources[arc]] : 0);
+}
+
+/** A block's edges but those to landing pads, which a BOLT profile has no records for. */
+export function waysOut(graph: FlowGraph, block: number): number[] {
+  const edges: number[] = [];
+  for (let edge = graph.edgeStarts[block]; edge < graph.edgeStarts[block + 1]; edge++) {
+    if (graph.kinds[edge] !== "exception") edges.push(edge);
+  }
+  return edges;
+}
+
+/** What came into each block, and went out of it, along no edge. */
+export function imbalances({ graph, blocks, edges }: Counts): { entries: number[]; exits: number[] } {
+  const entries = [...blocks], exits = [...blocks];
+  edges.forEach((count, edge) => {
+    if (graph.kinds[edge] !== "exception") entries[graph.targets[edge]] -= count, exits[graph.sources[edge]] -= count;
+  });
+  return { entries: entries.map((count) => Math.max(count, 0)), exits: exits.map((count) => Math.max(count, 0)) };
 }

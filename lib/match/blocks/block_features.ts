@@ -19,6 +19,7 @@ const ANCHOR_WEIGHT = 4;
 /** What pairing knows of a function's blocks. No hash depends on the layout, or on which way a branch is written. */
 export class BlockFeatures {
   readonly graph: FlowGraph;
+  readonly codeHash: number;
   /** The instructions, with their registers and callees. */
   readonly exact: number[] = [];
   /** The operations with their constants and field offsets, in any order and with any registers. */
@@ -38,6 +39,7 @@ export class BlockFeatures {
 
   constructor({ function: fn, graph }: Graphed, side: SideName, matched: Matching) {
     this.graph = graph;
+    this.codeHash = fn.codeHash;
     const { code } = graph, tokens = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
     for (let block = 0, end = 0; block < graph.blockCount; block++) {
       const anchors: number[] = [], start = end;

@@ -29,4 +29,16 @@ export class BlockPairs {
   add(before: number, after: number, matchedBy: BlockEvidence): BlockPair {
     return this.ofBefore[before] = this.ofAfter[after] = { before: [before], after: [after], matchedBy };
   }
+
+  /** The same pairs, with the sides swapped. */
+  mirrored(): BlockPairs {
+    const mirror = new BlockPairs(this.after, this.before);
+    this.ofAfter.forEach((pair, block) => {
+      if (pair?.after[0] !== block) return;
+      const swapped = { before: pair.after, after: pair.before, matchedBy: pair.matchedBy };
+      for (const block of swapped.before) mirror.ofBefore[block] = swapped;
+      for (const block of swapped.after) mirror.ofAfter[block] = swapped;
+    });
+    return mirror;
+  }
 }

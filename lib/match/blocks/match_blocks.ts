@@ -16,15 +16,19 @@ export function matchBlocks(before: Graphed, after: Graphed, matched: Matching):
 }
 
 export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures): BlockPairs {
-  const pairer = new Pairer(before, after);
+  // Ties are broken by the first side's order, and swapping the builds must not change the pairs.
+  const isSwapped = before.codeHash > after.codeHash,
+    pairer = isSwapped ? new Pairer(after, before) : new Pairer(before, after);
   pairer.run();
-  return pairer.pairs;
+  return isSwapped ? pairer.pairs.mirrored() : pairer.pairs;
 }
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
-const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.45, enclosed: 0.15, anchor: 0.35 };
+const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.55, enclosed: 0.15, anchor: 0.45 };
 /** Shorter blocks are equal by chance too often to be paired on a hash alone. */
 const MIN_SEED_WEIGHT = 3;
+/** Shorter blocks without an anchor stay paired only beside another pair. */
+const MIN_LONE_WEIGHT = 6;
 /** With more combinations of neighbours than this, as around a dispatch loop, being a neighbour says nothing. */
 const MAX_COMBINATIONS = 64;
 
@@ -33,7 +37,7 @@ class Pairer {
   readonly after: BlockFeatures;
   readonly pairs: BlockPairs;
   /** The old blocks that have a partner, in the order of pairing. */
-  readonly #paired: number[] = [];
+  #paired: number[] = [];
 
   constructor(before: BlockFeatures, after: BlockFeatures) {
     this.before = before;
@@ -53,9 +57,9 @@ class Pairer {
     this.#seed(hashed("loose", MIN_SEED_WEIGHT + 1), 0, "loose");
     this.#spread(ALIKE.close);
     this.#pair(0, 0, "neighbour");
+    this.#dropIsolated();
     this.#spread(ALIKE.neighbour);
     this.#spread(ALIKE.close, true);
-    this.#seed(hashed("valued", 2), 0, "loose");
     this.#spread(ALIKE.neighbour);
     this.#pairEnclosed();
     joinChains(this.pairs, this.before, this.after);
@@ -161,6 +165,23 @@ class Pairer {
       ) support += 0.04;
     }
     return support;
+  }
+
+  /** A short block that none of its neighbours bears out was equal by chance. */
+  #dropIsolated(): void {
+    const { before, after, pairs } = this;
+    const isBorneOut = (a: number, b: number) =>
+      (["successors", "predecessors"] as const).some((way) =>
+        before[way][a].some((near) => after[way][b].includes(pairs.ofBefore[near]?.after[0] ?? -1))
+      );
+    this.#paired = this.#paired.filter((a) => {
+      const [b] = pairs.ofBefore[a]!.after;
+      if (a === 0 || before.anchors[a].length > 0 || before.weights[a] >= MIN_LONE_WEIGHT || isBorneOut(a, b)) {
+        return true;
+      }
+      pairs.ofBefore[a] = pairs.ofAfter[b] = undefined;
+      return false;
+    });
   }
 
   /** Blocks that were rewritten, but have a paired block on either side. */

@@ -1,0 +1,36 @@
+import { Flow } from "../arch/instructions.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { Evidence } from "./evidence.ts";
+import { waysOut } from "./network.ts";
+
+/** Factors for the odds of a way to a call that never returns, to a function that never ran, and to a new one. */
+const UNLIKELY = { deadEnd: 0.001, coldCallee: 0.01, newCallee: 0.3 };
+
+/** For each block, 1, or less if it or all that follows it is unlikely to run. */
+export function appealOfBlocks({ fn, features: { blocks: { graph } }, matching }: Evidence): number[] {
+  const { code } = graph,
+    appealOfCall = (callee: BinaryFunction | undefined) => {
+      if (!callee || callee.isPlt) return 1;
+      const partners = matching.after.partners(callee);
+      if (partners.length === 0) return UNLIKELY.newCallee;
+      return partners.every((old) => matching.before.cost(old) === 0) ? UNLIKELY.coldCallee : 1;
+    };
+  const appeal = Array.from({ length: graph.blockCount }, (_, block) => {
+    const last = code.flow(graph.last(block));
+    if (last === Flow.Trap || (last < Flow.Branch && waysOut(graph, block).length === 0)) return UNLIKELY.deadEnd;
+    let least = 1;
+    for (let i = graph.starts[block]; i <= graph.last(block); i++) {
+      if (code.isCall(i) || code.flow(i) === Flow.Jump) least = Math.min(least, appealOfCall(fn.calleeAt(i)));
+    }
+    return least;
+  });
+  const pending = appeal.keys().filter((block) => appeal[block] < 1).toArray();
+  for (let block; (block = pending.pop()) !== undefined;) {
+    for (const edge of graph.incoming(block)) {
+      const source = graph.sources[edge];
+      const best = waysOut(graph, source).reduce((most, way) => Math.max(most, appeal[graph.targets[way]]), 0);
+      if (best > 0 && best < appeal[source]) appeal[source] = best, pending.push(source);
+    }
+  }
+  return appeal;
+}

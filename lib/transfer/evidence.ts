@@ -1,0 +1,23 @@
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { BlockPairs } from "../match/blocks/block_pairs.ts";
+import type { Matching } from "../match/matching.ts";
+import type { FunctionRun } from "../run/function_run.ts";
+import type { BranchFeatures } from "./branch_features.ts";
+import type { BranchPredictor } from "./branch_predictor.ts";
+
+/** A function that ran in the old build, and which of its blocks are which of the new one's. */
+export interface Precursor {
+  old: FunctionRun;
+  pairs: BlockPairs;
+}
+
+/** A new function, with all that there is to go by. */
+export interface Evidence {
+  fn: BinaryFunction;
+  features: BranchFeatures;
+  precursor: Precursor | undefined;
+  /** The old functions that its code may come from, the likeliest first. */
+  relatives: readonly FunctionRun[];
+  predictor: BranchPredictor;
+  matching: Matching;
+}
