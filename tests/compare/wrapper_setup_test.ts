@@ -40,6 +40,11 @@ Deno.test("outputs are found in each spelling, and flags that only start alike a
   );
 });
 
+Deno.test("an output flag that lacks its value does not take an added flag for one", () => {
+  assert.equal(plan("llvm-bolt", "in -o", {}), "bolt: in -bolt-info=0 -o");
+  assert.equal(plan("llvm-bolt", "in -o -w", {}), "bolt: in -o [-w] -bolt-info=0");
+});
+
 Deno.test("a response file's arguments count like any others", () => {
   using folder = scratch();
   const file = folder.file("args", `in\r\n-o "my app" -w=a\\ b @missing`);

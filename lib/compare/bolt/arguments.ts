@@ -26,6 +26,10 @@ export function planBoltCall(name: string, given: readonly string[], settings: P
   const all = expandResponseFiles(given), subcommand = all[0] === "heatmap";
   const end = all.includes("--") ? all.indexOf("--") : all.length;
   const { args, flags } = scanFlags(all.slice(subcommand ? 1 : 0, end));
+  // An output flag without its value stays last, where BOLT refuses it; otherwise it would take an added flag as a name.
+  const last = args.at(-1),
+    lacksValue = typeof last === "string" && OUTPUT_FLAGS.includes(/^--?(.*)/.exec(last)?.[1] ?? "");
+  const rest = [...lacksValue ? args.splice(-1) : [], ...all.slice(end)];
   const isOn = (flag: string) => flags.has(flag) && !/^(0|false)$/i.test(flags.get(flag) ?? "");
   const add = (flag: string, ...spelling: string[]) => flags.has(flag) || args.push(...spelling);
 
@@ -48,7 +52,7 @@ export function planBoltCall(name: string, given: readonly string[], settings: P
   const output = flags.get("o") ?? (mode === "boltdiff" ? "/dev/null" : undefined);
   const writesBoltInfo = mode === "bolt" &&
     (flags.has("bolt-info") ? isOn("bolt-info") : settings.no_minimize === true);
-  return { mode, args: [...args, ...all.slice(end)], output, writesBoltInfo };
+  return { mode, args: [...args, ...rest], output, writesBoltInfo };
 }
 
 /** Marks the outputs, in each spelling that LLVM takes: one dash or two, and the value attached by `=` or next. */

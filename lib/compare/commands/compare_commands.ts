@@ -86,7 +86,7 @@ export async function compareCommands(
   const folder = makeFolder();
   let keep = options.keepFolder ?? false;
   try {
-    const sides = [new Workspace(join(folder, "before"), before), new Workspace(join(folder, "after"), after)] as const;
+    const sides = [new Workspace(join(folder, "base"), before), new Workspace(join(folder, "cmp"), after)] as const;
     const runs = await runBoth(sides, options);
     options.signal?.throwIfAborted();
     options.onFinish?.(...runs);
