@@ -1,5 +1,6 @@
 import { COMPLETE, completeNames, type FunctionQuery, lookupError, searchFunctions } from "../binary/find_function.ts";
 import { HotlensError } from "../io/error.ts";
+import { checkOptions } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/default_matchers.ts";
 import { FOLD_IDENTICAL } from "../match/fold_identical.ts";
@@ -57,6 +58,14 @@ export interface DiffSummary extends Partial<Uncertainty> {
   remainder: number;
 }
 
+const OPTION_NAMES: (keyof DiffOptions)[] = [
+  "matchers",
+  "normalize",
+  "foldIdentical",
+  "weight",
+  "sampled",
+  "onProgress",
+];
 /** `Comparison.largest` keeps its list in order as it goes, which pays only for a short one. */
 const MAX_SELECTED = 1000;
 
@@ -287,6 +296,7 @@ export class Diff {
  * ```
  */
 export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
+  checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
   const remeasured = (run: Run) => {
     if (!(run instanceof Run)) {
       throw new HotlensError("diff takes two runs, each from `await loadRun(binary, profile)`");

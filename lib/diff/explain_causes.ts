@@ -91,7 +91,7 @@ export class Causes {
 
   #ofMatched(rest: Rest): Lead[] {
     const comparison = this.#comparison, { group, delta, inlining } = rest, fn = this.#functionOf(group);
-    if ([...fn.before, ...fn.after].some((run) => run.lacksEdges)) {
+    if ([...fn.runs.before, ...fn.runs.after].some((run) => run.lacksEdges)) {
       return [lead(delta, () => this.#writer.about("cost", group, delta, { caveat: NOT_COUNTED }))];
     }
     const calls = callsOf(comparison, group);

@@ -1,5 +1,5 @@
+import { plainName } from "../binary/find_function.ts";
 import { SIDES } from "../match/matching.ts";
-import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { callsOf } from "./explain_calls.ts";
@@ -75,7 +75,7 @@ export class FindingWriter {
   #remember(name: string, symbol: string): string {
     this.#shortNames.getOrInsertComputed(name, () => {
       const [bare, ...version] = symbol.split("@");
-      return [demangle(withoutCloneSuffix(bare), { parameters: false, templateArguments: false }), ...version].join(
+      return [plainName(withoutCloneSuffix(bare)), ...version].join(
         "@",
       );
     });

@@ -31,10 +31,12 @@ import {
  * ```
  */
 export class FunctionDiff {
-  /** The old build's functions, dearest first: one, or a family's members, or none if it was added. */
-  readonly before: readonly FunctionRun[];
-  /** The new build's functions, likewise. */
-  readonly after: readonly FunctionRun[];
+  /** Its cost in the old build. */
+  readonly before: number;
+  /** Its cost in the new build. */
+  readonly after: number;
+  /** Each build's functions, dearest first: one, or a family's members, or none if it is not there. */
+  readonly runs: { readonly before: readonly FunctionRun[]; readonly after: readonly FunctionRun[] };
   /** @internal */
   readonly comparison: Comparison;
   /** @internal */
@@ -45,8 +47,9 @@ export class FunctionDiff {
   /** @internal */
   constructor(comparison: Comparison, group: FunctionGroup) {
     const runs = (side: SideName) => group[side].map((fn) => comparison[side].of(fn)).sort((a, b) => b.cost - a.cost);
-    this.before = runs("before");
-    this.after = runs("after");
+    this.before = comparison.cost("before", group);
+    this.after = comparison.cost("after", group);
+    this.runs = { before: runs("before"), after: runs("after") };
     this.comparison = comparison;
     this.group = group;
   }
@@ -58,20 +61,21 @@ export class FunctionDiff {
 
   /** What happened to its code. */
   get status(): Status {
-    if (this.before.length === 0 || this.after.length === 0) return this.before.length === 0 ? "added" : "removed";
+    const { before, after } = this.runs;
+    if (before.length === 0 || after.length === 0) return before.length === 0 ? "added" : "removed";
     return this.#status ??= this.#isSame() ? "same" : "changed";
   }
 
   /** The change in its cost. */
   get delta(): number {
-    return sum(this.after, (fn) => fn.cost) - sum(this.before, (fn) => fn.cost);
+    return this.after - this.before;
   }
 
   /** Its row in `Diff.functions()`. */
   toJSON(): FunctionDiffRow {
-    const { before, after, group, comparison: { scale, isSamples } } = this,
+    const { runs: { before, after }, group, comparison: { scale, isSamples } } = this,
       isMatched = before.length > 0 && after.length > 0;
-    const figures = diffRow(scale, this.name, this.status, sum(before, (fn) => fn.cost), sum(after, (fn) => fn.cost));
+    const figures = diffRow(scale, this.name, this.status, this.before, this.after);
     const row: FunctionDiffRow = Object.assign(figures, {
       symbol: this.head("after")?.symbol ?? null,
       beforeSymbol: this.head("before")?.symbol ?? null,
@@ -177,7 +181,7 @@ export class FunctionDiff {
 
   /** @internal The member that a side goes by. */
   head(side: SideName): FunctionRun | undefined {
-    const members = this[side];
+    const members = this.runs[side];
     return members.length <= 1
       ? members[0]
       : members.toSorted((a, b) => a.symbol.length - b.symbol.length || (a.symbol < b.symbol ? -1 : 1))[0];

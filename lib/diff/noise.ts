@@ -142,7 +142,8 @@ export class Noise {
       low = Math.max(low, Math.min(delta, least));
       high = Math.min(high, Math.max(delta, most));
     }
-    return uncertainty(low, high);
+    // Nothing can fall by more than it cost.
+    return uncertainty(Math.max(low, Math.min(delta, -mean(costs.before))), high);
   }
 
   #series(costIn: CostIn): Series {

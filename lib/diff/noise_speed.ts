@@ -20,14 +20,14 @@ export interface Slowness {
 
 /** A yardstick that lies this many standard deviations from the median has really changed, and is left out. */
 const MAX_DEVIATION = 2.5;
-/** Fewer samples than this on a side say nothing of speed. */
+/** So few samples on a side say nothing of speed. Branches in other objects have no cost at all. */
 const MIN_SAMPLES = 10;
 
 /** Nothing, if no unchanged code has enough samples. */
 export function estimateSlowness(yardsticks: readonly Yardstick[], variation: Variation): Slowness | undefined {
   const readings = yardsticks
     .filter(({ costs, grain }) =>
-      [costs.before, costs.after].every((side) => mean(side) * side.length >= MIN_SAMPLES * grain)
+      [costs.before, costs.after].every((side) => mean(side) * side.length > MIN_SAMPLES * grain)
     ).map(({ costs, grain }) => {
       const before = mean(costs.before), after = mean(costs.after);
       const { variance } = spreadOf(costs, samplingVariance(costs, grain), variation);

@@ -112,7 +112,7 @@ Deno.test("a function of a diff is found by its old name or its new one", async 
   for (const row of result.before.functions()) {
     const counts = result.before.function(row);
     assert.equal(counts.function.address, row.address);
-    assert(result.function(counts).before.includes(counts));
+    assert(result.function(counts).runs.before.includes(counts));
   }
   assert.throws(() => result.function("helper"), refusal(/left\.c|right\.c/));
   assert.throws(() => result.function("mvoed"), refusal(/nearest[^]*moved/));

@@ -141,6 +141,10 @@ Deno.test("the pairing accounts for all cost at each level", () => {
   assert.doesNotMatch(Deno.inspect(demoDiff), /Pairing of blocks/);
 });
 
+Deno.test("a mistyped option of diff is refused", () => {
+  assert.throws(() => diff(demoDiff.before, demoDiff.after, { normalise: true } as object), /did you mean normalize/);
+});
+
 Deno.test("the short cut to the top functions gives the rows of the whole table", () => {
   for (const normalize of [false, true]) {
     const result = diff(demoDiff.before, demoDiff.after, { normalize });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { studentQuantile } from "../../lib/diff/noise_margin.ts";
+import { estimateSlowness } from "../../lib/diff/noise_speed.ts";
 import { type Diff, diff, type DiffRow, HotlensError, loadBinary, loadRun } from "../../mod.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 
@@ -54,6 +55,13 @@ Deno.test("quantiles agree with the printed tables of Student's t", () => {
   for (const [tail, freedom, expected] of table) {
     assert.ok(Math.abs(studentQuantile(tail, freedom) / expected - 1) < 0.01);
   }
+});
+
+Deno.test("what has no cost, as branches in another object, says nothing of speed", () => {
+  const empty = { costs: { before: [0], after: [0] }, grain: 0 }, variation = { perRun: 0.05, perSide: 0 };
+  assert.equal(estimateSlowness([empty], variation), undefined);
+  const slower = { costs: { before: [1000], after: [1250] }, grain: 1 };
+  assert.ok(Math.abs(estimateSlowness([empty, slower], variation)!.factors.after[0] - 1.25) < 1e-9);
 });
 
 Deno.test("an unchanged program raises few alarms, with any number of repeats", async () => {

@@ -115,7 +115,7 @@ class Report {
       yield* this.#scoreLines(row, 2, fn && REMARKS[fn.status]);
       if (!this.#options.printGraphs || !fn || fn.status === "same") continue;
       for (const side of SIDES) {
-        for (const member of fn[side]) {
+        for (const member of fn.runs[side]) {
           yield ` *** CFG for function in binary ${NUMBER[side]}:`;
           yield* functionListing(member);
         }
@@ -158,7 +158,7 @@ class Report {
   #name({ subject }: ScoredFunction, side: SideName): string {
     if (typeof subject === "string") return escapeTerminal(subject);
     const fn = this.#diff.functionOf(subject), oldSymbol = side === "before" && fn.toJSON().beforeSymbol;
-    return escapeTerminal((fn.before.find(({ symbol }) => symbol === oldSymbol) ?? fn).name);
+    return escapeTerminal((fn.runs.before.find(({ symbol }) => symbol === oldSymbol) ?? fn).name);
   }
 
   #heading(title: string, rule: string): string[] {

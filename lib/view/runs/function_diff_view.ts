@@ -21,7 +21,7 @@ const STATUS_SENTENCES = {
 };
 
 export function functionDiffDocument(fn: FunctionDiff, options: ViewOptions): Document {
-  const row = fn.toJSON(), [old] = fn.before;
+  const row = fn.toJSON(), [old] = fn.runs.before;
   const calls = [row.beforeCalls ?? 0, row.afterCalls ?? 0].map(formatCount);
   const facts = [
     STATUS_SENTENCES[row.status],
@@ -34,7 +34,7 @@ export function functionDiffDocument(fn: FunctionDiff, options: ViewOptions): Do
       kind: "paragraph",
       text: [...changeLine(row.before, row.after, fn.comparison.scale.unit), `. ${facts.filter(Boolean).join(" ")}`],
     },
-    ...caveatParts([...fn.before, ...fn.after]),
+    ...caveatParts([...fn.runs.before, ...fn.runs.after]),
     ...(fn.members.length > 1
       ? familyParts(fn.members, options)
       : [figureOf(diffChart(fn.members[0], options), options)]),
