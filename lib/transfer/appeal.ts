@@ -4,7 +4,7 @@ import type { Evidence } from "./evidence.ts";
 import { waysOut } from "./network.ts";
 
 /** Factors for the odds of a way to a call that never returns, to a function that never ran, and to a new one. */
-const UNLIKELY = { deadEnd: 0.001, coldCallee: 0.01, newCallee: 0.3 };
+const UNLIKELY = { deadEnd: 1e-6, coldCallee: 0.01, newCallee: 0.3 };
 
 /** For each block, 1, or less if it or all that follows it is unlikely to run. */
 export function appealOfBlocks({ fn, features: { blocks: { graph } }, matching }: Evidence): number[] {

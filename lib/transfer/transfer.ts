@@ -1,6 +1,7 @@
 import { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { HotlensError } from "../io/error.ts";
+import { checkOptions } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/default_matchers.ts";
 import { type Matcher, matchFunctions, type Matching } from "../match/matching.ts";
@@ -150,6 +151,7 @@ export function transferProfile(run: Run, binary: Binary, options: TransferOptio
   if (!(run instanceof Run && binary instanceof Binary)) {
     throw new HotlensError("transferProfile takes a run and a binary, as from await loadRun() and await loadBinary()");
   }
+  checkOptions(options, ["matchers", "onProgress"]);
   const { file, architecture } = binary;
   if (architecture !== run.binary.architecture) {
     const expected = `expected code for ${run.binary.architecture}, as in ${run.binary.file}`;

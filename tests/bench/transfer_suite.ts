@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { corpus, shared } from "../support/peers.ts";
+import { HOTLENS, inRepository, mustRun, scratch } from "../support/process.ts";
+import { boltVerdict, scoreTransfer, type TransferScore } from "../support/transfer_score.ts";
+import { describe, measure } from "./measure.ts";
+
+export async function bench() {
+  const lua = await corpus("lua"), holdout = `${dirname(lua)}/holdout`;
+  if (!existsSync(`${holdout}/.done`)) {
+    await mustRun(["bash", inRepository("tests/bench/build_sqlite_releases.sh"), holdout, shared("corpus/drivers")]);
+  }
+  console.log("Scores are edge overlap / branch agreement, against a fresh profile of the new binary.");
+  await report("lua", `${lua}/a`, `${lua}/b`);
+  await report("lua, to the same binary", `${lua}/b`, `${lua}/b`);
+  await report("SQLite 3.39 to 3.49, which nothing was tuned on", `${holdout}/a`, `${holdout}/b`);
+  const llvm = await corpus("llvm");
+  await report("llvm", `${llvm}/a`, `${llvm}/b`);
+}
+
+async function report(title: string, old: string, current: string) {
+  using folder = scratch();
+  const guess = folder.file("guess.fdata"),
+    command = ["transfer", old, current, "--profile", `${old}.fdata`, "-o", guess];
+  const time = await measure([...HOTLENS, ...command], { repeats: 1 });
+  const format = ({ edgeOverlap, branchAgreement }: TransferScore) =>
+    `${edgeOverlap.toFixed(3)} / ${branchAgreement.toFixed(3)}`;
+  const { profiled, stale } = await boltVerdict(current, guess, ["--strict"]);
+  console.log(`${title}\n  hotlens    ${format(await scoreTransfer(current, guess))}, in ${describe(time)}`);
+  console.log(`             llvm-bolt finds ${stale} of ${profiled} functions stale`);
+  console.log(`  llvm-bolt  ${format(await scoreTransfer(current, "--bolt", old, `${old}.fdata`))}`);
+}

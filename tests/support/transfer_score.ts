@@ -1,0 +1,29 @@
+import { llvm, shared } from "./peers.ts";
+import { mustRun } from "./process.ts";
+
+export interface TransferScore {
+  edgeOverlap: number;
+  branchAgreement: number;
+}
+
+/** Scores against the fresh profile beside the binary. `candidate` is an fdata file, or `--bolt OLD OLD.fdata`. */
+export async function scoreTransfer(binary: string, ...candidate: string[]): Promise<TransferScore> {
+  const { stdout } = await mustRun([
+    "python3",
+    shared("tools/score_transfer.py"),
+    binary,
+    `${binary}.fdata`,
+    ...candidate,
+  ]);
+  return JSON.parse(stdout);
+}
+
+/** How many functions llvm-bolt finds a profile for, and for how many of those it does not fit. */
+export async function boltVerdict(binary: string, profile: string, flags: string[] = []) {
+  const { stdout, stderr } = await mustRun([llvm("llvm-bolt"), binary, "--data", profile, "-o", "/dev/null", ...flags]);
+  const count = (pattern: RegExp) => Number(pattern.exec(stdout + stderr)?.[1] ?? 0);
+  return {
+    profiled: count(/(\d+) out of \d+ functions in the binary .* have non-empty execution profile/),
+    stale: count(/(\d+) \(.*\) functions? ha(?:s|ve) invalid \(possibly stale\) profile/),
+  };
+}

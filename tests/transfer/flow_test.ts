@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { fitFlow } from "../../lib/transfer/fit_flow.ts";
+import { type Network, shares } from "../../lib/transfer/network.ts";
+import { roundFlow } from "../../lib/transfer/round_flow.ts";
+import { fc } from "../support/fast_check.ts";
+
+type Arc = [from: number, to: number, weight: number];
+
+function fit(outside: number, arcs: readonly Arc[], counts: readonly (number | undefined)[], trust = 0.9) {
+  const network = { outside, sources: arcs.map(([from]) => from), targets: arcs.map(([, to]) => to) };
+  const priors = shares(network, arcs.map(([, , weight]) => weight));
+  return {
+    network,
+    flow: fitFlow(network, { priors, counts, trust: counts.map((_, node) => node === outside ? 1 : trust) }),
+  };
+}
+
+function surpluses({ outside, sources, targets }: Network, flow: readonly number[]) {
+  const sums = new Array(outside + 1).fill(0);
+  flow.forEach((amount, arc) => (sums[targets[arc]] += amount, sums[sources[arc]] -= amount));
+  return sums;
+}
+
+Deno.test("a loop that is left once in 10^12 turns is solved exactly", () => {
+  const { flow } = fit(2, [[2, 0, 1], [0, 1, 1], [1, 0, 1e12 - 1], [1, 2, 1]], [undefined, undefined, 1]);
+  assert.ok(Math.abs(flow[1] / 1e12 - 1) < 1e-12, `${flow}`);
+});
+
+Deno.test("a count after a branch overrules the branch's prior", () => {
+  const diamond: Arc[] = [[4, 0, 1], [0, 1, 1], [0, 2, 1], [1, 3, 1], [2, 3, 1], [3, 4, 1]];
+  const { flow } = fit(4, diamond, [1000, 800, undefined, 1000, 1000], 1);
+  assert.ok(Math.abs(flow[1] - 800) < 20, `${flow}`);
+});
+
+Deno.test("a loop keeps its count when a wrong pair says that its only exit never ran", () => {
+  const { flow } = fit(3, [[3, 0, 1], [0, 1, 1], [1, 0, 1], [1, 2, 1], [2, 3, 1]], [1e6, undefined, 0, 10]);
+  assert.ok(flow[1] > 0.5e6 && flow[1] < 2e6, `${flow}`);
+});
+
+Deno.test("any beliefs give whole counts that are conserved and within 1 of the exact ones", () => {
+  const node = fc.nat(11), weight = fc.double({ min: 1e-6, max: 1, noNaN: true });
+  const counts = fc.array(fc.option(fc.nat(1e9), { nil: undefined }), { minLength: 12, maxLength: 12 });
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(node, node, weight)),
+      counts,
+      fc.integer({ min: 1, max: 1e4 }),
+      (arcs, counts, entries) => {
+        const spine = Array.from({ length: 13 }, (_, node): Arc => [node, (node + 1) % 13, 0.5]);
+        const { network, flow } = fit(12, [...spine, ...arcs], [...counts, entries]), whole = roundFlow(network, flow);
+        assert.equal(whole[12], entries);
+        assert.ok(whole.every((count, arc) => Number.isInteger(count) && Math.abs(count - flow[arc]) < 1.01));
+        assert.deepEqual(surpluses(network, whole), new Array(13).fill(0));
+      },
+    ),
+  );
+});

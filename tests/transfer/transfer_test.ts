@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { BranchProfile, byName, HotlensError, loadBinary, loadRun, type Matcher, transferProfile } from "../../mod.ts";
+import { demo, fixture, hotlens, scratch } from "../support/process.ts";
+import { countsAt, marked, newBinary, oldRun } from "./pair.ts";
+
+const transfer = transferProfile(oldRun, newBinary), guess = await loadRun(newBinary, transfer.profile);
+const rowOf = (symbol: string) => transfer.functions().toArray().find((row) => row.symbol === symbol)!;
+
+function assertNear(found: readonly number[], expected: readonly number[], tolerance = 0.01) {
+  const isNear = expected.every((count, i) => Math.abs(found[i] - count) <= Math.max(1, count * tolerance));
+  assert.ok(isNear, `expected about ${expected}, found ${found}`);
+}
+
+const BY_HAND: [change: string, name: string, marks: number[], counts: number[]][] = [
+  ["an inverted branch", "inverted", [0x101, 0x102], [250, 750]],
+  ["a new order", "reordered", [0x201, 0x202, 0x203, 0x204], [600, 1000, 100, 300]],
+  ["a split", "split", [0x301, 0x302, 0x303], [500, 500, 500]],
+  ["a merge", "merged", [0x401, 0x403], [500, 500]],
+  ["a switch laid out backwards", "cases", [1, 2, 3], [625, 250, 125]],
+  ["a move to a .cold fragment", "outlined", [0x601, 0x602, 0x603], [990, 1000, 10]],
+  ["new branches inside a loop", "guarded", [0x701, 0x702, 0x703, 0x704], [1000, 50_000, 50_000, 1000]],
+  ["new padding", "padded", [0xc01], [3000]],
+  ["a conditional tail call", "conditional_tail", [0xd01, 0xd02], [1000, 950]],
+  ["a new jump after a branch", "joined", [0xe02, 0xe03], [400, 600]],
+  ["no change", "unchanged", [0xb01], [125]],
+];
+for (const [change, name, marks, counts] of BY_HAND) {
+  Deno.test(`counts are carried across ${change}`, () => assertNear(countsAt(guess.function(name), ...marks), counts));
+}
+
+Deno.test("a new branch goes both ways, and a new way to abort is hardly taken", () => {
+  const [count] = countsAt(guess.function("guarded"), 0x705), last = guess.function("guarded").blocks().at(-1)!;
+  assert.ok(count > 0 && count < 50_000, `${count}`);
+  assert.ok(last.count <= 10, `${last.count}`);
+});
+
+Deno.test("a function that is no longer inlined gets its calls, and its branch goes as it did", () => {
+  assert.equal(rowOf("helper").method, "inferred");
+  assert.equal(guess.function("helper").calls, 1000);
+  assertNear(countsAt(guess.function("helper"), 0x802), [743], 0.25);
+});
+
+Deno.test("a function that one of two callers now inlines runs half as often", () => {
+  assert.equal(oldRun.function("leaf").calls, 2000);
+  assert.equal(guess.function("leaf").calls, 1000);
+  assertNear(countsAt(guess.function("leaf"), 0x902), [487]);
+});
+
+Deno.test("calls through a pointer and conditional tail calls keep their targets", () => {
+  const callsOf = (name: string) => guess.function(name).callSites().toArray().map(({ name, count }) => [name, count]);
+  assert.deepEqual(callsOf("indirect"), [["first", 800], ["second", 200]]);
+  assert.deepEqual(callsOf("conditional_tail"), [["second", 50]]);
+});
+
+Deno.test("a .cold fragment's records have its own name, and none leads into a joined jump", () => {
+  const records = transfer.profile.branches().toArray();
+  assert.equal(records.find(({ from, to }) => from === "outlined" && to === "outlined.cold/1")?.count, 10);
+  assert.equal(records.filter(({ from, to }) => from === "joined" && to === "joined").length, 2);
+});
+
+Deno.test("flow is conserved in every block, and a function runs as often as it is called", async () => {
+  const binary = await loadBinary(demo("v2")), old = await loadRun(demo("v1"), demo("v1.fdata"));
+  for (const run of [guess, await loadRun(binary, transferProfile(old, binary).profile)]) {
+    for (const fn of run.costs.hot.filter((fn) => !fn.function.isPlt && fn.symbol !== "_start")) {
+      const edges = fn.edges().toArray(),
+        sum = (end: "from" | "to", block: number) =>
+          edges.reduce((sum, edge) => edge[end] === block ? sum + edge.count : sum, 0);
+      for (const { block, count } of fn.blocks()) {
+        const isPad = edges.some(({ to, kind }) => to === block && kind === "exception");
+        if (!isPad) assert.equal(sum("to", block!) + (block === 0 ? fn.calls! : 0), count, `into ${fn.name} b${block}`);
+        const leaves = fn.symbol === "conditional_tail" ||
+          !edges.some(({ from, kind }) => from === block && kind !== "exception");
+        if (!leaves) assert.equal(sum("from", block!), count, `out of ${fn.name} b${block}`);
+      }
+    }
+  }
+});
+
+Deno.test("a transfer to the same binary changes no count", async () => {
+  const old = await loadRun(demo("v1"), demo("v1.fdata")), same = transferProfile(old, old.binary);
+  assert.deepEqual((await loadRun(old.binary, same.profile)).edges().toArray(), old.edges().toArray());
+  assert.deepEqual([same.inferred, same.dropped], [0, 0]);
+});
+
+Deno.test("what was carried and dropped adds up to the run, row by row too", () => {
+  const rows = transfer.functions();
+  assert.equal(rows.sum("carried") + rows.sum("dropped"), oldRun.total);
+  assert.deepEqual([rows.sum("dropped"), rows.sum("inferred")], [transfer.dropped, transfer.inferred]);
+  assert.deepEqual([rowOf("unchanged").method, rowOf("inverted").method], ["copied", "fitted"]);
+  assert.match(Deno.inspect(transfer), /Carried: [\d,]+ instructions/);
+});
+
+Deno.test("repeats are added up", async () => {
+  const twice = await loadRun(oldRun.binary, [fixture("transfer/old.fdata"), fixture("transfer/old.fdata")]);
+  const run = await loadRun(newBinary, transferProfile(twice, newBinary).profile);
+  assertNear(countsAt(run.function("inverted"), 0x101, 0x102), [500, 1500]);
+});
+
+Deno.test("plain samples move with their instructions, and those of a function without a partner are dropped", async () => {
+  const samples = ([["inverted", 0x101, 7], ["outlined", 0x603, 5], ["first", 0xa01, 3]] as const).map(
+    ([symbol, mark, count]) => {
+      const fn = oldRun.binary.function(symbol);
+      return { symbol, offset: Number(marked(fn, mark).address) - Number(fn.address), count };
+    },
+  );
+  const run = await loadRun(oldRun.binary, BranchProfile.from({ samples, events: ["cycles"] }));
+  const allButFirst: Matcher = {
+    name: "all but first",
+    match: (before, after, matched) =>
+      byName().match(before.filter(({ symbol }) => symbol !== "first"), after, matched),
+  };
+  const moved = transferProfile(run, newBinary, { matchers: [allButFirst] });
+  assert.deepEqual(moved.profile.samples().toArray(), [
+    // After a `test` of four bytes and a short jump.
+    { symbol: "inverted", offset: "0x6", count: 7 },
+    { symbol: "outlined.cold/1", offset: "0x0", count: 5 },
+  ]);
+  assert.deepEqual([moved.carried, moved.dropped, moved.profile.events], [12, 3, ["cycles"]]);
+});
+
+Deno.test("wrong arguments, and a binary without any of the code, are refused", async () => {
+  assert.throws(() => transferProfile(oldRun, "new" as never), /takes a run and a binary/);
+  assert.throws(() => transferProfile(oldRun, newBinary, { matchers: [] }), HotlensError);
+  assert.throws(() => transferProfile(oldRun, newBinary, { matcher: [] } as never), /matchers/);
+  assert.match(transferProfile(oldRun, await loadBinary(demo("v1"))).warnings.join(), /only .* has a place in it/);
+});
+
+Deno.test("the command writes fdata, a summary and a report", async () => {
+  using folder = scratch();
+  const args = [
+    "transfer",
+    fixture("transfer/old"),
+    fixture("transfer/new"),
+    "--profile",
+    fixture("transfer/old.fdata"),
+  ];
+  const { code, stdout } = await hotlens([...args, "-o", folder.file("new.fdata"), "--report", folder.file("r.json")]);
+  assert.equal(code, 0);
+  assert.match(stdout, /Carried: .*\n.*Dropped: .*\n.*Inferred: /);
+  assert.equal((await loadRun(newBinary, folder.file("new.fdata"))).total, guess.total);
+  assert.equal(JSON.parse(Deno.readTextFileSync(folder.file("r.json"))).carried, transfer.carried);
+  assert.equal((await hotlens([...args, "-o", "-"])).stdout, Deno.readTextFileSync(folder.file("new.fdata")));
+  assert.equal((await hotlens(args)).code, 2);
+});
