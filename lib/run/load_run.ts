@@ -173,7 +173,7 @@ function uncountedBranches({ file, shares }: Placement): string[] {
   const share = outside.reduce((sum, { count }) => sum + count, 0) / all;
   if (share < NOTABLE_OUTSIDE) return [];
   return [
-    `${file}: ${formatPercent(share)} of its branches are outside the binary, most of them in ${outside[0].name}; ` +
+    `${file}: ${formatPercent(share)} of its counts are outside the binary, most of them in ${outside[0].name}; ` +
     "instructions cannot be counted there, so those rows have no cost",
   ];
 }

@@ -161,3 +161,11 @@ Deno.test("identical functions are folded on request", async () => {
   assert.deepEqual(families.map(({ members }) => members!.before.toSorted()).toArray(), [["old_twin_a", "old_twin_b"]]);
   assert.equal(folded.sum("before"), run.total);
 });
+
+Deno.test("functions that the linker folded into one are a family with it", async () => {
+  const result = diff(await tracedRun("arm-pair-1"), await tracedRun("arm-pair-folded"));
+  const { status, delta, members } = result.function("old_twin_b").toJSON();
+  assert.deepEqual([status, delta, members!.before.toSorted()], ["same", 0, ["old_twin_a", "old_twin_b"]]);
+  assert.equal(members!.after.length, 1);
+  assert.equal(result.function("main").status, "same");
+});
