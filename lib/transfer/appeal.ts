@@ -15,7 +15,7 @@ export function appealOfBlocks({ fn, features: { blocks: { graph } }, matching }
       if (partners.length === 0) return UNLIKELY.newCallee;
       return partners.every((old) => matching.before.cost(old) === 0) ? UNLIKELY.coldCallee : 1;
     };
-  const appeal = Array.from({ length: graph.blockCount }, (_, block) => {
+  const own = Array.from({ length: graph.blockCount }, (_, block) => {
     const last = code.flow(graph.last(block));
     if (last === Flow.Trap || (last < Flow.Branch && waysOut(graph, block).length === 0)) return UNLIKELY.deadEnd;
     let least = 1;
@@ -24,13 +24,16 @@ export function appealOfBlocks({ fn, features: { blocks: { graph } }, matching }
     }
     return least;
   });
-  const pending = appeal.keys().filter((block) => appeal[block] < 1).toArray();
+  // A block is as likely as the likeliest path from it to the end, so a loop is no likelier than its exits.
+  const appeal = own.map((likelihood, block) => waysOut(graph, block).length === 0 ? likelihood : 0);
+  const pending = appeal.keys().filter((block) => appeal[block] > 0).toArray();
   for (let block; (block = pending.pop()) !== undefined;) {
     for (const edge of graph.incoming(block)) {
-      const source = graph.sources[edge];
-      const best = waysOut(graph, source).reduce((most, way) => Math.max(most, appeal[graph.targets[way]]), 0);
-      if (best > 0 && best < appeal[source]) appeal[source] = best, pending.push(source);
+      const source = graph.sources[edge], through = Math.min(own[source], appeal[block]);
+      if (through <= appeal[source] || graph.kinds[edge] === "exception") continue;
+      appeal[source] = through;
+      pending.push(source);
     }
   }
-  return appeal;
+  return appeal.map((likelihood, block) => likelihood || own[block]);
 }

@@ -25,11 +25,14 @@ export function branchCounts({ graph, counts }: FunctionRun, block: number): [ta
 
 export class BranchFeatures {
   readonly blocks: BlockFeatures;
-  readonly #loops: Loops;
+  #knownLoops: Loops | undefined;
 
   constructor(blocks: BlockFeatures) {
     this.blocks = blocks;
-    this.#loops = findLoops(blocks.graph);
+  }
+
+  get #loops(): Loops {
+    return this.#knownLoops ??= findLoops(this.blocks.graph);
   }
 
   /** Keys under which the same test is found in other code, from the least particular to the most. */

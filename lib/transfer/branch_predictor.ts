@@ -18,6 +18,9 @@ const LEAST_PROBABILITY = 0.02;
 /** Nested loops multiply, so a loop of which nothing is known is taken to be short. */
 const LEAST_EXIT = 0.2;
 
+/** Features are large, and are needed again only while one function and its relatives are worked on. */
+const KEPT_FEATURES = 64;
+
 interface Example {
   /** The traits of the jump, and of the fall-through. */
   ways: [number[], number[]];
@@ -41,10 +44,9 @@ export class BranchPredictor {
   }
 
   featuresOf(old: FunctionRun): BranchFeatures {
-    return this.#features.getOrInsertComputed(
-      old,
-      () => new BranchFeatures(new BlockFeatures(old, "before", this.#matching)),
-    );
+    if (this.#features.size >= KEPT_FEATURES && !this.#features.has(old)) this.#features.clear();
+    const compute = () => new BranchFeatures(new BlockFeatures(old, "before", this.#matching));
+    return this.#features.getOrInsertComputed(old, compute);
   }
 
   /** The probability that a block takes its `takenEdge`. `relatives` are the old functions that its code may come from. */

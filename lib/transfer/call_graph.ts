@@ -5,7 +5,7 @@ import type { Matching } from "../match/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { CallSite } from "../run/tallies.ts";
 import { callSitesOf } from "./call_sites.ts";
-import type { Estimate, Estimator } from "./estimate.ts";
+import { type Estimate, type Estimator, hottestBlock } from "./estimate.ts";
 import { entryArc } from "./network.ts";
 import type { Successor } from "./outcome.ts";
 
@@ -44,7 +44,7 @@ export function scaleAlongCalls(
   const scaled = inferredCallersFirst(nodes).map(({ estimate, calls }) => {
     const trust = matching.after.partners(estimate.fn).length > 0 ? TRUST_IN_COLD : 1;
     // Guesses multiply down the call graph, so none may be hotter than the code that it is thought to come from.
-    const limit = largest(estimate.relatives.map((old) => largest(old.counts.blocks))) / largest(estimate.flow);
+    const limit = hottestBlock(estimate.relatives) / estimate.flow.reduce((a, b) => Math.max(a, b));
     const scale = Math.min(Math.max(0, gained.get(estimate.fn) ?? 0) * trust, limit);
     for (const [callee, count] of calls) add(gained, callee, count * scale);
     return { estimate, scale };
@@ -116,10 +116,6 @@ function siteCounts(fn: BinaryFunction, rename: Successor): Tally {
     add(counts, callee && rename(callee), 1);
   }
   return counts;
-}
-
-function largest(numbers: readonly number[]): number {
-  return numbers.reduce((most, number) => Math.max(most, number), 0);
 }
 
 /** The functions without a precursor, in reverse postorder: only recursion puts a function before a caller of it. */

@@ -12,12 +12,11 @@ import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
 import type { Precursor } from "./evidence.ts";
 import { fitFlow } from "./fit_flow.ts";
-import { imbalances, type Network, networkOf } from "./network.ts";
+import { imbalances, networkOf } from "./network.ts";
 
 export interface Estimate {
   readonly fn: BinaryFunction;
   readonly graph: FlowGraph;
-  readonly network: Network;
   /** By arc. Without a precursor it is that of one call. */
   readonly flow: readonly number[];
   readonly precursor: Precursor | undefined;
@@ -25,6 +24,13 @@ export interface Estimate {
   readonly isCopy: boolean;
   /** The old functions that its code may come from. */
   readonly relatives: readonly FunctionRun[];
+}
+
+/** No block is believed to run more than this many times as often as the hottest that it may come from. */
+const MAX_GROWTH = 2;
+
+export function hottestBlock(functions: readonly FunctionRun[]): number {
+  return functions.reduce((most, { counts }) => counts.blocks.reduce((a, b) => Math.max(a, b), most), 0);
 }
 
 export class Estimator {
@@ -47,14 +53,14 @@ export class Estimator {
     }
     const graph = withRevealed(fn, old), precursor = { old, pairs: pairSameFunction(old.graph, graph) };
     const flow = copiedFlow(old, graph);
-    if (flow) return { fn, graph, network: networkOf(graph), flow, precursor, isCopy: true, relatives: [old] };
+    if (flow) return { fn, graph, flow, precursor, isCopy: true, relatives: [old] };
     return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), precursor, [old]);
   }
 
   /** Not for a PLT stub, nor for a function that the profiler skipped: nothing is known of what it does. */
   canInfer(fn: BinaryFunction): boolean {
     const isSkipped = (old: BinaryFunction) => this.#costs.cost(old) > 0 && this.#costs.of(old).lacksEdges;
-    return !fn.isPlt && !this.#matching.after.partners(fn).some(isSkipped);
+    return !fn.isPlt && fn.code.length > 0 && !this.#matching.after.partners(fn).some(isSkipped);
   }
 
   /** For a function that is new, or was inlined in the `relatives`. */
@@ -71,8 +77,9 @@ export class Estimator {
   ): Estimate {
     const { graph } = blocks, network = networkOf(graph), features = new BranchFeatures(blocks);
     const evidence = { fn, features, precursor, relatives, predictor: this.#predictor, matching: this.#matching };
-    const flow = fitFlow(network, gatherBeliefs(network, evidence));
-    return { fn, graph, network, flow, precursor, isCopy: false, relatives };
+    const ceiling = precursor ? MAX_GROWTH * hottestBlock(relatives) : Infinity;
+    const flow = fitFlow(network, gatherBeliefs(network, evidence), ceiling);
+    return { fn, graph, flow, precursor, isCopy: false, relatives };
   }
 
   /** What the old function called and the new one does not, and likewise for those. */

@@ -1,7 +1,7 @@
 /** From beliefs about branches and counts, which may contradict each other, to a flow that is conserved. */
 import { balance } from "./balance.ts";
 import { MarkovChain } from "./markov_chain.ts";
-import { type Network, shares, zeros } from "./network.ts";
+import { type Network, outflows, shares, zeros } from "./network.ts";
 
 /** What is believed of a function's flow. */
 export interface Beliefs {
@@ -22,8 +22,19 @@ const PULL = { least: 1e-12, most: 10 };
 /** A node that gets less than its count sends on its count times this power of the share that it got. */
 const RESIGNATION = 0.4;
 
-/** The flow along each arc. */
-export function fitFlow(network: Network, beliefs: Beliefs): number[] {
+/** The flow along each arc. Nodes that would run more often than `ceiling`, as guessed loops can, are held to about that. */
+export function fitFlow(network: Network, beliefs: Beliefs, ceiling = Infinity): number[] {
+  const flow = conservedFlow(network, beliefs), visits = outflows(network, flow);
+  const isRunaway = (node: number) => node !== network.outside && visits[node] > ceiling;
+  if (!visits.keys().some(isRunaway)) return flow;
+  return conservedFlow(network, {
+    priors: beliefs.priors,
+    counts: beliefs.counts.map((count, node) => isRunaway(node) ? count ?? ceiling : count),
+    trust: beliefs.trust.map((trust, node) => isRunaway(node) ? 1 : trust),
+  });
+}
+
+function conservedFlow(network: Network, beliefs: Beliefs): number[] {
   const { counts, priors } = beliefs, { outside } = network;
   const hasEvidence = counts.some((count, node) => count !== undefined && node !== outside);
   const probabilities = hasEvidence ? shares(network, balance(network, fitToCounts(network, beliefs))) : priors;

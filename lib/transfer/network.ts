@@ -29,6 +29,13 @@ export function entryArc(graph: FlowGraph, block: number): number {
   return graph.edgeCount + graph.blockCount + block;
 }
 
+/** How often a block runs, given the flow by arc. */
+export function blockFlow(graph: FlowGraph, flow: readonly number[], block: number): number {
+  let sum = flow[exitArc(graph, block)];
+  for (let edge = graph.edgeStarts[block]; edge < graph.edgeStarts[block + 1]; edge++) sum += flow[edge];
+  return sum;
+}
+
 export function zeros(length: number): number[] {
   return new Array(length).fill(0);
 }

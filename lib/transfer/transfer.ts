@@ -174,7 +174,9 @@ function successors(matching: Matching): Successor {
   const known = new Map<BinaryFunction | undefined, BinaryFunction | undefined>();
   return (old) => {
     const group = known.has(old) ? undefined : matching.before.group(old);
-    for (const [before, after] of group ? pairMembers(group, matching) : []) known.set(before, after);
+    for (const [before, after] of group ? pairMembers(group, matching) : []) {
+      known.set(before, after?.code.length ? after : undefined);
+    }
     return known.get(old);
   };
 }

@@ -3,7 +3,7 @@ import type { Costs } from "../run/costs.ts";
 import { scaleAlongCalls } from "./call_graph.ts";
 import { callSitesOf } from "./call_sites.ts";
 import { type Estimate, Estimator } from "./estimate.ts";
-import { outflows } from "./network.ts";
+import { blockFlow, networkOf } from "./network.ts";
 import type { Outcome, Successor, Transferred } from "./outcome.ts";
 import { RecordWriter } from "./record_writer.ts";
 import { roundFlow } from "./round_flow.ts";
@@ -25,19 +25,19 @@ export function transferBranches(
   const writer = new RecordWriter(matching.after.binary), repeats = costs.placements.length;
   const scaled = scaleAlongCalls(carried, estimator, matching, successorOf);
   for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
-    const flow = roundFlow(estimate.network, estimate.flow.map((amount) => amount * scale * repeats));
+    const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));
     writer.add(estimate.graph, flow, callSitesOf(estimate, flow, successorOf));
-    const outcome = outcomeOf(estimate, outflows(estimate.network, flow).map((count) => count / repeats));
+    const outcome = outcomeOf(estimate, flow, repeats);
     if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
   }
   return { profile: writer.finish(), outcomes };
 }
 
-function outcomeOf({ fn, graph, precursor, isCopy }: Estimate, blocks: readonly number[]): Outcome {
+function outcomeOf({ fn, graph, precursor, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {
   let carried = 0, inferred = 0;
   precursor?.old.costs.forEach((cost, block) => carried += isCopy || precursor.pairs.ofBefore[block] ? cost : 0);
   for (let block = 0; !isCopy && block < graph.blockCount; block++) {
-    if (!precursor?.pairs.ofAfter[block]) inferred += blocks[block] * graph.length(block);
+    if (!precursor?.pairs.ofAfter[block]) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
   }
   const method = isCopy ? "copied" : precursor ? "fitted" : "inferred";
   return { before: precursor?.old.function, after: fn, method, carried, inferred };

@@ -37,6 +37,12 @@ Deno.test("a loop keeps its count when a wrong pair says that its only exit neve
   assert.ok(flow[1] > 0.5e6 && flow[1] < 2e6, `${flow}`);
 });
 
+Deno.test("a loop that would run away is held to the ceiling", () => {
+  const network = { outside: 1, sources: [1, 0, 0], targets: [0, 0, 1] };
+  const [, turns] = fitFlow(network, { priors: [1, 1 - 1e-6, 1e-6], counts: [undefined, 100], trust: [0, 1] }, 5000);
+  assert.ok(turns > 2500 && turns < 10_000, `${turns}`);
+});
+
 Deno.test("any beliefs give whole counts that are conserved and within 1 of the exact ones", () => {
   const node = fc.nat(11), weight = fc.double({ min: 1e-6, max: 1, noNaN: true });
   const counts = fc.array(fc.option(fc.nat(1e9), { nil: undefined }), { minLength: 12, maxLength: 12 });

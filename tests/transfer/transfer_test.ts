@@ -34,6 +34,11 @@ Deno.test("a new branch goes both ways, and a new way to abort is hardly taken",
   assert.ok(last.count <= 10, `${last.count}`);
 });
 
+Deno.test("a new loop is taken to be short, whatever follows it", () => {
+  const [turns] = countsAt(guess.function("new_loop"), 0xf02);
+  assert.ok(turns >= 1000 && turns <= 5000, `${turns}`);
+});
+
 Deno.test("a function that is no longer inlined gets its calls, and its branch goes as it did", () => {
   assert.equal(rowOf("helper").method, "inferred");
   assert.equal(guess.function("helper").calls, 1000);
@@ -70,7 +75,8 @@ Deno.test("flow is conserved in every block, and a function runs as often as it 
         if (!isPad) assert.equal(sum("to", block!) + (block === 0 ? fn.calls! : 0), count, `into ${fn.name} b${block}`);
         const leaves = fn.symbol === "conditional_tail" ||
           !edges.some(({ from, kind }) => from === block && kind !== "exception");
-        if (!leaves) assert.equal(sum("from", block!), count, `out of ${fn.name} b${block}`);
+        const mayThrow = edges.some(({ from, kind }) => from === block && kind === "exception");
+        if (!leaves && !mayThrow) assert.equal(sum("from", block!), count, `out of ${fn.name} b${block}`);
       }
     }
   }

@@ -24,7 +24,7 @@ export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures):
 }
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
-const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.55, enclosed: 0.15, anchor: 0.45 };
+const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.45, enclosed: 0.15, anchor: 0.45 };
 /** Shorter blocks are equal by chance too often to be paired on a hash alone. */
 const MIN_SEED_WEIGHT = 3;
 /** Shorter blocks without an anchor stay paired only beside another pair. */
@@ -46,6 +46,7 @@ class Pairer {
   }
 
   run(): void {
+    if (this.before.graph.blockCount === 0 || this.after.graph.blockCount === 0) return;
     const hashed = (hashes: "exact" | "valued" | "loose", least: number) => (side: BlockFeatures, block: number) =>
       side.weights[block] >= least || side.anchors[block].length > 0 ? [side[hashes][block]] : [];
     this.#seed(hashed("exact", MIN_SEED_WEIGHT), 0, "exact");
