@@ -25,8 +25,6 @@ export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures):
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
 const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.45, enclosed: 0.15, anchor: 0.45 };
-/** The least that neighbours need once the support from their place is added: the less alike, the more of it. */
-const MIN_SUPPORTED = 0.64;
 /** Shorter blocks are equal by chance too often to be paired on a hash alone. */
 const MIN_SEED_WEIGHT = 3;
 /** Shorter blocks without an anchor stay paired only beside another pair. */
@@ -128,8 +126,7 @@ class Pairer {
             const similarity = this.#isOpen(a, b) && !before.isGlue(a) && !after.isGlue(b)
               ? this.#similarity(a, b)
               : -1;
-            const score = similarity >= least ? similarity + this.#support(a, b) : 0;
-            if (score >= MIN_SUPPORTED) found.push({ a, b, score });
+            if (similarity >= least) found.push({ a, b, score: similarity + this.#support(a, b) });
           }
         }
       };
