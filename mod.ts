@@ -1,34 +1,143 @@
 /**
- * hotlens: where did the time move between two builds, why, and how do I carry my profile across?
+ * hotlens shows where the time moved between two builds, says why, and carries a profile from one to the next.
+ * Everything exported here keeps working in later releases.
  *
  * @module
  */
-export { type ErrorPlace, HotlensError } from "./lib/io/error.ts";
-export { type Column, type Group, type RowKey, Table, type TableOptions } from "./lib/table/table.ts";
-export * from "./lib/api/sample.ts";
-export * from "./lib/api/instr.ts";
-export * from "./lib/api/symbols.ts";
-export * from "./lib/api/perf.ts";
-export * from "./lib/api/compare.ts";
-export type { Source } from "./lib/io/input.ts";
-export type { Destination } from "./lib/io/output.ts";
-export type { Count } from "./lib/io/count.ts";
-export type { Progress, ProgressCallback, ProgressOptions } from "./lib/io/progress.ts";
-export type { Profile } from "./lib/profile/profile.ts";
-export type { BaseProfile } from "./lib/profile/contract/base_profile.ts";
-export type { Codec, CodecContext, WriteOptions } from "./lib/profile/contract/codec.ts";
-export { loadProfile, type LoadProfileOptions } from "./lib/profile/load.ts";
-export { saveProfile, type SaveProfileOptions } from "./lib/profile/save.ts";
-export { type MergeInput, mergeProfiles } from "./lib/profile/merge.ts";
+
+// These attach the displays of the REPL and of notebooks to the classes below.
+import "./lib/view/compare/command_comparison_view.ts";
+import "./lib/view/compare/file_comparison_view.ts";
+import "./lib/view/instr_profile_view.ts";
+import "./lib/view/profile_view.ts";
+import "./lib/view/runs/explanation_view.ts";
+import "./lib/view/runs/transfer_view.ts";
+
+// Binaries and runs
+export { Binary, loadBinary, type LoadBinaryOptions, type SymbolRow } from "./lib/binary/binary.ts";
+export { BinaryFunction, type CodeBlockRow, type InstructionRow } from "./lib/binary/binary_function.ts";
+export type { FunctionQuery } from "./lib/binary/find_function.ts";
+export type { EdgeKind } from "./lib/binary/flow_graph.ts";
+export { FunctionRun } from "./lib/run/function_run.ts";
+export { loadRun, type LoadRunOptions, type MeasureOptions } from "./lib/run/load_run.ts";
+export type { OutsideReason } from "./lib/run/observation.ts";
+export type { CoverageKind } from "./lib/run/placement.ts";
+export { toPprof } from "./lib/run/pprof.ts";
+export { convertRecording, type ConvertRecordingOptions } from "./lib/run/recording_conversion.ts";
+export type { RecordingOptions } from "./lib/run/recording_placement.ts";
+export type { BlockRow, CallRow, CostRow, CoverageRow, EdgeRow, FunctionRow } from "./lib/run/rows.ts";
+export { Run } from "./lib/run/run.ts";
+export type { LineRow, SourceFunctionRow } from "./lib/run/source_rows.ts";
+
+// Matching
+export type { BlockEvidence } from "./lib/match/blocks/block_pairs.ts";
+export { byCallGraph } from "./lib/match/by_call_graph.ts";
+export { byHash } from "./lib/match/by_hash.ts";
+export { byName } from "./lib/match/by_name.ts";
+export { byRules } from "./lib/match/by_rules.ts";
+export { bySignature } from "./lib/match/by_signature.ts";
+export { bySimilarity } from "./lib/match/by_similarity.ts";
+export { bySuffix } from "./lib/match/by_suffix.ts";
+export { defaultMatchers } from "./lib/match/default_matchers.ts";
+export type { Match, Matcher, Matching, MatchingSide } from "./lib/match/matching.ts";
+export { proposeRules, type ProposeRulesOptions } from "./lib/match/propose_rules.ts";
+
+// Diffs
+export { Diff, diff, type DiffOptions, type DiffSummary } from "./lib/diff/diff.ts";
+export {
+  type Change,
+  type Evidence,
+  Explanation,
+  type Finding,
+  type FindingKind,
+  type FunctionChange,
+  type Place,
+} from "./lib/diff/findings.ts";
+export { FunctionDiff } from "./lib/diff/function_diff.ts";
+export type { Verdict } from "./lib/diff/gate.ts";
+export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/diff/instr_diff.ts";
+export type { PairingRow } from "./lib/diff/pairing.ts";
+export { diffProfiles, ProfileDiff } from "./lib/diff/profile_diff.ts";
+export type { BlockDiffRow, DiffRow, EdgeDiffRow, FunctionDiffRow, Status, Uncertainty } from "./lib/diff/rows.ts";
+export type { SampleFunctionDiffRow, SampleLineDiffRow } from "./lib/diff/sample_diff.ts";
+export type { LineDiffRow, SourceFunctionDiffRow } from "./lib/diff/source_rows.ts";
+
+// Carrying a profile across
+export type { TransferMethod } from "./lib/transfer/outcome.ts";
+export { Transfer, type TransferOptions, transferProfile, type TransferRow } from "./lib/transfer/transfer.ts";
+export { mapSymbols, type SymbolMapping } from "./lib/remap/map_symbols.ts";
+export type { ProposedRule } from "./lib/remap/propose/search.ts";
+export { type Remapper, remapProfile } from "./lib/remap/remap_profile.ts";
+export { loadRenames } from "./lib/remap/renames.ts";
+export { loadRemapRules, type RemapRule } from "./lib/remap/rules.ts";
+export { loadSymbols } from "./lib/remap/symbol_file.ts";
+export { demangle, type DemangleOptions } from "./lib/symbols/demangle.ts";
+export { type NameParts, nameParts } from "./lib/symbols/name_parts.ts";
+
+// Profiles and recordings
+export { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from "./lib/profile/branch/block_profile.ts";
 export {
   type AddressRecord,
   BranchProfile,
   type BranchProfileData,
   type BranchRecord,
 } from "./lib/profile/branch/branch_profile.ts";
-export { BlockProfile, type BlockProfileBlock, type BlockProfileFunction } from "./lib/profile/branch/block_profile.ts";
-export * from "./lib/api/core.ts";
-export * from "./lib/api/views.ts";
-export * from "./lib/api/source.ts";
-export * from "./lib/api/explain.ts";
-export * from "./lib/api/transfer.ts";
+export type { BaseProfile } from "./lib/profile/contract/base_profile.ts";
+export type { Codec, CodecContext, WriteOptions } from "./lib/profile/contract/codec.ts";
+export type { NamedCount } from "./lib/profile/contract/plain_data.ts";
+export type { CutoffEntry, ProfileSummary } from "./lib/profile/contract/summary.ts";
+export { type InstrFunctionRow, InstrProfile } from "./lib/profile/instr/instr_profile.ts";
+export type { InstrFunction, InstrProfileData, InstrTraits, TemporalTrace } from "./lib/profile/instr/plain_data.ts";
+export type { InstrSummary } from "./lib/profile/instr/summary.ts";
+export { loadProfile, type LoadProfileOptions } from "./lib/profile/load.ts";
+export { type MergeInput, mergeProfiles } from "./lib/profile/merge.ts";
+export type { Profile } from "./lib/profile/profile.ts";
+export type { ColdContextOptions } from "./lib/profile/sample/layouts.ts";
+export type {
+  SampleBody,
+  SampleFunction,
+  SampleLine,
+  SampleLocation,
+  SampleProfileData,
+} from "./lib/profile/sample/sample_data.ts";
+export { type ClassifyOptions, SampleProfile, type SymbolClass } from "./lib/profile/sample/sample_profile.ts";
+export type { SampleTraits } from "./lib/profile/sample/sample_tree.ts";
+export type { SuffixPolicy } from "./lib/profile/sample/symbol_list.ts";
+export { saveProfile, type SaveProfileOptions } from "./lib/profile/save.ts";
+export type { RecordingFormat } from "./lib/perf/detect.ts";
+export {
+  type RecordedEventRow,
+  type RecordedFileRow,
+  type RecordingSummary,
+  summarizeRecording,
+} from "./lib/perf/summary.ts";
+
+// Comparing files and commands
+export type { ComparedInstruction, InstructionPair } from "./lib/compare/code/code_pair.ts";
+export type { FunctionComparisonRow } from "./lib/compare/code/compare_functions.ts";
+export { CommandComparison, type CommandMismatch, type CommandRun } from "./lib/compare/commands/command_comparison.ts";
+export { compareCommands, type CompareCommandsOptions } from "./lib/compare/commands/compare_commands.ts";
+export type { CommandLine, OutputArgument } from "./lib/compare/commands/workspace.ts";
+export { compareFiles, type CompareFilesOptions } from "./lib/compare/files/compare_files.ts";
+export {
+  type ComparedFile,
+  type ElfDetails,
+  FileComparison,
+  type FileDetails,
+  type HeaderDifferenceRow,
+  type SectionComparisonRow,
+} from "./lib/compare/files/file_comparison.ts";
+export type { ProfileDifferenceRow } from "./lib/compare/profiles/compare_profiles.ts";
+
+// Tables and views
+export { type Column, type Group, type RowKey, Table, type TableOptions } from "./lib/table/table.ts";
+export { toRuleFile } from "./lib/view/cxxmap/rule_file.ts";
+export type { ViewOptions } from "./lib/view/options.ts";
+export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "./lib/view/render/render.ts";
+
+// Input, output and errors
+export type { Count } from "./lib/io/count.ts";
+export { type ErrorPlace, HotlensError } from "./lib/io/error.ts";
+export type { Source } from "./lib/io/input.ts";
+export type { Destination } from "./lib/io/output.ts";
+export type { Progress, ProgressCallback, ProgressOptions } from "./lib/io/progress.ts";

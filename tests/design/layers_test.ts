@@ -12,7 +12,7 @@ const LAYERS = [
   ["lib/match/"],
   ["lib/diff/", "lib/transfer/", "lib/compare/"],
   ["lib/view/"],
-  ["mod.ts", "lib/api/"],
+  ["mod.ts"],
   ["kernel/"],
   ["lib/cli/"],
 ];

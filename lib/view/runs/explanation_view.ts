@@ -1,5 +1,6 @@
-import type { Explanation } from "../../diff/findings.ts";
+import { Explanation } from "../../diff/findings.ts";
 import { formatDelta } from "../../table/numbers.ts";
+import { attachDisplay } from "../display.ts";
 import { type Line, type Part, styleOfDelta } from "../document.ts";
 
 /** The findings as a list, closed by the remainder. */
@@ -17,3 +18,5 @@ export function explanationParts(explanation: Explanation): Part[] {
     { kind: "paragraph", text: items.length > 0 ? closing : `None. ${closing}`.trim() },
   ];
 }
+
+attachDisplay(Explanation, explanationParts);
