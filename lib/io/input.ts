@@ -38,6 +38,7 @@ export function isSource(value: unknown): value is Source {
 }
 
 export function sourceName(source: Source): string {
+  if (!isSource(source)) throw new HotlensError(`expected a path, a URL or bytes, found ${typeof source}`);
   if (source instanceof Uint8Array) return "<bytes>";
   if (typeof source === "string") return source === "-" ? "<stdin>" : source;
   return source.protocol === "file:" ? nodeModule("node:url").fileURLToPath(source) : source.href;
@@ -64,7 +65,6 @@ export async function textOf(input: Input, expected: string): Promise<Uint8Array
 
 /** Opens a source. Gzip, UTF-16, a byte-order mark and CR alone as the line end are undone: no reader meets them. */
 export async function openInput(source: Source, options: InputOptions = {}): Promise<Input> {
-  if (!isSource(source)) throw new HotlensError(`expected a path, a URL or bytes, found ${typeof source}`);
   const name = sourceName(source);
   const stored = await openStored(source, name).catch((error) => Promise.reject(systemError(error, "read", name)));
   const progress = new ProgressTask(`Reading ${name}`, stored.size, options);

@@ -40,7 +40,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const footer = [
     table.length === 0 && !table.note && "No rows.",
     rest > 0 && `… and ${plural(rest, "more row")}.`,
-    table.length > 0 && table.unit && `Counts are in ${table.unit}.`,
+    table.length > 0 && table.unit && table.unit !== "counts" && `Counts are in ${table.unit}.`,
     records.some((record) => record.noise === true) && "~ marks a change that is within noise.",
     table.note,
   ];

@@ -31,7 +31,7 @@ export async function bench() {
   await benchReaders();
 }
 
-/** fdata and YAML grow by repeating their records under new names; ELF by going from `python` to `llvm`. */
+/** fdata and YAML grow by repeating their records under new names; ELF by going from `sqlite` to `llvm`. */
 async function benchReaders() {
   using folder = scratch();
   const evaluate = (
@@ -59,5 +59,5 @@ async function benchReaders() {
   await scaling("BOLT YAML", load(yaml(15_000)), load(yaml(150_000)));
   const binary = async (entry: string) =>
     evaluate(`await hotlens.loadBinary(${JSON.stringify(`${await corpus(entry)}/b`)})`);
-  await scaling("ELF (from 2.4 MB to 103 MB, so over forty times)", await binary("sqlite"), await binary("llvm"));
+  await scaling("ELF (from 2 MB to 103 MB, so fifty times)", await binary("sqlite"), await binary("llvm"));
 }

@@ -2,6 +2,7 @@
 import { diff, loadRun } from "../../mod.ts";
 import { corpus } from "../support/peers.ts";
 import { scoreHiddenNames } from "./hidden_names.ts";
+import { holdout } from "./holdout.ts";
 
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
@@ -9,7 +10,7 @@ export async function bench() {
   for (
     const [name, folder] of [["lua", await corpus("lua")], ["llvm", await corpus("llvm")], [
       "holdout",
-      "/tmp/hotlens-corpus/holdout",
+      await holdout(),
     ]]
   ) {
     const before = await loadRun(`${folder}/a`, `${folder}/a.fdata`),
