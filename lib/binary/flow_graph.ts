@@ -138,6 +138,13 @@ export class FlowGraph {
     return true;
   }
 
+  /** As BOLT sees it, for which a jump to another fragment is a tail call too. */
+  endsInConditionalTailCall(block: number): boolean {
+    const { code } = this, last = this.last(block);
+    if (code.flow(last) !== Flow.Branch) return false;
+    return code.jumpTarget(last) < 0 || code.rangeOf(code.jumpTarget(last)) !== code.rangeOf(last);
+  }
+
   /** Whether it is the `jmp` of a `jcc; jmp` that BOLT keeps in one block, so that no profile has an edge into it. */
   isJoinedJump(block: number): boolean {
     const { code } = this, start = this.starts[block];

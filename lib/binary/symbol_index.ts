@@ -94,8 +94,8 @@ export class SymbolIndex {
 
   /** BOLT names the stub of a shared object's own function after whichever of its aliases comes first. */
   #stubOf(spelling: string): CodeSymbol | undefined {
-    const own = this.resolve(spelling),
-      aliases = own?.fragment!.symbols.filter(({ address }) => address === own.address);
+    const own = this.resolve(spelling);
+    const aliases = own?.fragment?.symbols.filter(({ address }) => address === own.address);
     return aliases?.flatMap(({ nameId }) => this.named(this.names.find(`${this.names.name(nameId)}@PLT`)))[0];
   }
 

@@ -104,7 +104,7 @@ class NumberedBlocks {
     this.name = withoutAliasCount(fn.name);
     const symbol = binary.symbols.resolve(this.name);
     this.#origin = symbol?.address ?? 0;
-    this.#nowhere = symbol?.fragment!.size ?? 0;
+    this.#nowhere = symbol?.fragment?.size ?? 0;
     if (!symbol) return;
     this.#function = binary.all[symbol.fragment!.owner];
     this.#number(fn, boltBlocks(this.#graph, symbol), isInAddressOrder);
@@ -168,7 +168,7 @@ class NumberedBlocks {
 
   /** A block's hash has the low bits of its offset. Without hashes, the numbers hold only if the totals agree. */
   #number(fn: BlockProfileFunction, blocks: readonly number[], isInAddressOrder: boolean): void {
-    const graph = this.#graph, tailCallers = new Set(blocks.filter((block) => endsInConditionalTailCall(graph, block)));
+    const graph = this.#graph, tailCallers = new Set(blocks.filter((block) => graph.endsInConditionalTailCall(block)));
     const byLowBits = Map.groupBy(blocks, (block) => this.#offset(graph.starts[block]) & 0xffff);
     // The blocks of tail calls come last, and only in the functions that BOLT would rewrite.
     const isCounted = isInAddressOrder && [blocks.length, blocks.length + tailCallers.size].includes(fn.blockCount);
@@ -191,10 +191,4 @@ function boltBlocks(graph: FlowGraph, { fragment }: CodeSymbol): number[] {
     if (!graph.isJoinedJump(block)) blocks.push(block);
   }
   return blocks;
-}
-
-/** For BOLT, a jump to another fragment is a tail call. */
-function endsInConditionalTailCall(graph: FlowGraph, block: number): boolean {
-  const { code } = graph, last = graph.last(block), target = code.jumpTarget(last);
-  return code.flow(last) === Flow.Branch && (target < 0 || code.rangeOf(target) !== code.rangeOf(last));
 }

@@ -90,10 +90,12 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
     blocks[block] = Math.max(inflow[block], outflow[block], called[block]);
     const edge = graph.fallthrough(block);
     if (edge < 0 || edges[edge] > 0 || (blocks[block] === 0 && unexplained(block + 1) <= 0)) continue;
-    // No record crosses a boundary that BOLT does not have.
-    let count = Math.max(0, unexplained(block + 1));
-    if (code.flow(graph.last(block)) === Flow.Branch) count = count > 0 && graph.isJoinedJump(block + 1) ? count : 0;
-    else count = hasCall(graph, block) ? Math.min(count, blocks[block]) : blocks[block] - outflow[block];
+    const count = unrecordedFallthrough(
+      graph,
+      block,
+      blocks[block] - outflow[block],
+      Math.max(0, unexplained(block + 1)),
+    );
     edges[edge] = count;
     inflow[block + 1] += count;
     blocks[block] = Math.max(blocks[block], outflow[block] + count);
@@ -108,6 +110,19 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
     samples: undefined,
     strays: strays / repeats,
   };
+}
+
+/**
+ * The count of a fall-through that has no record. BOLT writes none across a boundary that it does not have, and may
+ * write none after a conditional tail call. `left` is what no record takes out of the block, and `needed` what no record
+ * brings into the next.
+ */
+function unrecordedFallthrough(graph: FlowGraph, block: number, left: number, needed: number): number {
+  if (graph.endsInConditionalTailCall(block)) return left;
+  if (graph.code.flow(graph.last(block)) === Flow.Branch) {
+    return needed > 0 && graph.isJoinedJump(block + 1) ? needed : 0;
+  }
+  return hasCall(graph, block) ? Math.min(needed, left) : left;
 }
 
 export function hasCall(graph: FlowGraph, block: number): boolean {

@@ -1,5 +1,5 @@
 /** Sorts one profile's records by function and instruction, and accounts for those that have no place. */
-import { Flow } from "../arch/instructions.ts";
+import { Flow, type Instructions } from "../arch/instructions.ts";
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { CodeSymbol } from "../binary/fragments.ts";
@@ -153,7 +153,7 @@ function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
     // A repeated string instruction branches to itself.
     if (flow === Flow.Return || (isHere && from.index === to.index && flow < Flow.Call)) return;
     if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {
-      return tallies.addJump(from.fn, from.index, to.index, count);
+      return tallies.addJump(from.fn, from.index, trueTarget(code, from.index, to.index), count);
     }
     tallies.addCall(from.fn, from.index, to.fn, to.fn ? to.address : 0, count);
   }
@@ -161,4 +161,11 @@ function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
   if (to.fn && (from.fn || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
     tallies.addEntry(to.fn, to.index, from.fn, count);
   }
+}
+
+/** BOLT's instrumentation records a jump into another fragment as going to that fragment's start, wherever it lands. */
+function trueTarget(code: Instructions, from: number, recorded: number): number {
+  if (code.ranges.length === 1 || !code.rangeStarts.includes(recorded)) return recorded;
+  const target = code.jumpTarget(from);
+  return target >= 0 && code.rangeOf(target) === code.rangeOf(recorded) ? target : recorded;
 }

@@ -43,6 +43,23 @@ Deno.test("the jmp after a conditional jump is charged only on its own path", as
   assert.deepEqual(edges(fn)[1], [0, 1, "fallthrough", 7]);
 });
 
+Deno.test("what does not leave by a conditional tail call goes on, though BOLT writes no record of it", async () => {
+  // By objdump, `checked` has 3, 2 and 4 instructions on its usual path, and jumps to its cold part at offset 0xe.
+  const records = ["0 x 0 1 checked 0 0 10", "1 checked 6 1 checked 8 0 10", "1 checked e 1 checked.cold/1 0 0 1"];
+  assert.deepEqual(counts((await loadRun(built("gcc-pie"), lines(...records))).function("checked")), [10, 10, 9, 0, 1]);
+});
+
+Deno.test("a jump back from a cold part lands where the code says, though BOLT records the function's start", async () => {
+  const recorded = Deno.readTextFileSync(built("gcc-pie.fdata")).replace(
+    /(with_cold\.cold\/1 10 1 with_cold) 21 /,
+    "$1 0 ",
+  );
+  assert.match(recorded, /cold\/1 10 1 with_cold 0 /);
+  const run = await loadRun(built("gcc-pie"), lines(recorded));
+  assert.deepEqual(edges(run.function("with_cold")), edges((await tracedRun("gcc-pie")).function("with_cold")));
+  assert.equal(counts(run.function("with_cold"))[0], 1);
+});
+
 Deno.test("a profile reveals the targets of an unresolved jump, and leaves the function's own graph alone", async () => {
   const run = await tinyRun(["0 x 0 1 opaque 0 0 5", "1 opaque 0 1 opaque 2 0 2", "1 opaque 0 1 opaque 4 0 3"]);
   const fn = run.function("opaque");
