@@ -11,8 +11,8 @@ const DOUBT: Record<BlockEvidence, number> = {
   "same function": 1e-12,
   "exact": 0.001,
   "loose": 0.001,
-  "anchor": 0.05,
-  "neighbour": 0.05,
+  "anchor": 0.01,
+  "neighbour": 0.01,
 };
 
 /** By arc: the probabilities of the edges, and of leaving by a return or a tail call. */

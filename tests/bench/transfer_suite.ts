@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { loadRun } from "../../mod.ts";
 import { corpus, shared } from "../support/peers.ts";
 import { HOTLENS, inRepository, mustRun, scratch } from "../support/process.ts";
 import { boltVerdict, scoreTransfer, type TransferScore } from "../support/transfer_score.ts";
@@ -14,8 +15,28 @@ export async function bench() {
   await report("lua", `${lua}/a`, `${lua}/b`);
   await report("lua, to the same binary", `${lua}/b`, `${lua}/b`);
   await report("SQLite 3.39 to 3.49, which nothing was tuned on", `${holdout}/a`, `${holdout}/b`);
+  using folder = scratch();
+  const judged = await withoutSkipped(`${holdout}/a`, `${holdout}/b`, folder.file("a"));
+  await report("the same, without the functions that the fresh profile has no edges in", judged, `${holdout}/b`);
   const llvm = await corpus("llvm");
   await report("llvm", `${llvm}/a`, `${llvm}/b`);
+}
+
+/**
+ * BOLT's instrumentation skips some functions, such as the bytecode interpreter of SQLite 3.49, and any count in them
+ * then scores as wrong. This copies the old build, with a profile that has no records inside those either.
+ */
+async function withoutSkipped(old: string, current: string, copy: string) {
+  const fresh = await loadRun(current, `${current}.fdata`);
+  const skipped = new Set(fresh.costs.hot.filter((fn) => fn.lacksEdges).map((fn) => fn.symbol));
+  const isSkipped = (name: string | undefined) => skipped.has(name?.replace(/(\.cold)?\/\d+$/, "") ?? "");
+  const lines = Deno.readTextFileSync(`${old}.fdata`).split("\n").filter((line) => {
+    const [, from, , , to] = line.split(" ");
+    return !(isSkipped(from) && isSkipped(to));
+  });
+  Deno.copyFileSync(old, copy);
+  Deno.writeTextFileSync(`${copy}.fdata`, lines.join("\n"));
+  return copy;
 }
 
 async function report(title: string, old: string, current: string) {
