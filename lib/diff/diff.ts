@@ -270,7 +270,10 @@ export class Diff {
   #collect<Row>(what: string, rowsOf: (fn: FunctionDiff) => Row[]): Row[] {
     const { groups } = this.comparison;
     using progress = new ProgressTask(`Comparing ${what}`, groups.length, this.#progress);
-    return groups.flatMap((group, done) => (progress.update(done), rowsOf(this.functionOf(group))));
+    return groups.flatMap((group, done) => {
+      progress.update(done);
+      return rowsOf(this.functionOf(group));
+    });
   }
 
   #unplaced(): DiffRow[] {

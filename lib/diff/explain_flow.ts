@@ -87,7 +87,8 @@ function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | u
   let block: number | undefined, most = 0;
   counts.edges.forEach((count, edge) => {
     if (count > most && body.has(graph.sources[edge]) && !body.has(graph.targets[edge])) {
-      block = graph.sources[edge], most = count;
+      block = graph.sources[edge];
+      most = count;
     }
   });
   return block;

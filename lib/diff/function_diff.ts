@@ -86,7 +86,8 @@ export class FunctionDiff {
       afterCalls: isSamples ? null : sum(after, (fn) => fn.calls!),
     });
     if (isSamples) {
-      row.beforeSamples = sum(before, (fn) => fn.samples!), row.afterSamples = sum(after, (fn) => fn.samples!);
+      row.beforeSamples = sum(before, (fn) => fn.samples!);
+      row.afterSamples = sum(after, (fn) => fn.samples!);
     }
     if (before.length > 1 || after.length > 1) {
       row.members = { before: before.map(({ symbol }) => symbol), after: after.map(({ symbol }) => symbol) };
@@ -136,7 +137,10 @@ export class FunctionDiff {
           afterCount: count(after, group.after),
           matchedBy: group.matchedBy,
         });
-        if (isSamples) row.beforeSamples = row.beforeCount, row.afterSamples = row.afterCount;
+        if (isSamples) {
+          row.beforeSamples = row.beforeCount;
+          row.afterSamples = row.afterCount;
+        }
         if (!noise) return row;
         const costIn: CostIn = (repeat, side) => blocksCostIn(repeat, member[side], group[side]);
         return Object.assign(row, noise.ofRow(row.delta, grain, noise.countOf("blocks"), costIn));

@@ -169,6 +169,9 @@ function nameOf(source: SourceComparison, side: SideName, part: SourcePart): str
 
 function figures({ comparison }: SourceComparison, name: string, status: Status, { before, after }: RowSums): DiffRow {
   const row = diffRow(comparison.scale, name, status, before.cost, after.cost);
-  if (comparison.isSamples) row.beforeSamples = before.samples, row.afterSamples = after.samples;
+  if (comparison.isSamples) {
+    row.beforeSamples = before.samples;
+    row.afterSamples = after.samples;
+  }
   return row;
 }

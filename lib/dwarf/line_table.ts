@@ -106,7 +106,10 @@ export class LineTable {
             kept = this.#length > first && start < address && sections.isCode(start);
           if (kept) this.#sequences.push({ start, end: address, first, last: this.#length });
           first = this.#length = kept ? this.#length : first;
-          address = sections.zero, file = 1, line = 1, column = 0;
+          address = sections.zero;
+          file = 1;
+          line = 1;
+          column = 0;
         }
         reader.seek(next);
       }

@@ -78,7 +78,8 @@ export async function* streamLines(
         if (bytes.length > 0) yield lines;
         linesBefore = lines.number;
       }
-      pending = [], pendingSize = 0;
+      pending = [];
+      pendingSize = 0;
     }
     if (last < chunk.length) pending.push(chunk.slice(last));
     pendingSize += chunk.length - last;

@@ -57,7 +57,10 @@ function lookUp(
   const probes = wanted.map((fn) =>
     best(new Set(likeness.fingerprint(fn, side).tokens), PROBES, (token) => likeness.weight(token))
   );
-  for (const token of probes.flat()) postings.set(token, []), isAsked[token & (isAsked.length - 1)] = 1;
+  for (const token of probes.flat()) {
+    postings.set(token, []);
+    isAsked[token & (isAsked.length - 1)] = 1;
+  }
   others.forEach((other, index) => {
     for (const token of codeTokens(other)) {
       const list = isAsked[token & (isAsked.length - 1)] ? postings.get(token) : undefined;

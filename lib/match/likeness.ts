@@ -145,7 +145,10 @@ export class Likeness {
         count++;
         for (const token of codeTokens(pool[i])) {
           const slot = token & (users.length - 1);
-          if (lastUser[slot] !== count) lastUser[slot] = count, users[slot]++;
+          if (lastUser[slot] !== count) {
+            lastUser[slot] = count;
+            users[slot]++;
+          }
         }
       }
     }
@@ -165,8 +168,11 @@ export class Likeness {
         b = theirs.tokens;
       let shared = 0;
       for (let i = 0, j = 0; i < a.length && j < b.length;) {
-        if (a[i] === b[j]) shared += this.weight(a[i]), i++, j++;
-        else if (a[i] < b[j]) i++;
+        if (a[i] === b[j]) {
+          shared += this.weight(a[i]);
+          i++;
+          j++;
+        } else if (a[i] < b[j]) i++;
         else j++;
       }
       return 2 * shared / (own.weight + theirs.weight) || 0;

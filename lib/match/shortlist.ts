@@ -6,8 +6,12 @@ export function best<Item>(items: Iterable<Item>, count: number, score: (item: I
     let place = kept.length;
     while (place > 0 && scores[place - 1] < value) place--;
     if (place === count) continue;
-    kept.splice(place, 0, item), scores.splice(place, 0, value);
-    if (kept.length > count) kept.pop(), scores.pop();
+    kept.splice(place, 0, item);
+    scores.splice(place, 0, value);
+    if (kept.length > count) {
+      kept.pop();
+      scores.pop();
+    }
   }
   return kept;
 }

@@ -49,7 +49,13 @@ export async function readPerftext(input: Input, sink: PerftextSink): Promise<Re
     while (next < tasks.length && tasks[next].place <= place) sink.task(tasks[next++].record);
   };
   const task = (record: TaskRecord) => sink.task(record);
-  const mainSink = { task, sample: (sample: Sample) => (catchUp(seen++), sink.sample(sample)) };
+  const mainSink = {
+    task,
+    sample: (sample: Sample) => {
+      catchUp(seen++);
+      return sink.sample(sample);
+    },
+  };
   await new ScriptReader(mainSink, facts).read(main.lines());
   catchUp(Infinity);
   const memory = surveys.get("MEM");

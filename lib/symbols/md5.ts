@@ -15,7 +15,10 @@ export function nameMd5(name: string | Uint8Array): bigint {
 
 /** For bulk work, with no allocation: puts the hash of `bytes[start..end)` in `out[at]` (low) and `out[at + 1]` (high). */
 export function md5Into(bytes: Uint8Array, start: number, end: number, out: Uint32Array, at: number): void {
-  state[0] = 0x67452301, state[1] = 0xefcdab89, state[2] = 0x98badcfe, state[3] = 0x10325476;
+  state[0] = 0x67452301;
+  state[1] = 0xefcdab89;
+  state[2] = 0x98badcfe;
+  state[3] = 0x10325476;
   let from = start, word = 0;
   for (; from + 4 <= end; from += 4) {
     block[word++] = bytes[from] | bytes[from + 1] << 8 | bytes[from + 2] << 16 | bytes[from + 3] << 24;
@@ -66,7 +69,10 @@ function digestBlock(): void {
     c = step(c, d, a ^ (d | ~b), i + 2, 7 * i + 14, 15);
     b = step(b, c, d ^ (c | ~a), i + 3, 7 * i + 21, 21);
   }
-  state[0] += a, state[1] += b, state[2] += c, state[3] += d;
+  state[0] += a;
+  state[1] += b;
+  state[2] += c;
+  state[3] += d;
 }
 
 function step(own: number, next: number, mixed: number, index: number, word: number, shift: number): number {

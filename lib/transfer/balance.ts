@@ -23,7 +23,10 @@ export function balance(network: Network, unbalanced: readonly number[]): number
   // Each step of Newton's method for the potentials is a random walk on the undirected network.
   for (let step = 0; step < MAX_STEPS; step++) {
     const oneWay = arcs.map((arc) => flow[arc]), bothWays = oneWay.concat(oneWay), surplus = zeros(outside + 1);
-    flow.forEach((amount, arc) => (surplus[targets[arc]] += amount, surplus[sources[arc]] -= amount));
+    flow.forEach((amount, arc) => {
+      surplus[targets[arc]] += amount;
+      return surplus[sources[arc]] -= amount;
+    });
     const potentials = outflows(undirected, bothWays).map((degree, node) => degree > 0 ? surplus[node] / degree : 0);
     new MarkovChain(undirected, shares(undirected, bothWays), () => false).expect(potentials);
     potentials[outside] = 0;

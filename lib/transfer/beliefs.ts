@@ -32,7 +32,8 @@ export function gatherBeliefs(network: Network, evidence: Evidence): Beliefs {
     pairs.ofAfter.forEach((pair, block) => {
       if (pair?.after[0] !== block || blocks.isGlue(block)) return;
       const [first] = pair.before, count = old.counts.blocks[first], lost = exits[first] / count;
-      counts[block] = count, trust[block] = trustIn(pair, evidence);
+      counts[block] = count;
+      trust[block] = trustIn(pair, evidence);
       if (leaders.has(graph.starts[block])) weights[entryArc(graph, block)] = entries[first];
       // What an exact run lost in a block with a call was thrown, or left by `longjmp`.
       if (lost > 0 && !old.run.sampled && callsAndGoesOn(old.graph, first) && callsAndGoesOn(graph, block)) {
@@ -78,7 +79,10 @@ function blocksWithoutWayOut(graph: FlowGraph, weights: readonly number[]): numb
   for (let block; (block = pending.pop()) !== undefined;) {
     for (const edge of graph.incoming(block)) {
       const source = graph.sources[edge];
-      if (weights[edge] > 0 && !leaves[source]) leaves[source] = true, pending.push(source);
+      if (weights[edge] > 0 && !leaves[source]) {
+        leaves[source] = true;
+        pending.push(source);
+      }
     }
   }
   return leaves.keys().filter((block) => !leaves[block]).toArray();

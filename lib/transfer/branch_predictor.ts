@@ -57,7 +57,10 @@ export class BranchPredictor {
       let held = 0, made = 0;
       for (const relative of relatives) {
         const found = this.#precedentsIn(relative).get(identity);
-        if (found) held += found.held, made += found.made;
+        if (found) {
+          held += found.held;
+          made += found.made;
+        }
       }
       if (made > 0) probability += PRECEDENT[level] * ((isInverted ? made - held : held) / made - probability);
     });
@@ -74,7 +77,8 @@ export class BranchPredictor {
     for (const [block, counts] of executedBranches(old)) {
       for (const identity of features.identities(block)) {
         const sum = precedents.getOrInsert(identity, { held: 0, made: 0 });
-        sum.held += counts[features.inversion(block)], sum.made += counts[0] + counts[1];
+        sum.held += counts[features.inversion(block)];
+        sum.made += counts[0] + counts[1];
       }
     }
     return precedents;

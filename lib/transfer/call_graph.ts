@@ -63,7 +63,8 @@ function withCallees(
   const nodes = new Map<BinaryFunction, Node>(), pending: [node: Node, scale: number][] = [];
   const enter = (estimate: Estimate, scale: number) => {
     const node = { estimate, calls: byCallee(callSitesOf(estimate, estimate.flow, successorOf), (fn) => fn) };
-    nodes.set(estimate.fn, node), pending.push([node, scale]);
+    nodes.set(estimate.fn, node);
+    pending.push([node, scale]);
   };
   for (const estimate of carried) enter(estimate, 1);
   for (const [{ estimate, calls }, scale] of pending) {
@@ -125,7 +126,8 @@ function inferredCallersFirst(nodes: ReadonlyMap<BinaryFunction, Node>): Node[] 
   while (path.length > 0) {
     const [node, callees] = path.at(-1)!, { value } = callees.next(), callee = value && nodes.get(value);
     if (callee && !callee.estimate.precursor && !seen.has(callee)) {
-      seen.add(callee), path.push([callee, callee.calls.keys()]);
+      seen.add(callee);
+      path.push([callee, callee.calls.keys()]);
     } else if (!value) {
       path.pop();
       if (node) order.push(node);

@@ -55,7 +55,9 @@ function fitToCounts(network: Network, { priors, counts, trust }: Beliefs): numb
   // The flow on an arc is its prior, times what is behind its source, times the pull that is at or ahead of its target.
   const ahead = zeros(outside + 1), behind = zeros(outside + 1);
   for (let round = 0; round < ROUNDS; round++) {
-    ahead.fill(0), behind.fill(0), arriving.fill(0);
+    ahead.fill(0);
+    behind.fill(0);
+    arriving.fill(0);
     for (const arc of arcs) ahead[sources[arc]] += priors[arc] * pulls[targets[arc]];
     chain.expect(ahead);
     for (const arc of fromCounted) {

@@ -15,15 +15,22 @@ export function findLoops(graph: FlowGraph): Loops {
   for (let time = opened[0] = 1; path.length > 0;) {
     const block = path.at(-1)!, edge = nextEdge[block]++, target = targets[edge];
     if (edge >= edgeStarts[block + 1]) closed[path.pop()!] = ++time;
-    else if (opened[target] === 0) opened[target] = ++time, path.push(target);
-    else if (closed[target] === 0) isBackEdge[edge] = 1, latches.getOrInsert(target, []).push(block);
+    else if (opened[target] === 0) {
+      opened[target] = ++time;
+      path.push(target);
+    } else if (closed[target] === 0) {
+      isBackEdge[edge] = 1;
+      latches.getOrInsert(target, []).push(block);
+    }
   }
   const depths = new Int32Array(blockCount), lastHeader = new Int32Array(blockCount).fill(-1);
   for (const [header, pending] of latches) {
-    lastHeader[header] = header, depths[header]++;
+    lastHeader[header] = header;
+    depths[header]++;
     for (let block; (block = pending.pop()) !== undefined;) {
       if (lastHeader[block] === header || opened[block] < opened[header] || closed[block] > closed[header]) continue;
-      lastHeader[block] = header, depths[block]++;
+      lastHeader[block] = header;
+      depths[block]++;
       for (const edge of graph.incoming(block)) pending.push(sources[edge]);
     }
   }

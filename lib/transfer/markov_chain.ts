@@ -30,10 +30,17 @@ export class MarkovChain {
     const next: Map<number, number>[] = [], previous: Set<number>[] = [], stopping = new Float64Array(outside);
     let open: number[] = [];
     for (let node = 0; node < outside; node++) {
-      if (!isStop(node)) open.push(node), next[node] = new Map(), previous[node] = new Set();
+      if (!isStop(node)) {
+        open.push(node);
+        next[node] = new Map();
+        previous[node] = new Set();
+      }
     }
     const link = (from: number, to: number, probability: number) => {
-      if (from !== to) next[from].set(to, (next[from].get(to) ?? 0) + probability), previous[to].add(from);
+      if (from !== to) {
+        next[from].set(to, (next[from].get(to) ?? 0) + probability);
+        previous[to].add(from);
+      }
     };
     probabilities.forEach((probability, arc) => {
       const from = sources[arc], to = targets[arc];
@@ -44,12 +51,15 @@ export class MarkovChain {
     const eliminate = (node: number) => {
       const step: Step = { node, escape: stopping[node], next: [], previous: [] };
       for (const [to, probability] of next[node]) {
-        step.next.push(to, probability), step.escape += probability, previous[to].delete(node);
+        step.next.push(to, probability);
+        step.escape += probability;
+        previous[to].delete(node);
       }
       step.escape = Math.max(step.escape, MIN_ESCAPE);
       for (const from of previous[node]) {
         const probability = next[from].get(node)!, through = probability / step.escape;
-        step.previous.push(from, probability), next[from].delete(node);
+        step.previous.push(from, probability);
+        next[from].delete(node);
         stopping[from] += through * stopping[node];
         for (let i = 0; i < step.next.length; i += 2) link(from, step.next[i], through * step.next[i + 1]);
       }

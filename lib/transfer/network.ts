@@ -66,7 +66,10 @@ export function waysOut(graph: FlowGraph, block: number): number[] {
 export function imbalances({ graph, blocks, edges }: Counts): { entries: number[]; exits: number[] } {
   const entries = [...blocks], exits = [...blocks];
   edges.forEach((count, edge) => {
-    if (graph.kinds[edge] !== "exception") entries[graph.targets[edge]] -= count, exits[graph.sources[edge]] -= count;
+    if (graph.kinds[edge] !== "exception") {
+      entries[graph.targets[edge]] -= count;
+      exits[graph.sources[edge]] -= count;
+    }
   });
   return { entries: entries.map((count) => Math.max(count, 0)), exits: exits.map((count) => Math.max(count, 0)) };
 }

@@ -49,7 +49,8 @@ export class RecordWriter {
       let exact = 0, written = 0;
       for (const { from, count } of calls) {
         const whole = Math.round(exact += count * kept) - written;
-        this.#record(from, address, whole), written += whole;
+        this.#record(from, address, whole);
+        written += whole;
       }
       if (entries !== undefined) this.#entries.set(address, entries - written);
     }

@@ -12,7 +12,8 @@ export function roundFlow({ outside, sources, targets }: Network, exact: readonl
   const fractional: number[][] = [], depths = new Int32Array(outside + 1).fill(-1);
   for (let arc = 0; arc < flow.length; arc++) {
     if (isWhole(arc) || sources[arc] === targets[arc]) continue;
-    (fractional[sources[arc]] ??= []).push(arc), (fractional[targets[arc]] ??= []).push(arc);
+    (fractional[sources[arc]] ??= []).push(arc);
+    (fractional[targets[arc]] ??= []).push(arc);
   }
   const wayOn = (node: number, cameBy: number | undefined): number | undefined => {
     const own = fractional[node];
@@ -54,7 +55,8 @@ function shift(flow: number[], cycle: readonly number[], signs: readonly number[
   let forward = 1, backward = 1;
   cycle.forEach((arc, i) => {
     const below = flow[arc] - Math.floor(flow[arc]), ahead = signs[i] > 0 ? 1 - below : below;
-    forward = Math.min(forward, ahead), backward = Math.min(backward, 1 - ahead);
+    forward = Math.min(forward, ahead);
+    backward = Math.min(backward, 1 - ahead);
   });
   const amount = forward < backward ? forward : -backward;
   cycle.forEach((arc, i) => flow[arc] += signs[i] * amount);

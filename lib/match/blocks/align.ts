@@ -35,7 +35,8 @@ export function alignInstructions(
     if (j < 0) continue;
     parts.push(alignInstructions(old, before.slice(from, i), current, after.slice(to, j), weakerKeys));
     if (i < before.length) parts.push([[before[i], after[j]]]);
-    from = i + 1, to = j + 1;
+    from = i + 1;
+    to = j + 1;
   }
   return parts.flat();
 }

@@ -49,28 +49,45 @@ export class BlockFeatures {
         weight = 0,
         isGlue = block > 0 && graph.edgeStarts[block + 1] - graph.edgeStarts[block] === 1;
       for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) {
-        if (code.isCopy(i)) exact = mix(exact, code.hash(i)), isGlue = false;
+        if (code.isCopy(i)) {
+          exact = mix(exact, code.hash(i));
+          isGlue = false;
+        }
         if (isIncidental(code, i)) continue;
         const kind = operation(code, i),
           value = valueToken(code, i),
           name = calleeToken(fn, i, side, matched) || stringToken(fn, i);
         exact = mix(mix(exact, code.flow(i) === Flow.Branch ? kind : code.hash(i)), name);
-        valued = valued + token(kind, value ^ name) | 0, loose = loose + token(kind, name) | 0;
-        weight++, isGlue = false;
+        valued = valued + token(kind, value ^ name) | 0;
+        loose = loose + token(kind, name) | 0;
+        weight++;
+        isGlue = false;
         tokens[end++] = token(kind, 0);
         if (value) tokens[end++] = value;
-        if (name) anchors.push(name), tokens.fill(name, end, end += ANCHOR_WEIGHT);
+        if (name) {
+          anchors.push(name);
+          tokens.fill(name, end, end += ANCHOR_WEIGHT);
+        }
         if (code.operand(i) === Operand.Immediate && Math.abs(code.value(i)) >= MIN_ANCHOR_CONSTANT) {
           anchors.push(value);
         }
       }
-      this.exact.push(exact), this.valued.push(valued), this.loose.push(loose), this.weights.push(weight);
-      this.anchors.push(anchors), this.bags.push(tokens.subarray(start, end).sort()), this.#isGlue.push(isGlue);
-      this.successors.push([]), this.predecessors.push([]);
+      this.exact.push(exact);
+      this.valued.push(valued);
+      this.loose.push(loose);
+      this.weights.push(weight);
+      this.anchors.push(anchors);
+      this.bags.push(tokens.subarray(start, end).sort());
+      this.#isGlue.push(isGlue);
+      this.successors.push([]);
+      this.predecessors.push([]);
     }
     graph.targets.forEach((target, edge) => {
       const from = graph.sources[edge], to = this.beyondGlue(target);
-      if (!this.#isGlue[from]) this.successors[from].push(to), this.predecessors[to].push(from);
+      if (!this.#isGlue[from]) {
+        this.successors[from].push(to);
+        this.predecessors[to].push(from);
+      }
     });
   }
 

@@ -36,6 +36,7 @@ function extend(
     if (!best || best.gain < MIN_GAIN) return chain.length > 1;
     if (earlier.includes(best.block)) chain.unshift(best.block);
     else chain.push(best.block);
-    partners[best.block] = pair, bag = best.joined;
+    partners[best.block] = pair;
+    bag = best.joined;
   }
 }
