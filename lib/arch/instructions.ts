@@ -208,8 +208,7 @@ export class InstructionWriter {
     slab[at + 2] = hash;
     slab[at + 3] = value;
     this.#indexes[distance & 0xffff] = at - this.#start;
-    this.#terminators[this.#terminatorCount] = (at - this.#start) / STRIDE;
-    this.#terminatorCount += Number((info & 15) >= Flow.Branch);
+    if ((info & 15) >= Flow.Branch) this.#terminators[this.#terminatorCount++] = (at - this.#start) / STRIDE | 0;
     this.#end = at + STRIDE;
   }
 

@@ -168,59 +168,64 @@ function readNumber(view: DataView, at: number, size: number): number {
 }
 
 function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
-  const { bytes, view } = image, origin = ranges[0].address;
   let threadOffsets = 0;
-  for (const range of ranges) {
-    writer.beginRange(range.size);
-    const end = range.fileOffset + range.size, shift = (range.address - origin - range.fileOffset) | 0;
-    for (let at = range.fileOffset; at < end;) {
-      const form = forms.at(bytes, at), next = at + form.length;
-      if (next > end) {
-        writer.add(at + shift, packInfo(Flow.Invalid, 1, Operand.None, 0), bytes[at++], 0);
-        continue;
-      }
-      let { hash } = form, operand: number = Operand.None, value = 0, tail = at + form.headLength;
-      if (form.displacementSize > 0) {
-        const displacement = readNumber(view, tail, form.displacementSize), base = form.displacementBase;
-        const absolute = form.displacementSize > 1 ? image.absoluteAddress(displacement) : -1;
-        tail += form.displacementSize;
-        if (base === Base.Rip || absolute >= 0) {
-          operand = Operand.Address;
-          value = base === Base.Rip ? next + shift + displacement : absolute - origin;
-        } else if (base === Base.Field) {
-          hash = mix(hash, displacement);
-          operand = Operand.Displacement;
-          value = displacement;
-        } else if (base === Base.Stack || displacement >= 0) {
-          // What lies below the thread pointer is left out: the linker lays out thread-local variables there.
-          hash = mix(hash, displacement);
-        }
-      }
-      if (tail < next) {
-        const immediate = readNumber(view, tail, next - tail);
-        const absolute = next - tail >= 4 && form.takesAddress ? image.absoluteAddress(immediate) : -1;
-        if (form.hasTarget) {
-          operand = Operand.Target;
-          value = next + shift + immediate;
-        } else if (absolute >= 0) {
-          operand = Operand.Address;
-          value = absolute - origin;
-        } else {
-          hash = mix(hash, immediate);
-          if (operand !== Operand.Address) {
-            operand = Operand.Immediate;
-            value = immediate;
-          }
-        }
-      }
-      threadOffsets |= form.threadOffsetBit;
-      writer.add(at + shift, packInfo(form.flow, form.length, operand, form.opcode, form.traits), hash, value);
-      at = next;
-    }
-  }
+  for (const range of ranges) threadOffsets |= scanRange(image, range, ranges[0].address);
   const code = writer.finish(ranges);
-  if (threadOffsets !== 0) forgetThreadOffsets(bytes, code, threadOffsets);
+  if (threadOffsets !== 0) forgetThreadOffsets(image.bytes, code, threadOffsets);
   return code;
+}
+
+/** Returns the registers that the code adds to the thread pointer, a bit each. */
+function scanRange(image: CodeImage, range: CodeRange, origin: number): number {
+  const { bytes, view } = image;
+  let threadOffsets = 0;
+  writer.beginRange(range.size);
+  const end = range.fileOffset + range.size, shift = (range.address - origin - range.fileOffset) | 0;
+  for (let at = range.fileOffset; at < end;) {
+    const form = forms.at(bytes, at), next = at + form.length;
+    if (next > end) {
+      writer.add(at + shift, packInfo(Flow.Invalid, 1, Operand.None, 0), bytes[at++], 0);
+      continue;
+    }
+    let { hash } = form, operand: number = Operand.None, value = 0, tail = at + form.headLength;
+    if (form.displacementSize > 0) {
+      const displacement = readNumber(view, tail, form.displacementSize), base = form.displacementBase;
+      const absolute = form.displacementSize > 1 ? image.absoluteAddress(displacement) : -1;
+      tail += form.displacementSize;
+      if (base === Base.Rip || absolute >= 0) {
+        operand = Operand.Address;
+        value = base === Base.Rip ? next + shift + displacement : absolute - origin;
+      } else if (base === Base.Field) {
+        hash = mix(hash, displacement);
+        operand = Operand.Displacement;
+        value = displacement;
+      } else if (base === Base.Stack || displacement >= 0) {
+        // What lies below the thread pointer is left out: the linker lays out thread-local variables there.
+        hash = mix(hash, displacement);
+      }
+    }
+    if (tail < next) {
+      const immediate = readNumber(view, tail, next - tail);
+      const absolute = next - tail >= 4 && form.takesAddress ? image.absoluteAddress(immediate) : -1;
+      if (form.hasTarget) {
+        operand = Operand.Target;
+        value = next + shift + immediate;
+      } else if (absolute >= 0) {
+        operand = Operand.Address;
+        value = absolute - origin;
+      } else {
+        hash = mix(hash, immediate);
+        if (operand !== Operand.Address) {
+          operand = Operand.Immediate;
+          value = immediate;
+        }
+      }
+    }
+    threadOffsets |= form.threadOffsetBit;
+    writer.add(at + shift, packInfo(form.flow, form.length, operand, form.opcode, form.traits), hash, value);
+    at = next;
+  }
+  return threadOffsets;
 }
 
 /**

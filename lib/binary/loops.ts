@@ -8,6 +8,7 @@ export class Loops {
   /** When the walk entered each block and when it left it, counted from 1. */
   readonly #entered: Int32Array;
   readonly #left: Int32Array;
+  #depths: Int32Array | undefined;
 
   constructor(graph: FlowGraph) {
     const entered = this.#entered = new Int32Array(graph.blockCount),
@@ -43,7 +44,17 @@ export class Loops {
     return body;
   }
 
+  /** In how many loops a block lies. */
+  depth(block: number): number {
+    if (!this.#depths) {
+      this.#depths = new Int32Array(this.#graph.blockCount);
+      for (const header of this.backEdges.keys()) for (const member of this.body(header)) this.#depths[member]++;
+    }
+    return this.#depths[block];
+  }
+
   isBackEdge(edge: number): boolean {
-    return this.#left[this.#graph.targets[edge]] >= this.#left[this.#graph.sources[edge]];
+    const left = this.#left[this.#graph.sources[edge]];
+    return left > 0 && this.#left[this.#graph.targets[edge]] >= left;
   }
 }

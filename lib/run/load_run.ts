@@ -65,11 +65,16 @@ export async function loadRun(
   options: LoadRunOptions = {},
 ): Promise<Run> {
   checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
-  const loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
+  const sources = [profiles ?? []].flat() as (Source | Profile)[];
+  // The binary is read on another thread, so the first profile is parsed meanwhile. The binary's error comes first.
+  const loading = binary instanceof Binary ? Promise.resolve(binary) : loadBinary(binary, options);
+  const first = sources.length > 0 ? observe(loading, sources[0], options) : undefined;
+  await Promise.allSettled([loading, first]);
+  const loaded = await loading;
   const placements: Placement[] = [], warnings = [...loaded.warnings];
   let measure: Measure | undefined;
-  for (const input of [profiles ?? []].flat() as (Source | Profile)[]) {
-    const observation = await observe(loaded, input, options), own = measureOf(observation);
+  for (const [index, source] of sources.entries()) {
+    const observation = await (index === 0 ? first! : observe(loading, source, options)), own = measureOf(observation);
     const placement = place(loaded, observation, options), { file } = placement;
     measure ??= own;
     if (!areComparable(measure, own)) {
@@ -94,18 +99,22 @@ export async function loadRun(
   return new Run(costs, [...warnings, ...skippedFunctions(costs)]);
 }
 
-async function observe(binary: Binary, source: Source | Profile, options: LoadRunOptions): Promise<Observation> {
-  if (source instanceof BaseProfile) return observeProfile(binary, source);
+async function observe(
+  binary: Promise<Binary>,
+  source: Source | Profile,
+  options: LoadRunOptions,
+): Promise<Observation> {
+  if (source instanceof BaseProfile) return observeProfile(await binary, source);
   await using input = await openInput(source, options);
   const detects = (codec: Codec) => codec.detect(input.head);
   let codec = [options.codecs ?? [], FDATA].flat().find(detects);
   if (codec === FDATA) return { file: input.name, profile: await streamFdata(input), warnings: [] };
   if (!codec && isRecording(input.head)) {
-    return await (await import("./recording.ts")).observeRecording(binary, input, options);
+    return await (await import("./recording.ts")).observeRecording(await binary, input, options);
   }
   codec ??= [(await import("../profile/branch/yaml.ts")).BOLT_YAML].find(detects);
   if (!codec) throw wrongContent(EXPECTED, input.head, input.name);
-  return observeProfile(binary, await readWithCodec(input, codec) as Profile);
+  return observeProfile(await binary, await readWithCodec(input, codec) as Profile);
 }
 
 function observeProfile(binary: Binary, profile: Profile): Observation {

@@ -1,11 +1,11 @@
 /** What a conditional jump's code says about the way that it goes. */
 import { Flow } from "../arch/instructions.ts";
+import { Loops } from "../binary/loops.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { isIncidental, token, valueToken } from "../match/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FunctionRun } from "../run/function_run.ts";
-import { findLoops, type Loops } from "./loops.ts";
 
 /** How far before a conditional jump its comparison is looked for, in instructions that are not incidental. */
 const TEST_LENGTH = 2;
@@ -32,7 +32,7 @@ export class BranchFeatures {
   }
 
   get #loops(): Loops {
-    return this.#knownLoops ??= findLoops(this.blocks.graph);
+    return this.#knownLoops ??= new Loops(this.blocks.graph);
   }
 
   /** Keys under which the same test is found in other code, from the least particular to the most. */
@@ -49,24 +49,24 @@ export class BranchFeatures {
 
   /** The way out of a block with a `takenEdge` that ends a loop which the other way continues; -1 if there is none. */
   loopExit(block: number): number {
-    const { graph } = this.blocks, { depths, isBackEdge } = this.#loops, edge = graph.edgeStarts[block];
-    const [jump, fallThrough] = [edge, edge + 1].map((way) => depths[graph.targets[way]]);
+    const { graph } = this.blocks, loops = this.#loops, edge = graph.edgeStarts[block];
+    const [jump, fallThrough] = [edge, edge + 1].map((way) => loops.depth(graph.targets[way]));
     if (jump === fallThrough) return -1;
     const exit = jump < fallThrough ? 0 : 1, stay = edge + 1 - exit, next = graph.targets[stay];
     const isBeforeLatch = graph.edgeStarts[next + 1] - graph.edgeStarts[next] === 1 &&
-      isBackEdge[graph.edgeStarts[next]];
-    return isBackEdge[stay] || isBeforeLatch ? exit : -1;
+      loops.isBackEdge(graph.edgeStarts[next]);
+    return loops.isBackEdge(stay) || isBeforeLatch ? exit : -1;
   }
 
   /** Tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
   traits(block: number, way: number): number[] {
-    const { blocks } = this, { graph } = blocks, { code } = graph, { depths, isBackEdge } = this.#loops;
+    const { blocks } = this, { graph } = blocks, { code } = graph, loops = this.#loops;
     const edge = graph.edgeStarts[block] + way, target = blocks.beyondGlue(graph.targets[edge]);
     const other = blocks.beyondGlue(graph.targets[graph.edgeStarts[block] + 1 - way]);
     const condition = code.condition(graph.last(block)) ^ way, [last, both, opcode] = this.#test(block);
     const distance = graph.targets[edge] - block, reach = Math.sign(distance) * (32 - Math.clz32(Math.abs(distance)));
     const ending = code.flow(graph.last(target)), fanOut = Math.min(blocks.successors[target].length, 3);
-    const loop = Math.sign(depths[target] - depths[block]) * 2 + Number(isBackEdge[edge]);
+    const loop = Math.sign(loops.depth(target) - loops.depth(block)) * 2 + Number(loops.isBackEdge(edge));
     const rejoins = Number(blocks.successors[target].includes(other));
     const joins = Math.min(blocks.predecessors[target].length, 3);
     const call = Number(hasCall(graph, target));

@@ -1,23 +1,19 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { loadRun } from "../../mod.ts";
-import { corpus, shared } from "../support/peers.ts";
-import { HOTLENS, inRepository, mustRun, scratch } from "../support/process.ts";
+import { corpus } from "../support/peers.ts";
+import { HOTLENS, scratch } from "../support/process.ts";
 import { boltVerdict, scoreTransfer, type TransferScore } from "../support/transfer_score.ts";
+import { holdout } from "./holdout.ts";
 import { describe, measure } from "./measure.ts";
 
 export async function bench() {
-  const lua = await corpus("lua"), holdout = `${dirname(lua)}/holdout`;
-  if (!existsSync(`${holdout}/.done`)) {
-    await mustRun(["bash", inRepository("tests/bench/build_sqlite_releases.sh"), holdout, shared("corpus/drivers")]);
-  }
+  const lua = await corpus("lua"), sqlite = await holdout();
   console.log("Scores are edge overlap / branch agreement, against a fresh profile of the new binary.");
   await report("lua", `${lua}/a`, `${lua}/b`);
   await report("lua, to the same binary", `${lua}/b`, `${lua}/b`);
-  await report("SQLite 3.39 to 3.49, which nothing was tuned on", `${holdout}/a`, `${holdout}/b`);
+  await report("SQLite 3.39 to 3.49, which nothing was tuned on", `${sqlite}/a`, `${sqlite}/b`);
   using folder = scratch();
-  const judged = await withoutSkipped(`${holdout}/a`, `${holdout}/b`, folder.file("a"));
-  await report("the same, without the functions that the fresh profile has no edges in", judged, `${holdout}/b`);
+  const judged = await withoutSkipped(`${sqlite}/a`, `${sqlite}/b`, folder.file("a"));
+  await report("the same, without the functions that the fresh profile has no edges in", judged, `${sqlite}/b`);
   const llvm = await corpus("llvm");
   await report("llvm", `${llvm}/a`, `${llvm}/b`);
 }
