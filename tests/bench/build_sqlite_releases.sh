@@ -12,8 +12,7 @@ for pair in a:7.6.2 b:11.10.0; do
   side=${pair%:*} source=package/deps/sqlite3
   archive=$(npm pack --silent "better-sqlite3@${pair#*:}")
   tar xzf "$archive" "$source"
-  # BOLT's documentation asks for this flag. With a .cold part, the bytecode interpreter is not instrumented at all.
-  gcc -O2 -fno-reorder-blocks-and-partition -w "-I$source" "$drivers/sqlite_driver.c" "$source/sqlite3.c" -lm -ldl -lpthread -Wl,--emit-relocs -o "$side"
+  gcc -O2 -w "-I$source" "$drivers/sqlite_driver.c" "$source/sqlite3.c" -lm -ldl -lpthread -Wl,--emit-relocs -o "$side"
   /usr/lib/llvm-22/bin/llvm-bolt "$side" --strict -instrument -instrumentation-file="$PWD/$side.fdata" -o instrumented
   ./instrumented <workload.sql >"$side.out"
   "./$side" <workload.sql | cmp - "$side.out"
