@@ -123,6 +123,8 @@ export function diffRow(scale: Scale, name: string, status: Status, before: numb
   };
 }
 
+const SUMS = ["delta", "before", "after", "shareDelta", "beforeShare", "afterShare", "beforeSamples", "afterSamples"];
+
 /** A table with the largest changes first. `columns` come between the figures and the name. */
 export function diffTable<Row extends DiffRow>(
   scale: Scale,
@@ -139,7 +141,7 @@ export function diffTable<Row extends DiffRow>(
     { key: "shareDelta", label: "share", format: "shareDelta" },
     { key: "status" },
   ];
-  return new Table<Row>(rows, { columns: [...figures, ...columns], rank, unit: scale.unit, note });
+  return new Table<Row>(rows, { columns: [...figures, ...columns], rank, sums: SUMS, unit: scale.unit, note });
 }
 
 const NAME: Column = { key: "name", label: "function", format: "name" };

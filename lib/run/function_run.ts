@@ -2,7 +2,7 @@ import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction, InstructionRow } from "../binary/binary_function.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { SourceTexts } from "../dwarf/source_texts.ts";
-import { Table } from "../table/table.ts";
+import { Table, type TableOptions } from "../table/table.ts";
 import { type Counts, splitCounts } from "./counts.ts";
 import { hasUnknownInstructions } from "./placement.ts";
 import { BLOCK_COLUMNS, type BlockRow, CALL_COLUMNS, type CallRow, EDGE_COLUMNS, type EdgeRow } from "./rows.ts";
@@ -227,8 +227,7 @@ function blockCosts({ graph, blocks, samples }: Counts): number[] {
 
 export const NO_EDGES_NOTE = "Plain samples have no edges: those need branch records.";
 
-export function edgeTableOptions(
-  hasEdges: boolean,
-): { columns: typeof EDGE_COLUMNS; rank: "count"; unit: string; note?: string } {
-  return { columns: EDGE_COLUMNS, rank: "count", unit: "traversals", note: hasEdges ? undefined : NO_EDGES_NOTE };
+export function edgeTableOptions(hasEdges: boolean): TableOptions<EdgeRow> {
+  const note = hasEdges ? undefined : NO_EDGES_NOTE;
+  return { columns: EDGE_COLUMNS, rank: "count", sums: ["count"], unit: "traversals", note };
 }

@@ -1,3 +1,4 @@
+import { HotlensError } from "../io/error.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { parseLegacyRust } from "./rust/legacy.ts";
 import type { RustPath } from "./rust/path.ts";
@@ -29,6 +30,7 @@ export function demangle(
   symbol: string,
   { parameters = true, templateArguments = true }: DemangleOptions = {},
 ): string {
+  if (typeof symbol !== "string") throw new HotlensError(`demangle takes a symbol, found ${symbol}`);
   if (!symbol.startsWith("_")) return symbol;
   const rust = parseRust(symbol, templateArguments);
   if (rust) return rustText(rust.segments, rust.suffix);

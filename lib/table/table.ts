@@ -19,6 +19,8 @@ export interface TableOptions<Row> {
   columns?: readonly Column[];
   /** What `top` ranks by when it is given no key. */
   rank?: RowKey<Row>;
+  /** The fields that `groupBy` adds up; by default the columns of counts, deltas and shares. */
+  sums?: readonly string[];
   /** The unit of the counts, such as "instructions". */
   unit?: string;
   /** A sentence shown with the table, such as why it is empty. */
@@ -137,10 +139,13 @@ export class Table<out Row> implements Iterable<Row> {
   /** Groups by a computed key, such as a name's namespace. */
   groupBy<Key>(key: (row: Row) => Key): Table<Group<Key, Row>>;
   groupBy(key: RowKey<Row>): unknown {
-    const summed = this.#summedColumns().filter((column) => column.key !== key);
+    const numeric = this.#numericColumns();
+    const fields = (this.#options.sums?.filter((field) => this.#has(field)) ?? numeric.map((column) => column.key))
+      .filter((field) => field !== key);
+    const summed = numeric.filter((column) => fields.includes(column.key));
     const groups = Array.from(Map.groupBy(this.#rows, this.#getter(key)), ([key, members]) => {
       const rows = this.#withRows(members);
-      const sums = summed.map((column) => [column.key, rows.sum((row) => row[column.key as keyof Row])]);
+      const sums = fields.map((field) => [field, rows.sum((row) => row[field as keyof Row])]);
       return { key, ...Object.fromEntries(sums), rows };
     });
     const { rank, unit } = this.#options;
@@ -165,7 +170,7 @@ export class Table<out Row> implements Iterable<Row> {
     return new Table(rows, this.#options as TableOptions<Row>);
   }
 
-  #summedColumns(): Column[] {
+  #numericColumns(): Column[] {
     if (this.columns) return this.columns.filter(({ format }) => format && format !== "text" && format !== "name");
     const fields = Object.entries(this.#rows[0] ?? {});
     return fields.filter(([, value]) => typeof value === "number").map(([key]) => ({ key }));
