@@ -1,8 +1,9 @@
-import { type Count, hex, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
+import { type Count, hex, multiplyCounts } from "../../io/count.ts";
 import { HotlensError } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
+import { checkedCount } from "../contract/plain_count.ts";
 import { type RecordList, RecordSums, type Site, siteOf } from "./record_list.ts";
 
 /** A jump, call or fall-through and its count; or, among memory records, a load and the data that it read. */
@@ -100,13 +101,26 @@ export class BranchProfile extends BaseProfile {
     if (branches && samples) throw new HotlensError("a profile has either branches or samples, not both");
     const builder = new BranchProfileBuilder({ mode: samples ? "samples" : "branches", events, boltedCollection });
     for (const { from = null, fromOffset, to = null, toOffset, count, mispredicts = 0 } of branches ?? []) {
-      builder.addBranch(from, checked(fromOffset), to, checked(toOffset), checked(count), checked(mispredicts));
+      builder.addBranch(
+        from,
+        checkedCount(fromOffset, "fromOffset"),
+        to,
+        checkedCount(toOffset, "toOffset"),
+        checkedCount(count, "count"),
+        checkedCount(mispredicts, "mispredicts"),
+      );
     }
     for (const { symbol = null, offset, count } of samples ?? []) {
-      builder.addSample(symbol, checked(offset), checked(count));
+      builder.addSample(symbol, checkedCount(offset, "offset"), checkedCount(count, "count"));
     }
     for (const { from = null, fromOffset, to = null, toOffset, count } of memory ?? []) {
-      builder.addMemory(from, checked(fromOffset), to, checked(toOffset), checked(count));
+      builder.addMemory(
+        from,
+        checkedCount(fromOffset, "fromOffset"),
+        to,
+        checkedCount(toOffset, "toOffset"),
+        checkedCount(count, "count"),
+      );
     }
     return builder.finish();
   }
@@ -153,12 +167,6 @@ export class BranchProfile extends BaseProfile {
       count: list.counts.get(i),
     }));
   }
-}
-
-function checked(value: Count | string): Count {
-  const isWhole = typeof value === "string" ? /^(0x[\da-f]+|\d+)$/i.test(value) : Number.isInteger(Number(value));
-  if (isWhole && BigInt(value) >= 0n && BigInt(value) <= MAX_U64) return toCount(BigInt(value));
-  throw new HotlensError(`offsets and counts are whole numbers from 0 to 2^64 - 1, found ${value}`);
 }
 
 /** Collects records, adding up those with the same ends. A `null` name means that the offset is an address, or 0. */
