@@ -5,13 +5,7 @@
  * @module
  */
 
-// These attach the displays of the REPL and of notebooks to the classes below.
-import "./lib/view/compare/command_comparison_view.ts";
-import "./lib/view/compare/file_comparison_view.ts";
-import "./lib/view/instr_profile_view.ts";
-import "./lib/view/profile_view.ts";
-import "./lib/view/runs/explanation_view.ts";
-import "./lib/view/runs/transfer_view.ts";
+import "./lib/view/displays.ts";
 
 // Binaries and runs
 export { Binary, loadBinary, type LoadBinaryOptions, type SymbolRow } from "./lib/binary/binary.ts";
@@ -22,8 +16,8 @@ export { FunctionRun } from "./lib/run/function_run.ts";
 export { loadRun, type LoadRunOptions, type MeasureOptions } from "./lib/run/load_run.ts";
 export type { OutsideReason } from "./lib/run/observation.ts";
 export type { CoverageKind } from "./lib/run/placement.ts";
-export { toPprof } from "./lib/run/pprof.ts";
-export { convertRecording, type ConvertRecordingOptions } from "./lib/run/recording_conversion.ts";
+export { toPprof } from "./lib/convert/pprof.ts";
+export { convertRecording, type ConvertRecordingOptions } from "./lib/convert/recording.ts";
 export type { RecordingOptions } from "./lib/run/recording_placement.ts";
 export type { BlockRow, CallRow, CostRow, CoverageRow, EdgeRow, FunctionRow } from "./lib/run/rows.ts";
 export { Run } from "./lib/run/run.ts";
@@ -31,19 +25,19 @@ export type { LineRow, SourceFunctionRow } from "./lib/run/source_rows.ts";
 
 // Matching
 export type { BlockEvidence } from "./lib/match/blocks/block_pairs.ts";
-export { byCallGraph } from "./lib/match/by_call_graph.ts";
-export { byHash } from "./lib/match/by_hash.ts";
-export { byName } from "./lib/match/by_name.ts";
-export { byRules } from "./lib/match/by_rules.ts";
-export { bySignature } from "./lib/match/by_signature.ts";
-export { bySimilarity } from "./lib/match/by_similarity.ts";
-export { bySuffix } from "./lib/match/by_suffix.ts";
-export { defaultMatchers } from "./lib/match/default_matchers.ts";
-export type { Match, Matcher, Matching, MatchingSide } from "./lib/match/matching.ts";
-export { proposeRules, type ProposeRulesOptions } from "./lib/match/propose_rules.ts";
+export { byCallGraph } from "./lib/match/functions/by_call_graph.ts";
+export { byHash } from "./lib/match/functions/by_hash.ts";
+export { byName } from "./lib/match/functions/by_name.ts";
+export { byRules } from "./lib/match/functions/by_rules.ts";
+export { bySignature } from "./lib/match/functions/by_signature.ts";
+export { bySimilarity } from "./lib/match/functions/by_similarity.ts";
+export { bySuffix } from "./lib/match/functions/by_suffix.ts";
+export { defaultMatchers } from "./lib/match/functions/default_matchers.ts";
+export type { Match, Matcher, Matching, MatchingSide } from "./lib/match/functions/matching.ts";
+export { proposeRules, type ProposeRulesOptions } from "./lib/api/propose_rules.ts";
 
 // Diffs
-export { Diff, diff, type DiffOptions, type DiffSummary } from "./lib/diff/diff.ts";
+export { Diff, diff, type DiffOptions, type DiffSummary } from "./lib/api/diff.ts";
 export {
   type Change,
   type Evidence,
@@ -52,14 +46,14 @@ export {
   type FindingKind,
   type FunctionChange,
   type Place,
-} from "./lib/diff/findings.ts";
+} from "./lib/explain/findings.ts";
 export { FunctionDiff } from "./lib/diff/function_diff.ts";
 export type { Verdict } from "./lib/diff/gate.ts";
-export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/diff/instr_diff.ts";
+export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/profile_diff/instr_diff.ts";
 export type { PairingRow } from "./lib/diff/pairing.ts";
-export { diffProfiles, ProfileDiff } from "./lib/diff/profile_diff.ts";
+export { diffProfiles, ProfileDiff } from "./lib/profile_diff/profile_diff.ts";
 export type { BlockDiffRow, DiffRow, EdgeDiffRow, FunctionDiffRow, Status, Uncertainty } from "./lib/diff/rows.ts";
-export type { SampleFunctionDiffRow, SampleLineDiffRow } from "./lib/diff/sample_diff.ts";
+export type { SampleFunctionDiffRow, SampleLineDiffRow } from "./lib/profile_diff/sample_diff.ts";
 export type { LineDiffRow, SourceFunctionDiffRow } from "./lib/diff/source_rows.ts";
 
 // Carrying a profile across
@@ -104,13 +98,13 @@ export { type ClassifyOptions, SampleProfile, type SymbolClass } from "./lib/pro
 export type { SampleTraits } from "./lib/profile/sample/sample_tree.ts";
 export type { SuffixPolicy } from "./lib/profile/sample/symbol_list.ts";
 export { saveProfile, type SaveProfileOptions } from "./lib/profile/save.ts";
-export type { RecordingFormat } from "./lib/perf/detect.ts";
+export type { RecordingFormat } from "./lib/recording/perf/stream/detect.ts";
 export {
   type RecordedEventRow,
   type RecordedFileRow,
   type RecordingSummary,
   summarizeRecording,
-} from "./lib/perf/summary.ts";
+} from "./lib/recording/perf/summary.ts";
 
 // Comparing files and commands
 export type { ComparedInstruction, InstructionPair } from "./lib/compare/code/code_pair.ts";
@@ -131,9 +125,9 @@ export type { ProfileDifferenceRow } from "./lib/compare/profiles/compare_profil
 
 // Tables and views
 export { type Column, type Group, type RowKey, Table, type TableOptions } from "./lib/table/table.ts";
-export { toRuleFile } from "./lib/view/cxxmap/rule_file.ts";
-export type { ViewOptions } from "./lib/view/options.ts";
-export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "./lib/view/render/render.ts";
+export { toRuleFile } from "./lib/view/llvm/cxxmap/rule_file.ts";
+export type { ViewOptions } from "./lib/view/render/options.ts";
+export { toCsv, toDot, toHtml, toMarkdown, toSvg, view } from "./lib/view/formats.ts";
 
 // Input, output and errors
 export type { Count } from "./lib/io/count.ts";

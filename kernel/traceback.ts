@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { escapeTerminal, escapeTerminalLines } from "../lib/view/escape.ts";
+import { escapeTerminal, escapeTerminalLines } from "../lib/view/render/escape.ts";
 import type { CellLine, Failure } from "./events.ts";
 import { CELL_URL } from "./runtime_api.ts";
 

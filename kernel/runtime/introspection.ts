@@ -1,6 +1,6 @@
 /** Completion and inspection. They read properties, but never call a function that the user's code names. */
-import { docOfMember, docOfValue, type Documented, internalsOf } from "../../lib/view/api_docs.ts";
-import { helpBundle } from "../../lib/view/help.ts";
+import { docOfMember, docOfValue, type Documented, internalsOf } from "../../lib/view/help/api_docs.ts";
+import { helpBundle } from "../../lib/view/help/help.ts";
 import * as api from "../../mod.ts";
 import { type Step, subjectsAt, typingAt } from "../cursor.ts";
 import type { MimeBundle } from "../events.ts";

@@ -1,7 +1,7 @@
 /** The evaluator's process: sets up the globals of a notebook, then waits for the front to drive it. */
 import { format } from "node:util";
 import { type Progress, setDefaultProgress } from "../../lib/io/progress.ts";
-import { createHelp } from "../../lib/view/help.ts";
+import { createHelp } from "../../lib/view/help/help.ts";
 import * as api from "../../mod.ts";
 import { RUNTIME, type RuntimeRequests } from "../runtime_api.ts";
 import { cellSupport, describeThrown, isStopped, nameCellsInStacks, stopCell } from "./cells.ts";

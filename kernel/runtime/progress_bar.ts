@@ -1,5 +1,5 @@
 import type { Progress } from "../../lib/io/progress.ts";
-import { progressLine } from "../../lib/view/progress_line.ts";
+import { progressLine } from "../../lib/view/render/progress_line.ts";
 import { publish } from "./jupyter.ts";
 
 const WIDTH = 100;

@@ -1,9 +1,9 @@
 import { shellWord } from "../compare/bolt/shims.ts";
 import { findWrapperConfig, runBoltWrapper } from "../compare/bolt/wrapper.ts";
 import { guardTemporaryFiles } from "../io/output.ts";
-import { commandComparisonDocument, describeMismatch } from "../view/compare/command_comparison_view.ts";
-import { terminalWidth } from "../view/terminal_width.ts";
-import { renderText } from "../view/text.ts";
+import { terminalWidth } from "../view/render/terminal_width.ts";
+import { renderText } from "../view/render/text.ts";
+import { commandComparisonDocument, describeMismatch } from "../view/reports/compare/command_comparison_view.ts";
 import { type Command, defineCommand } from "./framework/command.ts";
 import { print, printMessage, printWarnings, usesColor } from "./framework/terminal.ts";
 

@@ -1,9 +1,9 @@
-import { diff } from "../diff/diff.ts";
+import { diff } from "../api/diff.ts";
 import { writeOutput } from "../io/output.ts";
-import type { Matcher } from "../match/matching.ts";
+import type { Matcher } from "../match/functions/matching.ts";
 import { loadRun } from "../run/load_run.ts";
-import { boltdiffReport } from "../view/boltdiff/report.ts";
-import { escapeTerminal } from "../view/escape.ts";
+import { boltdiffReport } from "../view/llvm/boltdiff/report.ts";
+import { escapeTerminal } from "../view/render/escape.ts";
 import { defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
 import { print, printWarnings, usesColor } from "./framework/terminal.ts";

@@ -1,8 +1,8 @@
 import { compareFiles } from "../compare/files/compare_files.ts";
-import { SHOWN_ROWS } from "../view/compare/elf_report.ts";
-import { fileComparisonDocument } from "../view/compare/file_comparison_view.ts";
-import { terminalWidth } from "../view/terminal_width.ts";
-import { renderText } from "../view/text.ts";
+import { terminalWidth } from "../view/render/terminal_width.ts";
+import { renderText } from "../view/render/text.ts";
+import { SHOWN_ROWS } from "../view/reports/compare/elf_report.ts";
+import { fileComparisonDocument } from "../view/reports/compare/file_comparison_view.ts";
 import { type Command, defineCommand } from "./framework/command.ts";
 import { print, printWarnings, usesColor } from "./framework/terminal.ts";
 

@@ -2,7 +2,7 @@ import { writeOutput } from "../io/output.ts";
 import { mapSymbols } from "../remap/map_symbols.ts";
 import { loadRemapRules, type RemapRule } from "../remap/rules.ts";
 import { loadSymbolFile, type SymbolFile } from "../remap/symbol_file.ts";
-import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/cxxmap/mapping.ts";
+import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/llvm/cxxmap/mapping.ts";
 import { type Command, defineCommand } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
 import { printMessage, printWarnings } from "./framework/terminal.ts";
@@ -60,10 +60,10 @@ async function proposal(
 ): Promise<string> {
   const [{ binaryOf }, { proposeRules }, { loadProfile }, { inValidOrder }, { toRuleFile }] = await Promise.all([
     import("../binary/binary.ts"),
-    import("../match/propose_rules.ts"),
+    import("../api/propose_rules.ts"),
     import("../profile/load.ts"),
     import("../remap/propose/rule_order.ts"),
-    import("../view/cxxmap/rule_file.ts"),
+    import("../view/llvm/cxxmap/rule_file.ts"),
   ]);
   const profile = profilePath === undefined ? before.profile : await loadProfile(profilePath);
   if (profilePath !== undefined) printWarnings(profile!.warnings);

@@ -1,13 +1,13 @@
-import { type Diff, diff } from "../diff/diff.ts";
+import { type Diff, diff } from "../api/diff.ts";
 import { parseLimit, type Verdict } from "../diff/gate.ts";
 import { quoted } from "../io/error.ts";
 import { writeOutput } from "../io/output.ts";
 import { loadRun } from "../run/load_run.ts";
-import { renderCsv } from "../view/csv.ts";
-import { renderMarkdown } from "../view/markdown.ts";
-import { diffReport, diffRows } from "../view/runs/diff_view.ts";
-import { terminalWidth } from "../view/terminal_width.ts";
-import { renderText } from "../view/text.ts";
+import { renderCsv } from "../view/render/csv.ts";
+import { renderMarkdown } from "../view/render/markdown.ts";
+import { terminalWidth } from "../view/render/terminal_width.ts";
+import { renderText } from "../view/render/text.ts";
+import { diffReport, diffRows } from "../view/reports/diff_view.ts";
 import { defineCommand } from "./framework/command.ts";
 import { type Flags, UsageError } from "./framework/flags.ts";
 import { printMessage, printWarnings, usesColor } from "./framework/terminal.ts";
@@ -102,7 +102,7 @@ async function render(
   { by, top, format, output }: Flags<typeof FLAGS>,
   verdict?: Verdict,
 ): Promise<string> {
-  if (format === "html") return await (await import("../view/render/render.ts")).toHtml(result, { by, top });
+  if (format === "html") return await (await import("../view/formats.ts")).toHtml(result, { by, top });
   top ??= DEFAULT_TOP;
   if (format === "markdown") return renderMarkdown(diffReport(result, { by, top }, verdict));
   if (format === "text") {

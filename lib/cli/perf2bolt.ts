@@ -1,5 +1,5 @@
+import { convertRecording } from "../convert/recording.ts";
 import { writeOutput } from "../io/output.ts";
-import { convertRecording } from "../run/recording_conversion.ts";
 import { defineCommand } from "./framework/command.ts";
 import { type FlagSpec, UsageError } from "./framework/flags.ts";
 import { printWarnings } from "./framework/terminal.ts";
@@ -64,7 +64,10 @@ export const command = defineCommand({
     // To perf2bolt, a pid of 0 means all processes.
     const options = { event, pid: pid || undefined, branches, ignoreBuildId: flags["ignore-build-id"] };
     if (format === "pprof") {
-      const [{ loadRun }, { toPprof }] = await Promise.all([import("../run/load_run.ts"), import("../run/pprof.ts")]);
+      const [{ loadRun }, { toPprof }] = await Promise.all([
+        import("../run/load_run.ts"),
+        import("../convert/pprof.ts"),
+      ]);
       const run = await loadRun(binary, perfdata, options);
       printWarnings(run.warnings);
       return await writeOutput(output, await toPprof(run));

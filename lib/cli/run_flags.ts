@@ -1,5 +1,5 @@
-import { defaultMatchers } from "../match/default_matchers.ts";
-import type { Matcher } from "../match/matching.ts";
+import { defaultMatchers } from "../match/functions/default_matchers.ts";
+import type { Matcher } from "../match/functions/matching.ts";
 import type { LoadRunOptions } from "../run/load_run.ts";
 import type { Flags } from "./framework/flags.ts";
 
@@ -31,7 +31,7 @@ export function runOptions(flags: Flags<typeof RUN_FLAGS>): LoadRunOptions {
 export async function matchersOf({ remap }: Flags<typeof RUN_FLAGS>): Promise<Matcher[]> {
   if (remap.length === 0) return defaultMatchers();
   const [{ byRules }, { loadRemapRules }] = await Promise.all([
-    import("../match/by_rules.ts"),
+    import("../match/functions/by_rules.ts"),
     import("../remap/rules.ts"),
   ]);
   const rules = await Promise.all(remap.map((file) => loadRemapRules(file)));

@@ -3,13 +3,13 @@ import { writeOutput } from "../io/output.ts";
 import { saveProfile } from "../profile/save.ts";
 import { loadRun } from "../run/load_run.ts";
 import { transferProfile } from "../transfer/transfer.ts";
-import { transferReport } from "../view/runs/transfer_view.ts";
-import { terminalWidth } from "../view/terminal_width.ts";
-import { renderText } from "../view/text.ts";
+import { terminalWidth } from "../view/render/terminal_width.ts";
+import { renderText } from "../view/render/text.ts";
+import { transferReport } from "../view/reports/transfer_view.ts";
 import { defineCommand } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
-import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 import { print, printWarnings, usesColor } from "./framework/terminal.ts";
+import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 
 const FLAGS = {
   "profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of OLD" },

@@ -1,7 +1,8 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import { type MatchGroup, type Matching, type SideName, SIDES } from "../match/matching.ts";
+import type { MatchGroup, Matching } from "../match/functions/matching.ts";
 import type { Costs, Unplaced } from "../run/costs.ts";
 import type { FunctionRun } from "../run/function_run.ts";
+import { type SideName, SIDES } from "../stats/sides.ts";
 import type { Scale } from "./rows.ts";
 
 /** Functions that make one row: a match, or a function that has none. */

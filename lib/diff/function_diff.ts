@@ -1,7 +1,7 @@
-import type { SideName } from "../match/matching.ts";
-import { type Members, pairMembers } from "../match/members.ts";
-import { isSameCode } from "../match/same_code.ts";
+import { type Members, pairMembers } from "../match/functions/members.ts";
+import { isSameCode } from "../match/functions/same_code.ts";
 import { type FunctionRun, NO_EDGES_NOTE } from "../run/function_run.ts";
+import type { SideName } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { MemberDiff } from "./member_diff.ts";

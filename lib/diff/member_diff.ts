@@ -4,8 +4,8 @@ import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
 import type { BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
 import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import { missingLeaders } from "../match/blocks/same_function.ts";
-import type { Matching } from "../match/matching.ts";
-import { isSameCallee } from "../match/same_code.ts";
+import type { Matching } from "../match/functions/matching.ts";
+import { isSameCallee } from "../match/functions/same_code.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { Status } from "./rows.ts";
 

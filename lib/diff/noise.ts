@@ -1,13 +1,12 @@
 /** Which changes between sampled runs are more than chance. docs/finding-a-regression.md states the method. */
-import { type SideName, SIDES } from "../match/matching.ts";
-import { isSameCode } from "../match/same_code.ts";
+import { isSameCode } from "../match/functions/same_code.ts";
 import type { Costs } from "../run/costs.ts";
 import type { FunctionRun } from "../run/function_run.ts";
+import { marginOf, mean, samplingVariance, type Spread, spreadOf, type Variation } from "../stats/intervals.ts";
+import { type BySide, bySide, type SideName, SIDES } from "../stats/sides.ts";
 import { type Comparison, costOf, type FunctionGroup } from "./comparison.ts";
-import { marginOf, mean, samplingVariance, type Spread, spreadOf, type Variation } from "./noise_margin.ts";
 import { estimateSlowness, type Slowness, type Yardstick } from "./noise_speed.ts";
 import type { Uncertainty } from "./rows.ts";
-import { type BySide, bySide } from "./source_files.ts";
 
 /** A row's cost in one repeat of one side. */
 export type CostIn = (repeat: Costs, side: SideName) => number;

@@ -1,6 +1,6 @@
 /** The speed of the machine in each run, read from the code that did not change. */
-import { mean, samplingVariance, spreadOf, type Variation } from "./noise_margin.ts";
-import { type BySide, bySide } from "./source_files.ts";
+import { mean, samplingVariance, spreadOf, type Variation } from "../stats/intervals.ts";
+import { type BySide, bySide } from "../stats/sides.ts";
 
 /** The cost in every repeat of a function that is the same in both builds, or of a library. */
 export interface Yardstick {

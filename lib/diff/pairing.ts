@@ -1,9 +1,8 @@
 /** How much of two runs' cost found a partner, and on what evidence. */
-import { SIDES } from "../match/matching.ts";
+import { type BySide, bySide, SIDES } from "../stats/sides.ts";
 import { type Column, Table } from "../table/table.ts";
 import type { Comparison } from "./comparison.ts";
 import type { FunctionDiff } from "./function_diff.ts";
-import { type BySide, bySide } from "./source_files.ts";
 
 /** The cost that was paired in one way. The rows of one level add up to the totals. */
 export interface PairingRow {

@@ -1,11 +1,10 @@
-import { type SideName, SIDES } from "../match/matching.ts";
-import { isSameCode } from "../match/same_code.ts";
+import { isSameCode } from "../match/functions/same_code.ts";
+import { follow, type LinePairing } from "../match/source/line_pairing.ts";
+import { isDistinctive } from "../match/source/line_text_pairing.ts";
 import { PartSum, SourceCosts, sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
 import type { WrittenFunction } from "../run/source_map.ts";
+import { type BySide, bySide, inOrder, otherSide, type SideName, SIDES } from "../stats/sides.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
-import { follow, type LinePairing } from "./line_pairing.ts";
-import { isDistinctive } from "./line_text_pairing.ts";
-import { type BySide, bySide, inOrder, otherSide } from "./source_files.ts";
 import { FunctionPairs } from "./source_functions.ts";
 
 /** Stands for one row: the parts of either run that have the same key are added up. */

@@ -1,10 +1,10 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import { type SideName, SIDES } from "../match/matching.ts";
+import { follow } from "../match/source/line_pairing.ts";
+import { SourceFiles } from "../match/source/source_files.ts";
 import type { SourceCosts } from "../run/source_costs.ts";
 import { baseName, type WrittenFunction } from "../run/source_map.ts";
+import { type BySide, bySide, inOrder, otherSide, type SideName, SIDES } from "../stats/sides.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
-import { follow } from "./line_pairing.ts";
-import { type BySide, bySide, inOrder, otherSide, SourceFiles } from "./source_files.ts";
 
 /** Among more unpaired functions of one file than this, as in a library of templates, a likeness would be chance. */
 const MAX_CANDIDATES = 20;

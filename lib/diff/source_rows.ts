@@ -1,13 +1,12 @@
-import { type SideName, SIDES } from "../match/matching.ts";
 import type { Costs } from "../run/costs.ts";
 import { sourceCostsOf, type SourcePart } from "../run/source_costs.ts";
 import { LINE_COLUMNS, noDebugInfoNote, noLineName, placeOf, SOURCE_FUNCTION_COLUMNS } from "../run/source_rows.ts";
+import { bySide, type SideName, SIDES } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { type CostIn, noiseOf } from "./noise.ts";
 import { type DiffRow, diffRow, diffTable, type Status } from "./rows.ts";
 import { type RowKey, type RowSums, type SourceComparison, sourceComparisonOf } from "./source_comparison.ts";
-import { bySide } from "./source_files.ts";
 
 /** A source line in both builds, wherever its code was inlined. `name` is the function that the line is in. */
 export interface LineDiffRow extends DiffRow {

@@ -1,7 +1,7 @@
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { SourceTexts } from "../dwarf/source_texts.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { SourceTexts } from "../dwarf/source_texts.ts";
 import { countBranches, type Counts, countSamples } from "./counts.ts";
 import { FunctionRun } from "./function_run.ts";
 import { isElsewhere, isMisfit, type Placement } from "./placement.ts";

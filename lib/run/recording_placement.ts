@@ -1,11 +1,11 @@
 import { type ElfFile, PT_LOAD } from "../elf/elf_file.ts";
 import { HotlensError } from "../io/error.ts";
 import type { Input } from "../io/input.ts";
-import type { Aggregate } from "../perf/aggregate.ts";
-import type { RecordingFormat } from "../perf/detect.ts";
-import { chooseEvent, type EventChoice } from "../perf/event_choice.ts";
-import { Placement } from "../perf/placement.ts";
-import { readRecording } from "../perf/read.ts";
+import type { Aggregate } from "../recording/perf/aggregate/aggregate.ts";
+import { chooseEvent, type EventChoice } from "../recording/perf/aggregate/event_choice.ts";
+import { Placement } from "../recording/perf/placement.ts";
+import { readRecording } from "../recording/perf/read.ts";
+import type { RecordingFormat } from "../recording/perf/stream/detect.ts";
 
 /** What to take from a perf recording. */
 export interface RecordingOptions {

@@ -3,10 +3,10 @@ import { Flow } from "../arch/instructions.ts";
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Count } from "../io/count.ts";
-import type { EventCounts } from "../perf/aggregate.ts";
-import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN } from "../perf/locations.ts";
-import { OUTSIDE, type Placement } from "../perf/placement.ts";
 import type { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import type { EventCounts } from "../recording/perf/aggregate/aggregate.ts";
+import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN } from "../recording/perf/aggregate/locations.ts";
+import { OUTSIDE, type Placement } from "../recording/perf/placement.ts";
 import type { BoltPlaces } from "./recording_places.ts";
 
 /** A jump from `branch` to `start`, then straight on to `end`. Each is an address of the binary, or `OUTSIDE`. */

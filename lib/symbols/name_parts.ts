@@ -1,7 +1,7 @@
 import { parseRust } from "./demangle.ts";
 import { Kind, type Node, NONE } from "./itanium/nodes.ts";
-import { isItanium } from "./itanium/parser.ts";
 import { expandPattern } from "./itanium/packs.ts";
+import { isItanium } from "./itanium/parser.ts";
 import { ABBREVIATIONS, PHRASES } from "./itanium/vocabulary.ts";
 import { FULL, Workspace } from "./workspace.ts";
 

@@ -2,7 +2,7 @@
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { BlockEvidence, BlockPair } from "../match/blocks/block_pairs.ts";
-import { dice } from "../match/tokens.ts";
+import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Beliefs } from "./fit_flow.ts";

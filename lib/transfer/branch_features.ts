@@ -1,9 +1,9 @@
 /** What a conditional jump's code says about the way that it goes. */
 import { Flow } from "../arch/instructions.ts";
-import { Loops } from "../binary/loops.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import { Loops } from "../binary/loops.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
-import { isIncidental, token, valueToken } from "../match/tokens.ts";
+import { isIncidental, token, valueToken } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 

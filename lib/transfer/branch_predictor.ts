@@ -1,6 +1,6 @@
 /** Guesses how branches without a partner go, from how those of the old run went. */
 import { BlockFeatures } from "../match/blocks/block_features.ts";
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { branchCounts, BranchFeatures, takenEdge } from "./branch_features.ts";
 

@@ -1,7 +1,7 @@
 /** Decides how often each new function runs, from the callers down. */
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { CallSite } from "../run/tallies.ts";
 import { callSitesOf } from "./call_sites.ts";

@@ -4,7 +4,7 @@ import { FlowGraph } from "../binary/flow_graph.ts";
 import { BlockFeatures } from "../match/blocks/block_features.ts";
 import { matchChangedBlocks } from "../match/blocks/match_blocks.ts";
 import { counterparts, pairSameFunction } from "../match/blocks/same_function.ts";
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import type { Costs } from "../run/costs.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { gatherBeliefs } from "./beliefs.ts";

@@ -1,6 +1,6 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { BlockPairs } from "../match/blocks/block_pairs.ts";
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { BranchFeatures } from "./branch_features.ts";
 import type { BranchPredictor } from "./branch_predictor.ts";

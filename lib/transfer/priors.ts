@@ -1,9 +1,9 @@
 /** Which way each block of a new function is believed to go. */
 import { Flow } from "../arch/instructions.ts";
 import type { BlockEvidence, BlockPair } from "../match/blocks/block_pairs.ts";
-import { appealOfBlocks } from "./appeal.ts";
 import { branchCounts, takenEdge } from "./branch_features.ts";
 import type { Evidence } from "./evidence.ts";
+import { appealOfBlocks } from "./likelihood.ts";
 import { arcCount, exitArc, waysOut, zeros } from "./network.ts";
 
 /** The part of a paired branch's probability that is predicted. It is never 0, so that no way is closed. */

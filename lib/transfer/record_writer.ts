@@ -1,8 +1,8 @@
 import type { Binary } from "../binary/binary.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
-import type { CallSite } from "../run/tallies.ts";
 import { BoltPlaces } from "../run/recording_places.ts";
+import type { CallSite } from "../run/tallies.ts";
 import { entryArc } from "./network.ts";
 
 /** An address in no function. */

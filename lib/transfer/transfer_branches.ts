@@ -1,4 +1,4 @@
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import type { Costs } from "../run/costs.ts";
 import { scaleAlongCalls } from "./call_graph.ts";
 import { callSitesOf } from "./call_sites.ts";

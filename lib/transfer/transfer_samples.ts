@@ -1,6 +1,6 @@
 import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
 import { matchBlocks } from "../match/blocks/match_blocks.ts";
-import type { Matching } from "../match/matching.ts";
+import type { Matching } from "../match/functions/matching.ts";
 import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
 import type { Costs } from "../run/costs.ts";
 import { BoltPlaces } from "../run/recording_places.ts";

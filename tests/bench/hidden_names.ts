@@ -1,8 +1,8 @@
 /** Scores the matchers that need no names, with the names as the truth. */
-import { byCallGraph, byHash, byName, bySimilarity, type Matcher, nameParts, type Run } from "../../mod.ts";
-import { isWanted } from "../../lib/match/budget.ts";
-import { matchFunctions } from "../../lib/match/matching.ts";
+import { isWanted } from "../../lib/match/functions/budget.ts";
+import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { withoutCloneSuffix } from "../../lib/symbols/suffix.ts";
+import { byCallGraph, byHash, byName, bySimilarity, type Matcher, nameParts, type Run } from "../../mod.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
 
 /** None of these reads a function's name. They do see the names of imports, which stripping leaves too. */

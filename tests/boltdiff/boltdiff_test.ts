@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { boltdiffReport } from "../../lib/view/llvm/boltdiff/report.ts";
 import { diff, loadRun } from "../../mod.ts";
-import { boltdiffReport } from "../../lib/view/boltdiff/report.ts";
 import { readReport, type ReportRow } from "../support/boltdiff_report.ts";
 import { demo, hotlens, inRepository, scratch } from "../support/process.ts";
 

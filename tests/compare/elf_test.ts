@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { compareFiles, type CompareFilesOptions } from "../../lib/compare/files/compare_files.ts";
 import { ElfFile } from "../../lib/elf/elf_file.ts";
-import { fileComparisonDocument } from "../../lib/view/compare/file_comparison_view.ts";
-import { renderText } from "../../lib/view/text.ts";
+import { renderText } from "../../lib/view/render/text.ts";
+import { fileComparisonDocument } from "../../lib/view/reports/compare/file_comparison_view.ts";
 import { fixture, hotlens } from "../support/process.ts";
 
 const path = (name: string) => fixture(`compare/${name}`);

@@ -5,12 +5,15 @@ import { sourceFile, SOURCES } from "../support/sources.ts";
 
 /** From the bottom up, as in docs/architecture.md. */
 const LAYERS = [
-  ["lib/io/", "lib/table/"],
-  ["lib/profile/", "lib/perf/", "lib/elf/", "lib/dwarf/", "lib/symbols/", "lib/arch/"],
-  ["lib/binary/", "lib/remap/"],
+  ["lib/io/", "lib/table/", "lib/stats/"],
+  ["lib/observation/", "lib/profile/", "lib/elf/", "lib/dwarf/", "lib/symbols/", "lib/arch/"],
+  ["lib/recording/", "lib/binary/", "lib/remap/"],
+  ["lib/module/", "lib/bolt/"],
   ["lib/run/"],
   ["lib/match/"],
-  ["lib/diff/", "lib/transfer/", "lib/compare/"],
+  ["lib/diff/", "lib/profile_diff/", "lib/transfer/", "lib/convert/", "lib/compare/"],
+  ["lib/explain/", "lib/record/"],
+  ["lib/api/"],
   ["lib/view/"],
   ["mod.ts"],
   ["kernel/"],

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { columnBits, pairByOffset } from "../../lib/diff/line_offset_pairing.ts";
-import type { LinePairing } from "../../lib/diff/line_pairing.ts";
-import { pairByText } from "../../lib/diff/line_text_pairing.ts";
+import { columnBits, pairByOffset } from "../../lib/match/source/line_offset_pairing.ts";
+import type { LinePairing } from "../../lib/match/source/line_pairing.ts";
+import { pairByText } from "../../lib/match/source/line_text_pairing.ts";
 import { fc } from "../support/fast_check.ts";
 
 /** Where each of `count` lines went: `-` if nowhere, and with `*` if it changed. */

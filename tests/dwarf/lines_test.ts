@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { type Diff, diff } from "../../lib/api/diff.ts";
 import { loadBinary } from "../../lib/binary/binary.ts";
-import { type Diff, diff } from "../../lib/diff/diff.ts";
 import { loadRun } from "../../lib/run/load_run.ts";
 import { demo, fixture, scratch } from "../support/process.ts";
 

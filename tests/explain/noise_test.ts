@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { studentQuantile } from "../../lib/diff/noise_margin.ts";
 import { estimateSlowness } from "../../lib/diff/noise_speed.ts";
+import { studentQuantile } from "../../lib/stats/intervals.ts";
 import { type Diff, diff, type DiffRow, HotlensError, loadBinary, loadRun } from "../../mod.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 

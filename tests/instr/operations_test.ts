@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { instrCounterRows, instrFunctionRows, instrOverlap, instrTotal } from "../../lib/diff/instr_diff.ts";
-import { sortedByName } from "../../lib/profile/contract/name_order.ts";
 import { NameTable } from "../../lib/io/name_table.ts";
 import { compareNames } from "../../lib/io/text.ts";
+import { sortedByName } from "../../lib/profile/contract/name_order.ts";
 import { InstrMerger } from "../../lib/profile/instr/merger.ts";
+import { instrCounterRows, instrFunctionRows, instrOverlap, instrTotal } from "../../lib/profile_diff/instr_diff.ts";
 import { nameMd5 } from "../../lib/symbols/md5.ts";
 import { type Count, type InstrFunction, InstrProfile, type MergeInput, mergeProfiles } from "../../mod.ts";
 import { fc } from "../support/fast_check.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fixed, general } from "../../lib/view/profdata/printf.ts";
+import { fixed, general } from "../../lib/view/llvm/profdata/printf.ts";
 import { fixture, hotlens, inRepository, scratch } from "../support/process.ts";
 
 const cwd = inRepository("examples/instr");

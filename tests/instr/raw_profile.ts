@@ -1,6 +1,6 @@
 /** Builds one small raw profile for any version and target. The peer tests have LLVM 22 and 14 read what it builds. */
-import { createHash } from "node:crypto";
 import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
 
 export interface RawTarget {
   bigEndian: boolean;

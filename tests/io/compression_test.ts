@@ -4,7 +4,7 @@ import * as zlib from "node:zlib";
 import { deflateZlib, gunzipChunks, gzip, inflateZlib, inflateZstd } from "../../lib/io/compression.ts";
 import { HotlensError } from "../../lib/io/error.ts";
 import { loadProfile } from "../../lib/profile/load.ts";
-import { summarizeRecording } from "../../lib/perf/summary.ts";
+import { summarizeRecording } from "../../lib/recording/perf/summary.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
 import { RecordingBuilder } from "../perf/recording_builder.ts";
 

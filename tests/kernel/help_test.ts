@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { apiDocs } from "../../lib/view/api_docs.ts";
-import { readDeclarations } from "../../lib/view/declarations.ts";
+import { apiDocs } from "../../lib/view/help/api_docs.ts";
+import { readDeclarations } from "../../lib/view/help/declarations.ts";
 import * as api from "../../mod.ts";
 import { hotlens, inRepository, mustRun, scratch } from "../support/process.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { command as profdata } from "../../lib/cli/profdata.ts";
 import { HotlensError, InstrProfile, loadProfile, saveProfile } from "../../mod.ts";
+import { seededRandom } from "../fuzz/mutate.ts";
 import { anyCount, profileData, smallCount } from "../instr/arbitrary.ts";
 import { RAW_TARGETS, rawProfile } from "../instr/raw_profile.ts";
-import { seededRandom } from "../fuzz/mutate.ts";
 import { fc } from "../support/fast_check.ts";
 import { llvm, shared } from "../support/peers.ts";
 import { inRepository, mustRun, scratch } from "../support/process.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { Spool } from "../../lib/recording/perf/stream/spool.ts";
 import { loadRun } from "../../lib/run/load_run.ts";
-import { Spool } from "../../lib/perf/spool.ts";
 import { scratch } from "../support/process.ts";
 import { ANONYMOUS, convert, failure, FIXED, PIE, samplesOf, SHARED, WALKED, walked } from "./tiny.ts";
 

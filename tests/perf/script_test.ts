@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
-import { isRecording } from "../../lib/perf/detect.ts";
-import { hexWords } from "../../lib/perf/records.ts";
-import { parseSampleFields, type Place } from "../../lib/perf/script_fields.ts";
+import { parseSampleFields, type Place } from "../../lib/recording/perf/script/fields.ts";
+import { isRecording } from "../../lib/recording/perf/stream/detect.ts";
+import { hexWords } from "../../lib/recording/perf/stream/records.ts";
 import { BASE, convert, failure, FIXED, LEAF, LIBC, PIE, runOf, samplesOf, walk, WALKED } from "./tiny.ts";
 
 const MAIN = BASE + PIE.main;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import { proposeRules } from "../../lib/api/propose_rules.ts";
 import { loadBinary } from "../../lib/binary/binary.ts";
-import { byName } from "../../lib/match/by_name.ts";
-import { byRules } from "../../lib/match/by_rules.ts";
-import { matchFunctions } from "../../lib/match/matching.ts";
-import { proposeRules } from "../../lib/match/propose_rules.ts";
+import { byName } from "../../lib/match/functions/by_name.ts";
+import { byRules } from "../../lib/match/functions/by_rules.ts";
+import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { BranchProfile } from "../../lib/profile/branch/branch_profile.ts";
 import { mapSymbols } from "../../lib/remap/map_symbols.ts";
 import { inValidOrder } from "../../lib/remap/propose/rule_order.ts";

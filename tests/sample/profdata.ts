@@ -1,5 +1,5 @@
-import { command } from "../../lib/cli/profdata.ts";
 import { UsageError } from "../../lib/cli/framework/flags.ts";
+import { command } from "../../lib/cli/profdata.ts";
 import { HotlensError } from "../../lib/io/error.ts";
 import { scratch } from "../support/process.ts";
 

@@ -3,7 +3,7 @@ import { MemberDiff } from "../../lib/diff/member_diff.ts";
 import { alignInstructions } from "../../lib/match/blocks/align.ts";
 import { BlockFeatures } from "../../lib/match/blocks/block_features.ts";
 import { matchBlocks } from "../../lib/match/blocks/match_blocks.ts";
-import { matchFunctions } from "../../lib/match/matching.ts";
+import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { defaultMatchers, loadRun } from "../../mod.ts";
 import { demo } from "../support/process.ts";
 import { marked, newBinary, oldRun } from "./pair.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { documentOf } from "../../lib/view/render/display.ts";
+import { renderText } from "../../lib/view/render/text.ts";
+import { blockParts } from "../../lib/view/reports/diff_page.ts";
 import { BranchProfile, diff, loadProfile, loadRun, toCsv, toDot, toHtml, toSvg, view } from "../../mod.ts";
-import { blockParts } from "../../lib/view/runs/diff_page.ts";
-import { renderText } from "../../lib/view/text.ts";
-import { documentOf } from "../../lib/view/display.ts";
 import { demo } from "../support/process.ts";
 import { after, before, bundleOf, demoDiff } from "./demo.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { HotlensError, Table, toCsv, toHtml, toMarkdown, view } from "../../mod.ts";
 import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../lib/table/numbers.ts";
-import { renderMarkdown } from "../../lib/view/markdown.ts";
-import { shortenName, textWidth } from "../../lib/view/shorten.ts";
-import { renderText } from "../../lib/view/text.ts";
+import { renderMarkdown } from "../../lib/view/render/markdown.ts";
+import { shortenName, textWidth } from "../../lib/view/render/shorten.ts";
+import { renderText } from "../../lib/view/render/text.ts";
+import { HotlensError, Table, toCsv, toHtml, toMarkdown, view } from "../../mod.ts";
 import { fc } from "../support/fast_check.ts";
 
 const LONG_NAME = "std::map<std::pair<int, long>, std::vector<char>>::insert(std::pair<int, long> const&, bool)";

@@ -1,9 +1,9 @@
 import { type Content, writeOutput } from "../../io/output.ts";
 import type { Progress } from "../../io/progress.ts";
 import { encodeText } from "../../io/text.ts";
-import { escapeTerminalLines } from "../../view/escape.ts";
-import { progressLine } from "../../view/progress_line.ts";
-import { terminalWidth } from "../../view/terminal_width.ts";
+import { escapeTerminalLines } from "../../view/render/escape.ts";
+import { progressLine } from "../../view/render/progress_line.ts";
+import { terminalWidth } from "../../view/render/terminal_width.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 let barShown = false;

@@ -15,7 +15,7 @@ import type { Profile } from "../../profile/profile.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { saveProfile, type SaveProfileOptions } from "../../profile/save.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
-import { escapeTerminalLines } from "../../view/escape.ts";
+import { escapeTerminalLines } from "../../view/render/escape.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printMessage, printWarnings } from "../framework/terminal.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";

@@ -1,5 +1,5 @@
-import { COUNTERS, programOverlap } from "../../diff/instr_overlap.ts";
-import { instrOverlapText } from "../../view/profdata/instr_overlap.ts";
+import { COUNTERS, programOverlap } from "../../profile_diff/instr_overlap.ts";
+import { instrOverlapText } from "../../view/llvm/profdata/instr_overlap.ts";
 import type { Flags } from "../framework/flags.ts";
 import { printWarnings } from "../framework/terminal.ts";
 import { loadAs, writeReport } from "./inputs.ts";

@@ -1,6 +1,6 @@
 import { quoted } from "../../io/error.ts";
 import { CUTOFF_SCALE } from "../../profile/contract/summary.ts";
-import { instrShowText } from "../../view/profdata/instr_show.ts";
+import { instrShowText } from "../../view/llvm/profdata/instr_show.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { loadAs, writeReport } from "./inputs.ts";
 import type { INSTR_SHOW_FLAGS } from "./instr_flags.ts";

@@ -1,4 +1,3 @@
-import { sampleOverlap } from "../../diff/sample_overlap.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
 import { readInput } from "../../io/input.ts";
 import { hasPrefix } from "../../io/text.ts";
@@ -7,9 +6,10 @@ import { MAGICS } from "../../profile/sample/binary_reader.ts";
 import { SampleMerger } from "../../profile/sample/merger.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { readSectionTable } from "../../profile/sample/sections.ts";
-import { overlapText } from "../../view/profdata/sample_overlap_report.ts";
-import { sectionsText } from "../../view/profdata/sample_sections.ts";
-import * as show from "../../view/profdata/sample_show.ts";
+import { sampleOverlap } from "../../profile_diff/sample_overlap.ts";
+import { overlapText } from "../../view/llvm/profdata/sample_overlap_report.ts";
+import { sectionsText } from "../../view/llvm/profdata/sample_sections.ts";
+import * as show from "../../view/llvm/profdata/sample_show.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printWarnings } from "../framework/terminal.ts";
 import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile, writeReport } from "./inputs.ts";

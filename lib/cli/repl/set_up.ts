@@ -3,8 +3,8 @@ import * as api from "../../../mod.ts";
 import { HotlensError } from "../../io/error.ts";
 import { setDefaultProgress } from "../../io/progress.ts";
 import { VERSION } from "../../io/version.ts";
-import { escapeTerminalLines } from "../../view/escape.ts";
-import { createHelp } from "../../view/help.ts";
+import { createHelp } from "../../view/help/help.ts";
+import { escapeTerminalLines } from "../../view/render/escape.ts";
 import { showProgress } from "../framework/terminal.ts";
 
 const BANNER = `hotlens ${VERSION}. The API is loaded: help() lists it, and Ctrl-D exits. To begin:

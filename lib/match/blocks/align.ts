@@ -1,7 +1,7 @@
 import type { Instructions } from "../../arch/instructions.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { commonLines } from "../../io/text_diff.ts";
-import { operation } from "../tokens.ts";
+import { operation } from "../functions/tokens.ts";
 
 /** Two instructions side by side; -1 on a side that lacks one. */
 export type Aligned = [before: number, after: number];

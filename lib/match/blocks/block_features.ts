@@ -2,8 +2,9 @@ import { Flow, Operand } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { mix } from "../../io/hash.ts";
-import type { Matching, SideName } from "../matching.ts";
-import { calleeToken, isIncidental, operation, stringToken, token, valueToken } from "../tokens.ts";
+import type { SideName } from "../../stats/sides.ts";
+import type { Matching } from "../functions/matching.ts";
+import { calleeToken, isIncidental, operation, stringToken, token, valueToken } from "../functions/tokens.ts";
 
 /** A function with the graph that its run gave it. */
 export interface Graphed {

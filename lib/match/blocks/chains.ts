@@ -1,4 +1,4 @@
-import { dice } from "../tokens.ts";
+import { dice } from "../functions/tokens.ts";
 import type { BlockFeatures } from "./block_features.ts";
 import type { BlockPair, BlockPairs } from "./block_pairs.ts";
 

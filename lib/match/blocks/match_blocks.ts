@@ -3,8 +3,8 @@
  * out on both sides, and each pair then vouches for those of its neighbours that are alike.
  */
 import { Flow } from "../../arch/instructions.ts";
-import type { Matching } from "../matching.ts";
-import { dice } from "../tokens.ts";
+import type { Matching } from "../functions/matching.ts";
+import { dice } from "../functions/tokens.ts";
 import { BlockFeatures, type Graphed } from "./block_features.ts";
 import { type BlockEvidence, BlockPairs } from "./block_pairs.ts";
 import { joinChains } from "./chains.ts";

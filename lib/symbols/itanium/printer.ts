@@ -1,7 +1,7 @@
-import type { TextBuffer } from "./text_buffer.ts";
 import { FORMS } from "./forms.ts";
 import { literalText } from "./literals.ts";
 import { Kind, type Node, type NodeStore, NONE } from "./nodes.ts";
+import type { TextBuffer } from "./text_buffer.ts";
 import { TypePrinter } from "./type_printer.ts";
 import { ABBREVIATIONS, BUILTINS, DECLARATIONS, IS_PACK, PHRASES } from "./vocabulary.ts";
 

@@ -1,6 +1,6 @@
-import type { TextBuffer } from "./text_buffer.ts";
 import { MALFORMED, type Node, type NodeStore, NONE } from "./nodes.ts";
 import { expandPattern } from "./packs.ts";
+import type { TextBuffer } from "./text_buffer.ts";
 
 /** Substitutions let a short mangling stand for a text of any size. A name that would be longer stays mangled. */
 const MAX_DEMANGLED_LENGTH = 1 << 20;

@@ -1,7 +1,7 @@
-import { type Span, styleOfDelta } from "../document.ts";
-import { escapeTerminal } from "../escape.ts";
 import { formatCompact, formatCount, formatShare, plural } from "../../table/numbers.ts";
-import { shortenInstruction, shortenText } from "../shorten.ts";
+import { type Span, styleOfDelta } from "../render/document.ts";
+import { escapeTerminal } from "../render/escape.ts";
+import { shortenInstruction, shortenText } from "../render/shorten.ts";
 import { type Change, CHANGE_SIGNS, type CodeLine, deltaOf, type FlowChart, isEntry, largest } from "./flow.ts";
 import type { Link, SketchNode } from "./nodes.ts";
 import type { Sketch } from "./sketch.ts";

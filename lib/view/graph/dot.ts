@@ -1,4 +1,4 @@
-import { escapeTerminal } from "../escape.ts";
+import { escapeTerminal } from "../render/escape.ts";
 import { type Card, cardsOf, linkLabel } from "./card.ts";
 import { CHANGE_STYLES, largest } from "./flow.ts";
 import type { Sketch } from "./sketch.ts";

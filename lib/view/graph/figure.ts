@@ -1,5 +1,5 @@
-import type { Figure } from "../document.ts";
-import type { ViewOptions } from "../options.ts";
+import type { Figure } from "../render/document.ts";
+import type { ViewOptions } from "../render/options.ts";
 import { writeDot } from "./dot.ts";
 import type { FlowChart } from "./flow.ts";
 import { listingOf } from "./listing.ts";

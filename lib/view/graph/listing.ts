@@ -1,8 +1,8 @@
-import { type Line, type Span, styleOfDelta } from "../document.ts";
-import { escapeTerminal } from "../escape.ts";
 import { formatCount, formatDelta, formatShare, plural } from "../../table/numbers.ts";
-import type { ViewOptions } from "../options.ts";
-import { shortenInstruction, shortenText, textWidth } from "../shorten.ts";
+import { type Line, type Span, styleOfDelta } from "../render/document.ts";
+import { escapeTerminal } from "../render/escape.ts";
+import type { ViewOptions } from "../render/options.ts";
+import { shortenInstruction, shortenText, textWidth } from "../render/shorten.ts";
 import { CHANGE_SIGNS, CHANGE_STYLES, deltaOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";
 import { Network } from "./network.ts";
 import { selectBlocks } from "./select.ts";

@@ -1,5 +1,5 @@
 import { HotlensError, quoted } from "../../io/error.ts";
-import type { ViewOptions } from "../options.ts";
+import type { ViewOptions } from "../render/options.ts";
 import { deltaOf, type FlowBlock, type FlowChart, isEntry, largest } from "./flow.ts";
 
 /** A function with no more blocks than this is shown whole, cold blocks too. */

@@ -1,4 +1,4 @@
-import type { ViewOptions } from "../options.ts";
+import type { ViewOptions } from "../render/options.ts";
 import { type CodeSide, deltaOf, type FlowBlock, type FlowChart } from "./flow.ts";
 import { linksOf, oriented, skippingLinks, strongestLinks } from "./links.ts";
 import { Network } from "./network.ts";

@@ -1,7 +1,7 @@
-import type { Figure } from "../document.ts";
-import { escapeHtml } from "../escape.ts";
 import { formatCount } from "../../table/numbers.ts";
-import { shortenName } from "../shorten.ts";
+import type { Figure } from "../render/document.ts";
+import { escapeHtml } from "../render/escape.ts";
+import { shortenName } from "../render/shorten.ts";
 import { type Card, cardsOf, linkLabel } from "./card.ts";
 import { deltaOf, type FlowChart, largest } from "./flow.ts";
 import { type Layout, layOut, type Size } from "./layout.ts";

@@ -1,6 +1,6 @@
-import { escapeHtml } from "../escape.ts";
-import { textWidth } from "../shorten.ts";
-import type { Span } from "../document.ts";
+import type { Span } from "../render/document.ts";
+import { escapeHtml } from "../render/escape.ts";
+import { textWidth } from "../render/shorten.ts";
 import type { Card } from "./card.ts";
 import { CHANGE_STYLES } from "./flow.ts";
 import type { Point, Route, Size } from "./layout.ts";

@@ -2,8 +2,8 @@ import { loadWrapperConfig } from "../../../lib/compare/bolt/config.ts";
 import { summarizeTimings } from "../../../lib/compare/bolt/timings.ts";
 import { compareFiles } from "../../../lib/compare/files/compare_files.ts";
 import { encodeText } from "../../../lib/io/text.ts";
-import { fileComparisonDocument } from "../../../lib/view/compare/file_comparison_view.ts";
-import { renderText } from "../../../lib/view/text.ts";
+import { renderText } from "../../../lib/view/render/text.ts";
+import { fileComparisonDocument } from "../../../lib/view/reports/compare/file_comparison_view.ts";
 import { fixture } from "../../support/process.ts";
 import type { FuzzTarget } from "../mutate.ts";
 

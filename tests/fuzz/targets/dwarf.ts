@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { diff } from "../../../lib/diff/diff.ts";
+import { diff } from "../../../lib/api/diff.ts";
 import { openDebugInfo } from "../../../lib/dwarf/debug_info.ts";
 import { ElfFile } from "../../../lib/elf/elf_file.ts";
 import { HotlensError } from "../../../lib/io/error.ts";

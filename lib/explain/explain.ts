@@ -1,0 +1,108 @@
+/** Chooses the findings of a diff. Only the functions with the largest changes are looked at in depth. */
+import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
+import type { FunctionDiff } from "../diff/function_diff.ts";
+import { type Noise, noiseOf } from "../diff/noise.ts";
+import { bySide } from "../stats/sides.ts";
+import { formatShareDelta } from "../table/numbers.ts";
+import { Causes, type Lead, lead } from "./causes.ts";
+import { Explanation, type Finding } from "./findings.ts";
+import { findInlinings, type Inlining } from "./inlining.ts";
+import { FindingWriter, isRenamed } from "./writer.ts";
+
+const MAX_FINDINGS = 8, MAX_RENAMES = 2;
+/** The functions that are examined, and those among which they, and the hosts of plain samples, are sought. */
+const CANDIDATES = 12, SHORTLIST = 64;
+/** A finding is at least this share of the largest one, and of the total cost. */
+const MIN_OF_LARGEST = 0.01, MIN_OF_TOTAL = 0.0001;
+/** Drift smaller than this is not mentioned. */
+const MIN_DRIFT = 0.02;
+
+export function explain(comparison: Comparison, functionOf: (group: FunctionGroup) => FunctionDiff): Explanation {
+  const writer = new FindingWriter(comparison, functionOf), { before, after, unit } = comparison.scale;
+  const leads = [...functionLeads(writer), ...unplacedLeads(writer)].sort((a, b) => b.weight - a.weight);
+  const least = leastNotable(comparison, leads.at(0)?.weight ?? 0);
+  const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish())
+    // A change of inlining explains rows that are beyond noise, even where its net cost is not.
+    .filter(({ noise, evidence }) => !noise || evidence.moved);
+  const findings = [...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)), ...renames(writer)];
+  const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
+  return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison)));
+}
+
+function leastNotable({ scale }: Comparison, largest: number): number {
+  return Math.max(largest * MIN_OF_LARGEST, Math.min(scale.before, scale.after) * MIN_OF_TOTAL);
+}
+
+function functionLeads(writer: FindingWriter): Lead[] {
+  const { comparison } = writer, noise = noiseOf(comparison);
+  const isReal = (group: FunctionGroup) => !noise?.ofGroups([group]).noise;
+  const shortlist = comparison.largest(SHORTLIST, false)
+    .filter((group) => Math.abs(comparison.delta(group)) > leastNotable(comparison, 0));
+  const real = shortlist.filter(isReal).slice(0, CANDIDATES);
+  if (real.length === 0) return [];
+  // A callee's change may be within noise while its host's is not.
+  const callees = [...new Set([...real, ...shortlist.slice(0, CANDIDATES / 2)])];
+  const inlinings = findInlinings(comparison, callees, shortlist, isReal);
+  const rests = real.map((group) => {
+    const own = inlinings.filter(({ shares }) => shares.has(group));
+    return { group, own, delta: own.reduce((rest, { shares }) => rest - shares.get(group)!, comparison.delta(group)) };
+  }).sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta));
+  const least = leastNotable(comparison, Math.abs(rests[0].delta));
+  const notable = rests.filter(({ delta }) => Math.abs(delta) > least).slice(0, MAX_FINDINGS);
+  const causes = new Causes(writer, notable.map(({ group }) => group));
+  return [
+    ...inlinings.map((inlining) => inliningLead(writer, inlining)),
+    ...notable.flatMap(({ group, delta, own }) => causes.of(group, delta, own)),
+  ];
+}
+
+/** It weighs as much as the cost that moved, which would mislead a reader of the functions' rows if left unsaid. */
+function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCertain }: Inlining): Lead {
+  const delta = shares.values().reduce((sum, share) => sum + share), groups = [...shares.keys()];
+  const size = (group: FunctionGroup) => Math.abs(shares.get(group)!);
+  return lead(Math.max(Math.abs(delta), size(callee)), () => {
+    const hosts = groups.filter((group) => group !== callee).sort((a, b) => size(b) - size(a));
+    const evidence = {
+      hosts: hosts.map((host) => writer.costOf(host)),
+      moved: { callee: shares.get(callee)!, hosts: delta - shares.get(callee)! },
+    };
+    return writer.about(calledOn === "after" ? "not-inlined" : "inlined", callee, delta, evidence, {
+      groups,
+      isInferred: !isCertain,
+    });
+  });
+}
+
+function unplacedLeads(writer: FindingWriter): Lead[] {
+  return writer.comparison.unplaced().flatMap(({ name, ...parts }) => {
+    const cost = bySide((side) => parts[side]?.cost ?? 0), delta = cost.after - cost.before;
+    const uncertainty = noiseOf(writer.comparison)?.ofUnplaced(name);
+    if (uncertainty?.noise) return [];
+    return lead(
+      delta,
+      () => writer.worded({ kind: "cost", name, symbol: null, delta, ...uncertainty, evidence: { cost } }, []),
+    );
+  });
+}
+
+/** The dearest functions that were only renamed. What little their cost changed stays in the remainder. */
+function renames(writer: FindingWriter): Finding[] {
+  const { comparison, mentioned } = writer, cost = (group: FunctionGroup) => comparison.cost("after", group);
+  const renamed = comparison.groups
+    .filter((group) =>
+      isRenamed(group) && !mentioned.has(group) && group.before[0].codeHash === group.after[0].codeHash
+    )
+    .sort((a, b) => cost(b) - cost(a));
+  return renamed.slice(0, MAX_RENAMES).map((group, i) => {
+    const otherRenames = i === MAX_RENAMES - 1 ? renamed.length - MAX_RENAMES : 0;
+    return writer.about("renamed", group, 0, otherRenames > 0 ? { otherRenames } : {}, { groups: [] });
+  });
+}
+
+function describeRemainder(noise: Noise | undefined): string {
+  if (!noise) return "smaller changes";
+  const drift = (noise.drift ?? 1) - 1, rest = "changes that are small or within noise";
+  if (Math.abs(drift) < MIN_DRIFT) return rest;
+  return `${rest}. Unchanged code moved by ${formatShareDelta(drift)} as a whole, ` +
+    "as it does with the machine's speed or the size of the workload";
+}

@@ -1,0 +1,132 @@
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { DIGITS } from "../../io/count.ts";
+import { encodeText, hasPrefix } from "../../io/text.ts";
+import { type SideName, SIDES } from "../../stats/sides.ts";
+import { demangle } from "../../symbols/demangle.ts";
+import { withoutCloneSuffix } from "../../symbols/suffix.ts";
+import { isWanted } from "./budget.ts";
+import type { Match, Matcher, Matching } from "./matching.ts";
+import { type Bar, type Candidate, contest } from "./select_pairs.ts";
+import { best } from "./shortlist.ts";
+import { dice } from "./tokens.ts";
+
+/** The less of the name is kept, the more the code has to show. */
+const LEVELS: readonly { templateArguments: boolean; bar: Bar }[] = [
+  { templateArguments: true, bar: { code: 0.1, score: 0.1, margin: 0.05 } },
+  { templateArguments: false, bar: { code: 0.3, score: 0.7, margin: 0.03 } },
+];
+/** What equal words in two names add to a score, at most. */
+const NAME_WEIGHT = 0.5;
+/** Among the many instances of a template, only this many with the nearest names are compared with each. */
+const SHORTLIST = 4;
+/** Of a template with more unmatched instances than this, those of little cost are left to the call graph. */
+const MAX_COLD_NAMESAKES = 20;
+/** What may come between `_Z` and the first identifier: a local scope, a nested name and its qualifiers. */
+const OPENING = encodeText("ZNrVKRO");
+const RUST_HASH_LENGTH = 17;
+
+/**
+ * Matches by demangled name where the parameters, the template arguments or the hash of a Rust symbol changed. The code
+ * must be similar too, and decides between overloads.
+ *
+ * @example
+ * ```ts
+ * import { byName, bySignature, diff, loadRun } from "@hotlens/hotlens";
+ *
+ * const before = await loadRun("examples/demo/v1", "examples/demo/v1.fdata");
+ * const after = await loadRun("examples/demo/v2", "examples/demo/v2.fdata");
+ * console.log(diff(before, after, { matchers: [byName(), bySignature()] }).functions().top(5));
+ * ```
+ */
+export function bySignature(): Matcher {
+  return {
+    name: "signature",
+    *match(before, after, matched): Iterable<Match> {
+      const lists = possiblePartners({ before, after }, matched), words = new Map<BinaryFunction, Int32Array>();
+      const wordsOf = (fn: BinaryFunction) => words.getOrInsertComputed(fn, () => wordBag(fn.symbol));
+      const nameLikeness = (a: BinaryFunction, b: BinaryFunction) => dice(wordsOf(a), wordsOf(b));
+      for (const { templateArguments, bar } of LEVELS) {
+        const key = ({ symbol }: BinaryFunction) =>
+          demangle(withoutCloneSuffix(symbol), { parameters: false, templateArguments });
+        const [own, theirs] = SIDES.map((side) =>
+          Map.groupBy(lists[side].filter((fn) => !matched[side].group(fn)), key)
+        );
+        const candidates: Candidate[] = [];
+        for (const [name, olds] of own) {
+          const news = theirs.get(name) ?? [];
+          const nearest = (fn: BinaryFunction, others: BinaryFunction[]) =>
+            best(others, SHORTLIST, (other) => nameLikeness(fn, other));
+          for (const a of olds) {
+            if (isWanted(a, "before", matched)) { for (const b of nearest(a, news)) candidates.push([a, b]); }
+          }
+          for (const b of news) {
+            if (isWanted(b, "after", matched)) { for (const a of nearest(b, olds)) candidates.push([a, b]); }
+          }
+        }
+        yield* contest(candidates, { ...bar, bonus: (a, b) => NAME_WEIGHT * nameLikeness(a, b) ** 2 }, matched);
+      }
+    },
+  };
+}
+
+/** Demangling every cold name would take longer than the rest of a diff, and most can be ruled out by how they start. */
+function possiblePartners(
+  lists: Record<SideName, readonly BinaryFunction[]>,
+  matched: Matching,
+): Record<SideName, BinaryFunction[]> {
+  const [before, after] = SIDES.map((side) => {
+    const { names } = matched[side].binary.symbols;
+    return Map.groupBy(
+      lists[side],
+      ({ fragments: [{ symbols: [{ nameId }] }] }) => outerName(names.pool, names.start(nameId), names.end(nameId)),
+    );
+  });
+  const kept: Record<SideName, BinaryFunction[]> = { before: [], after: [] };
+  for (const [name, olds] of before) {
+    const namesakes = { before: olds, after: after.get(name) ?? [] };
+    if (name === undefined || namesakes.after.length === 0) continue;
+    if (!SIDES.some((side) => namesakes[side].some((fn) => isWanted(fn, side, matched)))) continue;
+    for (const side of SIDES) {
+      const isCrowded = matched[side].costs && namesakes[side].length > MAX_COLD_NAMESAKES;
+      for (const fn of namesakes[side]) if (!isCrowded || isWanted(fn, side, matched)) kept[side].push(fn);
+    }
+  }
+  return kept;
+}
+
+/** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
+function outerName(bytes: Uint8Array, start: number, end: number): number | undefined {
+  if (hasPrefix(bytes, "_R", start)) return 0;
+  if (!hasPrefix(bytes, "_Z", start)) return undefined;
+  let at = start + 2, hash = 1, isNested = false;
+  for (; at < end && OPENING.includes(bytes[at]); at++) isNested ||= hasPrefix(bytes, "N", at);
+  if (hasPrefix(bytes, "St", at)) at += 2;
+  do {
+    if (hasPrefix(bytes, "L", at)) at++;
+    let length = 0;
+    while (at < end && DIGITS[bytes[at]] < 10) length = length * 10 + DIGITS[bytes[at++]];
+    const isRustHash = length === RUST_HASH_LENGTH && hasPrefix(bytes, "h", at) && hasPrefix(bytes, "E", at + length);
+    if (length === 0 || isRustHash) break;
+    for (const last = Math.min(at + length, end); at < last; at++) hash = Math.imul(hash, 31) + bytes[at] & 0x3fffffff;
+  } while (isNested);
+  return hash;
+}
+
+/** Hashes of a mangled name's identifiers and of the short codes between them, sorted. */
+function wordBag(symbol: string): Int32Array {
+  const hashes: number[] = [];
+  for (let at = 0; at < symbol.length;) {
+    let length = 0, hash = 0;
+    while (symbol[at] >= "0" && symbol[at] <= "9") length = length * 10 + Number(symbol[at++]);
+    // Substitutions are renumbered by any change before them.
+    if (length === 0 && symbol[at] === "S" && /^S[\dA-Z]{0,2}_/.test(symbol.slice(at, at + 4))) {
+      at = symbol.indexOf("_", at) + 1;
+    } else {
+      for (const end = Math.min(at + (length || 1), symbol.length); at < end; at++) {
+        hash = Math.imul(hash, 31) + symbol.charCodeAt(at) | 0;
+      }
+      if (length > 0 || /[a-z]/.test(symbol[at - 1])) hashes.push(hash);
+    }
+  }
+  return Int32Array.from(new Set(hashes)).sort();
+}

@@ -1,0 +1,217 @@
+/** How alike two functions are: by their code, and by their place among matched callers and callees. */
+import { Flow } from "../../arch/instructions.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { type SideName, SIDES } from "../../stats/sides.ts";
+import type { Matching } from "./matching.ts";
+import { countShared, identityToken, isIncidental, operation, stringToken, token, valueToken } from "./tokens.ts";
+
+/** A sorted bag of tokens, and the sum of their weights. */
+interface Fingerprint {
+  tokens: Int32Array;
+  weight: number;
+}
+
+/** The matched functions around one, as sorted tokens. */
+interface Neighbours {
+  callees: number[];
+  callers: number[];
+}
+
+/** With more executed functions than this, the calls that the run saw are evidence enough of who calls whom. */
+const MANY_FUNCTIONS = 5000;
+const RARITY_BITS = 18;
+/** Strings are counted this many times over. */
+const STRING_WEIGHT = 4;
+let scratch = new Int32Array(1024);
+
+/** The tokens of a function's code, in an array that the next call reuses: pairs of operations, values and strings. */
+export function codeTokens(fn: BinaryFunction): Int32Array {
+  const { code } = fn;
+  if (scratch.length < code.length * (1 + STRING_WEIGHT)) {
+    scratch = new Int32Array(code.length * (1 + STRING_WEIGHT) * 2);
+  }
+  let length = 0;
+  for (let i = 0, previous = 0; i < code.length; i++) {
+    if (isIncidental(code, i)) continue;
+    const kind = operation(code, i), value = valueToken(code, i), text = value ? 0 : stringToken(fn, i);
+    scratch[length++] = token(previous, kind);
+    if (value) scratch[length++] = value;
+    if (text) scratch.fill(text, length, length += STRING_WEIGHT);
+    // What follows a jump depends on the layout.
+    previous = code.flow(i) >= Flow.Branch ? 0 : kind;
+  }
+  return scratch.subarray(0, length);
+}
+
+/** One side's functions, with what has been worked out about them. */
+class Side {
+  readonly #name: SideName;
+  readonly #matched: Matching;
+  readonly fingerprints = new Map<BinaryFunction, Fingerprint>();
+  readonly #callees = new Map<BinaryFunction, BinaryFunction[]>();
+  readonly #callers = new Map<BinaryFunction, BinaryFunction[]>();
+  #hasAllCallers = false;
+
+  constructor(name: SideName, matched: Matching) {
+    this.#name = name;
+    this.#matched = matched;
+  }
+
+  /** Those in its code, and those that the run saw it call through pointers. */
+  callees(fn: BinaryFunction): readonly BinaryFunction[] {
+    return this.#callees.getOrInsertComputed(
+      fn,
+      () => [...new Set(fn.callees().concat(this.#seenCallees(fn)))].filter((callee) => callee !== fn),
+    );
+  }
+
+  #seenCallees(fn: BinaryFunction): BinaryFunction[] {
+    const side = this.#matched[this.#name], seen: BinaryFunction[] = [];
+    for (const { tallies } of side.costs?.placements ?? []) {
+      tallies.forEachCallee(fn, (callee) => callee !== fn && seen.push(callee));
+    }
+    return seen;
+  }
+
+  /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
+  callers(fn: BinaryFunction): readonly BinaryFunction[] {
+    const { costs, binary } = this.#matched[this.#name];
+    if (costs?.measure.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
+      return this.#callers.getOrInsertComputed(fn, () => {
+        const seen = new Set<BinaryFunction>();
+        for (const { tallies } of costs.placements) {
+          tallies.forEachCaller(fn, (caller) => caller !== fn && seen.add(caller));
+        }
+        return [...seen];
+      });
+    }
+    for (const caller of this.#hasAllCallers ? [] : costs?.hot.map((run) => run.function) ?? binary.all) {
+      for (const callee of this.callees(caller)) this.#callers.getOrInsert(callee, []).push(caller);
+    }
+    this.#hasAllCallers = true;
+    return this.#callers.get(fn) ?? [];
+  }
+
+  neighbours(fn: BinaryFunction): Neighbours {
+    const identities = (functions: readonly BinaryFunction[]) =>
+      functions.map((other) => identityToken(other, this.#name, this.#matched)).sort((a, b) => a - b)
+        .filter((token, i, all) => token !== 0 && token !== all[i + 1]);
+    return { callees: identities(this.callees(fn)), callers: identities(this.callers(fn)) };
+  }
+
+  /** How often it was called; 0 if that is not known. */
+  calls(fn: BinaryFunction): number {
+    const side = this.#matched[this.#name];
+    return side.cost(fn) > 0 ? side.costs!.of(fn).calls ?? 0 : 0;
+  }
+}
+
+/** The evidence for a pair, each part from 0 to 1. */
+export interface Evidence {
+  code: number;
+  /** The callees that are known on both sides: how many the two share, and how many either has. */
+  sharedCallees: number;
+  callees: number;
+  sharedCallers: number;
+  callers: number;
+  /** The ratio of the smaller count of calls to the larger. */
+  calls: number;
+}
+
+const cache = new WeakMap<Matching, Likeness>();
+
+export class Likeness {
+  readonly before: Side;
+  readonly after: Side;
+  /** By token, hashed: rare tokens weigh more. */
+  readonly #weights = new Float32Array(1 << RARITY_BITS);
+  readonly #code = new Map<number, number>();
+  readonly #stride: number;
+
+  /** The matchers of one matching share what they work out. */
+  static of(matched: Matching): Likeness {
+    return cache.getOrInsertComputed(matched, () => new Likeness(matched));
+  }
+
+  private constructor(matched: Matching) {
+    this.before = new Side("before", matched);
+    this.after = new Side("after", matched);
+    this.#stride = matched.after.binary.all.length;
+    const SAMPLE = 500, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
+    let count = 0;
+    for (const side of SIDES) {
+      const { costs, binary } = matched[side];
+      const pool = costs && costs.hot.length >= SAMPLE ? costs.hot.map((run) => run.function) : binary.all;
+      for (let i = 0; i < pool.length; i += Math.ceil(pool.length / SAMPLE)) {
+        count++;
+        for (const token of codeTokens(pool[i])) {
+          const slot = token & (users.length - 1);
+          if (lastUser[slot] !== count) {
+            lastUser[slot] = count;
+            users[slot]++;
+          }
+        }
+      }
+    }
+    users.forEach((used, slot) => this.#weights[slot] = Math.log(1 + count / (used + 2)));
+  }
+
+  weight(token: number): number {
+    return this.#weights[token & (this.#weights.length - 1)];
+  }
+
+  /** The weighted share of tokens that the two have in common. */
+  code(before: BinaryFunction, after: BinaryFunction): number {
+    return this.#code.getOrInsertComputed(before.id * this.#stride + after.id, () => {
+      const own = this.fingerprint(before, "before"),
+        theirs = this.fingerprint(after, "after"),
+        a = own.tokens,
+        b = theirs.tokens;
+      let shared = 0;
+      for (let i = 0, j = 0; i < a.length && j < b.length;) {
+        if (a[i] === b[j]) {
+          shared += this.weight(a[i]);
+          i++;
+          j++;
+        } else if (a[i] < b[j]) i++;
+        else j++;
+      }
+      return 2 * shared / (own.weight + theirs.weight) || 0;
+    });
+  }
+
+  /** Gathers evidence by the matches as they stand now. */
+  examiner(): (before: BinaryFunction, after: BinaryFunction) => Evidence {
+    const known = { before: new Map<BinaryFunction, Neighbours>(), after: new Map<BinaryFunction, Neighbours>() };
+    const neighbours = (fn: BinaryFunction, side: SideName) =>
+      known[side].getOrInsertComputed(fn, () => this[side].neighbours(fn));
+    return (before, after) => {
+      const own = neighbours(before, "before"), theirs = neighbours(after, "after");
+      const sharedCallees = countShared(own.callees, theirs.callees),
+        sharedCallers = countShared(own.callers, theirs.callers);
+      const a = this.before.calls(before), b = this.after.calls(after);
+      return {
+        code: this.code(before, after),
+        sharedCallees,
+        callees: own.callees.length + theirs.callees.length - sharedCallees,
+        sharedCallers,
+        callers: own.callers.length + theirs.callers.length - sharedCallers,
+        calls: Math.min(a, b) / Math.max(a, b) || 0,
+      };
+    };
+  }
+
+  fingerprint(fn: BinaryFunction, side: SideName): Fingerprint {
+    return this[side].fingerprints.getOrInsertComputed(fn, () => {
+      const tokens = codeTokens(fn).slice().sort();
+      // Unrolling and inlining repeat code, so only a token's first few uses count.
+      let length = 0, weight = 0;
+      for (let i = 0; i < tokens.length; i++) {
+        if (length < STRING_WEIGHT || tokens[length - STRING_WEIGHT] !== tokens[i]) {
+          weight += this.weight(tokens[length++] = tokens[i]);
+        }
+      }
+      return { tokens: tokens.subarray(0, length), weight };
+    });
+  }
+}

@@ -1,0 +1,161 @@
+import * as records from "../stream/records.ts";
+import type { Tallies } from "./aggregate.ts";
+import type { CountTable } from "./count_table.ts";
+import { type Locations, NO_END } from "./locations.ts";
+import type { Process } from "./processes.ts";
+import type { Resolver } from "./resolver.ts";
+
+// V8 folds a module's own constants into the loop below, but loads imported ones on every use.
+const { BRANCH_WORDS, FLAGS, FROM, MISPREDICTED, TO } = records;
+
+/** A slot is 16 words: the trace's three addresses, whose trace it is (0 if the slot is free), and its two counts. */
+const SLOT_BITS = 4, SLOT_WORDS = 1 << SLOT_BITS;
+const FROM_LOW = 0, FROM_HIGH = 1, TO_LOW = 2, TO_HIGH = 3, END_LOW = 4, END_HIGH = 5, OWNER = 6;
+/** One count for each value of the branch's MISPREDICTED bit. */
+const PREDICTED = 8, MISSED = 9;
+/** And, for when it is emptied, the locations of the three addresses. */
+const FROM_LOCATION = 10, TO_LOCATION = 11, END_LOCATION = 12;
+/** A sample's newest branch has no newer one, and its trace no end. */
+const NONE = -1;
+
+const FIRST_BITS = 10, MOST_BITS = 18;
+/** The counts have 31 bits. */
+const MOST_BRANCHES = 2 ** 30;
+
+/** Where the traces of one event in one process go. */
+interface Owner {
+  traces: CountTable;
+  tallies: Tallies;
+}
+
+/**
+ * Counts traces by the addresses that were recorded, so that a trace that comes again costs one probe and no
+ * translation. Addresses keep their meaning only until a task record, so call `flush` before each, and at the end.
+ */
+export class TraceCache {
+  readonly #locations: Locations;
+  readonly #resolver: Resolver;
+  #bits = FIRST_BITS;
+  #slots = new Int32Array(1 << (FIRST_BITS + SLOT_BITS));
+  #used: number[] = [];
+  #branches = 0;
+  /** Counted from 1. */
+  readonly #ownerIds = new Map<Tallies, number>();
+  #owners: Owner[] = [];
+
+  constructor(locations: Locations, resolver: Resolver) {
+    this.#locations = locations;
+    this.#resolver = resolver;
+  }
+
+  /** Each branch gives a trace, which runs from its target to the source of the next newer branch. */
+  add(sample: records.Sample, process: Process, traces: CountTable, tallies: Tallies): void {
+    this.#makeRoom(sample.branchCount);
+    let owner = this.#ownerIds.get(tallies);
+    if (owner === undefined) this.#ownerIds.set(tallies, owner = this.#owners.push({ traces, tallies }));
+    const words = sample.branches, stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
+    for (let at = sample.branchStart, newer = NONE; at < stop;) {
+      const unknown = countKnown(this.#slots, 32 - this.#bits, owner, words, at, stop, newer);
+      if (unknown > at) newer = unknown - BRANCH_WORDS;
+      if ((at = unknown) === stop) break;
+      const inKernel = records.isKernelAddress(words[at + FROM + 1] | words[at + TO + 1]);
+      const isFilled = (words[at + FROM] | words[at + FROM + 1] | words[at + TO] | words[at + TO + 1]) !== 0;
+      if (isFilled && !inKernel) this.#enter(owner, sample, at, newer, process);
+      else {
+        // An interrupt comes back to where it struck, so without the kernel's branches their neighbours join up again.
+        tallies.of((inKernel ? this.#locations.kernel : this.#locations.unknown).id).branches++;
+        at += BRANCH_WORDS;
+      }
+    }
+  }
+
+  /** Moves the counts to their tables and tallies. */
+  flush(): void {
+    if (this.#owners.length === 0) return;
+    const slots = this.#slots;
+    for (const slot of this.#used) {
+      const { traces, tallies } = this.#owners[slots[slot + OWNER] - 1];
+      const to = slots[slot + TO_LOCATION], count = slots[slot + PREDICTED] + slots[slot + MISSED];
+      traces.add(slots[slot + FROM_LOCATION], to, slots[slot + END_LOCATION], count, slots[slot + MISSED]);
+      tallies.of(this.#locations.objectId(to)).branches += count;
+      slots[slot + OWNER] = slots[slot + PREDICTED] = slots[slot + MISSED] = 0;
+    }
+    this.#used = [];
+    this.#owners = [];
+    this.#ownerIds.clear();
+    this.#branches = 0;
+  }
+
+  /** Keeps the table at most a quarter full, which makes nearly every first probe the right one. */
+  #makeRoom(branches: number): void {
+    if ((this.#used.length + branches) * 4 > 1 << this.#bits || this.#branches > MOST_BRANCHES) {
+      this.flush();
+      const bits = Math.max(Math.min(this.#bits + 1, MOST_BITS), Math.ceil(Math.log2(branches + 1)));
+      if (bits > this.#bits) this.#slots = new Int32Array(1 << ((this.#bits = bits) + SLOT_BITS));
+    }
+    this.#branches += branches;
+  }
+
+  /** Gives a slot to the trace of the branch at `at`, which ends at the source of the branch at `newer`. */
+  #enter(owner: number, sample: records.Sample, at: number, newer: number, process: Process): void {
+    const slots = this.#slots, words = sample.branches, resolver = this.#resolver;
+    const fromLow = words[at + FROM],
+      fromHigh = words[at + FROM + 1],
+      toLow = words[at + TO],
+      toHigh = words[at + TO + 1];
+    const endLow = newer === NONE ? 0 : words[newer + FROM], endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
+    let slot = firstSlot(fromLow, toLow, endLow, owner, 32 - this.#bits);
+    while (slots[slot + OWNER] !== 0) slot = (slot + SLOT_WORDS) & (slots.length - 1);
+    slots[slot + FROM_LOW] = fromLow;
+    slots[slot + FROM_HIGH] = fromHigh;
+    slots[slot + TO_LOW] = toLow;
+    slots[slot + TO_HIGH] = toHigh;
+    slots[slot + END_LOW] = endLow;
+    slots[slot + END_HIGH] = endHigh;
+    slots[slot + OWNER] = owner;
+    slots[slot + FROM_LOCATION] = resolver.locate(fromLow, fromHigh, process, sample);
+    slots[slot + TO_LOCATION] = resolver.locate(toLow, toHigh, process, sample);
+    slots[slot + END_LOCATION] = newer === NONE ? NO_END : resolver.locate(endLow, endHigh, process, sample);
+    this.#used.push(slot);
+  }
+}
+
+function firstSlot(fromLow: number, toLow: number, endLow: number, owner: number, shift: number): number {
+  const hash = Math.imul(fromLow ^ owner, 0x9e3779b1) ^ Math.imul(toLow, 0x85ebca6b) ^ Math.imul(endLow, 0xc2b2ae35);
+  return hash >>> shift << SLOT_BITS;
+}
+
+/**
+ * Counts the branches from `at` on for as long as their traces have slots, and returns where it stopped. Nearly all of
+ * the time of a large recording goes here. It calls nothing that V8 cannot inline, so the arrays stay in registers,
+ * and each `|` spares a check for overflow.
+ */
+function countKnown(
+  slots: Int32Array,
+  shift: number,
+  owner: number,
+  words: Int32Array,
+  at: number,
+  stop: number,
+  newer: number,
+): number {
+  const mask = (slots.length - 1) | 0;
+  let endLow = newer === NONE ? 0 : words[newer + FROM], endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
+  for (; at < stop; at = at + BRANCH_WORDS | 0) {
+    const fromLow = words[at + FROM | 0], fromHigh = words[at + FROM + 1 | 0];
+    const toLow = words[at + TO | 0], toHigh = words[at + TO + 1 | 0];
+    let slot = firstSlot(fromLow, toLow, endLow, owner, shift);
+    while (
+      (slots[slot | FROM_LOW] ^ fromLow) | (slots[slot | FROM_HIGH] ^ fromHigh) | (slots[slot | TO_LOW] ^ toLow) |
+      (slots[slot | TO_HIGH] ^ toHigh) | (slots[slot | END_LOW] ^ endLow) | (slots[slot | END_HIGH] ^ endHigh) |
+      (slots[slot | OWNER] ^ owner)
+    ) {
+      if (slots[slot | OWNER] === 0) return at;
+      slot = (slot + SLOT_WORDS) & mask;
+    }
+    slots[slot | PREDICTED | (words[at + FLAGS | 0] & MISPREDICTED)]++;
+    endLow = fromLow;
+    endHigh = fromHigh;
+  }
+  return at;
+}

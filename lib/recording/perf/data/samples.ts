@@ -1,0 +1,95 @@
+import { BRANCH_WORDS, NO_PID, Sample } from "../stream/records.ts";
+import { type DataEvent, type DataEvents, type ReadLayout, wideNumber } from "./events.ts";
+import type { RecordSplitter } from "./record_splitter.ts";
+import type { TimeOrder } from "./time_order.ts";
+
+const PERF_RECORD_MISC_CPUMODE_MASK = 7;
+const PERF_RECORD_MISC_CPUMODE_UNKNOWN = 0, PERF_RECORD_MISC_USER = 2;
+
+/** Decodes PERF_RECORD_SAMPLE as far as its branches. Registers, stack copies and the like follow those. */
+export class SampleDecoder {
+  count = 0;
+  /** Samples whose id names no event. */
+  strays = 0;
+  latestTime = 0;
+  readonly #events: DataEvents;
+  readonly #order: TimeOrder;
+  readonly #sample = new Sample();
+  /** The last value of each counter that samples carry, by its id. */
+  readonly #counters = new Map<number, number>();
+
+  constructor(events: DataEvents, order: TimeOrder) {
+    this.#events = events;
+    this.#order = order;
+  }
+
+  decode(record: RecordSplitter): void {
+    const event = this.#eventOf(record);
+    if (!event) return void this.strays++;
+    const { view, start } = record, sample = this.#sample;
+    let at = fieldEnd(record, start, event.fixedSize);
+    const mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    sample.event = event.index;
+    sample.inKernel = mode !== PERF_RECORD_MISC_USER && mode !== PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+    sample.pid = event.pidAt ? view.getInt32(start + event.pidAt, true) : NO_PID;
+    sample.low = event.ipAt && view.getInt32(start + event.ipAt, true);
+    sample.high = event.ipAt && view.getInt32(start + event.ipAt + 4, true);
+    sample.dataLow = event.dataAt && view.getInt32(start + event.dataAt, true);
+    sample.dataHigh = event.dataAt && view.getInt32(start + event.dataAt + 4, true);
+    sample.period = event.periodAt ? wideNumber(view, start + event.periodAt) : event.fixedPeriod;
+    const time = event.timeAt && wideNumber(view, start + event.timeAt), { read } = event;
+    const valueCount = read?.isGroup ? lengthAt(record, at) : 1, valuesAt = at + (read?.headerSize ?? 0);
+    if (read) at = fieldEnd(record, valuesAt, valueCount * read.valueSize);
+    if (event.hasCallChain) at = fieldEnd(record, at, 8 + 8 * lengthAt(record, at));
+    if (event.hasRaw) at = fieldEnd(record, fieldEnd(record, at, 4), view.getUint32(at, true));
+    sample.branchCount = 0;
+    if (event.branchHeaderSize > 0) {
+      const count = lengthAt(record, at);
+      at += event.branchHeaderSize;
+      fieldEnd(record, at, count * BRANCH_WORDS * 4);
+      sample.branchCount = count | 0;
+    }
+    this.count++;
+    if (time > this.latestTime) this.latestTime = time;
+    if (!read?.idAt) return this.#order.addSample(time, sample, record.bytes, at);
+    for (let index = 0; index < valueCount; index++) {
+      if (this.#takeCounter(view, valuesAt + index * read.valueSize, read)) {
+        this.#order.addSample(time, sample, record.bytes, at);
+      }
+    }
+  }
+
+  /** perf requires the id to lie in the same place in the samples of all events. */
+  #eventOf(record: RecordSplitter): DataEvent | undefined {
+    const { list } = this.#events;
+    if (list.length === 0) throw record.error("a sample comes before any event has been described");
+    if (list.length === 1 || list[0].idAt === 0) return list[0];
+    const at = record.start + list[0].idAt;
+    fieldEnd(record, at, 8);
+    return this.#events.withId(wideNumber(record.view, at));
+  }
+
+  /** With `-e '{a,b}:S'` a sample stands for each event of the group, by as much as that one's counter has grown. */
+  #takeCounter(view: DataView, at: number, { idAt }: ReadLayout): boolean {
+    const value = wideNumber(view, at), id = wideNumber(view, at + idAt), event = this.#events.withId(id);
+    const growth = value - (this.#counters.get(id) ?? 0);
+    if (!event) return false;
+    this.#counters.set(id, value);
+    this.#sample.event = event.index;
+    this.#sample.period = growth;
+    return growth > 0;
+  }
+}
+
+/** The end of a field, which must lie within its record. */
+function fieldEnd(record: RecordSplitter, at: number, size: number): number {
+  if (at + size <= record.start + record.size) return (at + size) | 0;
+  throw record.error(
+    `a sample of ${record.size} bytes is too short for its fields, which need ${at + size - record.start}`,
+  );
+}
+
+function lengthAt(record: RecordSplitter, at: number): number {
+  fieldEnd(record, at, 8);
+  return wideNumber(record.view, at);
+}

@@ -1,0 +1,107 @@
+import type { Aggregate, EventCounts } from "../aggregate/aggregate.ts";
+import { isMemoryEvent } from "../aggregate/event_choice.ts";
+import { formatTask, oneLine } from "../script/tasks.ts";
+import {
+  BRANCH_WORDS,
+  FLAGS,
+  FROM,
+  hexWords,
+  MISPREDICTED,
+  PREDICTED,
+  type Sample,
+  type TaskRecord,
+  TO,
+} from "../stream/records.ts";
+import { Spool } from "../stream/spool.ts";
+import { formatPerftextHeader, SECTION_NAMES, type SectionName } from "./header.ts";
+import type { PerftextSink } from "./reader.ts";
+
+/**
+ * Makes a PERFTEXT container of one event. It takes the records of a second reading: the first, which gave the
+ * aggregate, found the build-ids and the events' names.
+ */
+export class PerftextWriter implements PerftextSink {
+  readonly #events: readonly EventCounts[];
+  readonly #event: number;
+  readonly #branches: boolean;
+  readonly #pid: number | undefined;
+  readonly #sections: Record<SectionName, Spool> = {
+    BUILDIDS: new Spool(),
+    MMAP: new Spool(),
+    MAIN: new Spool(),
+    TASK: new Spool(),
+    MEM: new Spool(),
+  };
+  /** The times are made up: they only keep the order of the records in MMAP and TASK. */
+  #microseconds = 0;
+
+  constructor({ events, locations }: Aggregate, event: EventCounts, branches: boolean, pid: number | undefined) {
+    this.#events = events;
+    this.#event = events.indexOf(event);
+    this.#branches = branches;
+    this.#pid = pid;
+    for (const { buildId, path, addressing } of locations.objects) {
+      if (buildId && addressing === "file") this.#sections.BUILDIDS.write(`${buildId} ${oneLine(path)}\n`);
+    }
+  }
+
+  task(record: TaskRecord): void {
+    const time = (++this.#microseconds / 1e6).toFixed(6);
+    const line = `perf ${column(record.tid, 5)} ${time}: ${formatTask(record)}\n`;
+    this.#sections[record.kind === "map" ? "MMAP" : "TASK"].write(line);
+  }
+
+  sample(sample: Sample): void {
+    this.access(sample);
+    if (sample.event !== this.#event || !this.#takes(sample)) return;
+    const { MMAP, MAIN, TASK } = this.#sections, pid = column(sample.pid, 5);
+    const fields = this.#branches
+      ? formatBranches(sample)
+      : `${this.#label(sample)} ${address(sample.low, sample.high)}`;
+    MAIN.write(`${pid} ${fields}\n`);
+    MMAP.write(`${pid}\n`);
+    TASK.write(`${pid}\n`);
+  }
+
+  access(sample: Sample): void {
+    if (!isMemoryEvent(this.#events[sample.event].name) || !this.#takes(sample)) return;
+    const addresses = `${address(sample.dataLow, sample.dataHigh)} ${address(sample.low, sample.high)}`;
+    this.#sections.MEM.write(`${column(sample.pid, 5)} ${this.#label(sample)} ${addresses}\n`);
+  }
+
+  /** The container. A chunk's memory is reused for the next one. */
+  *content(): Generator<string | Uint8Array> {
+    yield formatPerftextHeader(this.#sections);
+    for (const name of SECTION_NAMES) yield* this.#sections[name].chunks();
+  }
+
+  [Symbol.dispose](): void {
+    for (const name of SECTION_NAMES) this.#sections[name][Symbol.dispose]();
+  }
+
+  #takes({ pid }: Sample): boolean {
+    return this.#pid === undefined || pid === this.#pid;
+  }
+
+  #label({ event }: Sample): string {
+    return `${this.#events[event].name.replace(/\s/g, "_") || "unknown"}:`;
+  }
+}
+
+function address(low: number, high: number): string {
+  return column(hexWords(low, high), 16);
+}
+
+function column(value: string | number, width: number): string {
+  return String(value).padStart(width);
+}
+
+function formatBranches({ branches: words, branchStart, branchCount }: Sample): string {
+  let text = "";
+  for (let at = branchStart; at < branchStart + branchCount * BRANCH_WORDS; at += BRANCH_WORDS) {
+    const from = hexWords(words[at + FROM], words[at + FROM + 1]), to = hexWords(words[at + TO], words[at + TO + 1]);
+    const flags = words[at + FLAGS];
+    text += ` 0x${from}/0x${to}/${flags & MISPREDICTED ? "M" : flags & PREDICTED ? "P" : "-"}/-/-/0/ `;
+  }
+  return text;
+}

@@ -1,0 +1,48 @@
+import { decodeText, hasPrefix } from "../../../io/text.ts";
+
+/** The four forms that a recording comes in. */
+export type RecordingFormat = "perf.data" | "script" | "perftext" | "preaggregated";
+
+const PLACE = String.raw`(\w+:)?(0x)?(-[123]|[0-9a-fA-F]+)`;
+const PREAGGREGATED = new RegExp(String.raw`^(E\s+\S+|[TRBFfrS](\s+${PLACE}){1,3}(\s+\d+){1,2})$`);
+const FDATA = /^(no_lbr|boltedcollection|[0-5] \S.* [0-9a-f]+ \d+$)/;
+/** What `-F brstacksym` prints. */
+export const SYMBOLIC_BRANCH = /\S\/[PM-]N?\/[X-]\/[A-]\/\d/;
+const SCRIPT_SIGNS = [
+  /(^|\s)PERF_RECORD_[A-Z]/,
+  // A branch entry.
+  /(^|\s)0x[0-9a-f]+(\([^()]*\))?\/0x[0-9a-f]+(\([^()]*\))?\/[PM-]/,
+  SYMBOLIC_BRANCH,
+  // A time stamp, then a period, an event or an address.
+  /(^|\s)\d+\.\d{6,9}:(\s+[0-9a-f]+(\s|$)|\s+\S+:(\s|$)|$)/,
+  // An event between a number and an address.
+  /(^|\s)\d+\s+[a-z]\S*:(\s+[0-9a-f]{4,16}(\s|$)|$)/,
+  // An address in a column that is 16 wide.
+  /[ \t](?=[ 0-9a-f]{16}(\s|$)) *[0-9a-f]{4,16}(\s|$)/,
+  // A process and an address.
+  /^\s*\d+(\/\d+)?\s+[0-9a-f]{6,16}$/,
+];
+
+/** The form of the recording that starts with these bytes, or `undefined` if they are something else. */
+export function recordingFormat(head: Uint8Array): RecordingFormat | undefined {
+  if (hasPrefix(head, "PERFILE2") || hasPrefix(head, "2ELIFREP")) return "perf.data";
+  if (hasPrefix(head, "PERFTEXT")) return "perftext";
+  const start = head.subarray(0, 1 << 16);
+  if (start.includes(0)) return undefined;
+  const text = decodeText(start);
+  if (/^\s*# =+\s+# captured on/.test(text)) return "script";
+  // No sign lies further into a line, and the patterns are slow on a long one.
+  const lines = text.split("\n").map((line) => line.slice(0, 1000).trimEnd())
+    .filter((line) => line !== "" && !line.startsWith("#"));
+  if (lines.length === 0 || FDATA.test(lines[0])) return undefined;
+  if (PREAGGREGATED.test(lines[0].trimStart())) return "preaggregated";
+  if (/^\w+;(\w+=\w+;)*(MMAP|MAIN)=/.test(lines[0])) return "perftext";
+  // A sample may be a bare pid, with no branches or with its addresses on the lines below.
+  const telling = lines.find((line) => !/^\s*\d+(\/\d+)?$/.test(line) || line.length > 16) ?? "";
+  return SCRIPT_SIGNS.some((sign) => sign.test(telling)) ? "script" : undefined;
+}
+
+/** Whether a file that starts with these bytes is a perf recording in any of its forms. */
+export function isRecording(head: Uint8Array): boolean {
+  return recordingFormat(head) !== undefined;
+}

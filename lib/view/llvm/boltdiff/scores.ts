@@ -1,0 +1,96 @@
+import type { Diff } from "../../../api/diff.ts";
+import type { BinaryFunction } from "../../../binary/binary_function.ts";
+import type { FunctionGroup } from "../../../diff/comparison.ts";
+import { type SideName, SIDES } from "../../../stats/sides.ts";
+
+/** What llvm-boltdiff's flags say of its rankings. */
+export interface RankingOptions {
+  /** The most rows of a ranking. */
+  count: number;
+  /** Both sides' scores are shares of the before side's total, so that they differ only if the counts do. */
+  normalizeByBefore?: boolean;
+  /** Leaves functions whose code is the same out of the ranking of differences between functions. */
+  ignoreUnchanged?: boolean;
+  /** Leaves functions with an unresolved indirect jump out of every ranking. They stay in the totals. */
+  skipNonSimple?: boolean;
+}
+
+/** A count on each side, as a share of a run's total. */
+export type Scores = Readonly<Record<SideName, number>>;
+
+/** A function, a family, or cost that has no place in the code and goes by a name such as `[kernel]`. */
+export interface ScoredFunction extends Scores {
+  readonly subject: FunctionGroup | string;
+}
+
+export function difference({ before, after }: Scores): number {
+  return after - before;
+}
+
+/** A diff's functions in llvm-boltdiff's terms. Only the rows that are asked for have their code compared. */
+export class FunctionScores {
+  readonly diff: Diff;
+  readonly options: RankingOptions;
+  /** Whatever has cost on either side and is not skipped. */
+  readonly rows: readonly ScoredFunction[];
+
+  constructor(diff: Diff, options: RankingOptions) {
+    this.diff = diff;
+    this.options = options;
+    const { comparison } = diff;
+    const groups = options.skipNonSimple
+      ? comparison.groups.filter((group) => this.#isSimple(group))
+      : comparison.groups;
+    this.rows = [
+      ...groups.map((group) => this.#row(group, this.#cost("before", group.before), this.#cost("after", group.after))),
+      ...comparison.unplaced().map(({ name, before, after }) => this.#row(name, before?.cost ?? 0, after?.cost ?? 0)),
+    ];
+  }
+
+  /** The score of a cost or a count of one side. */
+  score(side: SideName, count: number): number {
+    return count / this.diff[this.options.normalizeByBefore ? "before" : side].total || 0;
+  }
+
+  /** New and removed code is ranked like any other. */
+  largestDifferences(): ScoredFunction[] {
+    const isListed = ({ subject }: ScoredFunction) =>
+      !this.options.ignoreUnchanged || typeof subject === "string" || this.diff.functionOf(subject).status !== "same";
+    const ranked = this.rows.toSorted((a, b) => Math.abs(difference(b)) - Math.abs(difference(a)));
+    return ranked.values().filter(isListed).take(this.options.count).toArray();
+  }
+
+  hottest(side: SideName): ScoredFunction[] {
+    return this.rows.filter((row) => row[side] > 0).sort((a, b) => b[side] - a[side]).slice(0, this.options.count);
+  }
+
+  /** The functions of one side that ran, dearest first. Like BOLT, this does not take PLT stubs for functions. */
+  profiled(side: SideName): BinaryFunction[] {
+    return this.diff.comparison[side].hot.map((run) => run.function).filter((fn) => !fn.isPlt);
+  }
+
+  /** Whether a function of one side is matched to code that ran on the other. */
+  hasProfiledPartner(side: SideName, fn: BinaryFunction): boolean {
+    return this.#cost(side === "before" ? "after" : "before", this.diff.comparison.matching[side].partners(fn)) > 0;
+  }
+
+  /** The functions of the new build that match none of the old one, cold ones too, and their score together. */
+  unmatched(): { functions: BinaryFunction[]; score: number } {
+    const { after } = this.diff.comparison.matching;
+    const functions = after.binary.all.filter((fn) => after.partners(fn).length === 0);
+    return { functions, score: this.score("after", this.#cost("after", functions)) };
+  }
+
+  #row(subject: FunctionGroup | string, before: number, after: number): ScoredFunction {
+    return { subject, before: this.score("before", before), after: this.score("after", after) };
+  }
+
+  #cost(side: SideName, functions: readonly BinaryFunction[]): number {
+    return functions.reduce((sum, fn) => sum + this.diff.comparison[side].cost(fn), 0);
+  }
+
+  /** This asks the code's own graph: a run's has the targets that the profile revealed. */
+  #isSimple(group: FunctionGroup): boolean {
+    return SIDES.every((side) => group[side].every((fn) => fn.isPlt || !fn.graph.hasUnresolvedJump));
+  }
+}

@@ -1,0 +1,113 @@
+import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../../table/numbers.ts";
+import { type Column, Table } from "../../table/table.ts";
+import { type Span, styleOfDelta, type TablePart } from "./document.ts";
+
+/** A table's rows as text, which is still to be escaped and laid out. */
+export interface Grid {
+  columns: GridColumn[];
+  rows: Cell[][];
+  /** What stands under the rows: the unit, how many rows were left out, and the table's note. */
+  footer: string;
+}
+
+export interface GridColumn extends Required<Column> {
+  numeric: boolean;
+}
+
+export interface Cell extends Span {
+  /** The number behind the text, for bars and sorting. */
+  value?: number;
+}
+
+/** The formats of the fields that keep their meaning when `map` has dropped a table's columns. */
+const FORMAT_BY_KEY: [RegExp, Required<Column>["format"]][] = [
+  [/^shareDelta$|ShareDelta$/, "shareDelta"],
+  [/^delta$|Delta$/, "delta"],
+  [/^share$|Share$/, "share"],
+  [/^(name|symbol|function|value)$|(Name|Symbol)$/, "name"],
+  [/^(line|column|offset|index|id)$|(Line|Offset)$/, "text"],
+];
+
+export function gridOf({ table, limit }: TablePart): Grid {
+  const records = table.toArray().slice(0, limit || undefined).map(recordOf);
+  const columns = (table.columns ?? fieldsOf(records).map((key): Column => ({ key }))).map(({ key, label, format }) => {
+    const values = records.map((record) => record[key]);
+    format ??= FORMAT_BY_KEY.find(([pattern]) => pattern.test(key))?.[1] ?? "count";
+    const numeric = values.some(isNumber) && values.every((value) => isNumber(value) || (value ?? "") === "");
+    return { key, label: label ?? key, format, numeric };
+  });
+  const rest = table.length - records.length;
+  const footer = [
+    table.length === 0 && !table.note && "No rows.",
+    rest > 0 && `… and ${plural(rest, "more row")}.`,
+    table.length > 0 && table.unit && table.unit !== "counts" && `Counts are in ${table.unit}.`,
+    records.some((record) => record.noise === true) && "~ marks a change that is within noise.",
+    table.note,
+  ];
+  // A share falls whenever something else grows, so beside an absolute change it is no verdict, and has no colour.
+  const hasDelta = columns.some(({ format }) => format === "delta");
+  const rows = records.map((record) =>
+    columns.map(({ key, format }) => {
+      const cell = cellOf(record[key], format);
+      if (record.noise === true && format === "delta") return { ...cell, text: `~${cell.text}`, style: "dim" as const };
+      return hasDelta && format === "shareDelta" ? { ...cell, style: undefined } : cell;
+    })
+  );
+  return {
+    columns,
+    rows,
+    footer: footer.filter(Boolean).join(" "),
+  };
+}
+
+/** A row as fields. An array's are its indexes, and anything else that is not a record has the one field `value`. */
+export function recordOf(row: unknown): Record<string, unknown> {
+  const isRecord = typeof row === "object" && row !== null && Object.keys(row).length > 0 && !ArrayBuffer.isView(row);
+  return isRecord ? row as Record<string, unknown> : { value: row };
+}
+
+/** Every field that any of the records has, in order of first appearance. */
+export function fieldsOf(records: readonly Record<string, unknown>[]): string[] {
+  const fields = new Set<string>();
+  for (const record of records) for (const field of Object.keys(record)) fields.add(field);
+  return [...fields];
+}
+
+/** Any value on one line. */
+export function describe(value: unknown, depth = 3): string {
+  if (value === null || value === undefined) return "";
+  if (typeof value === "function") return `[function ${value.name}]`;
+  if (typeof value !== "object") return String(value);
+  if (value instanceof Table) return plural(value.length, "row");
+  if (value instanceof Date) return value.toJSON() ?? "";
+  if (depth === 0) return "…";
+  if (Symbol.iterator in value) {
+    return Array.from(value as Iterable<unknown>, (item) => describe(item, depth - 1)).join(", ");
+  }
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype !== Object.prototype && prototype !== null) {
+    return "name" in value && typeof value.name === "string" ? value.name : String(value);
+  }
+  return `{${Object.entries(value).map(([key, field]) => `${key}: ${describe(field, depth - 1)}`).join(", ")}}`;
+}
+
+function cellOf(value: unknown, format: Column["format"]): Cell {
+  if (!isNumber(value)) return { text: describe(value) };
+  const number = Number(value);
+  switch (format) {
+    case "delta":
+      return { text: formatDelta(value), value: number, style: styleOfDelta(value) };
+    case "shareDelta":
+      return { text: formatShareDelta(number), value: number, style: styleOfDelta(value) };
+    case "share":
+      return { text: formatShare(number), value: number };
+    case "text":
+      return { text: String(value), value: number };
+    default:
+      return { text: formatCount(value), value: number };
+  }
+}
+
+function isNumber(value: unknown): value is number | bigint {
+  return typeof value === "number" || typeof value === "bigint";
+}

@@ -1,0 +1,37 @@
+import { HotlensError } from "../../io/error.ts";
+import { checkOptions } from "../../io/options.ts";
+
+/** How much of a value a display shows. Each display takes the options that apply to it. */
+export interface ViewOptions {
+  /** The number of rows of a table or a report; 0 shows all. */
+  top?: number;
+  /** What the rows of a diff's report are; by default functions. */
+  by?: "function" | "block" | "edge" | "line" | "source-function";
+  /** Shows one block and its surroundings. A label such as `"b12"`, or an address inside the block. */
+  focus?: string | number | bigint;
+  /** Shows every block with all its instructions. Laying out a thousand blocks can take a minute. */
+  all?: boolean;
+  /** The number of blocks shown in full, on each side; the colder ones are folded. */
+  maxBlocks?: number;
+  /** `false` leaves out source lines, and so reads no debug information. */
+  source?: boolean;
+}
+
+/** Scripts and notebook cells are not type-checked, so a wrong option is caught here. */
+export function checkViewOptions(options: ViewOptions): ViewOptions {
+  checkOptions(options, ["top", "by", "focus", "all", "maxBlocks", "source"], {}, "a view");
+  for (const [key, least] of [["top", 0], ["maxBlocks", 1]] as const) {
+    const value = options[key];
+    if (value !== undefined && !(Number.isInteger(value) && value >= least)) {
+      throw new HotlensError(`${key} takes a whole number from ${least} up, found ${value}`);
+    }
+  }
+  return options;
+}
+
+/** The rows of a summary, and of a page's table, unless `top` says otherwise. */
+export const SUMMARY_ROWS = 10, PAGE_ROWS = 1000;
+/** The functions whose graphs a page has. */
+export const PAGE_GRAPHS = 5;
+/** The functions whose blocks the page of a diff lists. */
+export const PAGE_BLOCK_FUNCTIONS = 100;

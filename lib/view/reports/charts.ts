@@ -1,0 +1,113 @@
+/** Turns functions, with or without their counts and partners, into what the graphs and listings draw. */
+import { basename } from "node:path";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import type { MemberDiff } from "../../diff/member_diff.ts";
+import type { FunctionRun } from "../../run/function_run.ts";
+import type { Change, FlowBlock, FlowChart, FlowEdge } from "../graph/flow.ts";
+import type { ViewOptions } from "../render/options.ts";
+import { ChartSide } from "./chart_side.ts";
+
+/** What becomes one block of a chart. */
+interface Group {
+  label: string;
+  change?: Change;
+  /** Its blocks on each side: none, one, or a chain that the other side has as one. */
+  chains: (readonly number[])[];
+  /** Its instructions side by side; -1 where a side has none. */
+  align(): { indexes: number[]; change?: Change }[];
+}
+
+export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, options: ViewOptions): FlowChart {
+  const side = new ChartSide(fn, run), { graph } = side;
+  const groups = Array.from({ length: graph.blockCount }, (_, block): Group => ({
+    label: `b${block}`,
+    chains: [[block]],
+    align: () => Array.from({ length: graph.length(block) }, (_, i) => ({ indexes: [graph.starts[block] + i] })),
+  }));
+  return chartOf([side], [`${fn.name} in ${basename(side.binary.file)}`], groups, options);
+}
+
+/** A pair takes the new build's label. A removed block is `old` and its number in the old build. */
+export function diffChart(member: MemberDiff, options: ViewOptions): FlowChart {
+  const { before, after } = member;
+  if (!before || !after) return functionChart((before ?? after!).function, before ?? after, options);
+  const groups = member.blocks.map((group): Group => {
+    const status = member.status(group);
+    return {
+      label: group.after.length > 0 ? `b${group.after[0]}` : `old${group.before[0]}`,
+      change: status === "same" || status === "unknown" ? undefined : status,
+      chains: [group.before, group.after],
+      align: () =>
+        member.align(group).map(({ before, after, same }) => ({
+          indexes: [before, after],
+          change: same ? undefined : before < 0 ? "added" : after < 0 ? "removed" : "changed",
+        })),
+    };
+  });
+  const sides = [before, after].map((run) => new ChartSide(run.function, run));
+  const titles = sides.map(({ binary }, side) => `${side === 0 ? "before" : "after"}: ${basename(binary.file)}`);
+  return chartOf(sides, titles, withRemovedInPlace(groups), options);
+}
+
+/** Moves each removed block to just after the one that it followed in the old build. */
+function withRemovedInPlace(groups: readonly Group[]): Group[] {
+  const isRemoved = ({ chains }: Group) => chains[1].length === 0;
+  const removed = new Map(groups.filter(isRemoved).map((group) => [group.chains[0][0], group]));
+  const removedAfter = (block: number) => {
+    const run = [];
+    while (removed.has(++block)) run.push(removed.get(block)!);
+    return run;
+  };
+  const kept = groups.filter((group) => !isRemoved(group));
+  return [...removedAfter(-1), ...kept.flatMap((group) => [group, ...group.chains[0].flatMap(removedAfter)])];
+}
+
+function chartOf(sides: ChartSide[], titles: string[], all: readonly Group[], options: ViewOptions): FlowChart {
+  const groups = all.filter(({ chains }) =>
+    chains.some((chain, side) => chain.some((block) => !sides[side].isPadding(block)))
+  );
+  const groupIndexes = sides.map((_, side) =>
+    new Map(groups.flatMap(({ chains }, index) => chains[side].map((block) => [block, index] as const)))
+  );
+  const blocks = groups.map(({ label, change, chains, align }): FlowBlock => ({
+    label,
+    change,
+    sides: chains.map((chain, side) => chain.length > 0 ? sides[side].blocks(chain) : undefined),
+    code: () =>
+      align().map(({ indexes, change }) => ({
+        change,
+        sides: indexes.map((index, side) => {
+          const labelOf = (block: number) => groups[groupIndexes[side].get(block)!].label;
+          return index < 0 ? undefined : sides[side].instruction(index, labelOf, options.source ?? true);
+        }),
+      })),
+  }));
+
+  const edges = new Map<number, FlowEdge & { sides: (number | undefined)[] }>();
+  sides.forEach(({ graph, run }, side) => {
+    graph.kinds.forEach((kind, edge) => {
+      const from = groupIndexes[side].get(graph.sources[edge]), to = groupIndexes[side].get(graph.targets[edge]);
+      if (from === undefined || to === undefined) return;
+      if (from === to && graph.targets[edge] !== groups[to].chains[side][0]) return;
+      const { sides: counts } = edges.getOrInsertComputed(from * groups.length + to, () => (
+        {
+          from,
+          to,
+          kind: kind === "indirect" || kind === "exception" ? kind : "direct",
+          sides: sides.map(() => undefined),
+        }
+      ));
+      counts[side] = (counts[side] ?? 0) + (run?.counts.edges[edge] ?? 0);
+    });
+  });
+
+  const last = sides.at(-1)!;
+  return {
+    name: last.function.name,
+    sides: sides.map(({ run }, side) => ({ title: titles[side], cost: run?.cost ?? 0 })),
+    counted: last.counted,
+    unit: last.run?.run.unit ?? "",
+    blocks,
+    edges: [...edges.values()],
+  };
+}

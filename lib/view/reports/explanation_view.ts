@@ -1,0 +1,19 @@
+import { Explanation } from "../../explain/findings.ts";
+import { formatDelta } from "../../table/numbers.ts";
+import { type Line, type Part, styleOfDelta } from "../render/document.ts";
+
+/** The findings as a list, closed by the remainder. */
+export function explanationParts(explanation: Explanation): Part[] {
+  const { remainder, remainderText } = explanation;
+  const items = explanation.toArray().map(({ delta, text, noise }): Line => [
+    noise ? { text: `~${formatDelta(delta)}`, style: "dim" } : { text: formatDelta(delta), style: styleOfDelta(delta) },
+    `: ${text}`,
+  ]);
+  const rest = remainder === 0 ? "." : `, in ${remainderText}.`;
+  const closing = items.length > 0 || remainder !== 0 ? `Remainder: ${formatDelta(remainder)}${rest}` : "";
+  return [
+    { kind: "heading", text: "Findings" },
+    ...items.length > 0 ? [{ kind: "list", items, numbered: true } as const] : [],
+    { kind: "paragraph", text: items.length > 0 ? closing : `None. ${closing}`.trim() },
+  ];
+}
