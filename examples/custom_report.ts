@@ -1,4 +1,4 @@
-/** A report of your own, in Markdown: for each function that got dearer, is it called more, or is a call dearer? */
+/** A report of your own, in Markdown: for each function that got costlier, is it called more, or is a call costlier? */
 import { diff, type FunctionDiffRow, loadRun, toMarkdown } from "../mod.ts";
 
 /** Growth below this share of the old total is not worth a reader's time. */
@@ -24,8 +24,8 @@ const demo = (name: string) => new URL(`demo/${name}`, import.meta.url);
 const before = await loadRun(demo("v1"), demo("v1.fdata"));
 const after = await loadRun(demo("v2"), demo("v2.fdata"));
 const change = diff(before, after);
-const dearer = change.functions().filter((row) => row.delta > LEAST_GROWTH * before.total);
+const costlier = change.functions().filter((row) => row.delta > LEAST_GROWTH * before.total);
 
-console.log(`## What got dearer, in ${change.unit}\n`);
-console.log(toMarkdown(dearer.map(reportRow)));
+console.log(`## What got costlier, in ${change.unit}\n`);
+console.log(toMarkdown(costlier.map(reportRow)));
 for (const warning of change.warnings) console.error(`warning: ${warning}`);

@@ -3,7 +3,7 @@ import type { Fields } from "./wire.ts";
 /** The history lasts as long as the kernel, so there is one session. */
 const SESSION = 1;
 
-interface Entry {
+interface HistoryEntry {
   line: number;
   input: string;
   output: string | null;
@@ -11,7 +11,7 @@ interface Entry {
 
 /** The cells that were run with `store_history`. */
 export class History {
-  readonly #entries: Entry[] = [];
+  readonly #entries: HistoryEntry[] = [];
 
   /** The execution count of the latest cell. */
   get count(): number {
@@ -35,7 +35,7 @@ export class History {
     ]);
   }
 
-  #select({ hist_access_type: access, session, start, stop, n, pattern, unique }: Fields): Entry[] {
+  #select({ hist_access_type: access, session, start, stop, n, pattern, unique }: Fields): HistoryEntry[] {
     let entries = this.#entries;
     if (access === "range") {
       // Session 0 is the current one.

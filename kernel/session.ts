@@ -7,7 +7,7 @@ import { type CellSource, type ErrorContent, errorContent } from "./traceback.ts
 import { type Fields, isFields, type Request } from "./wire.ts";
 
 /** The request that output belongs to. It stays until the next, so that a timer's output has a place. */
-interface Owner {
+interface OutputOwner {
   request: Request;
   silent: boolean;
   running: boolean;
@@ -20,7 +20,7 @@ export class Session {
   readonly #requestInput: (prompt: string, parent: Request) => void;
   readonly #cells: CellSource[] = [];
   #evaluator: Evaluator | undefined;
-  #owner: Owner | undefined;
+  #owner: OutputOwner | undefined;
   #onResult: ((data: MimeBundle) => void) | undefined;
   /** The end of an evaluator between cells, which the next cell is told of. */
   #unreportedExit: EvaluatorExit | undefined;
@@ -49,7 +49,7 @@ export class Session {
     const stored = !silent && store_history !== false;
     if (stored) this.history.add(source);
     const execution_count = this.history.count;
-    const owner: Owner = { request, silent: Boolean(silent), running: true }, previousOwner = this.#owner;
+    const owner: OutputOwner = { request, silent: Boolean(silent), running: true }, previousOwner = this.#owner;
     this.#owner = owner;
     this.#interrupted = false;
     this.#publish("execute_input", { code: source, execution_count });

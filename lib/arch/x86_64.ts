@@ -28,7 +28,7 @@ const ADDRESS_OPERATIONS = [Mnemonic.Mov, Mnemonic.Push, Mnemonic.Add, Mnemonic.
 const Base = { Field: 0, Stack: 1, Rip: 2, ThreadLocal: 3 } as const;
 
 /** All that follows from an instruction's head: its bytes before any displacement or immediate. */
-interface Form {
+interface InstructionForm {
   length: number;
   headLength: number;
   displacementSize: number;
@@ -59,17 +59,17 @@ class FormCache {
   /** 256 entries a node: 0 for not seen, a child's first entry, or the complement of a form's index. */
   #trie = new Int32Array(256 * FormCache.#MAX_NODES);
   #nodes = 1;
-  #forms: Form[] = [];
+  #forms: InstructionForm[] = [];
   readonly #instruction = new iced.Instruction();
 
-  at(bytes: Uint8Array, start: number): Form {
+  at(bytes: Uint8Array, start: number): InstructionForm {
     const trie = this.#trie;
     let entry = trie[bytes[start]];
     for (let at = start + 1; entry > 0 && at < bytes.length; at++) entry = trie[entry + bytes[at]];
     return entry < 0 ? this.#forms[~entry] : this.#learn(bytes.subarray(start, start + MAX_LENGTH));
   }
 
-  #learn(bytes: Uint8Array): Form {
+  #learn(bytes: Uint8Array): InstructionForm {
     const form = decodeForm(bytes, this.#instruction);
     if (form.flow === Flow.Invalid) return form;
     if (this.#nodes + MAX_LENGTH > FormCache.#MAX_NODES) {
@@ -84,7 +84,7 @@ class FormCache {
   }
 }
 
-function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): Form {
+function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): InstructionForm {
   const decoder = new Decoder(64, bytes, DecoderOptions.None);
   decoder.decodeOut(instruction);
   const offsets = decoder.getConstantOffsets(instruction), { mnemonic, isInvalid, memoryBase } = instruction;
@@ -277,7 +277,7 @@ function jumpTable(image: CodeImage, code: Instructions, jump: number): JumpTabl
 }
 
 /** The table's length by the `cmp $n; ja` before the jump. */
-function checkedBound(code: Instructions, jump: number, form: (index: number) => Form): number | undefined {
+function checkedBound(code: Instructions, jump: number, form: (index: number) => InstructionForm): number | undefined {
   let branch = jump - 1;
   while (branch > 0 && branch > jump - SWITCH_WINDOW && code.flow(branch) < Flow.Call) branch--;
   if (branch <= 0 || form(branch).mnemonic !== Mnemonic.Ja) return undefined;

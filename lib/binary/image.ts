@@ -1,6 +1,6 @@
 import type { Architecture, CodeImage } from "../arch/architecture.ts";
 import { DynamicRelocations } from "../elf/dynamic_relocations.ts";
-import { type Frames, readFrames } from "../elf/eh_frame.ts";
+import { readFrames, type UnwindEntries } from "../elf/eh_frame.ts";
 import { type ElfFile, ET_EXEC, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_NOBITS } from "../elf/elf_file.ts";
 import { bestSymbolTable, SHN_UNDEF, STT_OBJECT, type SymbolTable } from "../elf/symbol_table.ts";
 import { lastAtMost } from "../io/search.ts";
@@ -13,7 +13,7 @@ export class Image implements CodeImage {
   readonly bytes: Uint8Array;
   readonly view: DataView;
   readonly symbols: SymbolTable | undefined;
-  readonly frames: Frames;
+  readonly frames: UnwindEntries;
   readonly relocations: DynamicRelocations;
   /** The bounds of a fixed-address image; an empty range for one that can be loaded anywhere. */
   readonly #low: number = 1;

@@ -35,7 +35,7 @@ export class FunctionDiff {
   readonly before: number;
   /** Its cost in the new build. */
   readonly after: number;
-  /** Each build's functions, dearest first: one, or a family's members, or none if it is not there. */
+  /** Each build's functions, costliest first: one, or a family's members, or none if it is not there. */
   readonly runs: { readonly before: readonly FunctionRun[]; readonly after: readonly FunctionRun[] };
   /** @internal */
   readonly comparison: Comparison;
@@ -106,7 +106,7 @@ export class FunctionDiff {
     return diffTable(edgeScale, this.edgeRows(), EDGE_COLUMNS, isSamples ? NO_EDGES_NOTE : undefined);
   }
 
-  /** @internal The members one to one, dearest first. */
+  /** @internal The members one to one, costliest first. */
   get members(): readonly MemberDiff[] {
     const { before, after, matching } = this.comparison,
       cost = (member: MemberDiff) => (member.before?.cost ?? 0) + (member.after?.cost ?? 0);
@@ -117,7 +117,7 @@ export class FunctionDiff {
   /** @internal */
   blockRows(): BlockDiffRow[] {
     const { scale, isSamples } = this.comparison, noise = noiseOf(this.comparison);
-    const grain = noise?.grainOf([this.group]) ?? 0;
+    const sampleCost = noise?.sampleCostOf([this.group]) ?? 0;
     return this.members.flatMap((member) => {
       const { before, after } = member, { name, symbol, beforeSymbol } = namesOf(member);
       const count = (fn: FunctionRun | undefined, blocks: readonly number[]) =>
@@ -143,7 +143,7 @@ export class FunctionDiff {
         }
         if (!noise) return row;
         const costIn: CostIn = (repeat, side) => blocksCostIn(repeat, member[side], group[side]);
-        return Object.assign(row, noise.ofRow(row.delta, grain, noise.countOf("blocks"), costIn));
+        return Object.assign(row, noise.ofRow(row.delta, sampleCost, noise.countOf("blocks"), costIn));
       });
     });
   }

@@ -23,7 +23,7 @@ export interface EdgePair {
 }
 
 /** Instructions side by side; -1 on a side that lacks it. */
-export interface InstructionPair {
+export interface AlignedInstructions {
   readonly before: number;
   readonly after: number;
   readonly same: boolean;
@@ -86,7 +86,7 @@ export class MemberDiff {
   }
 
   /** The instructions of a group side by side, nops too. */
-  align(group: BlockGroup): InstructionPair[] {
+  align(group: BlockGroup): AlignedInstructions[] {
     // A side that is missing has no blocks in any group.
     const old = (this.before ?? this.after!).graph, current = (this.after ?? this.before!).graph;
     const before = instructionsOf(old, group.before), after = instructionsOf(current, group.after);

@@ -5,7 +5,7 @@ import type { FunctionRun } from "../run/function_run.ts";
 import { marginOf, mean, samplingVariance, type Spread, spreadOf, type Variation } from "../stats/intervals.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../stats/sides.ts";
 import { type Comparison, costOf, type FunctionGroup } from "./comparison.ts";
-import { estimateSlowness, type Slowness, type Yardstick } from "./noise_speed.ts";
+import { type Baseline, estimateSlowness, type Slowness } from "./noise_speed.ts";
 import type { Uncertainty } from "./rows.ts";
 
 /** A row's cost in one repeat of one side. */
@@ -26,8 +26,8 @@ const NO_VARIATION: Variation = { perRun: 0, perSide: 0 };
 /** The branches of one sample follow each other, so they are one observation. Most processors record up to this many. */
 export const BRANCHES_PER_SAMPLE = 32;
 
-/** Speed is read from among this many of the old build's dearest functions. */
-const MAX_YARDSTICKS = 500;
+/** Speed is read from among this many of the old build's costliest functions. */
+const MAX_BASELINES = 500;
 /** A function with less of the total than this is taken to have the usual instructions between taken branches. */
 const MINOR_SHARE = 0.0005, USUAL_STRETCH = 10;
 
@@ -45,7 +45,7 @@ export class Noise {
   readonly #comparison: Comparison;
   readonly #variation: Variation;
   readonly #slowness: Slowness | undefined;
-  readonly #branchGrains = new Map<FunctionRun, number>();
+  readonly #branchSampleCosts = new Map<FunctionRun, number>();
   readonly #counts = new Map<"blocks" | "edges", number>();
 
   constructor(comparison: Comparison) {
@@ -53,7 +53,7 @@ export class Noise {
     this.#comparison = comparison;
     this.#functionCount = comparison.functionCount;
     this.#variation = isTimed ? MACHINE_VARIATION : NO_VARIATION;
-    this.#slowness = isTimed ? estimateSlowness(this.#yardsticks(), OWN_VARIATION) : undefined;
+    this.#slowness = isTimed ? estimateSlowness(this.#baselines(), OWN_VARIATION) : undefined;
   }
 
   /** How much more the unchanged code cost after than before, as a ratio; nothing if there is too little to tell. */
@@ -61,16 +61,16 @@ export class Noise {
     return this.#slowness && mean(this.#slowness.factors.after) / mean(this.#slowness.factors.before);
   }
 
-  /** One of `rowCount` rows that are looked at together. `grain` is the cost that one independent sample stands for. */
-  ofRow(delta: number, grain: number, rowCount: number, costIn: CostIn): Uncertainty {
-    return this.#ofRow(delta, { costs: this.#series(costIn), grain }, rowCount);
+  /** One of `rowCount` rows that are looked at together. `sampleCost` is the cost that one independent sample stands for. */
+  ofRow(delta: number, sampleCost: number, rowCount: number, costIn: CostIn): Uncertainty {
+    return this.#ofRow(delta, { costs: this.#series(costIn), sampleCost }, rowCount);
   }
 
   /** Some functions taken together, as a row among all functions. */
   ofGroups(groups: readonly FunctionGroup[]): Uncertainty {
     const costIn: CostIn = (costs, side) => groups.reduce((sum, group) => sum + costOf(group[side], costs), 0);
     const delta = costIn(this.#comparison.after, "after") - costIn(this.#comparison.before, "before");
-    return this.ofRow(delta, this.grainOf(groups), this.#functionCount, costIn);
+    return this.ofRow(delta, this.sampleCostOf(groups), this.#functionCount, costIn);
   }
 
   /** Cost outside the binary's code, as a row among all functions. */
@@ -85,7 +85,7 @@ export class Noise {
       ...comparison.groups.map((group) => this.#group(group)),
       ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
     ];
-    const sampling = parts.reduce((sum, { costs, grain }) => sum + samplingVariance(costs, grain), 0);
+    const sampling = parts.reduce((sum, { costs, sampleCost }) => sum + samplingVariance(costs, sampleCost), 0);
     // The code that speed is read from does not change once speed is divided out, so only the rest can.
     const steady = this.#slowness?.steadyCosts;
     const rest = bySide((side) => totals[side].map((total, run) => total - (steady?.[side][run] ?? 0)));
@@ -93,11 +93,11 @@ export class Noise {
   }
 
   /** The cost that one independent sample in these functions stands for. */
-  grainOf(groups: readonly FunctionGroup[]): number {
+  sampleCostOf(groups: readonly FunctionGroup[]): number {
     let cost = 0, weighted = 0;
     for (const run of SIDES.flatMap((side) => groups.flatMap((group) => this.#comparison.runs(side, group)))) {
       cost += run.cost;
-      weighted += run.cost * (run.samples === null ? this.#branchGrain(run) : run.cost / run.samples);
+      weighted += run.cost * (run.samples === null ? this.#branchSampleCost(run) : run.cost / run.samples);
     }
     return weighted / cost || 0;
   }
@@ -112,11 +112,11 @@ export class Noise {
     );
   }
 
-  #ofRow(delta: number, { costs, grain }: Yardstick, rowCount: number): Uncertainty {
+  #ofRow(delta: number, { costs, sampleCost }: Baseline, rowCount: number): Uncertainty {
     // A busy neighbour may slow a function that waits for memory several times as much as the rest.
     const response = Math.max(-MAX_RESPONSE, Math.min(MAX_RESPONSE, Math.log(this.drift ?? 1))) *
       mean([...costs.before, ...costs.after]);
-    return this.#judge(delta, costs, costs, samplingVariance(costs, grain), response, RISK / rowCount);
+    return this.#judge(delta, costs, costs, samplingVariance(costs, sampleCost), response, RISK / rowCount);
   }
 
   /**
@@ -149,32 +149,35 @@ export class Noise {
     return bySide((side) => this.#comparison[side].repeats.map((repeat) => costIn(repeat, side)));
   }
 
-  #yardsticks(): Yardstick[] {
+  #baselines(): Baseline[] {
     const comparison = this.#comparison;
     const isUnchanged = ({ before, after }: FunctionGroup) =>
       before.length === 1 && after.length === 1 && isSameCode(before[0], after[0], comparison.matching);
     return [
-      ...comparison.groups.slice(0, MAX_YARDSTICKS).filter(isUnchanged).map((group) => this.#group(group)),
+      ...comparison.groups.slice(0, MAX_BASELINES).filter(isUnchanged).map((group) => this.#group(group)),
       ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
     ];
   }
 
-  #group(group: FunctionGroup): Yardstick {
-    return { costs: this.#series((repeat, side) => costOf(group[side], repeat)), grain: this.grainOf([group]) };
+  #group(group: FunctionGroup): Baseline {
+    return {
+      costs: this.#series((repeat, side) => costOf(group[side], repeat)),
+      sampleCost: this.sampleCostOf([group]),
+    };
   }
 
-  #unplaced(name: string): Yardstick {
+  #unplaced(name: string): Baseline {
     const parts = SIDES.flatMap((side) => this.#comparison[side].unplaced.filter((part) => part.name === name));
     return {
       costs: this.#series((repeat) => unplacedCost(repeat, name)),
-      grain: mean(parts.map(({ cost, samples }) => cost / samples)) * (name === "[kernel]" ? KERNEL_BURST : 1),
+      sampleCost: mean(parts.map(({ cost, samples }) => cost / samples)) * (name === "[kernel]" ? KERNEL_BURST : 1),
     };
   }
 
   /** A sample of branches covers the instructions between its taken branches. */
-  #branchGrain(run: FunctionRun): number {
+  #branchSampleCost(run: FunctionRun): number {
     if (run.cost < run.run.total * MINOR_SHARE) return BRANCHES_PER_SAMPLE * USUAL_STRETCH;
-    return this.#branchGrains.getOrInsertComputed(run, () => {
+    return this.#branchSampleCosts.getOrInsertComputed(run, () => {
       const { edges, calls, entered, graph: { kinds } } = run.counts;
       const jumps = edges.reduce((sum, count, edge) => kinds[edge] === "fallthrough" ? sum : sum + count, entered);
       const taken = calls.reduce((sum, { count }) => sum + count, jumps);

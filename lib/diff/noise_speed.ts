@@ -3,10 +3,10 @@ import { mean, samplingVariance, spreadOf, type Variation } from "../stats/inter
 import { type BySide, bySide } from "../stats/sides.ts";
 
 /** The cost in every repeat of a function that is the same in both builds, or of a library. */
-export interface Yardstick {
+export interface Baseline {
   costs: BySide<readonly number[]>;
   /** The cost that one independent sample of it stands for. */
-  grain: number;
+  sampleCost: number;
 }
 
 /** What unchanged code cost in each run, relative to the mean of the before side. */
@@ -14,23 +14,23 @@ export interface Slowness {
   factors: BySide<readonly number[]>;
   /** Of the ratio between the two sides, relative to it. */
   variance: number;
-  /** The cost in each run of the yardsticks that agreed with each other. */
+  /** The cost in each run of the baselines that agreed with each other. */
   steadyCosts: BySide<readonly number[]>;
 }
 
-/** A yardstick that lies this many standard deviations from the median has really changed, and is left out. */
+/** A baseline that lies this many standard deviations from the median has really changed, and is left out. */
 const MAX_DEVIATION = 2.5;
 /** So few samples on a side say nothing of speed. Branches in other objects have no cost at all. */
 const MIN_SAMPLES = 10;
 
 /** Nothing, if no unchanged code has enough samples. */
-export function estimateSlowness(yardsticks: readonly Yardstick[], variation: Variation): Slowness | undefined {
-  const readings = yardsticks
-    .filter(({ costs, grain }) =>
-      [costs.before, costs.after].every((side) => mean(side) * side.length > MIN_SAMPLES * grain)
-    ).map(({ costs, grain }) => {
+export function estimateSlowness(baselines: readonly Baseline[], variation: Variation): Slowness | undefined {
+  const readings = baselines
+    .filter(({ costs, sampleCost }) =>
+      [costs.before, costs.after].every((side) => mean(side) * side.length > MIN_SAMPLES * sampleCost)
+    ).map(({ costs, sampleCost }) => {
       const before = mean(costs.before), after = mean(costs.after);
-      const { variance } = spreadOf(costs, samplingVariance(costs, grain), variation);
+      const { variance } = spreadOf(costs, samplingVariance(costs, sampleCost), variation);
       return { costs, ratio: Math.log(after / before), weight: before * after / variance };
     });
   if (readings.length === 0) return undefined;

@@ -8,7 +8,7 @@ import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { FunctionPairs } from "./source_functions.ts";
 
 /** Stands for one row: the parts of either run that have the same key are added up. */
-export type RowKey = object;
+export type SourceKey = object;
 
 /** The parts of both runs that make one row. */
 export type RowSums = BySide<PartSum>;
@@ -34,7 +34,7 @@ export class SourceComparison {
   /** Whether any lines have been paired by offset, for want of their text. */
   usedOffsets = false;
   /** By the after side's line, or by the before side's for one that was removed. */
-  readonly #lineKeys = bySide(() => new Map<string, Map<number, RowKey>>());
+  readonly #lineKeys = bySide(() => new Map<string, Map<number, SourceKey>>());
   readonly #offsets = new Map<WrittenFunction, LinePairing>();
   readonly #undescribed = new Map<FunctionGroup, boolean>();
   readonly #sameCode = new Map<FunctionGroup, boolean>();
@@ -51,8 +51,8 @@ export class SourceComparison {
   }
 
   /** Adds up every part of both runs under its key. */
-  sum(keyOf: (side: SideName, part: SourcePart) => RowKey): Map<RowKey, RowSums> {
-    const sums = new Map<RowKey, RowSums>(), empty = () => bySide(() => new PartSum());
+  sum(keyOf: (side: SideName, part: SourcePart) => SourceKey): Map<SourceKey, RowSums> {
+    const sums = new Map<SourceKey, RowSums>(), empty = () => bySide(() => new PartSum());
     for (const side of SIDES) {
       for (const part of this.sources[side].parts) sums.getOrInsertComputed(keyOf(side, part), empty)[side].add(part);
     }
@@ -60,13 +60,13 @@ export class SourceComparison {
   }
 
   /** The row by source function. The part may also be one of a single repeat, as for `lineKey`. */
-  functionKey(side: SideName, part: SourcePart): RowKey {
+  functionKey(side: SideName, part: SourcePart): SourceKey {
     if (!this.isDescribed(side, part)) return this.comparison.groupOf(side, part.host);
     return side === "before" && this.functions.partner(side, part.function) || part.function;
   }
 
   /** The row by line. What has no line is a row for each function. */
-  lineKey(side: SideName, part: SourcePart): RowKey {
+  lineKey(side: SideName, part: SourcePart): SourceKey {
     if (!this.hasLine(side, part)) return this.functionKey(side, part);
     const counterpart = side === "before" ? this.counterpart(side, part) : undefined,
       { file, line } = counterpart ?? part;

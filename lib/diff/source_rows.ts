@@ -6,7 +6,7 @@ import type { Table } from "../table/table.ts";
 import type { Comparison, FunctionGroup } from "./comparison.ts";
 import { type CostIn, noiseOf } from "./noise.ts";
 import { type DiffRow, diffRow, diffTable, type Status } from "./rows.ts";
-import { type RowKey, type RowSums, type SourceComparison, sourceComparisonOf } from "./source_comparison.ts";
+import { type RowSums, type SourceComparison, sourceComparisonOf, type SourceKey } from "./source_comparison.ts";
 
 /** A source line in both builds, wherever its code was inlined. `name` is the function that the line is in. */
 export interface LineDiffRow extends DiffRow {
@@ -68,15 +68,15 @@ export function sourceFunctionDiffTable(comparison: Comparison, unplaced: DiffRo
 }
 
 /** The rows for the binaries' code, under the keys of `SourceComparison.lineKey`. */
-export function lineRows(source: SourceComparison): Map<RowKey, LineDiffRow> {
-  const rows = new Map<RowKey, LineDiffRow>();
+export function lineRows(source: SourceComparison): Map<SourceKey, LineDiffRow> {
+  const rows = new Map<SourceKey, LineDiffRow>();
   source.sum((side, part) => source.lineKey(side, part)).forEach((sums, key) => rows.set(key, lineRow(source, sums)));
   return rows;
 }
 
 /** The rows for the binaries' code, under the keys of `SourceComparison.functionKey`. */
-function sourceFunctionRows(comparison: Comparison): Map<RowKey, SourceFunctionDiffRow> {
-  const source = sourceComparisonOf(comparison), changed = new Set<RowKey>();
+function sourceFunctionRows(comparison: Comparison): Map<SourceKey, SourceFunctionDiffRow> {
+  const source = sourceComparisonOf(comparison), changed = new Set<SourceKey>();
   const keyOf = (side: SideName, part: SourcePart) => {
     const key = source.functionKey(side, part);
     if (!changed.has(key) && source.hasLine(side, part) && !source.counterpart(side, part)?.isSame) changed.add(key);
@@ -87,15 +87,15 @@ function sourceFunctionRows(comparison: Comparison): Map<RowKey, SourceFunctionD
 
 function withIntervals<Row extends DiffRow>(
   comparison: Comparison,
-  rows: Map<RowKey, Row>,
+  rows: Map<SourceKey, Row>,
   keyOf: "lineKey" | "functionKey",
 ): Row[] {
   const noise = noiseOf(comparison), source = sourceComparisonOf(comparison);
   if (!noise) return [...rows.values()];
   const sums = source.sum((side, part) => source[keyOf](side, part));
   const byRepeat = bySide((side) =>
-    new Map(comparison[side].repeats.map((repeat): [Costs, Map<RowKey, number>] => {
-      const costs = new Map<RowKey, number>();
+    new Map(comparison[side].repeats.map((repeat): [Costs, Map<SourceKey, number>] => {
+      const costs = new Map<SourceKey, number>();
       for (const part of sourceCostsOf(repeat).parts) {
         const key = source[keyOf](side, part);
         costs.set(key, (costs.get(key) ?? 0) + part.cost);
@@ -103,24 +103,28 @@ function withIntervals<Row extends DiffRow>(
       return [repeat, costs];
     }))
   );
-  const grains = new Map<FunctionGroup, number>();
+  const sampleCosts = new Map<FunctionGroup, number>();
   return Array.from(rows, ([key, row]) => {
     const [side, { host }] = leadOf(sums.get(key)!);
-    const grain = grains.getOrInsertComputed(comparison.groupOf(side, host), (group) => noise.grainOf([group]));
+    const sampleCost = sampleCosts.getOrInsertComputed(
+      comparison.groupOf(side, host),
+      (group) => noise.sampleCostOf([group]),
+    );
     const costIn: CostIn = (repeat, side) => byRepeat[side].get(repeat)!.get(key) ?? 0;
-    return Object.assign(row, noise.ofRow(row.delta, grain, rows.size, costIn));
+    return Object.assign(row, noise.ofRow(row.delta, sampleCost, rows.size, costIn));
   });
 }
 
 /** The part that a row is described by: one of the after side, if that has cost. */
 function leadOf({ before, after }: RowSums): [SideName, SourcePart] {
-  return after.dearest ? ["after", after.dearest] : ["before", before.dearest!];
+  return after.costliest ? ["after", after.costliest] : ["before", before.costliest!];
 }
 
 function lineRow(source: SourceComparison, sums: RowSums): LineDiffRow {
   const [side, part] = leadOf(sums), name = nameOf(source, side, part);
   if (!source.hasLine(side, part)) return Object.assign(figures(source, noLineName(name), "unknown", sums), NO_LINE);
-  const oldPart = sums.before.dearest, counterpart = source.counterpart(oldPart ? "before" : "after", oldPart ?? part);
+  const oldPart = sums.before.costliest,
+    counterpart = source.counterpart(oldPart ? "before" : "after", oldPart ?? part);
   const before = oldPart ?? counterpart, after = side === "after" ? part : counterpart, shown = after ?? before!;
   const status = !after ? "removed" : !before ? "added" : counterpart?.isSame ? "same" : "changed";
   return Object.assign(figures(source, name, status, sums), {
@@ -138,7 +142,7 @@ function functionRow(source: SourceComparison, sums: RowSums, hasChangedLine: bo
   const inlined = { beforeInlined: sums.before.inlined, afterInlined: sums.after.inlined };
   if (!source.isDescribed(side, part)) {
     const group = source.comparison.groupOf(side, part.host);
-    const [beforeSymbol, symbol] = SIDES.map((side) => (sums[side].dearest?.host ?? group[side][0])?.symbol ?? null);
+    const [beforeSymbol, symbol] = SIDES.map((side) => (sums[side].costliest?.host ?? group[side][0])?.symbol ?? null);
     return { ...figures(source, name, "unknown", sums), ...NO_FUNCTION, symbol, beforeSymbol, ...inlined };
   }
   const partner = source.functions.partner(side, part.function);

@@ -3,7 +3,7 @@ import { DW_AT_low_pc, DW_AT_ranges, DW_FORM_implicit_const } from "./constants.
 import { actualForm, type Encoding, formSize, isLebForm, readForm, readUleb, VARIABLE_SIZE } from "./forms.ts";
 
 /** One attribute of an abbreviation. */
-export interface Field {
+export interface AttributeSpec {
   attribute: number;
   form: number;
   /** The value of `DW_FORM_implicit_const`, which is stored here and not in the entries. */
@@ -20,8 +20,8 @@ export class Abbreviation {
   readonly hasChildren: boolean;
   readonly hasCode: boolean;
   readonly #encoding: Encoding;
-  readonly #fields: Field[] = [];
-  readonly #variables: Field[] = [];
+  readonly #fields: AttributeSpec[] = [];
+  readonly #variables: AttributeSpec[] = [];
   /** The number of bytes after the last value of variable size. */
   readonly #tail: number;
 
@@ -43,7 +43,7 @@ export class Abbreviation {
     this.hasCode = (this.field(DW_AT_low_pc) ?? this.field(DW_AT_ranges)) !== undefined;
   }
 
-  field(attribute: number): Field | undefined {
+  field(attribute: number): AttributeSpec | undefined {
     const fields = this.#fields;
     for (let i = 0; i < fields.length; i++) if (fields[i].attribute === attribute) return fields[i];
     return undefined;
@@ -55,7 +55,7 @@ export class Abbreviation {
   }
 
   /** Steps from an entry's first value to that of one field. */
-  skipTo(reader: ByteReader, field: Field): void {
+  skipTo(reader: ByteReader, field: AttributeSpec): void {
     this.#advance(reader, field.variablesBefore, field.gap);
   }
 

@@ -5,7 +5,7 @@ import { HotlensError } from "../io/error.ts";
 import { hasPrefix } from "../io/text.ts";
 import { readUnsigned } from "./forms.ts";
 
-export type SectionName =
+export type DebugSectionName =
   | "abbrev"
   | "addr"
   | "aranges"
@@ -24,8 +24,8 @@ export class DebugSections {
   readonly elf: ElfFile;
   /** What `readAddress` makes of a stored zero. */
   readonly zero: number;
-  readonly #contents = new Map<SectionName, Content | HotlensError>();
-  readonly #cursors = new Map<SectionName, ByteReader>();
+  readonly #contents = new Map<DebugSectionName, SectionContent | HotlensError>();
+  readonly #cursors = new Map<DebugSectionName, ByteReader>();
   readonly #codeStart: number;
   readonly #codeEnd: number;
 
@@ -37,12 +37,12 @@ export class DebugSections {
     this.#codeEnd = code.reduce((end, { address, size }) => Math.max(end, address + size), -Infinity);
   }
 
-  has(name: SectionName): boolean {
+  has(name: DebugSectionName): boolean {
     return this.#find(name) !== undefined;
   }
 
   /** A new cursor at an offset. A missing or damaged section is an error. */
-  reader(name: SectionName, offset = 0): ByteReader {
+  reader(name: DebugSectionName, offset = 0): ByteReader {
     let content = this.#contents.get(name);
     if (!content) this.#contents.set(name, content = this.#load(name));
     if (content instanceof HotlensError) throw content;
@@ -50,7 +50,7 @@ export class DebugSections {
   }
 
   /** The section's one shared cursor, for a short read: making a reader costs more than that. */
-  cursor(name: SectionName, offset: number): ByteReader {
+  cursor(name: DebugSectionName, offset: number): ByteReader {
     let cursor = this.#cursors.get(name);
     if (!cursor) this.#cursors.set(name, cursor = this.reader(name));
     return cursor.seek(offset);
@@ -71,14 +71,14 @@ export class DebugSections {
     return address >= this.#codeStart && address < this.#codeEnd;
   }
 
-  #find(name: SectionName) {
+  #find(name: DebugSectionName) {
     const names = [`.debug_${name}`, `.debug_${name}.dwo`, `.zdebug_${name}`];
     const found = this.elf.sections.filter((section) => names.includes(section.name) && section.type !== SHT_NOBITS);
     // In a .dwo file, GCC gives each type unit a section of its own, before that of the unit with the code.
     return found.findLast(({ size }) => size > 0);
   }
 
-  #load(name: SectionName): Content | HotlensError {
+  #load(name: DebugSectionName): SectionContent | HotlensError {
     const section = this.#find(name), file = this.elf.name;
     if (!section) return new HotlensError(`section .debug_${name} is missing`, { file });
     try {
@@ -97,7 +97,7 @@ export class DebugSections {
   }
 }
 
-interface Content {
+interface SectionContent {
   bytes: Uint8Array;
   place: { file: string; what: string; base: number };
 }

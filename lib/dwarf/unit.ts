@@ -1,7 +1,7 @@
 /** The units of `.debug_info`, and the entries in them. */
 import type { ByteReader } from "../io/byte_reader.ts";
 import { lastIndexAtMost } from "../io/search.ts";
-import { type Abbreviation, AbbreviationTable, type Field } from "./abbreviations.ts";
+import { type Abbreviation, AbbreviationTable, type AttributeSpec } from "./abbreviations.ts";
 import * as dw from "./constants.ts";
 import { actualForm, type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersion } from "./forms.ts";
 import type { DebugSections } from "./sections.ts";
@@ -230,7 +230,7 @@ export class Entry {
     }
   }
 
-  #cursorAt(field: Field): ByteReader {
+  #cursorAt(field: AttributeSpec): ByteReader {
     const reader = this.unit.cursor.seek(this.#valuesStart);
     this.abbreviation.skipTo(reader, field);
     return reader;

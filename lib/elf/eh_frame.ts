@@ -7,7 +7,7 @@ import type { ElfFile } from "./elf_file.ts";
 const DW_EH_PE_omit = 0xff, DW_EH_PE_pcrel = 0x10;
 
 /** A frame description entry: one function or fragment. */
-export interface Frame {
+export interface UnwindEntry {
   address: number;
   size: number;
   /** The address of its exception table, or 0. */
@@ -15,7 +15,7 @@ export interface Frame {
 }
 
 /** The frame description entries by address, in columns: a large program has one for each of its functions. */
-export class Frames {
+export class UnwindEntries {
   readonly #addresses: Float64Array;
   readonly #order: Int32Array;
   readonly #fields: readonly number[];
@@ -29,13 +29,13 @@ export class Frames {
   }
 
   /** The entry that starts at an address. */
-  get(address: number): Frame | undefined {
+  get(address: number): UnwindEntry | undefined {
     const index = lastIndexAtMost(this.#addresses, address);
     return index >= 0 && this.#addresses[index] === address ? this.#at(index) : undefined;
   }
 
   /** The entries that lie wholly in a range, one for each address. */
-  *between(start: number, end: number): Generator<Frame> {
+  *between(start: number, end: number): Generator<UnwindEntry> {
     const addresses = this.#addresses;
     for (let i = lastIndexAtMost(addresses, start - 1) + 1; i < addresses.length && addresses[i] < end; i++) {
       const frame = this.#at(i);
@@ -43,14 +43,14 @@ export class Frames {
     }
   }
 
-  #at(index: number): Frame {
+  #at(index: number): UnwindEntry {
     const at = this.#order[index], fields = this.#fields;
     return { address: fields[at], size: fields[at + 1], exceptionTable: fields[at + 2] };
   }
 }
 
 /** Exceptions thrown by calls in `start..end` land at `pad`. */
-export interface CallSite {
+export interface ThrowingRange {
   start: number;
   end: number;
   pad: number;
@@ -108,9 +108,9 @@ function readCie(reader: ByteReader): Encodings {
 }
 
 /** The entries of `.eh_frame` by address. Damage ends the list with a warning, since symbols may do without it. */
-export function readFrames(elf: ElfFile, warn: (message: string) => void): Frames {
+export function readFrames(elf: ElfFile, warn: (message: string) => void): UnwindEntries {
   const fields: number[] = [], cies = new Map<number, Encodings>(), section = elf.section(".eh_frame");
-  if (!section) return new Frames(fields);
+  if (!section) return new UnwindEntries(fields);
   try {
     for (const reader = elf.reader(section); reader.remaining >= 4;) {
       const start = reader.position, length = reader.u32();
@@ -129,12 +129,12 @@ export function readFrames(elf: ElfFile, warn: (message: string) => void): Frame
     if (!(error instanceof HotlensError)) throw error;
     warn(`${error.message}; the rest of .eh_frame is ignored`);
   }
-  return new Frames(fields);
+  return new UnwindEntries(fields);
 }
 
 /** The call sites that have a landing pad, from the table in `.gcc_except_table`; those before any damage. */
-export function readCallSites(elf: ElfFile, { address, exceptionTable }: Frame): CallSite[] {
-  const offset = exceptionTable === 0 ? -1 : elf.fileOffset(exceptionTable), sites: CallSite[] = [];
+export function readCallSites(elf: ElfFile, { address, exceptionTable }: UnwindEntry): ThrowingRange[] {
+  const offset = exceptionTable === 0 ? -1 : elf.fileOffset(exceptionTable), sites: ThrowingRange[] = [];
   if (offset < 0) return sites;
   const reader = new ByteReader(elf.bytes.subarray(offset));
   try {

@@ -85,7 +85,7 @@ function unplacedLeads(writer: FindingWriter): Lead[] {
   });
 }
 
-/** The dearest functions that were only renamed. What little their cost changed stays in the remainder. */
+/** The costliest functions that were only renamed. What little their cost changed stays in the remainder. */
 function renames(writer: FindingWriter): Finding[] {
   const { comparison, mentioned } = writer, cost = (group: FunctionGroup) => comparison.cost("after", group);
   const renamed = comparison.groups

@@ -5,7 +5,7 @@ import { type Column, Table } from "../table/table.ts";
  * Why cost changed.
  *
  * - `calls`: it is called more or less often.
- * - `per-call`: each call is dearer or cheaper.
+ * - `per-call`: each call is costlier or cheaper.
  * - `loop`: one of its loops runs longer or shorter.
  * - `branch`: one of its branches goes the other way.
  * - `inlined`, `not-inlined`: it is now inlined, or no longer.

@@ -26,7 +26,7 @@ export interface FlowQuestion {
   minCount: number;
 }
 
-type Candidate = { cause: FlowCause; effect: number };
+type WeighedCause = { cause: FlowCause; effect: number };
 
 /** A cause accounts for a share of the change between these. Far more is a coincidence among changes that cancel. */
 const MIN_EXPLAINED = 0.6, MAX_EXPLAINED = 2;
@@ -42,7 +42,7 @@ export function findFlowCause(question: FlowQuestion): FlowCause | undefined {
   const { before, after } = question.member;
   if (!before || !after || pathEffect(question) / question.delta < MIN_EXPLAINED) return undefined;
   const loops = { before: new Loops(before.graph), after: new Loops(after.graph) };
-  const explains = ({ effect }: Candidate) =>
+  const explains = ({ effect }: WeighedCause) =>
     effect / question.delta >= MIN_EXPLAINED && effect / question.delta <= MAX_EXPLAINED;
   return (loopCauses(question, loops).find(explains) ?? branchCauses(question, loops.after).find(explains))?.cause;
 }
@@ -58,7 +58,7 @@ function pathEffect({ member: { before, after, blocks }, weights, scale }: FlowQ
   return effect;
 }
 
-function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: BySide<Loops>): Candidate[] {
+function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: BySide<Loops>): WeighedCause[] {
   const before = member.before!, after = member.after!;
   const pairs = [...loops.after.backEdges.keys()].flatMap((header) => {
     const partner = member.pairs!.ofAfter[header]?.before.find((block) => loops.before.backEdges.has(block));
@@ -98,7 +98,7 @@ function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | u
  * A branch's effect is the change in the blocks that only one of its sides leads to. Compilers move the top of a loop
  * about, so that is taken both up to the end of the pass and up to the branch's next execution.
  */
-function branchCauses({ member, weights, scale, minCount }: FlowQuestion, loops: Loops): Candidate[] {
+function branchCauses({ member, weights, scale, minCount }: FlowQuestion, loops: Loops): WeighedCause[] {
   const before = member.before!, after = member.after!, { graph } = after;
   const shifts = member.edges().filter((edges) => edges.before >= 0 && edges.after >= 0).flatMap((edges) => {
     const count = after.counts.blocks[graph.sources[edges.after]];

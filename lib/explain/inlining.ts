@@ -20,7 +20,7 @@ export interface Inlining {
 }
 
 /** What is known of one host and one callee. */
-interface Link {
+interface HostAndCallee {
   host: FunctionGroup;
   callee: FunctionGroup;
   calledOn: SideName;
@@ -75,28 +75,30 @@ function linksTo(
   comparison: Comparison,
   callee: FunctionGroup,
   others: readonly FunctionGroup[],
-): Link[] {
+): HostAndCallee[] {
   const calledOn = comparison.delta(callee) > 0 ? "after" : "before", other = otherSide(calledOn);
-  const links = comparison.isSamples ? others.map((host): Link => ({ host, callee, calledOn, calls: 0 })) : Array.from(
-    callersOf(comparison, callee),
-    ([host, calls]): Link => ({ host, callee, calledOn, calls: calls[calledOn] - calls[other] }),
-  )
-    .filter(({ calls }) => calls > 0).sort((a, b) => b.calls - a.calls).slice(0, MAX_HOSTS);
+  const links = comparison.isSamples
+    ? others.map((host): HostAndCallee => ({ host, callee, calledOn, calls: 0 }))
+    : Array.from(
+      callersOf(comparison, callee),
+      ([host, calls]): HostAndCallee => ({ host, callee, calledOn, calls: calls[calledOn] - calls[other] }),
+    )
+      .filter(({ calls }) => calls > 0).sort((a, b) => b.calls - a.calls).slice(0, MAX_HOSTS);
   return links.filter(({ host }) =>
     host !== callee && countCallSites(calledOn, host, callee) > countCallSites(other, host, callee)
   );
 }
 
 /** A caller that did not run in the other build may itself have been inlined there, with the callee inside it. */
-function throughNewCallers(comparison: Comparison, links: readonly Link[]): Link[] {
-  const hostsOf = (link: Link, seen: readonly FunctionGroup[]): FunctionGroup[] => {
+function throughNewCallers(comparison: Comparison, links: readonly HostAndCallee[]): HostAndCallee[] {
+  const hostsOf = (link: HostAndCallee, seen: readonly FunctionGroup[]): FunctionGroup[] => {
     if (comparison.cost(otherSide(link.calledOn), link.host) > 0) return [link.host];
     return links.filter(({ callee, calledOn }) =>
       callee === link.host && calledOn === link.calledOn && !seen.includes(callee)
     )
       .flatMap((outer) => hostsOf(outer, [...seen, link.host]));
   };
-  const found: Link[] = [];
+  const found: HostAndCallee[] = [];
   for (const link of links) {
     const hosts = new Set(hostsOf(link, [link.callee]));
     for (const host of hosts) {
@@ -114,7 +116,10 @@ function isDescribed(comparison: Comparison, group: FunctionGroup): boolean {
 }
 
 /** What tells a function's inlined copies, in either build. */
-export function inlineKey(comparison: Comparison, { callee, calledOn }: Pick<Link, "callee" | "calledOn">): string {
+export function inlineKey(
+  comparison: Comparison,
+  { callee, calledOn }: Pick<HostAndCallee, "callee" | "calledOn">,
+): string {
   return sourceMapOf(comparison[calledOn]).ownFunction(callee[calledOn][0]).key;
 }
 
@@ -125,9 +130,13 @@ export function inlinedKeys(comparison: Comparison, side: SideName, frames: read
 }
 
 /** The change in the cost of each callee's copies in the host. Nested copies count towards the innermost. */
-function movedByFrames(comparison: Comparison, host: FunctionGroup, links: readonly Link[]): Map<Link, number> {
+function movedByFrames(
+  comparison: Comparison,
+  host: FunctionGroup,
+  links: readonly HostAndCallee[],
+): Map<HostAndCallee, number> {
   const byKey = new Map(links.map((link) => [inlineKey(comparison, link), link]));
-  const costs = new Map(links.map((link): [Link, BySide<number>] => [link, { before: 0, after: 0 }]));
+  const costs = new Map(links.map((link): [HostAndCallee, BySide<number>] => [link, { before: 0, after: 0 }]));
   bySide((side) => {
     for (const run of comparison.runs(side, host)) {
       run.forEachExecuted((index, cost) => {
@@ -137,7 +146,7 @@ function movedByFrames(comparison: Comparison, host: FunctionGroup, links: reado
       });
     }
   });
-  const moved = new Map<Link, number>();
+  const moved = new Map<HostAndCallee, number>();
   for (const [link, cost] of costs) {
     if (cost[otherSide(link.calledOn)] > cost[link.calledOn]) moved.set(link, cost.after - cost.before);
   }
@@ -145,9 +154,13 @@ function movedByFrames(comparison: Comparison, host: FunctionGroup, links: reado
 }
 
 /** A callee counts if the host has its instructions only where it does not call it. They share the host's change. */
-function movedByLikeness(comparison: Comparison, host: FunctionGroup, links: readonly Link[]): Map<Link, number> {
+function movedByLikeness(
+  comparison: Comparison,
+  host: FunctionGroup,
+  links: readonly HostAndCallee[],
+): Map<HostAndCallee, number> {
   const opcodes = bySide((side) => opcodeWeights(comparison.runs(side, host), 1));
-  const moved = new Map<Link, number>();
+  const moved = new Map<HostAndCallee, number>();
   let rest = comparison.delta(host);
   for (const link of links) {
     const { callee, calledOn, calls } = link, sign = calledOn === "after" ? -1 : 1;

@@ -2,7 +2,7 @@
 import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
 import type { FunctionDiff } from "../diff/function_diff.ts";
 import type { MemberDiff } from "../diff/member_diff.ts";
-import { type RowKey, SourceComparison } from "../diff/source_comparison.ts";
+import { SourceComparison, type SourceKey } from "../diff/source_comparison.ts";
 import { type LineDiffRow, lineRows } from "../diff/source_rows.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import type { SourcePart } from "../run/source_costs.ts";
@@ -34,7 +34,7 @@ export class Places {
   readonly #comparison: Comparison;
   readonly #groups: readonly FunctionGroup[];
   #source: SourceComparison | undefined;
-  #lines: Map<RowKey, LineDiffRow> | undefined;
+  #lines: Map<SourceKey, LineDiffRow> | undefined;
 
   constructor(comparison: Comparison, groups: readonly FunctionGroup[]) {
     this.#comparison = comparison;
@@ -107,7 +107,7 @@ export class Places {
 
   #byLine(group: FunctionGroup, scale: number, skip: ReadonlySet<string>): PlaceDelta[] {
     const source = this.#sourceComparison(), lines = this.#lines ??= lineRows(source);
-    const deltas = new Map<RowKey, number>();
+    const deltas = new Map<SourceKey, number>();
     for (const side of SIDES) {
       for (const part of this.#partsOf(side, group, skip)) {
         const key = source.lineKey(side, part);

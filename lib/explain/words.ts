@@ -31,7 +31,7 @@ export function describeFinding(finding: Facts, wording: Wording): string {
 
 function predicate(finding: Facts, wording: Wording): string {
   const { kind, delta, evidence } = finding, { cost, perCall, moved, caveat } = evidence;
-  const dearer = delta > 0 ? "dearer" : "cheaper", hosts = names(evidence.hosts, wording);
+  const costlier = delta > 0 ? "costlier" : "cheaper", hosts = names(evidence.hosts, wording);
   switch (kind) {
     case "added":
       return hosts ? `is new in ${hosts}, where it is inlined` : `is new${calledBy("is", evidence, wording)}`;
@@ -49,10 +49,10 @@ function predicate(finding: Facts, wording: Wording): string {
     case "branch":
       return `has ${flow(evidence)}`;
     case "per-call":
-      return `is ${dearer} per call${perCall ? ` (${arrow(perCall)} instructions)` : ""}${where(evidence)}`;
+      return `is ${costlier} per call${perCall ? ` (${arrow(perCall)} instructions)` : ""}${where(evidence)}`;
     default:
-      if (caveat) return `seems ${dearer}, but ${caveat}`;
-      return `is ${dearer}${bracketed(relative(cost!))}${wording.isSameCode ? " with the same code" : ""}${
+      if (caveat) return `seems ${costlier}, but ${caveat}`;
+      return `is ${costlier}${bracketed(relative(cost!))}${wording.isSameCode ? " with the same code" : ""}${
         where(evidence)
       }`;
   }

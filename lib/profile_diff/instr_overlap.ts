@@ -24,7 +24,7 @@ export interface Overlap {
   shared: Portion;
 }
 
-export interface FunctionOverlap extends Overlap {
+export interface InstrFunctionOverlap extends Overlap {
   name: string;
   hash: bigint;
 }
@@ -33,7 +33,7 @@ export interface ProgramOverlap extends Overlap {
   /** The functions of the test profile that have another hash or shape in the base. */
   mismatched: Portion;
   onlyInTest: Portion;
-  functions: FunctionOverlap[];
+  functions: InstrFunctionOverlap[];
 }
 
 export interface OverlapOptions {
@@ -125,14 +125,14 @@ function sameShape(base: Records, baseRecord: number, test: Records, testRecord:
 }
 
 /** A record, and the sums that its counts are shares of. */
-interface Side {
+interface WeighedRecord {
   records: Records;
   record: number;
   sums: Measures;
 }
 
 /** For each measure, the sum over the counts that correspond of the smaller of the two shares. */
-function sharedPart(base: Side, test: Side): Measures {
+function sharedPart(base: WeighedRecord, test: WeighedRecord): Measures {
   const shared = zeros();
   const addPair = (m: number, baseCount: number, testCount: number) => {
     if (base.sums[m] >= 1 && test.sums[m] >= 1) {

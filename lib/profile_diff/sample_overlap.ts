@@ -8,7 +8,7 @@ import { type LineStatistics, lineStatistics } from "../profile/sample/statistic
 import { SamplePairing } from "./sample_pairing.ts";
 
 /** How many things are on both sides, and on one alone. */
-export interface Tally {
+export interface SideCounts {
   both: number;
   onlyBefore: number;
   onlyAfter: number;
@@ -22,7 +22,7 @@ export interface SharedSamples {
   onlyAfter: number;
 }
 
-export interface FunctionOverlap extends SharedSamples {
+export interface SampleFunctionOverlap extends SharedSamples {
   /** The function in each side's tree, or `NONE`. */
   beforeNode: number;
   afterNode: number;
@@ -37,10 +37,10 @@ export interface SampleOverlap extends SharedSamples {
   similarity: number;
   beforeSum: Count;
   afterSum: Count;
-  functions: FunctionOverlap[];
-  allFunctions: Tally;
-  hotFunctions: Tally;
-  hotLines: Tally;
+  functions: SampleFunctionOverlap[];
+  allFunctions: SideCounts;
+  hotFunctions: SideCounts;
+  hotLines: SideCounts;
 }
 
 /** Rounding errors below this do not show in three decimals of a percentage. */
@@ -93,15 +93,15 @@ class LineComparison {
   }
 
   /** Its similarity is that of its lines alone. */
-  compareFunction(beforeNode: number, afterNode: number): FunctionOverlap {
+  compareFunction(beforeNode: number, afterNode: number): SampleFunctionOverlap {
     const [before, after] = this.#statistics(beforeNode, afterNode);
-    const fn: FunctionOverlap = { ...noSamples(), beforeNode, afterNode, before, after, similarity: 0 };
+    const fn: SampleFunctionOverlap = { ...noSamples(), beforeNode, afterNode, before, after, similarity: 0 };
     const similarity = (2 - this.#distance(fn, beforeNode, afterNode)) / 2;
     if (beforeNode !== NONE && afterNode !== NONE && Math.abs(similarity) >= EPSILON) fn.similarity = similarity;
     return fn;
   }
 
-  areHot(fn: FunctionOverlap): [before: boolean, after: boolean] {
+  areHot(fn: SampleFunctionOverlap): [before: boolean, after: boolean] {
     return [
       fn.beforeNode !== NONE && fn.before.max >= this.#beforeHot,
       fn.afterNode !== NONE && fn.after.max >= this.#afterHot,
@@ -109,7 +109,7 @@ class LineComparison {
   }
 
   /** The sum of the differences between the lines' shares of the function. A body of one side alone is one line. */
-  #distance(fn: FunctionOverlap, a: number, b: number): number {
+  #distance(fn: SampleFunctionOverlap, a: number, b: number): number {
     if (a === NONE || b === NONE) {
       const [before, after] = this.#statistics(a, b);
       return this.#addLine(
@@ -132,7 +132,7 @@ class LineComparison {
     return distance;
   }
 
-  #addLine(fn: FunctionOverlap, before: Count | undefined, after: Count | undefined, hotLines: number): number {
+  #addLine(fn: SampleFunctionOverlap, before: Count | undefined, after: Count | undefined, hotLines: number): number {
     const a = Number(before ?? 0), b = Number(after ?? 0);
     if (after === undefined) fn.onlyBefore += a;
     if (before === undefined) fn.onlyAfter += b;
@@ -154,10 +154,10 @@ function noSamples(): SharedSamples {
   return { shared: 0, union: 0, onlyBefore: 0, onlyAfter: 0 };
 }
 
-function emptyTally(): Tally {
+function emptyTally(): SideCounts {
   return { both: 0, onlyBefore: 0, onlyAfter: 0 };
 }
 
-function count(tally: Tally, before: boolean, after: boolean, amount = 1): void {
+function count(tally: SideCounts, before: boolean, after: boolean, amount = 1): void {
   if (before || after) tally[before && after ? "both" : before ? "onlyBefore" : "onlyAfter"] += amount;
 }

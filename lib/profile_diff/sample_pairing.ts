@@ -4,7 +4,7 @@ import type { SampleProfile } from "../profile/sample/sample_profile.ts";
 import { LINE, type NodeKind, type SampleTree } from "../profile/sample/sample_tree.ts";
 
 /** A node of the profile before and its like after. One may be `NONE`. */
-export type Pair = [before: number, after: number];
+export type NodePair = [before: number, after: number];
 
 /** Pairs the parts of two sample profiles by name and location. A hashed name pairs with the name that it stands for. */
 export class SamplePairing {
@@ -34,7 +34,7 @@ export class SamplePairing {
     return this.#names[name];
   }
 
-  functions(): Pair[] {
+  functions(): NodePair[] {
     const before = this.#before, after = this.#after;
     return paired(before.functions(), after.functions(), (fn) => {
       let caller = NONE;
@@ -47,7 +47,7 @@ export class SamplePairing {
   }
 
   /** The lines or the inlinees of two bodies, of which one may be `NONE`. */
-  children(a: number, b: number, kind: NodeKind): Pair[] {
+  children(a: number, b: number, kind: NodeKind): NodePair[] {
     const before = this.#before, after = this.#after;
     return paired(a === NONE ? [] : before.children(a, kind), b === NONE ? [] : after.children(b, kind), (node) => {
       const name = kind === LINE ? 0 : this.#names[before.name(node)];
@@ -56,9 +56,9 @@ export class SamplePairing {
   }
 }
 
-function paired(before: readonly number[], after: readonly number[], partner: (node: number) => number): Pair[] {
+function paired(before: readonly number[], after: readonly number[], partner: (node: number) => number): NodePair[] {
   const unpaired = new Set(after);
-  const pairs = before.map((node): Pair => {
+  const pairs = before.map((node): NodePair => {
     const found = partner(node);
     return [node, unpaired.delete(found) ? found : NONE];
   });

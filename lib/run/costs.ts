@@ -34,7 +34,7 @@ export class Costs {
   readonly unit: string;
   readonly sampled: boolean;
   readonly total: number;
-  /** The functions that have cost, dearest first. */
+  /** The functions that have cost, costliest first. */
   readonly hot: readonly FunctionRun[];
   readonly unplaced: readonly Unplaced[];
   /** By function id. */

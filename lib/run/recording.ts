@@ -5,7 +5,7 @@ import { HotlensError } from "../io/error.ts";
 import type { Input } from "../io/input.ts";
 import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
 import { eventKind } from "../profile/branch/merger.ts";
-import { addTally, type Tally } from "../recording/perf/aggregate/aggregate.ts";
+import { addTotals, type Totals } from "../recording/perf/aggregate/aggregate.ts";
 import { boltEventName, isMemoryEvent } from "../recording/perf/aggregate/event_choice.ts";
 import type { RecordedObject } from "../recording/perf/aggregate/locations.ts";
 import { OUTSIDE } from "../recording/perf/placement.ts";
@@ -94,9 +94,9 @@ function addAccesses(
 
 function findOutside(binary: Binary, { aggregate, event, branches, placement }: PlacedRecording): Outside[] {
   const { locations, programs, events, lost } = aggregate,
-    rows = new Map<string, { reason: OutsideReason; tally: Tally }>();
-  const add = ([reason, name]: readonly [OutsideReason, string], tally: Tally) =>
-    addTally(rows.getOrInsert(name, { reason, tally: { samples: 0, period: 0, branches: 0 } }).tally, tally);
+    rows = new Map<string, { reason: OutsideReason; tally: Totals }>();
+  const add = ([reason, name]: readonly [OutsideReason, string], tally: Totals) =>
+    addTotals(rows.getOrInsert(name, { reason, tally: { samples: 0, period: 0, branches: 0 } }).tally, tally);
   const rowOf = (object: RecordedObject): [OutsideReason, string] => {
     const path = object.path || locations.unknown.path;
     return [

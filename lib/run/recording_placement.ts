@@ -3,7 +3,7 @@ import { HotlensError } from "../io/error.ts";
 import type { Input } from "../io/input.ts";
 import type { Aggregate } from "../recording/perf/aggregate/aggregate.ts";
 import { chooseEvent, type EventChoice } from "../recording/perf/aggregate/event_choice.ts";
-import { Placement } from "../recording/perf/placement.ts";
+import { BinaryLocations } from "../recording/perf/placement.ts";
 import { readRecording } from "../recording/perf/read.ts";
 import type { RecordingFormat } from "../recording/perf/stream/detect.ts";
 
@@ -25,7 +25,7 @@ export interface RecordingOptions {
 /** A recording with one event chosen and the binary found in it. */
 export interface PlacedRecording extends EventChoice {
   aggregate: Aggregate;
-  placement: Placement;
+  placement: BinaryLocations;
 }
 
 /** Throws unless some of the event fell in the binary's code. */
@@ -44,7 +44,7 @@ export async function placeRecording(
     if (pid !== undefined && aggregate.format === "preaggregated") {
       throw new HotlensError("pre-aggregated text has no processes to choose from", { file });
     }
-    const choice = chooseEvent(aggregate, options), placement = new Placement(aggregate, elf, options);
+    const choice = chooseEvent(aggregate, options), placement = new BinaryLocations(aggregate, elf, options);
     const warnings = [...aggregate.warnings, ...choice.warnings, ...placement.warnings];
     const recording = { ...choice, aggregate, placement, warnings };
     if (touchesBinary(recording)) return recording;

@@ -6,7 +6,7 @@ import type { Count } from "../io/count.ts";
 import type { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
 import type { EventCounts } from "../recording/perf/aggregate/aggregate.ts";
 import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN } from "../recording/perf/aggregate/locations.ts";
-import { OUTSIDE, type Placement } from "../recording/perf/placement.ts";
+import { type BinaryLocations, OUTSIDE } from "../recording/perf/placement.ts";
 import type { BoltPlaces } from "./recording_places.ts";
 
 /** A jump from `branch` to `start`, then straight on to `end`. Each is an address of the binary, or `OUTSIDE`. */
@@ -28,7 +28,7 @@ interface Trace {
 export function addTraces(
   builder: BranchProfileBuilder,
   places: BoltPlaces,
-  { event, placement }: { event: EventCounts; placement: Placement },
+  { event, placement }: { event: EventCounts; placement: BinaryLocations },
 ): { checked: number; mismatching: number } {
   const { binary } = places, traces = placeTraces(binary, event, placement);
   const blocks = new BoltBlocks(binary, traces);
@@ -49,7 +49,7 @@ export function addTraces(
 }
 
 /** Sorted by address, so that the profile does not depend on the form that the recording came in. */
-function placeTraces(binary: Binary, event: EventCounts, placement: Placement): Trace[] {
+function placeTraces(binary: Binary, event: EventCounts, placement: BinaryLocations): Trace[] {
   const traces: Trace[] = [], { symbols } = binary;
   for (const { a, b, c, count, extra } of event.traces) {
     const branch = placement.address(a), start = placement.address(b);

@@ -15,7 +15,7 @@ import {
 import { type LineRow, lineTable, type SourceFunctionRow, sourceFunctionTable } from "./source_rows.ts";
 
 /**
- * A binary with a profile laid on it. Its tables list what has cost, dearest first, and each adds up to `total`.
+ * A binary with a profile laid on it. Its tables list what has cost, costliest first, and each adds up to `total`.
  *
  * @example
  * ```ts

@@ -29,7 +29,7 @@ export function sourceCostsOf(costs: Costs): SourceCosts {
 /** A run's costs by source position. With the run's unplaced costs, the parts add up to its total. */
 export class SourceCosts {
   readonly map: SourceMap;
-  /** Host by host, dearest host first. */
+  /** Host by host, costliest host first. */
   readonly parts: SourcePart[] = [];
   readonly #outOfLine = new Map<WrittenFunction, BinaryFunction>();
 
@@ -70,12 +70,12 @@ export class PartSum {
   /** The cost of the parts that were inlined into another function. */
   inlined = 0;
   /** The row goes by this one's names. */
-  dearest: SourcePart | undefined;
+  costliest: SourcePart | undefined;
 
   add(part: SourcePart): void {
     this.cost += part.cost;
     this.samples += part.samples;
     if (part.frames.length > 1) this.inlined += part.cost;
-    if (part.cost > (this.dearest?.cost ?? 0)) this.dearest = part;
+    if (part.cost > (this.costliest?.cost ?? 0)) this.costliest = part;
   }
 }

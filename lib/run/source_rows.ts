@@ -64,7 +64,7 @@ export function lineTable(costs: Costs): Table<LineRow> {
       .getOrInsertComputed(part.line, () => new PartSum()).add(part);
   }
   const rows = [...sums.values()].flatMap((lines) => [...lines.values()]).map((sum): LineRow => {
-    const { file, line, function: written } = sum.dearest!, { name } = source.describe(written);
+    const { file, line, function: written } = sum.costliest!, { name } = source.describe(written);
     const text = line ? source.map.texts.text(file, line)?.trim() ?? null : null;
     return { ...figures(costs, line ? name : noLineName(name), sum), ...placeOf(file, line), text };
   });

@@ -22,9 +22,9 @@ export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** `grain` is the cost that one independent sample stands for. */
-export function samplingVariance({ before, after }: BySide<readonly number[]>, grain: number): number {
-  return grain * mean([...before, ...after]) * (1 / before.length + 1 / after.length);
+/** `sampleCost` is the cost that one independent sample stands for. */
+export function samplingVariance({ before, after }: BySide<readonly number[]>, sampleCost: number): number {
+  return sampleCost * mean([...before, ...after]) * (1 / before.length + 1 / after.length);
 }
 
 /** The spread of `mean(after) - mean(before)`. It is never taken to be less than `sampling`. */

@@ -3,7 +3,7 @@ import { isItanium } from "./itanium/parser.ts";
 import { parseLegacyRust } from "./rust/legacy.ts";
 import type { RustPath } from "./rust/path.ts";
 import { parseRustV0 } from "./rust/v0.ts";
-import { Workspace } from "./workspace.ts";
+import { SymbolWorkspace } from "./workspace.ts";
 
 /** How much of a name `demangle` shows. */
 export interface DemangleOptions {
@@ -35,7 +35,7 @@ export function demangle(
   const rust = parseRust(symbol, templateArguments);
   if (rust) return rustText(rust.segments, rust.suffix);
   if (!isItanium(symbol)) return symbol;
-  const workspace = Workspace.get();
+  const workspace = SymbolWorkspace.get();
   return workspace.print(workspace.parser.parseSymbol(symbol), { parameters, templateArguments }) ?? symbol;
 }
 

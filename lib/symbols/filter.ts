@@ -4,7 +4,7 @@ import { parseRust, rustText } from "./demangle.ts";
 import { Kind } from "./itanium/nodes.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { TextBuffer } from "./itanium/text_buffer.ts";
-import { FULL, Workspace } from "./workspace.ts";
+import { FULL, SymbolWorkspace } from "./workspace.ts";
 
 /** The options of llvm-cxxfilt. */
 export interface FilterOptions {
@@ -61,7 +61,7 @@ function filterLines(text: Uint8Array, from: number, options: FilterOptions, out
 
 /** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
 function writeItanium(word: Uint8Array, output: TextBuffer): boolean {
-  const workspace = Workspace.get(), node = workspace.parser.parseSymbol(word), kind = workspace.nodes.kind(node);
+  const workspace = SymbolWorkspace.get(), node = workspace.parser.parseSymbol(word), kind = workspace.nodes.kind(node);
   if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
   const start = workspace.write(node, FULL);
   if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
@@ -81,7 +81,7 @@ function demangled(word: string, { parameters, types }: FilterOptions): string |
   if (word[0] !== "_" && !types) return undefined;
   const rust = parseRust(word, true);
   if (rust) return rustText(rust.hash ? [...rust.segments, rust.hash] : rust.segments, rust.suffix);
-  const workspace = Workspace.get(), { nodes, parser } = workspace;
+  const workspace = SymbolWorkspace.get(), { nodes, parser } = workspace;
   if (!isItanium(word)) return types ? workspace.print(parser.parseFragment("type", word), FULL) : undefined;
   let node = parser.parseSymbol(word);
   while (!parameters && (nodes.kind(node) === Kind.Suffixed || nodes.kind(node) === Kind.Function)) {

@@ -3,7 +3,7 @@ import { Kind, type Node, NONE } from "./itanium/nodes.ts";
 import { expandPattern } from "./itanium/packs.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { ABBREVIATIONS, PHRASES } from "./itanium/vocabulary.ts";
-import { FULL, Workspace } from "./workspace.ts";
+import { FULL, SymbolWorkspace } from "./workspace.ts";
 
 /** A symbol's name, taken apart. */
 export interface NameParts {
@@ -58,13 +58,13 @@ export function nameParts(symbol: string): NameParts {
     };
   }
   if (!isItanium(symbol)) return plain;
-  const workspace = Workspace.get(), root = workspace.parser.parseSymbol(symbol);
+  const workspace = SymbolWorkspace.get(), root = workspace.parser.parseSymbol(symbol);
   return workspace.print(root, FULL) === undefined ? plain : itaniumParts(workspace, root);
 }
 
 const BARE = { parameters: false, templateArguments: false };
 
-function itaniumParts(workspace: Workspace, node: Node): NameParts {
+function itaniumParts(workspace: SymbolWorkspace, node: Node): NameParts {
   const { nodes } = workspace;
   let suffix = "", role = "", parameters = null;
   if (nodes.kind(node) === Kind.Suffixed) {
@@ -89,7 +89,7 @@ function itaniumParts(workspace: Workspace, node: Node): NameParts {
   return { language: "c++", scope, name, templateArguments, parameters, role, suffix };
 }
 
-function components(workspace: Workspace, node: Node): string[] {
+function components(workspace: SymbolWorkspace, node: Node): string[] {
   const { nodes } = workspace;
   switch (nodes.kind(node)) {
     case Kind.Nested:
@@ -107,7 +107,7 @@ function components(workspace: Workspace, node: Node): string[] {
 }
 
 /** The texts of a list's items, with each item of a pack as one of them. */
-function itemTexts(workspace: Workspace, list: Node): string[] {
+function itemTexts(workspace: SymbolWorkspace, list: Node): string[] {
   const { nodes } = workspace;
   return nodes.items(list).flatMap((item) => {
     if (nodes.kind(item) === Kind.Declared) item = nodes.first(item);

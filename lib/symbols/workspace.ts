@@ -9,8 +9,8 @@ export const FULL: Detail = { parameters: true, templateArguments: true };
 const MAX_NODES = 1 << 14, MAX_TEXT_BYTES = 1 << 20;
 
 /** The store that successive names are parsed and printed in. */
-export class Workspace {
-  static #current: Workspace | undefined;
+export class SymbolWorkspace {
+  static #current: SymbolWorkspace | undefined;
   readonly nodes: NodeStore = new NodeStore();
   readonly parser: Parser = new Parser(this.nodes);
   readonly output: TextBuffer;
@@ -22,10 +22,10 @@ export class Workspace {
   }
 
   /** Call it once for each name: a full workspace is replaced, so that memory does not grow with their number. */
-  static get(): Workspace {
-    const current = Workspace.#current;
+  static get(): SymbolWorkspace {
+    const current = SymbolWorkspace.#current;
     if (current && current.nodes.size <= MAX_NODES && current.output.length <= MAX_TEXT_BYTES) return current;
-    return Workspace.#current = new Workspace(current?.output ?? new TextBuffer());
+    return SymbolWorkspace.#current = new SymbolWorkspace(current?.output ?? new TextBuffer());
   }
 
   /** Appends the text of a tree to `output` and gives where it starts, or -1 for `NONE` or a text past the limits. */

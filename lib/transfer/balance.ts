@@ -1,5 +1,5 @@
 import { MarkovChain } from "./markov_chain.ts";
-import { type Network, outflows, shares, zeros } from "./network.ts";
+import { type FlowNetwork, outflows, shares, zeros } from "./network.ts";
 
 const MAX_STEPS = 30;
 /** A step that changes no arc by more than this, on a logarithmic scale, is the last. */
@@ -14,7 +14,7 @@ const TRICKLE = 1e-4;
  * the ratio of two potentials, those of its ends, so a loop keeps its count whatever is wrong around it. Following the
  * probabilities of the unbalanced flow would multiply that count by any error in the loop's exits.
  */
-export function balance(network: Network, unbalanced: readonly number[]): number[] {
+export function balance(network: FlowNetwork, unbalanced: readonly number[]): number[] {
   const { outside, sources, targets } = network, flow = [...unbalanced];
   const arcs = flow.keys().filter((arc) => flow[arc] > 0 && sources[arc] !== outside).toArray();
   const tails = arcs.map((arc) => sources[arc]), heads = arcs.map((arc) => targets[arc]);

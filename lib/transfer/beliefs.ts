@@ -4,9 +4,9 @@ import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { BlockEvidence, BlockPair } from "../match/blocks/block_pairs.ts";
 import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
-import type { Evidence } from "./evidence.ts";
+import type { FlowEvidence } from "./evidence.ts";
 import type { Beliefs } from "./fit_flow.ts";
-import { entryArc, exitArc, imbalances, type Network, shares, waysOut, zeros } from "./network.ts";
+import { entryArc, exitArc, type FlowNetwork, imbalances, shares, waysOut, zeros } from "./network.ts";
 import { branchPriors } from "./priors.ts";
 
 /** The trust in a pair's count. This and the next were tuned on the transfer scores of `lua` and `llvm`. */
@@ -22,11 +22,11 @@ const NEIGHBOURS_PART = 0.7;
 /** The odds of leaving, by `exit` or `longjmp`, a loop that has no other way out. */
 const HIDDEN_EXIT = 1e-3;
 
-export function gatherBeliefs(network: Network, evidence: Evidence): Beliefs {
-  const { precursor, features: { blocks } } = evidence, { graph } = blocks, weights = branchPriors(evidence);
+export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Beliefs {
+  const { oldVersion, features: { blocks } } = evidence, { graph } = blocks, weights = branchPriors(evidence);
   const counts = new Array<number | undefined>(network.outside + 1).fill(undefined), trust = zeros(counts.length);
-  if (precursor) {
-    const { old, pairs } = precursor,
+  if (oldVersion) {
+    const { old, pairs } = oldVersion,
       { entries, exits } = imbalances(old.counts),
       leaders = new Set(graph.facts.leaders);
     pairs.ofAfter.forEach((pair, block) => {
@@ -51,9 +51,9 @@ export function gatherBeliefs(network: Network, evidence: Evidence): Beliefs {
 }
 
 /** A block that has other neighbours than before may be one of several copies, or stand for several. */
-function trustIn(pair: BlockPair, { precursor, predictor, features }: Evidence): number {
+function trustIn(pair: BlockPair, { oldVersion, predictor, features }: FlowEvidence): number {
   if (pair.matchedBy === "same function") return TRUST[pair.matchedBy];
-  const { old, pairs } = precursor!, before = predictor.featuresOf(old).blocks, after = features.blocks;
+  const { old, pairs } = oldVersion!, before = predictor.featuresOf(old).blocks, after = features.blocks;
   const agreement = (way: "predecessors" | "successors", end: number) => {
     const own = before[way][pair.before.at(end)!], theirs = after[way][pair.after.at(end)!];
     const goals = new Set(own.map((near) => pairs.ofBefore[near]));

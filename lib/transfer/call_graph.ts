@@ -16,12 +16,12 @@ export interface Scaled {
 }
 
 /** A number for each new function. */
-type Tally = Map<BinaryFunction, number>;
+type FunctionCounts = Map<BinaryFunction, number>;
 
-interface Node {
+interface CallGraphNode {
   readonly estimate: Estimate;
   /** How often it calls each function, before scaling. */
-  readonly calls: Tally;
+  readonly calls: FunctionCounts;
 }
 
 /** Fewer calls than this round to none. */
@@ -59,8 +59,8 @@ function withCallees(
   carried: readonly Estimate[],
   estimator: Estimator,
   successorOf: Successor,
-): Map<BinaryFunction, Node> {
-  const nodes = new Map<BinaryFunction, Node>(), pending: [node: Node, scale: number][] = [];
+): Map<BinaryFunction, CallGraphNode> {
+  const nodes = new Map<BinaryFunction, CallGraphNode>(), pending: [node: CallGraphNode, scale: number][] = [];
   const enter = (estimate: Estimate, scale: number) => {
     const node = { estimate, calls: byCallee(callSitesOf(estimate, estimate.flow, successorOf), (fn) => fn) };
     nodes.set(estimate.fn, node);
@@ -80,14 +80,18 @@ function withCallees(
  * How many more calls each function gets from the carried ones than it got in the old run. A caller with as many sites
  * for it as before is taken to call it as often: the old count is better than an estimate.
  */
-function gainedCalls(nodes: ReadonlyMap<BinaryFunction, Node>, matching: Matching, successorOf: Successor): Tally {
-  const gained: Tally = new Map(), oldCalls = (old: FunctionRun) => byCallee(old.counts.calls, successorOf);
-  for (const { estimate: { fn, precursor }, calls } of nodes.values()) {
-    if (!precursor) continue;
-    const was = oldCalls(precursor.old);
-    const oldSites = siteCounts(precursor.old.function, successorOf), sites = siteCounts(fn, (callee) => callee);
+function gainedCalls(
+  nodes: ReadonlyMap<BinaryFunction, CallGraphNode>,
+  matching: Matching,
+  successorOf: Successor,
+): FunctionCounts {
+  const gained: FunctionCounts = new Map(), oldCalls = (old: FunctionRun) => byCallee(old.counts.calls, successorOf);
+  for (const { estimate: { fn, oldVersion }, calls } of nodes.values()) {
+    if (!oldVersion) continue;
+    const was = oldCalls(oldVersion.old);
+    const oldSites = siteCounts(oldVersion.old.function, successorOf), sites = siteCounts(fn, (callee) => callee);
     for (const callee of new Set([...was.keys(), ...calls.keys()])) {
-      if (!nodes.get(callee)?.estimate.precursor) add(gained, callee, calls.get(callee) ?? 0);
+      if (!nodes.get(callee)?.estimate.oldVersion) add(gained, callee, calls.get(callee) ?? 0);
       else if (oldSites.get(callee) !== sites.get(callee)) {
         add(gained, callee, (calls.get(callee) ?? 0) - (was.get(callee) ?? 0));
       }
@@ -100,18 +104,18 @@ function gainedCalls(nodes: ReadonlyMap<BinaryFunction, Node>, matching: Matchin
   return gained;
 }
 
-function add(tally: Tally, fn: BinaryFunction | undefined, count: number): void {
+function add(tally: FunctionCounts, fn: BinaryFunction | undefined, count: number): void {
   if (fn) tally.set(fn, (tally.get(fn) ?? 0) + count);
 }
 
-function byCallee(sites: readonly CallSite[], rename: Successor): Tally {
-  const counts: Tally = new Map();
+function byCallee(sites: readonly CallSite[], rename: Successor): FunctionCounts {
+  const counts: FunctionCounts = new Map();
   for (const { callee, count } of sites) add(counts, callee && rename(callee), count);
   return counts;
 }
 
-function siteCounts(fn: BinaryFunction, rename: Successor): Tally {
-  const counts: Tally = new Map(), { code } = fn;
+function siteCounts(fn: BinaryFunction, rename: Successor): FunctionCounts {
+  const counts: FunctionCounts = new Map(), { code } = fn;
   for (let i = 0; i < code.length; i++) {
     const callee = code.flow(i) >= Flow.Call ? fn.calleeAt(i) : undefined;
     add(counts, callee && rename(callee), 1);
@@ -119,13 +123,13 @@ function siteCounts(fn: BinaryFunction, rename: Successor): Tally {
   return counts;
 }
 
-/** The functions without a precursor, in reverse postorder: only recursion puts a function before a caller of it. */
-function inferredCallersFirst(nodes: ReadonlyMap<BinaryFunction, Node>): Node[] {
-  const order: Node[] = [], seen = new Set<Node>();
-  const path: [Node | undefined, Iterator<BinaryFunction, undefined>][] = [[undefined, nodes.keys()]];
+/** The functions without an old version, in reverse postorder: only recursion puts a function before a caller of it. */
+function inferredCallersFirst(nodes: ReadonlyMap<BinaryFunction, CallGraphNode>): CallGraphNode[] {
+  const order: CallGraphNode[] = [], seen = new Set<CallGraphNode>();
+  const path: [CallGraphNode | undefined, Iterator<BinaryFunction, undefined>][] = [[undefined, nodes.keys()]];
   while (path.length > 0) {
     const [node, callees] = path.at(-1)!, { value } = callees.next(), callee = value && nodes.get(value);
-    if (callee && !callee.estimate.precursor && !seen.has(callee)) {
+    if (callee && !callee.estimate.oldVersion && !seen.has(callee)) {
       seen.add(callee);
       path.push([callee, callee.calls.keys()]);
     } else if (!value) {

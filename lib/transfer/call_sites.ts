@@ -18,7 +18,7 @@ export function callSitesOf(estimate: Estimate, flow: readonly number[], success
       if (passes(flow) === 0) continue;
       // In a sampled run a call's count is not its block's, and a copy keeps the difference.
       const count = estimate.isCopy
-        ? total(callsAt(estimate.precursor!.old, instruction)) * passes(flow) / passes(estimate.flow)
+        ? total(callsAt(estimate.oldVersion!.old, instruction)) * passes(flow) / passes(estimate.flow)
         : passes(flow);
       if (count > 0) sites.push(...sitesAt(estimate, instruction, count, successorOf));
     }
@@ -27,12 +27,12 @@ export function callSitesOf(estimate: Estimate, flow: readonly number[], success
 }
 
 function sitesAt(estimate: Estimate, instruction: number, count: number, successorOf: Successor): CallSite[] {
-  const { fn, graph: { code }, precursor, isCopy } = estimate, callee = fn.calleeAt(instruction);
+  const { fn, graph: { code }, oldVersion, isCopy } = estimate, callee = fn.calleeAt(instruction);
   if (callee) {
     const address = code.operand(instruction) === Operand.Target ? code.value(instruction) : callee.start;
     return [{ instruction, callee, address, count }];
   }
-  const seen = isCopy ? callsAt(precursor!.old, instruction) : oldTargets(estimate, instruction);
+  const seen = isCopy ? callsAt(oldVersion!.old, instruction) : oldTargets(estimate, instruction);
   const scale = count / total(seen);
   return seen.map((call) => {
     const target = call.callee && successorOf(call.callee);
@@ -61,10 +61,10 @@ function callsAt(old: FunctionRun, instruction: number): readonly CallSite[] {
 }
 
 /** Where the same call through a pointer went: the one in the paired block, or else those through the same field. */
-function oldTargets({ fn, graph, precursor, relatives }: Estimate, instruction: number): readonly CallSite[] {
-  const pair = precursor?.pairs.ofAfter[graph.blockOf(instruction)], { code } = graph;
+function oldTargets({ fn, graph, oldVersion, relatives }: Estimate, instruction: number): readonly CallSite[] {
+  const pair = oldVersion?.pairs.ofAfter[graph.blockOf(instruction)], { code } = graph;
   if (pair) {
-    const { old } = precursor;
+    const { old } = oldVersion;
     const indirect = (owner: BinaryFunction, graph: FlowGraph, blocks: readonly number[]) =>
       blocks.flatMap((block) => callsIn(graph, block)).filter((i) => !owner.calleeAt(i));
     const own = indirect(fn, graph, pair.after), theirs = indirect(old.function, old.graph, pair.before);

@@ -10,17 +10,17 @@ import type { FunctionRun } from "../run/function_run.ts";
 import { gatherBeliefs } from "./beliefs.ts";
 import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
-import type { Precursor } from "./evidence.ts";
+import type { OldVersion } from "./evidence.ts";
 import { fitFlow } from "./fit_flow.ts";
 import { imbalances, networkOf } from "./network.ts";
 
 export interface Estimate {
   readonly fn: BinaryFunction;
   readonly graph: FlowGraph;
-  /** By arc. Without a precursor it is that of one call. */
+  /** By arc. Without an old version it is that of one call. */
   readonly flow: readonly number[];
-  readonly precursor: Precursor | undefined;
-  /** Whether the counts are the precursor's own, on the same instructions. */
+  readonly oldVersion: OldVersion | undefined;
+  /** Whether the counts are the old version's own, on the same instructions. */
   readonly isCopy: boolean;
   /** The old functions that its code may come from. */
   readonly relatives: readonly FunctionRun[];
@@ -51,10 +51,10 @@ export class Estimator {
       const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
       return this.#fit(fn, after, { old, pairs }, [old, ...this.#inlined(old, fn)]);
     }
-    const graph = withRevealed(fn, old), precursor = { old, pairs: pairSameFunction(old.graph, graph) };
+    const graph = withRevealed(fn, old), oldVersion = { old, pairs: pairSameFunction(old.graph, graph) };
     const flow = copiedFlow(old, graph);
-    if (flow) return { fn, graph, flow, precursor, isCopy: true, relatives: [old] };
-    return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), precursor, [old]);
+    if (flow) return { fn, graph, flow, oldVersion, isCopy: true, relatives: [old] };
+    return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), oldVersion, [old]);
   }
 
   /** Not for a PLT stub, nor for a function that the profiler skipped: nothing is known of what it does. */
@@ -72,14 +72,14 @@ export class Estimator {
   #fit(
     fn: BinaryFunction,
     blocks: BlockFeatures,
-    precursor: Precursor | undefined,
+    oldVersion: OldVersion | undefined,
     relatives: readonly FunctionRun[],
   ): Estimate {
     const { graph } = blocks, network = networkOf(graph), features = new BranchFeatures(blocks);
-    const evidence = { fn, features, precursor, relatives, predictor: this.#predictor, matching: this.#matching };
-    const ceiling = precursor ? MAX_GROWTH * hottestBlock(relatives) : Infinity;
+    const evidence = { fn, features, oldVersion, relatives, predictor: this.#predictor, matching: this.#matching };
+    const ceiling = oldVersion ? MAX_GROWTH * hottestBlock(relatives) : Infinity;
     const flow = fitFlow(network, gatherBeliefs(network, evidence), ceiling);
-    return { fn, graph, flow, precursor, isCopy: false, relatives };
+    return { fn, graph, flow, oldVersion, isCopy: false, relatives };
   }
 
   /** What the old function called and the new one does not, and likewise for those. */

@@ -6,16 +6,16 @@ import type { BranchFeatures } from "./branch_features.ts";
 import type { BranchPredictor } from "./branch_predictor.ts";
 
 /** A function that ran in the old build, and which of its blocks are which of the new one's. */
-export interface Precursor {
+export interface OldVersion {
   old: FunctionRun;
   pairs: BlockPairs;
 }
 
 /** A new function, with all that there is to go by. */
-export interface Evidence {
+export interface FlowEvidence {
   fn: BinaryFunction;
   features: BranchFeatures;
-  precursor: Precursor | undefined;
+  oldVersion: OldVersion | undefined;
   /** The old functions that its code may come from, the likeliest first. */
   relatives: readonly FunctionRun[];
   predictor: BranchPredictor;

@@ -1,7 +1,7 @@
 /** From beliefs about branches and counts, which may contradict each other, to a flow that is conserved. */
 import { balance } from "./balance.ts";
 import { MarkovChain } from "./markov_chain.ts";
-import { type Network, outflows, shares, zeros } from "./network.ts";
+import { type FlowNetwork, outflows, shares, zeros } from "./network.ts";
 
 /** What is believed of a function's flow. */
 export interface Beliefs {
@@ -23,7 +23,7 @@ const PULL = { least: 1e-12, most: 10 };
 const RESIGNATION = 0.4;
 
 /** The flow along each arc. Nodes that would run more often than `ceiling`, as guessed loops can, are held to about that. */
-export function fitFlow(network: Network, beliefs: Beliefs, ceiling = Infinity): number[] {
+export function fitFlow(network: FlowNetwork, beliefs: Beliefs, ceiling = Infinity): number[] {
   const flow = conservedFlow(network, beliefs), visits = outflows(network, flow);
   const isRunaway = (node: number) => node !== network.outside && visits[node] > ceiling;
   if (!visits.keys().some(isRunaway)) return flow;
@@ -34,7 +34,7 @@ export function fitFlow(network: Network, beliefs: Beliefs, ceiling = Infinity):
   });
 }
 
-function conservedFlow(network: Network, beliefs: Beliefs): number[] {
+function conservedFlow(network: FlowNetwork, beliefs: Beliefs): number[] {
   const { counts, priors } = beliefs, { outside } = network;
   const hasEvidence = counts.some((count, node) => count !== undefined && node !== outside);
   const probabilities = hasEvidence ? shares(network, balance(network, fitToCounts(network, beliefs))) : priors;
@@ -45,7 +45,7 @@ function conservedFlow(network: Network, beliefs: Beliefs): number[] {
  * Iterative proportional fitting. Each node with a count sends that much along the priors, through the nodes without
  * one, and adjusts the pull with which it draws flow until about as much arrives. The result is not yet conserved.
  */
-function fitToCounts(network: Network, { priors, counts, trust }: Beliefs): number[] {
+function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs): number[] {
   const { outside, sources, targets } = network, arcs = priors.keys().filter((arc) => priors[arc] > 0).toArray();
   const wanted = counts.map((count) => count === undefined ? 0 : Math.max(count, LEAST_COUNT));
   const isCounted = (node: number) => wanted[node] > 0, chain = new MarkovChain(network, priors, isCounted);
@@ -84,7 +84,7 @@ function fitToCounts(network: Network, { priors, counts, trust }: Beliefs): numb
 }
 
 /** The flow of so many walks from `outside` and back. */
-function steadyFlow(network: Network, probabilities: readonly number[], entries: number): number[] {
+function steadyFlow(network: FlowNetwork, probabilities: readonly number[], entries: number): number[] {
   const { outside, sources, targets } = network, visits = zeros(outside + 1);
   probabilities.forEach((probability, arc) => {
     if (sources[arc] === outside) visits[targets[arc]] += probability * entries;

@@ -1,4 +1,4 @@
-import type { Network } from "./network.ts";
+import type { FlowNetwork } from "./network.ts";
 
 /** Keeps the visits to a loop without a way out finite. */
 const MIN_ESCAPE = 1e-15;
@@ -6,7 +6,7 @@ const MIN_ESCAPE = 1e-15;
 /** Flat lists of node, probability. */
 type Links = number[];
 
-interface Step {
+interface Transition {
   node: number;
   /** The probability that a walk from the node does not come back to it through nodes eliminated earlier. */
   escape: number;
@@ -20,10 +20,10 @@ interface Step {
  * precision (the method of Grassmann, Taksar and Heyman).
  */
 export class MarkovChain {
-  readonly #steps: Step[] = [];
+  readonly #steps: Transition[] = [];
 
   constructor(
-    { outside, sources, targets }: Network,
+    { outside, sources, targets }: FlowNetwork,
     probabilities: readonly number[],
     isStop: (node: number) => boolean,
   ) {
@@ -49,7 +49,7 @@ export class MarkovChain {
       else stopping[from] += probability;
     });
     const eliminate = (node: number) => {
-      const step: Step = { node, escape: stopping[node], next: [], previous: [] };
+      const step: Transition = { node, escape: stopping[node], next: [], previous: [] };
       for (const [to, probability] of next[node]) {
         step.next.push(to, probability);
         step.escape += probability;

@@ -5,13 +5,13 @@ import type { Counts } from "../run/counts.ts";
  * A function's graph with one more node, `outside`, so that conserved flow is a circulation. Its arcs are the graph's
  * edges under their own numbers, then an exit from each block, then an entry to each.
  */
-export interface Network {
+export interface FlowNetwork {
   readonly outside: number;
   readonly sources: readonly number[];
   readonly targets: readonly number[];
 }
 
-export function networkOf(graph: FlowGraph): Network {
+export function networkOf(graph: FlowGraph): FlowNetwork {
   const outside = graph.blockCount, blocks = Array.from({ length: outside }, (_, block) => block);
   const outsides = blocks.map(() => outside);
   return { outside, sources: graph.sources.concat(blocks, outsides), targets: graph.targets.concat(outsides, blocks) };
@@ -41,14 +41,14 @@ export function zeros(length: number): number[] {
 }
 
 /** The sum over each node's outgoing arcs. */
-export function outflows({ outside, sources }: Network, amounts: readonly number[]): number[] {
+export function outflows({ outside, sources }: FlowNetwork, amounts: readonly number[]): number[] {
   const sums = zeros(outside + 1);
   for (let arc = 0; arc < sources.length; arc++) sums[sources[arc]] += amounts[arc];
   return sums;
 }
 
 /** Each arc's share of what leaves its source. */
-export function shares(network: Network, amounts: readonly number[]): number[] {
+export function shares(network: FlowNetwork, amounts: readonly number[]): number[] {
   const sums = outflows(network, amounts);
   return amounts.map((amount, arc) => amount > 0 ? amount / sums[network.sources[arc]] : 0);
 }

@@ -2,8 +2,8 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BlockEvidence, BlockPair } from "../match/blocks/block_pairs.ts";
 import { branchCounts, takenEdge } from "./branch_features.ts";
-import type { Evidence } from "./evidence.ts";
-import { appealOfBlocks } from "./likelihood.ts";
+import type { FlowEvidence } from "./evidence.ts";
+import { likelihoodOfBlocks } from "./likelihood.ts";
 import { arcCount, exitArc, waysOut, zeros } from "./network.ts";
 
 /** The part of a paired branch's probability that is predicted. It is never 0, so that no way is closed. */
@@ -16,22 +16,22 @@ const DOUBT: Record<BlockEvidence, number> = {
 };
 
 /** By arc: the probabilities of the edges, and of leaving by a return or a tail call. */
-export function branchPriors(evidence: Evidence): number[] {
-  const { features, precursor, predictor, relatives } = evidence, { graph } = features.blocks;
-  const priors = zeros(arcCount(graph)), appeal = appealOfBlocks(evidence);
+export function branchPriors(evidence: FlowEvidence): number[] {
+  const { features, oldVersion, predictor, relatives } = evidence, { graph } = features.blocks;
+  const priors = zeros(arcCount(graph)), likelihood = likelihoodOfBlocks(evidence);
   for (let block = 0; block < graph.blockCount; block++) {
     const last = graph.last(block), arcs = waysOut(graph, block);
     const isTailCall = graph.code.flow(last) === Flow.Branch && graph.code.jumpTarget(last) < 0;
     if (isTailCall || arcs.length === 0) arcs.unshift(exitArc(graph, block));
-    const pair = precursor?.pairs.ofAfter[block];
+    const pair = oldVersion?.pairs.ofAfter[block];
     const seen = arcs.length > 1 && pair?.after.at(-1) === block ? carriedWays(arcs, pair, evidence) : undefined;
     const carried = seen?.some((count) => count > 0) ? normalized(seen) : undefined;
     const doubt = carried ? DOUBT[pair!.matchedBy] : 1;
-    // Predicting is dear, and makes no difference where the old counts stand or the block never ran.
+    // Predicting is costly, and makes no difference where the old counts stand or the block never ran.
     const isOpen = doubt > DOUBT.exact && !(seen && !carried && DOUBT[pair!.matchedBy] <= DOUBT.exact);
     const taken = isOpen && takenEdge(graph, block) >= 0 ? predictor.predict(features, block, relatives) : 0.5;
     const predicted = normalized(
-      arcs.map((arc, way) => (way === 0 ? taken : 1 - taken) * (appeal[graph.targets[arc]] ?? 1)),
+      arcs.map((arc, way) => (way === 0 ? taken : 1 - taken) * (likelihood[graph.targets[arc]] ?? 1)),
     );
     arcs.forEach((arc, way) => priors[arc] = (carried?.[way] ?? 0) * (1 - doubt) + predicted[way] * doubt);
   }
@@ -44,8 +44,8 @@ function normalized(weights: readonly number[]): number[] {
 }
 
 /** How often the old block went each of the new one's ways; `undefined` if those cannot be told apart. */
-function carriedWays(arcs: readonly number[], pair: BlockPair, evidence: Evidence): number[] | undefined {
-  const { old, pairs } = evidence.precursor!, source = pair.before.at(-1)!;
+function carriedWays(arcs: readonly number[], pair: BlockPair, evidence: FlowEvidence): number[] | undefined {
+  const { old, pairs } = evidence.oldVersion!, source = pair.before.at(-1)!;
   const before = evidence.predictor.featuresOf(old).blocks, after = evidence.features.blocks, { graph } = after;
   const oldJump = old.graph.last(source), jump = graph.last(pair.after.at(-1)!), flow = graph.code.flow(jump);
   if (flow !== old.graph.code.flow(oldJump)) return undefined;

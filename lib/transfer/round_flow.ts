@@ -1,4 +1,4 @@
-import type { Network } from "./network.ts";
+import type { FlowNetwork } from "./network.ts";
 
 /** Nearer than this to a whole number is floating-point error. */
 const TOLERANCE = 1e-7;
@@ -7,7 +7,7 @@ const TOLERANCE = 1e-7;
  * Rounds each arc of a circulation up or down so that it stays one. A node with one fractional arc has another, so
  * those arcs form cycles; shifting flow around one makes an arc of it whole and changes no node's balance.
  */
-export function roundFlow({ outside, sources, targets }: Network, exact: readonly number[]): number[] {
+export function roundFlow({ outside, sources, targets }: FlowNetwork, exact: readonly number[]): number[] {
   const flow = [...exact], isWhole = (arc: number) => Math.abs(flow[arc] - Math.round(flow[arc])) < TOLERANCE;
   const fractional: number[][] = [], depths = new Int32Array(outside + 1).fill(-1);
   for (let arc = 0; arc < flow.length; arc++) {

@@ -33,12 +33,12 @@ export function transferBranches(
   return { profile: writer.finish(), outcomes };
 }
 
-function outcomeOf({ fn, graph, precursor, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {
+function outcomeOf({ fn, graph, oldVersion, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {
   let carried = 0, inferred = 0;
-  precursor?.old.costs.forEach((cost, block) => carried += isCopy || precursor.pairs.ofBefore[block] ? cost : 0);
+  oldVersion?.old.costs.forEach((cost, block) => carried += isCopy || oldVersion.pairs.ofBefore[block] ? cost : 0);
   for (let block = 0; !isCopy && block < graph.blockCount; block++) {
-    if (!precursor?.pairs.ofAfter[block]) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
+    if (!oldVersion?.pairs.ofAfter[block]) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
   }
-  const method = isCopy ? "copied" : precursor ? "fitted" : "inferred";
-  return { before: precursor?.old.function, after: fn, method, carried, inferred };
+  const method = isCopy ? "copied" : oldVersion ? "fitted" : "inferred";
+  return { before: oldVersion?.old.function, after: fn, method, carried, inferred };
 }

@@ -82,6 +82,16 @@ Deno.test("nothing below lib/view prints, exits or reads the environment", () =>
   assert.deepEqual(uses, ["lib/io/output.ts: Deno.stdout"]);
 });
 
+Deno.test("one name means one type", () => {
+  const declared = SOURCES.flatMap(({ path, code }) =>
+    Array.from(
+      code.matchAll(/^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm),
+      ([, name]) => ({ name, path }),
+    )
+  );
+  assert.deepEqual([...Map.groupBy(declared, ({ name }) => name).values()].filter((uses) => uses.length > 1), []);
+});
+
 Deno.test("mod.ts only re-exports", () => {
   assert.equal(sourceFile("mod.ts").code.replace(/^(export [^;]* from|import) "[^"]+";$/gm, "").trim(), "");
 });

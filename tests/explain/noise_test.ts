@@ -58,9 +58,9 @@ Deno.test("quantiles agree with the printed tables of Student's t", () => {
 });
 
 Deno.test("what has no cost, as branches in another object, says nothing of speed", () => {
-  const empty = { costs: { before: [0], after: [0] }, grain: 0 }, variation = { perRun: 0.05, perSide: 0 };
+  const empty = { costs: { before: [0], after: [0] }, sampleCost: 0 }, variation = { perRun: 0.05, perSide: 0 };
   assert.equal(estimateSlowness([empty], variation), undefined);
-  const slower = { costs: { before: [1000], after: [1250] }, grain: 1 };
+  const slower = { costs: { before: [1000], after: [1250] }, sampleCost: 1 };
   assert.ok(Math.abs(estimateSlowness([empty, slower], variation)!.factors.after[0] - 1.25) < 1e-9);
 });
 

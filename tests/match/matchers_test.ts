@@ -113,7 +113,7 @@ Deno.test("without matchers, everything is removed and added", async () => {
   assert.deepEqual(new Set(statuses), new Set(["added", "removed"]));
 });
 
-Deno.test("a user's matcher gets what is left, dearest first, and may yield a family", async () => {
+Deno.test("a user's matcher gets what is left, costliest first, and may yield a family", async () => {
   const twins: Matcher = {
     name: "twins",
     *match(before, after, matched) {

@@ -93,8 +93,8 @@ for (const [entry, ...flags] of [["lua"], ["lua", "-ignore-unchanged"], ["sqlite
     const order = (rows: ReportRow[]) => rows.slice(0, 3).map(({ name }) => name);
     assert.deepEqual(order(actual.hottestAfter), order(expected.hottestAfter));
     assert.deepEqual(order(actual.hottestBefore), order(expected.hottestBefore));
-    const dearestMissing = (lines: string[]) => lines.slice(0, 5).map((line) => line.split(" : ")[0]);
-    assert.deepEqual(dearestMissing(actual.missing!), dearestMissing(expected.missing!));
+    const costliestMissing = (lines: string[]) => lines.slice(0, 5).map((line) => line.split(" : ")[0]);
+    assert.deepEqual(costliestMissing(actual.missing!), costliestMissing(expected.missing!));
     assert.deepEqual(actual.unmapped!.filter((name) => !expected.unmapped!.includes(name)), []);
     assert.ok(actual.unmapped!.length >= 0.9 * expected.unmapped!.length);
   });

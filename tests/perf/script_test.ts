@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
-import { parseSampleFields, type Place } from "../../lib/recording/perf/script/fields.ts";
+import { parseSampleFields, type PrintedAddress } from "../../lib/recording/perf/script/fields.ts";
 import { isRecording } from "../../lib/recording/perf/stream/detect.ts";
 import { hexWords } from "../../lib/recording/perf/stream/records.ts";
 import { BASE, convert, failure, FIXED, LEAF, LIBC, PIE, runOf, samplesOf, walk, WALKED } from "./tiny.ts";
@@ -50,7 +50,7 @@ Deno.test("the fields of a line are told apart in each layout that perf prints",
     ["app 77 1.500000: 3 cycles: 401234 face (/x)", 77, 3, "cycles", "401234"],
     ["5805 401234", 5805, 0, "", "401234"],
   ];
-  const digits = (place?: Place) => place && hexWords(place.low, place.high);
+  const digits = (place?: PrintedAddress) => place && hexWords(place.low, place.high);
   for (const [line, pid, period, event, address, data] of cases) {
     const fields = parseSampleFields(line, false)!;
     assert.deepEqual([fields.pid, fields.period, fields.event, digits(fields.place), digits(fields.data)], [

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fitFlow } from "../../lib/transfer/fit_flow.ts";
-import { type Network, shares } from "../../lib/transfer/network.ts";
+import { type FlowNetwork, shares } from "../../lib/transfer/network.ts";
 import { roundFlow } from "../../lib/transfer/round_flow.ts";
 import { fc } from "../support/fast_check.ts";
 
@@ -15,7 +15,7 @@ function fit(outside: number, arcs: readonly Arc[], counts: readonly (number | u
   };
 }
 
-function surpluses({ outside, sources, targets }: Network, flow: readonly number[]) {
+function surpluses({ outside, sources, targets }: FlowNetwork, flow: readonly number[]) {
   const sums = new Array(outside + 1).fill(0);
   flow.forEach((amount, arc) => (sums[targets[arc]] += amount, sums[sources[arc]] -= amount));
   return sums;

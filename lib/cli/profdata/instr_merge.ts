@@ -12,14 +12,14 @@ import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile }
 import type { INSTR_MERGE_FLAGS } from "./instr_flags.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";
 
-type MergeFlags = Flags<typeof MERGE_FLAGS & typeof INSTR_MERGE_FLAGS>;
+type InstrMergeFlags = Flags<typeof MERGE_FLAGS & typeof INSTR_MERGE_FLAGS>;
 
 const LLVM_TEXT: Codec<InstrProfile> = {
   ...INSTR_TEXT,
   write: (profile, { warn }) => writeText(profile.contents, warn, { ownNamesOnly: true }),
 };
 
-export async function mergeInstr(flags: MergeFlags, inputs: WeightedPath[]): Promise<void> {
+export async function mergeInstr(flags: InstrMergeFlags, inputs: WeightedPath[]): Promise<void> {
   const samplePath = flags["supplement-instr-with-sample"];
   if (samplePath && (inputs.length > 1 || inputs[0].weight !== 1)) {
     throw new UsageError("--supplement-instr-with-sample takes one instrumentation profile, without a weight");

@@ -16,11 +16,11 @@ import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile, 
 import type { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./sample_flags.ts";
 import type { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./shared_flags.ts";
 
-type MergeFlags = Flags<typeof MERGE_FLAGS & typeof SAMPLE_MERGE_FLAGS>;
+type SampleMergeFlags = Flags<typeof MERGE_FLAGS & typeof SAMPLE_MERGE_FLAGS>;
 type ShowFlags = Flags<typeof SHOW_FLAGS & typeof SAMPLE_SHOW_FLAGS>;
 type OverlapFlags = Flags<typeof OVERLAP_FLAGS & typeof SAMPLE_OVERLAP_FLAGS>;
 
-export async function mergeSample(flags: MergeFlags, inputs: readonly WeightedPath[]): Promise<void> {
+export async function mergeSample(flags: SampleMergeFlags, inputs: readonly WeightedPath[]): Promise<void> {
   const format = flags.text ? "text" : flags.binary ? "binary" : "extbinary";
   const added = flags["prof-sym-list"] ? await listedFunctions(flags["prof-sym-list"]) : [];
   const [first] = inputs;
@@ -47,7 +47,7 @@ async function listedFunctions(path: string): Promise<string[]> {
   return await loadFunctionNames(path);
 }
 
-function reshaped(profile: SampleProfile, flags: MergeFlags): SampleProfile {
+function reshaped(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile {
   const apply = (next: SampleProfile) => {
     if (next !== profile) printWarnings(next.warnings);
     profile = next;
@@ -63,7 +63,7 @@ function reshaped(profile: SampleProfile, flags: MergeFlags): SampleProfile {
 }
 
 /** As in llvm-profdata, the output is partial only when the flag says so. */
-function marked(profile: SampleProfile, flags: MergeFlags): SampleProfile {
+function marked(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile {
   const { traits } = profile, partial = flags["gen-partial-profile"];
   const flowSensitive = flags["profile-isfs"] ?? traits.flowSensitive;
   if (traits.partial && !partial) printWarnings(["the input is partial; --gen-partial-profile would keep that mark"]);

@@ -33,7 +33,7 @@ export interface WrapperConfig {
 
 const OPTIONS: readonly string[] = ["base_bolt", "cmp_bolt", ...SWITCHES, "timing_file", "timeout"];
 
-interface Entry {
+interface ConfigEntry {
   /** Empty for a bare name. */
   value: string;
   line: number;
@@ -91,9 +91,9 @@ export function formatWrapperConfig(settings: WrapperSettings): string {
 }
 
 /** The dialect of Python's configparser, which reads these files for LLVM: `=` or `:`, and names in any case. */
-function parseIni(lines: LineReader): Map<string, Map<string, Entry>> {
-  const sections = new Map<string, Map<string, Entry>>();
-  let section: Map<string, Entry> | undefined;
+function parseIni(lines: LineReader): Map<string, Map<string, ConfigEntry>> {
+  const sections = new Map<string, Map<string, ConfigEntry>>();
+  let section: Map<string, ConfigEntry> | undefined;
   while (lines.next()) {
     const text = lines.text().trim();
     if (/^([#;]|$)/.test(text)) continue;
@@ -118,7 +118,7 @@ const MAX_INTERPOLATION_DEPTH = 10;
 const MAX_VALUE_LENGTH = 1 << 16;
 
 /** Expands `%%` and `%(name)s`, and adds each name that it refers to to `used`. */
-function interpolate(name: string, entries: ReadonlyMap<string, Entry>, used: Set<string>, file: string): string {
+function interpolate(name: string, entries: ReadonlyMap<string, ConfigEntry>, used: Set<string>, file: string): string {
   const place = { file, line: entries.get(name)!.line };
   let budget = MAX_VALUE_LENGTH;
   const expand = (value: string, depth: number): string => {

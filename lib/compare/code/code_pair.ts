@@ -30,7 +30,7 @@ const CONTEXT = 2, LISTED_LINES = 10;
 const CHANCE_PAIRS = 2;
 
 /** The indexes of two instructions that stand side by side; -1 for a side that has none. */
-type Line = readonly [before: number, after: number];
+type ListingLine = readonly [before: number, after: number];
 
 /** The code of one function in two files. */
 export class CodePair {
@@ -57,7 +57,7 @@ export class CodePair {
   firstDifferences(): InstructionPair[] {
     const a = this.#before.code, b = this.#after.code, partners = this.#align(), lines = linesOf(partners, b.length);
     const unpaired = new Set(Array(b.length).keys()).difference(new Set(partners));
-    let differs = ([i, j]: Line) => {
+    let differs = ([i, j]: ListingLine) => {
       if (i < 0 || j < 0 || partners[i] !== j) return true;
       const from = a.jumpTarget(i), to = b.jumpTarget(j);
       if (from < 0 || to < 0) return !this.#alike(i, j);
@@ -101,8 +101,8 @@ export class CodePair {
   }
 }
 
-function linesOf(partners: Int32Array, afterLength: number): Line[] {
-  const lines: Line[] = [];
+function linesOf(partners: Int32Array, afterLength: number): ListingLine[] {
+  const lines: ListingLine[] = [];
   let next = 0;
   const addCommon = (end: number) => {
     for (; next < end; next++) lines.push([next, partners[next]]);

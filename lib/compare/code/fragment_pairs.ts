@@ -2,7 +2,7 @@ import type { Fragment } from "../../binary/fragments.ts";
 import { equalBytes } from "../bytes/bytes.ts";
 import { bytesOf, type CodeFile, codeOf } from "./code_file.ts";
 
-type Key = (binary: CodeFile, fragment: Fragment) => string | number | undefined;
+type FragmentKey = (binary: CodeFile, fragment: Fragment) => string | number | undefined;
 
 /**
  * Which fragment of one binary is which of the other. Names decide, since what is renamed is a difference. Code only
@@ -27,8 +27,8 @@ export class FragmentPairs {
     this.#pairUniqueNames();
     const name = (binary: CodeFile, { origin, symbols: [{ nameId, file }] }: Fragment) =>
       origin === "unnamed" ? undefined : `${binary.symbols.names.name(nameId)}/${file}`;
-    const hash: Key = (binary, fragment) => codeOf(binary, fragment).codeHash;
-    const address: Key = (_, fragment) => fragment.address;
+    const hash: FragmentKey = (binary, fragment) => codeOf(binary, fragment).codeHash;
+    const address: FragmentKey = (_, fragment) => fragment.address;
     const sameBytes = (a: Fragment, b: Fragment) => equalBytes(bytesOf(before, a), bytesOf(after, b));
     const eitherUnnamed = (a: Fragment, b: Fragment) => a.origin === "unnamed" || b.origin === "unnamed";
 
@@ -77,7 +77,7 @@ export class FragmentPairs {
   }
 
   /** Among those with one key, the first with the first. */
-  #pairBy(key: Key, accept: (before: Fragment, after: Fragment) => boolean = () => true): void {
+  #pairBy(key: FragmentKey, accept: (before: Fragment, after: Fragment) => boolean = () => true): void {
     const waiting = Map.groupBy(this.unpaired(this.#after).toReversed(), (fragment) => key(this.#after, fragment));
     waiting.delete(undefined);
     if (waiting.size === 0) return;

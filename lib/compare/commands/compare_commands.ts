@@ -102,7 +102,7 @@ export async function compareCommands(
   }
 }
 
-type Pair<Item> = readonly [before: Item, after: Item];
+type BothCommands<Item> = readonly [before: Item, after: Item];
 
 function makeFolder(): string {
   try {
@@ -113,7 +113,10 @@ function makeFolder(): string {
 }
 
 /** Returns or throws only when no process is left. */
-async function runBoth(sides: Pair<Workspace>, options: CompareCommandsOptions): Promise<Pair<CommandRun>> {
+async function runBoth(
+  sides: BothCommands<Workspace>,
+  options: CompareCommandsOptions,
+): Promise<BothCommands<CommandRun>> {
   const failure = new AbortController();
   const signal = AbortSignal.any(options.signal ? [options.signal, failure.signal] : [failure.signal]);
   const run = async (side: Workspace): Promise<CommandRun> => {
@@ -134,8 +137,8 @@ async function runBoth(sides: Pair<Workspace>, options: CompareCommandsOptions):
 
 /** Compares what the two left behind, and gives the caller what the first command would have. */
 async function settle(
-  sides: Pair<Workspace>,
-  [before, after]: Pair<CommandRun>,
+  sides: BothCommands<Workspace>,
+  [before, after]: BothCommands<CommandRun>,
   options: CompareCommandsOptions,
 ): Promise<CommandMismatch[]> {
   const mismatches: CommandMismatch[] = [];
@@ -152,7 +155,7 @@ async function settle(
   return mismatches;
 }
 
-async function logMismatches(sides: Pair<Workspace>, filter: LogFilter): Promise<CommandMismatch[]> {
+async function logMismatches(sides: BothCommands<Workspace>, filter: LogFilter): Promise<CommandMismatch[]> {
   const [before, after] = sides.map(({ logFile }) => `${logFile}.compared`);
   await writeComparableLog(sides[0], filter, before);
   await writeComparableLog(sides[1], filter, after);
@@ -161,7 +164,7 @@ async function logMismatches(sides: Pair<Workspace>, filter: LogFilter): Promise
 }
 
 async function outputMismatches(
-  sides: Pair<Workspace>,
+  sides: BothCommands<Workspace>,
   { ignoreSections }: CompareCommandsOptions,
 ): Promise<CommandMismatch[]> {
   const [before, after] = sides.map((side) =>

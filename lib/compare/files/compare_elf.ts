@@ -6,7 +6,7 @@ import { functionDifferences } from "./elf_functions.ts";
 import { compareHeaders } from "./elf_headers.ts";
 import type { ElfPair } from "./elf_pair.ts";
 import { compareSections } from "./elf_sections.ts";
-import type { FileContent, Finding } from "./file_comparison.ts";
+import type { FileContent, FileDifference } from "./file_comparison.ts";
 
 /** Compares two ELF files whose bytes differ. */
 export async function compareElf(
@@ -14,7 +14,7 @@ export async function compareElf(
   afterFile: FileContent,
   ignoreSections: readonly string[],
   warnings: string[],
-): Promise<Finding> {
+): Promise<FileDifference> {
   const before = new ElfFile(beforeFile.bytes, beforeFile.name), after = new ElfFile(afterFile.bytes, afterFile.name);
   const ignored = new Set<Section>();
   for (const name of ignoreSections) {

@@ -2,10 +2,10 @@ import type { ElfFile } from "../../elf/elf_file.ts";
 import { hex } from "../../io/count.ts";
 import type { HeaderDifferenceRow } from "./file_comparison.ts";
 
-type Field = readonly [name: string, offset: number, size: 1 | 2 | 4 | 8];
+type HeaderField = readonly [name: string, offset: number, size: 1 | 2 | 4 | 8];
 
 /** With `SECTION_TABLE_FIELDS`, every byte of the ELF64 header after the magic number. */
-const FILE_FIELDS: readonly Field[] = [
+const FILE_FIELDS: readonly HeaderField[] = [
   ["class and byte order", 4, 2],
   ["identification version", 6, 1],
   ["OS ABI", 7, 1],
@@ -23,13 +23,13 @@ const FILE_FIELDS: readonly Field[] = [
 ];
 
 /** These change with any section's size or presence, an ignored one's too. */
-const SECTION_TABLE_FIELDS: readonly Field[] = [
+const SECTION_TABLE_FIELDS: readonly HeaderField[] = [
   ["offset of the section table", 40, 8],
   ["number of sections", 60, 2],
   ["index of the section names", 62, 2],
 ];
 
-const SEGMENT_FIELDS: readonly Field[] = [
+const SEGMENT_FIELDS: readonly HeaderField[] = [
   ["flags", 4, 4],
   ["offset", 8, 8],
   ["address", 16, 8],
@@ -59,7 +59,7 @@ export interface Located<Row> {
 /** Segments are paired by their type and their rank within it, so that one more of them shifts no others. */
 export function compareHeaders(before: ElfFile, after: ElfFile, ignoreLayout: boolean): Located<HeaderDifferenceRow>[] {
   const differences: Located<HeaderDifferenceRow>[] = [];
-  const compare = (label: string, fields: readonly Field[], beforeStart: number, afterStart: number) => {
+  const compare = (label: string, fields: readonly HeaderField[], beforeStart: number, afterStart: number) => {
     for (const [name, offset, size] of fields) {
       const a = readField(before, beforeStart + offset, size), b = readField(after, afterStart + offset, size);
       if (a !== b) {

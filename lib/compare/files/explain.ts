@@ -8,7 +8,7 @@ import type { Codec } from "../../profile/contract/codec.ts";
 import { readWithCodec } from "../../profile/contract/read.ts";
 import type { Profile } from "../../profile/profile.ts";
 import { countDifferences, equalBytes, firstDifference } from "../bytes/bytes.ts";
-import { FileComparison, type FileContent, type FileDetails, type Finding } from "./file_comparison.ts";
+import { FileComparison, type FileContent, type FileDetails, type FileDifference } from "./file_comparison.ts";
 
 interface ExplainOptions extends ProgressOptions {
   ignoreSections?: readonly string[];
@@ -26,7 +26,7 @@ export async function explainDifference(
   options: ExplainOptions,
 ): Promise<FileComparison> {
   const warnings: string[] = [];
-  let finding: Finding | undefined;
+  let finding: FileDifference | undefined;
   try {
     finding = isElf(before.bytes) && isElf(after.bytes)
       ? await (await import("./compare_elf.ts")).compareElf(before, after, options.ignoreSections ?? [], warnings)
@@ -47,7 +47,12 @@ export async function explainAsText(before: FileContent, after: FileContent): Pr
   return comparisonOf(before, after, { firstOffset: firstDifference(before.bytes, after.bytes), details }, []);
 }
 
-function comparisonOf(before: FileContent, after: FileContent, finding: Finding, warnings: string[]): FileComparison {
+function comparisonOf(
+  before: FileContent,
+  after: FileContent,
+  finding: FileDifference,
+  warnings: string[],
+): FileComparison {
   const [a, b] = [before, after].map(({ name, bytes }) => ({ name, size: bytes.length }));
   return new FileComparison(a, b, finding, warnings);
 }
@@ -57,7 +62,7 @@ async function asProfiles(
   after: FileContent,
   options: ExplainOptions,
   warnings: string[],
-): Promise<Finding | undefined> {
+): Promise<FileDifference | undefined> {
   const codecs = [...options.codecs ?? [], ...(await import("../../profile/codecs.ts")).BUILT_IN_CODECS];
   await using x = await openNamed(before);
   await using y = await openNamed(after);

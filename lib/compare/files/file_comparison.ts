@@ -97,7 +97,12 @@ export class FileComparison {
   readonly warnings: readonly string[];
 
   /** @internal */
-  constructor(before: ComparedFile, after: ComparedFile, { firstOffset, details }: Finding, warnings: string[] = []) {
+  constructor(
+    before: ComparedFile,
+    after: ComparedFile,
+    { firstOffset, details }: FileDifference,
+    warnings: string[] = [],
+  ) {
     this.equal = firstOffset === null;
     this.before = before;
     this.after = after;
@@ -108,7 +113,7 @@ export class FileComparison {
 }
 
 /** @internal */
-export interface Finding {
+export interface FileDifference {
   /** `null` if no difference counts. */
   firstOffset: number | null;
   details: FileDetails;

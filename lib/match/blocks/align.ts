@@ -6,9 +6,9 @@ import { operation } from "../functions/tokens.ts";
 /** Two instructions side by side; -1 on a side that lacks one. */
 export type Aligned = [before: number, after: number];
 
-type Key = (code: Instructions, index: number) => number;
+type InstructionKey = (code: Instructions, index: number) => number;
 
-const KEYS: readonly Key[] = [(code, index) => code.hash(index), operation];
+const KEYS: readonly InstructionKey[] = [(code, index) => code.hash(index), operation];
 
 export function instructionsOf(graph: FlowGraph, blocks: readonly number[]): number[] {
   return blocks.flatMap((block) => Array.from({ length: graph.length(block) }, (_, i) => graph.starts[block] + i));
@@ -23,7 +23,7 @@ export function alignInstructions(
   before: readonly number[],
   current: Instructions,
   after: readonly number[],
-  [key, ...weakerKeys]: readonly Key[] = KEYS,
+  [key, ...weakerKeys]: readonly InstructionKey[] = KEYS,
 ): Aligned[] {
   if (!key || before.length === 0 || after.length === 0 || before.length + after.length === 2) {
     return Array.from({ length: Math.max(before.length, after.length) }, (_, i) => [before[i] ?? -1, after[i] ?? -1]);

@@ -100,7 +100,7 @@ class Pairer {
       }
       return owners;
     };
-    const theirs = index(this.after, this.pairs.ofAfter), found: Candidate[] = [];
+    const theirs = index(this.after, this.pairs.ofAfter), found: BlockCandidate[] = [];
     for (const [key, a] of index(this.before, this.pairs.ofBefore)) {
       const b = theirs.get(key) ?? SEVERAL;
       if (a !== SEVERAL && b !== SEVERAL && this.#similarity(a, b) >= least) {
@@ -110,7 +110,7 @@ class Pairer {
     this.#pairBest(found, evidence);
   }
 
-  #pairBest(candidates: Candidate[], evidence: BlockEvidence): void {
+  #pairBest(candidates: BlockCandidate[], evidence: BlockEvidence): void {
     for (const { a, b } of candidates.sort((x, y) => y.score - x.score)) this.#pair(a, b, evidence);
   }
 
@@ -118,7 +118,7 @@ class Pairer {
   #spread(least: number, far = false): void {
     const { before, after } = this;
     for (let next = 0; next < this.#paired.length;) {
-      const found: Candidate[] = [];
+      const found: BlockCandidate[] = [];
       const offer = (own: readonly number[], theirs: readonly number[]) => {
         if (own.length * theirs.length > MAX_COMBINATIONS) return;
         for (const a of own) {
@@ -187,7 +187,7 @@ class Pairer {
 
   /** Blocks that were rewritten, but have a paired block on either side. */
   #pairEnclosed(): void {
-    const { before, after, pairs } = this, found: Candidate[] = [];
+    const { before, after, pairs } = this, found: BlockCandidate[] = [];
     for (const source of this.#paired) {
       const own = before.successors[source], theirs = after.successors[pairs.ofBefore[source]!.after[0]];
       for (const a of own.length * theirs.length > MAX_COMBINATIONS ? [] : own) {
@@ -221,7 +221,7 @@ class Pairer {
   }
 }
 
-interface Candidate {
+interface BlockCandidate {
   a: number;
   b: number;
   score: number;

@@ -3,7 +3,7 @@ import { type SideName, SIDES } from "../../stats/sides.ts";
 import { isWanted } from "./budget.ts";
 import { Likeness } from "./likeness.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
-import { type Bar, type Candidate, contest, scoreToBeat } from "./select_pairs.ts";
+import { type Bar, type Candidate, scoreToBeat, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
 
 const BAR: Omit<Bar, "score"> = { code: 0.35, margin: 0.12 };
@@ -36,7 +36,7 @@ export function byCallGraph(): Matcher {
         after: after.filter((fn) => isWanted(fn, "after", matched)),
       };
       for (let round = 0; round < MAX_ROUNDS && wanted.before.length + wanted.after.length > 0; round++) {
-        const matches = contest(
+        const matches = selectPairs(
           SIDES.flatMap((side) => neighbourCandidates(wanted[side], side, matched)),
           { ...BAR, score: scoreToBeat(before.length + after.length) },
           matched,

@@ -70,16 +70,16 @@ class NamedSide {
   }
 }
 
-type Pair = [CodeSymbol, CodeSymbol];
+type NamesakePair = [CodeSymbol, CodeSymbol];
 
 function pairNamesakes(
   old: NamedSide,
   before: readonly CodeSymbol[],
   current: NamedSide,
   after: readonly CodeSymbol[],
-): Pair[] {
+): NamesakePair[] {
   if (before.length === 1 && after.length === 1 && before[0].file === after[0].file) return [[before[0], after[0]]];
-  const pairs: Pair[] = [];
+  const pairs: NamesakePair[] = [];
   const pairBy = (key: (symbol: CodeSymbol, side: NamedSide) => unknown) => {
     const candidates = Map.groupBy(after, (symbol) => key(symbol, current)), taken = new Set<CodeSymbol>();
     for (const [value, own] of Map.groupBy(before, (symbol) => key(symbol, old))) {

@@ -6,7 +6,7 @@ import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
 import { isWanted } from "./budget.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
-import { type Bar, type Candidate, contest } from "./select_pairs.ts";
+import { type Bar, type Candidate, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
 import { dice } from "./tokens.ts";
 
@@ -63,7 +63,7 @@ export function bySignature(): Matcher {
             if (isWanted(b, "after", matched)) { for (const a of nearest(b, olds)) candidates.push([a, b]); }
           }
         }
-        yield* contest(candidates, { ...bar, bonus: (a, b) => NAME_WEIGHT * nameLikeness(a, b) ** 2 }, matched);
+        yield* selectPairs(candidates, { ...bar, bonus: (a, b) => NAME_WEIGHT * nameLikeness(a, b) ** 2 }, matched);
       }
     },
   };

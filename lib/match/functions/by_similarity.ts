@@ -4,7 +4,7 @@ import { affordable, isWanted } from "./budget.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
 import { codeTokens, Likeness } from "./likeness.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
-import { type Bar, type Candidate, contest, scoreToBeat } from "./select_pairs.ts";
+import { type Bar, type Candidate, scoreToBeat, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
 
 const BAR: Omit<Bar, "score"> = { code: 0.4, margin: 0.12 };
@@ -42,7 +42,7 @@ export function bySimilarity(): Matcher {
           ...neighbourCandidates(wanted, side, matched),
         ];
       });
-      return contest(candidates, { ...BAR, score: scoreToBeat(before.length + after.length) }, matched);
+      return selectPairs(candidates, { ...BAR, score: scoreToBeat(before.length + after.length) }, matched);
     },
   };
 }

@@ -44,7 +44,7 @@ export function codeTokens(fn: BinaryFunction): Int32Array {
 }
 
 /** One side's functions, with what has been worked out about them. */
-class Side {
+class LikenessSide {
   readonly #name: SideName;
   readonly #matched: Matching;
   readonly fingerprints = new Map<BinaryFunction, Fingerprint>();
@@ -107,7 +107,7 @@ class Side {
 }
 
 /** The evidence for a pair, each part from 0 to 1. */
-export interface Evidence {
+export interface PairEvidence {
   code: number;
   /** The callees that are known on both sides: how many the two share, and how many either has. */
   sharedCallees: number;
@@ -121,8 +121,8 @@ export interface Evidence {
 const cache = new WeakMap<Matching, Likeness>();
 
 export class Likeness {
-  readonly before: Side;
-  readonly after: Side;
+  readonly before: LikenessSide;
+  readonly after: LikenessSide;
   /** By token, hashed: rare tokens weigh more. */
   readonly #weights = new Float32Array(1 << RARITY_BITS);
   readonly #code = new Map<number, number>();
@@ -134,8 +134,8 @@ export class Likeness {
   }
 
   private constructor(matched: Matching) {
-    this.before = new Side("before", matched);
-    this.after = new Side("after", matched);
+    this.before = new LikenessSide("before", matched);
+    this.after = new LikenessSide("after", matched);
     this.#stride = matched.after.binary.all.length;
     const SAMPLE = 500, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
     let count = 0;
@@ -181,7 +181,7 @@ export class Likeness {
   }
 
   /** Gathers evidence by the matches as they stand now. */
-  examiner(): (before: BinaryFunction, after: BinaryFunction) => Evidence {
+  examiner(): (before: BinaryFunction, after: BinaryFunction) => PairEvidence {
     const known = { before: new Map<BinaryFunction, Neighbours>(), after: new Map<BinaryFunction, Neighbours>() };
     const neighbours = (fn: BinaryFunction, side: SideName) =>
       known[side].getOrInsertComputed(fn, () => this[side].neighbours(fn));

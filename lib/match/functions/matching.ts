@@ -21,7 +21,7 @@ export interface Matcher {
   /** Shown as `matchedBy`. */
   name: string;
   /**
-   * Gets the functions still unmatched, dearest first and cold ones last. Each match counts as soon as it is yielded.
+   * Gets the functions still unmatched, costliest first and cold ones last. Each match counts as soon as it is yielded.
    */
   match(before: readonly BinaryFunction[], after: readonly BinaryFunction[], matched: Matching): Iterable<Match>;
 }
@@ -63,7 +63,7 @@ export interface Build {
 
 const NONE: readonly BinaryFunction[] = [];
 
-class Side implements MatchingSide {
+class MatchedSide implements MatchingSide {
   readonly binary: Binary;
   readonly costs: Costs | undefined;
   readonly groups: (MatchGroup | undefined)[];
@@ -100,7 +100,7 @@ class Side implements MatchingSide {
 
 /** Runs the matchers in order. */
 export function matchFunctions(before: Build, after: Build, matchers: readonly Matcher[]): Matching {
-  const matching = { before: new Side(before, "after"), after: new Side(after, "before") };
+  const matching = { before: new MatchedSide(before, "after"), after: new MatchedSide(after, "before") };
   if (!Array.isArray(matchers)) throw new HotlensError("matchers is a list, such as [byName(), byHash()]");
   for (const matcher of matchers as readonly Matcher[]) {
     if (typeof matcher?.match !== "function") {
@@ -119,7 +119,7 @@ export function matchFunctions(before: Build, after: Build, matchers: readonly M
   return matching;
 }
 
-function accept(matching: Record<SideName, Side>, match: Match, matchedBy: string): void {
+function accept(matching: Record<SideName, MatchedSide>, match: Match, matchedBy: string): void {
   let earlier: Set<MatchGroup> | undefined;
   for (const side of SIDES) {
     if (!Array.isArray(match?.[side])) {

@@ -1,6 +1,6 @@
 /** Picks matches from candidate pairs. A wrong match is worse than none, so a pair must clearly beat its rivals. */
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type Evidence, Likeness } from "./likeness.ts";
+import { Likeness, type PairEvidence } from "./likeness.ts";
 import type { Match, Matching } from "./matching.ts";
 
 export type Candidate = readonly [before: BinaryFunction, after: BinaryFunction];
@@ -30,14 +30,14 @@ export function scoreToBeat(unmatched: number): number {
 }
 
 /** About 1 for a pair that is certain. */
-function scoreOf({ code, sharedCallees, callees, sharedCallers, callers, calls }: Evidence): number {
+function scoreOf({ code, sharedCallees, callees, sharedCallers, callers, calls }: PairEvidence): number {
   const agreement = (shared: number, all: number) => (shared - WEIGHTS.unshared * (all - shared)) / (all + 1);
   return code + WEIGHTS.callees * agreement(sharedCallees, callees) +
     WEIGHTS.callers * agreement(sharedCallers, callers) +
     WEIGHTS.calls * calls ** 4;
 }
 
-interface Entry {
+interface ScoredPair {
   before: BinaryFunction;
   after: BinaryFunction;
   score: number;
@@ -46,14 +46,14 @@ interface Entry {
 }
 
 /** The pairs that win, best first. */
-export function contest(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): Match[] {
+export function selectPairs(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): Match[] {
   const entries = judge(candidates, bar, matched).sort((a, b) => b.score - a.score), matches: Match[] = [];
   const ofBefore = Map.groupBy(entries, ({ before }) => before), ofAfter = Map.groupBy(entries, ({ after }) => after);
   const taken = { before: new Set<BinaryFunction>(), after: new Set<BinaryFunction>() };
-  const isOpen = ({ before, after }: Entry) => !taken.before.has(before) && !taken.after.has(after);
+  const isOpen = ({ before, after }: ScoredPair) => !taken.before.has(before) && !taken.after.has(after);
   for (const entry of entries) {
     if (!entry.passes || !isOpen(entry)) continue;
-    const rival = (list: Entry[]) => list.find((other) => other !== entry && isOpen(other))?.score ?? 0;
+    const rival = (list: ScoredPair[]) => list.find((other) => other !== entry && isOpen(other))?.score ?? 0;
     const margin = entry.score - Math.max(rival(ofBefore.get(entry.before)!), rival(ofAfter.get(entry.after)!));
     if (margin < bar.margin) continue;
     taken.before.add(entry.before);
@@ -64,8 +64,8 @@ export function contest(candidates: Iterable<Candidate>, bar: Bar, matched: Matc
   return matches;
 }
 
-function judge(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): Entry[] {
-  const likeness = Likeness.of(matched), examine = likeness.examiner(), entries: Entry[] = [];
+function judge(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): ScoredPair[] {
+  const likeness = Likeness.of(matched), examine = likeness.examiner(), entries: ScoredPair[] = [];
   const seen = new Set<number>(), stride = matched.after.binary.all.length;
   for (const [before, after] of candidates) {
     const key = before.id * stride + after.id;

@@ -54,7 +54,7 @@ export class SourceFiles {
   }
 
   /** Where a line is in the other build, if the content of both files is known and the line is unchanged. */
-  keptLine(side: SideName, ownFile: string, ownLine: number): Place | undefined {
+  keptLine(side: SideName, ownFile: string, ownLine: number): FileLine | undefined {
     const file = ownLine > 0 && this.partner(side, ownFile),
       pairing = file && this.byContent(...inOrder(side, ownFile, file));
     const found = pairing && follow(pairing, side, ownLine);
@@ -70,8 +70,8 @@ export class SourceFiles {
   }
 
   /** Pairs the `span` lines that follow two places. */
-  byOffset(before: Place, after: Place, span: number): LinePairing {
-    const shapesFrom = (side: SideName, { file, line }: Place) => {
+  byOffset(before: FileLine, after: FileLine, span: number): LinePairing {
+    const shapesFrom = (side: SideName, { file, line }: FileLine) => {
       const length = Math.min(span + LINES_BEYOND, MAX_LINES),
         shapes = this.#shapesOf(side, file).slice(line, line + length);
       while (shapes.length < length) shapes.push(0);
@@ -108,7 +108,7 @@ export class SourceFiles {
   }
 }
 
-interface Place {
+interface FileLine {
   file: string;
   line: number;
 }

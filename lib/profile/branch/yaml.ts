@@ -29,7 +29,7 @@ const restoreStrayBytes = (text: string) =>
 const LONE_BRACKET = /^ *\]$/gm;
 
 /** A mapping in the file, whose fields are checked as they are read. */
-class Mapping {
+class YamlMapping {
   readonly fields: Record<string, unknown>;
   readonly #fail: (reason: string) => HotlensError;
 
@@ -53,22 +53,22 @@ class Mapping {
     throw this.#fail(`expected a number in ${key}, found ${quoted(text)}`);
   }
 
-  list(key: string): Mapping[] {
+  list(key: string): YamlMapping[] {
     const items = this.fields[key] || [];
     if (!Array.isArray(items)) throw this.#fail(`expected a list in ${key}`);
-    return items.map((item) => new Mapping(item, this.#fail));
+    return items.map((item) => new YamlMapping(item, this.#fail));
   }
 }
 
 /** Parses one function at a time: that bounds the size of strings and trees, and gives each error a line. */
-function* pieces(bytes: Uint8Array, file: string): Generator<Mapping> {
+function* pieces(bytes: Uint8Array, file: string): Generator<YamlMapping> {
   const lines = new LineReader(bytes, file);
   let start = 0, firstLine = 1, itemIndent = -1, inFunctions = false, prefix = "";
-  const parse = (end: number): Mapping => {
+  const parse = (end: number): YamlMapping => {
     const line = firstLine, fail = (reason: string) => new HotlensError(reason, { file, line });
     try {
       const text = prefix + hideStrayBytes(decodeText(bytes, start, end)).replace(LONE_BRACKET, " $&");
-      return new Mapping(load(text, { schema: FAILSAFE_SCHEMA, maxAliases: 0 }), fail);
+      return new YamlMapping(load(text, { schema: FAILSAFE_SCHEMA, maxAliases: 0 }), fail);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       throw new HotlensError(error.reason, { file, line: line + (error.mark?.line ?? 0) - (prefix ? 1 : 0) });
@@ -97,7 +97,7 @@ function readYaml(bytes: Uint8Array, { file, warn }: CodecContext): BlockProfile
   for (const piece of pieces(bytes, file)) {
     hasProbes ||= "pseudo_probe_desc" in piece.fields;
     if (piece.fields.header !== undefined) {
-      const stored = new Mapping(
+      const stored = new YamlMapping(
         piece.fields.header,
         (reason) => new HotlensError(`in the header: ${reason}`, { file }),
       );
@@ -125,8 +125,8 @@ function readYaml(bytes: Uint8Array, { file, warn }: CodecContext): BlockProfile
   return new BlockProfile(mode, header, functions);
 }
 
-function readBlock(block: Mapping, calleeIds: Map<object, Count>): BlockProfileBlock {
-  const counts = (edge: Mapping) => ({ count: edge.count("cnt"), mispredicts: edge.count("mis", 0) });
+function readBlock(block: YamlMapping, calleeIds: Map<object, Count>): BlockProfileBlock {
+  const counts = (edge: YamlMapping) => ({ count: edge.count("cnt"), mispredicts: edge.count("mis", 0) });
   return {
     index: Number(block.count("bid")),
     instructions: Number(block.count("insns")),

@@ -22,7 +22,7 @@ export function variantOfWord(upperHalf: number): number {
 }
 
 /** The order in which functions were first called in one run, by the MD5s of their names. */
-export interface Trace {
+export interface StoredTrace {
   weight: Count;
   functions: readonly bigint[];
 }
@@ -38,7 +38,7 @@ export interface Contents {
   vtables: readonly number[];
   /** In hex. */
   binaryIds: readonly string[];
-  traces: readonly Trace[];
+  traces: readonly StoredTrace[];
   /** How many traces `traces` is a sample of. */
   tracesSeen: Count;
   /** Of the binary format that it was read from. */

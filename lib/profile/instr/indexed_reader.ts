@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from "../../io/limits.ts";
 import { hasPrefix } from "../../io/text.ts";
 import {
   type Contents,
-  type Trace,
+  type StoredTrace,
   VARIANT_CONTEXT_SENSITIVE,
   VARIANT_DEBUG_INFO_CORRELATED,
   VARIANT_MEMPROF,
@@ -242,7 +242,7 @@ function withVtables({ names, records }: Contents, blob: ByteReader): Partial<Co
   return { names: union.finish(), records: renumbered, vtables };
 }
 
-function readTraces(reader: ByteReader): { traces: Trace[]; tracesSeen: Count } {
+function readTraces(reader: ByteReader): { traces: StoredTrace[]; tracesSeen: Count } {
   const count = reader.u64(), tracesSeen = reader.u64();
   const traces = Array.from({ length: reader.checkedCount(count, 16, "temporal traces") }, () => {
     const weight = reader.u64(), length = reader.checkedCount(reader.u64(), 8, "functions of a trace");

@@ -4,7 +4,7 @@ import type { Count } from "../../io/count.ts";
 import { wrongContent } from "../../io/identify.ts";
 import type { CodecContext } from "../contract/codec.ts";
 import { variantConflict } from "./accumulator.ts";
-import { type Contents, type Trace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
+import { type Contents, type StoredTrace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
 import { type Names, NameUnion } from "./names.ts";
 import { RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, MAX_EXPECTED_BYTES, Records } from "./records.ts";
@@ -98,7 +98,7 @@ function sharedNames(reader: ByteReader): Names {
   return names;
 }
 
-function traceOf(calls: FirstCall[]): Trace[] {
+function traceOf(calls: FirstCall[]): StoredTrace[] {
   calls.sort((a, b) => Number(BigInt(a.time) - BigInt(b.time) || a.md5 - b.md5));
   return calls.length === 0 ? [] : [{ weight: 1, functions: calls.map(({ md5 }) => md5) }];
 }

@@ -6,7 +6,7 @@ import { decodeText, hasPrefix } from "../../io/text.ts";
 import { md5Into, nameMd5 } from "../../symbols/md5.ts";
 import {
   type Contents,
-  type Trace,
+  type StoredTrace,
   VARIANT_ENTRY_FIRST,
   VARIANT_FRONT_END,
   VARIANT_IR,
@@ -30,10 +30,10 @@ export function looksLikeInstrText(head: Uint8Array): boolean {
 }
 
 export function readText(bytes: Uint8Array, file: string): Contents {
-  return new TextReader(bytes, file).read();
+  return new InstrTextReader(bytes, file).read();
 }
 
-class TextReader {
+class InstrTextReader {
   readonly #lines: LineReader;
   readonly #names = new NameTable();
   readonly #records: Records;
@@ -62,7 +62,7 @@ class TextReader {
   }
 
   #readHeader(): Pick<Contents, "variant" | "traces" | "tracesSeen"> {
-    const traces: Trace[] = [];
+    const traces: StoredTrace[] = [];
     let variant = 0, tracesSeen: Count = 0;
     while (this.#startsWith(COLON)) {
       const directive = this.#lines.text().toLowerCase(), stated = DIRECTIVES.get(directive);
@@ -77,7 +77,7 @@ class TextReader {
     return { variant: variant & VARIANT_IR ? variant & ~VARIANT_FRONT_END : variant, traces, tracesSeen };
   }
 
-  #readTrace(): Trace {
+  #readTrace(): StoredTrace {
     const weight = this.#takeInteger("the weight of a trace");
     if (!this.#hasLine) throw this.#expected("the functions of a trace");
     const names = this.#lines.text().split(",").map((name) => name.trim()).filter((name) => name !== "");

@@ -27,17 +27,21 @@ const OPTION_LINES: readonly (readonly [variant: number, lines: string])[] = [
   [VARIANT_BYTE_COVERAGE, "# Instrument block coverage\n:single_byte_coverage\n"],
 ];
 
-export interface TextOptions {
+export interface InstrTextOptions {
   /** As llvm-profdata does, names a target only if it is one of the profile's functions or listed vtables. */
   ownNamesOnly?: boolean;
 }
 
 /** Writes the records in order of name and hash. */
-export function writeText(given: Contents, warn: (message: string) => void, options: TextOptions = {}): Uint8Array {
+export function writeText(
+  given: Contents,
+  warn: (message: string) => void,
+  options: InstrTextOptions = {},
+): Uint8Array {
   const contents = consolidated(given, warn),
     { names, records, variant } = contents,
     groups = new RecordGroups(contents);
-  const text = new TextWriter(
+  const text = new InstrTextWriter(
     contents,
     options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined,
     expectedSize(contents),
@@ -75,7 +79,7 @@ function isReadableName(name: Uint8Array): boolean {
 }
 
 /** Lays out the parts of a text profile. */
-export class TextWriter {
+export class InstrTextWriter {
   /** How many hashes were written without a name, and so were lost. */
   unnamed = 0;
   readonly #writer: ByteWriter;

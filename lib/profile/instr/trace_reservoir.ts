@@ -1,9 +1,9 @@
 import { addCounts, type Count } from "../../io/count.ts";
-import type { Trace } from "./contents.ts";
+import type { StoredTrace } from "./contents.ts";
 
 /** Keeps a bounded, even sample of all traces seen. It is pseudo-random, so the same inputs give the same sample. */
 export class TraceReservoir {
-  traces: Trace[] = [];
+  traces: StoredTrace[] = [];
   /** How many traces the sample stands for. */
   seen: Count = 0;
   readonly #capacity: number;
@@ -14,7 +14,7 @@ export class TraceReservoir {
   }
 
   /** Adds `traces`, which are themselves a sample of `seen` traces. Gives the number that did not fit. */
-  add(traces: readonly Trace[], seen: Count): number {
+  add(traces: readonly StoredTrace[], seen: Count): number {
     const offered = this.traces.length + traces.length;
     this.traces = offered <= this.#capacity
       ? this.traces.concat(traces)
@@ -24,8 +24,8 @@ export class TraceReservoir {
   }
 
   /** Draws without replacement, from each sample in proportion to the traces that it stands for. */
-  #draw(own: Sample, added: Sample): Trace[] {
-    const weight = ({ traces, seen }: Sample) => traces.length === 0 ? 0 : Math.max(seen, traces.length);
+  #draw(own: TraceSample, added: TraceSample): StoredTrace[] {
+    const weight = ({ traces, seen }: TraceSample) => traces.length === 0 ? 0 : Math.max(seen, traces.length);
     return Array.from({ length: this.#capacity }, () => {
       const sample = this.#random() * (weight(own) + weight(added)) < weight(own) ? own : added;
       sample.seen--;
@@ -41,7 +41,7 @@ export class TraceReservoir {
   }
 }
 
-interface Sample {
-  traces: Trace[];
+interface TraceSample {
+  traces: StoredTrace[];
   seen: number;
 }

@@ -24,7 +24,7 @@ interface SectionReader {
 class ExtBinaryReader {
   readonly #bytes: Uint8Array;
   readonly #context: CodecContext;
-  readonly #table: sections.Section[];
+  readonly #table: sections.ProfileSection[];
   readonly #functions: FunctionReader;
   readonly #tree: SampleTree;
   readonly #symbols = new NameTable();
@@ -61,7 +61,7 @@ class ExtBinaryReader {
     return new SampleProfile(this.#tree, { symbols: this.#symbols, storedTotals: this.#totals });
   }
 
-  #readSection(section: sections.Section, { what, read }: SectionReader): void {
+  #readSection(section: sections.ProfileSection, { what, read }: SectionReader): void {
     const { file } = this.#context, { offset } = section;
     const stored = () =>
       new ByteReader(this.#bytes.subarray(offset, offset + section.size), { file, what, base: offset });
@@ -85,7 +85,7 @@ class ExtBinaryReader {
    * The symbol list was first stored behind two sizes of its own, with no flag to say so, in files that had no offset
    * table yet. A list of today can start with bytes that look like sizes, so every sign must agree.
    */
-  #symbolListOf2019({ type, offset }: sections.Section, reader: ByteReader): Uint8Array | undefined {
+  #symbolListOf2019({ type, offset }: sections.ProfileSection, reader: ByteReader): Uint8Array | undefined {
     if (type !== sections.SYMBOL_LIST || this.#table.some(({ type }) => type === sections.OFFSET_TABLE)) return;
     try {
       const size = reader.uleb(), packedSize = reader.uleb();

@@ -4,13 +4,13 @@ import { DUPLICATED_INTO_BASE, INLINEE, lessened, LINE, type SampleTree, TARGET 
 import { TreeCopier } from "./tree_copier.ts";
 
 /** A function under one chain of callers, whether or not the profile has samples for it. */
-interface Context {
+interface CallingContext {
   fn: number;
   name: number;
   /** Where its caller calls it. */
   line: number;
   discriminator: number;
-  callees: Map<string, Context>;
+  callees: Map<string, CallingContext>;
   /** Its samples, once its callees are inlined. */
   total: Count;
 }
@@ -25,7 +25,7 @@ export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
   /** The lines that lose calls to inlining, with what is left of their counts; and those calls. */
   const countsLeft = new Map<number, Count>(), inlinedCalls = new Set<number>();
 
-  const takeCall = (fn: number, { line, discriminator, name }: Context): Count => {
+  const takeCall = (fn: number, { line, discriminator, name }: CallingContext): Count => {
     const node = tree.find(fn, LINE, line, discriminator, 0);
     if (node === NONE) return 0;
     const target = tree.find(node, TARGET, 0, 0, name), count = countsLeft.get(node) ?? tree.count(node);
@@ -35,7 +35,7 @@ export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
     return calls < count ? calls : count;
   };
 
-  const write = (context: Context, body: number) => {
+  const write = (context: CallingContext, body: number) => {
     result.add(body, context.total);
     for (const node of tree.children(context.fn)) {
       const left = countsLeft.get(node);
@@ -59,7 +59,7 @@ export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
     }
   };
 
-  const visit = (context: Context) => {
+  const visit = (context: CallingContext) => {
     for (const callee of inLlvmOrder(tree, context)) {
       visit(callee);
       if (callee.fn === NONE) continue;
@@ -77,8 +77,8 @@ export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
   return result;
 }
 
-function contextTrie(tree: SampleTree): Context {
-  const unsampled = (name: number, line: number, discriminator: number): Context => (
+function contextTrie(tree: SampleTree): CallingContext {
+  const unsampled = (name: number, line: number, discriminator: number): CallingContext => (
     { fn: NONE, name, line, discriminator, callees: new Map(), total: 0 }
   );
   const root = unsampled(0, 0, 0);
@@ -97,7 +97,7 @@ function contextTrie(tree: SampleTree): Context {
 }
 
 /** The first context of a function to be added gives it its attributes, and LLVM goes by a hash of the call. */
-function inLlvmOrder(tree: SampleTree, { callees }: Context): Iterable<Context> {
+function inLlvmOrder(tree: SampleTree, { callees }: CallingContext): Iterable<CallingContext> {
   if (callees.size < 2) return callees.values();
   return Array.from(callees.values(), (callee) => {
     const location = BigInt(callee.discriminator) << 32n | BigInt(callee.line);

@@ -20,7 +20,7 @@ const MAX_WALKED = 32;
  * Children are listed by key, and a search goes on from where the last one ended, so that sorted input costs one step
  * for each. A node whose children come in no order is given a hash index instead.
  */
-export class NodeStore<Kind extends number> {
+export class SampleNodeStore<Kind extends number> {
   /** The number of nodes, the root included. They are numbered in the order in which they were added. */
   size = 1;
   /** How many sums have stopped at 2^64 - 1. */

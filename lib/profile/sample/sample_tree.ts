@@ -1,5 +1,5 @@
 import { type Count, CountList, toCount } from "../../io/count.ts";
-import { NodeStore, NONE } from "./node_store.ts";
+import { NONE, SampleNodeStore } from "./node_store.ts";
 import { SampleNames } from "./sample_names.ts";
 
 /**
@@ -29,7 +29,7 @@ export interface SampleTraits {
 }
 
 /** The content of a sample profile. Whoever makes one fills it in; once a `SampleProfile` has it, it is only read. */
-export class SampleTree extends NodeStore<NodeKind> {
+export class SampleTree extends SampleNodeStore<NodeKind> {
   readonly names: SampleNames = new SampleNames();
   readonly traits: SampleTraits = {
     contextSensitive: false,
@@ -47,7 +47,7 @@ export class SampleTree extends NodeStore<NodeKind> {
    * Calling contexts, outermost caller first. A frame is a caller and where it calls, and its count is its own caller.
    * Under the innermost frame is an entry whose count is the function's node.
    */
-  readonly #frames = new NodeStore<typeof FRAME | typeof FUNCTION>();
+  readonly #frames = new SampleNodeStore<typeof FRAME | typeof FUNCTION>();
   /** The functions that have no callers. */
   readonly #functionOfName: number[] = [];
   readonly #functions: number[] = [];
@@ -105,8 +105,8 @@ export class SampleTree extends NodeStore<NodeKind> {
   }
 
   /** A function's callers, outermost first. */
-  callers(fn: number): Frame[] {
-    const frames = this.#frames, callers: Frame[] = [];
+  callers(fn: number): ContextFrame[] {
+    const frames = this.#frames, callers: ContextFrame[] = [];
     for (let frame = this.line(fn); frame !== NONE; frame = frames.count(frame) as number) {
       callers.push({ name: frames.name(frame), line: frames.line(frame), discriminator: frames.discriminator(frame) });
     }
@@ -202,14 +202,14 @@ export class SampleTree extends NodeStore<NodeKind> {
   }
 
   /** A function's callers, and then itself at location 0. */
-  context(fn: number): Frame[] {
+  context(fn: number): ContextFrame[] {
     const frames = this.callers(fn);
     frames.push({ name: this.name(fn), line: 0, discriminator: 0 });
     return frames;
   }
 }
 
-export interface Frame {
+export interface ContextFrame {
   name: number;
   line: number;
   discriminator: number;

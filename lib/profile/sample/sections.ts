@@ -17,7 +17,7 @@ export const HAS_CHECKSUMS = 1, HAS_ATTRIBUTES = 2;
 
 export const SECTION_ENTRY_BYTES = 32;
 
-export interface Section {
+export interface ProfileSection {
   type: Count;
   commonFlags: number;
   ownFlags: number;
@@ -25,7 +25,7 @@ export interface Section {
   size: number;
 }
 
-export function readSectionTable(bytes: Uint8Array, file: string): Section[] {
+export function readSectionTable(bytes: Uint8Array, file: string): ProfileSection[] {
   const reader = new ByteReader(bytes, { file });
   readHeader(reader, MAGICS.extbinary);
   const length = reader.checkedCount(reader.u64(), SECTION_ENTRY_BYTES, "sections");

@@ -32,10 +32,10 @@ export function isSampleText(head: Uint8Array): boolean {
 }
 
 export function readSampleText(bytes: Uint8Array, context: CodecContext): SampleProfile {
-  return new TextReader(bytes, context).read();
+  return new SampleTextReader(bytes, context).read();
 }
 
-class TextReader {
+class SampleTextReader {
   readonly #bytes: Uint8Array;
   readonly #lines: LineReader;
   readonly #context: CodecContext;

@@ -11,7 +11,7 @@ export function writeSampleText(profile: SampleProfile, context: CodecContext, o
   if (names.someName("\n")) {
     throw new HotlensError("a name holds a line break, which only a binary format can store", { file: context.file });
   }
-  const writer = new TextWriter(tree);
+  const writer = new SampleTextWriter(tree);
   for (const fn of tree.functions()) writer.writeFunction(fn, options.splitLayout ?? false);
   if (names.hashOnlyCount > 0) {
     context.warn(`${names.hashOnlyCount} names are known only by their MD5; as text they will match no function`);
@@ -32,7 +32,7 @@ const MISREAD = { function: /^([ #[]|$)/, frame: / @ |:|^$/, inlinee: /^(\d|vtab
 /** Mangled names and C identifiers start with one of these and hold no space or colon. */
 const isPlainStart = (byte: number) => byte === 95 || ((byte | 32) >= 97 && (byte | 32) <= 122);
 
-class TextWriter {
+class SampleTextWriter {
   readonly out = new ByteWriter(1 << 16);
   homelessVtables = 0;
   misread: number | undefined;

@@ -1,7 +1,7 @@
 import { type Count, MAX_U64 } from "../../io/count.ts";
 import { scaledCount } from "../contract/plain_count.ts";
 import { NONE } from "./node_store.ts";
-import { type Frame, FUNCTION, INLINEE, LINE, type SampleTree, TARGET } from "./sample_tree.ts";
+import { type ContextFrame, FUNCTION, INLINEE, LINE, type SampleTree, TARGET } from "./sample_tree.ts";
 
 export interface CopyOptions {
   /** Multiplies every count. With a fraction, the results are rounded. */
@@ -32,7 +32,7 @@ export class TreeCopier {
   }
 
   /** Finds or adds, with no counts, the destination's function for `fn` under these callers. */
-  place(fn: number, callers: readonly Frame[] = this.#from.callers(fn)): number {
+  place(fn: number, callers: readonly ContextFrame[] = this.#from.callers(fn)): number {
     let caller = NONE;
     for (const frame of callers) {
       caller = this.#to.frame(caller, this.name(frame.name), frame.line, frame.discriminator);
@@ -41,7 +41,7 @@ export class TreeCopier {
   }
 
   /** Adds a function to its like in the destination, and returns that. */
-  addFunction(fn: number, callers?: readonly Frame[]): number {
+  addFunction(fn: number, callers?: readonly ContextFrame[]): number {
     const size = this.#to.size, placed = this.place(fn, callers);
     this.addBody(fn, placed, placed >= size);
     return placed;

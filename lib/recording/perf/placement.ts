@@ -17,7 +17,7 @@ export interface PlacementOptions {
 /** From an offset into an object to an address of the binary, which may lie outside its code. */
 type Translation = (offset: number) => number;
 
-export class Placement {
+export class BinaryLocations {
   readonly warnings: string[] = [];
   readonly #aggregate: Aggregate;
   readonly #elf: ElfFile;

@@ -4,10 +4,10 @@ import { quoted } from "../../io/error.ts";
 import type { Input } from "../../io/input.ts";
 import { type LineReader, streamLines } from "../../io/line_reader.ts";
 import { decodeText } from "../../io/text.ts";
-import { addTally, type Aggregate, EventCounts, Tallies } from "./aggregate/aggregate.ts";
+import { addTotals, type Aggregate, EventCounts, ObjectTotals } from "./aggregate/aggregate.ts";
 import { boltEventName, type EventChoice } from "./aggregate/event_choice.ts";
 import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, Locations, NO_END } from "./aggregate/locations.ts";
-import type { Placement } from "./placement.ts";
+import type { BinaryLocations } from "./placement.ts";
 
 const SPACE = 32, HASH = 35, DASH = 45, COLON = 58;
 
@@ -37,7 +37,7 @@ export async function readPreaggregated(input: Input): Promise<Aggregate> {
 class PreaggregatedReader {
   readonly #file: string;
   readonly #locations: Locations;
-  readonly #events = new Map<string, { counts: EventCounts; tallies: Tallies }>();
+  readonly #events = new Map<string, { counts: EventCounts; tallies: ObjectTotals }>();
   #event = this.#eventNamed("");
   /** Where each field of the current line starts and ends. */
   readonly #bounds: number[] = [];
@@ -63,7 +63,7 @@ class PreaggregatedReader {
 
   finish(): Aggregate {
     const entries = [...this.#events.values()], locations = this.#locations;
-    for (const { counts, tallies } of entries) tallies.forEach((tally) => addTally(counts.total, tally));
+    for (const { counts, tallies } of entries) tallies.forEach((tally) => addTotals(counts.total, tally));
     const objects = new Set(locations.objects.map(({ id }) => id));
     return {
       file: this.#file,
@@ -99,9 +99,9 @@ class PreaggregatedReader {
     this.#event.tallies.of(this.#locations.objectId(start)).branches += Number(count);
   }
 
-  #eventNamed(name: string): { counts: EventCounts; tallies: Tallies } {
+  #eventNamed(name: string): { counts: EventCounts; tallies: ObjectTotals } {
     let event = this.#events.get(name);
-    if (!event) this.#events.set(name, event = { counts: new EventCounts(), tallies: new Tallies() });
+    if (!event) this.#events.set(name, event = { counts: new EventCounts(), tallies: new ObjectTotals() });
     event.counts.name = name;
     return event;
   }
@@ -163,7 +163,7 @@ class PreaggregatedReader {
 export function formatPreaggregated(
   aggregate: Aggregate,
   { event, branches }: EventChoice,
-  placement: Placement,
+  placement: BinaryLocations,
 ): string {
   const field = (location: number) => location === NO_END ? MAX_U64.toString(16) : placement.preaggregated(location);
   const sums = new Map<string, bigint>(), mispredictions = new Map<string, bigint>();

@@ -1,7 +1,7 @@
 import { openInput, type Source } from "../../io/input.ts";
 import type { ProgressOptions } from "../../io/progress.ts";
 import { Table } from "../../table/table.ts";
-import { addTally, type Aggregate, type Tally } from "./aggregate/aggregate.ts";
+import { addTotals, type Aggregate, type Totals } from "./aggregate/aggregate.ts";
 import type { RecordingFormat } from "./stream/detect.ts";
 
 /** How much a recording has of one event. */
@@ -55,7 +55,7 @@ export async function summarizeRecording(source: Source, options: ProgressOption
   const aggregate = await readRecording(input), { format, lost, warnings } = aggregate;
   const events = aggregate.events.map(({ name, total }) => ({ event: name, ...total }))
     .filter(({ event, samples, branches }) => event !== "" || samples + branches > 0);
-  const rank = ({ samples, branches }: Tally) => samples || branches;
+  const rank = ({ samples, branches }: Totals) => samples || branches;
   const files = fileRows(aggregate).sort((a, b) => rank(b) - rank(a));
   return { format, events: new Table(events, { rank }), files: new Table(files, { rank }), lost, warnings };
 }
@@ -68,7 +68,7 @@ function fileRows({ programs, locations, events }: Aggregate): RecordedFileRow[]
         const file = locations.objects[id].path || locations.unknown.path,
           buildId = locations.objects[id].buildId ?? null;
         const key = `${index} ${buildId} ${file}`;
-        if (rows.has(key)) addTally(rows.get(key)!, tally);
+        if (rows.has(key)) addTotals(rows.get(key)!, tally);
         else rows.set(key, { event: events[index].name, file, buildId, ...tally });
       }
     });

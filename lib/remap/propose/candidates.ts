@@ -1,6 +1,6 @@
 import type { Node } from "../../symbols/itanium/nodes.ts";
-import type { Comparison } from "./comparison.ts";
-import { type Context, ContextFinder } from "./contexts.ts";
+import type { SymbolComparison } from "./comparison.ts";
+import { ContextFinder, type RuleContext } from "./contexts.ts";
 
 /** An unmatched old symbol that a rename would match with an unmatched new one. */
 export interface Recovery {
@@ -12,7 +12,7 @@ export interface Recovery {
 }
 
 /** A name or type that may have been renamed to another. */
-export interface Candidate {
+export interface RenameCandidate {
   before: Node;
   after: Node;
   recoveries: Recovery[];
@@ -29,10 +29,10 @@ export type EqualCode = ReadonlyMap<Node, Node>;
 const MAX_CROWD = 6;
 
 /** For each part, the symbols that hold it, under their contexts. */
-type Uses = Map<Node, Map<Context, Node>>;
+type Uses = Map<Node, Map<RuleContext, Node>>;
 
 /** Finds the renames that would each match some symbols which are unmatched now. */
-export function findCandidates(comparison: Comparison, equalCode: EqualCode): Candidate[] {
+export function findCandidates(comparison: SymbolComparison, equalCode: EqualCode): RenameCandidate[] {
   const finder = new ContextFinder(comparison), sides = [comparison.before, comparison.after];
   const [before, after] = sides.map((side) => {
     const uses: Uses = new Map();
@@ -49,13 +49,13 @@ export function findCandidates(comparison: Comparison, equalCode: EqualCode): Ca
     for (const from of olds) for (const to of news) suggest(from, to);
   }
   for (const [old, renamed] of equalCode) {
-    const parts = new Map<Context, Node>();
+    const parts = new Map<RuleContext, Node>();
     finder.forEach(old, (part, context) => parts.set(context, part));
     finder.forEach(renamed, (part, context) => parts.has(context) && suggest(parts.get(context)!, part));
   }
 
   const [usesInOld, usesInNew] = sides.map((side) => finder.countUses(side.keys()));
-  const candidate = (from: Node, to: Node): Candidate => {
+  const candidate = (from: Node, to: Node): RenameCandidate => {
     const olds = before.get(from)!, news = after.get(to)!;
     const recoveries = sharedKeys(olds, news).map((context): Recovery => ({
       before: olds.get(context)!,
@@ -63,15 +63,15 @@ export function findCandidates(comparison: Comparison, equalCode: EqualCode): Ca
       crowd: Math.max(...crowds.get(context)!.map((parts) => parts.length)),
       hasEqualCode: equalCode.get(olds.get(context)!) === news.get(context),
     }));
-    const otherUses: Candidate["otherUses"] = [usesInNew[from], usesInOld[to]];
+    const otherUses: RenameCandidate["otherUses"] = [usesInNew[from], usesInOld[to]];
     return { before: from, after: to, recoveries, unmatchedUses: [olds.size, news.size], otherUses };
   };
   return [...pairs].flatMap(([from, targets]) => Array.from(targets, (to) => candidate(from, to)));
 }
 
 /** For each context that both programs have, the old parts and the new ones that fill it. */
-function crowdsOf(before: Uses, after: Uses): Map<Context, [Node[], Node[]]> {
-  const inOld = new Set<Context>(), crowds = new Map<Context, [Node[], Node[]]>();
+function crowdsOf(before: Uses, after: Uses): Map<RuleContext, [Node[], Node[]]> {
+  const inOld = new Set<RuleContext>(), crowds = new Map<RuleContext, [Node[], Node[]]>();
   for (const contexts of before.values()) for (const context of contexts.keys()) inOld.add(context);
   for (const [part, contexts] of after) {
     for (const context of contexts.keys()) {
@@ -82,6 +82,6 @@ function crowdsOf(before: Uses, after: Uses): Map<Context, [Node[], Node[]]> {
   return crowds;
 }
 
-function sharedKeys(a: ReadonlyMap<Context, Node>, b: ReadonlyMap<Context, Node>): Context[] {
+function sharedKeys(a: ReadonlyMap<RuleContext, Node>, b: ReadonlyMap<RuleContext, Node>): RuleContext[] {
   return a.size <= b.size ? [...a.keys()].filter((context) => b.has(context)) : sharedKeys(b, a);
 }

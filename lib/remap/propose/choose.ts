@@ -1,7 +1,7 @@
 import { mangleFragment } from "../../symbols/itanium/mangle.ts";
 import { Kind, type Node, type NodeStore } from "../../symbols/itanium/nodes.ts";
 import type { RemapRule } from "../rules.ts";
-import type { Candidate, Recovery } from "./candidates.ts";
+import type { Recovery, RenameCandidate } from "./candidates.ts";
 import { isInstanceFor, lastName } from "./declared_name.ts";
 
 /** A rule, with the nodes that it is about. */
@@ -30,11 +30,11 @@ const LIKENESS_FACTOR = 4;
 /** Takes the candidates that are convincing, strongest first, so that no symbol and no name is claimed twice. */
 export function chooseRules(
   nodes: NodeStore,
-  candidates: readonly Candidate[],
+  candidates: readonly RenameCandidate[],
   isBanned: (rule: RemapRule) => boolean,
 ): Choice[] {
   // A class that gives way to a new one may leave its users to an old one. It lives on in the new one.
-  const hasOldTarget = ({ otherUses }: Candidate) => Number(otherUses[1] > 0);
+  const hasOldTarget = ({ otherUses }: RenameCandidate) => Number(otherUses[1] > 0);
   const ranked = rank(nodes, candidates);
   const rivals = [Map.groupBy(ranked, ({ before }) => before), Map.groupBy(ranked, ({ after }) => after)];
   const withNewTarget = new Set(ranked.filter((candidate) => !hasOldTarget(candidate)).map(({ before }) => before));
@@ -55,13 +55,13 @@ export function chooseRules(
   return choices;
 }
 
-interface RankedCandidate extends Candidate {
+interface RankedCandidate extends RenameCandidate {
   strength: number;
   /** Its strength without equal code, which speaks alike for a method's name and for that of its class. */
   strengthOfNames: number;
 }
 
-function rank(nodes: NodeStore, candidates: readonly Candidate[]): RankedCandidate[] {
+function rank(nodes: NodeStore, candidates: readonly RenameCandidate[]): RankedCandidate[] {
   return candidates.flatMap((candidate) => {
     const whole = strength(nodes, candidate, candidate.recoveries);
     if (whole === 0) return [];
@@ -84,7 +84,7 @@ function isTossUp(a: RankedCandidate, b: RankedCandidate): boolean {
 }
 
 /** The evidence for a candidate from some of its recoveries, or 0 if that is not enough. */
-function strength(nodes: NodeStore, candidate: Candidate, recoveries: readonly Recovery[]): number {
+function strength(nodes: NodeStore, candidate: RenameCandidate, recoveries: readonly Recovery[]): number {
   const { before, after, unmatchedUses, otherUses } = candidate, count = recoveries.length;
   if (count < MIN_COVERAGE * Math.min(...unmatchedUses) || (otherUses[0] > 0 && otherUses[1] > 0)) return 0;
   let strong = 0, weak = 0;
@@ -115,7 +115,7 @@ function withoutCommonEnd(nodes: NodeStore, a: Node, b: Node): [Node, Node] {
 function independentEvidence(
   nodes: NodeStore,
   { before, after, crowd, hasEqualCode }: Recovery,
-  part: Candidate,
+  part: RenameCandidate,
 ): number {
   // Even equal code says no more of a template's arguments than that they have the same size.
   if (isInstanceFor(nodes, before, part.before) || isInstanceFor(nodes, after, part.after)) return 0;
@@ -126,8 +126,8 @@ function independentEvidence(
 }
 
 /** Of rules that recover the same, the one that touches the fewest symbols comes first, and then the shortest. */
-function byReach(a: Candidate, b: Candidate): number {
-  const reach = ({ unmatchedUses, otherUses }: Candidate) =>
+function byReach(a: RenameCandidate, b: RenameCandidate): number {
+  const reach = ({ unmatchedUses, otherUses }: RenameCandidate) =>
     unmatchedUses[0] + unmatchedUses[1] + otherUses[0] + otherUses[1];
   return reach(a) - reach(b) || a.before - b.before || a.after - b.after;
 }
@@ -144,7 +144,7 @@ function likeness(nodes: NodeStore, a: Node, b: Node): number {
   return 2 * first.intersection(second).size / (first.size + second.size || 1);
 }
 
-function ruleFor(nodes: NodeStore, candidate: Candidate): RemapRule | undefined {
+function ruleFor(nodes: NodeStore, candidate: RenameCandidate): RemapRule | undefined {
   const parts = [candidate.before, candidate.after], [before, after] = parts.map((part) => mangleFragment(nodes, part));
   const kind = parts.some((part) => nodes.kind(part) === Kind.Builtin) ? "type" : "name";
   return before && after ? { kind, before, after } : undefined;

@@ -3,13 +3,13 @@ import { canonicalizerOf, type RemapRule } from "../rules.ts";
 import { isStandardLibrary } from "./declared_name.ts";
 
 /** The symbols of one program, each class of equivalent ones under its key. */
-export type Side = ReadonlyMap<Node, readonly string[]>;
+export type SymbolClasses = ReadonlyMap<Node, readonly string[]>;
 
 /** Two programs' symbols as the rules so far leave them. */
-export class Comparison {
+export class SymbolComparison {
   readonly nodes: NodeStore;
-  readonly before: Side;
-  readonly after: Side;
+  readonly before: SymbolClasses;
+  readonly after: SymbolClasses;
   /** The nodes that stand for both sides of a rule. Their parts are those of one side only, and mean nothing. */
   readonly settled: ReadonlySet<Node>;
   readonly #keys = new Map<string, Node>();

@@ -1,11 +1,11 @@
 import { hashOf, Kind, type Node, type NodeStore, NONE } from "../../symbols/itanium/nodes.ts";
-import type { Comparison } from "./comparison.ts";
+import type { SymbolComparison } from "./comparison.ts";
 
 /**
  * A symbol with every use of one name or type cut out, as a hash. Two symbols that differ by one rename have a context
  * in common, so renames are found by joining on contexts, without comparing symbols in pairs.
  */
-export type Context = number;
+export type RuleContext = number;
 
 /** The work for a symbol is the square of its number of nodes. Real ones stay far below this. */
 const MAX_NODES = 2000;
@@ -27,7 +27,7 @@ export class ContextFinder {
   readonly #isSettled: Uint8Array;
   #visit = 0;
 
-  constructor({ nodes, settled }: Comparison) {
+  constructor({ nodes, settled }: SymbolComparison) {
     this.#isSettled = new Uint8Array(nodes.size);
     for (const node of settled) this.#isSettled[node] = 1;
     this.#nodes = nodes;
@@ -37,7 +37,7 @@ export class ContextFinder {
   }
 
   /** Calls `found` for each name and type in the symbol. */
-  forEach(symbol: Node, found: (part: Node, context: Context) => void): void {
+  forEach(symbol: Node, found: (part: Node, context: RuleContext) => void): void {
     const parts = new Int32Array(this.#parts(symbol)).sort(), hashes = this.#hashes;
     if (parts.length > MAX_NODES) return;
     const whole = parts.map((part) => hashes[part]);

@@ -1,6 +1,6 @@
 import type { Node, NodeStore } from "../../symbols/itanium/nodes.ts";
 import type { Choice } from "./choose.ts";
-import type { Comparison } from "./comparison.ts";
+import type { SymbolComparison } from "./comparison.ts";
 
 export type SymbolPair = readonly [before: string, after: string];
 
@@ -16,7 +16,7 @@ export interface Effects {
 }
 
 /** `previous` is the comparison that the choices were made in, and `next` has their rules too. */
-export function effectsOf(choices: readonly Choice[], previous: Comparison, next: Comparison): Effects {
+export function effectsOf(choices: readonly Choice[], previous: SymbolComparison, next: SymbolComparison): Effects {
   const recovered = new Map<Choice, SymbolPair[]>(),
     helped = new Map<Choice, SymbolPair[]>(),
     harmful = new Set<Choice>();

@@ -1,7 +1,7 @@
 import { mangleIdentifier } from "../../symbols/itanium/mangle.ts";
 import { hashOf, Kind, type Node, type NodeStore } from "../../symbols/itanium/nodes.ts";
 import type { Choice } from "./choose.ts";
-import type { Comparison } from "./comparison.ts";
+import type { SymbolComparison } from "./comparison.ts";
 import { ContextFinder } from "./contexts.ts";
 import { isStandardLibrary, lastName } from "./declared_name.ts";
 
@@ -12,7 +12,7 @@ const MIN_WITNESSES = 2, MIN_COVERAGE = 0.5;
  * Finds renames that never occur alone, as when every function of a namespace takes a type that was renamed with it.
  * Symbols are joined on what is left when all the identifiers that only one program has are blanked out.
  */
-export function chooseJointRules(comparison: Comparison): Choice[] {
+export function chooseJointRules(comparison: SymbolComparison): Choice[] {
   const { nodes } = comparison, finder = new ContextFinder(comparison), sides = [comparison.before, comparison.after];
   const [usesInOld, usesInNew] = sides.map((side) => finder.countUses(side.keys()));
   const outlines = new Int32Array(nodes.size);

@@ -8,7 +8,7 @@ import { bareSymbol } from "../profile_name.ts";
 import { type RemapRule, ruleLine } from "../rules.ts";
 import { findCandidates } from "./candidates.ts";
 import { type Choice, chooseRules } from "./choose.ts";
-import { Comparison } from "./comparison.ts";
+import { SymbolComparison } from "./comparison.ts";
 import { haveSameArguments } from "./declared_name.ts";
 import { effectsOf, type SymbolPair } from "./effects.ts";
 import { chooseJointRules } from "./joint.ts";
@@ -64,7 +64,7 @@ export function searchRules(
 }
 
 class Search {
-  comparison: Comparison;
+  comparison: SymbolComparison;
   /** The rules found so far, with the symbols that each recovers. */
   readonly recovered = new Map<RemapRule, SymbolPair[]>();
   readonly #before: readonly string[];
@@ -76,7 +76,7 @@ class Search {
     this.#before = before;
     this.#after = after;
     this.#rules = known;
-    this.comparison = new Comparison(before, after, known);
+    this.comparison = new SymbolComparison(before, after, known);
   }
 
   /** One round. Gives false if there was nothing to try. */
@@ -93,7 +93,7 @@ class Search {
   adopt(choices: readonly Choice[]): void {
     while (choices.length > 0) {
       const rules = inValidOrder([...this.#rules, ...choices.map(({ rule }) => rule)]);
-      const next = new Comparison(this.#before, this.#after, rules);
+      const next = new SymbolComparison(this.#before, this.#after, rules);
       const { recovered, harmful } = effectsOf(choices, this.comparison, next);
       const isGood = (choice: Choice) => recovered.has(choice) && !harmful.has(choice) && rules.includes(choice.rule);
       if (choices.every(isGood)) {
@@ -127,7 +127,7 @@ function comparableSymbols(names: Iterable<string>): string[] {
   return [...new Set(Array.from(names, bareSymbol))].filter((symbol) => !parseLegacyRust(symbol, true));
 }
 
-function unmatchedKeys(comparison: Comparison, pairs: readonly SymbolPair[]): Map<Node, Node> {
+function unmatchedKeys(comparison: SymbolComparison, pairs: readonly SymbolPair[]): Map<Node, Node> {
   const keys = pairs.map(([before, after]) => [comparison.key(before), comparison.key(after)] as const);
   return new Map(keys.filter((pair) => pair.every((key) => key !== NONE && !comparison.isMatched(key))));
 }
@@ -136,7 +136,7 @@ function unmatchedKeys(comparison: Comparison, pairs: readonly SymbolPair[]): Ma
  * Where the code is the same and no rename of a part explains the new name, the rule is for that one symbol. Instances
  * of a template for unrelated types often have the same code, so those get none.
  */
-function wholeSymbolRules(comparison: Comparison, equalCode: readonly SymbolPair[]): Choice[] {
+function wholeSymbolRules(comparison: SymbolComparison, equalCode: readonly SymbolPair[]): Choice[] {
   const encoding = (symbol: string) => isItanium(symbol) ? symbol.replace(/^_+Z/, "") : mangleIdentifier(symbol);
   return Array.from(unmatchedKeys(comparison, equalCode)).flatMap(([before, after]) => {
     const symbols = [comparison.before.get(before)![0], comparison.after.get(after)![0]];

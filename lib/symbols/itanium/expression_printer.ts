@@ -1,4 +1,4 @@
-import { type Form, FORMS, Precedence } from "./forms.ts";
+import { type ExpressionForm, FORMS, Precedence } from "./forms.ts";
 import { Kind, type Node, NONE } from "./nodes.ts";
 import { Writer } from "./writer.ts";
 
@@ -101,7 +101,7 @@ export abstract class ExpressionPrinter extends Writer {
     }
   }
 
-  #fold({ code }: Form, [operator, first, second]: Node[]): void {
+  #fold({ code }: ExpressionForm, [operator, first, second]: Node[]): void {
     const symbol = ` ${FORMS[this.nodes.detail(operator)].symbol} `;
     const pack = this.nodes.make(Kind.Expansion, code === "fL" ? second : first);
     if (code === "fl") return this.write("(...", symbol, "(", pack, "))");

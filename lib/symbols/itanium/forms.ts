@@ -23,7 +23,7 @@ export enum Precedence {
   Comma,
 }
 
-export type Layout =
+export type ExpressionLayout =
   | "binary"
   | "prefix"
   | "postfix"
@@ -39,11 +39,11 @@ export type Layout =
   /** `symbol` is a pattern, with `%1`, `%2` and so on for the operands. */
   | "pattern";
 
-export interface Form {
+export interface ExpressionForm {
   /** The two letters that start it, or a longer word for a form that the parser tells apart by what follows. */
   code: string;
   symbol: string;
-  layout: Layout;
+  layout: ExpressionLayout;
   precedence: Precedence;
   /**
    * A letter for each operand: `e` expression, `t` type, `n` source name, `o` binary operator, `l` expressions up to
@@ -53,14 +53,19 @@ export interface Form {
 }
 
 /** `table` is codes and symbols in turn. */
-function forms(layout: Layout, precedence: Precedence, operands: string, ...table: string[]): Form[] {
+function forms(
+  layout: ExpressionLayout,
+  precedence: Precedence,
+  operands: string,
+  ...table: string[]
+): ExpressionForm[] {
   const codes = table.filter((_, i) => i % 2 === 0);
   return codes.map((code, i) => ({ code, symbol: table[2 * i + 1], layout, precedence, operands }));
 }
 
 const binary = (precedence: Precedence, ...table: string[]) => forms("binary", precedence, "ee", ...table);
 
-export const FORMS: readonly Form[] = [
+export const FORMS: readonly ExpressionForm[] = [
   ...binary(Precedence.Multiplicative, "ml", "*", "dv", "/", "rm", "%"),
   ...binary(Precedence.Additive, "pl", "+", "mi", "-"),
   ...binary(Precedence.Shift, "ls", "<<", "rs", ">>"),
@@ -113,6 +118,6 @@ export const FORMS: readonly Form[] = [
 export const FORM_INDEX: ReadonlyMap<string, number> = new Map(FORMS.map(({ code }, index) => [code, index]));
 
 /** Whether a function can be named after this form, as `operator+` is. */
-export function isOverloadable({ layout, symbol }: Form): boolean {
+export function isOverloadable({ layout, symbol }: ExpressionForm): boolean {
   return !["pattern", "fold", "designator", "requires"].includes(layout) && !symbol.startsWith(".");
 }

@@ -43,7 +43,7 @@ export const BUILTINS: readonly Builtin[] = [
   { code: "Dn", text: "std::nullptr_t" },
 ];
 
-export interface Abbreviation {
+export interface StdAbbreviation {
   code: string;
   /** The name in `std`. */
   short: string;
@@ -54,7 +54,7 @@ export interface Abbreviation {
 
 const STREAM_ARGUMENTS = "<char, std::char_traits<char>>";
 
-export const ABBREVIATIONS: readonly Abbreviation[] = [
+export const ABBREVIATIONS: readonly StdAbbreviation[] = [
   { code: "a", short: "allocator", template: "allocator", arguments: "" },
   { code: "b", short: "basic_string", template: "basic_string", arguments: "" },
   {

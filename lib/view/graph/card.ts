@@ -2,10 +2,10 @@ import { formatCompact, formatCount, formatShare, plural } from "../../table/num
 import { type Span, styleOfDelta } from "../render/document.ts";
 import { escapeTerminal } from "../render/escape.ts";
 import { shortenInstruction, shortenText } from "../render/shorten.ts";
-import { type Change, CHANGE_SIGNS, type CodeLine, deltaOf, type FlowChart, isEntry, largest } from "./flow.ts";
+import { CHANGE_SIGNS, type CodeChange, type CodeLine, deltaOf, type FlowChart, isEntry, largest } from "./flow.ts";
 import type { Link, SketchNode } from "./nodes.ts";
 import type { Sketch } from "./sketch.ts";
-import { type Source, sourceLabel, withSources } from "./source_rows.ts";
+import { type ShownSource, sourceLabel, withSources } from "./source_rows.ts";
 
 /** What one node says on one side, for SVG and DOT alike. */
 export interface Card {
@@ -18,12 +18,12 @@ export interface Card {
   rows: CardRow[];
   tooltip: string;
   cost: number;
-  change?: Change;
+  change?: CodeChange;
 }
 
 export interface CardRow {
   kind: "instruction" | "source" | "gap";
-  change?: Change;
+  change?: CodeChange;
   text: string;
   /** At the right edge: an instruction's samples and source line. */
   margin: string;
@@ -119,7 +119,7 @@ function rowsOf(lines: readonly (CodeLine | number)[], flow: FlowChart, node: Sk
   const sideCount = flow.sides.length, namesFile = isEntry(node.blocks[0]);
   // A block that was added or removed says so once, and not on every line.
   const isPaired = node.blocks[0].change === "changed";
-  const quoted: (Source | undefined)[] = [];
+  const quoted: (ShownSource | undefined)[] = [];
   const gap = (text = ""): CardRow => ({ kind: "gap", text, margin: "" });
   return withSources(lines).map((line) => {
     if (typeof line === "number") return Array.from({ length: sideCount }, () => gap(`  ⋮ ${formatCount(line)} more`));

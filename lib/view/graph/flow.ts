@@ -19,11 +19,11 @@ export interface FlowSide {
   cost: number;
 }
 
-export type Change = "changed" | "added" | "removed";
+export type CodeChange = "changed" | "added" | "removed";
 
 export interface FlowBlock {
   label: string;
-  change?: Change;
+  change?: CodeChange;
   sides: readonly (BlockSide | undefined)[];
   /** Formatting is slow, so it is done only for the blocks that are shown. */
   code(): readonly CodeLine[];
@@ -41,7 +41,7 @@ export interface BlockSide {
 
 /** One instruction, beside its partner on the other side. */
 export interface CodeLine {
-  change?: Change;
+  change?: CodeChange;
   sides: readonly (CodeSide | undefined)[];
 }
 

@@ -1,12 +1,12 @@
 import { type FlowEdge, isEntry } from "./flow.ts";
-import { addSides, type Network, retreatingEdges } from "./network.ts";
+import { addSides, type ChartNetwork, retreatingEdges } from "./network.ts";
 import type { Link, SketchNode } from "./nodes.ts";
 
 /** The node that each vertex is drawn in, if any. */
 export type NodeOf = ReadonlyMap<number, SketchNode>;
 
 /** The links between the nodes, strongest first. */
-export function linksOf(network: Network, nodeOf: NodeOf): Link[] {
+export function linksOf(network: ChartNetwork, nodeOf: NodeOf): Link[] {
   const back = network.backEdges(), links: Link[] = [];
   const drawn = network.edges.filter(({ from, to }) => nodeOf.has(from) && nodeOf.has(to));
   for (const [from, leaving] of Map.groupBy(drawn, (edge) => nodeOf.get(edge.from)!)) {
@@ -50,7 +50,7 @@ export function strongestLinks(links: readonly Link[], limit: number): Link[] {
  * Folding can leave a node with no way in, or none out, on some side. Each such node is joined to the nearest drawn
  * one by a link that skips the blocks between.
  */
-export function skippingLinks(network: Network, nodeOf: NodeOf, links: readonly Link[]): Link[] {
+export function skippingLinks(network: ChartNetwork, nodeOf: NodeOf, links: readonly Link[]): Link[] {
   const added: Link[] = [];
   for (const [node, vertices] of Map.groupBy(nodeOf.keys(), (vertex) => nodeOf.get(vertex)!)) {
     for (const [near, far] of [["to", "from"], ["from", "to"]] as const) {
@@ -93,7 +93,7 @@ export function oriented(nodes: readonly SketchNode[], links: readonly Link[]): 
 
 /** Searches breadth first through blocks that are not drawn, along edges that were taken if any of those lead there. */
 function nearestDrawn(
-  network: Network,
+  network: ChartNetwork,
   nodeOf: NodeOf,
   starts: readonly number[],
   toward: "from" | "to",

@@ -4,7 +4,7 @@ import { escapeTerminal } from "../render/escape.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { shortenInstruction, shortenText, textWidth } from "../render/shorten.ts";
 import { CHANGE_SIGNS, CHANGE_STYLES, deltaOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";
-import { Network } from "./network.ts";
+import { ChartNetwork } from "./network.ts";
 import { selectBlocks } from "./select.ts";
 import { sourceLabel, withSources } from "./source_rows.ts";
 
@@ -20,7 +20,7 @@ const DIVIDER = " │ ";
 /** The function as annotated text, in two columns for a diff. */
 export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT_WIDTH): Line[] {
   const shown = selectBlocks(flow, options, LISTED_BLOCKS);
-  const loopHeads = new Network(flow).backEdges().map((edges) => new Set(edges.values().map((edge) => edge.to)));
+  const loopHeads = new ChartNetwork(flow).backEdges().map((edges) => new Set(edges.values().map((edge) => edge.to)));
   const successors = Map.groupBy(flow.edges, (edge) => edge.from);
   const sideCount = flow.sides.length;
   const columns = Math.max(NARROWEST_SIDE, Math.floor((width - (sideCount - 1) * DIVIDER.length) / sideCount));

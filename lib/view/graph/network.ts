@@ -4,7 +4,7 @@ import { type FlowChart, type FlowEdge, isEntry, largest } from "./flow.ts";
  * A chart's edges, ready to be walked. In a threaded interpreter every handler can jump to every other: such a mesh
  * is routed through one extra vertex, the dispatch, so that it has as many edges as it has handlers.
  */
-export class Network {
+export class ChartNetwork {
   /** The index of the extra vertex, which follows the blocks'. */
   readonly dispatch: number;
   /** Strongest first, as are the edges of each vertex. */

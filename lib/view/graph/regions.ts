@@ -1,4 +1,4 @@
-import type { Network } from "./network.ts";
+import type { ChartNetwork } from "./network.ts";
 
 /** An edge holds two folded blocks together if it carries this much of the hotter one's count. */
 const BINDING_SHARE = 0.2;
@@ -7,7 +7,7 @@ const BINDING_SHARE = 0.2;
  * Groups the blocks that are not shown into regions that run together, or that never run. Returns those that touch
  * what is shown, the most strongly tied first.
  */
-export function foldRegions(network: Network, shown: ReadonlySet<number>): number[][] {
+export function foldRegions(network: ChartNetwork, shown: ReadonlySet<number>): number[][] {
   const { edges, heats, dispatch } = network;
   const leaders = heats.map((_, index) => index);
   const leaderOf = (index: number) => {

@@ -1,7 +1,7 @@
 import type { ViewOptions } from "../render/options.ts";
 import { type CodeSide, deltaOf, type FlowBlock, type FlowChart } from "./flow.ts";
 import { linksOf, oriented, skippingLinks, strongestLinks } from "./links.ts";
-import { Network } from "./network.ts";
+import { ChartNetwork } from "./network.ts";
 import type { Link, Panel, SketchNode } from "./nodes.ts";
 import { foldRegions } from "./regions.ts";
 import { findBlock, selectBlocks } from "./select.ts";
@@ -29,7 +29,7 @@ const FULL_DIFF_BLOCKS = 6;
 const SHARED_PANEL_PAIRS = 0.6;
 
 export function sketchOf(flow: FlowChart, options: ViewOptions): Sketch {
-  const network = new Network(flow);
+  const network = new ChartNetwork(flow);
   const shown = selectBlocks(flow, options, flow.sides.length > 1 ? DRAWN_BLOCKS_IN_DIFF : DRAWN_BLOCKS);
   const focus = options.focus === undefined ? -1 : findBlock(flow, options.focus);
   const mayAbridge = focus < 0 && !options.all && shown.size > FULL_DIFF_BLOCKS;

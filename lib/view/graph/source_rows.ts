@@ -1,10 +1,10 @@
 import type { CodeLine, CodeSide } from "./flow.ts";
 
-export type Source = NonNullable<CodeSide["source"]>;
+export type ShownSource = NonNullable<CodeSide["source"]>;
 
 /** The source lines that the next instruction brings in, on each side. */
 export interface SourceRow {
-  sources: (Source | undefined)[];
+  sources: (ShownSource | undefined)[];
 }
 
 /**
@@ -29,7 +29,7 @@ export function withSources<Line extends CodeLine | number>(lines: readonly Line
 }
 
 /** `vm.cpp:28 if (top > limit) …` */
-export function sourceLabel({ file, line, text }: Source, withFile = true): string {
+export function sourceLabel({ file, line, text }: ShownSource, withFile = true): string {
   const place = `${withFile ? file.slice(file.lastIndexOf("/") + 1) : ""}:${line}`;
   return text ? `${place} ${text.trim().replace(/\s+/g, " ")}` : place;
 }

@@ -72,7 +72,7 @@ function prototypes(value: unknown): object[] {
     : [];
 }
 
-interface SourceFile {
+interface DocumentedFile {
   declarations: Documented[];
   /** Where a name that is imported or re-exported comes from. */
   origins: Map<string, { file: URL; name: string }>;
@@ -82,7 +82,7 @@ interface SourceFile {
 }
 
 class Sources {
-  readonly #files = new Map<string, SourceFile>();
+  readonly #files = new Map<string, DocumentedFile>();
 
   *exportedNames(url: URL): Generator<string> {
     const { declarations, reexported, included } = this.#read(url);
@@ -105,20 +105,25 @@ class Sources {
     return { ...doc, members: [...doc.members, ...inherited] };
   }
 
-  #read(url: URL): SourceFile {
+  #read(url: URL): DocumentedFile {
     if (!this.#files.has(url.href)) this.#files.set(url.href, readSourceFile(url));
     return this.#files.get(url.href)!;
   }
 }
 
-function readSourceFile(url: URL): SourceFile {
+function readSourceFile(url: URL): DocumentedFile {
   let source: string;
   try {
     source = Deno.readTextFileSync(url);
   } catch (error) {
     throw systemError(error, "read the documentation", url.href);
   }
-  const file: SourceFile = { declarations: readDeclarations(source), origins: new Map(), reexported: [], included: [] };
+  const file: DocumentedFile = {
+    declarations: readDeclarations(source),
+    origins: new Map(),
+    reexported: [],
+    included: [],
+  };
   for (const [, verb, list, path] of source.matchAll(LINK)) {
     if (list === "*") file.included.push(new URL(path, url));
     for (const [, name, alias = name] of list.matchAll(/(?:\btype )?(\w+)(?: as (\w+))?/g)) {

@@ -8,7 +8,7 @@ const HINT = 'help(diff), help("Table.top") or help(anObject) tells more.';
 const VALUE_GROUPS = { function: "Functions", class: "Classes", const: "Constants" };
 
 /** Help is our own text, and already Markdown where it is prose. */
-type Section =
+type HelpSection =
   | { kind: "heading"; text: string }
   | { kind: "prose"; markdown: string }
   | { kind: "code"; text: string }
@@ -41,7 +41,7 @@ function lookUp(api: Api, subject: unknown): Documented {
   throw new HotlensError(`${quoted(subject)} is not part of the API; ${advice}`);
 }
 
-function overview(): Section[] {
+function overview(): HelpSection[] {
   const docs = [...apiDocs().values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
   const values = Object.entries(VALUE_GROUPS).flatMap(([kind, title]) =>
     termList(title, docs.filter((doc) => doc.kind === kind), ({ name }) => name)
@@ -60,12 +60,12 @@ function onOneLine(signature: string): string {
   return signature.replace(/\n(?=\w)/g, "; ").replace(/\n\s*/g, " ");
 }
 
-function page({ signature, comment, members }: Documented): Section[] {
+function page({ signature, comment, members }: Documented): HelpSection[] {
   const prose = comment
     .replace(/^@example ?(.*)/gm, (_, title) => `Example:${title && ` ${title}`}\n`)
     // The API is loaded already.
     .replace(/^import \{[^}]*\} from "@hotlens\/hotlens";\n+/gm, "");
-  const parts = prose.split(/^```.*\n?/m).map((text, i): Section =>
+  const parts = prose.split(/^```.*\n?/m).map((text, i): HelpSection =>
     i % 2 ? { kind: "code", text: text.trimEnd() } : { kind: "prose", markdown: text.trim() }
   );
   return [
@@ -75,7 +75,7 @@ function page({ signature, comment, members }: Documented): Section[] {
   ];
 }
 
-function termList(title: string, docs: Documented[], term: (doc: Documented) => string): Section[] {
+function termList(title: string, docs: Documented[], term: (doc: Documented) => string): HelpSection[] {
   if (docs.length === 0) return [];
   return [{ kind: "heading", text: title }, { kind: "terms", terms: docs.map((doc) => [term(doc), summary(doc)]) }];
 }
@@ -84,11 +84,11 @@ function summary({ comment }: Documented): string {
   return comment.split(/\n\n|^@/m)[0].replace(/\s+/g, " ").split(/(?<=\.) /)[0];
 }
 
-function toBundle(sections: Section[]): Record<string, string> {
+function toBundle(sections: HelpSection[]): Record<string, string> {
   return { "text/plain": toText(sections), "text/markdown": sections.map(toMarkdown).join("\n\n") };
 }
 
-function toMarkdown(section: Section): string {
+function toMarkdown(section: HelpSection): string {
   switch (section.kind) {
     case "heading":
       return `**${section.text}**`;
@@ -101,7 +101,7 @@ function toMarkdown(section: Section): string {
   }
 }
 
-function toText(sections: Section[], color = false): string {
+function toText(sections: HelpSection[], color = false): string {
   const bold = (text: string) => color ? `\x1b[1m${text}\x1b[22m` : text;
   const cyan = (text: string) => color ? `\x1b[36m${text}\x1b[39m` : text;
   return sections.map((section) => {

@@ -3,23 +3,23 @@ import { basename } from "node:path";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { MemberDiff } from "../../diff/member_diff.ts";
 import type { FunctionRun } from "../../run/function_run.ts";
-import type { Change, FlowBlock, FlowChart, FlowEdge } from "../graph/flow.ts";
+import type { CodeChange, FlowBlock, FlowChart, FlowEdge } from "../graph/flow.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { ChartSide } from "./chart_side.ts";
 
 /** What becomes one block of a chart. */
-interface Group {
+interface ChartGroup {
   label: string;
-  change?: Change;
+  change?: CodeChange;
   /** Its blocks on each side: none, one, or a chain that the other side has as one. */
   chains: (readonly number[])[];
   /** Its instructions side by side; -1 where a side has none. */
-  align(): { indexes: number[]; change?: Change }[];
+  align(): { indexes: number[]; change?: CodeChange }[];
 }
 
 export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, options: ViewOptions): FlowChart {
   const side = new ChartSide(fn, run), { graph } = side;
-  const groups = Array.from({ length: graph.blockCount }, (_, block): Group => ({
+  const groups = Array.from({ length: graph.blockCount }, (_, block): ChartGroup => ({
     label: `b${block}`,
     chains: [[block]],
     align: () => Array.from({ length: graph.length(block) }, (_, i) => ({ indexes: [graph.starts[block] + i] })),
@@ -31,7 +31,7 @@ export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, 
 export function diffChart(member: MemberDiff, options: ViewOptions): FlowChart {
   const { before, after } = member;
   if (!before || !after) return functionChart((before ?? after!).function, before ?? after, options);
-  const groups = member.blocks.map((group): Group => {
+  const groups = member.blocks.map((group): ChartGroup => {
     const status = member.status(group);
     return {
       label: group.after.length > 0 ? `b${group.after[0]}` : `old${group.before[0]}`,
@@ -50,8 +50,8 @@ export function diffChart(member: MemberDiff, options: ViewOptions): FlowChart {
 }
 
 /** Moves each removed block to just after the one that it followed in the old build. */
-function withRemovedInPlace(groups: readonly Group[]): Group[] {
-  const isRemoved = ({ chains }: Group) => chains[1].length === 0;
+function withRemovedInPlace(groups: readonly ChartGroup[]): ChartGroup[] {
+  const isRemoved = ({ chains }: ChartGroup) => chains[1].length === 0;
   const removed = new Map(groups.filter(isRemoved).map((group) => [group.chains[0][0], group]));
   const removedAfter = (block: number) => {
     const run = [];
@@ -62,7 +62,7 @@ function withRemovedInPlace(groups: readonly Group[]): Group[] {
   return [...removedAfter(-1), ...kept.flatMap((group) => [group, ...group.chains[0].flatMap(removedAfter)])];
 }
 
-function chartOf(sides: ChartSide[], titles: string[], all: readonly Group[], options: ViewOptions): FlowChart {
+function chartOf(sides: ChartSide[], titles: string[], all: readonly ChartGroup[], options: ViewOptions): FlowChart {
   const groups = all.filter(({ chains }) =>
     chains.some((chain, side) => chain.some((block) => !sides[side].isPadding(block)))
   );

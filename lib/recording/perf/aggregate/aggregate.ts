@@ -3,7 +3,7 @@ import { CountTable } from "./count_table.ts";
 import type { Locations } from "./locations.ts";
 
 /** How much of one event fell in one object. */
-export interface Tally {
+export interface Totals {
   samples: number;
   /** The sum of the samples' periods. */
   period: number;
@@ -12,15 +12,15 @@ export interface Tally {
 }
 
 /** Tallies by the `id` of the object. */
-export class Tallies extends Map<number, Tally> {
-  of(object: number): Tally {
+export class ObjectTotals extends Map<number, Totals> {
+  of(object: number): Totals {
     let tally = this.get(object);
     if (!tally) this.set(object, tally = { samples: 0, period: 0, branches: 0 });
     return tally;
   }
 }
 
-export function addTally(sum: Tally, { samples, period, branches }: Tally): void {
+export function addTotals(sum: Totals, { samples, period, branches }: Totals): void {
   sum.samples += samples;
   sum.period += period;
   sum.branches += branches;
@@ -31,7 +31,7 @@ export interface Program {
   /** The `id` of each object. */
   objects: ReadonlySet<number>;
   /** By event. */
-  tallies: Tallies[];
+  tallies: ObjectTotals[];
 }
 
 /** The counts of one event, by location. */
@@ -45,7 +45,7 @@ export class EventCounts {
   readonly accesses: CountTable = new CountTable();
   /** Branches that pre-aggregated text declares to be returns. */
   readonly returns: Set<number> = new Set();
-  readonly total: Tally = { samples: 0, period: 0, branches: 0 };
+  readonly total: Totals = { samples: 0, period: 0, branches: 0 };
 }
 
 /** A whole recording, summed. It does not depend on any binary: build-ids come last in perf.data, after the samples. */

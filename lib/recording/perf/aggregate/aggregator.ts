@@ -8,7 +8,7 @@ import {
   type Sample,
   type TaskRecord,
 } from "../stream/records.ts";
-import { addTally, type Aggregate, EventCounts, type Program, Tallies } from "./aggregate.ts";
+import { addTotals, type Aggregate, EventCounts, ObjectTotals, type Program } from "./aggregate.ts";
 import { Locations } from "./locations.ts";
 import { type Process, Processes } from "./processes.ts";
 import { Resolver } from "./resolver.ts";
@@ -37,7 +37,7 @@ export class Aggregator implements RecordSink {
   readonly #traces: TraceCache;
   readonly #events: EventCounts[] = [];
   /** By event. */
-  readonly #filteredOut: Tallies[] = [];
+  readonly #filteredOut: ObjectTotals[] = [];
   readonly #otherPids = new Set<number>();
   #hasTaken = false;
   #hasForks = false;
@@ -64,10 +64,10 @@ export class Aggregator implements RecordSink {
     if (!this.#takes(process)) {
       if (this.#otherPids.size < PIDS_SHOWN) this.#otherPids.add(process.pid);
       const tally = { samples: 1, period: sample.period, branches: sample.branchCount };
-      return addTally((this.#filteredOut[sample.event] ??= new Tallies()).of(this.#locations.unknown.id), tally);
+      return addTotals((this.#filteredOut[sample.event] ??= new ObjectTotals()).of(this.#locations.unknown.id), tally);
     }
     this.#hasTaken = true;
-    const tallies = process.tallies[sample.event] ??= new Tallies();
+    const tallies = process.tallies[sample.event] ??= new ObjectTotals();
     const location = this.#resolver.locateSample(process, sample);
     const tally = tallies.of(this.#locations.objectId(location));
     tally.samples++;
@@ -109,7 +109,7 @@ export class Aggregator implements RecordSink {
     const events = names.map((name, index) => {
       const counts = this.#events[index] ?? new EventCounts();
       counts.name = name;
-      for (const { tallies } of programs) tallies[index]?.forEach((tally) => addTally(counts.total, tally));
+      for (const { tallies } of programs) tallies[index]?.forEach((tally) => addTotals(counts.total, tally));
       return counts;
     });
     return { file: this.#file, format, locations, events, programs, hasMappings, lost, warnings };

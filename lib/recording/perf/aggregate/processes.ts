@@ -1,6 +1,6 @@
 import { lastAtMost } from "../../../io/search.ts";
 import { type Mapping, NO_PID, type TaskRecord } from "../stream/records.ts";
-import { addTally, type Program, Tallies } from "./aggregate.ts";
+import { addTotals, ObjectTotals, type Program } from "./aggregate.ts";
 import type { Locations, RecordedObject } from "./locations.ts";
 
 /** A stretch of a process's memory that shows an object. */
@@ -23,7 +23,7 @@ export class Process {
   objects: Set<number> = new Set();
   readonly threads: Set<number> = new Set();
   /** By event. */
-  readonly tallies: Tallies[] = [];
+  readonly tallies: ObjectTotals[] = [];
 
   constructor(readonly pid: number, version: number) {
     this.version = version;
@@ -153,8 +153,8 @@ export class Processes {
     let program = this.#programs.get(key);
     if (!program) this.#programs.set(key, program = { objects: process.objects, tallies: [] });
     process.tallies.splice(0).forEach((tallies, event) => {
-      const sums = program.tallies[event] ??= new Tallies();
-      for (const [object, tally] of tallies) addTally(sums.of(object), tally);
+      const sums = program.tallies[event] ??= new ObjectTotals();
+      for (const [object, tally] of tallies) addTotals(sums.of(object), tally);
     });
   }
 }

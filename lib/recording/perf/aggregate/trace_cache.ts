@@ -1,5 +1,5 @@
 import * as records from "../stream/records.ts";
-import type { Tallies } from "./aggregate.ts";
+import type { ObjectTotals } from "./aggregate.ts";
 import type { CountTable } from "./count_table.ts";
 import { type Locations, NO_END } from "./locations.ts";
 import type { Process } from "./processes.ts";
@@ -23,9 +23,9 @@ const FIRST_BITS = 10, MOST_BITS = 18;
 const MOST_BRANCHES = 2 ** 30;
 
 /** Where the traces of one event in one process go. */
-interface Owner {
+interface TraceOwner {
   traces: CountTable;
-  tallies: Tallies;
+  tallies: ObjectTotals;
 }
 
 /**
@@ -40,8 +40,8 @@ export class TraceCache {
   #used: number[] = [];
   #branches = 0;
   /** Counted from 1. */
-  readonly #ownerIds = new Map<Tallies, number>();
-  #owners: Owner[] = [];
+  readonly #ownerIds = new Map<ObjectTotals, number>();
+  #owners: TraceOwner[] = [];
 
   constructor(locations: Locations, resolver: Resolver) {
     this.#locations = locations;
@@ -49,7 +49,7 @@ export class TraceCache {
   }
 
   /** Each branch gives a trace, which runs from its target to the source of the next newer branch. */
-  add(sample: records.Sample, process: Process, traces: CountTable, tallies: Tallies): void {
+  add(sample: records.Sample, process: Process, traces: CountTable, tallies: ObjectTotals): void {
     this.#makeRoom(sample.branchCount);
     let owner = this.#ownerIds.get(tallies);
     if (owner === undefined) this.#ownerIds.set(tallies, owner = this.#owners.push({ traces, tallies }));

@@ -20,15 +20,15 @@ const HEADER_DIR_FORMAT = 24;
 /** The most that the attributes or one feature may take. A thousand events on a thousand processors take 8 MiB. */
 const MAX_METADATA_BYTES = 64 * 2 ** 20;
 
-interface Section {
+interface FileSection {
   offset: number;
   size: number;
 }
 
 interface FileHeader {
   attrSize: number;
-  attrs: Section;
-  data: Section;
+  attrs: FileSection;
+  data: FileSection;
   /** The numbers of the features that the file has, rising. */
   features: number[];
 }
@@ -84,7 +84,7 @@ function readHeader(reader: ByteReader): FileHeader | undefined {
   return { attrSize, attrs, data, features };
 }
 
-function readSection(reader: ByteReader): Section {
+function readSection(reader: ByteReader): FileSection {
   return { offset: Number(reader.u64()), size: Number(reader.u64()) };
 }
 
@@ -92,7 +92,7 @@ function readSection(reader: ByteReader): Section {
 async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCursor, events: DataEvents) {
   const file = input.name, start = await cursor.take(header.data.offset);
   let budget = MAX_METADATA_BYTES * 2;
-  const section = ({ offset, size }: Section, what: string) => {
+  const section = ({ offset, size }: FileSection, what: string) => {
     if ((budget -= size) < 0) throw new HotlensError(`${what} cannot take ${size} bytes`, { file, offset });
     if (size === 0 || offset < header.data.offset) {
       return new ByteReader(start, { file }).seek(size && offset).section(size, what);

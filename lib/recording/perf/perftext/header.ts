@@ -4,10 +4,10 @@ import { decodeText } from "../../../io/text.ts";
 
 /** In the order in which perf2bolt writes them. */
 export const SECTION_NAMES = ["BUILDIDS", "MMAP", "MAIN", "TASK", "MEM"] as const;
-export type SectionName = typeof SECTION_NAMES[number];
+export type PerftextSectionName = typeof SECTION_NAMES[number];
 
 export interface TextSection {
-  name: SectionName;
+  name: PerftextSectionName;
   offset: number;
   size: number;
 }
@@ -39,7 +39,7 @@ export function parsePerftextHeader(head: Uint8Array, file: string): TextSection
   return sections;
 }
 
-export function formatPerftextHeader(sections: Readonly<Record<SectionName, { size: number }>>): string {
+export function formatPerftextHeader(sections: Readonly<Record<PerftextSectionName, { size: number }>>): string {
   const items = SECTION_NAMES.map((name) => `${name}=${sections[name].size.toString(16)};`);
   return `${`${MAGIC};${items.join("")}`.padEnd(HEADER_COLUMNS)}\n`;
 }

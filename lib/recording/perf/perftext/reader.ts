@@ -8,7 +8,7 @@ import { parseTaskLine, RECORD_PREFIX } from "../script/tasks.ts";
 import { ChunkCursor } from "../stream/chunk_cursor.ts";
 import { emptyFacts, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "../stream/records.ts";
 import { fileRange, Spool, spooling } from "../stream/spool.ts";
-import { parsePerftextHeader, type SectionName, type TextSection } from "./header.ts";
+import { parsePerftextHeader, type PerftextSectionName, type TextSection } from "./header.ts";
 
 const TAB = 9, HASH = 35;
 
@@ -65,7 +65,7 @@ export async function readPerftext(input: Input, sink: PerftextSink): Promise<Re
 
 async function surveySections(input: Input, sections: TextSection[], spools: DisposableStack, facts: RecordingFacts) {
   const cursor = new ChunkCursor(input.chunks()),
-    surveys = new Map<SectionName, Survey>(),
+    surveys = new Map<PerftextSectionName, Survey>(),
     { path, name: file } = input;
   await cursor.skipTo(sections[0].offset);
   let linesBefore = 1;

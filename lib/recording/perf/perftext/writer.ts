@@ -13,7 +13,7 @@ import {
   TO,
 } from "../stream/records.ts";
 import { Spool } from "../stream/spool.ts";
-import { formatPerftextHeader, SECTION_NAMES, type SectionName } from "./header.ts";
+import { formatPerftextHeader, type PerftextSectionName, SECTION_NAMES } from "./header.ts";
 import type { PerftextSink } from "./reader.ts";
 
 /**
@@ -25,7 +25,7 @@ export class PerftextWriter implements PerftextSink {
   readonly #event: number;
   readonly #branches: boolean;
   readonly #pid: number | undefined;
-  readonly #sections: Record<SectionName, Spool> = {
+  readonly #sections: Record<PerftextSectionName, Spool> = {
     BUILDIDS: new Spool(),
     MMAP: new Spool(),
     MAIN: new Spool(),

@@ -14,11 +14,11 @@ export interface SampleFields {
   period: number;
   event: string;
   /** What the instruction touched. */
-  data: Place | undefined;
-  place: Place | undefined;
+  data: PrintedAddress | undefined;
+  place: PrintedAddress | undefined;
 }
 
-export interface Place {
+export interface PrintedAddress {
   /** The address, as two signed words. */
   low: number;
   high: number;
@@ -68,7 +68,7 @@ export function parseSampleFields(line: string, hasBranches: boolean): SampleFie
 }
 
 /** Reads `address symbol+0xoffset (file)`, from the address on. */
-export function parsePlace(text: string): Place | undefined {
+export function parsePlace(text: string): PrintedAddress | undefined {
   const start = /^\s*([0-9a-f]{1,16})(?=\s|$)/.exec(text);
   if (!start) return undefined;
   let rest = text.slice(start[0].length).trimEnd();

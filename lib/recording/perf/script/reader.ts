@@ -13,7 +13,7 @@ import {
   type SampleText,
 } from "../stream/records.ts";
 import { findBranches, ScriptBranches } from "./branches.ts";
-import { parsePlace, parseSampleFields, type Place, type SampleFields } from "./fields.ts";
+import { parsePlace, parseSampleFields, type PrintedAddress, type SampleFields } from "./fields.ts";
 import { parseTaskLine, RECORD_PREFIX } from "./tasks.ts";
 
 const TAB = 9, HASH = 35;
@@ -34,7 +34,7 @@ class LineText implements SampleText {
   symbol: string | undefined = undefined;
   symbolOffset = 0;
   isFrame = false;
-  place: Place | undefined = undefined;
+  place: PrintedAddress | undefined = undefined;
   /** At the line with the sample's branches, if it has any. */
   branchLine: LineReader | undefined = undefined;
 

@@ -57,7 +57,7 @@ function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[
 /** The paired parts that ran on either side, in those members of a group whose code is the same. */
 function* partsOf(scores: FunctionScores, group: FunctionGroup, kind: PartKind): Iterable<ScoredPart> {
   const { diff } = scores, hashes = new Set(group.before.map((fn) => fn.codeHash));
-  // Pairing the blocks of changed code is the dear step, and none of them would be listed.
+  // Pairing the blocks of changed code is the costly step, and none of them would be listed.
   if (!group.after.some((fn) => hashes.has(fn.codeHash))) return;
   for (const member of diff.functionOf(group).members) {
     const { before, after } = member;

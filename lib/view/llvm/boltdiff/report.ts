@@ -32,10 +32,10 @@ const REMARKS: Partial<Record<Status, string>> = {
 
 /** llvm-boltdiff's report of a diff. */
 export function boltdiffReport(diff: Diff, options: BoltdiffOptions): string {
-  return [...new Report(diff, options).lines(), ""].join("\n");
+  return [...new BoltdiffReport(diff, options).lines(), ""].join("\n");
 }
 
-class Report {
+class BoltdiffReport {
   readonly #diff: Diff;
   readonly #options: BoltdiffOptions;
   readonly #scores: FunctionScores;

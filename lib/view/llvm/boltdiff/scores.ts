@@ -64,7 +64,7 @@ export class FunctionScores {
     return this.rows.filter((row) => row[side] > 0).sort((a, b) => b[side] - a[side]).slice(0, this.options.count);
   }
 
-  /** The functions of one side that ran, dearest first. Like BOLT, this does not take PLT stubs for functions. */
+  /** The functions of one side that ran, costliest first. Like BOLT, this does not take PLT stubs for functions. */
   profiled(side: SideName): BinaryFunction[] {
     return this.diff.comparison[side].hot.map((run) => run.function).filter((fn) => !fn.isPlt);
   }

@@ -6,7 +6,7 @@ import { type Contents, recordsOfRound, VARIANT_FRONT_END } from "../../../profi
 import type { InstrProfile } from "../../../profile/instr/instr_profile.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET } from "../../../profile/instr/records.ts";
 import { type InstrSummary, summarize } from "../../../profile/instr/summary.ts";
-import { TextWriter } from "../../../profile/instr/text_writer.ts";
+import { InstrTextWriter } from "../../../profile/instr/text_writer.ts";
 import { joinHalves } from "../../../profile/instr/u64_list.ts";
 import { detailedSummaryText } from "./detailed_summary.ts";
 import { fixed } from "./printf.ts";
@@ -73,20 +73,20 @@ export function* instrShowText(profile: InstrProfile, options: InstrShowOptions)
   if (options.text) {
     if (profile.traits.level === "ir") yield ":ir\n";
     for (let start = 0; start < round.length; start += TEXT_BATCH) {
-      const text = new TextWriter(contents);
+      const text = new InstrTextWriter(contents);
       for (const record of round.slice(start, start + TEXT_BATCH)) if (isChosen(record)) text.record(record);
       yield decodeText(text.finish());
     }
   } else if (options.covered) {
     for (const record of round) if (records.maxCounter(record) > 0) yield `${nameOf(record)}\n`;
   } else {
-    const report = new Report(profile, options);
+    const report = new InstrReport(profile, options);
     for (const record of round) yield report.function(record, isChosen(record));
     yield report.ending(summarize(records, round, options.detailedSummaryCutoffs));
   }
 }
 
-class Report {
+class InstrReport {
   readonly #profile: InstrProfile;
   readonly #contents: Contents;
   readonly #options: InstrShowOptions;

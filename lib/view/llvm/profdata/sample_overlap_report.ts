@@ -2,7 +2,7 @@
 import type { Count } from "../../../io/count.ts";
 import { NONE } from "../../../profile/sample/node_store.ts";
 import type { SampleProfile } from "../../../profile/sample/sample_profile.ts";
-import type { FunctionOverlap, SampleOverlap, Tally } from "../../../profile_diff/sample_overlap.ts";
+import type { SampleFunctionOverlap, SampleOverlap, SideCounts } from "../../../profile_diff/sample_overlap.ts";
 import { columns, percent } from "./sample_columns.ts";
 import { inTieOrder } from "./sample_order.ts";
 
@@ -60,15 +60,15 @@ export function* overlapText(
   }
 }
 
-function tallyText(title: string, things: string, { both, onlyBefore, onlyAfter }: Tally): string {
+function tallyText(title: string, things: string, { both, onlyBefore, onlyAfter }: SideCounts): string {
   return `  ${title} overlap: ${percent(ratio(both, both + onlyBefore + onlyAfter), 3)}\n` +
     `    overlap ${things}: ${both}\n` +
     `    ${things} unique in base profile: ${onlyBefore}\n` +
     `    ${things} unique in test profile: ${onlyAfter}\n`;
 }
 
-function detailed({ tree }: SampleProfile, overlap: SampleOverlap, filter: DetailFilter): FunctionOverlap[] {
-  const chosen = new Map<number, FunctionOverlap>();
+function detailed({ tree }: SampleProfile, overlap: SampleOverlap, filter: DetailFilter): SampleFunctionOverlap[] {
+  const chosen = new Map<number, SampleFunctionOverlap>();
   for (const fn of overlap.functions.filter(({ afterNode }) => afterNode !== NONE)) {
     const isNamed = filter.name && tree.contextText(fn.afterNode).includes(filter.name);
     const isPairChosen = fn.beforeNode !== NONE && (fn.similarity < filter.maxSimilarity || isNamed);

@@ -23,7 +23,7 @@ const TYPES = new Map<unknown, [name: string, flags?: Record<string, number>]>([
   [sections.FUNCTIONS, ["LBRProfileSection"]],
 ]);
 
-export function* sectionsText(table: readonly sections.Section[]): Generator<string> {
+export function* sectionsText(table: readonly sections.ProfileSection[]): Generator<string> {
   const set = (names: Record<string, number>, flags: number) =>
     Object.keys(names).filter((name) => flags & names[name]);
   for (const { type, commonFlags, ownFlags, offset, size } of table) {
