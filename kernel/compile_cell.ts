@@ -19,7 +19,8 @@ import { CELL_URL, RUNTIME } from "./runtime_api.ts";
 
 /** Throws `CellSyntaxError`. */
 export function compileCell(source: string, id: number): string {
-  const { javascript, program } = parseCell(source), rewriter = new Rewriter(javascript, id, program);
+  const { javascript, program } = parseCell(source);
+  const rewriter = new Rewriter(javascript, id, program);
   const body = rewriter.rewrite(program);
   // The first `await` lets the inspector's call return: until it does, a loop cannot be terminated.
   const prologue = `"use strict"; await void 0; await ${RUNTIME}.begin(${id}, ${JSON.stringify(rewriter.declared)});`;
@@ -85,7 +86,8 @@ class Rewriter {
       case "ExportNamedDeclaration":
       case "ExportDefaultDeclaration": {
         if (!node.declaration) return this.#inPlaceOf(node, ";");
-        const { declaration } = node, isStatement = declaration.type.endsWith("Declaration");
+        const { declaration } = node;
+        const isStatement = declaration.type.endsWith("Declaration");
         const code = isStatement ? this.#topLevel(declaration) : `(${this.rewrite(declaration)});`;
         return `;${this.#lineBreaks(node.start, declaration.start)}${code}`;
       }
@@ -147,7 +149,8 @@ class Rewriter {
 
   /** The node's text from `start`, with each child replaced. */
   #splice(node: AnyNode, replace: (child: AnyNode) => string, start = node.start): string {
-    let code = "", at = start;
+    let code = "";
+    let at = start;
     // In `{ a }` and `{ a = 1 }` the key lies within the value, so the longer comes first and the other is skipped.
     for (const child of [...childNodes(node)].sort((a, b) => a.start - b.start || b.end - a.end)) {
       if (child.start < at) continue;

@@ -35,11 +35,12 @@ function tokenize(code: string): Token[] {
 }
 
 export function typingAt(code: string, cursor: number): Typing {
-  const tokens = tokenize(code.slice(0, cursor)), last = tokens.at(-1);
+  const tokens = tokenize(code.slice(0, cursor));
+  const last = tokens.at(-1);
   const touchesCursor = last !== undefined && last.start + last.text.length === cursor;
   if (touchesCursor && last.kind === "unclosed") {
-    const path = tokens.at(-2)?.text === "(" ? pathEndingAt(tokens, tokens.length - 3) : undefined,
-      method = path?.pop();
+    const path = tokens.at(-2)?.text === "(" ? pathEndingAt(tokens, tokens.length - 3) : undefined;
+    const method = path?.pop();
     if (!path || method?.kind !== "property") return { kind: "text" };
     const prefix = unescape(last.text.slice(1));
     return { kind: "argument", path, method: method.name, prefix, quote: last.text[0], start: last.start + 1 };
@@ -52,7 +53,8 @@ export function typingAt(code: string, cursor: number): Typing {
 /** What the user may be asking about, best first: the name at the cursor, then the calls that it is within. */
 export function subjectsAt(code: string, cursor: number): Step[][] {
   const end = cursor + /^[\p{ID_Continue}$]*/u.exec(code.slice(cursor))![0].length;
-  const tokens = tokenize(code.slice(0, end)), ends = [tokens.length - 1];
+  const tokens = tokenize(code.slice(0, end));
+  const ends = [tokens.length - 1];
   for (let at = tokens.length - 1; at >= 0; at--) {
     if (tokens[at].text === ")") at = opening(tokens, at);
     else if (tokens[at].text === "(") ends.push(at - 1);

@@ -165,7 +165,8 @@ export class Evaluator {
   /** Waits until all that the cell wrote has been passed on. */
   async #flush(): Promise<void> {
     await this.#interruption;
-    const inspector = await this.#ready, flushed = this.#nextFlush();
+    const inspector = await this.#ready;
+    const flushed = this.#nextFlush();
     inspector.call("Runtime.evaluate", { expression: `${RUNTIME}.flush()` }).catch(() => {});
     inspector.call("Runtime.releaseObjectGroup", { objectGroup: "cell" }).catch(() => {});
     await this.#wait(flushed);

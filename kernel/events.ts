@@ -68,7 +68,8 @@ export class EventDecoder {
   *decode(chunk: string): Generator<EvaluatorEvent> {
     let rest = this.#pending + chunk;
     for (;;) {
-      const mark = rest.indexOf(MARK), textEnd = mark < 0 ? startOfCutMark(rest) : mark;
+      const mark = rest.indexOf(MARK);
+      const textEnd = mark < 0 ? startOfCutMark(rest) : mark;
       if (textEnd > 0) yield { kind: "text", stream: this.#stream, text: rest.slice(0, textEnd) };
       const lineEnd = mark < 0 ? -1 : rest.indexOf("\n", mark);
       if (lineEnd < 0) {

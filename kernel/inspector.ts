@@ -20,7 +20,8 @@ export class Inspector {
   private constructor(socket: WebSocket) {
     this.#socket = socket;
     socket.onmessage = ({ data }) => {
-      const { id, method, result, error } = JSON.parse(data), call = this.#waiting.get(id);
+      const { id, method, result, error } = JSON.parse(data);
+      const call = this.#waiting.get(id);
       // A process does not exit while an inspector is connected.
       if (method === "NodeRuntime.waitingForDisconnect") socket.close();
       this.#waiting.delete(id);
@@ -30,7 +31,8 @@ export class Inspector {
   }
 
   static async connect(url: string): Promise<Inspector> {
-    const socket = new WebSocket(url), inspector = new Inspector(socket);
+    const socket = new WebSocket(url);
+    const inspector = new Inspector(socket);
     await new Promise((resolve, reject) => {
       socket.onopen = resolve;
       socket.onerror = () => reject(new Error("cannot connect to its inspector"));
@@ -41,7 +43,8 @@ export class Inspector {
 
   /** Never settles if the evaluation is terminated or the process ends. */
   call(method: string, params: Record<string, unknown> = {}): Promise<Evaluation> {
-    const id = ++this.#lastId, call = Promise.withResolvers<Evaluation>();
+    const id = ++this.#lastId;
+    const call = Promise.withResolvers<Evaluation>();
     this.#waiting.set(id, call);
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify({ id, method, params }));
     return call.promise;

@@ -58,7 +58,8 @@ export async function removeKernelspec(folder: string): Promise<boolean> {
 
 /** A Deno that came through npx lies in a cache that npm may clear, so the kernelspec keeps its own. */
 async function lastingDeno(folder: string): Promise<string> {
-  const running = Deno.execPath(), isWindows = Deno.build.os === "windows";
+  const running = Deno.execPath();
+  const isWindows = Deno.build.os === "windows";
   if (!/[\\/]_npx[\\/]/.test(running)) return running;
   const kept = isWindows ? win32.join(folder, "deno.exe") : posix.join(folder, "deno");
   await Deno.remove(kept).catch(() => {});

@@ -33,7 +33,8 @@ export async function serveKernel(connection: Connection): Promise<void> {
   const noProxy = Deno.env.get("NO_PROXY") ?? Deno.env.get("no_proxy");
   Deno.env.set("NO_PROXY", noProxy ? `${noProxy},127.0.0.1` : "127.0.0.1");
 
-  const server = new Server(await Sockets.bind(connection), new Wire(connection)), parent = Deno.ppid;
+  const server = new Server(await Sockets.bind(connection), new Wire(connection));
+  const parent = Deno.ppid;
   Deno.addSignalListener("SIGINT", () => server.interrupt());
   if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", () => server.close());
   // Jupyter sets this variable unless the kernel is meant to outlive it.

@@ -45,11 +45,13 @@ export class Session {
 
   /** Gives the content of the `execute_reply`. */
   async execute(request: Request): Promise<Fields> {
-    const { code, silent, store_history, user_expressions } = request.content, source = String(code ?? "");
+    const { code, silent, store_history, user_expressions } = request.content;
+    const source = String(code ?? "");
     const stored = !silent && store_history !== false;
     if (stored) this.history.add(source);
     const execution_count = this.history.count;
-    const owner: OutputOwner = { request, silent: Boolean(silent), running: true }, previousOwner = this.#owner;
+    const owner: OutputOwner = { request, silent: Boolean(silent), running: true };
+    const previousOwner = this.#owner;
     this.#owner = owner;
     this.#interrupted = false;
     this.#publish("execute_input", { code: source, execution_count });

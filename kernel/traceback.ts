@@ -43,7 +43,8 @@ function userFrames({ frames, place }: Failure, cells: readonly CellSource[]): s
 }
 
 function cellFrame({ cell, line }: CellLine, cells: readonly CellSource[], name?: string): string {
-  const { label, source } = cells[cell], text = source.split("\n")[line - 1]?.trim() ?? "";
+  const { label, source } = cells[cell];
+  const text = source.split("\n")[line - 1]?.trim() ?? "";
   const within = name && name !== "eval" && name !== "<anonymous>" ? `, in ${escapeTerminal(name)}` : "";
   return `  at ${label}, line ${line}${within}\n      ${escapeTerminal(text.replaceAll("\t", " ").slice(0, 200))}`;
 }

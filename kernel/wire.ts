@@ -8,7 +8,8 @@ const DELIMITER = "<IDS|MSG>";
 /** As many as Jupyter's own sessions remember. */
 const REMEMBERED_SIGNATURES = 1 << 16;
 
-const encoder = new TextEncoder(), decoder = new TextDecoder();
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
 
 export type Fields = Record<string, unknown>;
 
@@ -58,13 +59,15 @@ export class Wire {
     if (at < 0 || frames.length < at + 6) throw new HotlensError("frames are missing");
     const parts = frames.slice(at + 2, at + 6);
     if (this.#signing.key) this.#authenticate(frames[at + 1], parts);
-    const header = decodeObject(parts[0], "header"), content = decodeObject(parts[3], "content");
+    const header = decodeObject(parts[0], "header");
+    const content = decodeObject(parts[3], "content");
     if (typeof header.msg_type !== "string") throw new HotlensError("its header has no msg_type");
     return { identities: frames.slice(0, at), type: header.msg_type, header, content };
   }
 
   #authenticate(given: Uint8Array, parts: readonly Uint8Array[]): void {
-    const signature = this.#sign(parts), expected = encoder.encode(signature);
+    const signature = this.#sign(parts);
+    const expected = encoder.encode(signature);
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       throw new HotlensError("its signature is wrong");
     }

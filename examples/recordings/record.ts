@@ -2,7 +2,9 @@
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 
-const FEATURE_BITS = 72, HEADER_BUILD_ID = 2, HEADER_EVENT_DESC = 12;
+const FEATURE_BITS = 72;
+const HEADER_BUILD_ID = 2;
+const HEADER_EVENT_DESC = 12;
 /** As long as the folder that the programs run in, so that one can take the other's place in the records. */
 const SHOWN_FOLDER = "/opt/examples";
 
@@ -19,7 +21,8 @@ function anonymize(recording: Buffer, folder: string): Buffer {
   const table = Buffer.alloc(kept.length * 16);
   let end = dataEnd + table.length;
   const sections = kept.map((bit, index) => {
-    const entry = dataEnd + present.indexOf(bit) * 16, size = recording.readBigUInt64LE(entry + 8);
+    const entry = dataEnd + present.indexOf(bit) * 16;
+    const size = recording.readBigUInt64LE(entry + 8);
     const offset = Number(recording.readBigUInt64LE(entry));
     table.writeBigUInt64LE(BigInt(end), index * 16);
     table.writeBigUInt64LE(size, index * 16 + 8);
@@ -32,7 +35,8 @@ function anonymize(recording: Buffer, folder: string): Buffer {
   return Buffer.from(whole.toString("latin1").replaceAll(folder, SHOWN_FOLDER), "latin1");
 }
 
-const folder = `/tmp/${crypto.randomUUID().slice(0, 8)}`, output = `${folder}/perf.data`;
+const folder = `/tmp/${crypto.randomUUID().slice(0, 8)}`;
+const output = `${folder}/perf.data`;
 Deno.mkdirSync(folder);
 try {
   const recorded = () => anonymize(Buffer.from(Deno.readFileSync(output)), folder);

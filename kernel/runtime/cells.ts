@@ -110,7 +110,8 @@ export function describeThrown(thrown: unknown, causes = MOST_CAUSES): Failure {
     if (!types.isNativeError(thrown) && !(thrown instanceof Error)) {
       return { name: "Error", message: typeof thrown === "string" ? thrown : inspectValue(thrown), frames: [], place };
     }
-    const message = String(thrown.message), stack = String(thrown.stack).replace(message, "");
+    const message = String(thrown.message);
+    const stack = String(thrown.stack).replace(message, "");
     return {
       name: String(thrown.name),
       message,

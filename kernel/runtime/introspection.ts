@@ -34,7 +34,8 @@ interface Found {
 export function complete(code: string, cursor: number): Completion {
   const typing = typingAt(code, cursor);
   if (typing.kind === "text" || !typing.path) return { start: cursor, matches: [] };
-  const { value } = follow(typing.path), { start, prefix } = typing;
+  const { value } = follow(typing.path);
+  const { start, prefix } = typing;
   if (typing.kind === "argument") {
     const strings = attempt(() => Array.from(Object(value)[COMPLETE](typing.method, prefix), String)) ?? [];
     return { start, matches: strings.slice(0, MOST_MATCHES).map((text) => escapeWithin(typing.quote, text)) };
@@ -46,7 +47,8 @@ export function complete(code: string, cursor: number): Completion {
 
 export function inspect(code: string, cursor: number): MimeBundle | undefined {
   for (const path of subjectsAt(code, cursor)) {
-    const { value, doc } = follow(path), [first] = path;
+    const { value, doc } = follow(path);
+    const [first] = path;
     // An interface has no value, only a name.
     const typeName = value === undefined && path.length === 1 && first.kind === "property" ? first.name : undefined;
     const documented = doc ?? docOfValue(api, typeName ?? (typeof value === "string" ? undefined : value));

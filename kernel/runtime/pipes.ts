@@ -4,12 +4,14 @@ import { encodeEvent, type EvaluatorEvent, INTERRUPTED_INPUT, type StreamName } 
 
 // Taken now, since a cell may declare variables of these names.
 const { stdin, stdout, stderr } = Deno;
-const encoder = new TextEncoder(), decoder = new TextDecoder();
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
 const NEWLINE = 10;
 
 export function send(event: EvaluatorEvent, stream: StreamName = "stdout"): void {
   for (const piece of encodeEvent(event)) {
-    const bytes = encoder.encode(piece), pipe = stream === "stdout" ? stdout : stderr;
+    const bytes = encoder.encode(piece);
+    const pipe = stream === "stdout" ? stdout : stderr;
     for (let at = 0; at < bytes.length;) at += pipe.writeSync(bytes.subarray(at));
   }
 }
@@ -19,7 +21,8 @@ export function askUser(prompt: string): string | null {
   send({ kind: "input", prompt });
   const chunks: Uint8Array[] = [];
   while (chunks.at(-1)?.at(-1) !== NEWLINE) {
-    const chunk = new Uint8Array(1 << 16), size = stdin.readSync(chunk);
+    const chunk = new Uint8Array(1 << 16);
+    const size = stdin.readSync(chunk);
     if (size === null) return null;
     chunks.push(chunk.subarray(0, size));
   }

@@ -204,7 +204,8 @@ export class Diff {
    * that name, the only one that ran is meant.
    */
   function(query: FunctionQuery): FunctionDiff {
-    const { comparison } = this, sides = SIDES.toReversed();
+    const { comparison } = this;
+    const sides = SIDES.toReversed();
     const found = sides.map((side) =>
       searchFunctions(this[side].binary, query).map((fn) => comparison.groupOf(side, fn))
     );
@@ -228,7 +229,8 @@ export class Diff {
   /** @internal */
   summary(): DiffSummary {
     // Explaining reads debug information, which may add warnings.
-    const explanation = this.explain(), { unit, before, after, warnings } = this;
+    const explanation = this.explain();
+    const { unit, before, after, warnings } = this;
     return {
       unit,
       before: before.total,
@@ -317,7 +319,8 @@ export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
 }
 
 function checkComparable(before: Run, after: Run): string[] {
-  const [a, b] = [before.costs.measure, after.costs.measure], warnings: string[] = [];
+  const [a, b] = [before.costs.measure, after.costs.measure];
+  const warnings: string[] = [];
   if (!areComparable(a, b)) {
     const remedy = areComparable({ ...a, periodUnit: undefined }, { ...b, periodUnit: undefined })
       ? '; --weight samples (weight: "samples") counts samples on both sides'

@@ -31,7 +31,9 @@ import {
 } from "./instructions.ts";
 
 const isRegisterLoad = (word: number) => has(word, 0x3f200c00, 0x38200800) && (word & 0x00c00000) !== 0;
-const IMM14_BITS = 0x0007ffe0, IMM19_BITS = 0x00ffffe0, ADR_BITS = 0x60ffffe0;
+const IMM14_BITS = 0x0007ffe0;
+const IMM19_BITS = 0x00ffffe0;
+const ADR_BITS = 0x60ffffe0;
 const RET = 0xd65f03c0;
 
 /** The operation without its registers and immediates, by the top-level groups of the encoding. */
@@ -55,7 +57,8 @@ function traitsOf(word: number, flow: number): number {
 const writer = new InstructionWriter();
 
 function scan({ view }: CodeImage, ranges: readonly CodeRange[]): Instructions {
-  const origin = ranges[0].address, words: number[] = [];
+  const origin = ranges[0].address;
+  const words: number[] = [];
   for (const { address, size, fileOffset } of ranges) {
     const own = Array.from({ length: size >> 2 }, (_, i) => view.getInt32(fileOffset + 4 * i, true));
     undoRelaxations(own, address);
@@ -122,10 +125,13 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
       if (code.operand(i) === Operand.Address && (written(word(i)) >> register) & 1) return code.value(i);
     }
   };
-  const last = definition(rn(word(jump)), jump), sum = word(last);
+  const last = definition(rn(word(jump)), jump);
+  const sum = word(last);
   if (isRegisterLoad(sum)) return { layout: POINTER_TABLE, address: addressIn(rn(sum), last), entries: undefined };
   if (!has(sum, 0xff000000, 0x8b000000)) return undefined;
-  const loadAt = definition(rm(sum), last), load = word(loadAt), base = addressIn(rn(sum), last);
+  const loadAt = definition(rm(sum), last);
+  const load = word(loadAt);
+  const base = addressIn(rn(sum), last);
   if (!isRegisterLoad(load) || base === undefined) return undefined;
   const isExtended = (sum & 0x00200000) !== 0;
   const layout = {
@@ -141,11 +147,13 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
  * The table's length by the `cmp #n` or `subs #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block.
  */
 function checkedBound(code: Instructions, jump: number, word: (index: number) => number): number | undefined {
-  const B_HI = 0x54000008, B_LS = 0x54000009;
+  const B_HI = 0x54000008;
+  const B_LS = 0x54000009;
   let branch = jump - 1;
   while (branch > 0 && code.flow(branch) < Flow.Branch) branch--;
   if (!has(word(branch), 0xff00001f, B_HI)) {
-    const start = branch + 1, leadsHere = (i: number) => code.jumpTarget(i) >= start && code.jumpTarget(i) < jump;
+    const start = branch + 1;
+    const leadsHere = (i: number) => code.jumpTarget(i) >= start && code.jumpTarget(i) < jump;
     for (branch = code.length - 1; branch > 0 && !(has(word(branch), 0xff00001f, B_LS) && leadsHere(branch));) branch--;
   }
   for (let i = branch - 1; i >= 0 && i >= branch - SWITCH_WINDOW && code.flow(i) < Flow.Call; i--) {

@@ -36,7 +36,8 @@ export interface LinkedImmediate {
 
 /** What registers and stack slots are known to hold: the address of a page, or one of the two below. */
 type Known = ReadonlyMap<number, number>;
-const THREAD_POINTER = -1, THREAD_LOCAL_HIGH = -2;
+const THREAD_POINTER = -1;
+const THREAD_LOCAL_HIGH = -2;
 
 const isThreadPointer = (word: number) => has(word, 0xffffffe0, 0xd53bd040);
 const isAddHigh = (word: number) => has(word, 0xffc00000, 0x91400000);
@@ -55,7 +56,9 @@ export function undoRelaxations(words: number[], start: number): void {
     0x90000000 | (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5 | register;
   for (let i = 0; i < words.length; i++) {
     if (!isAdr(words[i])) continue;
-    const address = start + 4 * i, target = address + adrDistance(words[i]), register = rd(words[i]);
+    const address = start + 4 * i;
+    const target = address + adrDistance(words[i]);
+    const register = rd(words[i]);
     if (address % 4096 >= 0xff8 && target % 4096 === 0) words[i] = adrp(register, page(target) - page(address));
     else if (words[i - 1] === NOP && (target <= start || target >= start + 4 * words.length)) {
       words[i - 1] = adrp(register, page(target) - page(address - 4));
@@ -67,7 +70,9 @@ export function undoRelaxations(words: number[], start: number): void {
 export function findLinkedImmediates(code: Instructions, words: readonly number[]): Map<number, LinkedImmediate> {
   const found = new Map<number, LinkedImmediate>();
   if (!words.some(isFirstStep)) return found;
-  const isTarget = new Uint8Array(code.length), seen = new Uint8Array(code.length), atTarget = new Map<number, Known>();
+  const isTarget = new Uint8Array(code.length);
+  const seen = new Uint8Array(code.length);
+  const atTarget = new Map<number, Known>();
   for (let i = 0; i < code.length; i++) if (code.jumpTarget(i) >= 0) isTarget[code.jumpTarget(i)] = 1;
   let atIndirectJump: Known = new Map();
   const walk = (first: number) => {
@@ -81,7 +86,8 @@ export function findLinkedImmediates(code: Instructions, words: readonly number[
           atTarget.set(i, known);
         }
         seen[i] = 1;
-        const linked = linkedImmediate(words[i], known), flow = code.flow(i);
+        const linked = linkedImmediate(words[i], known);
+        const flow = code.flow(i);
         if (linked) found.set(i, linked);
         known = step(words[i], code.address(i), known);
         if (flow === Flow.IndirectJump) atIndirectJump = union(known, atIndirectJump);

@@ -1,7 +1,9 @@
 /** Fields and kinds of AArch64 instruction words, as in the Arm Architecture Reference Manual, chapter C4. */
 
-export const FP = 29, SP = 31;
-export const IMM12_BITS = 0x003ffc00, IMM16_BITS = 0x001fffe0;
+export const FP = 29;
+export const SP = 31;
+export const IMM12_BITS = 0x003ffc00;
+export const IMM16_BITS = 0x001fffe0;
 export const NOP = 0xd503201f | 0;
 /** x0, x1 and x30. No code reads another register that a call has overwritten, and GCC knows which it has not. */
 const SET_BY_CALL = 0x40000003;

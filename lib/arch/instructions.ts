@@ -111,7 +111,8 @@ export class Instructions {
 
   /** The operand: an address for `Address` and `Target`, otherwise a number's low 32 bits. */
   value(index: number): number {
-    const operand = (this.#data[index * STRIDE + 1] >> 8) & 7, value = this.#data[index * STRIDE + 3];
+    const operand = (this.#data[index * STRIDE + 1] >> 8) & 7;
+    const value = this.#data[index * STRIDE + 3];
     if (operand === LOCAL_TARGET) return this.address(value);
     return operand >= Operand.Address ? this.#origin + value : value;
   }
@@ -138,7 +139,8 @@ export class Instructions {
     for (let r = 0; r < this.ranges.length; r++) {
       const range = this.ranges[r];
       if (address < range.address || address >= range.address + range.size) continue;
-      const data = this.#data, wanted = (address - this.#origin) | 0;
+      const data = this.#data;
+      const wanted = (address - this.#origin) | 0;
       let low = this.rangeStarts[r];
       for (let span = this.rangeStarts[r + 1] - low; span > 1; span -= span >> 1) {
         low += (span >> 1) & -Number(data[(low + (span >> 1)) * STRIDE] <= wanted);
@@ -202,7 +204,8 @@ export class InstructionWriter {
 
   /** `distance`, and `value` where it is an address, are from the start of the first range. */
   add(distance: number, info: number, hash: number, value: number): void {
-    const slab = this.#slab, at = this.#end;
+    const slab = this.#slab;
+    const at = this.#end;
     slab[at] = distance;
     slab[at + 1] = info;
     slab[at + 2] = hash;
@@ -222,9 +225,12 @@ export class InstructionWriter {
     const terminators = this.#slab.subarray(this.#end, this.#end += this.#terminatorCount);
     const code = new Instructions(ranges, this.#rangeStarts.concat(data.length / STRIDE), data, terminators);
     for (let n = 0; n < terminators.length; n++) {
-      const at = (terminators[n] = this.#terminators[n]) * STRIDE, info = data[at + 1], flow = info & 15;
+      const at = (terminators[n] = this.#terminators[n]) * STRIDE;
+      const info = data[at + 1];
+      const flow = info & 15;
       if (flow !== Flow.Branch && flow !== Flow.Jump) continue;
-      const distance = data[at + 3], hit = this.#indexes[distance & 0xffff];
+      const distance = data[at + 3];
+      const hit = this.#indexes[distance & 0xffff];
       const target = hit < data.length && data[hit] === distance
         ? hit / STRIDE
         : code.indexAt(ranges[0].address + distance);

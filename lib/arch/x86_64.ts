@@ -20,7 +20,10 @@ import {
 } from "./instructions.ts";
 
 const { Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind, Register, RegisterExt } = iced;
-const MAX_LENGTH = 15, LOCK = 0xf0, RET = 0xc3, CALL = 0xe8;
+const MAX_LENGTH = 15;
+const LOCK = 0xf0;
+const RET = 0xc3;
+const CALL = 0xe8;
 const RELATIVE_TABLE: TableLayout = { entrySize: 4, signed: true, scale: 1, base: "table" };
 const ADDRESS_OPERATIONS = [Mnemonic.Mov, Mnemonic.Push, Mnemonic.Add, Mnemonic.Sub, Mnemonic.Cmp];
 
@@ -87,8 +90,10 @@ class FormCache {
 function decodeForm(bytes: Uint8Array, instruction: iced.Instruction): InstructionForm {
   const decoder = new Decoder(64, bytes, DecoderOptions.None);
   decoder.decodeOut(instruction);
-  const offsets = decoder.getConstantOffsets(instruction), { mnemonic, isInvalid, memoryBase } = instruction;
-  const length = isInvalid ? 1 : instruction.length, displacementSize = isInvalid ? 0 : offsets.displacementSize;
+  const offsets = decoder.getConstantOffsets(instruction);
+  const { mnemonic, isInvalid, memoryBase } = instruction;
+  const length = isInvalid ? 1 : instruction.length;
+  const displacementSize = isInvalid ? 0 : offsets.displacementSize;
   const hasImmediate = !isInvalid && offsets.hasImmediate;
   const headLength = displacementSize ? offsets.displacementOffset : hasImmediate ? offsets.immediateOffset : length;
   offsets.free();
@@ -180,16 +185,22 @@ function scanRange(image: CodeImage, range: CodeRange, origin: number): number {
   const { bytes, view } = image;
   let threadOffsets = 0;
   writer.beginRange(range.size);
-  const end = range.fileOffset + range.size, shift = (range.address - origin - range.fileOffset) | 0;
+  const end = range.fileOffset + range.size;
+  const shift = (range.address - origin - range.fileOffset) | 0;
   for (let at = range.fileOffset; at < end;) {
-    const form = forms.at(bytes, at), next = at + form.length;
+    const form = forms.at(bytes, at);
+    const next = at + form.length;
     if (next > end) {
       writer.add(at + shift, packInfo(Flow.Invalid, 1, Operand.None, 0), bytes[at++], 0);
       continue;
     }
-    let { hash } = form, operand: number = Operand.None, value = 0, tail = at + form.headLength;
+    let { hash } = form;
+    let operand: number = Operand.None;
+    let value = 0;
+    let tail = at + form.headLength;
     if (form.displacementSize > 0) {
-      const displacement = readNumber(view, tail, form.displacementSize), base = form.displacementBase;
+      const displacement = readNumber(view, tail, form.displacementSize);
+      const base = form.displacementBase;
       const absolute = form.displacementSize > 1 ? image.absoluteAddress(displacement) : -1;
       tail += form.displacementSize;
       if (base === Base.Rip || absolute >= 0) {

@@ -122,7 +122,8 @@ export class BinaryFunction {
 
   /** The functions that it calls or tail-calls directly, each once, in the order of its code. */
   callees(): BinaryFunction[] {
-    const { code } = this, callees = new Set<BinaryFunction>();
+    const { code } = this;
+    const callees = new Set<BinaryFunction>();
     for (let i = 0; i < code.length; i++) {
       const callee = code.flow(i) >= Flow.Call ? this.calleeAt(i) : undefined;
       if (callee) callees.add(callee);
@@ -173,12 +174,14 @@ export class BinaryFunction {
 
   /** @internal The function that an instruction calls or jumps away to, where the code shows it. */
   calleeAt(index: number): BinaryFunction | undefined {
-    const { code, binary } = this, operand = code.operand(index);
+    const { code, binary } = this;
+    const operand = code.operand(index);
     if (operand === Operand.Target) {
       return code.jumpTarget(index) < 0 ? binary.functionAt(code.value(index)) : undefined;
     }
     if (operand !== Operand.Address || code.flow(index) < Flow.Call || this.isPlt) return undefined;
-    const target = binary.image.relocations.pointerAt(code.value(index)), callee = binary.functionAt(target);
+    const target = binary.image.relocations.pointerAt(code.value(index));
+    const callee = binary.functionAt(target);
     return callee?.start === target ? callee : undefined;
   }
 
@@ -201,7 +204,9 @@ export class BinaryFunction {
   }
 
   #buildGraph(): FlowGraph {
-    const { code, binary: { image } } = this, jumps: number[] = [], leaders: number[] = [];
+    const { code, binary: { image } } = this;
+    const jumps: number[] = [];
+    const leaders: number[] = [];
     for (const i of code.terminators) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
     let pads: Map<number, number> | undefined;
     for (const fragment of this.fragments) {
@@ -238,7 +243,8 @@ export class BinaryFunction {
     if (isKnownNoReturn(this.symbol)) return false;
     if (this.isPlt) return true;
     // Most callees end in a return, which saves decoding them.
-    const [{ fileOffset, size }] = this.fragments, { image } = this.binary;
+    const [{ fileOffset, size }] = this.fragments;
+    const { image } = this.binary;
     if (!this.#code && image.architecture.endsInReturn(image, fileOffset, size)) return true;
     const { code } = this;
     // Cycles of tail calls are taken to return.
@@ -257,7 +263,9 @@ export class BinaryFunction {
 
 /** An instruction's text. `label` names a target inside the function, from that instruction's index. */
 export function formatInstruction(fn: BinaryFunction, index: number, label?: (target: number) => string): string {
-  const { code, binary: { image } } = fn, offset = code.fileOffset(index), operand = code.operand(index);
+  const { code, binary: { image } } = fn;
+  const offset = code.fileOffset(index);
+  const operand = code.operand(index);
   if (code.flow(index) === Flow.Invalid) return "(bad)";
   const inside = label ? code.jumpTarget(index) : -1;
   const name = inside >= 0
@@ -265,21 +273,23 @@ export function formatInstruction(fn: BinaryFunction, index: number, label?: (ta
     : operand >= Operand.Address
     ? describeAddress(fn.binary, code.value(index))
     : undefined;
-  const bytes = image.bytes.subarray(offset, offset + code.size(index)),
-    address = image.elf.base + BigInt(code.address(index));
+  const bytes = image.bytes.subarray(offset, offset + code.size(index));
+  const address = image.elf.base + BigInt(code.address(index));
   const text = image.architecture.format(bytes, address, operand === Operand.Target ? name : undefined);
   return operand === Operand.Address && name ? `${text}  # ${name}` : text;
 }
 
 function describeAddress(binary: Surroundings, address: number): string | undefined {
-  const MAX_STRING = 40, { image, symbols } = binary;
+  const MAX_STRING = 40;
+  const { image, symbols } = binary;
   const at = (symbol: string, offset: number) => {
     const [name, ...version] = symbol.split("@");
     return [demangle(name, { parameters: false }), ...version].join("@") + (offset ? `+0x${offset.toString(16)}` : "");
   };
   const fragment = symbols.fragmentAt(address);
   if (fragment) return at(symbols.names.name(fragment.symbols[0].nameId), address - fragment.address);
-  const imported = image.relocations.symbolAt(address), text = image.stringAt(address, MAX_STRING);
+  const imported = image.relocations.symbolAt(address);
+  const text = image.stringAt(address, MAX_STRING);
   if (imported ?? text) return imported ? at(imported, 0) : JSON.stringify(text);
   const object = image.objectAt(address);
   return object && at(object.symbol, object.offset);

@@ -6,7 +6,8 @@ import { Flow, type Instructions } from "../arch/instructions.ts";
  */
 export function hashCode(code: Instructions): number {
   const ordinals = realOrdinals(code);
-  let low = 0, high = 0;
+  let low = 0;
+  let high = 0;
   for (let i = 0; i < code.length; i++) {
     const flow = code.flow(i);
     if (flow === Flow.Nop) continue;

@@ -32,14 +32,16 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
     const fn = binary.functionAt(Number(address - binary.image.elf.base));
     return fn ? [fn] : [];
   }
-  const { symbols } = binary, exact = symbols.named(symbols.names.find(query));
+  const { symbols } = binary;
+  const exact = symbols.named(symbols.names.find(query));
   const named = exact.length > 0 ? exact : [symbols.resolve(query)].filter((symbol) => symbol !== undefined);
   if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment!.owner]))];
   // Demangling every symbol takes seconds in a large binary, and a mangled name holds its identifiers as they are.
   const words: string[] =
     query.replace(/\(anonymous namespace\)/g, "").replace(/(operator|[<([{]).*/s, "").match(/\w+/g) ?? [];
   const word = words.includes("std") ? "" : words.at(-1) ?? "";
-  const squeeze = (text: string) => text.replaceAll(" ", ""), wanted = squeeze(query);
+  const squeeze = (text: string) => text.replaceAll(" ", "");
+  const wanted = squeeze(query);
   const spellings = binary.all.flatMap((fn) =>
     fn.aliases.filter((alias) => alias.includes(word)).map((alias) => ({
       fn,
@@ -65,7 +67,8 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
 function searchByObject(binary: Searchable, query: Extract<FunctionQuery, object>): BinaryFunction[] {
   if ("binary" in query) return query.binary === binary ? [query] : [];
   if ("function" in query) return searchFunctions(binary, query.function as BinaryFunction);
-  const symbol = query.symbol ?? query.beforeSymbol, named = symbol ? searchFunctions(binary, symbol) : [];
+  const symbol = query.symbol ?? query.beforeSymbol;
+  const named = symbol ? searchFunctions(binary, symbol) : [];
   const [located] = "address" in query && typeof query.address === "string"
     ? searchFunctions(binary, query.address)
     : [];
@@ -97,7 +100,8 @@ export function lookupError(
   if (typeof query === "object") return new HotlensError(`${shown} is no function of this build`, { file });
   if (typeof query !== "string") return new HotlensError(`no function at ${shown}`, { file });
   const names = binaries.flatMap(({ all }) => all.map(({ symbol }) => plainName(symbol)));
-  const byLastPart = Map.groupBy(names, (name) => name.split("::").at(-1)!), wanted = query.replace(/\(.*/s, "");
+  const byLastPart = Map.groupBy(names, (name) => name.split("::").at(-1)!);
+  const wanted = query.replace(/\(.*/s, "");
   const parts = nearestWords(wanted.split("::").at(-1)!, byLastPart.keys(), MAX_LISTED);
   const nearest = new Set([
     ...nearestWords(wanted, names, MAX_LISTED),
@@ -109,7 +113,9 @@ export function lookupError(
 
 /** For completion in a notebook: the names that start with a prefix, or have a scope that does, in the given order. */
 export function completeNames(functions: Iterable<BinaryFunction>, prefix: string): string[] {
-  const MAX_COMPLETIONS = 100, names = new Set<string>(), word = /\w*$/.exec(prefix)![0];
+  const MAX_COMPLETIONS = 100;
+  const names = new Set<string>();
+  const word = /\w*$/.exec(prefix)![0];
   for (const { symbol } of functions) {
     if (!symbol.includes(word)) continue;
     const name = prefix.startsWith("_Z") ? symbol : plainName(symbol);

@@ -36,7 +36,8 @@ export class FlowGraph {
   constructor(code: Instructions, facts: FlowFacts) {
     this.code = code;
     this.facts = facts;
-    const marks = scratchMarks(code.length + 1), { starts, edgeStarts, sources, targets, kinds } = DRAFT;
+    const marks = scratchMarks(code.length + 1);
+    const { starts, edgeStarts, sources, targets, kinds } = DRAFT;
     for (const i of code.terminators) {
       marks[i + 1] = 1;
       if (code.jumpTarget(i) >= 0) marks[code.jumpTarget(i)] = 1;
@@ -46,7 +47,8 @@ export class FlowGraph {
     facts.pads.forEach((pad) => marks[pad] = 1);
     facts.tables.forEach((cases) => cases.forEach((leader) => marks[leader] = 1));
     // From here on a leader's mark is its block.
-    let blocks = 0, edges = 0;
+    let blocks = 0;
+    let edges = 0;
     for (let i = 0; i <= code.length; i++) {
       if (!marks[i]) continue;
       starts[blocks] = i;
@@ -61,7 +63,9 @@ export class FlowGraph {
     };
     for (let block = 0; block < this.blockCount; block++) {
       edgeStarts[block] = edges;
-      const last = this.last(block), flow = code.flow(last), target = code.jumpTarget(last);
+      const last = this.last(block);
+      const flow = code.flow(last);
+      const target = code.jumpTarget(last);
       const fallsThrough = flow < Flow.Jump && code.hasNext(last) && !this.#endsInDeadCall(block);
       if (target >= 0 && !(fallsThrough && target === last + 1)) add(block, marks[target], "taken");
       if (fallsThrough) add(block, block + 1, "fallthrough");
@@ -140,14 +144,16 @@ export class FlowGraph {
 
   /** As BOLT sees it, for which a jump to another fragment is a tail call too. */
   endsInConditionalTailCall(block: number): boolean {
-    const { code } = this, last = this.last(block);
+    const { code } = this;
+    const last = this.last(block);
     if (code.flow(last) !== Flow.Branch) return false;
     return code.jumpTarget(last) < 0 || code.rangeOf(code.jumpTarget(last)) !== code.rangeOf(last);
   }
 
   /** Whether it is the `jmp` of a `jcc; jmp` that BOLT keeps in one block, so that no profile has an edge into it. */
   isJoinedJump(block: number): boolean {
-    const { code } = this, start = this.starts[block];
+    const { code } = this;
+    const start = this.starts[block];
     // For BOLT, a jump to another fragment is a tail call, which has a block of its own.
     const staysHere = (jump: number) =>
       code.jumpTarget(jump) >= 0 && code.rangeOf(code.jumpTarget(jump)) === code.rangeOf(start);

@@ -45,12 +45,16 @@ export interface CodeLayout {
 
 const PLT_SECTION = /^\.(plt|plt\.sec|plt\.got|iplt)$/;
 const NO_SYMBOLS: readonly CodeSymbol[] = [];
-const DOLLAR = 36, DOT = 46, LETTER_L = 76;
+const DOLLAR = 36;
+const DOT = 46;
+const LETTER_L = 76;
 
 export function cutCode(image: Image, names: NameTable): CodeLayout {
-  const { elf } = image, fragments: Fragment[] = [];
+  const { elf } = image;
+  const fragments: Fragment[] = [];
   const sections = elf.sections.filter(isCode).sort((a, b) => a.address - b.address);
-  const { symbols, namesakes, files } = readSymbols(image, names), made: CodeSymbol[] = [];
+  const { symbols, namesakes, files } = readSymbols(image, names);
+  const made: CodeSymbol[] = [];
   const add = (section: Section, address: number, size: number, origin: Fragment["origin"], name: string) => {
     const symbol = { nameId: names.intern(name), address, size, binding: STB_GLOBAL, isLabel: false, file: "" };
     const fragment = newFragment(section, address, size, origin);
@@ -59,14 +63,16 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
   };
   const firstFrom = (address: number) => lastAtMost(symbols.length, (i) => symbols[i].address, address - 1) + 1;
   for (const section of sections) {
-    const end = section.address + section.size, own = symbols.slice(firstFrom(section.address), firstFrom(end));
+    const end = section.address + section.size;
+    const own = symbols.slice(firstFrom(section.address), firstFrom(end));
     if (PLT_SECTION.test(section.name)) {
       for (const { address, size, name } of pltStubs(image, section)) {
         fragments.push(add(section, address, size, "plt", name));
       }
       continue;
     }
-    const named = cutSection(image, section, own), unnamed: Fragment[] = [];
+    const named = cutSection(image, section, own);
+    const unnamed: Fragment[] = [];
     let next = 0;
     for (const { address, size } of image.frames.between(section.address, end)) {
       while (next < named.length && named[next].address < address + size) next++;
@@ -106,11 +112,14 @@ function attach(fragment: Fragment, symbol: CodeSymbol): CodeSymbol {
 }
 
 function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<CodeLayout, "fragments"> {
-  const symbols: CodeSymbol[] = [], namesakes: CodeSymbol[] = [], otherLocals: [index: number, file: string][] = [];
+  const symbols: CodeSymbol[] = [];
+  const namesakes: CodeSymbol[] = [];
+  const otherLocals: [index: number, file: string][] = [];
   const files = new Set<string>();
   if (!table) return { symbols, namesakes, files };
   names.reserve(table.strings.length);
-  const { strings } = table, inCode = elf.sections.map(isCode);
+  const { strings } = table;
+  const inCode = elf.sections.map(isCode);
   const read = (index: number, nameId: number, file: string): CodeSymbol => ({
     nameId,
     address: table.address(index),
@@ -120,10 +129,12 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
     file: table.binding(index) === STB_LOCAL ? file : "",
     fragment: undefined,
   });
-  const found: number[] = [], fileOf: string[] = [];
+  const found: number[] = [];
+  const fileOf: string[] = [];
   let file = "";
   for (let index = 1; index < table.length; index++) {
-    const type = table.type(index), start = table.nameOffset(index);
+    const type = table.type(index);
+    const start = table.nameOffset(index);
     if (type === STT_FILE) files.add(file = table.name(index));
     // `$x` and `$d` mark code and data on AArch64, and `.L` labels are the assembler's own.
     const isMarker = strings[start] === DOLLAR || (strings[start] === DOT && strings[start + 1] === LETTER_L);
@@ -137,12 +148,13 @@ function readSymbols({ elf, symbols: table }: Image, names: NameTable): Omit<Cod
   }
   // Everything later walks them by address. Making them in that order lays them out so, which halves those walks.
   for (const n of orderBy(found.length, (n) => table.address(found[n]))) {
-    const start = table.nameOffset(found[n]), end = Math.max(start, strings.indexOf(0, start));
+    const start = table.nameOffset(found[n]);
+    const end = Math.max(start, strings.indexOf(0, start));
     symbols.push(read(found[n], names.internBytes(strings, start, end), fileOf[n]));
   }
   for (const [index, file] of otherLocals) {
-    const start = table.nameOffset(index),
-      nameId = names.findBytes(strings, start, Math.max(start, strings.indexOf(0, start)));
+    const start = table.nameOffset(index);
+    const nameId = names.findBytes(strings, start, Math.max(start, strings.indexOf(0, start)));
     if (nameId >= 0) namesakes.push(read(index, nameId, file));
   }
   const rank = ({ isLabel, binding }: CodeSymbol) =>
@@ -164,7 +176,8 @@ function orderBy(length: number, key: (n: number) => number): Uint32Array {
 
 /** A symbol inside another's range is a further entry point. One with no size takes its unwind entry's, or the gap. */
 function cutSection({ frames }: Image, section: Section, symbols: readonly CodeSymbol[]): Fragment[] {
-  const fragments: Fragment[] = [], end = section.address + section.size;
+  const fragments: Fragment[] = [];
+  const end = section.address + section.size;
   let current: Fragment | undefined;
   for (const symbol of symbols) {
     const { address } = symbol;
@@ -196,8 +209,11 @@ interface Stub {
 
 /** A stub is named after the slot that it jumps through. */
 function pltStubs(image: Image, section: Section): Stub[] {
-  const code = image.architecture.scan(image, [{ ...section, fileOffset: section.offset }]), { relocations } = image;
-  const stubs: Stub[] = [], end = section.address + section.size, isX86 = image.architecture.name === "x86-64";
+  const code = image.architecture.scan(image, [{ ...section, fileOffset: section.offset }]);
+  const { relocations } = image;
+  const stubs: Stub[] = [];
+  const end = section.address + section.size;
+  const isX86 = image.architecture.name === "x86-64";
   // A stub with no path for lazy binding is a jump and a nop, in eight bytes.
   const isShort = code.length > 1 && code.flow(1) === Flow.Nop && code.size(0) + code.size(1) === 8;
   const stride = isShort ? 8 : 16;

@@ -46,7 +46,8 @@ export class Image implements CodeImage {
   stringAt(address: number, maxLength = 200): string | undefined {
     const section = this.elf.sectionAt(address);
     if (!section || section.flags & (SHF_WRITE | SHF_EXECINSTR) || section.type === SHT_NOBITS) return undefined;
-    const start = section.offset + address - section.address, { bytes } = this;
+    const start = section.offset + address - section.address;
+    const { bytes } = this;
     let end = start;
     while (
       end < start + maxLength && ((bytes[end] >= 32 && bytes[end] < 127) || bytes[end] === 9 || bytes[end] === 10)

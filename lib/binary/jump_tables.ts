@@ -12,12 +12,15 @@ const MAX_ENTRIES = 1 << 16;
  * does not start one of the function's instructions.
  */
 export function findJumpTables(image: Image, code: Instructions, jumps: readonly number[]): Map<number, number[]> {
-  const tables = new Map<number, number[]>(), referenced = new Set<number>(), claimed = new Set<number>();
+  const tables = new Map<number, number[]>();
+  const referenced = new Set<number>();
+  const claimed = new Set<number>();
   for (let i = 0; i < code.length; i++) if (code.operand(i) === Operand.Address) referenced.add(code.value(i));
   const read = (address: number, layout: TableLayout, entries = MAX_ENTRIES): number[] => {
     const cases: number[] = [];
     for (let n = 0, at = address; n < entries && (n === 0 || !referenced.has(at)); n++, at += layout.entrySize) {
-      const target = readEntry(image, at, address, layout), index = code.indexAt(target);
+      const target = readEntry(image, at, address, layout);
+      const index = code.indexAt(target);
       // The entry of a table of functions is no case, and a case that cannot happen may point just past the end.
       if (index > 0) cases.push(index);
       else if (!code.ranges.some((range) => range.address + range.size === target)) break;
@@ -51,7 +54,8 @@ function looksLikeTailCall(code: Instructions, jump: number): boolean {
 
 function readEntry({ elf, view, relocations }: Image, at: number, table: number, layout: TableLayout): number {
   if (layout.entrySize === 8) return relocations.pointerAt(at);
-  const offset = elf.fileOffset(at, layout.entrySize), unused = 32 - 8 * layout.entrySize;
+  const offset = elf.fileOffset(at, layout.entrySize);
+  const unused = 32 - 8 * layout.entrySize;
   if (offset < 0) return -1;
   const stored = unused === 0
     ? view.getInt32(offset, true)

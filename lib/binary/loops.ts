@@ -11,10 +11,11 @@ export class Loops {
   #depths: Int32Array | undefined;
 
   constructor(graph: FlowGraph) {
-    const entered = this.#entered = new Int32Array(graph.blockCount),
-      left = this.#left = new Int32Array(graph.blockCount);
+    const entered = this.#entered = new Int32Array(graph.blockCount);
+    const left = this.#left = new Int32Array(graph.blockCount);
     this.#graph = graph;
-    const path = graph.blockCount > 0 ? [0] : [], nextEdge = graph.edgeStarts.slice();
+    const path = graph.blockCount > 0 ? [0] : [];
+    const nextEdge = graph.edgeStarts.slice();
     let clock = entered[0] = 1;
     while (path.length > 0) {
       const block = path.at(-1)!;
@@ -22,7 +23,8 @@ export class Loops {
         left[path.pop()!] = ++clock;
         continue;
       }
-      const edge = nextEdge[block]++, target = graph.targets[edge];
+      const edge = nextEdge[block]++;
+      const target = graph.targets[edge];
       if (entered[target] === 0) {
         entered[target] = ++clock;
         path.push(target);
@@ -32,7 +34,8 @@ export class Loops {
 
   /** A loop's blocks, with those of the loops inside it. */
   body(header: number): Set<number> {
-    const graph = this.#graph, body = new Set([header]);
+    const graph = this.#graph;
+    const body = new Set([header]);
     for (const edge of this.backEdges.get(header) ?? []) body.add(graph.sources[edge]);
     for (const block of body) {
       for (const edge of block === header ? [] : graph.incoming(block)) {

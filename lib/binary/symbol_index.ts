@@ -5,7 +5,9 @@ import { fragmentParent } from "../symbols/suffix.ts";
 import { type CodeSymbol, cutCode, type Fragment } from "./fragments.ts";
 import type { Image } from "./image.ts";
 
-const DOT = 46, ZERO = 48, NINE = 57;
+const DOT = 46;
+const ZERO = 48;
+const NINE = 57;
 const LONGEST_SUFFIX = ".localalias".length;
 
 /** Finds code by address and by name, in BOLT's spelling too: `name/N` is the Nth local of that name by address. */
@@ -29,7 +31,8 @@ export class SymbolIndex {
     this.#symbols = new Array(this.names.size);
     const several = new Map<number, CodeSymbol[]>();
     for (const symbol of symbols.concat(namesakes)) {
-      const { nameId, fragment } = symbol, known = this.#symbols[nameId];
+      const { nameId, fragment } = symbol;
+      const known = this.#symbols[nameId];
       if (known) several.getOrInsertComputed(nameId, () => [...known]).push(symbol);
       else this.#symbols[nameId] = fragment?.symbols.length === 1 ? fragment.symbols : [symbol];
     }
@@ -45,7 +48,8 @@ export class SymbolIndex {
   }
 
   fragmentAt(address: number): Fragment | undefined {
-    const starts = this.#starts, fragment = this.fragments[lastIndexAtMost(starts, address)];
+    const starts = this.#starts;
+    const fragment = this.fragments[lastIndexAtMost(starts, address)];
     return fragment && address < fragment.address + fragment.size ? fragment : undefined;
   }
 
@@ -57,7 +61,8 @@ export class SymbolIndex {
 
   /** Whether a name may end in a compiler's suffix. Only its last bytes are looked at, and no string is made. */
   hasSuffix(nameId: number): boolean {
-    const { pool } = this.names, start = this.names.start(nameId);
+    const { pool } = this.names;
+    const start = this.names.start(nameId);
     let at = this.names.end(nameId) - 1;
     while (at > start && pool[at] >= ZERO && pool[at] <= NINE) at--;
     for (const first = Math.max(start, at - LONGEST_SUFFIX); at > first; at--) if (pool[at] === DOT) return true;

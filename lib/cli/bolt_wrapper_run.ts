@@ -33,7 +33,8 @@ export const command: Command = defineCommand({
 });
 
 async function runBoth(shim: string, args: string[], signal: AbortSignal): Promise<number> {
-  const config = await findWrapperConfig(shim), { verbose } = config.settings;
+  const config = await findWrapperConfig(shim);
+  const { verbose } = config.settings;
   printWarnings(config.warnings);
   if (verbose) printMessage(`Using ${config.file}`);
   const onStart = verbose ? (command: readonly string[]) => printMessage(command.map(shellWord).join(" ")) : undefined;

@@ -75,7 +75,9 @@ export const command = defineCommand({
         printBlocks: flags["print-diff-bbs"],
         color,
       });
-    const color = usesColor(), text = report(color), log = flags["log-file"];
+    const color = usesColor();
+    const text = report(color);
+    const log = flags["log-file"];
     if (log === undefined || log === "-") printWarnings(result.warnings);
     else {
       const warnings = result.warnings.map((warning) => `BOLT-WARNING: ${escapeTerminal(warning)}\n`);

@@ -24,7 +24,8 @@ export const command: Command = defineCommand({
   },
   async run(flags, [before, after]) {
     const ignoreSections = flags["ignore-section"].flatMap((names) => names.split(","));
-    const comparison = await compareFiles(before, after, { ignoreSections }), color = usesColor();
+    const comparison = await compareFiles(before, after, { ignoreSections });
+    const color = usesColor();
     printWarnings(comparison.warnings);
     const report = fileComparisonDocument(comparison, { top: flags.top, bold: color });
     await print(renderText(report.filter(({ kind }) => kind !== "warning"), { color, width: terminalWidth() }));

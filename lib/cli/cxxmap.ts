@@ -38,7 +38,8 @@ export const command: Command = defineCommand({
     if ([oldPath, newPath, rulesPath, flags.profile].filter((path) => path === "-").length > 1) {
       throw new UsageError("only one input can be standard input");
     }
-    const before = await loadSymbolFile(oldPath), after = await loadSymbolFile(newPath);
+    const before = await loadSymbolFile(oldPath);
+    const after = await loadSymbolFile(newPath);
     const rules = rulesPath === undefined ? [] : await loadRemapRules(rulesPath);
     printWarnings([before, after].flatMap(({ profile }) => profile?.warnings ?? []));
     printWarnings(

@@ -36,7 +36,8 @@ export const command: Command = defineCommand({
  * does not start as ASCII text, and may be gzip or UTF-16, goes that way.
  */
 async function* inputChunks(): AsyncGenerator<Uint8Array> {
-  const buffer = new Uint8Array(1 << 18), held = [];
+  const buffer = new Uint8Array(1 << 18);
+  const held = [];
   let isPlain;
   for (let size; (size = readStdin(buffer)) !== null;) {
     const chunk = buffer.subarray(0, size);

@@ -111,7 +111,8 @@ async function render(
   }
   const rows = diffRows(result, by, top).shown;
   if (format === "csv") return renderCsv(rows);
-  const summary = result.summary(), warnings = [...summary.warnings, ...rows.note ? [rows.note] : []];
+  const summary = result.summary();
+  const warnings = [...summary.warnings, ...rows.note ? [rows.note] : []];
   const { unit, before, after } = by === "edge" ? result.comparison.edgeScale : summary;
   return JSON.stringify({ ...summary, unit, before, after, warnings, gate: verdict, rows }, null, 2) + "\n";
 }

@@ -52,7 +52,9 @@ class PprofBuilder {
   }
 
   addInstruction(fn: BinaryFunction, index: number, cost: number, samples: number): void {
-    const { binary } = this.#run, address = fn.code.address(index), frames = binary.debugInfo.frames(address);
+    const { binary } = this.#run;
+    const address = fn.code.address(index);
+    const frames = binary.debugInfo.frames(address);
     const line = frames.slice(0, -1).map((frame) => ({ functionId: this.#inlined(frame), line: frame.line }));
     line.push({
       functionId: this.#functionId(fn.name, fn.symbol, frames.at(-1)?.file),
@@ -67,9 +69,11 @@ class PprofBuilder {
   }
 
   finish(): pprof.ProfileInput {
-    const { binary: { elf, file, buildId } } = this.#run, hasLines = this.#hasLines;
+    const { binary: { elf, file, buildId } } = this.#run;
+    const hasLines = this.#hasLines;
     const code = elf.segments.filter(({ type, flags }) => type === PT_LOAD && flags & PF_X);
-    const first = code.at(0), last = code.at(-1);
+    const first = code.at(0);
+    const last = code.at(-1);
     const sampleType = this.#measures.map((measure) =>
       measure === "nanoseconds"
         ? { type: this.#string("cpu"), unit: this.#string(measure) }

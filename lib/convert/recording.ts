@@ -39,7 +39,8 @@ export async function convertRecording(
   options: ConvertRecordingOptions = {},
 ): Promise<{ warnings: string[] }> {
   checkOptions(options, ["format", "event", "pid", "ignoreBuildId", "branches", "onProgress"]);
-  const { format = "fdata" } = options, loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
+  const { format = "fdata" } = options;
+  const loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
   if (!["fdata", "preaggregated", "perftext"].includes(format)) {
     throw new HotlensError(`a recording cannot be written as ${format}; choose from fdata, preaggregated, perftext`);
   }
@@ -54,8 +55,8 @@ export async function convertRecording(
     await writeOutput(destination, formatPreaggregated(placed.aggregate, placed, placed.placement));
     return { warnings: [...warnings, ...placed.warnings] };
   }
-  const observation = observePlaced(new BoltPlaces(loaded, true), placed),
-    warn = (message: string) => void warnings.push(message);
+  const observation = observePlaced(new BoltPlaces(loaded, true), placed);
+  const warn = (message: string) => void warnings.push(message);
   if (loaded.elf.section(".note.bolt_bat")) {
     warn(`${loaded.file}: the profile is of this output of BOLT; it is not translated back to the original binary`);
   }

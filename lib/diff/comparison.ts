@@ -76,7 +76,9 @@ export class Comparison {
     const { before: beforeTotal, after: afterTotal } = this.scale;
     const top: { group: FunctionGroup; size: number; cost: number }[] = [];
     for (const group of this.groups) {
-      const before = this.cost("before", group), after = this.cost("after", group), cost = before + after;
+      const before = this.cost("before", group);
+      const after = this.cost("after", group);
+      const cost = before + after;
       const size = Math.abs(normalize ? (after / afterTotal || 0) - (before / beforeTotal || 0) : after - before);
       let at = top.length;
       while (at > 0 && (size - top[at - 1].size || cost - top[at - 1].cost) > 0) at--;

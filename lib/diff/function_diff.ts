@@ -73,8 +73,8 @@ export class FunctionDiff {
 
   /** Its row in `Diff.functions()`. */
   toJSON(): FunctionDiffRow {
-    const { runs: { before, after }, group, comparison: { scale, isSamples } } = this,
-      isMatched = before.length > 0 && after.length > 0;
+    const { runs: { before, after }, group, comparison: { scale, isSamples } } = this;
+    const isMatched = before.length > 0 && after.length > 0;
     const figures = diffRow(scale, this.name, this.status, this.before, this.after);
     const row: FunctionDiffRow = Object.assign(figures, {
       symbol: this.head("after")?.symbol ?? null,
@@ -108,23 +108,25 @@ export class FunctionDiff {
 
   /** @internal The members one to one, costliest first. */
   get members(): readonly MemberDiff[] {
-    const { before, after, matching } = this.comparison,
-      cost = (member: MemberDiff) => (member.before?.cost ?? 0) + (member.after?.cost ?? 0);
+    const { before, after, matching } = this.comparison;
+    const cost = (member: MemberDiff) => (member.before?.cost ?? 0) + (member.after?.cost ?? 0);
     return this.#members ??= pairMembers(this.group, matching)
       .map(([a, b]) => new MemberDiff(a && before.of(a), b && after.of(b), matching)).sort((a, b) => cost(b) - cost(a));
   }
 
   /** @internal */
   blockRows(): BlockDiffRow[] {
-    const { scale, isSamples } = this.comparison, noise = noiseOf(this.comparison);
+    const { scale, isSamples } = this.comparison;
+    const noise = noiseOf(this.comparison);
     const sampleCost = noise?.sampleCostOf([this.group]) ?? 0;
     return this.members.flatMap((member) => {
-      const { before, after } = member, { name, symbol, beforeSymbol } = namesOf(member);
+      const { before, after } = member;
+      const { name, symbol, beforeSymbol } = namesOf(member);
       const count = (fn: FunctionRun | undefined, blocks: readonly number[]) =>
         sum(isSamples ? blocks : blocks.slice(0, 1), (block) => fn!.counts.blocks[block]);
       return member.blocks.flatMap((group) => {
-        const was = sum(group.before, (block) => before!.costs[block]),
-          is = sum(group.after, (block) => after!.costs[block]);
+        const was = sum(group.before, (block) => before!.costs[block]);
+        const is = sum(group.after, (block) => after!.costs[block]);
         if (was === 0 && is === 0) return [];
         const row: BlockDiffRow = Object.assign(diffRow(scale, name, member.status(group), was, is), {
           symbol,
@@ -153,10 +155,12 @@ export class FunctionDiff {
     if (this.comparison.isSamples) return [];
     const noise = noiseOf(this.comparison);
     return this.members.flatMap((member) => {
-      const { before, after } = member, { name, symbol, beforeSymbol } = namesOf(member);
+      const { before, after } = member;
+      const { name, symbol, beforeSymbol } = namesOf(member);
       return member.edges().flatMap((pair) => {
         const { before: a, after: b } = pair;
-        const was = a < 0 ? 0 : before!.counts.edges[a], is = b < 0 ? 0 : after!.counts.edges[b];
+        const was = a < 0 ? 0 : before!.counts.edges[a];
+        const is = b < 0 ? 0 : after!.counts.edges[b];
         if (was === 0 && is === 0) return [];
         const status = a < 0
           ? "added"
@@ -193,7 +197,8 @@ export class FunctionDiff {
 
   /** A member that is left over is no change if it is only a twin of one that the other side has. */
   #isSame(): boolean {
-    const { matching } = this.comparison, { before, after } = this.group;
+    const { matching } = this.comparison;
+    const { before, after } = this.group;
     const isSame = ([a, b]: Members) =>
       a && b
         ? isSameCode(a, b, matching)

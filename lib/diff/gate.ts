@@ -26,11 +26,13 @@ export function parseLimit(limit: number | string): number | undefined {
 }
 
 export function judgeGrowth(comparison: Comparison, given: number | string): Verdict {
-  const limit = parseLimit(given), { before, after } = comparison.scale;
+  const limit = parseLimit(given);
+  const { before, after } = comparison.scale;
   if (limit === undefined) {
     throw new HotlensError(`gate() takes a limit such as "2%" or 0.02, found ${JSON.stringify(given)}`);
   }
-  const growth = (after - before) / before, total = noiseOf(comparison)?.ofTotal();
+  const growth = (after - before) / before;
+  const total = noiseOf(comparison)?.ofTotal();
   const interval = total && total.interval.map((delta) => delta / before) as [number, number];
   const failed = (interval?.[0] ?? growth) > limit;
   const percent = (share: number) => formatShareDelta(share, 2);

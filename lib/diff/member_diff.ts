@@ -60,17 +60,20 @@ export class MemberDiff {
 
   status(group: BlockGroup): Status {
     if (!group.matchedBy) return group.after.length > 0 ? "added" : "removed";
-    const before = realInstructions(this.before!, group.before), after = realInstructions(this.after!, group.after);
+    const before = realInstructions(this.before!, group.before);
+    const after = realInstructions(this.after!, group.after);
     return before.length === after.length && before.every((i, n) => this.#isSame(i, after[n])) ? "same" : "changed";
   }
 
   /** Every edge of both sides once. Edges are paired when both of their ends are. */
   edges(): EdgePair[] {
-    const { before, after, pairs } = this, edges: EdgePair[] = [], taken = new Set<number>();
+    const { before, after, pairs } = this;
+    const edges: EdgePair[] = [];
+    const taken = new Set<number>();
     for (let edge = 0; after && edge < after.graph.edgeCount; edge++) {
-      const target = after.graph.targets[edge],
-        from = pairs?.ofAfter[after.graph.sources[edge]],
-        to = pairs?.ofAfter[target];
+      const target = after.graph.targets[edge];
+      const from = pairs?.ofAfter[after.graph.sources[edge]];
+      const to = pairs?.ofAfter[target];
       const partner = from && to && to.after[0] === target
         ? from.before.map((source) => before!.graph.edge(source, to.before[0])).find((other) =>
           other >= 0 && !taken.has(other)
@@ -88,8 +91,10 @@ export class MemberDiff {
   /** The instructions of a group side by side, nops too. */
   align(group: BlockGroup): AlignedInstructions[] {
     // A side that is missing has no blocks in any group.
-    const old = (this.before ?? this.after!).graph, current = (this.after ?? this.before!).graph;
-    const before = instructionsOf(old, group.before), after = instructionsOf(current, group.after);
+    const old = (this.before ?? this.after!).graph;
+    const current = (this.after ?? this.before!).graph;
+    const before = instructionsOf(old, group.before);
+    const after = instructionsOf(current, group.after);
     const isNop = ({ code }: FlowGraph, i: number) => i < 0 || code.flow(i) === Flow.Nop;
     return alignInstructions(old.code, before, current.code, after).map(([i, j]) => ({
       before: i,
@@ -99,7 +104,8 @@ export class MemberDiff {
   }
 
   #isSame(i: number, j: number): boolean {
-    const before = this.before!.function, after = this.after!.function;
+    const before = this.before!.function;
+    const after = this.after!.function;
     return before.code.hash(i) === after.code.hash(j) &&
       (before.code.flow(i) < Flow.Call || before.isPlt || isSameCallee(before, i, after, j, this.#matching));
   }

@@ -29,7 +29,8 @@ export const BRANCHES_PER_SAMPLE = 32;
 /** Speed is read from among this many of the old build's costliest functions. */
 const MAX_BASELINES = 500;
 /** A function with less of the total than this is taken to have the usual instructions between taken branches. */
-const MINOR_SHARE = 0.0005, USUAL_STRETCH = 10;
+const MINOR_SHARE = 0.0005;
+const USUAL_STRETCH = 10;
 
 const memos = new WeakMap<Comparison, Noise>();
 
@@ -80,7 +81,8 @@ export class Noise {
   }
 
   ofTotal(): Uncertainty {
-    const comparison = this.#comparison, totals = this.#series(({ total }) => total);
+    const comparison = this.#comparison;
+    const totals = this.#series(({ total }) => total);
     const parts = [
       ...comparison.groups.map((group) => this.#group(group)),
       ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
@@ -94,7 +96,8 @@ export class Noise {
 
   /** The cost that one independent sample in these functions stands for. */
   sampleCostOf(groups: readonly FunctionGroup[]): number {
-    let cost = 0, weighted = 0;
+    let cost = 0;
+    let weighted = 0;
     for (const run of SIDES.flatMap((side) => groups.flatMap((group) => this.#comparison.runs(side, group)))) {
       cost += run.cost;
       weighted += run.cost * (run.samples === null ? this.#branchSampleCost(run) : run.cost / run.samples);
@@ -197,7 +200,8 @@ function unplacedCost({ unplaced }: Costs, name: string): number {
 /** The cost of some of a function's blocks in one repeat, whose own graph may be cut less finely. */
 export function blocksCostIn(repeat: Costs, run: FunctionRun | undefined, blocks: readonly number[]): number {
   if (!run || repeat.cost(run.function) === 0) return 0;
-  const own = repeat.of(run.function), { starts } = run.graph;
+  const own = repeat.of(run.function);
+  const { starts } = run.graph;
   let cost = 0;
   for (const block of blocks) for (let i = starts[block]; i < starts[block + 1]; i++) cost += own.instructionCost(i);
   return cost;
@@ -206,8 +210,10 @@ export function blocksCostIn(repeat: Costs, run: FunctionRun | undefined, blocks
 /** The traversals of an edge, or of none for -1, in one repeat. */
 export function traversalsIn(repeat: Costs, run: FunctionRun | undefined, edge: number): number {
   if (!run || edge < 0 || repeat.cost(run.function) === 0) return 0;
-  const { graph, blocks, edges } = repeat.of(run.function).counts, { sources, targets, starts } = run.graph;
-  const target = starts[targets[edge]], to = graph.blockOf(target);
+  const { graph, blocks, edges } = repeat.of(run.function).counts;
+  const { sources, targets, starts } = run.graph;
+  const target = starts[targets[edge]];
+  const to = graph.blockOf(target);
   if (graph.starts[to] !== target) return run.graph.kinds[edge] === "fallthrough" ? blocks[to] : 0;
   return edges[graph.edge(graph.blockOf(run.graph.last(sources[edge])), to)] ?? 0;
 }

@@ -29,7 +29,8 @@ export function estimateSlowness(baselines: readonly Baseline[], variation: Vari
     .filter(({ costs, sampleCost }) =>
       [costs.before, costs.after].every((side) => mean(side) * side.length > MIN_SAMPLES * sampleCost)
     ).map(({ costs, sampleCost }) => {
-      const before = mean(costs.before), after = mean(costs.after);
+      const before = mean(costs.before);
+      const after = mean(costs.after);
       const { variance } = spreadOf(costs, samplingVariance(costs, sampleCost), variation);
       return { costs, ratio: Math.log(after / before), weight: before * after / variance };
     });

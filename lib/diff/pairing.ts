@@ -55,7 +55,8 @@ function levelRows(
   level: PairingRow["level"],
   visit: (add: (matchedBy: string, cost: BySide<number>) => void) => void,
 ): PairingRow[] {
-  const rows = new Map<string, PairingRow>(), total = comparison.scale.before + comparison.scale.after;
+  const rows = new Map<string, PairingRow>();
+  const total = comparison.scale.before + comparison.scale.after;
   const blank = (matchedBy: string) => ({ level, matchedBy, count: 0, before: 0, after: 0, share: 0 });
   const add = (matchedBy: string, { before, after }: BySide<number>) => {
     if (before + after === 0) return;

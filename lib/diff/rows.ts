@@ -110,7 +110,8 @@ export interface Scale {
 }
 
 export function diffRow(scale: Scale, name: string, status: Status, before: number, after: number): DiffRow {
-  const beforeShare = before / scale.before || 0, afterShare = after / scale.after || 0;
+  const beforeShare = before / scale.before || 0;
+  const afterShare = after / scale.after || 0;
   return {
     name,
     status,

@@ -52,7 +52,8 @@ export class SourceComparison {
 
   /** Adds up every part of both runs under its key. */
   sum(keyOf: (side: SideName, part: SourcePart) => SourceKey): Map<SourceKey, RowSums> {
-    const sums = new Map<SourceKey, RowSums>(), empty = () => bySide(() => new PartSum());
+    const sums = new Map<SourceKey, RowSums>();
+    const empty = () => bySide(() => new PartSum());
     for (const side of SIDES) {
       for (const part of this.sources[side].parts) sums.getOrInsertComputed(keyOf(side, part), empty)[side].add(part);
     }
@@ -68,8 +69,8 @@ export class SourceComparison {
   /** The row by line. What has no line is a row for each function. */
   lineKey(side: SideName, part: SourcePart): SourceKey {
     if (!this.hasLine(side, part)) return this.functionKey(side, part);
-    const counterpart = side === "before" ? this.counterpart(side, part) : undefined,
-      { file, line } = counterpart ?? part;
+    const counterpart = side === "before" ? this.counterpart(side, part) : undefined;
+    const { file, line } = counterpart ?? part;
     return this.#lineKeys[counterpart ? "after" : side].getOrInsertComputed(file, () => new Map())
       .getOrInsertComputed(line, () => ({}));
   }
@@ -93,13 +94,14 @@ export class SourceComparison {
 
   /** The other build's line for a part that has one; nothing if it was added or removed. */
   counterpart(side: SideName, part: SourcePart): Counterpart | undefined {
-    const { function: fn, line: ownLine } = part,
-      { files } = this.functions,
-      partner = this.functions.partner(side, fn);
+    const { function: fn, line: ownLine } = part;
+    const { files } = this.functions;
+    const partner = this.functions.partner(side, fn);
     const isInBody = part.file === fn.file && fn.line > 0 && ownLine >= fn.line;
     const file = isInBody && partner?.file || files.partner(side, part.file);
     if (!file) return undefined;
-    const paths = inOrder(side, part.file, file), byContent = files.byContent(...paths);
+    const paths = inOrder(side, part.file, file);
+    const byContent = files.byContent(...paths);
     if (!byContent && isInBody && !partner) return undefined;
     const pairing = byContent ??
       (isInBody ? this.#byOffset(...inOrder(side, fn, partner!)) : files.byFileOffset(...paths));

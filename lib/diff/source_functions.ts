@@ -146,7 +146,8 @@ export class FunctionPairs {
   #widen(around: (side: SideName, host: BinaryFunction) => WrittenFunction[]): void {
     for (const side of SIDES) {
       // Namesakes pair in order, so those on a function's own side must be known too.
-      const other = otherSide(side), namesakes = this.#unpairedWithCost(side).filter(({ isKeyUnique }) => !isKeyUnique);
+      const other = otherSide(side);
+      const namesakes = this.#unpairedWithCost(side).filter(({ isKeyUnique }) => !isKeyUnique);
       const groups = new Set([
         ...this.#groupsOf(other, this.#unpairedWithCost(other)),
         ...this.#groupsOf(side, namesakes),
@@ -160,7 +161,8 @@ export class FunctionPairs {
   /** Renamed functions that the matchers found; with `among`, only where both are in that set. */
   #pairMatchedHosts(among?: Set<WrittenFunction>): void {
     for (const side of SIDES) {
-      const other = otherSide(side), { map } = this.#sources[other];
+      const other = otherSide(side);
+      const { map } = this.#sources[other];
       for (const host of this.#hostsOf(side, this.#unpairedWithCost(side))) {
         const own = this.#sources[side].map.ownFunction(host);
         if (this.#partners[side].has(own) || among?.has(own) === false) continue;
@@ -175,7 +177,8 @@ export class FunctionPairs {
 
   /** Renamed functions that the matchers cannot see, being inlined: they are in the same hosts, with the same body. */
   #pairByBody(side: SideName): void {
-    const other = otherSide(side), { map } = this.#sources[other];
+    const other = otherSide(side);
+    const { map } = this.#sources[other];
     const unpairedIn = new Map<BinaryFunction, Map<string, WrittenFunction[]>>();
     const byFile = (host: BinaryFunction) =>
       Map.groupBy(map.functionsIn(host).filter((fn) => !this.#partners[other].has(fn)), ({ file }) => file);

@@ -76,7 +76,8 @@ export function lineRows(source: SourceComparison): Map<SourceKey, LineDiffRow> 
 
 /** The rows for the binaries' code, under the keys of `SourceComparison.functionKey`. */
 function sourceFunctionRows(comparison: Comparison): Map<SourceKey, SourceFunctionDiffRow> {
-  const source = sourceComparisonOf(comparison), changed = new Set<SourceKey>();
+  const source = sourceComparisonOf(comparison);
+  const changed = new Set<SourceKey>();
   const keyOf = (side: SideName, part: SourcePart) => {
     const key = source.functionKey(side, part);
     if (!changed.has(key) && source.hasLine(side, part) && !source.counterpart(side, part)?.isSame) changed.add(key);
@@ -90,7 +91,8 @@ function withIntervals<Row extends DiffRow>(
   rows: Map<SourceKey, Row>,
   keyOf: "lineKey" | "functionKey",
 ): Row[] {
-  const noise = noiseOf(comparison), source = sourceComparisonOf(comparison);
+  const noise = noiseOf(comparison);
+  const source = sourceComparisonOf(comparison);
   if (!noise) return [...rows.values()];
   const sums = source.sum((side, part) => source[keyOf](side, part));
   const byRepeat = bySide((side) =>
@@ -121,11 +123,14 @@ function leadOf({ before, after }: RowSums): [SideName, SourcePart] {
 }
 
 function lineRow(source: SourceComparison, sums: RowSums): LineDiffRow {
-  const [side, part] = leadOf(sums), name = nameOf(source, side, part);
+  const [side, part] = leadOf(sums);
+  const name = nameOf(source, side, part);
   if (!source.hasLine(side, part)) return Object.assign(figures(source, noLineName(name), "unknown", sums), NO_LINE);
-  const oldPart = sums.before.costliest,
-    counterpart = source.counterpart(oldPart ? "before" : "after", oldPart ?? part);
-  const before = oldPart ?? counterpart, after = side === "after" ? part : counterpart, shown = after ?? before!;
+  const oldPart = sums.before.costliest;
+  const counterpart = source.counterpart(oldPart ? "before" : "after", oldPart ?? part);
+  const before = oldPart ?? counterpart;
+  const after = side === "after" ? part : counterpart;
+  const shown = after ?? before!;
   const status = !after ? "removed" : !before ? "added" : counterpart?.isSame ? "same" : "changed";
   return Object.assign(figures(source, name, status, sums), {
     file: shown.file,
@@ -138,7 +143,8 @@ function lineRow(source: SourceComparison, sums: RowSums): LineDiffRow {
 }
 
 function functionRow(source: SourceComparison, sums: RowSums, hasChangedLine: boolean): SourceFunctionDiffRow {
-  const [side, part] = leadOf(sums), name = nameOf(source, side, part);
+  const [side, part] = leadOf(sums);
+  const name = nameOf(source, side, part);
   const inlined = { beforeInlined: sums.before.inlined, afterInlined: sums.after.inlined };
   if (!source.isDescribed(side, part)) {
     const group = source.comparison.groupOf(side, part.host);

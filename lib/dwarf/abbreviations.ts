@@ -31,7 +31,9 @@ export class Abbreviation {
     this.hasChildren = reader.u8() !== 0;
     let gap = 0;
     for (;;) {
-      const attribute = readUleb(reader), form = readUleb(reader), size = formSize(form, encoding);
+      const attribute = readUleb(reader);
+      const form = readUleb(reader);
+      const size = formSize(form, encoding);
       if (attribute === 0 && form === 0) break;
       const constant = form === DW_FORM_implicit_const ? reader.sleb() : 0;
       const field = { attribute, form, constant, variablesBefore: this.#variables.length, gap, isLeb: isLebForm(form) };
@@ -61,7 +63,8 @@ export class Abbreviation {
 
   #advance(reader: ByteReader, variableCount: number, gap: number): void {
     for (let i = 0; i < variableCount; i++) {
-      const { gap, form, isLeb } = this.#variables[i], { bytes } = reader;
+      const { gap, form, isLeb } = this.#variables[i];
+      const { bytes } = reader;
       reader.position += gap;
       // Running past the end gives `undefined`, which stops the loop, and the next read reports it.
       if (isLeb) { while (bytes[reader.position++] >= 0x80); }

@@ -22,8 +22,8 @@ export class AddressMap<Range extends AddressRange> {
   get(address: number): Range | undefined {
     const ranges = this.#ranges;
     if (this.#pieces) {
-      const piece = lastIndexAtMost(this.#pieces.bounds, address),
-        winner = piece < 0 ? -1 : this.#pieces.winners[piece];
+      const piece = lastIndexAtMost(this.#pieces.bounds, address);
+      const winner = piece < 0 ? -1 : this.#pieces.winners[piece];
       return winner < 0 ? undefined : ranges[winner];
     }
     for (let i = 0; i < ranges.length; i++) if (address >= ranges[i].start && address < ranges[i].end) return ranges[i];
@@ -38,7 +38,8 @@ interface Pieces {
 }
 
 function cutIntoPieces(ranges: readonly AddressRange[]): Pieces {
-  const bounds = new Float64Array(2 * ranges.length), winners = new Int32Array(bounds.length).fill(-1);
+  const bounds = new Float64Array(2 * ranges.length);
+  const winners = new Int32Array(bounds.length).fill(-1);
   for (let i = 0; i < ranges.length; i++) {
     bounds[2 * i] = ranges[i].start;
     bounds[2 * i + 1] = ranges[i].end;

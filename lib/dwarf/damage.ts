@@ -8,7 +8,8 @@ export class Damage {
   readonly #messages = new Set<string>();
 
   get warnings(): string[] {
-    const messages = [...this.#messages], untold = messages.length - MAX_WARNINGS;
+    const messages = [...this.#messages];
+    const untold = messages.length - MAX_WARNINGS;
     return untold > 1 ? [...messages.slice(0, MAX_WARNINGS), `${untold} more faults in debug information`] : messages;
   }
 

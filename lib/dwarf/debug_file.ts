@@ -49,7 +49,8 @@ export function findDebugFile(binary: ElfFile, search: DebugSearch): ElfFile | u
 
 /** The file into which dwz moved the entries and strings that several debug files share. */
 export function findSupplement(sections: DebugSections, search: DebugSearch): ElfFile | undefined {
-  const { elf } = sections, link = readSupplementLink(sections);
+  const { elf } = sections;
+  const link = readSupplementLink(sections);
   if (!link) throw new HotlensError("an entry refers to a supplementary file, but none is named", { file: elf.name });
   const paths = [
     ...(link.name.startsWith("/") ? [link.name] : foldersOf(elf).map((folder) => join(folder, link.name))),
@@ -80,7 +81,8 @@ function buildIdPaths(id: string, { folders }: DebugSearch): string[] {
 /** `difference` says why a file is not the one wanted. Each that is refused gets a warning. */
 function firstMatch(paths: string[], difference: (file: ElfFile) => string | undefined, { damage }: DebugSearch) {
   for (const path of new Set(paths)) {
-    const bytes = readOptionalFile(path), file = bytes && damage.survive(() => new ElfFile(bytes, path));
+    const bytes = readOptionalFile(path);
+    const file = bytes && damage.survive(() => new ElfFile(bytes, path));
     if (!file) continue;
     const reason = difference(file);
     if (!reason) return file;
@@ -102,7 +104,8 @@ function otherChecksum({ bytes }: ElfFile, expected: number): string | undefined
 function otherCode(file: ElfFile, binary: ElfFile): string | undefined {
   let comparedBytes = false;
   for (const section of binary.sections.filter(({ flags }) => flags & SHF_EXECINSTR)) {
-    const twin = file.section(section.name), reason = `its section ${section.name} differs`;
+    const twin = file.section(section.name);
+    const reason = `its section ${section.name} differs`;
     if (twin?.address !== section.address || twin.size !== section.size) return reason;
     if (twin.type === SHT_NOBITS) continue;
     const code = binary.storedBytes(section);
@@ -116,7 +119,8 @@ function otherCode(file: ElfFile, binary: ElfFile): string | undefined {
 function readDebugLink(binary: ElfFile): { name: string; crc: number } | undefined {
   const section = binary.section(".gnu_debuglink");
   if (!section) return undefined;
-  const reader = binary.reader(section), name = reader.string();
+  const reader = binary.reader(section);
+  const name = reader.string();
   return { name, crc: reader.seek(Math.ceil(reader.position / 4) * 4).u32() };
 }
 

@@ -6,7 +6,8 @@ import type { SourceFile, SourceFunction } from "./source_frame.ts";
 import type { Entry, Unit } from "./unit.ts";
 
 /** Real chains have three or four links. The limits stop the circles of a damaged file. */
-const MAX_LINKS = 16, MAX_SCOPES = 64;
+const MAX_LINKS = 16;
+const MAX_SCOPES = 64;
 /** DW_LANG_C89, C, C99, C11 and C17. */
 const C_LANGUAGES = [0x01, 0x02, 0x0c, 0x1d, 0x2c];
 
@@ -77,7 +78,8 @@ export class Declarations {
     if (C_LANGUAGES.includes(chain.at(-1)!.unit.root.number(dw.DW_AT_language) ?? 0)) return "";
     let names = "";
     for (let depth = 0; depth < MAX_SCOPES; depth++) {
-      const declaration = chain.at(-1)!, scope = this.outline(declaration.unit)?.scopeOf(declaration);
+      const declaration = chain.at(-1)!;
+      const scope = this.outline(declaration.unit)?.scopeOf(declaration);
       if (!scope) break;
       chain = declarationChain(scope);
       const unnamed = scope.abbreviation.tag === dw.DW_TAG_namespace ? "(anonymous namespace)" : "(unnamed)";

@@ -14,7 +14,8 @@ export const VARIABLE_SIZE = -1;
 
 /** Reads the length that starts a unit or a table, and checks it. Gives where that ends, and the size of its offsets. */
 export function readExtent(reader: ByteReader, what: string): { end: number; offsetSize: number } {
-  const short = reader.u32(), offsetSize = short === 0xffffffff ? 8 : 4;
+  const short = reader.u32();
+  const offsetSize = short === 0xffffffff ? 8 : 4;
   const length = reader.checkedCount(offsetSize === 8 ? reader.u64() : short, 1, `bytes of ${what}`);
   return { end: reader.position + length, offsetSize };
 }

@@ -51,13 +51,16 @@ const NO_CALLS = new AddressMap<CallRange>([]);
 /** Visits the inlined calls under an entry, through its lexical blocks but not into the functions defined in it. */
 export function visitCalls(parent: Entry, which: "direct" | "all", visit: (call: Entry) => void): void {
   if (!parent.abbreviation.hasChildren) return;
-  const { unit } = parent, reader = unit.file.sections.reader("info", parent.end);
+  const { unit } = parent;
+  const reader = unit.file.sections.reader("info", parent.end);
   for (let depth = 1; depth > 0 && reader.position < unit.end;) {
-    const offset = reader.position, abbreviation = unit.readAbbreviation(reader);
+    const offset = reader.position;
+    const abbreviation = unit.readAbbreviation(reader);
     if (!abbreviation) {
       depth--;
     } else if (abbreviation.tag === DW_TAG_inlined_subroutine || abbreviation.tag === DW_TAG_subprogram) {
-      const entry = new Entry(unit, offset, abbreviation, reader), isCall = abbreviation.tag !== DW_TAG_subprogram;
+      const entry = new Entry(unit, offset, abbreviation, reader);
+      const isCall = abbreviation.tag !== DW_TAG_subprogram;
       if (isCall) visit(entry);
       if (isCall && which === "all") depth += Number(abbreviation.hasChildren);
       else skipChildren(entry, reader);

@@ -6,7 +6,9 @@ import { type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersio
 import type { SourceFile } from "./source_frame.ts";
 import type { Unit } from "./unit.ts";
 
-const DW_LNCT_path = 1, DW_LNCT_directory_index = 2, DW_LNCT_MD5 = 5;
+const DW_LNCT_path = 1;
+const DW_LNCT_directory_index = 2;
+const DW_LNCT_MD5 = 5;
 
 interface PathEntry {
   name: string;

@@ -4,9 +4,15 @@ import { readUleb } from "./forms.ts";
 import type { LineHeader } from "./line_header.ts";
 import type { DebugSections } from "./sections.ts";
 
-const DW_LNS_copy = 1, DW_LNS_advance_pc = 2, DW_LNS_advance_line = 3, DW_LNS_set_file = 4, DW_LNS_set_column = 5;
-const DW_LNS_const_add_pc = 8, DW_LNS_fixed_advance_pc = 9;
-const DW_LNE_end_sequence = 1, DW_LNE_set_address = 2;
+const DW_LNS_copy = 1;
+const DW_LNS_advance_pc = 2;
+const DW_LNS_advance_line = 3;
+const DW_LNS_set_file = 4;
+const DW_LNS_set_column = 5;
+const DW_LNS_const_add_pc = 8;
+const DW_LNS_fixed_advance_pc = 9;
+const DW_LNE_end_sequence = 1;
+const DW_LNE_set_address = 2;
 
 /** Rows `first..last`, which describe one stretch of code in order of address. */
 interface Sequence extends AddressRange {
@@ -83,7 +89,11 @@ export class LineTable {
   #run(header: LineHeader, sections: DebugSections): void {
     const { opcodeBase, lineBase, lineRange, instructionSize, programEnd } = header;
     const reader = sections.reader("line", header.programStart);
-    let address = sections.zero, file = 1, line = 1, column = 0, first = 0;
+    let address = sections.zero;
+    let file = 1;
+    let line = 1;
+    let column = 0;
+    let first = 0;
     while (reader.position < programEnd) {
       const opcode = reader.u8();
       if (opcode >= opcodeBase) {
@@ -99,11 +109,13 @@ export class LineTable {
       else if (opcode === DW_LNS_fixed_advance_pc) address += reader.u16();
       else if (opcode !== 0) { for (let left = header.operandCounts[opcode - 1]; left > 0; left--) reader.uleb(); }
       else {
-        const size = readUleb(reader), next = reader.position + size, extended = size > 0 ? reader.u8() : 0;
+        const size = readUleb(reader);
+        const next = reader.position + size;
+        const extended = size > 0 ? reader.u8() : 0;
         if (extended === DW_LNE_set_address) address = sections.readAddress(reader, size - 1);
         if (extended === DW_LNE_end_sequence) {
-          const start = this.#addresses[first],
-            kept = this.#length > first && start < address && sections.isCode(start);
+          const start = this.#addresses[first];
+          const kept = this.#length > first && start < address && sections.isCode(start);
           if (kept) this.#sequences.push({ start, end: address, first, last: this.#length });
           first = this.#length = kept ? this.#length : first;
           address = sections.zero;
@@ -127,7 +139,8 @@ export class LineTable {
   }
 
   #grow(): void {
-    const addresses = new Float64Array(2 * this.#addresses.length), positions = new Uint32Array(3 * addresses.length);
+    const addresses = new Float64Array(2 * this.#addresses.length);
+    const positions = new Uint32Array(3 * addresses.length);
     addresses.set(this.#addresses);
     positions.set(this.#positions);
     this.#addresses = addresses;

@@ -27,7 +27,8 @@ export class Outline {
     const outer: number[] = [];
     let scope = -1;
     while (reader.position < unit.end) {
-      const offset = reader.position, abbreviation = unit.readAbbreviation(reader);
+      const offset = reader.position;
+      const abbreviation = unit.readAbbreviation(reader);
       if (!abbreviation) {
         const next = outer.pop() ?? -1;
         if (next !== scope) this.#ends[scope] = offset;

@@ -5,8 +5,14 @@ import { readExtent, readUleb, readUnsigned } from "./forms.ts";
 import type { DebugSections } from "./sections.ts";
 import type { Entry, Unit } from "./unit.ts";
 
-const DW_RLE_end_of_list = 0, DW_RLE_base_addressx = 1, DW_RLE_startx_endx = 2, DW_RLE_startx_length = 3;
-const DW_RLE_offset_pair = 4, DW_RLE_base_address = 5, DW_RLE_start_end = 6, DW_RLE_start_length = 7;
+const DW_RLE_end_of_list = 0;
+const DW_RLE_base_addressx = 1;
+const DW_RLE_startx_endx = 2;
+const DW_RLE_startx_length = 3;
+const DW_RLE_offset_pair = 4;
+const DW_RLE_base_address = 5;
+const DW_RLE_start_end = 6;
+const DW_RLE_start_length = 7;
 
 /** The ranges of a unit, a function or an inlined call, without those that are empty or that the linker discarded. */
 export function codeRanges(entry: Entry): AddressRange[] {
@@ -20,7 +26,8 @@ function statedRanges(entry: Entry): AddressRange[] {
     if (entry.unit.version < 5) return readPairs(entry.unit, list);
     return readRangeList(entry.unit, list, entry.form(dw.DW_AT_ranges) === dw.DW_FORM_rnglistx);
   }
-  const start = entry.address(dw.DW_AT_low_pc), high = entry.number(dw.DW_AT_high_pc);
+  const start = entry.address(dw.DW_AT_low_pc);
+  const high = entry.number(dw.DW_AT_high_pc);
   if (start === undefined || high === undefined) return [];
   return [{ start, end: entry.address(dw.DW_AT_high_pc) ?? start + high }];
 }
@@ -31,7 +38,9 @@ function readPairs(unit: Unit, offset: number): AddressRange[] {
   const reader = sections.cursor("ranges", offset + (unit.split ? root.number(dw.DW_AT_GNU_ranges_base) ?? 0 : 0));
   const ranges = [];
   for (let base = unit.baseAddress;;) {
-    const at = reader.position, start = readUnsigned(reader, addressSize), end = readUnsigned(reader, addressSize);
+    const at = reader.position;
+    const start = readUnsigned(reader, addressSize);
+    const end = readUnsigned(reader, addressSize);
     if (start === 0 && end === 0) return ranges;
     if (start === 2 ** (8 * addressSize) - 1) {
       base = sections.readAddress(reader.seek(at + addressSize), addressSize);
@@ -47,7 +56,8 @@ function readPairs(unit: Unit, offset: number): AddressRange[] {
 
 /** A list of `.debug_rnglists`, by its offset or by its index in the unit's table of offsets. */
 function readRangeList(unit: Unit, list: number, indexed: boolean): AddressRange[] {
-  const { offsetSize, split, file: { sections } } = unit, reader = sections.cursor("rnglists", 0);
+  const { offsetSize, split, file: { sections } } = unit;
+  const reader = sections.cursor("rnglists", 0);
   if (indexed) {
     const headerSize = offsetSize === 4 ? 12 : 20;
     const table = split ? split.rnglists + headerSize : unit.root.number(dw.DW_AT_rnglists_base) ?? headerSize;
@@ -81,13 +91,17 @@ export interface UnitRange extends AddressRange {
 export function readAranges(sections: DebugSections): UnitRange[] {
   const ranges = [];
   for (const reader = sections.reader("aranges"); reader.remaining > 0;) {
-    const setStart = reader.position, { end, offsetSize } = readExtent(reader, "a table of address ranges");
+    const setStart = reader.position;
+    const { end, offsetSize } = readExtent(reader, "a table of address ranges");
     reader.u16();
-    const unitOffset = readUnsigned(reader, offsetSize), addressSize = reader.u8(), pairSize = 2 * addressSize;
+    const unitOffset = readUnsigned(reader, offsetSize);
+    const addressSize = reader.u8();
+    const pairSize = 2 * addressSize;
     if (addressSize !== 4 && addressSize !== 8) throw reader.error(`an address cannot have ${addressSize} bytes`);
     reader.seek(setStart + Math.ceil((reader.position + 1 - setStart) / pairSize) * pairSize);
     while (reader.position + pairSize <= end) {
-      const start = sections.readAddress(reader, addressSize), size = readUnsigned(reader, addressSize);
+      const start = sections.readAddress(reader, addressSize);
+      const size = readUnsigned(reader, addressSize);
       if (size > 0 && sections.isCode(start)) ranges.push({ start, end: start + size, unitOffset });
     }
     reader.seek(end);

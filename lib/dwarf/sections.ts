@@ -79,10 +79,12 @@ export class DebugSections {
   }
 
   #load(name: DebugSectionName): SectionContent | HotlensError {
-    const section = this.#find(name), file = this.elf.name;
+    const section = this.#find(name);
+    const file = this.elf.name;
     if (!section) return new HotlensError(`section .debug_${name} is missing`, { file });
     try {
-      const stored = this.elf.sectionBytes(section), what = `section ${section.name}`;
+      const stored = this.elf.sectionBytes(section);
+      const what = `section ${section.name}`;
       if (section.name.startsWith(".zdebug") && hasPrefix(stored, "ZLIB")) {
         const packed = new ByteReader(stored, { file, what, base: section.offset, bigEndian: true }).seek(4);
         const size = Number(packed.u64());

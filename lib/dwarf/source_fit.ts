@@ -5,7 +5,8 @@
  */
 
 /** On GoogleMock and libstdc++, with GCC and Clang, no line of the right text misfits, and most lines of a shifted one do. */
-const WINDOW = 6, MISFITS_IN_WINDOW = 3;
+const WINDOW = 6;
+const MISFITS_IN_WINDOW = 3;
 
 export interface Fit {
   /** The number of lines with a position that cannot be right. */
@@ -34,7 +35,8 @@ export function fitOf(
 
 function fits(line: string | undefined, column: number): boolean {
   if (!line || column === 0) return !!line;
-  const previous = kindAt(line, column - 2), own = kindAt(line, column - 1);
+  const previous = kindAt(line, column - 2);
+  const own = kindAt(line, column - 1);
   const isAtToken = own === "other" || own !== previous || (own === "word" && kindAt(line, column) !== "word");
   // Beyond ASCII, some compilers count bytes and others characters.
   return isAtToken || /[^\t -~]/.test(line);

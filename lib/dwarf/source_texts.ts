@@ -43,7 +43,8 @@ export class SourceTexts {
 
   /** About the files that have been asked for so far. One that is simply not there gets no warning. */
   get warnings(): string[] {
-    const { binaryPath, sourceFolder } = this.#options, [first, ...others] = this.#otherVersions;
+    const { binaryPath, sourceFolder } = this.#options;
+    const [first, ...others] = this.#otherVersions;
     if (first !== undefined) {
       const files = others.length > 0 ? `${first} and ${others.length} more are` : `${first} is`;
       return [`${files} not what ${binaryPath} was built from, and so not used; name the folder of its own sources`];
@@ -67,7 +68,8 @@ export class SourceTexts {
     const { sourceFolder, binaryPath } = this.#options;
     const inFolder = sourceFolder === undefined ? [] : endings(path).map((ending) => join(sourceFolder, ending));
     const stated = [...inFolder, path];
-    let best: SourceText | undefined, otherVersion: string | undefined;
+    let best: SourceText | undefined;
+    let otherVersion: string | undefined;
     for (const candidate of new Set([...stated, ...nearBinary(path, binaryPath)])) {
       const bytes = this.#canRead(dirname(candidate)) && readOptionalFile(candidate, MAX_SOURCE_BYTES);
       if (!bytes) continue;
@@ -92,7 +94,8 @@ export class SourceTexts {
   #check(recordedPath: string, path: string, bytes: Uint8Array): SourceText | undefined {
     const md5 = this.#debugInfo.sourceFile(recordedPath)?.md5;
     if (md5) return hasChecksum(bytes, md5) ? { path, lines: splitLines(bytes), misfits: 0 } : undefined;
-    const lines = splitLines(bytes), fit = fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
+    const lines = splitLines(bytes);
+    const fit = fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
     return fit.isOtherVersion ? undefined : { path, lines, misfits: fit.misfits };
   }
 }

@@ -8,7 +8,10 @@ import { readUnsigned } from "./forms.ts";
 import { DebugSections } from "./sections.ts";
 import { DwarfFile, type Split, Unit } from "./unit.ts";
 
-const DW_SECT_INFO = 1, DW_SECT_ABBREV = 3, DW_SECT_STR_OFFSETS = 6, DW_SECT_RNGLISTS = 8;
+const DW_SECT_INFO = 1;
+const DW_SECT_ABBREV = 3;
+const DW_SECT_STR_OFFSETS = 6;
+const DW_SECT_RNGLISTS = 8;
 
 type Shares = Omit<Split, "skeleton"> & { info: number };
 
@@ -32,7 +35,8 @@ export class SplitUnits {
 
   /** The unit that has the entries: the split one where there is one to be found, or else the one given. */
   resolve(skeleton: Unit): Unit {
-    const { root } = skeleton, name = root.string(DW_AT_dwo_name) ?? root.string(DW_AT_GNU_dwo_name);
+    const { root } = skeleton;
+    const name = root.string(DW_AT_dwo_name) ?? root.string(DW_AT_GNU_dwo_name);
     if (name === undefined) return skeleton;
     const unit = this.#fromPackage(skeleton) ?? this.#fromObject(skeleton, name);
     if (!unit) this.#missing.push(name);
@@ -72,9 +76,11 @@ function open(path: string): DwarfFile | undefined {
 
 /** `.debug_cu_index` (DWARF 5, section 7.3.5.3): a hash table from ids to rows, then the rows' offsets by section. */
 function readPackageIndex(sections: DebugSections): Map<number, Shares> {
-  const reader = sections.reader("cu_index", 4), columnCount = reader.u32();
+  const reader = sections.reader("cu_index", 4);
+  const columnCount = reader.u32();
   const slots = reader.checkedCount(reader.seek(12).u32(), 12, "slots");
-  const ids = Array.from({ length: slots }, () => readUnsigned(reader, 8)), rows = ids.map(() => reader.u32());
+  const ids = Array.from({ length: slots }, () => readUnsigned(reader, 8));
+  const rows = ids.map(() => reader.u32());
   const table = reader.position;
   const columns = Array.from({ length: reader.checkedCount(columnCount, 4, "columns") }, () => reader.u32());
   const wanted = [DW_SECT_INFO, DW_SECT_ABBREV, DW_SECT_STR_OFFSETS, DW_SECT_RNGLISTS].map((id) => columns.indexOf(id));

@@ -6,7 +6,10 @@ import * as dw from "./constants.ts";
 import { actualForm, type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersion } from "./forms.ts";
 import type { DebugSections } from "./sections.ts";
 
-const DW_UT_type = 2, DW_UT_skeleton = 4, DW_UT_split_compile = 5, DW_UT_split_type = 6;
+const DW_UT_type = 2;
+const DW_UT_skeleton = 4;
+const DW_UT_split_compile = 5;
+const DW_UT_split_type = 6;
 
 /** What a unit in a .dwo or .dwp file takes from outside itself. */
 export interface Split {
@@ -110,7 +113,8 @@ export class Unit implements Encoding {
 
   /** Reads the code that starts an entry. Gives nothing for the zero that ends a list of children. */
   readAbbreviation(reader: ByteReader): Abbreviation | undefined {
-    const start = reader.position, code = readUleb(reader);
+    const start = reader.position;
+    const code = readUleb(reader);
     if (code === 0) return undefined;
     const abbreviation = this.#abbreviations.get(code);
     if (!abbreviation) throw reader.error(`an entry has the unknown abbreviation ${code}`, start);
@@ -213,7 +217,8 @@ export class Entry {
   }
 
   reference(attribute: number): Entry | undefined {
-    const { unit } = this, value = this.number(attribute)!;
+    const { unit } = this;
+    const value = this.number(attribute)!;
     switch (this.form(attribute)) {
       case dw.DW_FORM_ref1:
       case dw.DW_FORM_ref2:

@@ -42,7 +42,9 @@ export class UnitFrames {
   }
 
   frames(address: number): readonly SourceFrame[] {
-    const lines = this.#lines, row = lines?.row(address) ?? -1, root = this.#rootAt(address);
+    const lines = this.#lines;
+    const row = lines?.row(address) ?? -1;
+    const root = this.#rootAt(address);
     const stack = root ? this.#stackOf(this.#damage.survive(() => root.innermost(address)) ?? root) : NO_STACK;
     if (row === this.#last.row && stack === this.#last.stack) return this.#last.frames;
     if (row < 0 && stack === NO_STACK) return NO_FRAMES;
@@ -84,7 +86,8 @@ export class UnitFrames {
   #stackOf(node: InlineNode): CallStack {
     let stack = this.#stacks.get(node);
     if (stack) return stack;
-    const { entry } = node, outer = node.caller && this.#stackOf(node.caller);
+    const { entry } = node;
+    const outer = node.caller && this.#stackOf(node.caller);
     const callers = !outer ? NO_FRAMES : [{
       file: this.#declarations.path(this.#unit, entry.number(DW_AT_call_file)),
       line: entry.number(DW_AT_call_line) ?? 0,

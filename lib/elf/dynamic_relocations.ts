@@ -42,7 +42,8 @@ export class DynamicRelocations {
       const offset = this.#elf.fileOffset(address, 8);
       return offset < 0 ? -1 : this.#elf.addressAt(offset);
     }
-    const index = this.#symbolIndex(entry), addend = this.#elf.addressAt(entry + 16);
+    const index = this.#symbolIndex(entry);
+    const addend = this.#elf.addressAt(entry + 16);
     if (index === 0) return addend;
     return this.#symbols!.sectionIndex(index) === SHN_UNDEF ? -1 : this.#symbols!.address(index) + addend;
   }

@@ -4,7 +4,8 @@ import { HotlensError } from "../io/error.ts";
 import { lastIndexAtMost } from "../io/search.ts";
 import type { ElfFile } from "./elf_file.ts";
 
-const DW_EH_PE_omit = 0xff, DW_EH_PE_pcrel = 0x10;
+const DW_EH_PE_omit = 0xff;
+const DW_EH_PE_pcrel = 0x10;
 
 /** A frame description entry: one function or fragment. */
 export interface UnwindEntry {
@@ -44,7 +45,8 @@ export class UnwindEntries {
   }
 
   #at(index: number): UnwindEntry {
-    const at = this.#order[index], fields = this.#fields;
+    const at = this.#order[index];
+    const fields = this.#fields;
     return { address: fields[at], size: fields[at + 1], exceptionTable: fields[at + 2] };
   }
 }
@@ -58,7 +60,8 @@ export interface ThrowingRange {
 
 /** `origin` is the address of the reader's first byte. A stored 0 means "none" in every encoding. */
 function readEncoded(reader: ByteReader, encoding: number, origin: number): number {
-  const here = origin + reader.position, value = readFormat(reader, encoding & 15);
+  const here = origin + reader.position;
+  const value = readFormat(reader, encoding & 15);
   return value !== 0 && (encoding & 0x70) === DW_EH_PE_pcrel ? here + value : value;
 }
 
@@ -91,7 +94,8 @@ interface Encodings {
 
 function readCie(reader: ByteReader): Encodings {
   const encodings = { address: 0, exceptionTable: DW_EH_PE_omit };
-  const version = reader.u8(), augmentation = reader.string();
+  const version = reader.u8();
+  const augmentation = reader.string();
   if (!augmentation.startsWith("z")) return encodings;
   // Skipped: the alignments of code and of data, the register of the return address, and the length of what follows.
   reader.uleb();
@@ -109,16 +113,21 @@ function readCie(reader: ByteReader): Encodings {
 
 /** The entries of `.eh_frame` by address. Damage ends the list with a warning, since symbols may do without it. */
 export function readFrames(elf: ElfFile, warn: (message: string) => void): UnwindEntries {
-  const fields: number[] = [], cies = new Map<number, Encodings>(), section = elf.section(".eh_frame");
+  const fields: number[] = [];
+  const cies = new Map<number, Encodings>();
+  const section = elf.section(".eh_frame");
   if (!section) return new UnwindEntries(fields);
   try {
     for (const reader = elf.reader(section); reader.remaining >= 4;) {
-      const start = reader.position, length = reader.u32();
+      const start = reader.position;
+      const length = reader.u32();
       if (length === 0) continue;
-      const cieDistance = reader.u32(), cie = cies.get(start + 4 - cieDistance);
+      const cieDistance = reader.u32();
+      const cie = cies.get(start + 4 - cieDistance);
       if (cieDistance === 0) cies.set(start, readCie(reader));
       else if (cie) {
-        const address = readEncoded(reader, cie.address, section.address), size = readFormat(reader, cie.address & 15);
+        const address = readEncoded(reader, cie.address, section.address);
+        const size = readFormat(reader, cie.address & 15);
         const hasTable = cie.exceptionTable !== DW_EH_PE_omit && reader.uleb() > 0;
         const exceptionTable = hasTable ? readEncoded(reader, cie.exceptionTable, section.address) : 0;
         if (size > 0) fields.push(address, size, exceptionTable);
@@ -134,18 +143,20 @@ export function readFrames(elf: ElfFile, warn: (message: string) => void): Unwin
 
 /** The call sites that have a landing pad, from the table in `.gcc_except_table`; those before any damage. */
 export function readCallSites(elf: ElfFile, { address, exceptionTable }: UnwindEntry): ThrowingRange[] {
-  const offset = exceptionTable === 0 ? -1 : elf.fileOffset(exceptionTable), sites: ThrowingRange[] = [];
+  const offset = exceptionTable === 0 ? -1 : elf.fileOffset(exceptionTable);
+  const sites: ThrowingRange[] = [];
   if (offset < 0) return sites;
   const reader = new ByteReader(elf.bytes.subarray(offset));
   try {
     const baseEncoding = reader.u8();
     const padBase = baseEncoding === DW_EH_PE_omit ? address : readEncoded(reader, baseEncoding, exceptionTable);
     if (reader.u8() !== DW_EH_PE_omit) reader.uleb();
-    const format = reader.u8() & 15, table = reader.section(reader.uleb(), "the call sites");
+    const format = reader.u8() & 15;
+    const table = reader.section(reader.uleb(), "the call sites");
     while (table.remaining > 0) {
-      const start = address + readFormat(table, format),
-        size = readFormat(table, format),
-        pad = readFormat(table, format);
+      const start = address + readFormat(table, format);
+      const size = readFormat(table, format);
+      const pad = readFormat(table, format);
       table.uleb();
       if (pad !== 0) sites.push({ start, end: start + size, pad: padBase + pad });
     }

@@ -4,14 +4,29 @@ import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { decodeText, hasPrefix, hexBytes } from "../io/text.ts";
 
-export const ET_EXEC = 2, ET_DYN = 3;
-export const EM_X86_64 = 62, EM_AARCH64 = 183;
-export const PT_LOAD = 1, PT_DYNAMIC = 2, PT_INTERP = 3, PT_NOTE = 4, PT_GNU_EH_FRAME = 0x6474e550;
+export const ET_EXEC = 2;
+export const ET_DYN = 3;
+export const EM_X86_64 = 62;
+export const EM_AARCH64 = 183;
+export const PT_LOAD = 1;
+export const PT_DYNAMIC = 2;
+export const PT_INTERP = 3;
+export const PT_NOTE = 4;
+export const PT_GNU_EH_FRAME = 0x6474e550;
 export const PF_X = 1;
-export const SHT_SYMTAB = 2, SHT_RELA = 4, SHT_NOTE = 7, SHT_NOBITS = 8, SHT_DYNSYM = 11;
-export const SHF_WRITE = 1, SHF_ALLOC = 2, SHF_EXECINSTR = 4, SHF_TLS = 0x400, SHF_COMPRESSED = 0x800;
+export const SHT_SYMTAB = 2;
+export const SHT_RELA = 4;
+export const SHT_NOTE = 7;
+export const SHT_NOBITS = 8;
+export const SHT_DYNSYM = 11;
+export const SHF_WRITE = 1;
+export const SHF_ALLOC = 2;
+export const SHF_EXECINSTR = 4;
+export const SHF_TLS = 0x400;
+export const SHF_COMPRESSED = 0x800;
 const SHN_XINDEX = 0xffff;
-const ELFCOMPRESS_ZLIB = 1, ELFCOMPRESS_ZSTD = 2;
+const ELFCOMPRESS_ZLIB = 1;
+const ELFCOMPRESS_ZSTD = 2;
 const NT_GNU_BUILD_ID = 3;
 
 export interface ElfHeader {
@@ -79,8 +94,12 @@ export class ElfFile {
     const file = new ByteReader(bytes, { file: name });
     this.view = file.view;
     const header = file.section(64, "the ELF header").seek(16);
-    const type = header.u16(), machine = header.u16(), entry = header.seek(24).bigU64();
-    const segmentTableOffset = Number(header.u64()), sectionTableOffset = Number(header.u64()), flags = header.u32();
+    const type = header.u16();
+    const machine = header.u16();
+    const entry = header.seek(24).bigU64();
+    const segmentTableOffset = Number(header.u64());
+    const sectionTableOffset = Number(header.u64());
+    const flags = header.u32();
     this.header = { type, machine, osAbi: bytes[7], flags, entry, segmentTableOffset, sectionTableOffset };
     const segmentCount = header.seek(56).u16();
     const table = this.#table(segmentTableOffset, segmentCount * 56, "the table of segments");
@@ -96,7 +115,8 @@ export class ElfFile {
 
   /** Reads the 64-bit address stored at a file offset, and takes `base` from it. */
   addressAt(offset: number): number {
-    const high = this.view.getUint32(offset + 4, true) - this.#baseHigh, low = this.view.getUint32(offset, true);
+    const high = this.view.getUint32(offset + 4, true) - this.#baseHigh;
+    const low = this.view.getUint32(offset, true);
     return joinHalves(high, low);
   }
 
@@ -154,7 +174,8 @@ export class ElfFile {
       : this.segments.filter(({ type }) => type === PT_NOTE).map(({ offset, fileSize }) => [offset, fileSize]);
     for (const [offset, size] of areas) {
       for (let at = offset, end = Math.min(offset + size, this.bytes.length); at + 12 <= end;) {
-        const nameSize = this.view.getUint32(at, true), dataSize = this.view.getUint32(at + 4, true);
+        const nameSize = this.view.getUint32(at, true);
+        const dataSize = this.view.getUint32(at + 4, true);
         const data = at + 12 + Math.ceil(nameSize / 4) * 4;
         if (this.view.getUint32(at + 8, true) === NT_GNU_BUILD_ID && hasPrefix(this.bytes, "GNU\0", at + 12)) {
           return hexBytes(this.bytes.subarray(data, Math.min(data + dataSize, end)));
@@ -174,24 +195,37 @@ export class ElfFile {
   }
 
   #readSegment(table: ByteReader): Segment {
-    const type = table.u32(), flags = table.u32(), offset = Number(table.u64());
+    const type = table.u32();
+    const flags = table.u32();
+    const offset = Number(table.u64());
     const address = this.addressAt(this.header.segmentTableOffset + table.skip(16));
-    const fileSize = Number(table.u64()), memorySize = Number(table.u64()), alignment = Number(table.u64());
+    const fileSize = Number(table.u64());
+    const memorySize = Number(table.u64());
+    const alignment = Number(table.u64());
     return { type, flags, offset, address, fileSize, memorySize, alignment };
   }
 
   #readSections(count: number, namesIndex: number): Section[] {
-    const start = this.header.sectionTableOffset, what = "the table of sections";
+    const start = this.header.sectionTableOffset;
+    const what = "the table of sections";
     // With 65,280 sections or more, the first entry holds the two numbers that the header has no room for.
     const first = this.#table(start, 64, what);
     count ||= Number(first.seek(32).u64());
     if (namesIndex === SHN_XINDEX) namesIndex = first.seek(40).u32();
-    const table = this.#table(start, count * 64, what), nameOffsets: number[] = [];
+    const table = this.#table(start, count * 64, what);
+    const nameOffsets: number[] = [];
     const sections = Array.from({ length: count }, (_, index): Section => {
       nameOffsets.push(table.u32());
-      const type = table.u32(), flags = table.u32(), stored = this.addressAt(start + table.skip(12) + 4);
-      const offset = Number(table.u64()), size = Number(table.u64()), link = table.u32(), info = table.u32();
-      const alignment = Number(table.u64()), entrySize = Number(table.u64()), address = flags & SHF_ALLOC ? stored : 0;
+      const type = table.u32();
+      const flags = table.u32();
+      const stored = this.addressAt(start + table.skip(12) + 4);
+      const offset = Number(table.u64());
+      const size = Number(table.u64());
+      const link = table.u32();
+      const info = table.u32();
+      const alignment = Number(table.u64());
+      const entrySize = Number(table.u64());
+      const address = flags & SHF_ALLOC ? stored : 0;
       return { index, name: "", type, flags, address, offset, size, link, info, alignment, entrySize };
     });
     const names = sections[namesIndex] ? this.storedBytes(sections[namesIndex]) : new Uint8Array(0);
@@ -207,7 +241,9 @@ export class ElfFile {
   #inflate(section: Section): Uint8Array {
     const place = { file: this.name, offset: section.offset };
     const stored = this.#table(section.offset, section.size, `section ${section.name}`);
-    const method = stored.u32(), size = Number(stored.seek(8).u64()), packed = stored.seek(24).take(stored.remaining);
+    const method = stored.u32();
+    const size = Number(stored.seek(8).u64());
+    const packed = stored.seek(24).take(stored.remaining);
     if (method === ELFCOMPRESS_ZLIB) return inflateZlib(packed, size, place);
     if (method === ELFCOMPRESS_ZSTD) return inflateZstd(packed, size, place);
     throw new HotlensError(`section ${section.name} is compressed by the unknown method ${method}`, place);

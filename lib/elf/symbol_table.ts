@@ -1,8 +1,15 @@
 import { type ElfFile, joinHalves, type Section, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
 
-export const STT_NOTYPE = 0, STT_OBJECT = 1, STT_FUNC = 2, STT_SECTION = 3, STT_FILE = 4, STT_TLS = 6;
+export const STT_NOTYPE = 0;
+export const STT_OBJECT = 1;
+export const STT_FUNC = 2;
+export const STT_SECTION = 3;
+export const STT_FILE = 4;
+export const STT_TLS = 6;
 export const STT_GNU_IFUNC = 10;
-export const STB_LOCAL = 0, STB_GLOBAL = 1, STB_WEAK = 2;
+export const STB_LOCAL = 0;
+export const STB_GLOBAL = 1;
+export const STB_WEAK = 2;
 export const SHN_UNDEF = 0;
 const ENTRY_SIZE = 24;
 
@@ -46,7 +53,8 @@ export class SymbolTable {
   }
 
   size(index: number): number {
-    const at = this.#start + index * ENTRY_SIZE + 16, { view } = this.#elf;
+    const at = this.#start + index * ENTRY_SIZE + 16;
+    const { view } = this.#elf;
     return joinHalves(view.getUint32(at + 4, true), view.getUint32(at, true));
   }
 
@@ -66,7 +74,8 @@ export function bestSymbolTable(elf: ElfFile): SymbolTable | undefined {
 
 /** The names of the functions that a file defines, each once, in the order of its symbol table. */
 export function functionSymbolNames(elf: ElfFile): string[] {
-  const symbols = bestSymbolTable(elf), names = new Set<string>();
+  const symbols = bestSymbolTable(elf);
+  const names = new Set<string>();
   for (let index = 0; symbols && index < symbols.length; index++) {
     if (symbols.isFunction(index)) names.add(symbols.name(index));
   }

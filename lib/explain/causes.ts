@@ -31,7 +31,8 @@ interface Rest {
 /** A second cause in one function gets a finding of its own from this share of the function's change. */
 const MIN_SECOND_CAUSE = 0.25;
 /** A caller is named from this share of the change in calls, and looked into from the second. */
-const MIN_CALLER = 0.02, MAIN_CALLER = 0.6;
+const MIN_CALLER = 0.02;
+const MAIN_CALLER = 0.6;
 const MAX_CALLERS = 3;
 /** Matching the blocks of a larger caller, such as an interpreter, costs more than the remark is worth. */
 const MAX_CALLER_BYTES = 8192;
@@ -60,7 +61,8 @@ export class Causes {
 
   /** Their deltas add up to `delta`, which is what `inlinings` leave of the function's change. */
   of(group: FunctionGroup, delta: number, inlinings: readonly Inlining[]): Lead[] {
-    const comparison = this.#comparison, hosted = inlinings.filter(({ callee }) => callee !== group);
+    const comparison = this.#comparison;
+    const hosted = inlinings.filter(({ callee }) => callee !== group);
     const skip = new Set(hosted.map((inlining) => inlineKey(comparison, inlining)));
     const rest = { group, delta, skip, inlining: inlinings.find(({ callee }) => callee === group) };
     if (group.before.length === 0) return [this.#byCalls("added", rest, delta)];
@@ -71,7 +73,8 @@ export class Causes {
 
   /** Functions that came or went inside this one. */
   #takeInlinedOnly(rest: Rest): Lead[] {
-    const { group } = rest, writer = this.#writer;
+    const { group } = rest;
+    const writer = this.#writer;
     if (this.#functionOf(group).status === "same") return [];
     const found = this.#places.inlinedOnly(group, rest.skip)
       .filter(({ cost }) => cost >= Math.abs(rest.delta) * MIN_SECOND_CAUSE)
@@ -89,7 +92,9 @@ export class Causes {
   }
 
   #ofMatched(rest: Rest): Lead[] {
-    const comparison = this.#comparison, { group, delta, inlining } = rest, fn = this.#functionOf(group);
+    const comparison = this.#comparison;
+    const { group, delta, inlining } = rest;
+    const fn = this.#functionOf(group);
     if ([...fn.runs.before, ...fn.runs.after].some((run) => run.lacksEdges)) {
       return [lead(delta, () => this.#writer.about("cost", group, delta, { caveat: NOT_COUNTED }))];
     }
@@ -110,7 +115,9 @@ export class Causes {
   }
 
   #perCall({ group, skip }: Rest, calls: Change, delta: number): Finding {
-    const fn = this.#functionOf(group), [member] = fn.members, scale = calls.after / calls.before;
+    const fn = this.#functionOf(group);
+    const [member] = fn.members;
+    const scale = calls.after / calls.before;
     const flow = this.#flowEvidence({ member, weights: bySide((side) => member[side]?.costs ?? []), scale, delta });
     const evidence: Evidence = { places: this.#places.largest(fn, scale, delta, skip), ...flow };
     // With inlined code coming or going, a call does not do the same work on both sides.
@@ -138,7 +145,8 @@ export class Causes {
 
   /** The loop or the branch of a caller that makes it call more or less often. */
   #whyCalled(callee: FunctionGroup, caller: FunctionGroup, calls: Change): Evidence {
-    const own = callsOf(this.#comparison, caller), scale = own.after / own.before;
+    const own = callsOf(this.#comparison, caller);
+    const scale = own.after / own.before;
     const delta = calls.after - scale * calls.before;
     const isOwnDoing = delta / (calls.after - calls.before) >= MAIN_CALLER && scale > 0 && scale < Infinity;
     if (!isOwnDoing || caller.after.some(({ size }) => size > MAX_CALLER_BYTES)) return {};
@@ -154,7 +162,8 @@ export class Causes {
   }
 
   #flowEvidence(question: Omit<FlowQuestion, "minCount">): Pick<Evidence, "loop" | "branch"> {
-    const cause = findFlowCause({ ...question, minCount: this.#minCount }), { member } = question;
+    const cause = findFlowCause({ ...question, minCount: this.#minCount });
+    const { member } = question;
     if (!cause) return {};
     const place = { ...this.#places.ofBlock(member, cause.block, "last"), before: cause.before, after: cause.after };
     if (cause.kind === "loop") return { loop: place };

@@ -9,16 +9,20 @@ import { Explanation, type Finding } from "./findings.ts";
 import { findInlinings, type Inlining } from "./inlining.ts";
 import { FindingWriter, isRenamed } from "./writer.ts";
 
-const MAX_FINDINGS = 8, MAX_RENAMES = 2;
+const MAX_FINDINGS = 8;
+const MAX_RENAMES = 2;
 /** The functions that are examined, and those among which they, and the hosts of plain samples, are sought. */
-const CANDIDATES = 12, SHORTLIST = 64;
+const CANDIDATES = 12;
+const SHORTLIST = 64;
 /** A finding is at least this share of the largest one, and of the total cost. */
-const MIN_OF_LARGEST = 0.01, MIN_OF_TOTAL = 0.0001;
+const MIN_OF_LARGEST = 0.01;
+const MIN_OF_TOTAL = 0.0001;
 /** Drift smaller than this is not mentioned. */
 const MIN_DRIFT = 0.02;
 
 export function explain(comparison: Comparison, functionOf: (group: FunctionGroup) => FunctionDiff): Explanation {
-  const writer = new FindingWriter(comparison, functionOf), { before, after, unit } = comparison.scale;
+  const writer = new FindingWriter(comparison, functionOf);
+  const { before, after, unit } = comparison.scale;
   const leads = [...functionLeads(writer), ...unplacedLeads(writer)].sort((a, b) => b.weight - a.weight);
   const least = leastNotable(comparison, leads.at(0)?.weight ?? 0);
   const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish())
@@ -34,7 +38,8 @@ function leastNotable({ scale }: Comparison, largest: number): number {
 }
 
 function functionLeads(writer: FindingWriter): Lead[] {
-  const { comparison } = writer, noise = noiseOf(comparison);
+  const { comparison } = writer;
+  const noise = noiseOf(comparison);
   const isReal = (group: FunctionGroup) => !noise?.ofGroups([group]).noise;
   const shortlist = comparison.largest(SHORTLIST, false)
     .filter((group) => Math.abs(comparison.delta(group)) > leastNotable(comparison, 0));
@@ -58,7 +63,8 @@ function functionLeads(writer: FindingWriter): Lead[] {
 
 /** It weighs as much as the cost that moved, which would mislead a reader of the functions' rows if left unsaid. */
 function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCertain }: Inlining): Lead {
-  const delta = shares.values().reduce((sum, share) => sum + share), groups = [...shares.keys()];
+  const delta = shares.values().reduce((sum, share) => sum + share);
+  const groups = [...shares.keys()];
   const size = (group: FunctionGroup) => Math.abs(shares.get(group)!);
   return lead(Math.max(Math.abs(delta), size(callee)), () => {
     const hosts = groups.filter((group) => group !== callee).sort((a, b) => size(b) - size(a));
@@ -75,7 +81,8 @@ function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCerta
 
 function unplacedLeads(writer: FindingWriter): Lead[] {
   return writer.comparison.unplaced().flatMap(({ name, ...parts }) => {
-    const cost = bySide((side) => parts[side]?.cost ?? 0), delta = cost.after - cost.before;
+    const cost = bySide((side) => parts[side]?.cost ?? 0);
+    const delta = cost.after - cost.before;
     const uncertainty = noiseOf(writer.comparison)?.ofUnplaced(name);
     if (uncertainty?.noise) return [];
     return lead(
@@ -87,7 +94,8 @@ function unplacedLeads(writer: FindingWriter): Lead[] {
 
 /** The costliest functions that were only renamed. What little their cost changed stays in the remainder. */
 function renames(writer: FindingWriter): Finding[] {
-  const { comparison, mentioned } = writer, cost = (group: FunctionGroup) => comparison.cost("after", group);
+  const { comparison, mentioned } = writer;
+  const cost = (group: FunctionGroup) => comparison.cost("after", group);
   const renamed = comparison.groups
     .filter((group) =>
       isRenamed(group) && !mentioned.has(group) && group.before[0].codeHash === group.after[0].codeHash
@@ -101,7 +109,8 @@ function renames(writer: FindingWriter): Finding[] {
 
 function describeRemainder(noise: Noise | undefined): string {
   if (!noise) return "smaller changes";
-  const drift = (noise.drift ?? 1) - 1, rest = "changes that are small or within noise";
+  const drift = (noise.drift ?? 1) - 1;
+  const rest = "changes that are small or within noise";
   if (Math.abs(drift) < MIN_DRIFT) return rest;
   return `${rest}. Unchanged code moved by ${formatShareDelta(drift)} as a whole, ` +
     "as it does with the machine's speed or the size of the workload";

@@ -29,7 +29,8 @@ export interface FlowQuestion {
 type WeighedCause = { cause: FlowCause; effect: number };
 
 /** A cause accounts for a share of the change between these. Far more is a coincidence among changes that cancel. */
-const MIN_EXPLAINED = 0.6, MAX_EXPLAINED = 2;
+const MIN_EXPLAINED = 0.6;
+const MAX_EXPLAINED = 2;
 /** The loops, and the branches, whose counts changed most are examined. */
 const MAX_EXAMINED = 8;
 /** Unrolling and vectorising also change a loop's passes, but then the weight of a pass changes by more than this factor. */
@@ -51,7 +52,8 @@ export function findFlowCause(question: FlowQuestion): FlowCause | undefined {
 function pathEffect({ member: { before, after, blocks }, weights, scale }: FlowQuestion): number {
   let effect = 0;
   for (const group of blocks.filter(({ matchedBy }) => matchedBy)) {
-    const was = before!.counts.blocks[group.before[0]], is = after!.counts.blocks[group.after[0]];
+    const was = before!.counts.blocks[group.before[0]];
+    const is = after!.counts.blocks[group.after[0]];
     const each = was > 0 ? sum(group.before, weights.before) / was : sum(group.after, weights.after) / is || 0;
     effect += (is - scale * was) * each;
   }
@@ -59,7 +61,8 @@ function pathEffect({ member: { before, after, blocks }, weights, scale }: FlowQ
 }
 
 function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: BySide<Loops>): WeighedCause[] {
-  const before = member.before!, after = member.after!;
+  const before = member.before!;
+  const after = member.after!;
   const pairs = [...loops.after.backEdges.keys()].flatMap((header) => {
     const partner = member.pairs!.ofAfter[header]?.before.find((block) => loops.before.backEdges.has(block));
     if (partner === undefined) return [];
@@ -77,14 +80,16 @@ function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: B
 }
 
 function measureLoop({ counts }: FunctionRun, loops: Loops, header: number, weights: readonly number[]) {
-  const count = counts.blocks[header], body = loops.body(header);
+  const count = counts.blocks[header];
+  const body = loops.body(header);
   const entries = count - sum(loops.backEdges.get(header)!, counts.edges);
   return { body, entries, passes: count / entries, passWeight: sum(body, weights) / count };
 }
 
 /** The test that ends a loop most often, which has the line of the `for` or `while`. */
 function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | undefined {
-  let block: number | undefined, most = 0;
+  let block: number | undefined;
+  let most = 0;
   counts.edges.forEach((count, edge) => {
     if (count > most && body.has(graph.sources[edge]) && !body.has(graph.targets[edge])) {
       block = graph.sources[edge];
@@ -99,11 +104,14 @@ function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | u
  * about, so that is taken both up to the end of the pass and up to the branch's next execution.
  */
 function branchCauses({ member, weights, scale, minCount }: FlowQuestion, loops: Loops): WeighedCause[] {
-  const before = member.before!, after = member.after!, { graph } = after;
+  const before = member.before!;
+  const after = member.after!;
+  const { graph } = after;
   const shifts = member.edges().filter((edges) => edges.before >= 0 && edges.after >= 0).flatMap((edges) => {
     const count = after.counts.blocks[graph.sources[edges.after]];
     const oldCount = before.counts.blocks[before.graph.sources[edges.before]];
-    const was = before.counts.edges[edges.before] / oldCount, is = after.counts.edges[edges.after] / count;
+    const was = before.counts.edges[edges.before] / oldCount;
+    const is = after.counts.edges[edges.after] / count;
     const isShift = Math.min(count, oldCount) >= minCount && is - was >= MIN_SHIFT &&
       after.counts.edges[edges.after] > scale * before.counts.edges[edges.before];
     return isShift ? { edge: edges.after, was, is, moved: (is - was) * count } : [];
@@ -113,7 +121,8 @@ function branchCauses({ member, weights, scale, minCount }: FlowQuestion, loops:
     return weights.after[block] - (pair?.after[0] === block ? scale * sum(pair.before, weights.before) : 0);
   };
   return shifts.sort((a, b) => b.moved - a.moved).slice(0, MAX_EXAMINED).flatMap(({ edge, was, is }) => {
-    const block = graph.sources[edge], others = edgesFrom(graph, block).filter((other) => other !== edge);
+    const block = graph.sources[edge];
+    const others = edgesFrom(graph, block).filter((other) => other !== edge);
     const cause: FlowCause = { kind: "branch", block, target: graph.targets[edge], before: was, after: is };
     const limits = [(next: number) => !loops.isBackEdge(next), (next: number) => graph.targets[next] !== block];
     return limits.map((follows) => {
@@ -129,7 +138,8 @@ function edgesFrom({ edgeStarts }: FlowGraph, block: number): number[] {
 
 /** The blocks that `edges` lead to along the edges that `follows` allows. */
 function reached(graph: FlowGraph, edges: readonly number[], follows: (edge: number) => boolean): Set<number> {
-  const { targets, edgeStarts } = graph, blocks = new Set(edges.filter(follows).map((edge) => targets[edge]));
+  const { targets, edgeStarts } = graph;
+  const blocks = new Set(edges.filter(follows).map((edge) => targets[edge]));
   for (const block of blocks) {
     for (let edge = edgeStarts[block]; edge < edgeStarts[block + 1]; edge++) {
       if (follows(edge)) blocks.add(targets[edge]);

@@ -36,7 +36,8 @@ const SCHEDULING_SHARE = 0.15;
 /** Without counts of calls, both together as a share of the cost that moved. */
 const OVERHEAD_SHARE = 0.5;
 /** Without debug information, the host must have lost this share of the callee's instructions, and of their cost. */
-const MIN_LIKENESS = 0.5, MIN_MOVED = 0.3;
+const MIN_LIKENESS = 0.5;
+const MIN_MOVED = 0.3;
 
 /**
  * Examines `callees`. Plain samples have no callers, so there hosts are sought among `others`.
@@ -76,7 +77,8 @@ function linksTo(
   callee: FunctionGroup,
   others: readonly FunctionGroup[],
 ): HostAndCallee[] {
-  const calledOn = comparison.delta(callee) > 0 ? "after" : "before", other = otherSide(calledOn);
+  const calledOn = comparison.delta(callee) > 0 ? "after" : "before";
+  const other = otherSide(calledOn);
   const links = comparison.isSamples
     ? others.map((host): HostAndCallee => ({ host, callee, calledOn, calls: 0 }))
     : Array.from(
@@ -163,9 +165,11 @@ function movedByLikeness(
   const moved = new Map<HostAndCallee, number>();
   let rest = comparison.delta(host);
   for (const link of links) {
-    const { callee, calledOn, calls } = link, sign = calledOn === "after" ? -1 : 1;
+    const { callee, calledOn, calls } = link;
+    const sign = calledOn === "after" ? -1 : 1;
     const part = calls > 0 ? Math.min(1, calls / callsOf(comparison, callee)[calledOn]) : 1;
-    let all = 0, shared = 0;
+    let all = 0;
+    let shared = 0;
     for (const [opcode, weight] of opcodeWeights(comparison.runs(calledOn, callee), part)) {
       const lost = (opcodes[otherSide(calledOn)].get(opcode) ?? 0) - (opcodes[calledOn].get(opcode) ?? 0);
       all += weight;

@@ -52,7 +52,9 @@ export class Places {
 
   /** The place of a block of the after side: that of its first instruction, or of its last. */
   ofBlock(member: MemberDiff, block: number, end: "first" | "last"): Place {
-    const run = member.after!, { graph } = run, { binary, sources } = this.#comparison.after;
+    const run = member.after!;
+    const { graph } = run;
+    const { binary, sources } = this.#comparison.after;
     const status = member.status(member.pairs?.ofAfter[block] ?? { before: [], after: [block], matchedBy: null });
     const frames = binary.debugInfo.frames(
       graph.code.address(end === "first" ? graph.starts[block] : graph.last(block)),
@@ -68,9 +70,9 @@ export class Places {
     if (!this.#hasLines(host)) return [];
     const source = this.#sourceComparison();
     return SIDES.flatMap((side) => {
-      const costs = source.sources[side],
-        parts = this.#partsOf(side, host, skip),
-        found = new Map<WrittenFunction, InlinedOnly>();
+      const costs = source.sources[side];
+      const parts = this.#partsOf(side, host, skip);
+      const found = new Map<WrittenFunction, InlinedOnly>();
       const unpaired = new Set(
         parts.map((part) => part.function).filter((fn) =>
           !LIBRARY_FILE.test(fn.file) && !source.functions.partner(side, fn)
@@ -106,7 +108,8 @@ export class Places {
   }
 
   #byLine(group: FunctionGroup, scale: number, skip: ReadonlySet<string>): PlaceDelta[] {
-    const source = this.#sourceComparison(), lines = this.#lines ??= lineRows(source);
+    const source = this.#sourceComparison();
+    const lines = this.#lines ??= lineRows(source);
     const deltas = new Map<SourceKey, number>();
     for (const side of SIDES) {
       for (const part of this.#partsOf(side, group, skip)) {

@@ -15,12 +15,14 @@ export interface Wording {
 
 type Facts = Omit<Finding, "text">;
 
-const MAX_QUOTE = 70, MAX_NAMES = 3;
+const MAX_QUOTE = 70;
+const MAX_NAMES = 3;
 /** Callers that make less than this share of a function's calls are only some of them. */
 const ALL_CALLS = 0.95;
 
 export function describeFinding(finding: Facts, wording: Wording): string {
-  const { beforeName, otherRenames } = finding.evidence, name = wording.shorten(finding.name);
+  const { beforeName, otherRenames } = finding.evidence;
+  const name = wording.shorten(finding.name);
   const oldName = beforeName && wording.shorten(beforeName) !== name ? wording.shorten(beforeName) : undefined;
   if (finding.kind !== "renamed") return `${name}${oldName ? ` (was ${oldName})` : ""} ${predicate(finding, wording)}.`;
   const sentence = oldName ? `${oldName} was only renamed, to ${name}.` : `${name} only has a new signature.`;
@@ -30,8 +32,10 @@ export function describeFinding(finding: Facts, wording: Wording): string {
 }
 
 function predicate(finding: Facts, wording: Wording): string {
-  const { kind, delta, evidence } = finding, { cost, perCall, moved, caveat } = evidence;
-  const costlier = delta > 0 ? "costlier" : "cheaper", hosts = names(evidence.hosts, wording);
+  const { kind, delta, evidence } = finding;
+  const { cost, perCall, moved, caveat } = evidence;
+  const costlier = delta > 0 ? "costlier" : "cheaper";
+  const hosts = names(evidence.hosts, wording);
   switch (kind) {
     case "added":
       return hosts ? `is new in ${hosts}, where it is inlined` : `is new${calledBy("is", evidence, wording)}`;
@@ -60,7 +64,8 @@ function predicate(finding: Facts, wording: Wording): string {
 
 function calledBy(verb: string, { calls, callers = [] }: Evidence, wording: Wording): string {
   if (!calls || callers.length === 0) return "";
-  const count = calls.before + calls.after, named = callers.reduce((sum, { before, after }) => sum + before + after, 0);
+  const count = calls.before + calls.after;
+  const named = callers.reduce((sum, { before, after }) => sum + before + after, 0);
   const times = wording.sampled ? "" : count === 1 ? " once" : ` ${formatCount(count)} times`;
   return `; it ${verb} called${times}${named < count * ALL_CALLS ? ", among others" : ""} by ${
     names(callers, wording)
@@ -68,7 +73,8 @@ function calledBy(verb: string, { calls, callers = [] }: Evidence, wording: Word
 }
 
 function calledMore(evidence: Evidence, wording: Wording): string {
-  const calls = evidence.calls!, { callers = [] } = evidence;
+  const calls = evidence.calls!;
+  const { callers = [] } = evidence;
   const often = `is called ${calls.after > calls.before ? "more" : "less"} often`;
   const how = calls.before === 0 ? "is now called" : calls.after === 0 ? "is no longer called" : often;
   const head = how + bracketed(wording.sampled ? relative(calls) : `${arrow(calls)} calls`);

@@ -31,7 +31,8 @@ export class FindingWriter {
     details: Evidence,
     { groups = [group], isInferred = false } = {},
   ): Finding {
-    const { name, ...cost } = this.costOf(group), evidence: Evidence = { cost };
+    const { name, ...cost } = this.costOf(group);
+    const evidence: Evidence = { cost };
     if (!this.comparison.isSamples) evidence.calls = callsOf(this.comparison, group);
     if (isRenamed(group)) evidence.beforeName = this.#remember(group.before[0].name, group.before[0].symbol);
     this.mentioned.add(group);
@@ -41,7 +42,8 @@ export class FindingWriter {
 
   /** Any finding. It takes the margins of `groups`, if there are any. */
   worded(finding: Omit<Finding, "text">, groups: readonly FunctionGroup[], facts: Partial<Wording> = {}): Finding {
-    const noise = noiseOf(this.comparison), { evidence, ...head } = finding;
+    const noise = noiseOf(this.comparison);
+    const { evidence, ...head } = finding;
     const margins = groups.length > 0 ? this.#uncertainty(finding.delta, groups) : undefined;
     if (finding.symbol) this.#remember(finding.name, finding.symbol);
     const shorten = (name: string) => this.#shortNames.get(name) ?? name;

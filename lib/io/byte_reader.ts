@@ -69,7 +69,8 @@ export class ByteReader {
 
   /** Exact: a `bigint` above 2^53. */
   u64(): Count {
-    const at = this.skip(8), little = this.#little;
+    const at = this.skip(8);
+    const little = this.#little;
     const high = this.view.getUint32(little ? at + 4 : at, little);
     if (high >= 2 ** 21) return this.view.getBigUint64(at, little);
     return high * 2 ** 32 + this.view.getUint32(little ? at : at + 4, little);
@@ -83,7 +84,8 @@ export class ByteReader {
   /** Unsigned LEB128, exact to 64 bits. */
   uleb(): Count {
     const { bytes } = this;
-    let at = this.position, value = 0;
+    let at = this.position;
+    let value = 0;
     for (let scale = 1; scale <= 2 ** 42 && at < bytes.length; scale *= 128) {
       const byte = bytes[at++];
       value += (byte & 0x7f) * scale;
@@ -109,7 +111,9 @@ export class ByteReader {
 
   /** Signed LEB128, rounded beyond 2^53. */
   sleb(): number {
-    let value = 0, scale = 1, byte;
+    let value = 0;
+    let scale = 1;
+    let byte;
     do {
       byte = this.u8();
       value += (byte < 0x80 && byte & 0x40 ? byte - 0x80 : byte & 0x7f) * scale;

@@ -73,7 +73,8 @@ export class ByteWriter {
   }
 
   text(text: string): this {
-    const at = this.reserve(text.length), bytes = this.#bytes;
+    const at = this.reserve(text.length);
+    const bytes = this.#bytes;
     for (let i = 0; i < text.length; i++) {
       const unit = text.charCodeAt(i);
       if (unit >= 0x80) {

@@ -47,7 +47,8 @@ export function inflateZstd(packed: Uint8Array, size: number, place: ErrorPlace)
 
 /** Walks a frame's block headers (RFC 8878, section 3.1.1). */
 function zstdFrameEnd(packed: Uint8Array, start: number): number {
-  const descriptor = packed[start + 4], singleSegment = (descriptor >> 5) & 1;
+  const descriptor = packed[start + 4];
+  const singleSegment = (descriptor >> 5) & 1;
   let at = start + 6 - singleSegment + [0, 1, 2, 4][descriptor & 3] + [singleSegment, 2, 4, 8][descriptor >> 6];
   for (let last = false; !last && at < packed.length;) {
     const header = packed[at] | packed[at + 1] << 8 | packed[at + 2] << 16;
@@ -61,8 +62,10 @@ function zstdFrameEnd(packed: Uint8Array, start: number): number {
 export async function* gunzipChunks(chunks: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<Uint8Array> {
   // Small steps bound what a single push can expand to.
   const STEP = 1 << 15;
-  const ready: Uint8Array[] = [], checksums = new GzipChecksums();
-  let consumed = 0, produced = 0;
+  const ready: Uint8Array[] = [];
+  const checksums = new GzipChecksums();
+  let consumed = 0;
+  let produced = 0;
   const stream = new Gunzip((chunk) => {
     checksums.addPlain(chunk);
     produced += chunk.length;
@@ -121,7 +124,8 @@ class GzipChecksums {
 
   /** `end` is the offset just after the member's trailer. */
   endMember(end: number): void {
-    const view = new DataView(this.#recent.buffer), at = view.byteLength - (this.#packedSize - end) - 8;
+    const view = new DataView(this.#recent.buffer);
+    const at = view.byteLength - (this.#packedSize - end) - 8;
     if (at < 0 || view.getUint32(at, true) !== this.#crc || view.getUint32(at + 4, true) !== this.#plainSize >>> 0) {
       throw new Error("wrong checksum");
     }
@@ -144,7 +148,8 @@ function checkSize(plain: Uint8Array, size: number, place: ErrorPlace): void {
 }
 
 function adler32(bytes: Uint8Array): number {
-  let low = 1, high = 0;
+  let low = 1;
+  let high = 0;
   for (let at = 0; at < bytes.length; low %= 65521, high %= 65521) {
     for (const end = Math.min(at + 2048, bytes.length); at < end; at++) high += low += bytes[at];
   }

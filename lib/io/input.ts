@@ -202,8 +202,10 @@ async function normalized(content: Peeked, name: string): Promise<Peeked> {
 
 /** A text's lines are measured as they come, so that an endless one is refused long before the limit on a file. */
 async function collect(chunks: AsyncIterable<Uint8Array>, name: string, isText: boolean): Promise<Uint8Array> {
-  const NEWLINE = 10, parts: Uint8Array[] = [];
-  let size = 0, lineStart = 0;
+  const NEWLINE = 10;
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  let lineStart = 0;
   for await (const chunk of chunks) {
     const afterBreak = isText ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
     if (afterBreak > 0) lineStart = size + afterBreak;

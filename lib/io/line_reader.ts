@@ -31,7 +31,8 @@ export class LineReader {
 
   /** Moves to the next line, for formats in which a blank one has a meaning; false at the end. */
   nextOrBlank(): boolean {
-    const { bytes } = this, start = this.#next;
+    const { bytes } = this;
+    const start = this.#next;
     if (start >= bytes.length) return false;
     let end = bytes.indexOf(NEWLINE, start);
     if (end < 0) end = bytes.length;
@@ -68,7 +69,8 @@ export async function* streamLines(
   file?: string,
   linesBefore = 0,
 ): AsyncGenerator<LineReader> {
-  let pending: Uint8Array[] = [], pendingSize = 0;
+  let pending: Uint8Array[] = [];
+  let pendingSize = 0;
   for await (const chunk of chunks) {
     const last = chunk.lastIndexOf(NEWLINE) + 1;
     if (last > 0) {

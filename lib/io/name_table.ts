@@ -101,7 +101,8 @@ export class NameTable {
   #equals(id: number, start: number, end: number): boolean {
     let own = this.#ends[id];
     if (this.#ends[id + 1] - own !== end - start) return false;
-    const view = this.#sourceView, pool = this.#poolView;
+    const view = this.#sourceView;
+    const pool = this.#poolView;
     for (; start + 4 <= end; start += 4, own += 4) {
       if (view.getInt32(start, true) !== pool.getInt32(own, true)) return false;
     }
@@ -110,7 +111,8 @@ export class NameTable {
   }
 
   #add(name: Uint8Array, hash: number, slot: number): number {
-    const id = this.size, used = this.#ends[id];
+    const id = this.size;
+    const used = this.#ends[id];
     if (used + name.length > this.#pool.length) this.reserve(Math.max(used + name.length, this.#pool.length * 2));
     this.#pool.set(name, used);
     this.#ends.push(used + name.length);
@@ -122,7 +124,8 @@ export class NameTable {
   }
 
   #rehash(): void {
-    const slots = this.#slots = new Int32Array(this.#slots.length * 4).fill(-1), mask = slots.length - 1;
+    const slots = this.#slots = new Int32Array(this.#slots.length * 4).fill(-1);
+    const mask = slots.length - 1;
     for (let id = 0; id < this.size; id++) {
       let slot = this.#hashes[id] & mask;
       while (slots[slot] >= 0) slot = (slot + 1) & mask;

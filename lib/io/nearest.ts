@@ -1,9 +1,11 @@
 /** Up to `limit` of the candidates that a mistyped word may have meant, best first. */
 export function nearestWords(word: string, candidates: Iterable<string>, limit = 1): string[] {
-  const wanted = word.toLowerCase(), allowed = Math.max(1, Math.ceil(word.length / 3));
+  const wanted = word.toLowerCase();
+  const allowed = Math.max(1, Math.ceil(word.length / 3));
   const scored: [string, number][] = [];
   for (const candidate of candidates) {
-    const lower = candidate.toLowerCase(), excess = Math.abs(lower.length - wanted.length);
+    const lower = candidate.toLowerCase();
+    const excess = Math.abs(lower.length - wanted.length);
     const distance = excess > allowed ? Infinity : editDistance(wanted, lower);
     if (distance <= allowed) scored.push([candidate, distance]);
     else if (wanted.length > 2 && lower.includes(wanted)) scored.push([candidate, allowed + excess]);
@@ -13,7 +15,8 @@ export function nearestWords(word: string, candidates: Iterable<string>, limit =
 
 /** Insertions, deletions, replacements and swaps of neighbours each count one. */
 function editDistance(a: string, b: string): number {
-  let older: number[] = [], previous = Array.from({ length: b.length + 1 }, (_, j) => j);
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {

@@ -44,7 +44,8 @@ function isDescriptorPath(path: string): boolean {
 }
 
 async function followLinks(path: string): Promise<string> {
-  const MAX_LINKS = 40, { dirname, resolve } = await import("node:path");
+  const MAX_LINKS = 40;
+  const { dirname, resolve } = await import("node:path");
   for (let links = 0, target; links < MAX_LINKS && (target = await Deno.readLink(path).catch(() => ""));) {
     path = resolve(await Deno.realPath(dirname(path)), target);
     links++;

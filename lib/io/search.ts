@@ -1,6 +1,7 @@
 /** The last index of an ascending list whose key is at most `wanted`, or -1. */
 export function lastAtMost(length: number, keyAt: (index: number) => number, wanted: number): number {
-  let low = 0, high = length;
+  let low = 0;
+  let high = length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (keyAt(middle) <= wanted) low = middle + 1;

@@ -36,7 +36,9 @@ export function encodeText(text: string): Uint8Array {
 export function compareNames(a: string, b: string): number {
   if (a === b) return 0;
   if (!NOT_ASCII.test(a) || !NOT_ASCII.test(b)) return a < b ? -1 : 1;
-  const left = encodeText(a), right = encodeText(b), at = left.findIndex((byte, i) => byte !== right[i]);
+  const left = encodeText(a);
+  const right = encodeText(b);
+  const at = left.findIndex((byte, i) => byte !== right[i]);
   return Math.sign(at < 0 ? left.length - right.length : left[at] - (right[at] ?? -1));
 }
 const NOT_ASCII = /[\u0080-\uffff]/;

@@ -41,7 +41,8 @@ export function commonLines<Line>(before: readonly Line[], after: readonly Line[
 
 /** Where to split two texts that are too different to compare whole: at a line near the middle that each has once. */
 function cutPoint<Line>(before: readonly Line[], after: readonly Line[]): [number, number] {
-  const inBefore = uniqueLines(before), inAfter = uniqueLines(after);
+  const inBefore = uniqueLines(before);
+  const inAfter = uniqueLines(after);
   for (let at = before.length >> 1; at > before.length >> 2; at--) {
     if (inBefore.has(before[at]) && inAfter.has(before[at])) return [at, inAfter.get(before[at])!];
   }
@@ -65,8 +66,10 @@ export function unifiedDiff(before: readonly string[], after: readonly string[],
     else groups.push([edit]);
   }
   return groups.map((group) => {
-    const first = group[0], last = group.at(-1)!;
-    const lead = Math.min(context, first.beforeStart), trail = Math.min(context, before.length - last.beforeEnd);
+    const first = group[0];
+    const last = group.at(-1)!;
+    const lead = Math.min(context, first.beforeStart);
+    const trail = Math.min(context, before.length - last.beforeEnd);
     const lines: string[] = [];
     const add = (mark: string, text: readonly string[], start: number, end: number) => {
       for (let at = start; at < end; at++) lines.push(mark + text[at]);

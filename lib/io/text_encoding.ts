@@ -7,7 +7,9 @@ type Chunks = AsyncIterable<Uint8Array>;
 /** Tells from the start of a content whether it needs this conversion, and if so gives the converted content. */
 export type Conversion = (head: Uint8Array, chunks: Chunks, file: string) => AsyncGenerator<Uint8Array> | undefined;
 
-const TAB = 9, LINE_FEED = 10, CARRIAGE_RETURN = 13;
+const TAB = 9;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
 /** Keeps each decoded string far below V8's limit. */
 const PIECE_BYTES = 1 << 20;
 

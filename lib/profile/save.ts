@@ -59,7 +59,8 @@ export async function saveProfile(
   checkProfile(profile);
   if (!isSource(destination)) throw new HotlensError(`expected a path or a URL to write to, found ${destination}`);
   if (typeof options !== "object") throw new HotlensError(`expected options, such as { format: "${options}" }`);
-  const file = destination === "-" ? "<stdout>" : sourceName(destination), warnings: string[] = [];
+  const file = destination === "-" ? "<stdout>" : sourceName(destination);
+  const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(`${file}: ${message}`);
   const codec = chooseCodec(profile, file, options);
   // A user's codec may take any option, and have any extension.
@@ -80,7 +81,8 @@ export async function saveProfile(
 function chooseCodec(profile: Profile, file: string, { format, codecs = [] }: SaveProfileOptions): Codec {
   if (!Array.isArray(codecs)) throw new HotlensError("expected a list for `codecs`");
   const writes = (codec: Codec) => codec.write && (codec.kind ?? profile.kind) === profile.kind;
-  const writers: Codec[] = [...codecs, ...BUILT_IN_CODECS].filter(writes), extension = extensionOf(file);
+  const writers: Codec[] = [...codecs, ...BUILT_IN_CODECS].filter(writes);
+  const extension = extensionOf(file);
   const usual = FORMATS_OF_EXTENSION.get(extension) ?? [BUILT_IN_CODECS.find(writes)!.name];
   const wanted = format ? [format] : [...codecs.some(({ name }) => name === extension) ? [extension] : [], ...usual];
   const [codec] = wanted.flatMap((name) => writers.filter((writer) => writer.name === name));

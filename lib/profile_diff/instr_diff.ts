@@ -59,7 +59,8 @@ export function instrTotal(profile: InstrProfile): number {
 
 /** A row for each function that has counts on either side. */
 export function instrFunctionRows(before: InstrProfile, after: InstrProfile): Table<InstrFunctionDiffRow> {
-  const pairs = pairsOf(before, after), rows: InstrFunctionDiffRow[] = [];
+  const pairs = pairsOf(before, after);
+  const rows: InstrFunctionDiffRow[] = [];
   for (const [symbol, pair] of pairs) {
     for (const contextSensitive of [false, true]) {
       const inRound = (side: keyof NamePair) =>
@@ -75,7 +76,8 @@ export function instrFunctionRows(before: InstrProfile, after: InstrProfile): Ta
 
 /** A row for each counter that is not zero on both sides. */
 export function instrCounterRows(before: InstrProfile, after: InstrProfile): Table<InstrCounterDiffRow> {
-  const pairs = pairsOf(before, after), rows: InstrCounterDiffRow[] = [];
+  const pairs = pairsOf(before, after);
+  const rows: InstrCounterDiffRow[] = [];
   for (const [symbol, pair] of pairs) {
     let name: string | undefined;
     const addRows = (hash: bigint, status: InstrCounterDiffRow["status"], old: number[], now: number[]) => {
@@ -87,7 +89,8 @@ export function instrCounterRows(before: InstrProfile, after: InstrProfile): Tab
     };
     const unpaired = new Set(pair.before);
     for (const record of pair.after) {
-      const partner = counterpart(pairs, record), hash = pairs.after.records.hashes.get(record);
+      const partner = counterpart(pairs, record);
+      const hash = pairs.after.records.hashes.get(record);
       const old = partner !== undefined && unpaired.delete(partner) ? countsOf(pairs.before, partner) : undefined;
       addRows(hash, old ? "same" : "added", old ?? [], countsOf(pairs.after, record));
     }
@@ -101,7 +104,9 @@ export function instrCounterRows(before: InstrProfile, after: InstrProfile): Tab
 
 /** From 0 to 1: the sum, over the counters that correspond, of the smaller of a counter's two shares. */
 export function instrOverlap(before: InstrProfile, after: InstrProfile): number {
-  const pairs = pairsOf(before, after), beforeTotal = totalOf(pairs.before), afterTotal = totalOf(pairs.after);
+  const pairs = pairsOf(before, after);
+  const beforeTotal = totalOf(pairs.before);
+  const afterTotal = totalOf(pairs.after);
   if (beforeTotal === 0 || afterTotal === 0) return 0;
   let overlap = 0;
   for (const record of pairs.after.records.all()) {
@@ -132,7 +137,8 @@ function pairsOf(before: InstrProfile, after: InstrProfile): InstrPairs {
 
 /** The record of `before` whose counters correspond to those of this record of `after`. */
 function counterpart(pairs: InstrPairs, record: number): number | undefined {
-  const partner = pairs.partner(record), length = pairs.after.records.counterCount(record);
+  const partner = pairs.partner(record);
+  const length = pairs.after.records.counterCount(record);
   return partner !== undefined && pairs.before.records.counterCount(partner) === length ? partner : undefined;
 }
 

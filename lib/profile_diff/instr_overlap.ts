@@ -62,14 +62,16 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
     onlyInTest: portion(),
     functions: [],
   };
-  const pairs = new InstrPairs(comparedContents(base), test.contents), { names, records } = pairs.after;
+  const pairs = new InstrPairs(comparedContents(base), test.contents);
+  const { names, records } = pairs.after;
   const baseRecords = pairs.before.records;
   const count = (into: Portion, shares: Measures) => {
     into.entries++;
     add(into.shares, shares);
   };
   for (const record of records.all()) {
-    const sums = measure(records, record), partner = pairs.partner(record);
+    const sums = measure(records, record);
+    const partner = pairs.partner(record);
     const shares = sums.map((sum, i) => program.test[i] < 1 ? 0 : sum / program.test[i]);
     if (pairs.namesakes(record).length === 0) count(program.onlyInTest, shares);
     else if (sums[COUNTERS] < 1) program.shared.entries++;
@@ -139,7 +141,8 @@ function sharedPart(base: WeighedRecord, test: WeighedRecord): Measures {
       shared[m] += Math.min(baseCount / base.sums[m], testCount / test.sums[m]);
     }
   };
-  const baseFirst = base.records.firstCounter(base.record), testFirst = test.records.firstCounter(test.record);
+  const baseFirst = base.records.firstCounter(base.record);
+  const testFirst = test.records.firstCounter(test.record);
   for (let i = 0, length = base.records.counterCount(base.record); i < length; i++) {
     addPair(
       COUNTERS,

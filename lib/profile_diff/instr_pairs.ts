@@ -38,7 +38,8 @@ export class InstrPairs {
   constructor(before: Contents, after: Contents) {
     this.before = before;
     this.after = after;
-    const union = new NameUnion(before.names.pool.length), beforeIds = union.addAll(before.names);
+    const union = new NameUnion(before.names.pool.length);
+    const beforeIds = union.addAll(before.names);
     this.#afterIds = union.addAll(after.names);
     this.#names = union.finish();
     this.#beforeGroups = new RecordGroups({ ...before, names: this.#names }, beforeIds);
@@ -61,7 +62,8 @@ export class InstrPairs {
 
   /** The record of `before` that has the name and the hash of this record of `after`. */
   partner(record: number): number | undefined {
-    const old = this.before.records.hashes, { hashes } = this.after.records;
+    const old = this.before.records.hashes;
+    const { hashes } = this.after.records;
     return this.namesakes(record).find((other) =>
       old.low(other) === hashes.low(record) && old.high(other) === hashes.high(record)
     );

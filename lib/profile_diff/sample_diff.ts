@@ -64,7 +64,8 @@ export function sampleTotal({ tree }: SampleProfile): number {
 }
 
 export function sampleFunctionRows(before: SampleProfile, after: SampleProfile): Table<SampleFunctionDiffRow> {
-  const absentAfter = absences(before, after), absentBefore = absences(after, before);
+  const absentAfter = absences(before, after);
+  const absentBefore = absences(after, before);
   const status = (a: number, b: number): SampleFunctionDiffRow["status"] => {
     if (b === NONE) return absentAfter(a, "went-cold", "removed");
     if (a === NONE) return absentBefore(b, "was-cold", "added");
@@ -80,7 +81,8 @@ export function sampleFunctionRows(before: SampleProfile, after: SampleProfile):
 
 /** Says why `other` has no profile for a function of `own`. */
 function absences(own: SampleProfile, other: SampleProfile) {
-  const { names } = own.tree, pairing = new SamplePairing(own, other);
+  const { names } = own.tree;
+  const pairing = new SamplePairing(own, other);
   const listedHashes = new Set(names.hashOnlyCount > 0 ? other.symbolList().map((name) => nameMd5(name)) : []);
   return <Status>(fn: number, listed: Status, unlisted: Status) => {
     const name = own.tree.name(fn);
@@ -94,7 +96,8 @@ function absences(own: SampleProfile, other: SampleProfile) {
 }
 
 export function sampleLineRows(before: SampleProfile, after: SampleProfile): Table<SampleLineDiffRow> {
-  const pairing = new SamplePairing(before, after), rows: SampleLineDiffRow[] = [];
+  const pairing = new SamplePairing(before, after);
+  const rows: SampleLineDiffRow[] = [];
   for (const [fnBefore, fnAfter] of pairing.functions()) {
     const { name, symbol, context } = identity(before.tree, fnBefore, after.tree, fnAfter);
     const rest = { before: countOf(before.tree, fnBefore), after: countOf(after.tree, fnAfter) };
@@ -116,7 +119,8 @@ export function sampleLineRows(before: SampleProfile, after: SampleProfile): Tab
     const addLines = (a: number, b: number, path: string) => {
       for (const [x, y] of pairing.children(a, b, LINE)) {
         const [tree, node] = y === NONE ? [before.tree, x] : [after.tree, y];
-        const old = countOf(before.tree, x), now = countOf(after.tree, y);
+        const old = countOf(before.tree, x);
+        const now = countOf(after.tree, y);
         addRow(path + tree.location(node), tree.line(node), tree.discriminator(node), old, now);
         rest.before -= old;
         rest.after -= now;
@@ -138,7 +142,8 @@ function betterNamed(before: SampleTree, a: number, after: SampleTree, b: number
 }
 
 function identity(before: SampleTree, a: number, after: SampleTree, b: number) {
-  const [tree, fn] = betterNamed(before, a, after, b), symbol = tree.names.label(tree.name(fn));
+  const [tree, fn] = betterNamed(before, a, after, b);
+  const symbol = tree.names.label(tree.name(fn));
   return {
     name: demangle(symbol),
     symbol,

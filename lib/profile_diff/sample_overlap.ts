@@ -64,7 +64,8 @@ export function sampleOverlap(before: SampleProfile, after: SampleProfile): Samp
     hotLines: comparison.hotLines,
   };
   for (const fn of functions) {
-    const beforeShare = share(fn.before.sum, overlap.beforeSum), afterShare = share(fn.after.sum, overlap.afterSum);
+    const beforeShare = share(fn.before.sum, overlap.beforeSum);
+    const afterShare = share(fn.after.sum, overlap.afterSum);
     fn.similarity *= 1 - Math.abs(beforeShare - afterShare);
     overlap.similarity += fn.similarity * (beforeShare + afterShare) / 2;
     for (const field of ["shared", "union", "onlyBefore", "onlyAfter"] as const) overlap[field] += fn[field];
@@ -133,7 +134,8 @@ class LineComparison {
   }
 
   #addLine(fn: SampleFunctionOverlap, before: Count | undefined, after: Count | undefined, hotLines: number): number {
-    const a = Number(before ?? 0), b = Number(after ?? 0);
+    const a = Number(before ?? 0);
+    const b = Number(after ?? 0);
     if (after === undefined) fn.onlyBefore += a;
     if (before === undefined) fn.onlyAfter += b;
     fn.shared += Math.min(a, b);

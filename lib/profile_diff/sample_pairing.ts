@@ -17,7 +17,8 @@ export class SamplePairing {
     checkComparable("compare", before.traits, after.traits, after.file);
     this.#before = before.tree;
     this.#after = after.tree;
-    const own = before.tree.names, other = after.tree.names;
+    const own = before.tree.names;
+    const other = after.tree.names;
     this.#names = new Int32Array(own.size).map((_, id) => other.findBytes(own.pool, own.start(id), own.end(id)));
     other.releaseSource();
     for (let id = 0; other.hashOnlyCount > 0 && id < own.size; id++) {
@@ -35,7 +36,8 @@ export class SamplePairing {
   }
 
   functions(): NodePair[] {
-    const before = this.#before, after = this.#after;
+    const before = this.#before;
+    const after = this.#after;
     return paired(before.functions(), after.functions(), (fn) => {
       let caller = NONE;
       for (const { name, line, discriminator } of before.callers(fn)) {
@@ -48,7 +50,8 @@ export class SamplePairing {
 
   /** The lines or the inlinees of two bodies, of which one may be `NONE`. */
   children(a: number, b: number, kind: NodeKind): NodePair[] {
-    const before = this.#before, after = this.#after;
+    const before = this.#before;
+    const after = this.#after;
     return paired(a === NONE ? [] : before.children(a, kind), b === NONE ? [] : after.children(b, kind), (node) => {
       const name = kind === LINE ? 0 : this.#names[before.name(node)];
       return b === NONE ? NONE : after.find(b, kind, before.line(node), before.discriminator(node), name);

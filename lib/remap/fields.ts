@@ -16,7 +16,8 @@ export function forEachEntry(
 
 /** The entries of a text, split at spaces and tabs. `expected` names the format for a message. */
 export async function readFields(source: Source, expected: string): Promise<{ fields: string[]; place: ErrorPlace }[]> {
-  const input = await readText(source, expected), rows: { fields: string[]; place: ErrorPlace }[] = [];
+  const input = await readText(source, expected);
+  const rows: { fields: string[]; place: ErrorPlace }[] = [];
   const kind = textKind(input.bytes);
   if (kind === "profile" || kind === "recording") throw wrongContent(expected, input.bytes, input.name);
   forEachEntry(input, (text, line) => rows.push({ fields: text.split(/[ \t]+/), place: { file: input.name, line } }));

@@ -32,16 +32,20 @@ export function mapSymbols(
   after: Iterable<string> | { symbolNames(): string[] },
   rules: Iterable<RemapRule>,
 ): SymbolMapping {
-  const canonicalizer = canonicalizerOf(checkedRules(rules)), firstOfKey: (string | undefined)[] = [];
+  const canonicalizer = canonicalizerOf(checkedRules(rules));
+  const firstOfKey: (string | undefined)[] = [];
   const firstLike = (symbol: string, key: Node) => {
     // Keys are dense, and an array without holes is several times as quick as a Map.
     while (firstOfKey.length <= key) firstOfKey.push(undefined);
     return key === NONE ? symbol : firstOfKey[key] ??= symbol;
   };
   // Most old symbols are among the new ones, and need not be parsed again.
-  const keysOfNew = new Map<string, Node>(), ambiguous = new Map<string, string>(), inner = [];
+  const keysOfNew = new Map<string, Node>();
+  const ambiguous = new Map<string, string>();
+  const inner = [];
   for (const symbol of symbolsOf(after)) {
-    const key = canonicalizer.key(symbol), first = firstLike(symbol, key);
+    const key = canonicalizer.key(symbol);
+    const first = firstLike(symbol, key);
     keysOfNew.set(symbol, key);
     if (first !== symbol) ambiguous.set(symbol, first);
     const parts = canonicalizer.nodes.kind(key) === Kind.Function ? undefined : splitProfileName(symbol);
@@ -49,7 +53,8 @@ export function mapSymbols(
   }
   for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
   const equivalent = (symbol: string) => firstOfKey[keysOfNew.get(symbol) ?? canonicalizer.key(symbol)];
-  const renames = new Map<string, string>(), unmatched = new Set<string>();
+  const renames = new Map<string, string>();
+  const unmatched = new Set<string>();
   for (const name of symbolsOf(before)) {
     const renamed = equivalent(name) ?? (splitProfileName(name) && withSymbol(name, equivalent));
     if (renamed !== undefined) renames.set(name, renamed);

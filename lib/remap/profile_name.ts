@@ -28,6 +28,7 @@ export function bareSymbol(name: string): string {
 
 /** The name with its symbol replaced, or `undefined` if `rename` gives nothing for that. */
 export function withSymbol(name: string, rename: (symbol: string) => string | undefined): string | undefined {
-  const parts = splitProfileName(name), symbol = rename(parts?.symbol ?? name);
+  const parts = splitProfileName(name);
+  const symbol = rename(parts?.symbol ?? name);
   return parts && symbol !== undefined ? parts.prefix + symbol + parts.suffix : symbol;
 }

@@ -28,14 +28,16 @@ export function remapProfile<Kind extends Profile>(profile: Kind, remappers: Rem
   checkProfile(profile);
   const steps = [remappers].flat().map(checked);
   const rename = (name: string) => steps.reduce((name, step) => applied(step, name) ?? name, name);
-  const hashes = new Set("hashedNames" in profile ? profile.hashedNames() : []), hashed = new Map<bigint, string>();
+  const hashes = new Set("hashedNames" in profile ? profile.hashedNames() : []);
+  const hashed = new Map<bigint, string>();
   for (const step of hashes.size > 0 ? steps : []) {
     for (const name of typeof step === "function" ? [] : step.keys()) {
       const hash = nameMd5(name);
       if (hashes.has(hash)) hashed.set(hash, rename(name));
     }
   }
-  const renamed = profile.renamed(rename, hashed) as Kind, unseen = hashes.size - hashed.size;
+  const renamed = profile.renamed(rename, hashed) as Kind;
+  const unseen = hashes.size - hashed.size;
   if (unseen === 0 || !steps.some((step) => typeof step === "function")) return renamed;
   const warning =
     `${unseen} of the names are known only by their MD5 hashes, which a function cannot rename; give a table`;

@@ -26,12 +26,14 @@ export interface RemapRule {
  * ```
  */
 export async function loadRemapRules(source: Source): Promise<RemapRule[]> {
-  const canonicalizer = new Canonicalizer(), rules = [];
+  const canonicalizer = new Canonicalizer();
+  const rules = [];
   for (const { fields, place } of await readFields(source, "a file of remapping rules")) {
     if (fields.length !== 3) {
       throw new HotlensError(`expected 'kind mangled_name mangled_name', found ${quoted(fields.join(" "))}`, place);
     }
-    const [kind, before, after] = fields, rule = { kind, before, after } as RemapRule;
+    const [kind, before, after] = fields;
+    const rule = { kind, before, after } as RemapRule;
     addRule(canonicalizer, rule, place);
     rules.push(rule);
   }

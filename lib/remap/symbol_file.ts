@@ -47,14 +47,16 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
   await using input = await openInput(source, options);
   const file = input.name;
   if (isElf(input.head)) {
-    const elf = new ElfFile(await input.bytes(), file), symbols = [...functionSymbolNames(elf), ...vtableNames(elf)];
+    const elf = new ElfFile(await input.bytes(), file);
+    const symbols = [...functionSymbolNames(elf), ...vtableNames(elf)];
     if (symbols.length === 0) throw new HotlensError("it has no function symbols; was it stripped?", { file });
     return { file, symbols, elf };
   }
   const profile = await profileIn(input);
   if (profile) return { file, symbols: profileSymbols(profile), profile };
   if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
-  const symbols: string[] = [], lines: number[] = [];
+  const symbols: string[] = [];
+  const lines: number[] = [];
   forEachEntry({ name: file, bytes: await textOf(input, EXPECTED) }, (text, line) => {
     if (text[0] !== "_" && /^([\da-f]{8,16} )?[a-z] \S+$/i.test(text)) {
       throw new HotlensError("expected only a symbol on each line; give nm the flag -j", { file, line });
@@ -94,7 +96,8 @@ async function profileIn(input: Input): Promise<Profile | undefined> {
 
 /** Profiles name vtables as the targets of virtual calls, and a vtable shows that a class of that name exists. */
 function vtableNames(elf: ElfFile): Set<string> {
-  const table = bestSymbolTable(elf), names = new Set<string>();
+  const table = bestSymbolTable(elf);
+  const names = new Set<string>();
   for (let index = 0; table && index < table.length; index++) {
     if (table.type(index) !== STT_OBJECT || table.sectionIndex(index) === SHN_UNDEF) continue;
     if (table.name(index).startsWith("_ZTV")) names.add(table.name(index));

@@ -15,7 +15,8 @@ export function symbolWeights(profile: Profile): Map<string, number> {
 function* countsOf(profile: Profile): Generator<[name: string, count: Count]> {
   switch (profile.kind) {
     case "branch": {
-      const { names, records } = profile.store, sums = new Float64Array(names.size);
+      const { names, records } = profile.store;
+      const sums = new Float64Array(names.size);
       records.from.forEach((site, i) => sums[site >> 1] += site & 1 ? Number(records.counts.get(i)) : 0);
       for (let id = 0; id < names.size; id++) yield [names.name(id), sums[id]];
       return;

@@ -14,8 +14,10 @@ const withoutAliasCount = (name: string) => name.replace(/\(\*\d+\)$/, "");
 
 export function observeBlocks(binary: Binary, profile: BlockProfile, file: string): Observation {
   const events = (profile.header["profile-events"] ?? "").split(",").filter(Boolean);
-  const out = new BranchProfileBuilder({ mode: profile.mode, events }), called = countCalls(profile);
-  const isInAddressOrder = profile.header["dfs-order"] !== "true", incomplete: string[] = [];
+  const out = new BranchProfileBuilder({ mode: profile.mode, events });
+  const called = countCalls(profile);
+  const isInAddressOrder = profile.header["dfs-order"] !== "true";
+  const incomplete: string[] = [];
   for (const fn of profile.functions()) {
     const blocks = new NumberedBlocks(binary, fn, isInAddressOrder);
     if (profile.mode === "samples") addSamples(out, fn, blocks, events.join());
@@ -115,7 +117,8 @@ class NumberedBlocks {
   }
 
   start(index: number): number {
-    const caller = this.#tailCalls.get(index), block = this.#blocks.get(index);
+    const caller = this.#tailCalls.get(index);
+    const block = this.#blocks.get(index);
     if (caller !== undefined) return this.#offset(this.#graph.last(caller));
     return block === undefined ? this.#nowhere : this.#offset(this.#graph.starts[block]);
   }
@@ -168,7 +171,8 @@ class NumberedBlocks {
 
   /** A block's hash has the low bits of its offset. Without hashes, the numbers hold only if the totals agree. */
   #number(fn: BlockProfileFunction, blocks: readonly number[], isInAddressOrder: boolean): void {
-    const graph = this.#graph, tailCallers = new Set(blocks.filter((block) => graph.endsInConditionalTailCall(block)));
+    const graph = this.#graph;
+    const tailCallers = new Set(blocks.filter((block) => graph.endsInConditionalTailCall(block)));
     const byLowBits = Map.groupBy(blocks, (block) => this.#offset(graph.starts[block]) & 0xffff);
     // The blocks of tail calls come last, and only in the functions that BOLT would rewrite.
     const isCounted = isInAddressOrder && [blocks.length, blocks.length + tailCallers.size].includes(fn.blockCount);
@@ -186,7 +190,9 @@ class NumberedBlocks {
 
 /** The blocks of a fragment that BOLT has too, in address order. */
 function boltBlocks(graph: FlowGraph, { fragment }: CodeSymbol): number[] {
-  const { ranges, rangeStarts } = graph.code, range = ranges.indexOf(fragment!), blocks: number[] = [];
+  const { ranges, rangeStarts } = graph.code;
+  const range = ranges.indexOf(fragment!);
+  const blocks: number[] = [];
   for (let block = graph.blockOf(rangeStarts[range]); graph.starts[block] < rangeStarts[range + 1]; block++) {
     if (!graph.isJoinedJump(block)) blocks.push(block);
   }

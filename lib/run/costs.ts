@@ -76,7 +76,8 @@ export class Costs {
 
   /** The same records, weighed or trusted differently. */
   remeasured({ weight, sampled }: { weight?: "period" | "samples"; sampled?: boolean }): Costs {
-    const { measure } = this, periodUnit = weight === "samples" ? undefined : measure.periodUnit;
+    const { measure } = this;
+    const periodUnit = weight === "samples" ? undefined : measure.periodUnit;
     sampled = measure.mode === "samples" || (sampled ?? measure.sampled);
     if (periodUnit === measure.periodUnit && sampled === measure.sampled) return this;
     return new Costs(this.binary, this.placements, { ...measure, periodUnit, sampled }, this.sources);
@@ -93,7 +94,8 @@ export class Costs {
   }
 
   #count(fn: BinaryFunction, graph: FlowGraph): Counts {
-    const { mode, periodUnit } = this.measure, tallies = this.placements.map(({ tallies }) => tallies.of(fn));
+    const { mode, periodUnit } = this.measure;
+    const tallies = this.placements.map(({ tallies }) => tallies.of(fn));
     return mode === "branches"
       ? countBranches(graph, tallies, tallies.length)
       : countSamples(graph, tallies, tallies.length, !!periodUnit);

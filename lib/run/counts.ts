@@ -58,14 +58,20 @@ function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSam
  * that, since `longjmp`, exceptions and sampling all break it for real.
  */
 export function countBranches(known: FlowGraph, tallies: readonly Tally[], repeats: number): Counts {
-  const graph = revealedGraph(known, tallies), { code, blockCount } = graph;
+  const graph = revealedGraph(known, tallies);
+  const { code, blockCount } = graph;
   const edges = zeros(graph.edgeCount);
-  const inflow = zeros(blockCount), outflow = zeros(blockCount), called = zeros(blockCount);
-  let entered = 0, strays = 0;
+  const inflow = zeros(blockCount);
+  const outflow = zeros(blockCount);
+  const called = zeros(blockCount);
+  let entered = 0;
+  let strays = 0;
   for (const { jumps, entries } of tallies) {
     for (let i = 0; i < jumps.length; i += 3) {
-      const from = graph.blockOf(jumps[i]), to = graph.blockOf(jumps[i + 1]);
-      const edge = graph.edge(from, to), count = jumps[i + 2];
+      const from = graph.blockOf(jumps[i]);
+      const to = graph.blockOf(jumps[i + 1]);
+      const edge = graph.edge(from, to);
+      const count = jumps[i + 2];
       if (from === to && graph.starts[to] !== jumps[i + 1]) continue;
       if (edge >= 0) edges[edge] += count;
       else if (to !== from + 1) strays += count;
@@ -79,7 +85,8 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
   }
   const calls = sumCalls(tallies);
   for (let i = 0, atSite = 0; i < calls.length; i++) {
-    const { instruction, count } = calls[i], block = graph.blockOf(instruction);
+    const { instruction, count } = calls[i];
+    const block = graph.blockOf(instruction);
     atSite = i > 0 && calls[i - 1].instruction === instruction ? atSite + count : count;
     if (code.flow(instruction) >= Flow.Branch) outflow[block] += count;
     else called[block] = Math.max(called[block], atSite);
@@ -132,7 +139,8 @@ export function hasCall(graph: FlowGraph, block: number): boolean {
 
 /** One site for each instruction and target, in the order of the code. */
 function sumCalls(tallies: readonly Tally[]): CallSite[] {
-  const sums: CallSite[] = [], calls = tallies.length === 1 ? tallies[0].calls : tallies.flatMap(({ calls }) => calls);
+  const sums: CallSite[] = [];
+  const calls = tallies.length === 1 ? tallies[0].calls : tallies.flatMap(({ calls }) => calls);
   for (const call of calls.toSorted((a, b) => a.instruction - b.instruction || a.address - b.address)) {
     const last = sums.at(-1);
     if (last?.instruction !== call.instruction || last.address !== call.address) sums.push(call);
@@ -143,11 +151,15 @@ function sumCalls(tallies: readonly Tally[]): CallSite[] {
 
 /** The graph with the jump targets and entry points that only the profile shows. */
 function revealedGraph(graph: FlowGraph, tallies: readonly Tally[]): FlowGraph {
-  const { code } = graph, jumps: [number, number][] = [], leaders: number[] = [];
+  const { code } = graph;
+  const jumps: [number, number][] = [];
+  const leaders: number[] = [];
   const isLeader = (instruction: number) => graph.starts[graph.blockOf(instruction)] === instruction;
   for (const { jumps: list, entries } of tallies) {
     for (let i = 0; i < list.length; i += 3) {
-      const from = list[i], to = list[i + 1], flow = code.flow(from);
+      const from = list[i];
+      const to = list[i + 1];
+      const flow = code.flow(from);
       if (flow === Flow.IndirectJump) {
         if (!isLeader(to) || graph.edge(graph.blockOf(from), graph.blockOf(to)) < 0) jumps.push([from, to]);
       } else if (flow < Flow.Branch && to === from + 1 && !isLeader(to)) leaders.push(to);
@@ -164,12 +176,13 @@ function revealedGraph(graph: FlowGraph, tallies: readonly Tally[]): FlowGraph {
 
 /** The same counts on a graph whose blocks also start at `leaders`. No cost changes. */
 export function splitCounts(counts: Counts, leaders: readonly number[]): Counts {
-  const old = counts.graph,
-    graph = new FlowGraph(old.code, { ...old.facts, leaders: [...old.facts.leaders, ...leaders] });
+  const old = counts.graph;
+  const graph = new FlowGraph(old.code, { ...old.facts, leaders: [...old.facts.leaders, ...leaders] });
   if (counts.samples) return samplesOn(graph, counts.samples);
   const origins = graph.starts.slice(0, -1).map((start) => old.blockOf(start));
   const edges = graph.targets.map((to, edge) => {
-    const from = graph.sources[edge], isNewBoundary = old.starts[origins[to]] !== graph.starts[to];
+    const from = graph.sources[edge];
+    const isNewBoundary = old.starts[origins[to]] !== graph.starts[to];
     if (isNewBoundary) return counts.blocks[origins[from]];
     return graph.kinds[edge] === "exception" ? 0 : counts.edges[old.edge(origins[from], origins[to])] ?? 0;
   });

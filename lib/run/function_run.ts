@@ -162,7 +162,8 @@ export class FunctionRun {
 
   /** @internal The share of what left an edge's source that took this edge; `null` if nothing did. */
   probability(edge: number): number | null {
-    const { edgeStarts, sources } = this.graph, { edges } = this.counts;
+    const { edgeStarts, sources } = this.graph;
+    const { edges } = this.counts;
     let sum = 0;
     for (let other = edgeStarts[sources[edge]]; other < edgeStarts[sources[edge] + 1]; other++) sum += edges[other];
     return sum > 0 ? edges[edge] / sum : null;
@@ -186,7 +187,8 @@ export class FunctionRun {
   /** @internal The same counts, with blocks that also start at these instructions. */
   splitAt(leaders: readonly number[]): FunctionRun {
     if (leaders.length === 0) return this;
-    const counts = splitCounts(this.counts, leaders), split = new FunctionRun(this.run, this.function, counts);
+    const counts = splitCounts(this.counts, leaders);
+    const split = new FunctionRun(this.run, this.function, counts);
     split.#counts = counts;
     return split;
   }
@@ -201,7 +203,8 @@ export class FunctionRun {
   }
 
   #findDoubts(): [string, number][] {
-    const { graph, strays, edges } = this.counts, doubts: [string, number][] = [];
+    const { graph, strays, edges } = this.counts;
+    const doubts: [string, number][] = [];
     if (this.function.fragments.length > 1) {
       doubts.push(["its split-off fragments are folded into it", TRUST.fragments]);
     }

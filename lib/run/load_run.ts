@@ -71,11 +71,14 @@ export async function loadRun(
   const first = sources.length > 0 ? observe(loading, sources[0], options) : undefined;
   await Promise.allSettled([loading, first]);
   const loaded = await loading;
-  const placements: Placement[] = [], warnings = [...loaded.warnings];
+  const placements: Placement[] = [];
+  const warnings = [...loaded.warnings];
   let measure: Measure | undefined;
   for (const [index, source] of sources.entries()) {
-    const observation = await (index === 0 ? first! : observe(loading, source, options)), own = measureOf(observation);
-    const placement = place(loaded, observation, options), { file } = placement;
+    const observation = await (index === 0 ? first! : observe(loading, source, options));
+    const own = measureOf(observation);
+    const placement = place(loaded, observation, options);
+    const { file } = placement;
     measure ??= own;
     if (!areComparable(measure, own)) {
       const reason = `expected ${describeMeasure(measure)}, as in ${placements[0].file}, found ${describeMeasure(own)}`;

@@ -65,7 +65,9 @@ class End {
 
   /** With neither a function nor a fault, the end lies outside the binary. */
   locate(site: Site, offsets: CountList, record: number): void {
-    const binary = this.#binary, offset = offsets.approximate(record), origin = site & 1 ? this.#originOf(site) : 0;
+    const binary = this.#binary;
+    const offset = offsets.approximate(record);
+    const origin = site & 1 ? this.#originOf(site) : 0;
     this.fn = undefined;
     this.fault = undefined;
     if (origin === null) this.fault = "unknown function";
@@ -104,19 +106,24 @@ export function hasUnknownInstructions(fn: BinaryFunction): boolean {
 
 export function place(binary: Binary, observation: Observation, options: ProgressOptions): Placement {
   const { file, profile: { mode, store: { names, records, memory } }, periods } = observation;
-  const origins = new Array<Origin | undefined>(names.size), tallies = new Tallies(binary, records.length);
+  const origins = new Array<Origin | undefined>(names.size);
+  const tallies = new Tallies(binary, records.length);
   const originOf = (site: Site) => {
-    const id = site >> 1, known = origins[id];
+    const id = site >> 1;
+    const known = origins[id];
     return known === undefined ? origins[id] = findOrigin(binary, names, id) : known;
   };
   const shares = new Map<string, Share>();
   const shareOf = (kind: CoverageKind, name: string) =>
     shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0, period: 0 }));
-  const from = new End(binary, originOf), to = new End(binary, originOf), placed = shareOf("placed", binary.file);
+  const from = new End(binary, originOf);
+  const to = new End(binary, originOf);
+  const placed = shareOf("placed", binary.file);
   using progress = new ProgressTask(`Laying ${file} on ${binary.file}`, records.length, options);
   for (let i = 0; i < records.length; i++) {
     if (i % 4096 === 0) progress.update(i);
-    const count = records.counts.approximate(i), period = periods ? periods.sums[i] : count;
+    const count = records.counts.approximate(i);
+    const period = periods ? periods.sums[i] : count;
     from.locate(records.from[i], records.fromOffsets, i);
     if (mode === "branches") to.locate(records.to[i], records.toOffsets, i);
     let share = placed;
@@ -149,7 +156,9 @@ export const NO_FUNCTION = "[no function]";
 
 function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
   if (from.fn) {
-    const { code } = from.fn, flow = code.flow(from.index), isHere = from.fn === to.fn;
+    const { code } = from.fn;
+    const flow = code.flow(from.index);
+    const isHere = from.fn === to.fn;
     // A repeated string instruction branches to itself.
     if (flow === Flow.Return || (isHere && from.index === to.index && flow < Flow.Call)) return;
     if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {

@@ -26,7 +26,9 @@ export async function observeRecording(binary: Binary, input: Input, options: Re
 }
 
 export function observePlaced(places: BoltPlaces, recording: PlacedRecording): Observation {
-  const { binary } = places, { aggregate: { file }, event, branches } = recording, warnings = [...recording.warnings];
+  const { binary } = places;
+  const { aggregate: { file }, event, branches } = recording;
+  const warnings = [...recording.warnings];
   const events = branches || event.name === "" ? [] : [boltEventName(recording.aggregate, event)];
   const builder = new BranchProfileBuilder({ mode: branches ? "branches" : "samples", events });
   let periods: Observation["periods"];
@@ -86,15 +88,15 @@ function addAccesses(
     .map(({ a, b, count }) => ({ address: placement.address(a), distance: b, count }))
     .sort((x, y) => x.address - y.address || x.distance - y.distance);
   for (const { address, distance, count } of accesses) {
-    const [name, offset] = places.of(address),
-      variable = name === null ? undefined : places.variableAt(address + distance);
+    const [name, offset] = places.of(address);
+    const variable = name === null ? undefined : places.variableAt(address + distance);
     if (variable) builder.addMemory(name, offset, ...variable, count);
   }
 }
 
 function findOutside(binary: Binary, { aggregate, event, branches, placement }: PlacedRecording): Outside[] {
-  const { locations, programs, events, lost } = aggregate,
-    rows = new Map<string, { reason: OutsideReason; tally: Totals }>();
+  const { locations, programs, events, lost } = aggregate;
+  const rows = new Map<string, { reason: OutsideReason; tally: Totals }>();
   const add = ([reason, name]: readonly [OutsideReason, string], tally: Totals) =>
     addTotals(rows.getOrInsert(name, { reason, tally: { samples: 0, period: 0, branches: 0 } }).tally, tally);
   const rowOf = (object: RecordedObject): [OutsideReason, string] => {
@@ -112,7 +114,9 @@ function findOutside(binary: Binary, { aggregate, event, branches, placement }: 
     }
   }
   for (const { a, b, count, extra } of branches ? event.traces : event.samples) {
-    const location = branches ? b : a, id = locations.objectId(location), address = placement.address(location);
+    const location = branches ? b : a;
+    const id = locations.objectId(location);
+    const address = placement.address(location);
     if (!placement.isBinary(id) || binary.functionAt(address)) continue;
     const isElsewhere = address === OUTSIDE && locations.objects[id].path === "";
     const tally = { samples: Number(count), branches: Number(count), period: Number(extra) };

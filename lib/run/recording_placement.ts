@@ -35,7 +35,8 @@ export async function placeRecording(
   options: RecordingOptions,
   fallback?: RecordingFormat,
 ): Promise<PlacedRecording> {
-  const { pid, branches } = options, file = input.name;
+  const { pid, branches } = options;
+  const file = input.name;
   if (elf.base !== 0n) {
     throw new HotlensError(`recordings cannot be laid on a kernel image, as ${elf.name} is`, { file });
   }
@@ -44,7 +45,8 @@ export async function placeRecording(
     if (pid !== undefined && aggregate.format === "preaggregated") {
       throw new HotlensError("pre-aggregated text has no processes to choose from", { file });
     }
-    const choice = chooseEvent(aggregate, options), placement = new BinaryLocations(aggregate, elf, options);
+    const choice = chooseEvent(aggregate, options);
+    const placement = new BinaryLocations(aggregate, elf, options);
     const warnings = [...aggregate.warnings, ...choice.warnings, ...placement.warnings];
     const recording = { ...choice, aggregate, placement, warnings };
     if (touchesBinary(recording)) return recording;

@@ -18,7 +18,8 @@ export class BoltPlaces {
 
   /** The name and the offset; `null` and 0 for an address in no function. */
   of(address: number): [name: string | null, offset: number] {
-    const { symbols, elf } = this.binary, fragment = symbols.fragmentAt(address);
+    const { symbols, elf } = this.binary;
+    const fragment = symbols.fragmentAt(address);
     // BOLT has one name for the part of .plt that is no stub, and for all of it in a static program.
     if (this.#isForBolt && (!fragment || (fragment.origin === "plt" && !elf.section(".dynamic")))) {
       const section = elf.sectionAt(address);
@@ -30,7 +31,9 @@ export class BoltPlaces {
 
   /** The same for data. */
   variableAt(address: number): [name: string, offset: number] | undefined {
-    const { image } = this.binary, variable = image.objectAt(address), table = image.symbols;
+    const { image } = this.binary;
+    const variable = image.objectAt(address);
+    const table = image.symbols;
     if (!variable || !table) return undefined;
     this.#localSymbols ??= Map.groupBy(
       Array.from({ length: table.length }, (_, index) => index).filter((index) => table.binding(index) === STB_LOCAL),

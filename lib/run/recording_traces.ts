@@ -30,17 +30,21 @@ export function addTraces(
   places: BoltPlaces,
   { event, placement }: { event: EventCounts; placement: BinaryLocations },
 ): { checked: number; mismatching: number } {
-  const { binary } = places, traces = placeTraces(binary, event, placement);
+  const { binary } = places;
+  const traces = placeTraces(binary, event, placement);
   const blocks = new BoltBlocks(binary, traces);
-  let checked = 0, mismatching = 0;
+  let checked = 0;
+  let mismatching = 0;
   for (const trace of traces) {
     const { branch, start, end, count } = trace;
-    const [from, fromOffset] = places.of(branch), [to, toOffset] = places.of(start);
+    const [from, fromOffset] = places.of(branch);
+    const [to, toOffset] = places.of(start);
     if (trace.hasBranch && !trace.isReturn && (from !== null || to !== null)) {
       builder.addBranch(from, fromOffset, to, toOffset, count, trace.mispredicted);
     }
     if (!binary.functionAt(start) || !binary.functionAt(end)) continue;
-    const crossings = blocks.crossings(trace), base = start - toOffset;
+    const crossings = blocks.crossings(trace);
+    const base = start - toOffset;
     checked += Number(count);
     if (!crossings) mismatching += Number(count);
     for (const [last, next] of crossings ?? []) builder.addBranch(to, last - base, to, next - base, count);
@@ -50,9 +54,11 @@ export function addTraces(
 
 /** Sorted by address, so that the profile does not depend on the form that the recording came in. */
 function placeTraces(binary: Binary, event: EventCounts, placement: BinaryLocations): Trace[] {
-  const traces: Trace[] = [], { symbols } = binary;
+  const traces: Trace[] = [];
+  const { symbols } = binary;
   for (const { a, b, c, count, extra } of event.traces) {
-    const branch = placement.address(a), start = placement.address(b);
+    const branch = placement.address(a);
+    const start = placement.address(b);
     if (branch === OUTSIDE && start === OUTSIDE) continue;
     traces.push({
       branch,
@@ -69,7 +75,8 @@ function placeTraces(binary: Binary, event: EventCounts, placement: BinaryLocati
 }
 
 function flowAt(binary: Binary, address: number): number | undefined {
-  const code = binary.functionAt(address)?.code, index = code?.indexAt(address) ?? -1;
+  const code = binary.functionAt(address)?.code;
+  const index = code?.indexAt(address) ?? -1;
   return index < 0 ? undefined : code!.flow(index);
 }
 
@@ -82,7 +89,8 @@ class BoltBlocks {
   constructor(binary: Binary, traces: readonly Trace[]) {
     this.#binary = binary;
     for (const { branch, start } of traces) {
-      const fn = binary.functionAt(start), flow = flowAt(binary, branch);
+      const fn = binary.functionAt(start);
+      const flow = flowAt(binary, branch);
       const jumps = flow === Flow.Branch || flow === Flow.Jump ||
         (flow === Flow.IndirectJump && fn === binary.functionAt(branch));
       if (!fn || fn.isPlt || !jumps) continue;
@@ -96,14 +104,16 @@ class BoltBlocks {
    * `undefined` if the code has no straight way from the trace's start to its end.
    */
   crossings(trace: Trace): [last: number, next: number][] | undefined {
-    const { start, end } = trace, { symbols, all } = this.#binary, fragment = symbols.fragmentAt(start)!;
+    const { start, end } = trace;
+    const { symbols, all } = this.#binary;
+    const fragment = symbols.fragmentAt(start)!;
     const fn = all[fragment.owner];
     if (fn.isPlt) return [];
     if (start > end || symbols.fragmentAt(end) !== fragment) return undefined;
-    const { code } = fn,
-      leaders = this.#leadersOf(fn),
-      last = code.indexAround(end),
-      crossings: [number, number][] = [];
+    const { code } = fn;
+    const leaders = this.#leadersOf(fn);
+    const last = code.indexAround(end);
+    const crossings: [number, number][] = [];
     let index = code.indexAround(start);
     // A call's return is never recorded, so the step from the call to the block after it is counted here.
     if (trace.isFromOutside && start > fragment.address && code.address(index) === start && code.isCall(index - 1)) {

@@ -90,8 +90,8 @@ export interface CoverageRow {
   share: number;
 }
 
-const NAME: Column = { key: "name", label: "function", format: "name" },
-  COUNT: Column = { key: "count", format: "count" };
+const NAME: Column = { key: "name", label: "function", format: "name" };
+const COUNT: Column = { key: "count", format: "count" };
 export const COST_COLUMNS: readonly Column[] = [{ key: "cost", format: "count" }, { key: "share", format: "share" }];
 export const BLOCK_COLUMNS: readonly Column[] = [...COST_COLUMNS, COUNT, { key: "block" }, { key: "address" }, NAME];
 export const EDGE_COLUMNS: readonly Column[] = [

@@ -78,8 +78,8 @@ export class Run {
 
   /** Cost by basic block. */
   blocks(): Table<BlockRow> {
-    const { total, unit, costs } = this,
-      rows = costs.hot.flatMap((fn) => fn.blocks().filter(({ cost }) => cost > 0).toArray());
+    const { total, unit, costs } = this;
+    const rows = costs.hot.flatMap((fn) => fn.blocks().filter(({ cost }) => cost > 0).toArray());
     for (const { name, cost, samples } of costs.unplaced) {
       rows.push({
         name,
@@ -113,16 +113,19 @@ export class Run {
 
   /** One function, by symbol, demangled name or address. Of several with that name, the only one that ran is meant. */
   function(query: FunctionQuery): FunctionRun {
-    const found = searchFunctions(this.binary, query), hot = found.filter((fn) => this.costs.cost(fn) > 0);
+    const found = searchFunctions(this.binary, query);
+    const hot = found.filter((fn) => this.costs.cost(fn) > 0);
     if (found.length !== 1 && hot.length !== 1) throw lookupError([this.binary], query, found);
     return this.costs.of(hot[0] ?? found[0]);
   }
 
   /** Where every record of the input went. */
   coverage(): Table<CoverageRow> {
-    const shares = new Table(this.costs.placements.flatMap(({ shares }) => shares)), all = shares.sum("count");
+    const shares = new Table(this.costs.placements.flatMap(({ shares }) => shares));
+    const all = shares.sum("count");
     const rows = shares.groupBy(({ kind, name }) => `${kind}:${name}`).map(({ rows }): CoverageRow => {
-      const { kind, name } = rows.at(0)!, count = rows.sum("count");
+      const { kind, name } = rows.at(0)!;
+      const count = rows.sum("count");
       return { kind, name, records: rows.sum("records"), count, share: count / all };
     });
     return new Table(rows, { columns: COVERAGE_COLUMNS, rank: "count" }).top(0);

@@ -35,9 +35,11 @@ export class SourceCosts {
 
   /** With `hosts`, only those functions are read. */
   constructor(costs: Costs, hosts = costs.hot) {
-    const map = this.map = sourceMapOf(costs), { debugInfo } = costs.binary;
+    const map = this.map = sourceMapOf(costs);
+    const { debugInfo } = costs.binary;
     for (const run of hosts) {
-      const host = run.function, { code } = host;
+      const host = run.function;
+      const { code } = host;
       let part: SourcePart | undefined;
       run.forEachExecuted((index, cost, samples) => {
         if (cost === 0) return;

@@ -73,7 +73,8 @@ export class SourceMap {
   /** Each unit describes an inline function anew, and a constructor has several symbols. All give one object. */
   written(source: SourceFunction): WrittenFunction {
     return this.#bySource.getOrInsertComputed(source, () => {
-      const written = new WrittenFunction(source), namesakes = this.#byKey.getOrInsert(written.key, []);
+      const written = new WrittenFunction(source);
+      const namesakes = this.#byKey.getOrInsert(written.key, []);
       const known = namesakes.find(({ file, line }) => line === written.line && file === written.file);
       if (!known) namesakes.push(written);
       return known ?? written;

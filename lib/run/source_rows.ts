@@ -34,7 +34,8 @@ export interface SourceFunctionRow extends CostRow {
   samples: number | null;
 }
 
-const NAME: Column = { key: "name", label: "function", format: "name" }, LOCATION: Column = { key: "location" };
+const NAME: Column = { key: "name", label: "function", format: "name" };
+const LOCATION: Column = { key: "location" };
 export const LINE_COLUMNS: readonly Column[] = [LOCATION, NAME, { key: "text", format: "text" }];
 export const SOURCE_FUNCTION_COLUMNS: readonly Column[] = [LOCATION, NAME];
 const NOWHERE = { file: null, line: null, location: null };
@@ -58,13 +59,15 @@ export function noDebugInfoNote(...runs: Costs[]): string | undefined {
 }
 
 export function lineTable(costs: Costs): Table<LineRow> {
-  const source = sourceCostsOf(costs), sums = new Map<string | WrittenFunction, Map<number, PartSum>>();
+  const source = sourceCostsOf(costs);
+  const sums = new Map<string | WrittenFunction, Map<number, PartSum>>();
   for (const part of source.parts) {
     sums.getOrInsertComputed(part.line ? part.file : part.function, () => new Map())
       .getOrInsertComputed(part.line, () => new PartSum()).add(part);
   }
   const rows = [...sums.values()].flatMap((lines) => [...lines.values()]).map((sum): LineRow => {
-    const { file, line, function: written } = sum.costliest!, { name } = source.describe(written);
+    const { file, line, function: written } = sum.costliest!;
+    const { name } = source.describe(written);
     const text = line ? source.map.texts.text(file, line)?.trim() ?? null : null;
     return { ...figures(costs, line ? name : noLineName(name), sum), ...placeOf(file, line), text };
   });
@@ -73,7 +76,8 @@ export function lineTable(costs: Costs): Table<LineRow> {
 }
 
 export function sourceFunctionTable(costs: Costs): Table<SourceFunctionRow> {
-  const source = sourceCostsOf(costs), sums = new Map<WrittenFunction, PartSum>();
+  const source = sourceCostsOf(costs);
+  const sums = new Map<WrittenFunction, PartSum>();
   for (const part of source.parts) sums.getOrInsertComputed(part.function, () => new PartSum()).add(part);
   const rows = Array.from(sums, ([written, sum]): SourceFunctionRow => {
     const { name, symbol } = source.describe(written);

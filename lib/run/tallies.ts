@@ -80,10 +80,15 @@ export class Tallies {
   }
 
   of({ id }: BinaryFunction): Tally {
-    const tally: Tally = { jumps: [], entries: [], samples: [], calls: [] }, links = this.#links;
+    const tally: Tally = { jumps: [], entries: [], samples: [], calls: [] };
+    const links = this.#links;
     for (let record = this.#newest[id]; record > 0; record = links[record * LINK_FIELDS]) {
-      const at = record * LINK_FIELDS, kind = links[at + 1], instruction = links[at + 2], other = links[at + 3];
-      const count = this.#values[record * 2], value = this.#values[record * 2 + 1];
+      const at = record * LINK_FIELDS;
+      const kind = links[at + 1];
+      const instruction = links[at + 2];
+      const other = links[at + 3];
+      const count = this.#values[record * 2];
+      const value = this.#values[record * 2 + 1];
       if (kind === Kind.Jump) tally.jumps.push(instruction, other, count);
       else if (kind === Kind.Entry) tally.entries.push(instruction, count);
       else if (kind === Kind.Sample) tally.samples.push(instruction, count, value);
@@ -113,7 +118,9 @@ export class Tallies {
   }
 
   #add({ id }: BinaryFunction, kind: number, instruction: number, other: number, count: number, value: number): void {
-    const record = ++this.#length, at = record * LINK_FIELDS, links = this.#links;
+    const record = ++this.#length;
+    const at = record * LINK_FIELDS;
+    const links = this.#links;
     links[at] = this.#newest[id];
     links[at + 1] = kind;
     links[at + 2] = instruction;

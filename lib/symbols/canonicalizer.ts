@@ -17,9 +17,12 @@ export class Canonicalizer {
    * must not have been part of an earlier equivalence.
    */
   equate(kind: FragmentKind, first: string, second: string): Refusal | undefined {
-    const { nodes } = this, known = nodes.size, a = this.#parser.parseFragment(kind, first);
+    const { nodes } = this;
+    const known = nodes.size;
+    const a = this.#parser.parseFragment(kind, first);
     if (a === NONE) return "first is malformed";
-    const knownWithFirst = nodes.size, b = this.#parser.parseFragment(kind, second);
+    const knownWithFirst = nodes.size;
+    const b = this.#parser.parseFragment(kind, second);
     if (b === NONE) return "second is malformed";
     if (a === b) return undefined;
     if (a >= known && !nodes.subtrees(b).includes(a)) nodes.redirect(a, b);

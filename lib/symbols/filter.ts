@@ -17,7 +17,11 @@ export interface FilterOptions {
 }
 
 const PIECE_BYTES = 1 << 20;
-const QUOTE = 34, UNDERSCORE = 95, DOT = 46, CAPITAL_Z = 90, SMALL_H = 104;
+const QUOTE = 34;
+const UNDERSCORE = 95;
+const DOT = 46;
+const CAPITAL_Z = 90;
+const SMALL_H = 104;
 /** A legacy Rust name ends in `h`, 16 digits and `E`, unless it has a suffix. */
 const RUST_HASH_START = -18;
 /** Letters beyond ASCII may be in a symbol. 0xe2 starts the quotes and dashes of UTF-8, which may be around one. */
@@ -48,7 +52,8 @@ function filterLines(text: Uint8Array, from: number, options: FilterOptions, out
   for (let start = from, end; start < text.length; start = end) {
     if (output.length > PIECE_BYTES) return start;
     end = start + 1;
-    const first = text[start], isWord = first < 128 && IN_WORD[first] === 1;
+    const first = text[start];
+    const isWord = first < 128 && IN_WORD[first] === 1;
     if (isWord) { while (end < text.length && IN_WORD[text[end]] === 1) end++; }
     if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) output.bytes(text, start, end);
     else if (!(isPlain && text[start + 1] === CAPITAL_Z && writeItanium(text.subarray(start, end), output))) {
@@ -61,7 +66,9 @@ function filterLines(text: Uint8Array, from: number, options: FilterOptions, out
 
 /** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
 function writeItanium(word: Uint8Array, output: TextBuffer): boolean {
-  const workspace = SymbolWorkspace.get(), node = workspace.parser.parseSymbol(word), kind = workspace.nodes.kind(node);
+  const workspace = SymbolWorkspace.get();
+  const node = workspace.parser.parseSymbol(word);
+  const kind = workspace.nodes.kind(node);
   if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
   const start = workspace.write(node, FULL);
   if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
@@ -81,7 +88,8 @@ function demangled(word: string, { parameters, types }: FilterOptions): string |
   if (word[0] !== "_" && !types) return undefined;
   const rust = parseRust(word, true);
   if (rust) return rustText(rust.hash ? [...rust.segments, rust.hash] : rust.segments, rust.suffix);
-  const workspace = SymbolWorkspace.get(), { nodes, parser } = workspace;
+  const workspace = SymbolWorkspace.get();
+  const { nodes, parser } = workspace;
   if (!isItanium(word)) return types ? workspace.print(parser.parseFragment("type", word), FULL) : undefined;
   let node = parser.parseSymbol(word);
   while (!parameters && (nodes.kind(node) === Kind.Suffixed || nodes.kind(node) === Kind.Function)) {

@@ -19,7 +19,8 @@ export function md5Into(bytes: Uint8Array, start: number, end: number, out: Uint
   state[1] = 0xefcdab89;
   state[2] = 0x98badcfe;
   state[3] = 0x10325476;
-  let from = start, word = 0;
+  let from = start;
+  let word = 0;
   for (; from + 4 <= end; from += 4) {
     block[word++] = bytes[from] | bytes[from + 1] << 8 | bytes[from + 2] << 16 | bytes[from + 3] << 24;
     if (word === 16) {
@@ -44,7 +45,10 @@ export function md5Into(bytes: Uint8Array, start: number, end: number, out: Uint
 }
 
 function digestBlock(): void {
-  let a = state[0], b = state[1], c = state[2], d = state[3];
+  let a = state[0];
+  let b = state[1];
+  let c = state[2];
+  let d = state[3];
   for (let i = 0; i < 16; i += 4) {
     a = step(a, b, d ^ (b & (c ^ d)), i, i, 7);
     d = step(d, a, c ^ (a & (b ^ c)), i + 1, i + 1, 12);

@@ -47,7 +47,8 @@ export function nameParts(symbol: string): NameParts {
   };
   const rust = parseRust(symbol, false);
   if (rust) {
-    const templateArguments = parseRust(symbol, true)?.genericArguments ?? [], { segments, suffix } = rust;
+    const templateArguments = parseRust(symbol, true)?.genericArguments ?? [];
+    const { segments, suffix } = rust;
     return {
       ...plain,
       language: "rust",
@@ -58,7 +59,8 @@ export function nameParts(symbol: string): NameParts {
     };
   }
   if (!isItanium(symbol)) return plain;
-  const workspace = SymbolWorkspace.get(), root = workspace.parser.parseSymbol(symbol);
+  const workspace = SymbolWorkspace.get();
+  const root = workspace.parser.parseSymbol(symbol);
   return workspace.print(root, FULL) === undefined ? plain : itaniumParts(workspace, root);
 }
 
@@ -66,7 +68,9 @@ const BARE = { parameters: false, templateArguments: false };
 
 function itaniumParts(workspace: SymbolWorkspace, node: Node): NameParts {
   const { nodes } = workspace;
-  let suffix = "", role = "", parameters = null;
+  let suffix = "";
+  let role = "";
+  let parameters = null;
   if (nodes.kind(node) === Kind.Suffixed) {
     suffix = nodes.text(nodes.second(node));
     node = nodes.first(node);
@@ -82,7 +86,8 @@ function itaniumParts(workspace: SymbolWorkspace, node: Node): NameParts {
     parameters = itemTexts(workspace, nodes.second(signature));
     node = nodes.first(node);
   }
-  const scope = components(workspace, node), name = scope.pop()!;
+  const scope = components(workspace, node);
+  const name = scope.pop()!;
   while (nodes.kind(node) === Kind.Local) node = nodes.second(node);
   const list = nodes.kind(node) === Kind.Template ? nodes.second(node) : NONE;
   const templateArguments = itemTexts(workspace, list !== NONE && nodes.detail(node) ? nodes.first(list) : list);

@@ -6,7 +6,8 @@ import { TextBuffer } from "./itanium/text_buffer.ts";
 export const FULL: Detail = { parameters: true, templateArguments: true };
 
 /** Large enough for names to share most of their parts, and small enough to stay in the processor's cache. */
-const MAX_NODES = 1 << 14, MAX_TEXT_BYTES = 1 << 20;
+const MAX_NODES = 1 << 14;
+const MAX_TEXT_BYTES = 1 << 20;
 
 /** The store that successive names are parsed and printed in. */
 export class SymbolWorkspace {

@@ -109,7 +109,8 @@ export class Table<out Row> implements Iterable<Row> {
     const values = this.#rows.map(this.#getter(key)) as (number | null | undefined)[];
     const sign = order === "descending" ? -1 : 1;
     const indexes = Array.from(values.keys()).sort((i, j) => {
-      const a = values[i] ?? null, b = values[j] ?? null;
+      const a = values[i] ?? null;
+      const b = values[j] ?? null;
       if (a === null || b === null) return Number(a === null) - Number(b === null);
       return a < b ? -sign : a > b ? sign : 0;
     });

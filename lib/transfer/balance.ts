@@ -15,14 +15,18 @@ const TRICKLE = 1e-4;
  * probabilities of the unbalanced flow would multiply that count by any error in the loop's exits.
  */
 export function balance(network: FlowNetwork, unbalanced: readonly number[]): number[] {
-  const { outside, sources, targets } = network, flow = [...unbalanced];
+  const { outside, sources, targets } = network;
+  const flow = [...unbalanced];
   const arcs = flow.keys().filter((arc) => flow[arc] > 0 && sources[arc] !== outside).toArray();
-  const tails = arcs.map((arc) => sources[arc]), heads = arcs.map((arc) => targets[arc]);
+  const tails = arcs.map((arc) => sources[arc]);
+  const heads = arcs.map((arc) => targets[arc]);
   const undirected = { outside, sources: tails.concat(heads), targets: heads.concat(tails) };
   for (const arc of arcs) flow[arc] += TRICKLE;
   // Each step of Newton's method for the potentials is a random walk on the undirected network.
   for (let step = 0; step < MAX_STEPS; step++) {
-    const oneWay = arcs.map((arc) => flow[arc]), bothWays = oneWay.concat(oneWay), surplus = zeros(outside + 1);
+    const oneWay = arcs.map((arc) => flow[arc]);
+    const bothWays = oneWay.concat(oneWay);
+    const surplus = zeros(outside + 1);
     flow.forEach((amount, arc) => {
       surplus[targets[arc]] += amount;
       return surplus[sources[arc]] -= amount;
@@ -32,7 +36,8 @@ export function balance(network: FlowNetwork, unbalanced: readonly number[]): nu
     potentials[outside] = 0;
     const changes = arcs.map((arc) => potentials[sources[arc]] - potentials[targets[arc]]);
     // Newton's method overshoots on a rising exponential.
-    const rise = changes.reduce((most, change) => Math.max(most, change), 1), length = (1 + Math.log(rise)) / rise;
+    const rise = changes.reduce((most, change) => Math.max(most, change), 1);
+    const length = (1 + Math.log(rise)) / rise;
     arcs.forEach((arc, i) => flow[arc] *= Math.exp(Math.max(changes[i] * length, -MAX_FALL)));
     if (changes.every((change) => Math.abs(change) < CLOSE_ENOUGH)) break;
   }

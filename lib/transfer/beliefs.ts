@@ -23,15 +23,20 @@ const NEIGHBOURS_PART = 0.7;
 const HIDDEN_EXIT = 1e-3;
 
 export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Beliefs {
-  const { oldVersion, features: { blocks } } = evidence, { graph } = blocks, weights = branchPriors(evidence);
-  const counts = new Array<number | undefined>(network.outside + 1).fill(undefined), trust = zeros(counts.length);
+  const { oldVersion, features: { blocks } } = evidence;
+  const { graph } = blocks;
+  const weights = branchPriors(evidence);
+  const counts = new Array<number | undefined>(network.outside + 1).fill(undefined);
+  const trust = zeros(counts.length);
   if (oldVersion) {
-    const { old, pairs } = oldVersion,
-      { entries, exits } = imbalances(old.counts),
-      leaders = new Set(graph.facts.leaders);
+    const { old, pairs } = oldVersion;
+    const { entries, exits } = imbalances(old.counts);
+    const leaders = new Set(graph.facts.leaders);
     pairs.ofAfter.forEach((pair, block) => {
       if (pair?.after[0] !== block || blocks.isGlue(block)) return;
-      const [first] = pair.before, count = old.counts.blocks[first], lost = exits[first] / count;
+      const [first] = pair.before;
+      const count = old.counts.blocks[first];
+      const lost = exits[first] / count;
       counts[block] = count;
       trust[block] = trustIn(pair, evidence);
       if (leaders.has(graph.starts[block])) weights[entryArc(graph, block)] = entries[first];
@@ -53,9 +58,12 @@ export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Bel
 /** A block that has other neighbours than before may be one of several copies, or stand for several. */
 function trustIn(pair: BlockPair, { oldVersion, predictor, features }: FlowEvidence): number {
   if (pair.matchedBy === "same function") return TRUST[pair.matchedBy];
-  const { old, pairs } = oldVersion!, before = predictor.featuresOf(old).blocks, after = features.blocks;
+  const { old, pairs } = oldVersion!;
+  const before = predictor.featuresOf(old).blocks;
+  const after = features.blocks;
   const agreement = (way: "predecessors" | "successors", end: number) => {
-    const own = before[way][pair.before.at(end)!], theirs = after[way][pair.after.at(end)!];
+    const own = before[way][pair.before.at(end)!];
+    const theirs = after[way][pair.after.at(end)!];
     const goals = new Set(own.map((near) => pairs.ofBefore[near]));
     const shared = theirs.filter((near) => pairs.ofAfter[near] && goals.has(pairs.ofAfter[near])).length;
     return own.length + theirs.length === 0 ? 1 : shared / Math.max(own.length, theirs.length);

@@ -19,7 +19,8 @@ export function takenEdge(graph: FlowGraph, block: number): number {
 
 /** How often a block's conditional jump was taken and was not, also where it is a tail call. */
 export function branchCounts({ graph, counts }: FunctionRun, block: number): [taken: number, passed: number] {
-  const edge = takenEdge(graph, block), passed = counts.edges[graph.fallthrough(block)] ?? 0;
+  const edge = takenEdge(graph, block);
+  const passed = counts.edges[graph.fallthrough(block)] ?? 0;
   return [edge >= 0 ? counts.edges[edge] : Math.max(0, counts.blocks[block] - passed), passed];
 }
 
@@ -49,10 +50,14 @@ export class BranchFeatures {
 
   /** The way out of a block with a `takenEdge` that ends a loop which the other way continues; -1 if there is none. */
   loopExit(block: number): number {
-    const { graph } = this.blocks, loops = this.#loops, edge = graph.edgeStarts[block];
+    const { graph } = this.blocks;
+    const loops = this.#loops;
+    const edge = graph.edgeStarts[block];
     const [jump, fallThrough] = [edge, edge + 1].map((way) => loops.depth(graph.targets[way]));
     if (jump === fallThrough) return -1;
-    const exit = jump < fallThrough ? 0 : 1, stay = edge + 1 - exit, next = graph.targets[stay];
+    const exit = jump < fallThrough ? 0 : 1;
+    const stay = edge + 1 - exit;
+    const next = graph.targets[stay];
     const isBeforeLatch = graph.edgeStarts[next + 1] - graph.edgeStarts[next] === 1 &&
       loops.isBackEdge(graph.edgeStarts[next]);
     return loops.isBackEdge(stay) || isBeforeLatch ? exit : -1;
@@ -60,12 +65,19 @@ export class BranchFeatures {
 
   /** Tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
   traits(block: number, way: number): number[] {
-    const { blocks } = this, { graph } = blocks, { code } = graph, loops = this.#loops;
-    const edge = graph.edgeStarts[block] + way, target = blocks.beyondGlue(graph.targets[edge]);
+    const { blocks } = this;
+    const { graph } = blocks;
+    const { code } = graph;
+    const loops = this.#loops;
+    const edge = graph.edgeStarts[block] + way;
+    const target = blocks.beyondGlue(graph.targets[edge]);
     const other = blocks.beyondGlue(graph.targets[graph.edgeStarts[block] + 1 - way]);
-    const condition = code.condition(graph.last(block)) ^ way, [last, both, opcode] = this.#test(block);
-    const distance = graph.targets[edge] - block, reach = Math.sign(distance) * (32 - Math.clz32(Math.abs(distance)));
-    const ending = code.flow(graph.last(target)), fanOut = Math.min(blocks.successors[target].length, 3);
+    const condition = code.condition(graph.last(block)) ^ way;
+    const [last, both, opcode] = this.#test(block);
+    const distance = graph.targets[edge] - block;
+    const reach = Math.sign(distance) * (32 - Math.clz32(Math.abs(distance)));
+    const ending = code.flow(graph.last(target));
+    const fanOut = Math.min(blocks.successors[target].length, 3);
     const loop = Math.sign(loops.depth(target) - loops.depth(block)) * 2 + Number(loops.isBackEdge(edge));
     const rejoins = Number(blocks.successors[target].includes(other));
     const joins = Math.min(blocks.predecessors[target].length, 3);
@@ -91,8 +103,11 @@ export class BranchFeatures {
 
   /** The comparison with its condition; that with the instruction before it; and the comparison's opcode. */
   #test(block: number): [last: number, both: number, opcode: number] {
-    const { graph } = this.blocks, { code } = graph, hashes: number[] = [];
-    let hash = code.condition(graph.last(block)) >> 1, opcode = 0;
+    const { graph } = this.blocks;
+    const { code } = graph;
+    const hashes: number[] = [];
+    let hash = code.condition(graph.last(block)) >> 1;
+    let opcode = 0;
     for (let i = graph.last(block) - 1; i >= graph.starts[block] && hashes.length < TEST_LENGTH; i--) {
       if (isIncidental(code, i)) continue;
       opcode ||= code.opcode(i);

@@ -4,9 +4,11 @@ import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionRun } from "../run/function_run.ts";
 import { branchCounts, BranchFeatures, takenEdge } from "./branch_features.ts";
 
-const WEIGHT_BITS = 20, MASK = (1 << WEIGHT_BITS) - 1;
+const WEIGHT_BITS = 20;
+const MASK = (1 << WEIGHT_BITS) - 1;
 /** These and the rest were tuned on the transfer scores of `lua` and `llvm`. */
-const EPOCHS = 3, LEARNING_RATE = 0.2;
+const EPOCHS = 3;
+const LEARNING_RATE = 0.2;
 /** The hottest functions teach all that there is to learn. */
 const MAX_EXAMPLES = 30_000;
 /** How far a like test in related code overrules what was believed so far, for each of a branch's `identities`. */
@@ -54,7 +56,8 @@ export class BranchPredictor {
     const isInverted = features.inversion(block) === 1;
     let probability = evaluate(this.#weights ??= this.#train(), [features.traits(block, 0), features.traits(block, 1)]);
     features.identities(block).forEach((identity, level) => {
-      let held = 0, made = 0;
+      let held = 0;
+      let made = 0;
       for (const relative of relatives) {
         const found = this.#precedentsIn(relative).get(identity);
         if (found) {
@@ -65,7 +68,8 @@ export class BranchPredictor {
       if (made > 0) probability += PRECEDENT[level] * ((isInverted ? made - held : held) / made - probability);
     });
     const sharpened = 1 / (1 + (1 / probability - 1) ** SHARPNESS);
-    const exit = features.loopExit(block), least = (way: number) => way === exit ? LEAST_EXIT : LEAST_PROBABILITY;
+    const exit = features.loopExit(block);
+    const least = (way: number) => way === exit ? LEAST_EXIT : LEAST_PROBABILITY;
     return Math.min(Math.max(sharpened, least(0)), 1 - least(1));
   }
 
@@ -86,9 +90,9 @@ export class BranchPredictor {
 
   /** Logistic regression on hashed traits, by AdaGrad. The hottest code comes last, and so has the last word. */
   #train(): Float32Array {
-    const examples: Example[] = [],
-      weights = new Float32Array(MASK + 1),
-      squares = new Float32Array(MASK + 1).fill(1);
+    const examples: Example[] = [];
+    const weights = new Float32Array(MASK + 1);
+    const squares = new Float32Array(MASK + 1).fill(1);
     for (const old of this.#hot) {
       if (examples.length >= MAX_EXAMPLES) break;
       const features = this.featuresOf(old);

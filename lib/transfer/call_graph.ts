@@ -40,7 +40,8 @@ export function scaleAlongCalls(
   matching: Matching,
   successorOf: Successor,
 ): Scaled[] {
-  const nodes = withCallees(carried, estimator, successorOf), gained = gainedCalls(nodes, matching, successorOf);
+  const nodes = withCallees(carried, estimator, successorOf);
+  const gained = gainedCalls(nodes, matching, successorOf);
   const scaled = inferredCallersFirst(nodes).map(({ estimate, calls }) => {
     const trust = matching.after.partners(estimate.fn).length > 0 ? TRUST_IN_COLD : 1;
     // Guesses multiply down the call graph, so none may be hotter than the code that it is thought to come from.
@@ -60,7 +61,8 @@ function withCallees(
   estimator: Estimator,
   successorOf: Successor,
 ): Map<BinaryFunction, CallGraphNode> {
-  const nodes = new Map<BinaryFunction, CallGraphNode>(), pending: [node: CallGraphNode, scale: number][] = [];
+  const nodes = new Map<BinaryFunction, CallGraphNode>();
+  const pending: [node: CallGraphNode, scale: number][] = [];
   const enter = (estimate: Estimate, scale: number) => {
     const node = { estimate, calls: byCallee(callSitesOf(estimate, estimate.flow, successorOf), (fn) => fn) };
     nodes.set(estimate.fn, node);
@@ -85,11 +87,13 @@ function gainedCalls(
   matching: Matching,
   successorOf: Successor,
 ): FunctionCounts {
-  const gained: FunctionCounts = new Map(), oldCalls = (old: FunctionRun) => byCallee(old.counts.calls, successorOf);
+  const gained: FunctionCounts = new Map();
+  const oldCalls = (old: FunctionRun) => byCallee(old.counts.calls, successorOf);
   for (const { estimate: { fn, oldVersion }, calls } of nodes.values()) {
     if (!oldVersion) continue;
     const was = oldCalls(oldVersion.old);
-    const oldSites = siteCounts(oldVersion.old.function, successorOf), sites = siteCounts(fn, (callee) => callee);
+    const oldSites = siteCounts(oldVersion.old.function, successorOf);
+    const sites = siteCounts(fn, (callee) => callee);
     for (const callee of new Set([...was.keys(), ...calls.keys()])) {
       if (!nodes.get(callee)?.estimate.oldVersion) add(gained, callee, calls.get(callee) ?? 0);
       else if (oldSites.get(callee) !== sites.get(callee)) {
@@ -115,7 +119,8 @@ function byCallee(sites: readonly CallSite[], rename: Successor): FunctionCounts
 }
 
 function siteCounts(fn: BinaryFunction, rename: Successor): FunctionCounts {
-  const counts: FunctionCounts = new Map(), { code } = fn;
+  const counts: FunctionCounts = new Map();
+  const { code } = fn;
   for (let i = 0; i < code.length; i++) {
     const callee = code.flow(i) >= Flow.Call ? fn.calleeAt(i) : undefined;
     add(counts, callee && rename(callee), 1);
@@ -125,10 +130,13 @@ function siteCounts(fn: BinaryFunction, rename: Successor): FunctionCounts {
 
 /** The functions without an old version, in reverse postorder: only recursion puts a function before a caller of it. */
 function inferredCallersFirst(nodes: ReadonlyMap<BinaryFunction, CallGraphNode>): CallGraphNode[] {
-  const order: CallGraphNode[] = [], seen = new Set<CallGraphNode>();
+  const order: CallGraphNode[] = [];
+  const seen = new Set<CallGraphNode>();
   const path: [CallGraphNode | undefined, Iterator<BinaryFunction, undefined>][] = [[undefined, nodes.keys()]];
   while (path.length > 0) {
-    const [node, callees] = path.at(-1)!, { value } = callees.next(), callee = value && nodes.get(value);
+    const [node, callees] = path.at(-1)!;
+    const { value } = callees.next();
+    const callee = value && nodes.get(value);
     if (callee && !callee.estimate.oldVersion && !seen.has(callee)) {
       seen.add(callee);
       path.push([callee, callee.calls.keys()]);

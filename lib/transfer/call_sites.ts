@@ -10,7 +10,8 @@ import type { Successor } from "./outcome.ts";
 
 /** Direct calls run as often as their block. Those through a pointer are divided as the old site's were. */
 export function callSitesOf(estimate: Estimate, flow: readonly number[], successorOf: Successor): CallSite[] {
-  const { graph } = estimate, sites: CallSite[] = [];
+  const { graph } = estimate;
+  const sites: CallSite[] = [];
   for (let block = 0; block < graph.blockCount; block++) {
     for (const instruction of callsIn(graph, block)) {
       const passes = (flow: readonly number[]) =>
@@ -27,7 +28,8 @@ export function callSitesOf(estimate: Estimate, flow: readonly number[], success
 }
 
 function sitesAt(estimate: Estimate, instruction: number, count: number, successorOf: Successor): CallSite[] {
-  const { fn, graph: { code }, oldVersion, isCopy } = estimate, callee = fn.calleeAt(instruction);
+  const { fn, graph: { code }, oldVersion, isCopy } = estimate;
+  const callee = fn.calleeAt(instruction);
   if (callee) {
     const address = code.operand(instruction) === Operand.Target ? code.value(instruction) : callee.start;
     return [{ instruction, callee, address, count }];
@@ -46,7 +48,8 @@ function total(calls: readonly CallSite[]): number {
 
 /** The instructions of a block that may call, or jump to another function. */
 function callsIn(graph: FlowGraph, block: number): number[] {
-  const { code } = graph, calls: number[] = [];
+  const { code } = graph;
+  const calls: number[] = [];
   for (let i = graph.starts[block]; i <= graph.last(block); i++) {
     if (code.flow(i) >= Flow.Call && code.flow(i) <= Flow.IndirectJump && code.jumpTarget(i) < 0) calls.push(i);
   }
@@ -62,12 +65,14 @@ function callsAt(old: FunctionRun, instruction: number): readonly CallSite[] {
 
 /** Where the same call through a pointer went: the one in the paired block, or else those through the same field. */
 function oldTargets({ fn, graph, oldVersion, relatives }: Estimate, instruction: number): readonly CallSite[] {
-  const pair = oldVersion?.pairs.ofAfter[graph.blockOf(instruction)], { code } = graph;
+  const pair = oldVersion?.pairs.ofAfter[graph.blockOf(instruction)];
+  const { code } = graph;
   if (pair) {
     const { old } = oldVersion;
     const indirect = (owner: BinaryFunction, graph: FlowGraph, blocks: readonly number[]) =>
       blocks.flatMap((block) => callsIn(graph, block)).filter((i) => !owner.calleeAt(i));
-    const own = indirect(fn, graph, pair.after), theirs = indirect(old.function, old.graph, pair.before);
+    const own = indirect(fn, graph, pair.after);
+    const theirs = indirect(old.function, old.graph, pair.before);
     const seen = own.length === theirs.length ? callsAt(old, theirs[own.indexOf(instruction)]) : [];
     if (seen.length > 0) return seen;
   }

@@ -51,7 +51,8 @@ export class Estimator {
       const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
       return this.#fit(fn, after, { old, pairs }, [old, ...this.#inlined(old, fn)]);
     }
-    const graph = withRevealed(fn, old), oldVersion = { old, pairs: pairSameFunction(old.graph, graph) };
+    const graph = withRevealed(fn, old);
+    const oldVersion = { old, pairs: pairSameFunction(old.graph, graph) };
     const flow = copiedFlow(old, graph);
     if (flow) return { fn, graph, flow, oldVersion, isCopy: true, relatives: [old] };
     return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), oldVersion, [old]);
@@ -75,7 +76,9 @@ export class Estimator {
     oldVersion: OldVersion | undefined,
     relatives: readonly FunctionRun[],
   ): Estimate {
-    const { graph } = blocks, network = networkOf(graph), features = new BranchFeatures(blocks);
+    const { graph } = blocks;
+    const network = networkOf(graph);
+    const features = new BranchFeatures(blocks);
     const evidence = { fn, features, oldVersion, relatives, predictor: this.#predictor, matching: this.#matching };
     const ceiling = oldVersion ? MAX_GROWTH * hottestBlock(relatives) : Infinity;
     const flow = fitFlow(network, gatherBeliefs(network, evidence), ceiling);
@@ -96,9 +99,12 @@ export class Estimator {
 
 /** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
 function withRevealed(fn: BinaryFunction, old: FunctionRun): FlowGraph {
-  const { graph } = fn, known = old.function.graph.facts, seen = old.graph.facts;
+  const { graph } = fn;
+  const known = old.function.graph.facts;
+  const seen = old.graph.facts;
   if (seen === known) return graph;
-  const twins = counterparts(old.graph.code, graph.code), tables = new Map(graph.facts.tables);
+  const twins = counterparts(old.graph.code, graph.code);
+  const tables = new Map(graph.facts.tables);
   const moved = (indexes: readonly number[]) => indexes.map((index) => twins[index]).filter((index) => index >= 0);
   for (const [jump, cases] of seen.tables) {
     const revealed = moved(cases.slice(known.tables.get(jump)?.length ?? 0));
@@ -110,7 +116,8 @@ function withRevealed(fn: BinaryFunction, old: FunctionRun): FlowGraph {
 
 /** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
 function copiedFlow(old: FunctionRun, graph: FlowGraph): number[] | undefined {
-  const { starts, sources, targets, kinds } = old.graph, edges = new Array<number>(graph.edgeCount).fill(0);
+  const { starts, sources, targets, kinds } = old.graph;
+  const edges = new Array<number>(graph.edgeCount).fill(0);
   if (starts.length !== graph.starts.length || starts.some((start, i) => start !== graph.starts[i])) return undefined;
   for (const [edge, count] of old.counts.edges.entries()) {
     if (count === 0 || kinds[edge] === "exception") continue;

@@ -24,7 +24,8 @@ const RESIGNATION = 0.4;
 
 /** The flow along each arc. Nodes that would run more often than `ceiling`, as guessed loops can, are held to about that. */
 export function fitFlow(network: FlowNetwork, beliefs: Beliefs, ceiling = Infinity): number[] {
-  const flow = conservedFlow(network, beliefs), visits = outflows(network, flow);
+  const flow = conservedFlow(network, beliefs);
+  const visits = outflows(network, flow);
   const isRunaway = (node: number) => node !== network.outside && visits[node] > ceiling;
   if (!visits.keys().some(isRunaway)) return flow;
   return conservedFlow(network, {
@@ -35,7 +36,8 @@ export function fitFlow(network: FlowNetwork, beliefs: Beliefs, ceiling = Infini
 }
 
 function conservedFlow(network: FlowNetwork, beliefs: Beliefs): number[] {
-  const { counts, priors } = beliefs, { outside } = network;
+  const { counts, priors } = beliefs;
+  const { outside } = network;
   const hasEvidence = counts.some((count, node) => count !== undefined && node !== outside);
   const probabilities = hasEvidence ? shares(network, balance(network, fitToCounts(network, beliefs))) : priors;
   return steadyFlow(network, probabilities, counts[outside]!);
@@ -46,14 +48,20 @@ function conservedFlow(network: FlowNetwork, beliefs: Beliefs): number[] {
  * one, and adjusts the pull with which it draws flow until about as much arrives. The result is not yet conserved.
  */
 function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs): number[] {
-  const { outside, sources, targets } = network, arcs = priors.keys().filter((arc) => priors[arc] > 0).toArray();
+  const { outside, sources, targets } = network;
+  const arcs = priors.keys().filter((arc) => priors[arc] > 0).toArray();
   const wanted = counts.map((count) => count === undefined ? 0 : Math.max(count, LEAST_COUNT));
-  const isCounted = (node: number) => wanted[node] > 0, chain = new MarkovChain(network, priors, isCounted);
+  const isCounted = (node: number) => wanted[node] > 0;
+  const chain = new MarkovChain(network, priors, isCounted);
   const fromCounted = arcs.filter((arc) => isCounted(sources[arc]));
-  const pulls = wanted.map((count) => Number(count > 0)), leastPulls = trust.map((trust) => PULL.least ** trust ** 2);
-  const sending = [...wanted], arriving = zeros(outside + 1), flow = zeros(priors.length);
+  const pulls = wanted.map((count) => Number(count > 0));
+  const leastPulls = trust.map((trust) => PULL.least ** trust ** 2);
+  const sending = [...wanted];
+  const arriving = zeros(outside + 1);
+  const flow = zeros(priors.length);
   // The flow on an arc is its prior, times what is behind its source, times the pull that is at or ahead of its target.
-  const ahead = zeros(outside + 1), behind = zeros(outside + 1);
+  const ahead = zeros(outside + 1);
+  const behind = zeros(outside + 1);
   for (let round = 0; round < ROUNDS; round++) {
     ahead.fill(0);
     behind.fill(0);
@@ -85,7 +93,8 @@ function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs): 
 
 /** The flow of so many walks from `outside` and back. */
 function steadyFlow(network: FlowNetwork, probabilities: readonly number[], entries: number): number[] {
-  const { outside, sources, targets } = network, visits = zeros(outside + 1);
+  const { outside, sources, targets } = network;
+  const visits = zeros(outside + 1);
   probabilities.forEach((probability, arc) => {
     if (sources[arc] === outside) visits[targets[arc]] += probability * entries;
   });

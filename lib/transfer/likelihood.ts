@@ -8,13 +8,13 @@ const UNLIKELY = { deadEnd: 1e-6, coldCallee: 0.01, newCallee: 0.3 };
 
 /** For each block, 1, or less if it or all that follows it is unlikely to run. */
 export function likelihoodOfBlocks({ fn, features: { blocks: { graph } }, matching }: FlowEvidence): number[] {
-  const { code } = graph,
-    likelihoodOfCall = (callee: BinaryFunction | undefined) => {
-      if (!callee || callee.isPlt) return 1;
-      const partners = matching.after.partners(callee);
-      if (partners.length === 0) return UNLIKELY.newCallee;
-      return partners.every((old) => matching.before.cost(old) === 0) ? UNLIKELY.coldCallee : 1;
-    };
+  const { code } = graph;
+  const likelihoodOfCall = (callee: BinaryFunction | undefined) => {
+    if (!callee || callee.isPlt) return 1;
+    const partners = matching.after.partners(callee);
+    if (partners.length === 0) return UNLIKELY.newCallee;
+    return partners.every((old) => matching.before.cost(old) === 0) ? UNLIKELY.coldCallee : 1;
+  };
   const own = Array.from({ length: graph.blockCount }, (_, block) => {
     const last = code.flow(graph.last(block));
     if (last === Flow.Trap || (last < Flow.Branch && waysOut(graph, block).length === 0)) return UNLIKELY.deadEnd;
@@ -29,7 +29,8 @@ export function likelihoodOfBlocks({ fn, features: { blocks: { graph } }, matchi
   const pending = likelihood.keys().filter((block) => likelihood[block] > 0).toArray();
   for (let block; (block = pending.pop()) !== undefined;) {
     for (const edge of graph.incoming(block)) {
-      const source = graph.sources[edge], through = Math.min(own[source], likelihood[block]);
+      const source = graph.sources[edge];
+      const through = Math.min(own[source], likelihood[block]);
       if (through <= likelihood[source] || graph.kinds[edge] === "exception") continue;
       likelihood[source] = through;
       pending.push(source);

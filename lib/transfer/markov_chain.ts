@@ -27,7 +27,9 @@ export class MarkovChain {
     probabilities: readonly number[],
     isStop: (node: number) => boolean,
   ) {
-    const next: Map<number, number>[] = [], previous: Set<number>[] = [], stopping = new Float64Array(outside);
+    const next: Map<number, number>[] = [];
+    const previous: Set<number>[] = [];
+    const stopping = new Float64Array(outside);
     let open: number[] = [];
     for (let node = 0; node < outside; node++) {
       if (!isStop(node)) {
@@ -43,7 +45,8 @@ export class MarkovChain {
       }
     };
     probabilities.forEach((probability, arc) => {
-      const from = sources[arc], to = targets[arc];
+      const from = sources[arc];
+      const to = targets[arc];
       if (probability === 0 || !next[from]) return;
       if (next[to]) link(from, to, probability);
       else stopping[from] += probability;
@@ -57,7 +60,8 @@ export class MarkovChain {
       }
       step.escape = Math.max(step.escape, MIN_ESCAPE);
       for (const from of previous[node]) {
-        const probability = next[from].get(node)!, through = probability / step.escape;
+        const probability = next[from].get(node)!;
+        const through = probability / step.escape;
         step.previous.push(from, probability);
         next[from].delete(node);
         stopping[from] += through * stopping[node];
@@ -83,11 +87,13 @@ export class MarkovChain {
   #solve(amounts: number[], push: "next" | "previous", pull: "next" | "previous"): void {
     const steps = this.#steps;
     for (const step of steps) {
-      const links = step[push], amount = amounts[step.node] / step.escape;
+      const links = step[push];
+      const amount = amounts[step.node] / step.escape;
       for (let i = 0; i < links.length; i += 2) amounts[links[i]] += amount * links[i + 1];
     }
     for (let n = steps.length - 1; n >= 0; n--) {
-      const step = steps[n], links = step[pull];
+      const step = steps[n];
+      const links = step[pull];
       let sum = amounts[step.node];
       for (let i = 0; i < links.length; i += 2) sum += amounts[links[i]] * links[i + 1];
       amounts[step.node] = sum / step.escape;

@@ -12,7 +12,8 @@ export interface FlowNetwork {
 }
 
 export function networkOf(graph: FlowGraph): FlowNetwork {
-  const outside = graph.blockCount, blocks = Array.from({ length: outside }, (_, block) => block);
+  const outside = graph.blockCount;
+  const blocks = Array.from({ length: outside }, (_, block) => block);
   const outsides = blocks.map(() => outside);
   return { outside, sources: graph.sources.concat(blocks, outsides), targets: graph.targets.concat(outsides, blocks) };
 }
@@ -64,7 +65,8 @@ export function waysOut(graph: FlowGraph, block: number): number[] {
 
 /** What came into each block, and went out of it, along no edge. */
 export function imbalances({ graph, blocks, edges }: Counts): { entries: number[]; exits: number[] } {
-  const entries = [...blocks], exits = [...blocks];
+  const entries = [...blocks];
+  const exits = [...blocks];
   edges.forEach((count, edge) => {
     if (graph.kinds[edge] !== "exception") {
       entries[graph.targets[edge]] -= count;

@@ -17,10 +17,13 @@ const DOUBT: Record<BlockEvidence, number> = {
 
 /** By arc: the probabilities of the edges, and of leaving by a return or a tail call. */
 export function branchPriors(evidence: FlowEvidence): number[] {
-  const { features, oldVersion, predictor, relatives } = evidence, { graph } = features.blocks;
-  const priors = zeros(arcCount(graph)), likelihood = likelihoodOfBlocks(evidence);
+  const { features, oldVersion, predictor, relatives } = evidence;
+  const { graph } = features.blocks;
+  const priors = zeros(arcCount(graph));
+  const likelihood = likelihoodOfBlocks(evidence);
   for (let block = 0; block < graph.blockCount; block++) {
-    const last = graph.last(block), arcs = waysOut(graph, block);
+    const last = graph.last(block);
+    const arcs = waysOut(graph, block);
     const isTailCall = graph.code.flow(last) === Flow.Branch && graph.code.jumpTarget(last) < 0;
     if (isTailCall || arcs.length === 0) arcs.unshift(exitArc(graph, block));
     const pair = oldVersion?.pairs.ofAfter[block];
@@ -45,9 +48,14 @@ function normalized(weights: readonly number[]): number[] {
 
 /** How often the old block went each of the new one's ways; `undefined` if those cannot be told apart. */
 function carriedWays(arcs: readonly number[], pair: BlockPair, evidence: FlowEvidence): number[] | undefined {
-  const { old, pairs } = evidence.oldVersion!, source = pair.before.at(-1)!;
-  const before = evidence.predictor.featuresOf(old).blocks, after = evidence.features.blocks, { graph } = after;
-  const oldJump = old.graph.last(source), jump = graph.last(pair.after.at(-1)!), flow = graph.code.flow(jump);
+  const { old, pairs } = evidence.oldVersion!;
+  const source = pair.before.at(-1)!;
+  const before = evidence.predictor.featuresOf(old).blocks;
+  const after = evidence.features.blocks;
+  const { graph } = after;
+  const oldJump = old.graph.last(source);
+  const jump = graph.last(pair.after.at(-1)!);
+  const flow = graph.code.flow(jump);
   if (flow !== old.graph.code.flow(oldJump)) return undefined;
   const oldEdges = waysOut(old.graph, source);
   const oldGoals = oldEdges.map((edge) => pairs.ofBefore[before.beyondGlue(old.graph.targets[edge])]);
@@ -56,7 +64,8 @@ function carriedWays(arcs: readonly number[], pair: BlockPair, evidence: FlowEvi
   );
   if (flow === Flow.IndirectJump) {
     // The cases without a partner share what those of the old switch had.
-    const counts = new Map<BlockPair | undefined, number>(), sharers = Map.groupBy(goals, (goal) => goal);
+    const counts = new Map<BlockPair | undefined, number>();
+    const sharers = Map.groupBy(goals, (goal) => goal);
     oldGoals.forEach((goal, way) => counts.set(goal, (counts.get(goal) ?? 0) + old.counts.edges[oldEdges[way]]));
     return goals.map((goal) => (counts.get(goal) ?? 0) / sharers.get(goal)!.length);
   }
@@ -64,7 +73,8 @@ function carriedWays(arcs: readonly number[], pair: BlockPair, evidence: FlowEvi
   const leadAlike = (oldWay: number, way: number) =>
     Number(goals[way] !== undefined && goals[way] === oldGoals[oldWay]);
   const votes = oldGoals.length === 2 ? leadAlike(0, 0) + leadAlike(1, 1) - leadAlike(0, 1) - leadAlike(1, 0) : 0;
-  const difference = old.graph.code.condition(oldJump) ^ graph.code.condition(jump), counts = branchCounts(old, source);
+  const difference = old.graph.code.condition(oldJump) ^ graph.code.condition(jump);
+  const counts = branchCounts(old, source);
   if (votes === 0 && difference > 1) return undefined;
   return (votes === 0 ? difference === 1 : votes < 0) ? counts.reverse() : counts;
 }

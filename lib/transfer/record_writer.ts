@@ -44,9 +44,11 @@ export class RecordWriter {
    */
   finish(): BranchProfile {
     for (const [address, calls] of this.#calls) {
-      const total = calls.reduce((sum, { count }) => sum + count, 0), entries = this.#entries.get(address);
+      const total = calls.reduce((sum, { count }) => sum + count, 0);
+      const entries = this.#entries.get(address);
       const kept = Math.min(1, (entries ?? total) / total);
-      let exact = 0, written = 0;
+      let exact = 0;
+      let written = 0;
       for (const { from, count } of calls) {
         const whole = Math.round(exact += count * kept) - written;
         this.#record(from, address, whole);

@@ -8,8 +8,10 @@ const TOLERANCE = 1e-7;
  * those arcs form cycles; shifting flow around one makes an arc of it whole and changes no node's balance.
  */
 export function roundFlow({ outside, sources, targets }: FlowNetwork, exact: readonly number[]): number[] {
-  const flow = [...exact], isWhole = (arc: number) => Math.abs(flow[arc] - Math.round(flow[arc])) < TOLERANCE;
-  const fractional: number[][] = [], depths = new Int32Array(outside + 1).fill(-1);
+  const flow = [...exact];
+  const isWhole = (arc: number) => Math.abs(flow[arc] - Math.round(flow[arc])) < TOLERANCE;
+  const fractional: number[][] = [];
+  const depths = new Int32Array(outside + 1).fill(-1);
   for (let arc = 0; arc < flow.length; arc++) {
     if (isWhole(arc) || sources[arc] === targets[arc]) continue;
     (fractional[sources[arc]] ??= []).push(arc);
@@ -24,19 +26,23 @@ export function roundFlow({ outside, sources, targets }: FlowNetwork, exact: rea
   };
   fractional.forEach((_, start) => {
     // `arcs[i]` leads on from `nodes[i]`, along its direction or against it.
-    const nodes = [start], arcs: number[] = [];
+    const nodes = [start];
+    const arcs: number[] = [];
     const retreatTo = (depth: number) => {
       while (nodes.length > depth + 1) depths[nodes.pop()!] = -1;
       arcs.length = Math.max(depth, 0);
     };
     for (depths[start] = 0; nodes.length > 0;) {
-      const node = nodes.at(-1)!, cameBy = arcs.at(-1), arc = wayOn(node, cameBy);
+      const node = nodes.at(-1)!;
+      const cameBy = arcs.at(-1);
+      const arc = wayOn(node, cameBy);
       if (arc === undefined) {
         if (cameBy !== undefined) flow[cameBy] = Math.round(flow[cameBy]);
         retreatTo(nodes.length - 2);
         continue;
       }
-      const next = sources[arc] === node ? targets[arc] : sources[arc], depth = depths[next];
+      const next = sources[arc] === node ? targets[arc] : sources[arc];
+      const depth = depths[next];
       arcs.push(arc);
       if (depth < 0) {
         depths[next] = nodes.push(next) - 1;
@@ -52,9 +58,11 @@ export function roundFlow({ outside, sources, targets }: FlowNetwork, exact: rea
 
 /** Moves flow around a cycle, in whichever direction takes less, until one of its arcs is whole. */
 function shift(flow: number[], cycle: readonly number[], signs: readonly number[]): void {
-  let forward = 1, backward = 1;
+  let forward = 1;
+  let backward = 1;
   cycle.forEach((arc, i) => {
-    const below = flow[arc] - Math.floor(flow[arc]), ahead = signs[i] > 0 ? 1 - below : below;
+    const below = flow[arc] - Math.floor(flow[arc]);
+    const ahead = signs[i] > 0 ? 1 - below : below;
     forward = Math.min(forward, ahead);
     backward = Math.min(backward, 1 - ahead);
   });

@@ -100,7 +100,8 @@ export class Transfer {
 
   /** One row for each function that had cost or now has it. The least certain come first: most inferred and dropped. */
   functions(): Table<TransferRow> {
-    const { costs } = this.run, placed = new Set(this.#outcomes.map(({ before }) => before));
+    const { costs } = this.run;
+    const placed = new Set(this.#outcomes.map(({ before }) => before));
     const lost = costs.hot.filter((old) => !placed.has(old.function))
       .map((old): Outcome => ({ before: old.function, after: undefined, method: "dropped", carried: 0, inferred: 0 }));
     const rows = [...this.#outcomes, ...lost].map(({ before, after, method, carried, inferred }): TransferRow => ({
@@ -182,7 +183,8 @@ function successors(matching: Matching): Successor {
 }
 
 function* warningsOf(run: Run, binary: Binary, carried: number): Generator<string> {
-  const { costs, profiles: [profile] } = run, share = carried / costs.hot.reduce((sum, { cost }) => sum + cost, 0);
+  const { costs, profiles: [profile] } = run;
+  const share = carried / costs.hot.reduce((sum, { cost }) => sum + cost, 0);
   if (share < MIN_CARRIED_SHARE) {
     yield `${binary.file}: only ${
       formatShare(share)

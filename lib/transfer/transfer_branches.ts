@@ -14,7 +14,9 @@ export function transferBranches(
   successorOf: Successor,
   onFunction: () => void,
 ): Transferred {
-  const estimator = new Estimator(costs, matching), carried: Estimate[] = [], outcomes: Outcome[] = [];
+  const estimator = new Estimator(costs, matching);
+  const carried: Estimate[] = [];
+  const outcomes: Outcome[] = [];
   for (const old of costs.hot) {
     onFunction();
     const fn = successorOf(old.function);
@@ -22,7 +24,8 @@ export function transferBranches(
     if (fn?.isPlt) outcomes.push({ before: old.function, after: fn, method: "copied", carried: old.cost, inferred: 0 });
     else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) carried.push(estimator.carry(old, fn));
   }
-  const writer = new RecordWriter(matching.after.binary), repeats = costs.placements.length;
+  const writer = new RecordWriter(matching.after.binary);
+  const repeats = costs.placements.length;
   const scaled = scaleAlongCalls(carried, estimator, matching, successorOf);
   for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
     const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));
@@ -34,7 +37,8 @@ export function transferBranches(
 }
 
 function outcomeOf({ fn, graph, oldVersion, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {
-  let carried = 0, inferred = 0;
+  let carried = 0;
+  let inferred = 0;
   oldVersion?.old.costs.forEach((cost, block) => carried += isCopy || oldVersion.pairs.ofBefore[block] ? cost : 0);
   for (let block = 0; !isCopy && block < graph.blockCount; block++) {
     if (!oldVersion?.pairs.ofAfter[block]) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);

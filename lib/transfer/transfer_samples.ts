@@ -16,17 +16,21 @@ export function transferSamples(
   successorOf: Successor,
   onFunction: () => void,
 ): Transferred {
-  const { event } = costs.measure, places = new BoltPlaces(matching.after.binary, true), outcomes: Outcome[] = [];
+  const { event } = costs.measure;
+  const places = new BoltPlaces(matching.after.binary, true);
+  const outcomes: Outcome[] = [];
   const builder = new BranchProfileBuilder({ mode: "samples", events: event ? [event] : [] });
   for (const old of costs.hot) {
     onFunction();
     const fn = successorOf(old.function);
     if (!fn) continue;
-    const { graph } = fn, pairs = matchBlocks(old, { function: fn, graph }, matching);
+    const { graph } = fn;
+    const pairs = matchBlocks(old, { function: fn, graph }, matching);
     let carried = 0;
     for (const pair of new Set(pairs.ofBefore.filter((_, block) => old.counts.blocks[block] > 0))) {
       if (!pair) continue;
-      const before = instructionsOf(old.graph, pair.before), after = instructionsOf(graph, pair.after);
+      const before = instructionsOf(old.graph, pair.before);
+      const after = instructionsOf(graph, pair.after);
       let nearest = after[0];
       for (const [i, j] of alignInstructions(old.graph.code, before, graph.code, after)) {
         if (j >= 0) nearest = j;

@@ -10,11 +10,17 @@ const compare = (...files: string[]) => [...HOTLENS, "compare", ...files];
 
 export async function bench() {
   using folder = scratch();
-  const llvm = await corpus("llvm"), original = `${llvm}/b`, bytes = Deno.readFileSync(original);
+  const llvm = await corpus("llvm");
+  const original = `${llvm}/b`;
+  const bytes = Deno.readFileSync(original);
 
-  const copy = folder.file("copy", bytes), tiny = folder.file("tiny", "x"), options = { repeats: 9 };
-  const whole = await measure(compare(original, copy), options), startUp = await measure(compare(tiny, tiny), options);
-  const cmp = await measure(["cmp", original, copy], options), times = [];
+  const copy = folder.file("copy", bytes);
+  const tiny = folder.file("tiny", "x");
+  const options = { repeats: 9 };
+  const whole = await measure(compare(original, copy), options);
+  const startUp = await measure(compare(tiny, tiny), options);
+  const cmp = await measure(["cmp", original, copy], options);
+  const times = [];
   for (let i = 0; i < options.repeats; i++) {
     const start = performance.now();
     assert.ok((await compareFiles(original, copy)).equal);
@@ -29,10 +35,12 @@ export async function bench() {
 
   // A call's displacement, which the hash of the code does not see, in the largest function that makes calls.
   const binary = await loadBinary(original);
-  const fn = binary.all.toSorted((a, b) => b.size - a.size).find((fn) => fn.callees().length > 10)!, { code } = fn;
+  const fn = binary.all.toSorted((a, b) => b.size - a.size).find((fn) => fn.callees().length > 10)!;
+  const { code } = fn;
   const call = [...Array(code.length).keys()].findLast((i) => code.flow(i) === Flow.Call)!;
   bytes[code.fileOffset(call) + 1] ^= 1;
-  const changed = folder.file("changed", bytes), { stdout } = await hotlens(["compare", original, changed]);
+  const changed = folder.file("changed", bytes);
+  const { stdout } = await hotlens(["compare", original, changed]);
   assert.ok(stdout.includes(`Functions: 1 changed\nchanged: ${fn.name}`));
   assert.match(stdout, new RegExp(`! \\+0x${(code.address(call) - fn.start).toString(16)} +call`));
   console.log(

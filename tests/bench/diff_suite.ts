@@ -22,7 +22,9 @@ const diffOf = (
 export async function bench() {
   console.log(`the demo: ${describe(await measure(diffOf(demo("v1"), demo("v2"))))}`);
   for (const entry of ["lua", "sqlite", "python", "llvm"]) {
-    const folder = await corpus(entry), a = `${folder}/a`, b = `${folder}/b`;
+    const folder = await corpus(entry);
+    const a = `${folder}/a`;
+    const b = `${folder}/b`;
     await race(entry, diffOf(a, b), [llvm("llvm-boltdiff"), a, b, "--data", `${a}.fdata`, "--data2", `${b}.fdata`]);
     if (entry !== "llvm") continue;
     console.log(`  every function as JSON: ${describe(await measure(diffOf(a, b, "--top", "0", "--format", "json")))}`);

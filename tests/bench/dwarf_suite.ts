@@ -17,7 +17,8 @@ interface Build {
 
 /** Built and recorded once, beside the corpus. A build takes a few minutes. */
 async function gmock(folder: string, compiler: "gcc" | "clang", version: number): Promise<Build> {
-  const binary = `${folder}/${compiler}-dwarf${version}`, profile = `${binary}.perf.data`;
+  const binary = `${folder}/${compiler}-dwarf${version}`;
+  const profile = `${binary}.perf.data`;
   if (!existsSync(binary)) {
     await Deno.mkdir(folder, { recursive: true });
     const command = [compiler === "gcc" ? "g++" : llvm("clang++"), `-gdwarf-${version}`];
@@ -61,7 +62,8 @@ async function speed(before: Build, after: Build) {
     const { stdout } = await mustRun([...JOB, "lines", before.binary, before.profile, after.binary, after.profile]);
     timings.push(JSON.parse(stdout));
   }
-  const ours = timings.sort((a, b) => a.seconds - b.seconds)[1], lines = diff(runs[0], runs[1]).lines();
+  const ours = timings.sort((a, b) => a.seconds - b.seconds)[1];
+  const lines = diff(runs[0], runs[1]).lines();
   const shown = ({ seconds, cpuSeconds }: typeof peer) => `${seconds.toFixed(2)} s (${cpuSeconds.toFixed(2)} s CPU)`;
   console.log(`lines of a diff: ${before.name} -> ${after.name}\n  hotlens  ${shown(ours)}\n  peer     ${shown(peer)}`);
   const lost = Math.abs(lines.sum("before") - runs[0].total) + Math.abs(lines.sum("after") - runs[1].total);
@@ -85,7 +87,8 @@ async function growth() {
 }
 
 export async function bench() {
-  const python = await corpus("python"), folder = `${dirname(python)}/gmock`;
+  const python = await corpus("python");
+  const folder = `${dirname(python)}/gmock`;
   const cpython = (name: string) => ({
     name: `CPython ${name}, gcc, LTO`,
     binary: `${python}/${name}`,

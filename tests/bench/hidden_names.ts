@@ -24,7 +24,8 @@ export function scoreHiddenNames(before: Run, after: Run) {
   });
   const { right = [], wrong = [], unjudged = [] } = verdicts;
 
-  const random = seededRandom(1), orphans = partnered.filter(() => random(10) === 0);
+  const random = seededRandom(1);
+  const orphans = partnered.filter(() => random(10) === 0);
   const withheld = orphans.flatMap((fn) => truth.after.partners(fn));
   const withhold: Matcher = {
     name: "withheld",

@@ -8,11 +8,13 @@ const ours = (...args: string[]) => [...HOTLENS, "profdata", ...args];
 const peer = (...args: string[]) => [llvm("llvm-profdata"), ...args];
 
 export async function bench() {
-  const profiles = await corpus("profiles"), text = `${profiles}/instr0.proftext`;
+  const profiles = await corpus("profiles");
+  const text = `${profiles}/instr0.proftext`;
   const shards = [0, 1, 2, 3].map((shard) => `${profiles}/instr${shard}.profdata`);
   const raw = `${profiles}/clang22-frontend-1.profraw`;
   using folder = scratch();
-  const ourFile = folder.file("ours"), theirFile = folder.file("theirs");
+  const ourFile = folder.file("ours");
+  const theirFile = folder.file("theirs");
   const jobs = {
     "merge four indexed shards": ["merge", ...shards],
     "instrumentation text to indexed": ["merge", text],
@@ -31,12 +33,12 @@ export async function bench() {
   let kept = 0;
   const tenth = whole.filter(() => kept++ % 10 === 0);
   for (const format of ["text", "indexed"]) await saveProfile(tenth, folder.file(format), { format });
-  const rawBytes = Deno.readFileSync(raw),
-    repeated = (times: number) => {
-      const bytes = new Uint8Array(times * rawBytes.length);
-      for (let i = 0; i < times; i++) bytes.set(rawBytes, i * rawBytes.length);
-      return folder.file(`raw${times}`, bytes);
-    };
+  const rawBytes = Deno.readFileSync(raw);
+  const repeated = (times: number) => {
+    const bytes = new Uint8Array(times * rawBytes.length);
+    for (let i = 0; i < times; i++) bytes.set(rawBytes, i * rawBytes.length);
+    return folder.file(`raw${times}`, bytes);
+  };
   const inputs = {
     "instrumentation text": [folder.file("text"), text],
     "indexed": [folder.file("indexed"), shards[0]],

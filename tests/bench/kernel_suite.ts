@@ -1,6 +1,7 @@
 import { installedKernel, type KernelStart } from "../support/jupyter.ts";
 
-const STARTS = 200, LINES = 100_000;
+const STARTS = 200;
+const LINES = 100_000;
 
 export async function bench() {
   using jupyter = await installedKernel();

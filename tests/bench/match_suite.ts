@@ -13,8 +13,8 @@ export async function bench() {
       await holdout(),
     ]]
   ) {
-    const before = await loadRun(`${folder}/a`, `${folder}/a.fdata`),
-      after = await loadRun(`${folder}/b`, `${folder}/b.fdata`);
+    const before = await loadRun(`${folder}/a`, `${folder}/a.fdata`);
+    const after = await loadRun(`${folder}/b`, `${folder}/b.fdata`);
     const unmatched = diff(before, after).functions().filter(({ status }) => status === "added").sum("afterShare");
     const { right, wrong, unjudged, ...score } = scoreHiddenNames(before, after);
     console.log(`${name}: ${percent(unmatched)} of the new build's cost is in unmatched functions`);

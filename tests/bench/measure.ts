@@ -40,18 +40,21 @@ export function describe({ seconds, cpuSeconds, megabytes }: Measurement) {
 
 /** Runs hotlens and its peer on one job, and prints both with their ratios. */
 export async function race(job: string, ours: string[], peer: string[], options?: MeasureOptions) {
-  const us = await measure(ours, options), them = await measure(peer, options);
+  const us = await measure(ours, options);
+  const them = await measure(peer, options);
   console.log(`${job}\n  hotlens  ${describe(us)}\n  peer     ${describe(them)}`);
-  const speed = them.seconds / us.seconds, memory = us.megabytes / them.megabytes;
+  const speed = them.seconds / us.seconds;
+  const memory = us.megabytes / them.megabytes;
   console.log(`  ${speed.toFixed(2)} times the peer's speed, in ${memory.toFixed(2)} of its memory`);
   return { us, them };
 }
 
 /** Shows how a job grows when its input is ten times as large. */
 export async function scaling(job: string, usual: string[], tenfold: string[], options?: MeasureOptions) {
-  const small = await measure(usual, { repeats: 1, ...options }),
-    large = await measure(tenfold, { repeats: 1, ...options });
-  const time = large.seconds / small.seconds, memory = large.megabytes / small.megabytes;
+  const small = await measure(usual, { repeats: 1, ...options });
+  const large = await measure(tenfold, { repeats: 1, ...options });
+  const time = large.seconds / small.seconds;
+  const memory = large.megabytes / small.megabytes;
   console.log(`${job}, ten times the input: ${time.toFixed(1)} times the time, ${memory.toFixed(1)} times the memory`);
   console.log(`  ${describe(small)}  ->  ${describe(large)}`);
 }

@@ -4,7 +4,10 @@ import { tmpdir } from "node:os";
 import { diff, loadBinary, loadRun } from "../../mod.ts";
 import { inRepository, mustRun } from "../support/process.ts";
 
-const PAIRS = 20, REPEATS = 5, GATE = "2%", PLANTED = "hash_words";
+const PAIRS = 20;
+const REPEATS = 5;
+const GATE = "2%";
+const PLANTED = "hash_words";
 /** The extra work in the planted function, in percent. Its code is the same in every build, which is the harder case. */
 const BUILDS = { before: 0, unchanged: 0, total: 30, function: 10 };
 const CASES = { unchanged: "unchanged", total: "the program 10% slower", function: "one function 10% slower" };
@@ -36,10 +39,15 @@ async function tally(build: Build, repeats: number, gap: number): Promise<string
   const binaries = { before: await loadBinary(`${FOLDER}/before`), [build]: await loadBinary(`${FOLDER}/${build}`) };
   const load = (build: Build, pair: number) =>
     loadRun(binaries[build], Array.from({ length: repeats }, (_, repeat) => recording(build, pair, repeat)));
-  let alarms = 0, failed = 0, named = 0, both = 0, growth = 0;
+  let alarms = 0;
+  let failed = 0;
+  let named = 0;
+  let both = 0;
+  let growth = 0;
   for (let pair = 0; pair < PAIRS; pair++) {
     const result = diff(await load("before", pair), await load(build, pair + gap));
-    const findings = result.explain(), verdict = result.gate(GATE);
+    const findings = result.explain();
+    const verdict = result.gate(GATE);
     const isNamed = findings.find(({ name, delta }) => name === PLANTED && delta > 0) !== undefined;
     alarms += Number(findings.length > 0 || verdict.failed);
     failed += Number(verdict.failed);

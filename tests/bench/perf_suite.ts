@@ -5,22 +5,27 @@ import { HOTLENS, mustRun, scratch } from "../support/process.ts";
 import { race, scaling } from "./measure.ts";
 
 /** The recorder takes 816 bytes a sample, so 1,500 samples written 410 times come to 500 MB. */
-const SAMPLES = 1500, REPEATS = 410;
+const SAMPLES = 1500;
+const REPEATS = 410;
 
 export async function bench() {
   await compareWithPerfReport();
   using folder = scratch();
-  const recorder = await buildRecorder(folder.file("recorder")), binary = `${await corpus("sqlite")}/a`;
+  const recorder = await buildRecorder(folder.file("recorder"));
+  const binary = `${await corpus("sqlite")}/a`;
   const convert = (
     recording: string,
     output = "ours",
   ) => [...HOTLENS, "perf2bolt", binary, "-p", recording, "-o", folder.file(output)];
   const record = async (repeats: number) => {
-    const path = folder.file(`${repeats}.data`), stdin = Deno.readFileSync(shared("corpus/drivers/writes.sql"));
+    const path = folder.file(`${repeats}.data`);
+    const stdin = Deno.readFileSync(shared("corpus/drivers/writes.sql"));
     await mustRun([recorder, "-n", `${SAMPLES}`, "-i", "30", "-r", `${repeats}`, "-o", path, "--", binary], { stdin });
     return path;
   };
-  const large = await record(REPEATS), medium = await record(REPEATS / 10), small = await record(4);
+  const large = await record(REPEATS);
+  const medium = await record(REPEATS / 10);
+  const small = await record(4);
   const peer = [llvm("perf2bolt"), binary, "-p", large, "-o", folder.file("theirs")];
   await race(
     `perf2bolt, ${(Deno.statSync(large).size / 1e6).toFixed(0)} MB of branch records of SQLite`,
@@ -55,7 +60,8 @@ export async function bench() {
 async function compareWithPerfReport() {
   const python = await corpus("python");
   for (const side of ["a", "b"]) {
-    const recording = `${python}/${side}.perf.data`, run = await loadRun(`${python}/${side}`, recording);
+    const recording = `${python}/${side}.perf.data`;
+    const run = await loadRun(`${python}/${side}`, recording);
     const { ours, theirs } = await samplesBesidePerfReport(run, recording, side);
     const names = [...new Set([...ours.keys(), ...theirs.keys()])];
     const differing = names.filter((name) => ours.get(name) !== theirs.get(name));

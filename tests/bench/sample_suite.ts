@@ -7,10 +7,12 @@ const ours = (...args: string[]) => [...HOTLENS, "profdata", ...args];
 const peer = (...args: string[]) => [llvm("llvm-profdata"), ...args];
 
 export async function bench() {
-  const profiles = await corpus("profiles"), text = `${profiles}/sample0.txt`;
+  const profiles = await corpus("profiles");
+  const text = `${profiles}/sample0.txt`;
   const shards = [0, 1, 2, 3].map((shard) => `${profiles}/sample${shard}.extbinary`);
   using folder = scratch();
-  const ourFile = folder.file("ours"), theirFile = folder.file("theirs");
+  const ourFile = folder.file("ours");
+  const theirFile = folder.file("theirs");
   const jobs = {
     "sample text to ExtBinary": ["merge", "--sample", text],
     "merge four ExtBinary shards": ["merge", "--sample", ...shards],
@@ -22,7 +24,8 @@ export async function bench() {
     await mustRun(["cmp", ourFile, theirFile]);
   }
 
-  const whole = Deno.readFileSync(text), tenth = whole.subarray(0, whole.lastIndexOf(10, whole.length / 10) + 1);
+  const whole = Deno.readFileSync(text);
+  const tenth = whole.subarray(0, whole.lastIndexOf(10, whole.length / 10) + 1);
   const texts = [folder.file("tenth", tenth), text];
   const converted = async (version: number, flag: string) => {
     const files = texts.map((_, i) => folder.file(`${i}${flag}`));
@@ -45,7 +48,8 @@ export async function bench() {
 }
 
 function gccProfile(functions: number) {
-  const LINES = 12, out = new ByteWriter().text("adcg*704").u32(0).u32(0xaa000000).u32(0).u32(functions);
+  const LINES = 12;
+  const out = new ByteWriter().text("adcg*704").u32(0).u32(0xaa000000).u32(0).u32(functions);
   for (let fn = 0; fn < functions; fn++) out.u32(4).text(`function${fn}`.padEnd(16, "\0"));
   out.u32(0xac000000).u32(0).u32(functions);
   for (let fn = 0; fn < functions; fn++) {

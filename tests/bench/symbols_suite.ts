@@ -7,8 +7,10 @@ type Scratch = ReturnType<typeof scratch>;
 
 export async function bench() {
   using folder = scratch();
-  const profiles = await corpus("profiles"), lists = [`${profiles}/old.symbols`, `${profiles}/new.symbols`];
-  const rules = `${profiles}/remap.txt`, reference = await mapping([llvm("llvm-cxxmap")], lists, rules);
+  const profiles = await corpus("profiles");
+  const lists = [`${profiles}/old.symbols`, `${profiles}/new.symbols`];
+  const rules = `${profiles}/remap.txt`;
+  const reference = await mapping([llvm("llvm-cxxmap")], lists, rules);
   await demangling(folder);
 
   const ours = await mapping([...HOTLENS, "cxxmap"], lists, rules);
@@ -59,7 +61,8 @@ async function proposals(folder: Scratch, lists: string[], reference: Map<string
 
 async function readers(folder: Scratch, lists: string[], rules: string) {
   const cxxmap = (...args: string[]) => [...HOTLENS, "cxxmap", ...args];
-  const symbols = linesOf(Deno.readTextFileSync(lists[1])), empty = folder.file("empty", "main\n");
+  const symbols = linesOf(Deno.readTextFileSync(lists[1]));
+  const empty = folder.file("empty", "main\n");
   const file = (name: string, count: number, line: (i: number) => string) =>
     folder.file(`${name}${count}`, Array.from({ length: count }, (_, i) => line(i)).join("\n"));
   const list = (count: number) =>

@@ -6,7 +6,8 @@ import { holdout } from "./holdout.ts";
 import { describe, measure } from "./measure.ts";
 
 export async function bench() {
-  const lua = await corpus("lua"), sqlite = await holdout();
+  const lua = await corpus("lua");
+  const sqlite = await holdout();
   console.log("Scores are edge overlap / branch agreement, against a fresh profile of the new binary.");
   await report("lua", `${lua}/a`, `${lua}/b`);
   await report("lua, to the same binary", `${lua}/b`, `${lua}/b`);
@@ -37,8 +38,8 @@ async function withoutSkipped(old: string, current: string, copy: string) {
 
 async function report(title: string, old: string, current: string) {
   using folder = scratch();
-  const guess = folder.file("guess.fdata"),
-    command = ["transfer", old, current, "--profile", `${old}.fdata`, "-o", guess];
+  const guess = folder.file("guess.fdata");
+  const command = ["transfer", old, current, "--profile", `${old}.fdata`, "-o", guess];
   const time = await measure([...HOTLENS, ...command], { repeats: 1 });
   const format = ({ edgeOverlap, branchAgreement }: TransferScore) =>
     `${edgeOverlap.toFixed(3)} / ${branchAgreement.toFixed(3)}`;

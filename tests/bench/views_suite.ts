@@ -20,6 +20,7 @@ async function diffOf(entry: string): Promise<Diff> {
 }
 
 async function time(job: string, render: () => Promise<string>) {
-  const start = performance.now(), { length } = await render();
+  const start = performance.now();
+  const { length } = await render();
   console.log(`${job}: ${((performance.now() - start) / 1000).toFixed(2)} s, ${Math.round(length / 1000)} kB`);
 }

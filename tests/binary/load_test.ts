@@ -20,7 +20,10 @@ Deno.test("the instruction set is named", async () => {
 });
 
 Deno.test("any other kind of file is refused by its name", async () => {
-  const E_IDENT_CLASS = 4, E_IDENT_DATA = 5, E_TYPE = 16, E_MACHINE = 18;
+  const E_IDENT_CLASS = 4;
+  const E_IDENT_DATA = 5;
+  const E_TYPE = 16;
+  const E_MACHINE = 18;
   const cases: [Uint8Array | string, RegExp][] = [
     [program.with(E_IDENT_CLASS, 1), /32-bit ELF/],
     [program.with(E_IDENT_DATA, 2), /big-endian/],
@@ -43,7 +46,8 @@ Deno.test("a binary that is cut short anywhere is refused", async () => {
 });
 
 Deno.test("a stripped file has the same code as before, from .dynsym and .eh_frame, and a warning", async () => {
-  const whole = await loadBinary(built("libshapes.so")), stripped = await loadBinary(built("libshapes-stripped.so"));
+  const whole = await loadBinary(built("libshapes.so"));
+  const stripped = await loadBinary(built("libshapes-stripped.so"));
   assert.deepEqual(whole.warnings, []);
   assert.match(stripped.warnings.join(), /libshapes-stripped\.so: it is stripped/);
   assert.equal(stripped.function("interpret").hash, whole.function("interpret").hash);

@@ -54,7 +54,8 @@ Deno.test("perf2bolt names the stub of a shared object's own function after any 
 });
 
 Deno.test("a function is found by symbol, by name with or without parameters, and by address", async () => {
-  const pair = await loadBinary(built("pair-1")), fn = pair.function("_ZN4shop5priceEi");
+  const pair = await loadBinary(built("pair-1"));
+  const fn = pair.function("_ZN4shop5priceEi");
   const address = Number(fn.address);
   for (const query of ["shop::price(int)", fn.address, address + 1, BigInt(address), fn]) {
     assert.equal(pair.function(query), fn);

@@ -6,7 +6,8 @@ import { readReport, type ReportRow } from "../support/boltdiff_report.ts";
 import { demo, hotlens, inRepository, scratch } from "../support/process.ts";
 
 const DEMO = [demo("v1"), demo("v2"), "-data", demo("v1.fdata"), "-data2", demo("v2.fdata")];
-const OLD_CHECKSUM = "_ZN4util8checksumEPKvm", NEW_CHECKSUM = "_ZN9integrity8checksumEPKvm";
+const OLD_CHECKSUM = "_ZN4util8checksumEPKvm";
+const NEW_CHECKSUM = "_ZN9integrity8checksumEPKvm";
 const SORT_BATCHES = "_Z12sort_batchesP5Orderm";
 
 async function boltdiff(...args: string[]) {
@@ -203,7 +204,8 @@ Deno.test("a short ranking of blocks or edges has the scores of the head of the 
   const [before, after] = await Promise.all(profiles.map((profile) => loadRun(demo("v1"), profile)));
   for (const normalizeByBefore of [false, true]) {
     const ranking = (count: number) => readReport(boltdiffReport(diff(before, after), { count, normalizeByBefore }));
-    const scores = (rows: ReportRow[]) => rows.map((row) => [row.before, row.after]), full = ranking(1e6);
+    const scores = (rows: ReportRow[]) => rows.map((row) => [row.before, row.after]);
+    const full = ranking(1e6);
     assert.ok(full.blocks.length > 50 && full.edges.length > 50);
     for (let count = 0; count < 20; count++) {
       const { blocks, edges } = ranking(count);
@@ -223,7 +225,8 @@ Deno.test("recordings of plain samples state their unit and have no edges", asyn
 
 Deno.test("-log-file takes the warnings and a copy of the report, and -o is not written", async () => {
   using folder = scratch();
-  const profile = folder.file("a.fdata", "no_lbr\n1 main 0 9\n1 gone 0 1\n"), log = folder.file("log");
+  const profile = folder.file("a.fdata", "no_lbr\n1 main 0 9\n1 gone 0 1\n");
+  const log = folder.file("log");
   const args = [demo("v1"), demo("v1"), "-data", profile, "-data2", profile];
   const plain = await boltdiff(...args);
   assert.match(plain.stderr, /^warning: .*10% .* does not fit/);
@@ -241,7 +244,8 @@ Deno.test("-log-file takes the warnings and a copy of the report, and -o is not 
 Deno.test("control characters in names are escaped, and colour is only what was asked for", async () => {
   const run = await loadRun(withSymbolRenamed(SORT_BATCHES, "a\x1b[2Jb"), Buffer.from("no_lbr\n1 a\x1b[2Jb 0 5\n"));
   const other = await loadRun(demo("v2"), Buffer.from("no_lbr\n1 main 0 5\n"));
-  const options = { count: 9, printUnmapped: true, printGraphs: true }, change = diff(other, run, { matchers: [] });
+  const options = { count: 9, printUnmapped: true, printGraphs: true };
+  const change = diff(other, run, { matchers: [] });
   const text = boltdiffReport(change, options);
   assert.ok(text.includes("Function a\\x1b[2Jb") && !text.includes("\x1b"));
   assert.ok(boltdiffReport(change, { ...options, color: true }).includes("(Difference: \x1b[31m100.00%\x1b[0m)"));

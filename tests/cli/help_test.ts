@@ -38,7 +38,8 @@ Deno.test("help COMMAND and -h are --help", async () => {
 });
 
 for (const { words, command } of COMMANDS) {
-  const path = ["hotlens", ...words].join(" "), { spec } = command;
+  const path = ["hotlens", ...words].join(" ");
+  const { spec } = command;
   const flags = Object.entries("flags" in spec ? spec.flags : {}).filter(([, flag]) => !flag.hidden && !flag.refused);
 
   Deno.test(`${path} --help has its usage, its flags and an example`, async () => {

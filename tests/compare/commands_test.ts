@@ -6,7 +6,8 @@ import { scratch } from "../support/process.ts";
 
 Deno.test("any two commands can be compared, with the folders that they create", async () => {
   using folder = scratch();
-  const output = folder.file("out"), script = 'mkdir "$0.d"; echo same >"$0.d/inner"';
+  const output = folder.file("out");
+  const script = 'mkdir "$0.d"; echo same >"$0.d/inner"';
   const result = await compareCommands(["sh", "-c", script, { output }], ["sh", "-c", `true; ${script}`, { output }]);
   assert.deepEqual([result.equal, result.folder, result.before.status], [true, null, 0]);
   assert.equal(Deno.readTextFileSync(folder.file("out.d/inner")), "same\n");
@@ -22,7 +23,8 @@ Deno.test("an output that is a link is written through, and an uncompared one is
 
 Deno.test("temporary paths are restored wherever the reading of a long line is cut", async () => {
   using folder = scratch();
-  const output = folder.file("out"), log = folder.file("log");
+  const output = folder.file("out");
+  const log = folder.file("log");
   const command = ["sh", "-c", `yes "$0" | head -n 150000 | tr -d '\\n'`, { output }] as const;
   assert.ok((await compareCommands(command, command, { log, compareLogs: true })).equal);
   assert.ok(Deno.readTextFileSync(log) === output.repeat(150000));

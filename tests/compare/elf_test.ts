@@ -11,7 +11,8 @@ const BEFORE = Deno.readFileSync(path("before"));
 
 async function compareElf(before: string | Uint8Array, after: string | Uint8Array, options?: CompareFilesOptions) {
   const [a, b] = [before, after].map((file) => typeof file === "string" ? path(file) : file);
-  const comparison = await compareFiles(a, b, options), { details } = comparison;
+  const comparison = await compareFiles(a, b, options);
+  const { details } = comparison;
   assert.ok(details.kind === "elf", comparison.warnings.join());
   const listing = (symbol: string) => details.instructions(details.functions.find((row) => row.symbol === symbol)!);
   return {
@@ -41,7 +42,8 @@ Deno.test("functions are changed, added, removed or only moved", async () => {
 });
 
 Deno.test("the comparison is the same from the other side", async () => {
-  const forward = await compareElf("before", "after"), backward = await compareElf("after", "before");
+  const forward = await compareElf("before", "after");
+  const backward = await compareElf("after", "before");
   assert.deepEqual(backward.statuses, { ...forward.statuses, newcomer: "removed", leaver: "added" });
 });
 
@@ -82,7 +84,8 @@ Deno.test("a changed bit anywhere in a function is traced to its instruction", a
 });
 
 Deno.test("ignoring a section hides its bytes, and no change to a header, to loaded content or to padding", async () => {
-  const elf = new ElfFile(BEFORE, "before"), { offset, size } = elf.section(".remark")!;
+  const elf = new ElfFile(BEFORE, "before");
+  const { offset, size } = elf.section(".remark")!;
   const symbols = elf.section(".symtab")!.offset;
   // Every byte up to the symbols, less the header's fields on the section table; then one symbol's address.
   const offsets = [...Array(symbols).keys()].filter((at) => at >= 8 && (at < 40 || at >= 64));
@@ -112,7 +115,8 @@ Deno.test("headers, padding and appended bytes are named", async () => {
 });
 
 Deno.test("object files and other machines still get their sections compared", async () => {
-  const EM_RISCV = 243, riscv = (bytes: Uint8Array) => bytes.with(18, EM_RISCV);
+  const EM_RISCV = 243;
+  const riscv = (bytes: Uint8Array) => bytes.with(18, EM_RISCV);
   const cases = [["before.o", "after.o", /not linked/], [riscv(BEFORE), riscv(flipped(0x201)), /RISC-V/]] as const;
   for (const [before, after, reason] of cases) {
     const { differing, functions } = await compareElf(before, after);

@@ -34,7 +34,8 @@ Deno.test("the exit status is 0 for equal files, 1 for others or a missing one, 
 
 Deno.test("a differing byte is found at the edge of any block, as is a longer file", async () => {
   using folder = scratch();
-  const bytes = new Uint8Array(2 ** 18 + 5), file = folder.file("a", bytes);
+  const bytes = new Uint8Array(2 ** 18 + 5);
+  const file = folder.file("a", bytes);
   assert.equal((await compareFiles(file, folder.file("b", bytes))).details.kind, "identical");
   for (const offset of [0, 2 ** 14 - 1, 2 ** 14, 2 ** 17, bytes.length - 1]) {
     const { firstOffset, details } = await compareFiles(file, folder.file("b", bytes.with(offset, 1)));
@@ -59,9 +60,11 @@ Deno.test("text gives the hunks of diff -u, numbered from the start of the file"
 Deno.test("applying the diff of two short texts to the first gives the second", async () => {
   const text = fc.array(fc.constantFrom("a\n", "b\n", "ab\n", "\n"), { maxLength: 20, size: "max" });
   await fc.assert(fc.asyncProperty(text, text, fc.nat(20), async (lines, added, at) => {
-    const before = lines.join(""), after = lines.toSpliced(at, at % 3, ...added.slice(0, at % 4)).join("");
+    const before = lines.join("");
+    const after = lines.toSpliced(at, at % 3, ...added.slice(0, at % 4)).join("");
     fc.pre(before !== after);
-    let patched = "", next = 0;
+    let patched = "";
+    let next = 0;
     for (const line of (await diffOf(before, after)).diff) {
       const start = /^@@ -(\d+)/.exec(line)?.[1];
       while (start && next < Number(start) - 1) patched += lines[next++];
@@ -113,7 +116,8 @@ Deno.test("YAML is compared by its callees' names, whatever their ids", async ()
 });
 
 Deno.test("sample profiles are compared down to inlinees and call targets", async () => {
-  const main = (count: number) => `main:90:1\n 1: 40 f:30 g:10\n 2.1: h:50\n  3: ${count}\n`, f = "f:30:30\n 0: 30\n";
+  const main = (count: number) => `main:90:1\n 1: 40 f:30 g:10\n 2.1: h:50\n  3: ${count}\n`;
+  const f = "f:30:30\n 0: 30\n";
   assert.deepEqual(await profileDifferences(main(50) + f, f + main(50).replace("f:30 g:10", "g:10 f:30")), []);
   assert.deepEqual(await profileDifferences(main(50) + f, f + main(51).replace("g:10", "k:10")), [
     "main | line 1, calls of g | 10 | ",
@@ -123,7 +127,8 @@ Deno.test("sample profiles are compared down to inlinees and call targets", asyn
 });
 
 Deno.test("instrumentation profiles are compared by hash, counter and value site", async () => {
-  const main = (count: number) => `main\n16\n2\n1\n${count}\n1\n0\n1\n1\nf:${count}\n\n`, f = "f\n32\n1\n9\n\n";
+  const main = (count: number) => `main\n16\n2\n1\n${count}\n1\n0\n1\n1\nf:${count}\n\n`;
+  const f = "f\n32\n1\n9\n\n";
   assert.deepEqual(await profileDifferences(`:ir\n${main(9)}${f}`, `:ir\n${f}${main(9)}`), []);
   assert.deepEqual(await profileDifferences(`:ir\n${main(9)}${f}`, `:ir\n:entry_first\n${f}${main(8)}`), [
     " | entry first | false | true",
@@ -148,7 +153,8 @@ Deno.test("a profile equals its binary form, also where that keeps only the hash
 });
 
 Deno.test("a profile that cannot be read is compared as text, with a warning", async () => {
-  const good = "1 main 4 1 f 0 0 7\n", { details, warnings } = await compareTexts(good, `${good}1 main\n`);
+  const good = "1 main 4 1 f 0 0 7\n";
+  const { details, warnings } = await compareTexts(good, `${good}1 main\n`);
   assert.equal(details.kind, "text");
   assert.match(warnings[0], /:2: /);
 });

@@ -18,7 +18,8 @@ done
  * path has a space and an accent in it.
  */
 export async function standIns(base: string, cmp = base, options = "") {
-  const folder = scratch(), root = folder.file("a café's");
+  const folder = scratch();
+  const root = folder.file("a café's");
   const path = (name: string) => `${root}/${name}`;
   const write = (name: string, content: string, mode = 0o644) => {
     Deno.mkdirSync(dirname(path(name)), { recursive: true });

@@ -109,7 +109,8 @@ export function promisedApi(): Set<string> {
 }
 
 if (import.meta.main) {
-  const promised = promisedApi(), current = await currentApi(await exportsOfMod());
+  const promised = promisedApi();
+  const current = await currentApi(await exportsOfMod());
   Deno.writeTextFileSync(SNAPSHOT, [...promised.union(current)].sort().join("\n") + "\n");
   console.log(`${current.difference(promised).size} lines added`);
   for (const fact of promised.difference(current)) console.log(`promised, but gone: ${fact}`);

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import * as api from "../../mod.ts";
 import { currentApi, exportsOfMod, hasTag, promisedApi } from "./api_snapshot.ts";
 
-const exports = await exportsOfMod(), current = await currentApi(exports), promised = promisedApi();
+const exports = await exportsOfMod();
+const current = await currentApi(exports);
+const promised = promisedApi();
 const values = exports.filter(({ kind }) => ["function", "class", "variable"].includes(kind));
 
 Deno.test("nothing that a release has promised is gone", () => {

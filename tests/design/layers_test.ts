@@ -27,7 +27,9 @@ const IMPORTS = SOURCES.flatMap(({ path, imports }) =>
 
 /** One circle for each import that closes one, shown as the imports along it. `nodeOf` names an import's two ends. */
 function circles(nodesOf: (from: string, to: string) => string[]): string[] {
-  const successors = new Map<string, Map<string, string>>(), found: string[] = [], finished = new Set<string>();
+  const successors = new Map<string, Map<string, string>>();
+  const found: string[] = [];
+  const finished = new Set<string>();
   for (const { from, to } of IMPORTS) {
     const [tail, head] = nodesOf(from, to);
     if (tail !== head) successors.set(tail, (successors.get(tail) ?? new Map()).set(head, `${from} -> ${to}`));
@@ -97,7 +99,8 @@ Deno.test("mod.ts only re-exports", () => {
 });
 
 Deno.test("each package is named in one file, by an exact version that deno.lock holds", () => {
-  const lock = Deno.readTextFileSync(inRepository("deno.lock")), importers = new Map<string, string>();
+  const lock = Deno.readTextFileSync(inRepository("deno.lock"));
+  const importers = new Map<string, string>();
   for (const { path, imports } of SOURCES) {
     for (const specifier of imports.filter((to) => to.startsWith("npm:"))) {
       const [exact, name] = /^npm:(@?[^@]+)@\d+\.\d+\.\d+(?=\/|$)/.exec(specifier) ?? assert.fail(specifier);

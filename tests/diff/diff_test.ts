@@ -43,8 +43,8 @@ Deno.test("targets that one profile reveals split the blocks of both sides, and 
 
 Deno.test("new and removed code are rows like any other", async () => {
   const rows = (await pairDiff()).functions();
-  const added = rows.find(({ name }) => name === "new_twin_a")!,
-    removed = rows.find(({ name }) => name === "old_twin_a")!;
+  const added = rows.find(({ name }) => name === "new_twin_a")!;
+  const removed = rows.find(({ name }) => name === "old_twin_a")!;
   assert.deepEqual([added.status, added.symbol, added.beforeSymbol, added.delta], ["added", "new_twin_a", null, 24]);
   assert.deepEqual([removed.status, removed.symbol, removed.beforeSymbol, removed.delta], [
     "removed",
@@ -73,7 +73,8 @@ Deno.test("a stripped build is matched with its unstripped self", async () => {
 Deno.test("rows are ranked by their delta, or on request by their share", async () => {
   const samples = (a: number, b: number, c: number) =>
     tinyRun(["no_lbr", `1 count_down 0 ${a}`, `1 joined 0 ${b}`, `1 opaque 0 ${c}`]);
-  const before = await samples(60, 30, 10), after = await samples(560, 270, 170);
+  const before = await samples(60, 30, 10);
+  const after = await samples(560, 270, 170);
   assert.equal(diff(before, after).functions().top(1).at(0)!.name, "count_down");
   const first = diff(before, after, { normalize: true }).functions().top(1).at(0)!;
   assert.deepEqual([first.name, first.beforeShare, first.afterShare, first.delta], ["opaque", 0.1, 0.17, 160]);
@@ -91,9 +92,10 @@ Deno.test("plain samples keep their counts, have rows for what has no place, and
 });
 
 Deno.test("runs in different units are refused, and an exact one beside a sampled one is a warning", async () => {
-  const exact = await tinyRun(countDown(1)), cycles = await tinyRun(["no_lbr cycles", "1 joined 0 1"]);
-  const misses = await tinyRun(["no_lbr cache-misses", "1 joined 0 1"]),
-    sampled = await tinyRun(countDown(1), { sampled: true });
+  const exact = await tinyRun(countDown(1));
+  const cycles = await tinyRun(["no_lbr cycles", "1 joined 0 1"]);
+  const misses = await tinyRun(["no_lbr cache-misses", "1 joined 0 1"]);
+  const sampled = await tinyRun(countDown(1), { sampled: true });
   assert.throws(() => diff(exact, cycles), refusal(/expected branch records.*found plain samples/));
   assert.throws(() => diff(cycles, misses), refusal(/cycles.*cache-misses/));
   assert.throws(() => diff(exact, "tiny" as unknown as Run), refusal(/two runs/));

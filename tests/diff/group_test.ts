@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { diff, loadRun } from "../../mod.ts";
 import { demo } from "../support/process.ts";
 
-const before = await loadRun(demo("v1"), demo("v1.fdata")), after = await loadRun(demo("v2"), demo("v2.fdata"));
+const before = await loadRun(demo("v1"), demo("v1.fdata"));
+const after = await loadRun(demo("v2"), demo("v2.fdata"));
 
 Deno.test("one group of all of a diff's rows has the whole of each side's share", () => {
   const [all] = diff(before, after).functions().groupBy(() => "all");

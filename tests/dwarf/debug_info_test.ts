@@ -19,7 +19,8 @@ function peerFrames(name: string) {
 
 /** Asks for every instruction of the binary that `reference` names, and gives both sets of answers. */
 function lookUp(elf: ElfFile, reference: string, options?: DebugInfoOptions) {
-  const debugInfo = openDebugInfo(elf, options), expected = peerFrames(reference);
+  const debugInfo = openDebugInfo(elf, options);
+  const expected = peerFrames(reference);
   const ours = expected.map(({ address }) =>
     debugInfo.frames(Number(address - elf.base)).map(({ file, line, column, function: source }) =>
       `${source?.symbol ?? source?.name} at ${file}:${line}:${column}`
@@ -114,7 +115,8 @@ Deno.test("a linked debug file with another checksum is refused with a warning",
 });
 
 Deno.test("a debug file is found by build-id, and refused if its own differs", () => {
-  const id = readElf(built("stripped")).buildId!, path = `.build-id/${id.slice(0, 2)}/${id.slice(2)}.debug`;
+  const id = readElf(built("stripped")).buildId!;
+  const path = `.build-id/${id.slice(0, 2)}/${id.slice(2)}.debug`;
   using right = folderWith({ [path]: "gcc5.debug" });
   assertFrames(built("stripped"), "gcc5", { debugFolders: [right.path] });
   using wrong = folderWith({ [path]: "gcc4" });
@@ -184,7 +186,8 @@ Deno.test("without its dwz file, a binary gives lines and names that file", () =
 
 /** gcc5 with bytes of one section overwritten. */
 function damaged(section: string, offset: number, length: number) {
-  const elf = readElf(built("gcc5")), start = elf.section(section)!.offset + offset;
+  const elf = readElf(built("gcc5"));
+  const start = elf.section(section)!.offset + offset;
   elf.bytes.fill(0xee, start, start + length);
   return lookUp(elf, "gcc5");
 }

@@ -48,7 +48,8 @@ Deno.test("any pairing is one to one, and a text pairs with itself line for line
   });
   fc.assert(fc.property(text, text, (before, after) => {
     for (const pair of [pairByText, (a: string[], b: string[]) => pairByOffset(shapes(a), shapes(b))]) {
-      const pairing = pair(before, after), itself = pair(before, before);
+      const pairing = pair(before, after);
+      const itself = pair(before, before);
       before.forEach((_, i) => {
         const line = pairing.toAfter(i + 1);
         if (line !== undefined) assert.equal(pairing.toBefore(line), i + 1);
@@ -71,7 +72,8 @@ Deno.test("without text, lines are paired by their offset from the function's fi
 });
 
 Deno.test("the offset is corrected after lines that were inserted or deleted", () => {
-  const before = ["20", "3", "5,9", "3", "7,8", "1"], after = ["20", "3", "4,30", "", "5,9", "3", "7,8", "1"];
+  const before = ["20", "3", "5,9", "3", "7,8", "1"];
+  const after = ["20", "3", "4,30", "", "5,9", "3", "7,8", "1"];
   assert.equal(byOffset(before, after), "50 51 54 55 56 57");
   assert.equal(byOffset(after, before), "50 51 - - 52 53 54 55");
 });

@@ -40,14 +40,16 @@ async function demoDiff(folder = demo("")) {
 
 function assertAddsUp(result: Diff) {
   for (const side of ["before", "after"] as const) {
-    const run = result[side], sums = [result.lines(), result.sourceFunctions()].map((table) => table.sum(side));
+    const run = result[side];
+    const sums = [result.lines(), result.sourceFunctions()].map((table) => table.sum(side));
     assert.deepEqual([...sums, run.lines().sum("cost"), run.sourceFunctions().sum("cost")], Array(4).fill(run.total));
   }
 }
 
 Deno.test("a run's lines and source functions count the instructions that llvm-symbolizer puts there", async () => {
   for (const name of ["gcc5", "clang4"]) {
-    const run = await evenRun(built(name)), answers = Deno.readTextFileSync(built(`${name}.frames`));
+    const run = await evenRun(built(name));
+    const answers = Deno.readTextFileSync(built(`${name}.frames`));
     const inFunctions = new Set(
       run.binary.all.flatMap((fn) => fn.instructions().toArray().map(({ address }) => address)),
     );
@@ -72,7 +74,9 @@ Deno.test("a run's lines and source functions count the instructions that llvm-s
 });
 
 Deno.test("on the demo, the added check is the top line, and lines that only moved are at zero", async () => {
-  const result = await demoDiff(), lines = result.lines(), top = lines.at(0)!;
+  const result = await demoDiff();
+  const lines = result.lines();
+  const top = lines.at(0)!;
   assert.deepEqual([top.location, top.status, top.beforeLine, top.before], ["vm.cpp:28", "added", null, 0]);
   assert.match(top.text!, /^if \(top - stack >= kStackSize\)/);
   const moved = lines.filter(({ name }) => name.startsWith("generate_orders")).toArray();
@@ -88,9 +92,10 @@ Deno.test("on the demo, the added check is the top line, and lines that only mov
 });
 
 Deno.test("on the demo, a lost inlining is two small changes by source function, and a rename is none", async () => {
-  const result = await demoDiff(),
-    row = (name: string) => result.sourceFunctions().find((row) => row.name.includes(name))!;
-  const callee = row("slot_of"), caller = row("post_totals");
+  const result = await demoDiff();
+  const row = (name: string) => result.sourceFunctions().find((row) => row.name.includes(name))!;
+  const callee = row("slot_of");
+  const caller = row("post_totals");
   assert.deepEqual([callee.status, callee.beforeInlined, callee.afterInlined], ["same", callee.before, 0]);
   assert.equal(callee.delta + caller.delta, result.function("slot_of").delta + result.function("post_totals").delta);
   assert(callee.delta > 0 && caller.delta > 0 && callee.delta < result.function("slot_of").delta / 4);
@@ -203,7 +208,8 @@ Deno.test("code without debug information, and cost outside the binary, are name
 });
 
 Deno.test("when one build has no debug information, the rows are whole functions, and the table says why", async () => {
-  const stripped = await evenRun(built("old-stripped")), full = await evenRun(built("new-gcc"));
+  const stripped = await evenRun(built("old-stripped"));
+  const full = await evenRun(built("new-gcc"));
   for (const result of [diff(stripped, full), diff(full, stripped), diff(stripped, stripped)]) {
     for (const table of [result.lines(), result.sourceFunctions()]) {
       const deltas = (rows: Iterable<{ name: string; delta: number }>) =>
@@ -216,7 +222,8 @@ Deno.test("when one build has no debug information, the rows are whole functions
 });
 
 Deno.test("damaged debug information gives a warning, and the sums still hold", async () => {
-  const bytes = Deno.readFileSync(built("old-gcc")), { offset } = (await loadBinary(bytes)).elf.section(".debug_line")!;
+  const bytes = Deno.readFileSync(built("old-gcc"));
+  const { offset } = (await loadBinary(bytes)).elf.section(".debug_line")!;
   const result = diff(await evenRun(bytes.fill(0xee, offset, offset + 4)), await evenRun(built("new-gcc")));
   assertAddsUp(result);
   assert.match(result.warnings.join(), /some source positions are unknown/);

@@ -19,7 +19,8 @@ Deno.test("applying a unified diff to the first text gives the second", () => {
     const patched = [];
     let copied = 0;
     for (const { header, lines } of unifiedDiff(before, after, context)) {
-      const [, line, count] = /^@@ -(\d+)(?:,(\d+))?/.exec(header)!, start = Number(line) - (count === "0" ? 0 : 1);
+      const [, line, count] = /^@@ -(\d+)(?:,(\d+))?/.exec(header)!;
+      const start = Number(line) - (count === "0" ? 0 : 1);
       patched.push(...before.slice(copied, start), ...lines.filter((l) => l[0] !== "-").map((l) => l.slice(1)));
       copied = start + Number(count ?? 1);
     }

@@ -41,7 +41,8 @@ const WORDS_KINDS = {
   fold_case: "added",
   rate_vowels: "renamed",
 };
-const demoDiff = await pair(demo), wordsDiff = await pair(words);
+const demoDiff = await pair(demo);
+const wordsDiff = await pair(words);
 
 Deno.test("each planted change is one finding of its kind, and there are no others", () => {
   assert.deepEqual(kinds(demoDiff), DEMO_KINDS);
@@ -50,7 +51,8 @@ Deno.test("each planted change is one finding of its kind, and there are no othe
 });
 
 Deno.test("without debug information, the same causes are found, and places are blocks", async () => {
-  const result = await pair(demo, { debug: false }), { fold_case: _, ...visible } = WORDS_KINDS;
+  const result = await pair(demo, { debug: false });
+  const { fold_case: _, ...visible } = WORDS_KINDS;
   assert.deepEqual(kinds(result), DEMO_KINDS);
   assert.deepEqual(kinds(await pair(words, { debug: false })), { ...visible, digest: "per-call" });
   assert.match(about(result, "slot_of").text, /seems to be no longer inlined into post_totals/);
@@ -58,14 +60,16 @@ Deno.test("without debug information, the same causes are found, and places are 
 });
 
 Deno.test("swapping the builds gives the opposite findings", async () => {
-  const back = await pair(words, { versions: ["v2", "v1"] }), { rate_vowels: _, ...same } = WORDS_KINDS;
+  const back = await pair(words, { versions: ["v2", "v1"] });
+  const { rate_vowels: _, ...same } = WORDS_KINDS;
   assert.deepEqual(kinds(back), { ...same, mix: "not-inlined", fold_case: "removed", vowel_score: "renamed" });
   for (const name of Object.keys(same)) assert.equal(about(back, name).delta, -about(wordsDiff, name).delta, name);
 });
 
 Deno.test("findings are in order of size, and add up with a small remainder", () => {
   for (const result of [demoDiff, wordsDiff]) {
-    const findings = result.explain(), sizes = findings.toArray().map(({ delta }) => Math.abs(delta));
+    const findings = result.explain();
+    const sizes = findings.toArray().map(({ delta }) => Math.abs(delta));
     assert.equal(findings.sum("delta") + findings.remainder, result.after.total - result.before.total);
     assert.ok(Math.abs(findings.remainder) < result.delta / 100);
     assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
@@ -87,7 +91,8 @@ Deno.test("the evidence has the figures that the sources give", () => {
     "util::checksum(void const*, unsigned long)",
   );
   assert.deepEqual(about(wordsDiff, "measure_line").evidence.callers, [{ name: "lay_out", before: 2000, after: 4000 }]);
-  const loop = about(wordsDiff, "smooth").evidence.loop!, branch = about(wordsDiff, "encode").evidence.branch!;
+  const loop = about(wordsDiff, "smooth").evidence.loop!;
+  const branch = about(wordsDiff, "encode").evidence.branch!;
   assert.deepEqual([loop.before, loop.after], [8, 24]);
   assert.match(loop.text!, /i < window/);
   assert.match(branch.text!, /<= last_plain/);

@@ -34,7 +34,8 @@ function profiles(normal: () => number, { repeats = 5, slowness = 1, planted = 1
 }
 
 async function simulate(pairs: number, before: Machine, after: Machine): Promise<Diff[]> {
-  const normal = deviates(20_240_229), results = [];
+  const normal = deviates(20_240_229);
+  const results = [];
   for (let i = 0; i < pairs; i++) {
     results.push(diff(await loadRun(binary, profiles(normal, before)), await loadRun(binary, profiles(normal, after))));
   }
@@ -58,7 +59,8 @@ Deno.test("quantiles agree with the printed tables of Student's t", () => {
 });
 
 Deno.test("what has no cost, as branches in another object, says nothing of speed", () => {
-  const empty = { costs: { before: [0], after: [0] }, sampleCost: 0 }, variation = { perRun: 0.05, perSide: 0 };
+  const empty = { costs: { before: [0], after: [0] }, sampleCost: 0 };
+  const variation = { perRun: 0.05, perSide: 0 };
   assert.equal(estimateSlowness([empty], variation), undefined);
   const slower = { costs: { before: [1000], after: [1250] }, sampleCost: 1 };
   assert.ok(Math.abs(estimateSlowness([empty, slower], variation)!.factors.after[0] - 1.25) < 1e-9);

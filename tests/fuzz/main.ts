@@ -5,7 +5,8 @@
 import { capped, inRepository } from "../support/process.ts";
 import { allTargets } from "./mutate.ts";
 
-const MEGABYTES = 2048, SECONDS_A_ROUND = 20;
+const MEGABYTES = 2048;
+const SECONDS_A_ROUND = 20;
 
 /** Gives the round in which the target failed, if it did. The worker has then printed the error. */
 async function failingRound(name: string, first: number, rounds: number) {
@@ -18,7 +19,8 @@ async function failingRound(name: string, first: number, rounds: number) {
       console.error(`one round has taken ${SECONDS_A_ROUND} s`);
       child.kill("SIGKILL");
     }, SECONDS_A_ROUND * 1000);
-  let watchdog = watch(), printed = `${first}\n`;
+  let watchdog = watch();
+  let printed = `${first}\n`;
   for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
     printed = (printed + text).slice(-100);
     clearTimeout(watchdog);
@@ -36,7 +38,8 @@ if (chosen.length === 0 || !/^\d+ \d+$/.test(`${rounds} ${first}`)) {
   Deno.exit(2);
 }
 for (const name of chosen) {
-  const start = performance.now(), round = await failingRound(name, Number(first), Number(rounds));
+  const start = performance.now();
+  const round = await failingRound(name, Number(first), Number(rounds));
   if (round === undefined) console.log(`ok      ${name} (${((performance.now() - start) / 1000).toFixed(1)} s)`);
   else {
     console.log(`FAILED  ${name}; repeat it with: deno task fuzz 1 "${name}" ${round}`);

@@ -28,11 +28,13 @@ export function mutate(seed: Uint8Array, random: (bound: number) => number) {
     const near = random(Math.min(bytes.length, 1 << 4 + random(8)));
     const at = [near, Math.max(0, bytes.length - 1 - near), random(bytes.length), random(bytes.length)][random(4)];
     const splice = (removed: number, added: Uint8Array) => {
-      const rest = bytes.subarray(at + removed), result = new Uint8Array(at + added.length + rest.length);
+      const rest = bytes.subarray(at + removed);
+      const result = new Uint8Array(at + added.length + rest.length);
       result.set(bytes.subarray(0, at)), result.set(added, at), result.set(rest, at + added.length);
       bytes = result;
     };
-    const kind = random(12), from = random(bytes.length);
+    const kind = random(12);
+    const from = random(bytes.length);
     if (kind < 3) bytes[at] ^= 1 << random(8);
     else if (kind < 6) bytes[at] = random(256);
     else if (kind < 8) bytes.fill([0, 0xff, 0x7f, 0x80][random(4)], at, at + (1 << random(4)));

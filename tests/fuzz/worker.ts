@@ -3,7 +3,8 @@ import { allTargets, fuzz } from "./mutate.ts";
 
 declare function gc(): void;
 
-const [name, first, rounds] = Deno.args, target = (await allTargets()).find((target) => target.name === name)!;
+const [name, first, rounds] = Deno.args;
+const target = (await allTargets()).find((target) => target.name === name)!;
 await fuzz(target, Number(first), Number(rounds), (round) => {
   // Each zstd decoder that has failed holds megabytes that V8 does not know of, and they would add up to the cap.
   if (round % 200 === 0) gc();

@@ -93,9 +93,9 @@ Deno.test("writing and then reading changes nothing, up to the largest counts", 
 Deno.test("an older indexed version keeps what it has a place for, and says what it has not", () => {
   const profile = InstrProfile.from({ ...EVERYTHING, binaryIds: ["c0ffee"] } as InstrProfileData);
   const kept = (version: number) => {
-    const { bytes, warnings } = write("indexed", profile, version),
-      back = read("indexed", bytes),
-      main = back.function("main");
+    const { bytes, warnings } = write("indexed", profile, version);
+    const back = read("indexed", bytes);
+    const main = back.function("main");
     assert.equal(back.version, version);
     assert.deepEqual([main.counters, main.memoryOperations], [[1, 31, 0], [[{ size: 8, count: 5 }]]]);
     return [back.binaryIds.length, back.traces().length, main.bitmap?.length, main.vtables?.length, warnings[0]];
@@ -172,13 +172,14 @@ Deno.test("raw profiles are read in every version, byte order and pointer width"
 });
 
 Deno.test("raw profiles that follow each other in a file are all read", () => {
-  const one = rawProfile(10, RAW_TARGETS[0]),
-    profile = read("raw", Uint8Array.of(...one, ...new Uint8Array(8), ...one));
+  const one = rawProfile(10, RAW_TARGETS[0]);
+  const profile = read("raw", Uint8Array.of(...one, ...new Uint8Array(8), ...one));
   assert.deepEqual(read("indexed", write("indexed", profile).bytes).function("leaf").counters, [14, 0, 6]);
 });
 
 Deno.test("what is not supported is refused by name", () => {
-  const [target] = RAW_TARGETS, indexed = fixtureBytes("both.profdata");
+  const [target] = RAW_TARGETS;
+  const indexed = fixtureBytes("both.profdata");
   assert.throws(() => read("raw", rawProfile(10, target, 1n << 62n)), /MemProf/);
   assert.throws(() => read("raw", Uint8Array.of(0x81, ...new TextEncoder().encode("rforpm"), 0xff)), /MemProf/);
   assert.throws(() => read("raw", rawProfile(10, target, 1n << 59n)), /correlation with a binary/);
@@ -212,7 +213,8 @@ Deno.test("the parts of an indexed file add up to the whole, wherever they are c
   const whole = InstrProfile.from(
     { ...EVERYTHING, functions: [...EVERYTHING.functions, ...functions] } as InstrProfileData,
   );
-  const { bytes } = write("indexed", whole), path = folder.file("profile", bytes);
+  const { bytes } = write("indexed", whole);
+  const path = folder.file("profile", bytes);
   for (const size of [1, 27, 100, 333, 4096, 1 << 20]) {
     const accumulator = new Accumulator();
     for (const part of readIndexedParts(path, "in", size)) accumulator.add(part);

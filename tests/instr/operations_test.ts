@@ -10,7 +10,9 @@ import { fc } from "../support/fast_check.ts";
 import { anyCount, normalized, profileData } from "./arbitrary.ts";
 import { RAW_TARGETS, rawProfile } from "./raw_profile.ts";
 
-const HOT = 2n ** 64n - 1n, WARM = 2n ** 64n - 2n, LARGEST = 2n ** 64n - 3n;
+const HOT = 2n ** 64n - 1n;
+const WARM = 2n ** 64n - 2n;
+const LARGEST = 2n ** 64n - 3n;
 const fn = (name: string, counters: Count[], rest: Partial<InstrFunction> = {}) => ({
   name,
   hash: "0x1",
@@ -25,7 +27,8 @@ const merge = async (...inputs: MergeInput[]) => await mergeProfiles(inputs) as 
 
 Deno.test("merging weighs every count, unites values, ORs bitmaps and leaves its inputs alone", async () => {
   const a = profileOf(fn("f", [1, 2], { ...calls({ g: 5, h: 1 }), bitmap: [1] }), fn("f", [9], { hash: "0x2" }));
-  const b = profileOf(fn("f", [10, 20], { ...calls({ h: 1, i: 2 }), bitmap: [4] })), before = [a.toJSON(), b.toJSON()];
+  const b = profileOf(fn("f", [10, 20], { ...calls({ h: 1, i: 2 }), bitmap: [4] }));
+  const before = [a.toJSON(), b.toJSON()];
   const merged = await merge(a, { profile: b, weight: 3 });
   assert.deepEqual(merged.function("f", "0x1"), {
     ...fn("f", [31, 62], { ...calls({ i: 6, g: 5, h: 4 }), bitmap: [5] }),
@@ -89,8 +92,8 @@ Deno.test("merging is associative and commutative", async () => {
   const data = profileData(anyCount.filter((count) => count <= LARGEST));
   await fc.assert(
     fc.asyncProperty(fc.tuple(data, data, data), async (given) => {
-      const [a, b, c] = given.map(InstrProfile.from),
-        expected = normalized((await merge(await merge(a, b), c)).functions());
+      const [a, b, c] = given.map(InstrProfile.from);
+      const expected = normalized((await merge(await merge(a, b), c)).functions());
       assert.deepEqual(normalized((await merge(a, await merge(b, c))).functions()), expected);
       assert.deepEqual(normalized((await merge(c, b, a)).functions()), expected);
     }),
@@ -104,7 +107,8 @@ Deno.test("a full reservoir holds an even sample of the traces", () => {
     merger.add(InstrProfile.from({ functions: [], traces: [{ weight: 1, functions: [`${run}`, "cut"] }] }), 1);
   }
   const { traces, tracesSeen } = merger.finish().toJSON() as { traces: { functions: string[] }[]; tracesSeen: number };
-  const runs = traces.flatMap(({ functions }) => functions).map(Number), early = runs.filter((run) => run < 500).length;
+  const runs = traces.flatMap(({ functions }) => functions).map(Number);
+  const early = runs.filter((run) => run < 500).length;
   assert.deepEqual([runs.length, new Set(runs).size, tracesSeen], [100, 100, 1000]);
   assert(early > 35 && early < 65, `${early} of 100 are from the first half`);
 });
@@ -160,7 +164,8 @@ Deno.test("plain data that makes no profile is refused with the function and the
 });
 
 Deno.test("renaming reaches targets, vtables, traces and hashes, and adds up what collides", () => {
-  const gone = nameMd5("gone"), targets = calls({ a: 1, b: 2, [`md5:${gone}`]: 4, "md5:5": 5 });
+  const gone = nameMd5("gone");
+  const targets = calls({ a: 1, b: 2, [`md5:${gone}`]: 4, "md5:5": 5 });
   const profile = InstrProfile.from({
     functions: [fn("a", [1]), fn("b", [2]), fn("main", [1], { ...targets, vtables: [[{ name: "V", count: 1 }]] })],
     traces: [{ weight: 1, functions: ["main", "b"] }],
@@ -181,7 +186,8 @@ Deno.test("the rows of a diff add up, and counters correspond only under one has
     fn("new", [5]),
     fn("idle", [0]),
   );
-  const functions = instrFunctionRows(before, after), counters = instrCounterRows(before, after);
+  const functions = instrFunctionRows(before, after);
+  const counters = instrCounterRows(before, after);
   assert.deepEqual(functions.map(({ name, status, delta }) => [name, status, delta]).toArray(), [
     ["f()", "same", 80],
     ["a.cc;g()", "changed", 35],
@@ -214,7 +220,8 @@ Deno.test("names are sorted by their bytes", async () => {
   });
   await fc.assert(
     fc.asyncProperty(names, (names) => {
-      const table = new NameTable(), order = sortedByName(table, names.map((name) => table.intern(name)));
+      const table = new NameTable();
+      const order = sortedByName(table, names.map((name) => table.intern(name)));
       assert.deepEqual(Array.from(order, (id) => names[id]), names.toSorted(compareNames));
     }),
     { seed: 4, numRuns: 30 },

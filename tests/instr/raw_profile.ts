@@ -13,7 +13,10 @@ export const RAW_TARGETS: RawTarget[] = [false, true].flatMap((bigEndian) => [
 ]);
 
 const IR_LEVEL = 1n << 56n;
-const RECORDS_AT = 0x9000, COUNTERS_AT = 0x8000, BITMAP_AT = 0x8800, VTABLE_AT = 0x4000;
+const RECORDS_AT = 0x9000;
+const COUNTERS_AT = 0x8000;
+const BITMAP_AT = 0x8800;
+const VTABLE_AT = 0x4000;
 const FUNCTIONS = [
   { name: "main", hash: 0x8000000000000001n, address: 0x1000, counters: [1, 2 ** 40], sites: true },
   { name: "leaf", hash: 2n, address: 0x2000, counters: [7, 0, 3], sites: false },
@@ -21,7 +24,9 @@ const FUNCTIONS = [
 
 /** `main` calls `leaf` 7 times and foreign code twice, and copies 8 bytes 5 times. Later versions have more. */
 export function rawProfile(version: number, { bigEndian, pointerSize }: RawTarget, variant = IR_LEVEL): Uint8Array {
-  const bytes: number[] = [], hasBitmaps = version >= 9, hasVtables = version >= 10;
+  const bytes: number[] = [];
+  const hasBitmaps = version >= 9;
+  const hasVtables = version >= 10;
   const put = (size: number, ...values: (number | bigint)[]) => {
     for (const value of values) {
       const little = Array.from({ length: size }, (_, i) => Number(BigInt(value) >> BigInt(8 * i) & 0xffn));
@@ -31,7 +36,9 @@ export function rawProfile(version: number, { bigEndian, pointerSize }: RawTarge
   const align = (size: number) => put(1, ...Array((size - bytes.length % size) % size).fill(0));
   const md5 = (name: string) => createHash("md5").update(name).digest().readBigUInt64LE();
   const blob = (names: string) => [names.length, 0, ...Buffer.from(names)];
-  const names = blob("main\x01leaf"), vtableNames = blob("_ZTV1A"), base = version >= 8 ? RECORDS_AT : 0;
+  const names = blob("main\x01leaf");
+  const vtableNames = blob("_ZTV1A");
+  const base = version >= 8 ? RECORDS_AT : 0;
   const delta = (address: number) => BigInt.asUintN(8 * pointerSize, BigInt(address - base));
 
   put(8, pointerSize === 8 ? 0xff6c70726f667281n : 0xff6c70726f665281n, variant | BigInt(version));

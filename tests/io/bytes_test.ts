@@ -32,9 +32,11 @@ Deno.test("integers are read in either byte order", () => {
 
 Deno.test("what is written is read back exactly, however the buffer grows", () => {
   fc.assert(fc.property(fc.array(u64), (values) => {
-    const counts = values.map(toCount), writer = new ByteWriter(1);
+    const counts = values.map(toCount);
+    const writer = new ByteWriter(1);
     for (const count of counts) writer.u64(count).uleb(count).text("é\0");
-    const bytes = Buffer.from(writer.finish()), back = new ByteReader(bytes);
+    const bytes = Buffer.from(writer.finish());
+    const back = new ByteReader(bytes);
     for (const count of counts) {
       assert.equal(bytes.readBigUInt64LE(back.position), BigInt(count));
       assert.deepEqual([back.u64(), back.uleb(), back.string()], [count, count, "é"]);
@@ -78,7 +80,8 @@ Deno.test("digits are parsed exactly, and anything else is refused", () => {
 
 Deno.test("a list of counts keeps the large ones exact", () => {
   fc.assert(fc.property(fc.array(u64), (values) => {
-    const list = new CountList(1), counts = values.map(toCount);
+    const list = new CountList(1);
+    const counts = values.map(toCount);
     for (const count of counts) list.push(count);
     assert.deepEqual(counts.map((_, i) => list.get(i)), counts);
   }));

@@ -11,7 +11,8 @@ import { RecordingBuilder } from "../perf/recording_builder.ts";
 const random = seededRandom(1);
 const records = (count: number) =>
   Buffer.from(Array.from({ length: count }, () => `1 f${random(999)} 0 1 g 0 0 ${random(1e6)}\n`).join(""));
-const PLAIN = records(12), PLACE = { file: "f" };
+const PLAIN = records(12);
+const PLACE = { file: "f" };
 
 async function gunzip(packed: Uint8Array, chunkSize = packed.length) {
   async function* chunks() {
@@ -36,7 +37,8 @@ Deno.test("what we compress, zlib reads", () => {
 });
 
 Deno.test("gzip members follow one another, wherever the chunks are cut", async () => {
-  const large = records(20_000), members = [PLAIN, Buffer.alloc(0), PLAIN];
+  const large = records(20_000);
+  const members = [PLAIN, Buffer.alloc(0), PLAIN];
   const packed = Buffer.concat(members.map((plain) => zlib.gzipSync(plain)));
   for (let size = 1; size < 40; size++) assert.deepEqual(await gunzip(packed, size), Buffer.concat(members));
   const twice = Buffer.concat([zlib.gzipSync(large), zlib.gzipSync(large, { level: 0 }), packed]);
@@ -44,7 +46,8 @@ Deno.test("gzip members follow one another, wherever the chunks are cut", async 
 });
 
 Deno.test("gzip that is cut anywhere inside a member is an error", async () => {
-  const member = zlib.gzipSync(PLAIN), packed = Buffer.concat([member, member]);
+  const member = zlib.gzipSync(PLAIN);
+  const packed = Buffer.concat([member, member]);
   for (let size = 1; size < packed.length; size++) {
     if (size === member.length) continue;
     await assert.rejects(gunzip(packed.subarray(0, size)), /f: byte \d+: the gzip data is damaged or cut short/);
@@ -80,7 +83,8 @@ Deno.test("readers reach the checksum of a long gzip file", async () => {
 });
 
 Deno.test("zlib data must have its stated size and its checksum", () => {
-  const packed = zlib.deflateSync(PLAIN), { length } = PLAIN;
+  const packed = zlib.deflateSync(PLAIN);
+  const { length } = PLAIN;
   assert.deepEqual(Buffer.from(inflateZlib(packed, length, PLACE)), PLAIN);
   assert.throws(() => inflateZlib(packed, length - 1, PLACE), /found more/);
   assert.throws(() => inflateZlib(packed, length + 1, PLACE), new RegExp(`found ${length}$`));
@@ -89,7 +93,9 @@ Deno.test("zlib data must have its stated size and its checksum", () => {
 });
 
 Deno.test("zstd is read over all its frames, and must have its stated size", () => {
-  const frame = zlib.zstdCompressSync(PLAIN), packed = Buffer.concat([frame, frame]), size = 2 * PLAIN.length;
+  const frame = zlib.zstdCompressSync(PLAIN);
+  const packed = Buffer.concat([frame, frame]);
+  const size = 2 * PLAIN.length;
   assert.deepEqual(Buffer.from(inflateZstd(packed, size, PLACE)), Buffer.concat([PLAIN, PLAIN]));
   assert.throws(() => inflateZstd(packed.subarray(0, -5), size, PLACE), HotlensError);
   assert.throws(() => inflateZstd(packed, size - 1, PLACE), HotlensError);

@@ -108,7 +108,8 @@ for (const [input, [text, load]] of Object.entries(INPUTS)) {
       assert.deepEqual({ [form]: await load(source).catch(String) }, { [form]: expected });
     for (const [form, convert] of Object.entries(FORMS)) await check(form, folder.file("form", convert(text)));
 
-    const awkward = folder.file("mes données #1 100%.txt", text), pipe = folder.file("pipe");
+    const awkward = folder.file("mes données #1 100%.txt", text);
+    const pipe = folder.file("pipe");
     await check("a path with spaces and accents", awkward);
     await check("a URL", pathToFileURL(awkward));
     await check("bytes", Buffer.from(text));
@@ -126,7 +127,8 @@ for (const [input, [text, load]] of Object.entries(INPUTS)) {
 }
 
 Deno.test("standard input reads as a file does, also gzipped or in UTF-16", async () => {
-  const [text] = INPUTS["a sample profile"], merge = ["profdata", "merge", "--sample", "--text"];
+  const [text] = INPUTS["a sample profile"];
+  const merge = ["profdata", "merge", "--sample", "--text"];
   const [expected, ...results] = await Promise.all([
     hotlens([...merge, fixture("sample/plain.prof")]),
     ...[text, FORMS["gzipped UTF-16"](text)].map((stdin) => hotlens([...merge, "-"], { stdin })),
@@ -148,7 +150,8 @@ Deno.test("an encoding that cannot be read is named as the cause", async () => {
 });
 
 Deno.test("a file in the wrong place is called what it is", async () => {
-  const example = (path: string) => inRepository(`examples/${path}`), binary = demo("v1");
+  const example = (path: string) => inRepository(`examples/${path}`);
+  const binary = demo("v1");
   const cases: [() => Promise<unknown>, string][] = [
     [() => api.loadRun(demo("v1.fdata"), binary), "a BOLT profile (fdata)"],
     [() => api.loadRun(example("recordings/v1.perf.data"), binary), "a perf.data recording"],

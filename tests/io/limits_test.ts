@@ -85,7 +85,8 @@ Deno.test("a false length is refused before anything is allocated for it", async
     bytes.writeBigUInt64LE(0x7fff_fff0n, offset);
     return bytes;
   };
-  const SHOW = ["profdata", "show"], TOO_LARGE = /hostile:.*2147483632/;
+  const SHOW = ["profdata", "show"];
+  const TOO_LARGE = /hostile:.*2147483632/;
   await Promise.all([
     // The number of sections, of functions' records, the size of the events' attributes, the number of counters.
     assertFileRefused([...SHOW, "--sample"], patched(fixture("sample/plain.extbinary"), 10), TOO_LARGE),

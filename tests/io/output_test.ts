@@ -4,7 +4,8 @@ import { HOTLENS, mustRun, ON_LINUX, run, scratch } from "../support/process.ts"
 
 /** A folder that holds only an earlier output, and a check that it still does. */
 function earlierOutput() {
-  const folder = scratch(), path = folder.file("out", "earlier");
+  const folder = scratch();
+  const path = folder.file("out", "earlier");
   const holds = (content: string) => {
     assert.deepEqual(Array.from(Deno.readDirSync(folder.path), ({ name }) => name), ["out"]);
     assert.equal(Deno.readTextFileSync(path), content);
@@ -21,7 +22,8 @@ Deno.test("a file is replaced whole, and keeps its mode", async () => {
 });
 
 Deno.test("a link stays a link, and its target is written", async () => {
-  using output = earlierOutput(), links = scratch();
+  using output = earlierOutput();
+  using links = scratch();
   Deno.symlinkSync(output.path, links.file("link"));
   await writeOutput(links.file("link"), "later");
   output.holds("later");

@@ -29,7 +29,8 @@ Deno.test("names are ordered by their bytes", () => {
 
 Deno.test("equal names get one id, in the order of their first use", () => {
   fc.assert(fc.property(fc.array(nameBytes, { maxLength: 200, size: "max" }), (names) => {
-    const table = new NameTable(), distinct = [...new Set(names.map((bytes) => decodeText(bytes)))];
+    const table = new NameTable();
+    const distinct = [...new Set(names.map((bytes) => decodeText(bytes)))];
     for (const bytes of [...names, ...names]) {
       assert.equal(table.internBytes(bytes, 0, bytes.length), distinct.indexOf(decodeText(bytes)));
     }
@@ -52,7 +53,8 @@ Deno.test("lines lose their trailing white space, and keep their numbers past bl
 
 Deno.test("streamed lines are the same wherever the chunks are cut, though their memory is reused", async () => {
   for (let size = 1; size <= TEXT.length; size++) {
-    const buffer = new Uint8Array(size), found = [];
+    const buffer = new Uint8Array(size);
+    const found = [];
     const chunks = function* () {
       for (let at = 0; at < TEXT.length; at += size) {
         buffer.set(TEXT.subarray(at, at + size));
@@ -71,6 +73,7 @@ Deno.test("a mistyped word finds its neighbour, and a strange one finds none", (
 });
 
 Deno.test("a search finds the last key that is not above the wanted one", () => {
-  const keys = [2, 4, 4, 9], find = (wanted: number) => lastAtMost(keys.length, (i) => keys[i], wanted);
+  const keys = [2, 4, 4, 9];
+  const find = (wanted: number) => lastAtMost(keys.length, (i) => keys[i], wanted);
   assert.deepEqual([1, 2, 4, 8, 10].map(find), [-1, 0, 2, 2, 3]);
 });

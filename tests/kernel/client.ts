@@ -78,7 +78,8 @@ export class TestKernel {
     return until(`a message: ${test}`, async () => {
       for (const [channel, socket] of Object.entries(this.#sockets)) {
         while (socket.readable) {
-          const frames = (await socket.receive()).map(String), at = frames.indexOf("<IDS|MSG>");
+          const frames = (await socket.receive()).map(String);
+          const at = frames.indexOf("<IDS|MSG>");
           const [header, parent, , content] = frames.slice(at + 2, at + 6).map((frame) => JSON.parse(frame));
           this.#received.push({ channel, type: header.msg_type, parent: parent.msg_id, content });
         }

@@ -21,8 +21,11 @@ Deno.test("events and text come apart again, however the stream is cut", () => {
   const prompts = fc.string({ unit: "binary" }).chain((text) => fc.constantFrom(text, text.repeat(500)));
   const texts = fc.string({ unit: fc.constantFrom("a", "\n", "\x1e", "\0", "é") });
   fc.assert(fc.property(texts, prompts, texts, fc.integer({ min: 1, max: 5000 }), (before, prompt, between, size) => {
-    const event: EvaluatorEvent = { kind: "input", prompt }, pieces = encodeEvent(event);
-    const stream = before + pieces.join(between), decoder = new EventDecoder("stdout"), events = [];
+    const event: EvaluatorEvent = { kind: "input", prompt };
+    const pieces = encodeEvent(event);
+    const stream = before + pieces.join(between);
+    const decoder = new EventDecoder("stdout");
+    const events = [];
     for (let at = 0; at < stream.length; at += size) events.push(...decoder.decode(stream.slice(at, at + size)));
     assert.deepEqual(events.pop(), event);
     const text = events.map((event) => event.kind === "text" && event.text).join("");

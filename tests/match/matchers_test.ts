@@ -74,7 +74,8 @@ for (const pair of ["pair", "arm-pair"]) {
   });
 
   Deno.test(`${pair}: clones are one family, so heat that moves between them is no change`, () => {
-    const row = result.function("scale.constprop.1").toJSON(), members = ["scale.constprop.0", "scale.constprop.1"];
+    const row = result.function("scale.constprop.1").toJSON();
+    const members = ["scale.constprop.0", "scale.constprop.1"];
     assert.deepEqual([row.status, row.beforeCalls, row.afterCalls], ["same", 6, 6]);
     assert.deepEqual([row.members!.before.toSorted(), row.members!.after.toSorted()], [members, members]);
   });
@@ -82,7 +83,8 @@ for (const pair of ["pair", "arm-pair"]) {
 
 /** The old build again, with symbols spelled differently. A new name is no longer than the old one. */
 async function renamedDiff(renames: Record<string, string>, matchers?: Matcher[]) {
-  let bytes = Buffer.from(Deno.readFileSync(built("gcc-pie"))), profile = Deno.readTextFileSync(built("gcc-pie.fdata"));
+  let bytes = Buffer.from(Deno.readFileSync(built("gcc-pie")));
+  let profile = Deno.readTextFileSync(built("gcc-pie.fdata"));
   for (const [from, to] of Object.entries(renames)) {
     bytes = Buffer.from(
       bytes.toString("latin1").replace(`\0${from}\0`, `\0${to.padEnd(from.length, "\0")}\0`),

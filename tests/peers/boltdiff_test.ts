@@ -65,8 +65,8 @@ Deno.test("graphs are printed for the functions that llvm-boltdiff prints them f
       ),
     );
   const args = [...DEMO, "--strict", "-print-diff-cfg", "-display-count=50"];
-  const expected = graphs((await mustRun([llvm("llvm-boltdiff"), ...args])).stderr),
-    actual = graphs(await ours(...args));
+  const expected = graphs((await mustRun([llvm("llvm-boltdiff"), ...args])).stderr);
+  const actual = graphs(await ours(...args));
   assert.equal(expected.size, 6);
   for (const [name, counts] of expected) assert.deepEqual(actual.get(name), counts, name);
 });

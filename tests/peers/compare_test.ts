@@ -9,7 +9,8 @@ const REORDER = ["-reorder-functions=cdsort", "-split-functions", "-split-all-co
 
 /** Shims for BOLT 22 against another version, set up as the manual says. */
 async function wrapper(version: number, ...options: string[]) {
-  const folder = scratch(), place = { cwd: folder.path, env: { TMPDIR: folder.path } };
+  const folder = scratch();
+  const place = { cwd: folder.path, env: { TMPDIR: folder.path } };
   await hotlens(["bolt-wrapper", "install", "shims"], place);
   const config = await hotlens(["bolt-wrapper", "config", llvm("llvm-bolt"), llvm("llvm-bolt", version), ...options]);
   folder.file("shims/llvm-bolt-wrapper.ini", config.stdout);
@@ -30,9 +31,9 @@ async function functionsOf(binary: string) {
 
 Deno.test("BOLT 22 agrees with itself in all four modes, and gives the log and files of a direct call", async () => {
   using bolt = await wrapper(22, "--compare_output");
-  const [main] = (await functionsOf(`${lua}/a`)).get("main")!,
-    start = main.toString(16),
-    end = (main + 10).toString(16);
+  const [main] = (await functionsOf(`${lua}/a`)).get("main")!;
+  const start = main.toString(16);
+  const end = (main + 10).toString(16);
   const recording = ["-pa", "-p", bolt.file("recording", `B ${end} ${start} 9 0\nF ${start} ${end} 9\n`)];
   const modes = [
     ["llvm-bolt", [...OPTIMIZE, ...REORDER, "-bolt-info=0", "-o", "out/lua", "-w=out/lua.yaml"], 2],
@@ -86,10 +87,12 @@ Deno.test("BOLT 22 and 19 agree on the order of blocks, and not on that of funct
   assert.match(stdout, /^only moved: \w+/m);
 
   const kept = /^(.*) and (.*) differ, first at offset \w+ \((\d+)\)/m.exec(stdout)!;
-  const [, base, cmp, offset] = kept, { details } = await compareFiles(base, cmp);
+  const [, base, cmp, offset] = kept;
+  const { details } = await compareFiles(base, cmp);
   assert.match((await run(["cmp", base, cmp])).stdout, new RegExp(` ${Number(offset) + 1},`));
   assert.ok(details.kind === "elf");
-  const before = await functionsOf(base), after = await functionsOf(cmp);
+  const before = await functionsOf(base);
+  const after = await functionsOf(cmp);
   const listed = new Map(details.functions.map((row) => [row.symbol, row.status] as const));
   for (const [name, [address, size]] of before) {
     if (after.get(name)![1] !== size) assert.equal(listed.get(name), "changed", name);
@@ -99,7 +102,8 @@ Deno.test("BOLT 22 and 19 agree on the order of blocks, and not on that of funct
 
 Deno.test("a copy that objcopy has stripped of sections is equal once those are ignored", async () => {
   using folder = scratch();
-  const copy = folder.file("copy"), edited = folder.file("edited");
+  const copy = folder.file("copy");
+  const edited = folder.file("edited");
   await mustRun([llvm("llvm-objcopy"), `${lua}/a`, copy]);
   await mustRun([
     llvm("llvm-objcopy"),

@@ -13,8 +13,10 @@ const runOf = (binary: string) => loadRun(binary, `${binary}.fdata`);
 
 /** The offsets at which only one of us starts a block, in the fragment that BOLT takes for a function. */
 function boundaryDifferences(run: Run, { address, blocks }: BoltFunction) {
-  const { graph } = run.function(address), { size } = run.binary.symbols.fragmentAt(address)!;
-  const ours = new Set<number>(), theirs = new Set<number>();
+  const { graph } = run.function(address);
+  const { size } = run.binary.symbols.fragmentAt(address)!;
+  const ours = new Set<number>();
+  const theirs = new Set<number>();
   for (let block = 0; block < graph.blockCount; block++) {
     const offset = graph.address(block) - address;
     if (offset >= 0 && offset < size && !graph.isJoinedJump(block)) ours.add(offset);
@@ -25,7 +27,8 @@ function boundaryDifferences(run: Run, { address, blocks }: BoltFunction) {
 
 for (const [entry, side] of [["lua", "a"], ["lua", "b"], ["sqlite", "a"], ["sqlite", "b"]]) {
   Deno.test(`${entry}/${side}: costs are within 1% of BOLT's, and blocks are the same`, async () => {
-    const binary = `${await corpus(entry)}/${side}`, run = await runOf(binary);
+    const binary = `${await corpus(entry)}/${side}`;
+    const run = await runOf(binary);
     const theirs = await boltFunctions(binary, `${binary}.fdata`);
     const scores = new Map<FunctionRun, number>(run.costs.hot.map((fn) => [fn, 0]));
     for (const { address, score } of theirs) {
@@ -47,9 +50,11 @@ for (const [entry, side] of [["lua", "a"], ["lua", "b"], ["sqlite", "a"], ["sqli
 
 for (const entry of ["lua", "sqlite", "lua-aarch64"]) {
   Deno.test(`${entry}: rows add up, swapping flips signs, and a run equals itself`, async () => {
-    const folder = await corpus(entry), before = await runOf(`${folder}/a`), after = await runOf(`${folder}/b`);
-    const result = diff(before, after),
-      isPaired = (row: { before: number; after: number }) => row.before * row.after > 0;
+    const folder = await corpus(entry);
+    const before = await runOf(`${folder}/a`);
+    const after = await runOf(`${folder}/b`);
+    const result = diff(before, after);
+    const isPaired = (row: { before: number; after: number }) => row.before * row.after > 0;
     assert(result.blocks().filter(isPaired).length > 1000 && result.edges().filter(isPaired).length > 500);
     assert.equal(after.coverage().at(0)!.share, 1);
     assertAddsUp(before, after);
@@ -59,7 +64,9 @@ for (const entry of ["lua", "sqlite", "lua-aarch64"]) {
 
   Deno.test(`${entry}: BOLT's YAML gives the costs of its fdata, with or without block hashes`, async () => {
     using folder = scratch();
-    const binary = `${await corpus(entry)}/a`, yaml = folder.file("a.yaml"), expected = await runOf(binary);
+    const binary = `${await corpus(entry)}/a`;
+    const yaml = folder.file("a.yaml");
+    const expected = await runOf(binary);
     await mustRun([llvm("llvm-bolt"), binary, "--strict", "--data", `${binary}.fdata`, "-w", yaml, "-o", "/dev/null"]);
     const bare = folder.file("bare.yaml", Deno.readTextFileSync(yaml).replace(/^ {8}hash:.*\n/gm, ""));
     for (const profile of [yaml, bare]) {
@@ -71,7 +78,8 @@ for (const entry of ["lua", "sqlite", "lua-aarch64"]) {
 }
 
 Deno.test("on AArch64, the low bits of addresses are exactly those that have relocations", async () => {
-  const path = `${await corpus("lua-aarch64")}/b`, { binary } = await runOf(path);
+  const path = `${await corpus("lua-aarch64")}/b`;
+  const { binary } = await runOf(path);
   const { stdout } = await mustRun([llvm("llvm-readelf"), "-r", path]);
   const relocations = stdout.matchAll(/^(\w+) +\w+ R_AARCH64_\w*(ABS|GOT)_LO12_NC/gm);
   const isLowBits = (word: number) => (word & 0x1f000000) !== 0x10000000 && (word & 0x3b000000) !== 0x18000000;
@@ -87,7 +95,8 @@ Deno.test("on AArch64, the low bits of addresses are exactly those that have rel
 
 Deno.test("merging gives merge-fdata's records, and llvm-bolt reads them", async () => {
   using folder = scratch();
-  const sqlite = await corpus("sqlite"), out = folder.file("merged.fdata");
+  const sqlite = await corpus("sqlite");
+  const out = folder.file("merged.fdata");
   const samples = (side: string) => {
     const text = Deno.readTextFileSync(`${sqlite}/${side}.fdata`);
     const records = Array.from(text.matchAll(/^(1 \S+ \w+) .* (\d+)$/gm), ([, place, count]) => `${place} ${count}\n`);
@@ -104,7 +113,8 @@ Deno.test("merging gives merge-fdata's records, and llvm-bolt reads them", async
 
 Deno.test("each wrong input exits 1 with the file's name and no stack trace", async () => {
   using folder = scratch();
-  const lua = await corpus("lua"), good = ["a", "b", "a.fdata", "b.fdata"].map((name) => `${lua}/${name}`);
+  const lua = await corpus("lua");
+  const good = ["a", "b", "a.fdata", "b.fdata"].map((name) => `${lua}/${name}`);
   const profile = Deno.readTextFileSync(good[2]);
   const replacing = (position: number, file: string) => [file, good.with(position, file)] as const;
   const cases = [

@@ -24,7 +24,8 @@ const ADDED = /^count_suspicious/m;
 /** Installs as docs/installing.md says, and uses each front from another folder. */
 async function installAndUse(t: Deno.TestContext, source: string) {
   using elsewhere = scratch();
-  const options = { cwd: elsewhere.path }, hotlens = elsewhere.file("bin/hotlens");
+  const options = { cwd: elsewhere.path };
+  const hotlens = elsewhere.file("bin/hotlens");
   const install = ["install", "-g", "-A", "-n", "hotlens", "--config", "deno.json", "lib/cli/main.ts"];
   await mustRun([DENO, ...install], { cwd: source, env: { DENO_INSTALL_ROOT: elsewhere.path } });
 
@@ -78,7 +79,8 @@ Deno.test("the permissions that docs/installing.md lists are enough", async (t) 
     }
   });
   await t.step("an output needs its folder, and is refused in words without it", async () => {
-    const args = [...DIFF, "-o", folder.file("report.txt")], refused = await run([...hotlensWith(read), ...args]);
+    const args = [...DIFF, "-o", folder.file("report.txt")];
+    const refused = await run([...hotlensWith(read), ...args]);
     assert.equal(refused.code, 1);
     assert.match(refused.stderr, /^error: .*report\.txt: cannot write: .*--allow-write.*\n$/);
     await mustRun([...hotlensWith(`${read},${folder.path}`, `--allow-write=${folder.path}`), ...args]);

@@ -35,7 +35,8 @@ async function same(...args: string[]): Promise<void> {
 }
 
 function firstDifference(actual: string, expected: string): string {
-  const ourLines = actual.split("\n"), theirLines = expected.split("\n");
+  const ourLines = actual.split("\n");
+  const theirLines = expected.split("\n");
   const line = Math.max(0, ourLines.findIndex((text, i) => text !== theirLines[i]));
   return `line ${line + 1}: ${JSON.stringify(ourLines[line]?.slice(0, 200))}, not ${
     JSON.stringify(theirLines[line]?.slice(0, 200))
@@ -77,14 +78,16 @@ Deno.test("LLVM 14 reads our version 7, and LLVM 19 our version 12, as they read
     }
   }
   for (const version of [8, 9, 10]) {
-    const path = conformance("instr/overlap_1_vp.proftext"), file = folder.file("old");
+    const path = conformance("instr/overlap_1_vp.proftext");
+    const file = folder.file("old");
     await saveProfile(await loadProfile(path), file, { version });
     assert.equal(await theirs(["merge", "--text", file]), await theirs(["merge", "--text", path]));
   }
 });
 
 Deno.test("malformed profiles are refused with a place, and older raw ones are read", async () => {
-  const rejected = filesIn(conformance("instr/rejected")), raw = rejected.filter((path) => path.endsWith(".profraw"));
+  const rejected = filesIn(conformance("instr/rejected"));
+  const raw = rejected.filter((path) => path.endsWith(".profraw"));
   assert.deepEqual([rejected.length, raw.length], [18, 10]);
   for (const path of rejected.filter((path) => path.endsWith(".proftext"))) {
     await assert.rejects(
@@ -178,7 +181,9 @@ _ZL3foom:9000:100
 
 Deno.test("real raw profiles of every kind read as in LLVM, and Clang compiles with what we merge", async () => {
   using folder = scratch();
-  const source = inRepository("examples/instr/shapes.cc"), program = folder.file("program"), raw = folder.file("raw");
+  const source = inRepository("examples/instr/shapes.cc");
+  const program = folder.file("program");
+  const raw = folder.file("raw");
   const kinds = [
     ["-fprofile-generate", "-mllvm", "-enable-vtable-value-profiling", "-mllvm", "-pgo-temporal-instrumentation"],
     ["-fprofile-generate", "-mllvm", "-pgo-block-coverage", "-mllvm", "-pgo-temporal-instrumentation"],

@@ -14,7 +14,8 @@ export function agreement(ours: string, theirs: string) {
     const records = text.trimEnd().split("\n").map((line) => /^(.*) \d+ (\d+)$/.exec(line)!);
     return new Map(records.map(([, ends, count]) => [ends, Number(count)]));
   });
-  let common = 0, all = 0;
+  let common = 0;
+  let all = 0;
   for (const ends of new Set(counts.flatMap((one) => [...one.keys()]))) {
     const [a, b] = counts.map((one) => one.get(ends) ?? 0);
     common += Math.min(a, b);
@@ -38,7 +39,8 @@ export async function samplesBesidePerfReport(run: Run, recording: string, file:
     "-F",
     "sample,dso,sym",
   ];
-  const theirs = new Map<string, number>(), ours = new Map<string, number>();
+  const theirs = new Map<string, number>();
+  const ours = new Map<string, number>();
   // Of the symbols at one address, perf may show another than we do.
   const firstNames = new Map(
     run.costs.hot.flatMap(({ function: fn }) => fn.aliases.map((alias) => [alias, fn.symbol])),

@@ -35,7 +35,8 @@ Deno.test("samples per function are those of perf report", async () => {
   using folder = scratch();
   Deno.mkdirSync(folder.file("opt/examples"), { recursive: true });
   Deno.copyFileSync(demo("v1"), folder.file("opt/examples/v1"));
-  const recording = inRepository("examples/recordings/v1.perf.data"), run = await loadRun(demo("v1"), recording);
+  const recording = inRepository("examples/recordings/v1.perf.data");
+  const run = await loadRun(demo("v1"), recording);
   const { ours, theirs } = await samplesBesidePerfReport(run, recording, "v1", "--symfs", folder.path);
   assert.ok(theirs.size > 2);
   assert.deepEqual(ours, theirs);
@@ -49,7 +50,8 @@ async function perftextOf(recording: string) {
     MAIN: "script -F pid,brstack",
     TASK: "script --show-task-events --no-itrace",
   };
-  let header = "PERFTEXT;", body = "";
+  let header = "PERFTEXT;";
+  let body = "";
   for (const [name, command] of Object.entries(commands)) {
     const { stdout, bytes } = await mustRun(["perf", ...command.split(" "), "-f", "-i", recording]);
     header += `${name}=${bytes.length.toString(16)};`;
@@ -60,7 +62,8 @@ async function perftextOf(recording: string) {
 
 Deno.test("branch recordings give perf2bolt's fdata, in each of their forms", async (test) => {
   using folder = scratch();
-  const cwd = folder.path, recorder = await buildRecorder(folder.file("recorder"));
+  const cwd = folder.path;
+  const recorder = await buildRecorder(folder.file("recorder"));
   const [work, main, throws] = ["work.c", "main.c", "throws.cpp"].map((name) => fixture(`perf/${name}`));
   const compile = (compiler: string, ...args: string[]) =>
     mustRun([compiler, "-O2", "-Wl,--emit-relocs", ...args], { cwd });
@@ -79,7 +82,9 @@ Deno.test("branch recordings give perf2bolt's fdata, in each of their forms", as
   };
   for (const [name, command] of Object.entries(programs)) {
     await test.step(name, async () => {
-      const binary = folder.file(name), recording = folder.file(`${name}.data`), output = folder.file("ours");
+      const binary = folder.file(name);
+      const recording = folder.file(`${name}.data`);
+      const output = folder.file("ours");
       await mustRun([recorder, "-n", "250", "-o", recording, "--", ...command], { cwd });
       const convert = async (source: string | Uint8Array, options?: ConvertRecordingOptions) => {
         assert.deepEqual((await convertRecording(binary, source, output, options)).warnings, []);
@@ -89,7 +94,8 @@ Deno.test("branch recordings give perf2bolt's fdata, in each of their forms", as
         await mustRun([llvm("perf2bolt"), binary, "-o", folder.file("theirs"), ...args]);
         return Deno.readTextFileSync(folder.file("theirs"));
       };
-      const theirs = await perf2bolt("-p", recording), ours = await convert(recording);
+      const theirs = await perf2bolt("-p", recording);
+      const ours = await convert(recording);
       console.log(`${name}: agrees on ${(100 * agreement(ours, theirs)).toFixed(2)}% of the weight`);
       assert.ok(agreement(ours, theirs) >= 0.99);
 

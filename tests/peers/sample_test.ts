@@ -28,7 +28,8 @@ async function assertSameOutput(command: string, ...args: string[]) {
 /** Converts with both tools. The files are equal, or else llvm-profdata reads the same from them. */
 async function assertSameConversion(...args: string[]) {
   using folder = scratch();
-  const what = args.join(" "), reference = folder.file("reference");
+  const what = args.join(" ");
+  const reference = folder.file("reference");
   const [ours, theirs] = await Promise.all([
     profdata("merge", "--sample", ...args),
     peer("merge", "--sample", ...args, "-o", reference),
@@ -218,7 +219,8 @@ Deno.test("malformed sample profiles are refused with their line or offset", asy
 
 Deno.test("the worked examples of symbol lists and renaming are reproduced", async () => {
   using folder = scratch();
-  const example = (name: string) => `${CONFORMANCE}/examples/${name}`, parts = [];
+  const example = (name: string) => `${CONFORMANCE}/examples/${name}`;
+  const parts = [];
   for (const n of [1, 2]) {
     const list = `--prof-sym-list=${example(`profile-symbol-list-${n}.text`)}`;
     const { bytes } = await profdata("merge", "--sample", list, `${CONFORMANCE}/sample/sample-profile.proftext`);
@@ -259,7 +261,8 @@ Deno.test("opt takes functions for sampled, cold or new as classify does", async
   };
   using folder = scratch();
   const code = Object.keys(expected).map((name) => `define void @${name}() "use-sample-profile" { ret void }`);
-  const module = folder.file("module.ll", code.join("\n")), file = folder.file("profile");
+  const module = folder.file("module.ll", code.join("\n"));
+  const file = folder.file("profile");
   for (const options of [{}, { compress: true }, { md5: true }]) {
     await saveProfile(profile, file, options);
     const { stdout } = await mustRun([
@@ -280,7 +283,8 @@ Deno.test("opt takes functions for sampled, cold or new as classify does", async
 
 Deno.test("Clang compiles with each format that is written, and takes its entry count from it", async () => {
   using folder = scratch();
-  const source = folder.file("a.c", "int work(int n) {\n  return n * 3;\n}\n"), file = folder.file("profile");
+  const source = folder.file("a.c", "int work(int n) {\n  return n * 3;\n}\n");
+  const file = folder.file("profile");
   const profile = SampleProfile.from({
     functions: [{ name: "work", total: 900, head: 41, lines: [{ line: 1, count: 41 }] }],
   });

@@ -27,14 +27,16 @@ Deno.test("LLVM's examples of cxxmap are reproduced, warnings included", async (
   ) => [path("before.sym"), path(after), "-r", path("remap.map"), "-Wambiguous", "-Wincomplete"];
   assert.equal((await hotlens(["cxxmap", ...args("after.sym")])).stdout, Deno.readTextFileSync(path("expected")));
   for (const after of ["after.sym", "ambiguous.sym", "incomplete.sym"]) {
-    const ours = await hotlens(["cxxmap", ...args(after)]), theirs = await run([llvm("llvm-cxxmap"), ...args(after)]);
+    const ours = await hotlens(["cxxmap", ...args(after)]);
+    const theirs = await run([llvm("llvm-cxxmap"), ...args(after)]);
     assert.deepEqual([ours.code, ours.stdout, ours.stderr], [theirs.code, theirs.stdout, theirs.stderr]);
   }
 });
 
 Deno.test("LLVM's examples of merge -r are reproduced", async () => {
   for (const kind of ["instr", "sample"]) {
-    const renames = conformance(`examples/${kind}-remap.remap`), input = conformance(`${kind}/${kind}-remap.proftext`);
+    const renames = conformance(`examples/${kind}-remap.remap`);
+    const input = conformance(`${kind}/${kind}-remap.proftext`);
     const { stdout } = await mustRun([...HOTLENS, "profdata", "merge", `--${kind}`, "--text", input, "-r", renames]);
     assert.equal(stdout, Deno.readTextFileSync(conformance(`examples/${kind}-remap.expected`)));
   }
@@ -50,8 +52,10 @@ Deno.test("the rules proposed for two binaries leave llvm-cxxmap no function or 
     const symbols = (await mangledSymbols(folder.file(name), "--defined-only")).filter((it) => !/^_ZT[IS]/.test(it));
     return { binary: await loadBinary(folder.file(name)), list: folder.file(`${name}.symbols`, symbols.join("\n")) };
   };
-  const before = await build("old", "bank"), after = await build("new", "finance");
-  const rules = proposeRules(before.binary, after.binary), file = folder.file("rules", toRuleFile(rules));
+  const before = await build("old", "bank");
+  const after = await build("new", "finance");
+  const rules = proposeRules(before.binary, after.binary);
+  const file = folder.file("rules", toRuleFile(rules));
   const { stdout, stderr } = await mustRun([llvm("llvm-cxxmap"), before.list, after.list, "-r", file, "-Wincomplete"]);
   assert.equal(stderr, "");
   assert.match(stdout, /^_ZTVN4bank4FlatE _ZTVN7finance4FlatE$/m);
@@ -73,7 +77,8 @@ async function entryCounts(cwd: string, flags: string[]) {
 for (const instrumentation of ["profile-instr", "profile"]) {
   Deno.test(`after a namespace and a type are renamed, Clang applies the remapped -f${instrumentation}-generate profile`, async () => {
     using folder = scratch();
-    const cwd = folder.path, tool = (...args: string[]) => mustRun([...HOTLENS, ...args], { cwd });
+    const cwd = folder.path;
+    const tool = (...args: string[]) => mustRun([...HOTLENS, ...args], { cwd });
     const checkOut = (version: string) =>
       Deno.copyFileSync(inRepository(`examples/renames/${version}.cpp`), folder.file("shapes.cpp"));
     const countsWith = (profile: string, ...flags: string[]) =>

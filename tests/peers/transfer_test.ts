@@ -18,7 +18,8 @@ const LEAST_SCORES = [
 for (const { entry, from, to, edgeOverlap, branchAgreement } of LEAST_SCORES) {
   Deno.test(`${entry}, from ${from} to ${to}, scores ${edgeOverlap} / ${branchAgreement} and is not stale`, async () => {
     using folder = scratch();
-    const pair = await corpus(entry), binary = `${pair}/${to}`;
+    const pair = await corpus(entry);
+    const binary = `${pair}/${to}`;
     const profile = await transfer(`${pair}/${from}`, binary, folder.file("guess.fdata"));
     const score = await scoreTransfer(binary, profile);
     assert.ok(score.edgeOverlap >= edgeOverlap && score.branchAgreement >= branchAgreement, JSON.stringify(score));

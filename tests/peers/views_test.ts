@@ -90,7 +90,8 @@ Deno.test("in Chromium", async (test) => {
   });
 
   await test.step("a hostile name is text in the page and in SVG", async () => {
-    const hostile = await hostileDiff(), visible = HOSTILE_NAME.replace("\x1b", "\\x1b");
+    const hostile = await hostileDiff();
+    const visible = HOSTILE_NAME.replace("\x1b", "\\x1b");
     await open("hostile.html", await toHtml(hostile));
     assert.equal(await browser.evaluate("document.scripts.length"), 1);
     assert.ok((await browser.evaluate<string>("document.body.innerText")).includes(visible));

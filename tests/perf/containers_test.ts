@@ -94,7 +94,8 @@ Deno.test("pre-aggregated text keeps a recording's counts, with the build-id of 
 });
 
 Deno.test("a shared object takes only locations with its build-id, and warns if it has none", async () => {
-  const own = "33".repeat(20), text = `S ${own}:12e4 1\nS 12e4 2\nS ${"44".repeat(20)}:12e4 4\nS 1284 8\n`;
+  const own = "33".repeat(20);
+  const text = `S ${own}:12e4 1\nS 12e4 2\nS ${"44".repeat(20)}:12e4 4\nS 1284 8\n`;
   assert.deepEqual((await convert(SHARED, text)).lines, ["1 main 0 1", "no_lbr"]);
   await assert.rejects(convert(SHARED, "S 12e4 2\n"), failure(/start with its build-id, here 3333/));
   const { lines, warnings } = await convert(ANONYMOUS, text);

@@ -18,7 +18,8 @@ import {
 } from "./tiny.ts";
 
 Deno.test("a sample is resolved by the mappings of its time, not of its place in the file", async () => {
-  const recording = new RecordingBuilder(), main = BASE + PIE.main;
+  const recording = new RecordingBuilder();
+  const main = BASE + PIE.main;
   recording.sample({ ip: main, time: 20 }).sample({ ip: main, time: 5 }).exit(PID, { time: 50 }).round();
   map(recording, PIE, { time: 10 });
   recording.mmap("/lib/other.so", BASE + PIE.page, 0x1000, 0, { time: 30 }).sample({ ip: main + LEAF, time: 25 });
@@ -36,7 +37,9 @@ Deno.test("processes at different addresses add up, with MMAP as with MMAP2", as
 
 /** The samples in `main` are the binary's, and those in `leaf` are not. */
 function family() {
-  const recording = new RecordingBuilder(), main = map(recording, FIXED), leaf = main + LEAF;
+  const recording = new RecordingBuilder();
+  const main = map(recording, FIXED);
+  const leaf = main + LEAF;
   recording.fork(101, PID).sample({ pid: 101, ip: main }).exec(101).sample({ pid: 101, ip: leaf });
   recording.fork(PID, PID, { tid: 102 }).exit(PID).sample({ ip: main }).exit(PID, { tid: 102 });
   recording.fork(PID, 1).mmap("/bin/other", FIXED.page, 0x1000, 0).sample({ ip: leaf });
@@ -61,7 +64,8 @@ Deno.test("two executable segments that share a page of the file both resolve", 
 });
 
 Deno.test("a mapping replaces only what it covers, and code moved to huge pages stays the binary's", async () => {
-  const recording = new RecordingBuilder(), main = map(recording, PIE);
+  const recording = new RecordingBuilder();
+  const main = map(recording, PIE);
   recording.mmap("//anon", BASE + PIE.page, 0x1000, 0).sample({ ip: main });
   recording.mmap("/lib/a.so", LIBC, 0x3000, 0).mmap("//anon", LIBC + 0x1000, 0x1000, 0);
   for (const page of [0, 1, 2]) recording.sample({ ip: LIBC + page * 0x1000 });
@@ -69,7 +73,8 @@ Deno.test("a mapping replaces only what it covers, and code moved to huge pages 
 });
 
 Deno.test("coverage says where every sample went, and each place is a row of cost", async () => {
-  const recording = new RecordingBuilder().mmap("/lib/libc.so.6", LIBC, 0x1000, 0), main = map(recording, PIE);
+  const recording = new RecordingBuilder().mmap("/lib/libc.so.6", LIBC, 0x1000, 0);
+  const main = map(recording, PIE);
   recording.sample({ ip: main }, 6).sample({ ip: KERNEL }, 5).sample({ ip: LIBC }, 4).sample({ pid: 9, ip: main }, 3);
   const run = await runOf(PIE, recording.sample({ ip: main + GAP }, 2).lost(1));
   assert.deepEqual(

@@ -43,7 +43,8 @@ Deno.test("chunks may cut records anywhere, and unknown records and payloads are
   recording.raw(66, new ByteWriter().u64(13).finish(), 0, new Uint8Array(16).fill(9)).sample({ ip: 1 });
   for (const layout of LAYOUTS) {
     for (const size of [1, 7, 100]) {
-      const bytes = recording.bytes(layout), buffer = new Uint8Array(size);
+      const bytes = recording.bytes(layout);
+      const buffer = new Uint8Array(size);
       await using input = await openInput(bytes);
       const chunks = async function* () {
         for (let at = 0; at < bytes.length; at += size) {
@@ -66,7 +67,9 @@ Deno.test("attributes that follow the records are read from a file, and explaine
 });
 
 Deno.test("an interrupt's branches and unfilled entries are left out, and their neighbours join up", async () => {
-  const recording = new RecordingBuilder(), main = map(recording, PIE), branches = walk(main);
+  const recording = new RecordingBuilder();
+  const main = map(recording, PIE);
+  const branches = walk(main);
   branches.splice(4, 0, [KERNEL + 8n, main + 0xb], [main + 0xb, KERNEL]);
   recording.sample({ branches: [...branches, [0, 0]] }, 3);
   assert.deepEqual((await convert(PIE, recording)).lines, WALKED);
@@ -74,7 +77,8 @@ Deno.test("an interrupt's branches and unfilled entries are left out, and their 
 });
 
 Deno.test("a trace that runs over a jump keeps its branch, gives no fall-through, and is reported", async () => {
-  const recording = new RecordingBuilder(), main = map(recording, PIE);
+  const recording = new RecordingBuilder();
+  const main = map(recording, PIE);
   const { lines, warnings } = await convert(
     PIE,
     recording.sample({ branches: [[main + 0x11, LIBC], [main + 0xd, main + 7]] }),
@@ -84,7 +88,8 @@ Deno.test("a trace that runs over a jump keeps its branch, gives no fall-through
 });
 
 Deno.test("many distinct traces are all counted while the tables grow", async () => {
-  const recording = new RecordingBuilder().mmap("/lib/big.so", LIBC, 2 ** 30, 0), random = seededRandom(1);
+  const recording = new RecordingBuilder().mmap("/lib/big.so", LIBC, 2 ** 30, 0);
+  const random = seededRandom(1);
   const branches = Array.from({ length: 6000 }, () => [LIBC + random(2 ** 30), LIBC + random(2 ** 30)] as const);
   for (let at = 0; at < 18000; at += 100) recording.sample({ branches: branches.slice(at % 6000, at % 6000 + 100) });
   await using input = await openInput(recording.bytes());
@@ -109,7 +114,8 @@ Deno.test("events are never added up: the default is stated, and another can be 
 });
 
 Deno.test("samples that carry a group's counters count for each event by its growth", async () => {
-  const recording = new RecordingBuilder(["cycles", "instructions"], true), ip = map(recording, PIE);
+  const recording = new RecordingBuilder(["cycles", "instructions"], true);
+  const ip = map(recording, PIE);
   recording.sample({ ip, counters: [100, 40] }).sample({ ip, counters: [250, 40] }).sample({ ip, counters: [300, 90] });
   const { events } = await summarizeRecording(recording.bytes());
   assert.deepEqual(events.map(({ samples, period }) => [samples, period]).toArray(), [[3, 300], [2, 90]]);
@@ -136,7 +142,8 @@ Deno.test("plain samples are detected, and can be asked for in a branch recordin
 });
 
 Deno.test("loads from the binary's variables become memory records, also by way of PERFTEXT", async () => {
-  const recording = new RecordingBuilder(["cycles:u", "cpu/mem-loads/P"]), main = map(recording, PIE);
+  const recording = new RecordingBuilder(["cycles:u", "cpu/mem-loads/P"]);
+  const main = map(recording, PIE);
   const table = main - PIE.main + 0x24130;
   recording.sample({ branches: walk(main) }, 3).sample({ event: 1, ip: main + LEAF, data: table + 8 }, 2);
   recording.sample({ event: 1, ip: main + LEAF, data: LIBC });
@@ -156,7 +163,8 @@ Deno.test("a hardware trace is a warning beside samples, and an error alone", as
 });
 
 Deno.test("a recording that is cut short gives what it holds, and a warning", async () => {
-  const longer = walked(PIE).sample({ branches: walk(LIBC) }), whole = walked(PIE).bytes();
+  const longer = walked(PIE).sample({ branches: walk(LIBC) });
+  const whole = walked(PIE).bytes();
   const dataEnd = longer.bytes({ unfinished: true }).length;
   const cuts: [Uint8Array, RegExp][] = [
     [longer.bytes({ unfinished: true }).slice(0, -20), /never finished/],

@@ -10,7 +10,9 @@ import { KERNEL, LEAF, map, PIE } from "./tiny.ts";
 
 /** A protocol buffer's fields by their numbers, which are those of pprof's profile.proto. */
 function message(bytes: Uint8Array) {
-  const reader = new ByteReader(bytes), numbers: number[][] = [], parts: Uint8Array[][] = [];
+  const reader = new ByteReader(bytes);
+  const numbers: number[][] = [];
+  const parts: Uint8Array[][] = [];
   while (reader.remaining > 0) {
     const tag = Number(reader.uleb());
     if (tag & 7) (parts[tag >> 3] ??= []).push(reader.take(reader.uleb()));
@@ -25,13 +27,16 @@ function message(bytes: Uint8Array) {
 }
 
 function decode(packed: Uint8Array) {
-  const { parts } = message(gunzipSync(packed)), strings = parts[6].map((bytes) => decodeText(bytes));
+  const { parts } = message(gunzipSync(packed));
+  const strings = parts[6].map((bytes) => decodeText(bytes));
   const byId = (field: number) => new Map(parts[field].map(message).map((item) => [item.number(1), item]));
-  const locations = byId(4), functions = byId(5);
+  const locations = byId(4);
+  const functions = byId(5);
   const samples = parts[2].map(message).map((sample) => {
     const location = locations.get(sample.packed(1)[0])!;
     const frames = location.parts[4].map(message).map((line) => functions.get(line.number(1))!);
-    const names = frames.map((fn) => strings[fn.number(2)]), file = strings[frames.at(-1)!.number(4)];
+    const names = frames.map((fn) => strings[fn.number(2)]);
+    const file = strings[frames.at(-1)!.number(4)];
     return { names, file, address: location.number(3), values: sample.packed(2) };
   });
   return {
@@ -42,7 +47,8 @@ function decode(packed: Uint8Array) {
 
 Deno.test("pprof gets samples and periods, with averages rounded so that the total holds", async () => {
   const [first, second] = [1, 2].map((times) => {
-    const recording = new RecordingBuilder(["cpu-clock"]), main = map(recording, PIE);
+    const recording = new RecordingBuilder(["cpu-clock"]);
+    const main = map(recording, PIE);
     return recording.sample({ ip: main, period: 30 }, times).sample({ ip: main + LEAF, period: 20 }, times)
       .sample({ ip: KERNEL, period: 10 }).bytes();
   });
@@ -56,7 +62,8 @@ Deno.test("pprof gets samples and periods, with averages rounded so that the tot
 });
 
 Deno.test("pprof gets inlined calls and files, and all of an exact run's instructions", async () => {
-  const run = await loadRun(demo("v1"), demo("v1.fdata")), { types, samples } = decode(await toPprof(run));
+  const run = await loadRun(demo("v1"), demo("v1.fdata"));
+  const { types, samples } = decode(await toPprof(run));
   assert.deepEqual(types, ["instructions/count"]);
   assert.equal(samples.reduce((sum, { values }) => sum + values[0], 0), run.total);
   assert.ok(samples.some(({ names }) => /slot_of/.test(names[0]) && /post_totals/.test(names.at(-1)!)));

@@ -31,8 +31,11 @@ export interface FileOptions {
 
 // IP, TID, TIME, ADDR, CALLCHAIN, PERIOD, RAW, BRANCH_STACK, WEIGHT and IDENTIFIER.
 const SAMPLE_TYPE = 0b1111 | 1 << 5 | 1 << 8 | 1 << 10 | 1 << 11 | 1 << 14 | 1 << 16;
-const SAMPLE_READ = 1 << 4, FORMAT_ID_AND_GROUP = 12, SAMPLE_ID_ALL = 1 << 18;
-const ATTR_BYTES = 128, FIRST_ID = 500;
+const SAMPLE_READ = 1 << 4;
+const FORMAT_ID_AND_GROUP = 12;
+const SAMPLE_ID_ALL = 1 << 18;
+const ATTR_BYTES = 128;
+const FIRST_ID = 500;
 export const PID = 100;
 
 export class RecordingBuilder {
@@ -106,7 +109,8 @@ export class RecordingBuilder {
 
   bytes({ pipe, zstd, unfinished, attrsLast }: FileOptions = {}) {
     const data = zstd ? compressed(concatBytes(this.#records), zstd) : concatBytes(this.#records);
-    const out = new ByteWriter().text("PERFILE2").u64(pipe ? 16 : 104), { events } = this;
+    const out = new ByteWriter().text("PERFILE2").u64(pipe ? 16 : 104);
+    const { events } = this;
     if (pipe) {
       events.forEach((_, i) => out.bytes(record(64, 0, this.#attr().u64(FIRST_ID + i).finish())));
       out.bytes(record(80, 0, new ByteWriter().u64(12).bytes(this.#names()).finish()));
@@ -156,7 +160,8 @@ function record(type: number, misc: number, body: Uint8Array) {
 
 /** Two frames, cut into records in places that have nothing to do with the frames or the records inside. */
 function compressed(data: Uint8Array, type: 81 | 83) {
-  const half = data.length >> 1, parts = [];
+  const half = data.length >> 1;
+  const parts = [];
   const packed = concatBytes([zstdCompressSync(data.subarray(0, half)), zstdCompressSync(data.subarray(half))]);
   for (let at = 0; at < packed.length; at += 53) {
     const part = packed.subarray(at, at + 53);

@@ -105,7 +105,8 @@ Deno.test("a PIE that one process loads twice, as by exec, is placed both times"
 });
 
 Deno.test("another file is not taken for the binary because one of its symbols has the same name and offset", async () => {
-  const line = (address: number, symbol: string) => ` ${wide(address)} ${symbol}+0x0\n`, other = LIBC + PIE.main;
+  const line = (address: number, symbol: string) => ` ${wide(address)} ${symbol}+0x0\n`;
+  const other = LIBC + PIE.main;
   const text = line(MAIN, "main") + line(MAIN + LEAF, "leaf") + line(other, "main") + line(other + LEAF, "parse");
   assert.deepEqual(await samplesOf(PIE, text), { main: 1, leaf: 1, "[unknown]": 2 });
 });
@@ -141,8 +142,8 @@ Deno.test("a call chain counts for its first frame, which is an offset into the 
 
 Deno.test("threads are tied to their process by task lines, or by the file that their samples name", async () => {
   const sample = `app 101 2.000000: 5 cycles:  ${wide(MAIN)}`;
-  const fork = "app 100 1.500000: PERF_RECORD_FORK(100:101):(100:100)\n",
-    lost = "app 100 3.000000: PERF_RECORD_LOST lost 4\n";
+  const fork = "app 100 1.500000: PERF_RECORD_FORK(100:101):(100:100)\n";
+  const lost = "app 100 3.000000: PERF_RECORD_LOST lost 4\n";
   assert.deepEqual(await samplesOf(PIE, `${MMAP}${fork}${sample}\n${lost}`), { main: 1, "[lost]": 4 });
   assert.deepEqual(await samplesOf(PIE, `${MMAP}${sample} main (/opt/tiny-pie)\n`), { main: 1 });
   const { warnings } = await runOf(PIE, `${MMAP}${sample}\n${sample.replace("101", "100")}\n`);

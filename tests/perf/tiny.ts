@@ -16,9 +16,12 @@ export const SHARED = await form("libtiny.so", 0x12e4, 0x1000, 0);
 export const ANONYMOUS = await form("libanonymous.so", 0x1284, 0x1000, 0);
 export type Form = typeof FIXED;
 
-export const BASE = 0x55d0_0000_0000, LIBC = 0x7f00_0000_0000, KERNEL = 0xffff_ffff_8100_0000n;
+export const BASE = 0x55d0_0000_0000;
+export const LIBC = 0x7f00_0000_0000;
+export const KERNEL = 0xffff_ffff_8100_0000n;
 /** From `main`. */
-export const LEAF = 0x20, GAP = 0x30;
+export const LEAF = 0x20;
+export const GAP = 0x30;
 
 /** Maps the page of `main`, and returns where that function then is. */
 export function map(
@@ -33,7 +36,8 @@ export function map(
 
 /** One turn of main's loop and its way out, the newest branch first. */
 export function walk(main: number): Branch[] {
-  const call: Branch = [main + 2, main + LEAF], back: Branch = [main + LEAF + 6, main + 7];
+  const call: Branch = [main + 2, main + LEAF];
+  const back: Branch = [main + LEAF + 6, main + 7];
   return [[main + 9, main + 0x11, true], back, call, [main + 0xf, main + 2], back, call];
 }
 
@@ -50,7 +54,8 @@ export const WALKED = [
 ];
 
 export function walked(form: Form) {
-  const recording = new RecordingBuilder(), main = map(recording, form);
+  const recording = new RecordingBuilder();
+  const main = map(recording, form);
   return recording.sample({ ip: main + 0x11, branches: walk(main) }, 3);
 }
 

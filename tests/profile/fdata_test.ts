@@ -46,7 +46,8 @@ Deno.test("headers and memory records are put where llvm-bolt reads them", async
 });
 
 Deno.test("any names and 64-bit numbers survive a write and a read", async () => {
-  const name = fc.string({ unit: "grapheme", minLength: 1 }), number = fc.bigInt(0n, 2n ** 64n - 1n);
+  const name = fc.string({ unit: "grapheme", minLength: 1 });
+  const number = fc.bigInt(0n, 2n ** 64n - 1n);
   const record = fc.record({ from: name, fromOffset: number, to: name, toOffset: number, count: number });
   await fc.assert(fc.asyncProperty(fc.array(record, { minLength: 1 }), async (branches) => {
     const profile = BranchProfile.from({ branches });
@@ -106,7 +107,8 @@ Deno.test("merging is exact above 2^53, stops at 2^64 - 1, and leaves its inputs
 });
 
 Deno.test("unlike kinds are not merged", async () => {
-  const branches = lines("1 f 0 1 g 0 0 1"), cycles = lines("no_lbr cycles", "1 f 0 1");
+  const branches = lines("1 f 0 1 g 0 0 1");
+  const cycles = lines("no_lbr cycles", "1 f 0 1");
   const pairs = [
     [branches, cycles],
     [cycles, lines("no_lbr cache-misses", "1 f 0 1")],

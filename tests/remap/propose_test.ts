@@ -13,7 +13,8 @@ import { loadSymbols } from "../../lib/remap/symbol_file.ts";
 import { demo, hotlens, inRepository } from "../support/process.ts";
 
 const example = (name: string) => inRepository(`examples/renames/${name}`);
-const OLD = await loadSymbols(example("old.symbols")), NEW = await loadSymbols(example("new.symbols"));
+const OLD = await loadSymbols(example("old.symbols"));
+const NEW = await loadSymbols(example("new.symbols"));
 const KEPT = ["_Z4keepv", "_Z4keepi", "_Z4keepl"];
 const lines = (rules: Iterable<RemapRule>) => Array.from(rules, ruleLine);
 const propose = (before: string[], after: string[]) => lines(proposeRules([...KEPT, ...before], [...KEPT, ...after]));
@@ -36,7 +37,8 @@ Deno.test("a type renamed inside a renamed namespace is found in a later round",
     ...["4load", "4save", "5flush"].map((name) => `_ZN${space}${name}Ev`),
     ...["4draw", "4move"].map((name) => `_ZN${space}${name}ERKNS_${type}E`),
   ];
-  const before = names("2ui", "3Box"), after = names("3gui", "5Frame");
+  const before = names("2ui", "3Box");
+  const after = names("3gui", "5Frame");
   assert.deepEqual([...mapSymbols(before, after, proposeRules(before, after)).renames.values()], after);
 });
 
@@ -48,13 +50,15 @@ Deno.test("a namespace and a type in it are found where no function shows the na
     type: string,
   ) => [...functions(space, type), `_ZN${space}${type}4areaEv`, `_ZN${space}${type}4growEi`];
   for (const names of [functions, withMethods]) {
-    const before = names("2ui", "3Box"), after = names("3gfx", "5Frame");
+    const before = names("2ui", "3Box");
+    const after = names("3gfx", "5Frame");
     assert.deepEqual([...mapSymbols(before, after, proposeRules(before, after)).renames.values()], after);
   }
 });
 
 Deno.test("a method renamed in many classes, a moved class and a changed typedef each get one rule", () => {
-  const classes = ["1A", "1B", "1C", "1D"], methods = ["3get", "3put", "5clear"];
+  const classes = ["1A", "1B", "1C", "1D"];
+  const methods = ["3get", "3put", "5clear"];
   const named = (method: string) => classes.map((name) => `_ZN${name}${method}Ev`);
   assert.deepEqual(propose(named("7getSize"), named("4size")), ["name 7getSize 4size"]);
   const within = (scope: string) => methods.map((name) => `_ZN${scope}${name}Ev`);
@@ -91,7 +95,8 @@ Deno.test("a profile ranks the rules by share, and gives the hottest example", (
 });
 
 Deno.test("equal code is evidence where names are not enough, for C functions too", async () => {
-  const before = await loadBinary(demo("v1")), after = await loadBinary(demo("v2"));
+  const before = await loadBinary(demo("v1"));
+  const after = await loadBinary(demo("v2"));
   const { renames } = mapSymbols(before.symbolNames(), after.symbolNames(), proposeRules(before, after));
   assert.equal(renames.get("_ZN4util8checksumEPKvm"), "_ZN9integrity8checksumEPKvm");
   assert.deepEqual(lines(searchRules(["main", "scan"], ["main", "lex"], {})), []);
@@ -138,7 +143,8 @@ Deno.test("cxxmap --propose prints the given rules, then those that it adds, as 
 });
 
 Deno.test("byRules matches a renamed function that byName leaves", async () => {
-  const before = await loadBinary(demo("v1")), after = await loadBinary(demo("v2"));
+  const before = await loadBinary(demo("v1"));
+  const after = await loadBinary(demo("v2"));
   const partners = (rules: RemapRule[]) =>
     matchFunctions({ binary: before }, { binary: after }, [byName(), byRules(rules)]).before
       .partners(before.function("util::checksum")).map(({ symbol }) => symbol);

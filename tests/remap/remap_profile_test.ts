@@ -17,8 +17,8 @@ async function textOf(profile: Profile) {
 }
 
 Deno.test("functions, inlinees and call targets are renamed, and those that collide are merged", async () => {
-  const profile = await load("main:30:0\n 1: 10 a:6 b:4\n 2: a:20\n  1: 20\na:7:1\n 1: 7\nb:5:2\n 1: 5\n"),
-    original = await textOf(profile);
+  const profile = await load("main:30:0\n 1: 10 a:6 b:4\n 2: a:20\n  1: 20\na:7:1\n 1: 7\nb:5:2\n 1: 5\n");
+  const original = await textOf(profile);
   const renamed = remapProfile(profile, table({ a: "c", b: "c", c: "d" }));
   assert.equal(await textOf(renamed), "main:30:0\n 1: 10 c:10\n 2: c:20\n  1: 20\nc:12:3\n 1: 12\n");
   assert.equal(await textOf(profile), original);

@@ -84,7 +84,8 @@ Deno.test("symbols are read from a list, a binary or a profile, and other files 
 
 Deno.test("cxxmap prints the mapping in the old order, and warns with lines when asked", async () => {
   using folder = scratch();
-  const old = folder.file("old", "_Z1g1A\n_Zbroken\n_Z4gonev\nmain\n"), rules = folder.file("rules", "type 1A 1B\n");
+  const old = folder.file("old", "_Z1g1A\n_Zbroken\n_Z4gonev\nmain\n");
+  const rules = folder.file("rules", "type 1A 1B\n");
   const current = folder.file("new", "main\n_Z1g1B\n_Zbroken\n_Z1g1A\n");
   const { stdout, stderr } = await hotlens(["cxxmap", old, current, "-r", rules, "-Wambiguous", "-Wincomplete"]);
   assert.equal(stdout, "_Z1g1A _Z1g1B\nmain main\n");

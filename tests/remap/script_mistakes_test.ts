@@ -16,7 +16,9 @@ Deno.test("mapSymbols takes a profile or a binary for its symbols", async () => 
 });
 
 Deno.test("what an untyped script gets wrong is an error that says what to pass", async () => {
-  const path = "some/file" as never, promise = Promise.resolve([]) as never, nothing = undefined as never;
+  const path = "some/file" as never;
+  const promise = Promise.resolve([]) as never;
+  const nothing = undefined as never;
   const lines = [nothing];
   const mistakes: [() => unknown, RegExp][] = [
     [() => api.mapSymbols(path, [], rules), /await loadSymbols/],

@@ -10,7 +10,9 @@ const LEFT_IN_MID_BLOCK = ["_start", "_Z7guardedi"];
 
 for (const name of [...SHAPES, "throws", "pair-2", "arm-pair-2"]) {
   Deno.test(`${name}: every instruction has the count that qemu saw`, async () => {
-    const run = await tracedRun(name), traced = tracedCounts(name), own = new Map<string, number>();
+    const run = await tracedRun(name);
+    const traced = tracedCounts(name);
+    const own = new Map<string, number>();
     for (const row of run.functions()) {
       for (const { address, cost } of run.function(row.address!).instructions()) {
         if (LEFT_IN_MID_BLOCK.includes(row.symbol!)) delete traced[address];
@@ -24,7 +26,8 @@ for (const name of [...SHAPES, "throws", "pair-2", "arm-pair-2"]) {
 }
 
 Deno.test("cost is each block's count times its instructions, nops included", async () => {
-  const run = await tinyRun(countDown(5)), fn = run.function("count_down");
+  const run = await tinyRun(countDown(5));
+  const fn = run.function("count_down");
   assert.deepEqual([run.total, run.unit, run.sampled, fn.calls, fn.confidence], [165, "instructions", false, 5, 1]);
   assert.deepEqual(counts(fn), [5, 50, 5]);
   assert.deepEqual(edges(fn), [[0, 1, "fallthrough", 5], [1, 1, "taken", 45], [1, 2, "fallthrough", 5]]);

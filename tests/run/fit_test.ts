@@ -61,7 +61,8 @@ Deno.test("a profile without counts is refused", async () => {
 });
 
 Deno.test("repeats in different units are refused", async () => {
-  const cycles = lines("no_lbr cycles", "1 joined 0 1"), misses = lines("no_lbr cache-misses", "1 joined 0 1");
+  const cycles = lines("no_lbr cycles", "1 joined 0 1");
+  const misses = lines("no_lbr cache-misses", "1 joined 0 1");
   await assert.rejects(
     loadRun(built("tiny"), [lines(...countDown(1)), cycles]),
     refusal(/branch records.*plain samples/),
@@ -85,7 +86,8 @@ Deno.test("BOLT's name for the rest of the PLT fits", async () => {
 });
 
 Deno.test("a binary and profiles that are loaded already make a run, as often as wanted", async () => {
-  const binary = await loadBinary(built("tiny")), profile = await loadProfile(lines(...countDown(2)));
+  const binary = await loadBinary(built("tiny"));
+  const profile = await loadProfile(lines(...countDown(2)));
   const runs = [await loadRun(binary, profile), await loadRun(binary, [profile, profile])];
   assert.deepEqual([runs[0].total, diff(runs[0], runs[1]).delta], [66, 0]);
 });

@@ -76,8 +76,8 @@ Deno.test("instrumentation profiles are compared by counter, and unlike kinds ar
     3,
     1,
   ]]);
-  const sample = await load("f:1:1\n"),
-    others = [await instr(1, 1), await load("[f]:1:1\n"), await loadProfile(demo("v1.fdata"))];
+  const sample = await load("f:1:1\n");
+  const others = [await instr(1, 1), await load("[f]:1:1\n"), await loadProfile(demo("v1.fdata"))];
   for (const other of others) {
     assert.throws(() => diffProfiles(sample, other), /cannot compare|loadRun/);
     assert.throws(() => diffProfiles(other, sample), /cannot compare|loadRun/);

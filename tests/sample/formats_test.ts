@@ -107,7 +107,8 @@ Deno.test("text that the compiler would misread is read its way, with a warning"
 });
 
 Deno.test("a format refuses what it cannot hold, or says what it drops", async () => {
-  const plain = await load(sampleFixture("plain.extbinary")), hashed = await load(sampleFixture("plain.md5"));
+  const plain = await load(sampleFixture("plain.extbinary"));
+  const hashed = await load(sampleFixture("plain.md5"));
   const warnings = (...args: Parameters<typeof written>) => written(...args).warnings.join("\n");
   assert.equal(warnings(plain, "extbinary"), "");
   assert.match(warnings(plain, "binary"), /2 vtable counts are left out[^]*symbol list is lost/);
@@ -118,7 +119,8 @@ Deno.test("a format refuses what it cannot hold, or says what it drops", async (
   const named = (name: string) => SampleProfile.from({ functions: [{ name, total: 1, head: 0, lines: [] }] });
   assert.match(warnings(named("#f"), "text"), /"#f" cannot be read back/);
   assert.throws(() => written(named("a\nb"), "text"), /line break/);
-  const contexts = await load(sampleFixture("contexts.prof")), far = await load("f:1:1\n 70000.1: 1\n");
+  const contexts = await load(sampleFixture("contexts.prof"));
+  const far = await load("f:1:1\n 70000.1: 1\n");
   assert.throws(() => written(contexts, "binary"), /cannot hold a context-sensitive profile/);
   assert.throws(() => written(far, "extbinary"), /f has samples at 70000.1/);
 });
@@ -177,7 +179,8 @@ Deno.test("every truncation of a binary file is an error, but for raw binary cut
     sampleFixture,
   );
   for (const bytes of [...files, gccProfile(), profileOf2019(["a", "b"], true)]) {
-    const codec = SAMPLE_CODECS.find((codec) => codec.detect(bytes))!, shorter = [];
+    const codec = SAMPLE_CODECS.find((codec) => codec.detect(bytes))!;
+    const shorter = [];
     for (let size = 0; size < bytes.length; size++) {
       const warnings: string[] = [];
       try {

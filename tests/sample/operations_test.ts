@@ -20,7 +20,8 @@ Deno.test("a name's hash is the start of its MD5, at every length around a block
 });
 
 Deno.test("weights multiply every count, and leave the inputs alone", async () => {
-  const text = "f:10:1\n 1: 4 g:2\n 1: vtables V:3 \n 2: h:6\n  1: 6\n", profile = await load(text);
+  const text = "f:10:1\n 1: 4 g:2\n 1: vtables V:3 \n 2: h:6\n  1: 6\n";
+  const profile = await load(text);
   const merged = await mergeProfiles([profile, { profile, weight: 2 }]);
   assert.equal(textOf(merged), "f:30:3\n 1: 12 g:6\n 1: vtables V:9 \n 2: h:18\n  1: 18\n");
   assert.equal(textOf(profile), text);
@@ -52,7 +53,8 @@ Deno.test("unlike profiles are refused in either order", async () => {
 });
 
 Deno.test("a hashed name merges with the name that it stands for, in either order", async () => {
-  const files = ["plain.md5", "plain.binary"].map(sampleFixture), doubled = textOf((await load(files[1])).scale(2));
+  const files = ["plain.md5", "plain.binary"].map(sampleFixture);
+  const doubled = textOf((await load(files[1])).scale(2));
   assert.equal(textOf(await mergeProfiles(files)), doubled);
   assert.equal(textOf(await mergeProfiles(files.toReversed())), doubled);
 });
@@ -95,7 +97,8 @@ Deno.test("the summary's thresholds are the counts that reach 99% and 99.9999% o
 });
 
 Deno.test("flattening, nesting and folding give llvm-profdata's results", async () => {
-  const plain = await load(sampleFixture("plain.prof")), contexts = await load(sampleFixture("contexts.prof"));
+  const plain = await load(sampleFixture("plain.prof"));
+  const contexts = await load(sampleFixture("contexts.prof"));
   assert.equal(textOf(plain.flatten()), fixtureText("plain.flat.txt"));
   assert.equal(textOf(contexts.nest()), fixtureText("contexts.nest.txt"));
   assert.equal(textOf(contexts.foldColdContexts({ threshold: 50 })), fixtureText("contexts.folded.txt"));

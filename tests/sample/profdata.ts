@@ -6,8 +6,11 @@ import { scratch } from "../support/process.ts";
 /** Runs `hotlens profdata` in this process, which is quick enough for thousands of comparisons. */
 export async function profdata(...args: string[]) {
   using folder = scratch();
-  const output = folder.file("output", ""), { writeSync } = Deno.stderr, decoder = new TextDecoder();
-  let stderr = "", code = 0;
+  const output = folder.file("output", "");
+  const { writeSync } = Deno.stderr;
+  const decoder = new TextDecoder();
+  let stderr = "";
+  let code = 0;
   Deno.stderr.writeSync = (bytes) => (stderr += decoder.decode(bytes), bytes.length);
   try {
     code = await command([args[0], "-o", output, ...args.slice(1)], "profdata");

@@ -22,7 +22,8 @@ Deno.test("show and overlap print what llvm-profdata printed", async () => {
 Deno.test("inputs come from arguments, folders, weighted flags and a list, in that order", async () => {
   using folder = scratch();
   Deno.mkdirSync(folder.file("runs/déjà vu"), { recursive: true });
-  const one = folder.file("one", "f:1:0\n"), deep = folder.file("runs/déjà vu/two", "f:10:0\n");
+  const one = folder.file("one", "f:1:0\n");
+  const deep = folder.file("runs/déjà vu/two", "f:10:0\n");
   const list = folder.file("list", `\ufeff# weights\r\n\r\n 1000,${one} \r\n${deep}`);
   const args = ["-f", list, `--weighted-input=100,${one}`, folder.file("runs")];
   assert.equal((await mergeText(...args)).stdout, "f:1120:0\n");
@@ -33,7 +34,8 @@ Deno.test("inputs come from arguments, folders, weighted flags and a list, in th
 
 Deno.test("the failure mode decides whether an unreadable input stops the merge", async () => {
   using folder = scratch();
-  const good = folder.file("good", "f:1:0\n"), bad = folder.file("bad", "f:1:0\n 1: x\n");
+  const good = folder.file("good", "f:1:0\n");
+  const bad = folder.file("bad", "f:1:0\n 1: x\n");
   const codes = [];
   for (const mode of ["any", "all", "warn"]) {
     for (const inputs of [[bad, good], [bad]]) codes.push((await mergeText(`--failure-mode=${mode}`, ...inputs)).code);

@@ -10,7 +10,8 @@ export async function load(content: string | Uint8Array) {
 }
 
 export function written(profile: SampleProfile, format: string, options: WriteOptions = {}) {
-  const warnings: string[] = [], codec = SAMPLE_CODECS.find(({ name }) => name === format)!;
+  const warnings: string[] = [];
+  const codec = SAMPLE_CODECS.find(({ name }) => name === format)!;
   return {
     bytes: codec.write!(profile, { file: "out", warn: (message) => warnings.push(message) }, options),
     warnings,

@@ -4,7 +4,8 @@ import { demo, inRepository, scratch } from "../support/process.ts";
 
 const sample = SampleProfile.from({ functions: [{ name: "f", total: 1, head: 1, lines: [] }] });
 const instr = InstrProfile.from({ functions: [{ name: "f", hash: "0x1", counters: [1] }] });
-const branch = await loadProfile(demo("v1.fdata")), block = await loadProfile(inRepository("examples/bolt/v1.yaml"));
+const branch = await loadProfile(demo("v1.fdata"));
+const block = await loadProfile(inRepository("examples/bolt/v1.yaml"));
 
 Deno.test("an extension that names a format chooses it, and any other gives the usual one", async () => {
   using folder = scratch();

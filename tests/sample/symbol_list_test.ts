@@ -32,7 +32,8 @@ Deno.test("the list of 2019 is read, plain and compressed", async () => {
 
 Deno.test("a list of today that looks like one of 2019 is not taken for it", async () => {
   // "a" and its NUL read as the sizes 97 and 0, and 97 bytes follow.
-  const names = ["a", "b".repeat(96)], profile = (await load(sampleFixture("plain.prof"))).withSymbolList(names);
+  const names = ["a", "b".repeat(96)];
+  const profile = (await load(sampleFixture("plain.prof"))).withSymbolList(names);
   assert.deepEqual((await load(written(profile, "extbinary").bytes)).symbolList(), names);
   // "a" and "b" read as the sizes 97 and 98, and 98 bytes follow that are no zlib stream.
   const name = `ab${"c".repeat(97)}`;

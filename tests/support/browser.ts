@@ -32,7 +32,8 @@ export async function openBrowser() {
   await new Promise((resolve, reject) => Object.assign(socket, { onopen: resolve, onerror: reject }));
   const pending = new Map<number, PromiseWithResolvers<unknown>>();
   /** The addresses that the page asked for, and the errors that it threw or logged. */
-  const requests: string[] = [], errors: string[] = [];
+  const requests: string[] = [];
+  const errors: string[] = [];
   let loaded = Promise.withResolvers<void>();
   socket.onmessage = ({ data }) => {
     const { id, result, error, method, params } = JSON.parse(data);
@@ -44,7 +45,8 @@ export async function openBrowser() {
     if (method === "Log.entryAdded" && params.entry.level === "error") errors.push(params.entry.text);
   };
   const call = <Result>(method: string, params: object, sessionId?: string) => {
-    const id = pending.size + 1, reply = Promise.withResolvers<unknown>();
+    const id = pending.size + 1;
+    const reply = Promise.withResolvers<unknown>();
     pending.set(id, reply);
     socket.send(JSON.stringify({ id, method, params, sessionId }));
     return reply.promise as Promise<Result>;

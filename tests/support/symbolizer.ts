@@ -20,7 +20,8 @@ export function addressList(addresses: readonly number[]) {
 /** The addresses at which the file, line, column, inlined function or its declaration differs at any level. */
 export async function compareWithSymbolizer(binary: string, debugInfo: DebugInfo, addresses: readonly number[]) {
   const differences: string[] = [];
-  let placed = 0, inlined = 0;
+  let placed = 0;
+  let inlined = 0;
   // In batches, which keeps the peer's output below the longest string.
   for (let start = 0; start < addresses.length; start += 100_000) {
     const batch = addresses.slice(start, start + 100_000);

@@ -13,7 +13,8 @@ export async function mangledSymbols(file: string, ...flags: string[]) {
 export async function demanglingAgreement(symbols: string[]) {
   const demangled = async (command: string[]) =>
     linesOf((await mustRun(command, { stdin: symbols.join("\n") })).stdout);
-  const ours = await demangled([...HOTLENS, "demangle"]), theirs = await demangled([llvm("llvm-cxxfilt")]);
+  const ours = await demangled([...HOTLENS, "demangle"]);
+  const theirs = await demangled([llvm("llvm-cxxfilt")]);
   return {
     onlyOurs: symbols.filter((symbol, i) => ours[i] !== theirs[i] && theirs[i] === symbol),
     different: symbols.filter((symbol, i) => ours[i] !== theirs[i] && theirs[i] !== symbol),

@@ -25,7 +25,8 @@ export async function trace(binary: string): Promise<Trace> {
   const calls = new Map(
     addresses.flatMap((at, i) => /^(call|bl)/.test(texts.get(at)!) ? [[addresses[i + 1], at]] : []),
   );
-  const counts: Record<string, number> = {}, records = new Map<string, number>();
+  const counts: Record<string, number> = {};
+  const records = new Map<string, number>();
   steps.forEach((to, i) => {
     // perf2bolt writes no returns, but one to the start of a block counts as the call falling through.
     const hasReturned = calls.has(to) && leaders.has(to) && /^(repz )?ret/.test(texts.get(steps[i - 1]) ?? "");
@@ -41,13 +42,15 @@ export async function trace(binary: string): Promise<Trace> {
 
 /** Each instruction's text, and its place as fdata spells it. PLT stubs count as outside. */
 function parseListing(listing: string, symbols: string) {
-  const places = new Map<number, string>(), texts = new Map<number, string>();
+  const places = new Map<number, string>();
+  const texts = new Map<number, string>();
   const locals = Map.groupBy(symbols.matchAll(/^(\w+) t (.*)$/gm), ([, , name]) => name);
   for (const [, start, name, body] of listing.matchAll(/^(\w+) <(.*)>:\n((?: .*\n)*)/gm)) {
     if (/[@.]plt/.test(name)) continue;
     const ordinal = locals.get(name)?.map(([, address]) => address).sort().indexOf(start) ?? -1;
     for (const [, digits, text] of body.matchAll(/^ +(\w+):\t(.*)$/gm)) {
-      const address = parseInt(digits, 16), offset = address - parseInt(start, 16);
+      const address = parseInt(digits, 16);
+      const offset = address - parseInt(start, 16);
       places.set(address, `1 ${name}${ordinal < 0 ? "" : `/${ordinal + 1}`} ${offset.toString(16)}`);
       texts.set(address, text);
     }

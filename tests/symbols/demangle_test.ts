@@ -6,7 +6,8 @@ import { fc } from "../support/fast_check.ts";
 import { fixture, HOTLENS, hotlens } from "../support/process.ts";
 
 const lines = (name: string) => Deno.readTextFileSync(fixture(`symbols/${name}`)).trimEnd().split("\n");
-const MANGLINGS = lines("manglings.txt"), DEMANGLED = lines("demangled.txt");
+const MANGLINGS = lines("manglings.txt");
+const DEMANGLED = lines("demangled.txt");
 const PUSH_BACK = "_ZNSt6vectorIiSaIiEE9push_backERKi";
 const RUST_DROP =
   "_ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h0123456789abcdefE";
@@ -142,7 +143,8 @@ Deno.test("the command answers a line before its input has ended", async () => {
     stdin: "piped",
     stdout: "piped",
   }).spawn();
-  const input = child.stdin.getWriter(), output = child.stdout.getReader();
+  const input = child.stdin.getWriter();
+  const output = child.stdout.getReader();
   await input.write(new TextEncoder().encode("_Z1fv\n"));
   assert.equal(new TextDecoder().decode((await output.read()).value), "f()\n");
   await input.close();

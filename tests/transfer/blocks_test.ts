@@ -12,7 +12,8 @@ const matching = matchFunctions(oldRun, { binary: newBinary }, defaultMatchers()
 
 /** The pair of the old block with a mark, and the new blocks with each of some marks. */
 function pairAt(name: string, mark: number, newMarks = [mark]) {
-  const old = oldRun.function(name), fn = newBinary.function(name);
+  const old = oldRun.function(name);
+  const fn = newBinary.function(name);
   const pairs = matchBlocks(old, { function: fn, graph: fn.graph }, matching);
   return {
     pair: pairs.ofBefore[marked(old.function, mark).block],
@@ -44,20 +45,22 @@ Deno.test("a block that was split is paired with both halves", () => {
 });
 
 Deno.test("blocks that were merged are both paired with the whole", () => {
-  const first = pairAt("merged", 0x401), second = pairAt("merged", 0x402);
+  const first = pairAt("merged", 0x401);
+  const second = pairAt("merged", 0x402);
   assert.equal(first.pair?.before.length, 2);
   assert.deepEqual(first.pair, second.pair);
   assert.deepEqual(first.pair?.after, first.blocks);
 });
 
 Deno.test("a branch's hash does not depend on which way it is written", () => {
-  const fn = newBinary.function("inverted"),
-    after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", matching);
+  const fn = newBinary.function("inverted");
+  const after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", matching);
   assert.equal(new BlockFeatures(oldRun.function("inverted"), "before", matching).exact[0], after.exact[0]);
 });
 
 Deno.test("swapping the builds gives the same pairs", async () => {
-  const one = await loadRun(demo("v1"), demo("v1.fdata")), two = await loadRun(demo("v2"), demo("v2.fdata"));
+  const one = await loadRun(demo("v1"), demo("v1.fdata"));
+  const two = await loadRun(demo("v2"), demo("v2.fdata"));
   const [a, b] = [one.function("run_vm"), two.function("run_vm")];
   const forward = matchBlocks(a, b, matchFunctions(one, two, defaultMatchers()));
   const backward = matchBlocks(b, a, matchFunctions(two, one, defaultMatchers()));
@@ -71,7 +74,8 @@ Deno.test("instructions are set against those with the same operation, and marke
   const group = member.blocks.find(({ after }) => after.includes(block))!;
   assert.deepEqual(member.align(group).map(({ same }) => same), [false, false, false, true]);
   // The old `xor` and `imul`, against the new `add`, `xor` and `imul`, all with other registers.
-  const { code } = newBinary.function("reordered"), old = oldRun.function("reordered").function.code;
+  const { code } = newBinary.function("reordered");
+  const old = oldRun.function("reordered").function.code;
   const { before: i, after: j } = member.align(group)[0];
   assert.deepEqual(alignInstructions(old, [i + 1, i + 2], code, [j, j + 1, j + 2]), [[-1, j], [i + 1, j + 1], [
     i + 2,

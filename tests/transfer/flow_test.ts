@@ -44,7 +44,8 @@ Deno.test("a loop that would run away is held to the ceiling", () => {
 });
 
 Deno.test("any beliefs give whole counts that are conserved and within 1 of the exact ones", () => {
-  const node = fc.nat(11), weight = fc.double({ min: 1e-6, max: 1, noNaN: true });
+  const node = fc.nat(11);
+  const weight = fc.double({ min: 1e-6, max: 1, noNaN: true });
   const counts = fc.array(fc.option(fc.nat(1e9), { nil: undefined }), { minLength: 12, maxLength: 12 });
   fc.assert(
     fc.property(
@@ -53,7 +54,8 @@ Deno.test("any beliefs give whole counts that are conserved and within 1 of the 
       fc.integer({ min: 1, max: 1e4 }),
       (arcs, counts, entries) => {
         const spine = Array.from({ length: 13 }, (_, node): Arc => [node, (node + 1) % 13, 0.5]);
-        const { network, flow } = fit(12, [...spine, ...arcs], [...counts, entries]), whole = roundFlow(network, flow);
+        const { network, flow } = fit(12, [...spine, ...arcs], [...counts, entries]);
+        const whole = roundFlow(network, flow);
         assert.equal(whole[12], entries);
         assert.ok(whole.every((count, arc) => Number.isInteger(count) && Math.abs(count - flow[arc]) < 1.01));
         assert.deepEqual(surpluses(network, whole), new Array(13).fill(0));

@@ -12,7 +12,8 @@ import {
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 import { countsAt, marked, newBinary, oldRun } from "./pair.ts";
 
-const transfer = transferProfile(oldRun, newBinary), guess = await loadRun(newBinary, transfer.profile);
+const transfer = transferProfile(oldRun, newBinary);
+const guess = await loadRun(newBinary, transfer.profile);
 const rowOf = (symbol: string) => transfer.functions().toArray().find((row) => row.symbol === symbol)!;
 
 /** `_start` never returns, and BOLT's instrumentation puts the jump back from the demo's `main.cold` at offset 0. */
@@ -41,7 +42,8 @@ for (const [change, name, marks, counts] of BY_HAND) {
 }
 
 Deno.test("a new branch goes both ways, and a new way to abort is hardly taken", () => {
-  const [count] = countsAt(guess.function("guarded"), 0x705), last = guess.function("guarded").blocks().at(-1)!;
+  const [count] = countsAt(guess.function("guarded"), 0x705);
+  const last = guess.function("guarded").blocks().at(-1)!;
   assert.ok(count > 0 && count < 50_000, `${count}`);
   assert.ok(last.count <= 10, `${last.count}`);
 });
@@ -76,12 +78,13 @@ Deno.test("a .cold fragment's records have its own name, and none leads into a j
 });
 
 Deno.test("flow is conserved in every block, and a function runs as often as it is called", async () => {
-  const binary = await loadBinary(demo("v2")), old = await loadRun(demo("v1"), demo("v1.fdata"));
+  const binary = await loadBinary(demo("v2"));
+  const old = await loadRun(demo("v1"), demo("v1.fdata"));
   for (const run of [guess, await loadRun(binary, transferProfile(old, binary).profile)]) {
     for (const fn of run.costs.hot.filter((fn) => !fn.function.isPlt && isWellProfiled(fn))) {
-      const edges = fn.edges().toArray(),
-        sum = (end: "from" | "to", block: number) =>
-          edges.reduce((sum, edge) => edge[end] === block ? sum + edge.count : sum, 0);
+      const edges = fn.edges().toArray();
+      const sum = (end: "from" | "to", block: number) =>
+        edges.reduce((sum, edge) => edge[end] === block ? sum + edge.count : sum, 0);
       for (const { block, count } of fn.blocks()) {
         const isPad = edges.some(({ to, kind }) => to === block && kind === "exception");
         if (!isPad) assert.equal(sum("to", block!) + (block === 0 ? fn.calls! : 0), count, `into ${fn.name} b${block}`);
@@ -95,7 +98,8 @@ Deno.test("flow is conserved in every block, and a function runs as often as it 
 });
 
 Deno.test("a transfer to the same binary changes no count", async () => {
-  const old = await loadRun(demo("v1"), demo("v1.fdata")), same = transferProfile(old, old.binary);
+  const old = await loadRun(demo("v1"), demo("v1.fdata"));
+  const same = transferProfile(old, old.binary);
   const edgesOf = (run: Run) => run.edges().filter(isWellProfiled).toArray();
   assert.deepEqual(edgesOf(await loadRun(old.binary, same.profile)), edgesOf(old));
   assert.deepEqual([same.inferred, same.dropped], [0, 0]);

@@ -11,7 +11,8 @@ import { after, before, bundleOf, demoDiff } from "./demo.ts";
 Deno.test("every value displays as text and as HTML, and a function as a graph too", async () => {
   const functions = [after.binary.function("main"), after.function("main"), demoDiff.function("main")];
   for (const value of [after.binary, after, demoDiff, await loadProfile(demo("v1.fdata")), ...functions]) {
-    const bundle = await bundleOf(value), isFunction = functions.includes(value as never);
+    const bundle = await bundleOf(value);
+    const isFunction = functions.includes(value as never);
     assert.match(bundle["text/plain"], /main/);
     assert.equal(bundle["text/html"].includes("<svg"), isFunction);
     assert.equal("image/svg+xml" in bundle, isFunction);

@@ -80,11 +80,13 @@ Deno.test("a hot block far from the entry is joined to it by a path", () => {
 });
 
 Deno.test("any graph is drawn with every block in exactly one node, and with few nodes", async () => {
-  const block = fc.nat(149), count = fc.constantFrom(0, 0, 1, 50, 1e6);
+  const block = fc.nat(149);
+  const count = fc.constantFrom(0, 0, 1, 50, 1e6);
   const edge = fc.tuple(block, block, count, fc.constantFrom("direct", "direct", "indirect", "exception"));
   const edges = fc.uniqueArray(edge, { maxLength: 400, size: "max", selector: ([from, to]) => `${from} ${to}` });
   const property = fc.asyncProperty(edges, async (edges) => {
-    const flow = chart(150, edges), { nodes } = sketchOf(flow, {});
+    const flow = chart(150, edges);
+    const { nodes } = sketchOf(flow, {});
     assert.deepEqual(
       nodes.flatMap(({ blocks }) => blocks.map(({ label }) => label)).sort(),
       flow.blocks.map(({ label }) => label).sort(),

@@ -32,7 +32,8 @@ export function defineCommand<const Specs extends FlagSpecs>(spec: CommandSpec<S
     if (beforeDashes.some(isHelpFlag)) return await show(commandHelp(spec, path));
     if (beforeDashes.some(isVersionFlag)) return await show(VERSION_LINE);
     try {
-      const { flags, positional } = parseFlags(args, spec.flags), [least, most] = spec.positional;
+      const { flags, positional } = parseFlags(args, spec.flags);
+      const [least, most] = spec.positional;
       if (positional.length < least) throw new UsageError("too few arguments");
       if (positional.length > most) throw new UsageError(`unexpected argument ${positional[most]}`);
       return await spec.run(flags, positional) ?? 0;

@@ -44,7 +44,9 @@ export function parseFlags<const Specs extends FlagSpecs>(
   args: readonly string[],
   specs: Specs,
 ): { flags: Flags<Specs>; positional: string[] } {
-  const names = new Map<string, string>(), flags: Record<string, unknown> = {}, positional: string[] = [];
+  const names = new Map<string, string>();
+  const flags: Record<string, unknown> = {};
+  const positional: string[] = [];
   for (const [name, spec] of Object.entries(specs)) {
     for (const spelling of [name, ...spec.aliases ?? []]) names.set(spelling, name);
     flags[name] = spec.repeatable ? [] : spec.default;
@@ -59,7 +61,8 @@ export function parseFlags<const Specs extends FlagSpecs>(
       positional.push(args[i]);
       continue;
     }
-    const name = names.get(flag.name), written = args[i].split("=")[0];
+    const name = names.get(flag.name);
+    const written = args[i].split("=")[0];
     if (name === undefined) {
       throw new UsageError(
         `unknown flag ${written}${suggestion(flag.name, [...names.keys(), "help", "version"], dashed)}`,

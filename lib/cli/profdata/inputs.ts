@@ -50,7 +50,8 @@ export async function listInputs(flags: MergeFlags, paths: readonly string[]): P
 }
 
 function weighted(entry: string, error: (reason: string) => Error): WeightedPath {
-  const [, digits, path] = /^(\d+),(.+)$/s.exec(entry) ?? [], weight = Number(digits);
+  const [, digits, path] = /^(\d+),(.+)$/s.exec(entry) ?? [];
+  const weight = Number(digits);
   if (!Number.isSafeInteger(weight) || weight < 1) {
     throw error(`expected WEIGHT,FILE with a whole weight from 1 to 2^53 - 1, found ${quoted(entry)}`);
   }
@@ -83,7 +84,8 @@ function codecFor<K extends Kind>(kind: K, input: Input): Codec<ProfileOf<K>> {
   const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind) as Codec<ProfileOf<K>>[];
   const detected = own.find((codec) => codec.detect(input.head));
   if (detected) return detected;
-  const foreign = BUILT_IN_CODECS.find((codec) => codec.detect(input.head)), found = describeContent(input.head);
+  const foreign = BUILT_IN_CODECS.find((codec) => codec.detect(input.head));
+  const found = describeContent(input.head);
   const mayBeText = found === "text of an unknown format" ||
     (kind === "instr" && /^an? (empty|blank) file$/.test(found));
   if (mayBeText && !foreign) return own.find(({ name }) => name === "text")!;
@@ -99,7 +101,8 @@ export async function mergeInputs<K extends Kind>(
   flags: MergeFlags,
   merger: Merger<ProfileOf<K>>,
 ): Promise<ProfileOf<K>> {
-  const rename = await renamer<ProfileOf<K>>(flags["remapping-file"]), mode = flags["failure-mode"];
+  const rename = await renamer<ProfileOf<K>>(flags["remapping-file"]);
+  const mode = flags["failure-mode"];
   // An input that may be passed over, or that is renamed, must be read whole before any of it is added.
   const addInParts = async ({ path, weight }: WeightedPath) => {
     await using input = await openInput(path);
@@ -147,10 +150,11 @@ interface Filterable<Model> {
 
 /** Applies `--function` and `--no-function`. */
 export function filterFunctions<Model extends Filterable<Model>>(profile: Model, flags: MergeFlags): Model {
-  const wanted = nameTest(flags.function), unwanted = nameTest(flags["no-function"]);
+  const wanted = nameTest(flags.function);
+  const unwanted = nameTest(flags["no-function"]);
   if (!wanted && !unwanted) return profile;
-  const kept = profile.filterByName((name) => (wanted?.(name) ?? true) && !unwanted?.(name)),
-    all = profile.functionCount;
+  const kept = profile.filterByName((name) => (wanted?.(name) ?? true) && !unwanted?.(name));
+  const all = profile.functionCount;
   printMessage(`${all - kept.functionCount} of ${all} functions in the original profile are filtered.`);
   return kept;
 }

@@ -52,8 +52,10 @@ function reshaped(profile: SampleProfile, flags: SampleMergeFlags): SampleProfil
     if (next !== profile) printWarnings(next.warnings);
     profile = next;
   };
-  const merge = flags["sample-merge-cold-context"], trim = flags["sample-trim-cold-context"];
-  const depth = flags["sample-frame-depth-for-cold-context"], threshold = flags["profile-summary-cold-count"];
+  const merge = flags["sample-merge-cold-context"];
+  const trim = flags["sample-trim-cold-context"];
+  const depth = flags["sample-frame-depth-for-cold-context"];
+  const threshold = flags["profile-summary-cold-count"];
   if (merge || trim) apply(profile.foldColdContexts({ merge, trim, depth, threshold }));
   const layout = flags["convert-sample-profile-layout"];
   if (layout) {
@@ -64,7 +66,8 @@ function reshaped(profile: SampleProfile, flags: SampleMergeFlags): SampleProfil
 
 /** As in llvm-profdata, the output is partial only when the flag says so. */
 function marked(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile {
-  const { traits } = profile, partial = flags["gen-partial-profile"];
+  const { traits } = profile;
+  const partial = flags["gen-partial-profile"];
   const flowSensitive = flags["profile-isfs"] ?? traits.flowSensitive;
   if (traits.partial && !partial) printWarnings(["the input is partial; --gen-partial-profile would keep that mark"]);
   const isSame = partial === traits.partial && flowSensitive === traits.flowSensitive;
@@ -72,7 +75,8 @@ function marked(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile 
 }
 
 export async function showSample(flags: ShowFlags, path: string): Promise<void> {
-  const format = flags["show-format"], name = flags["all-functions"] ? undefined : flags.function;
+  const format = flags["show-format"];
+  const name = flags["all-functions"] ? undefined : flags.function;
   if (format === "yaml") throw new HotlensError("YAML output is not supported for sample profiles");
   if (format === "json" && name) throw new UsageError("JSON is for all functions; leave out --function");
   if (flags["show-sec-info-only"]) return await showSections(path, flags.output);
@@ -87,7 +91,8 @@ export async function showSample(flags: ShowFlags, path: string): Promise<void> 
 }
 
 function oneFunction(profile: SampleProfile, name: string): Iterable<string> {
-  const { contextSensitive } = profile.traits, context = /^\[(.*)\]$/s.exec(name)?.[1];
+  const { contextSensitive } = profile.traits;
+  const context = /^\[(.*)\]$/s.exec(name)?.[1];
   const found = !contextSensitive ? profile.find(name) : context === undefined ? [] : profile.find(context);
   if (found.length > 0) return show.functionsText(profile, found);
   const hint = contextSensitive ? "; write a context in brackets, as in '[main:3 @ parse]'" : "";
@@ -102,7 +107,8 @@ async function showSections(path: string, output: string): Promise<void> {
 }
 
 export async function overlapSample(flags: OverlapFlags, basePath: string, testPath: string): Promise<void> {
-  const base = await loadAs("sample", basePath), test = await loadAs("sample", testPath);
+  const base = await loadAs("sample", basePath);
+  const test = await loadAs("sample", testPath);
   await writeReport(
     flags.output,
     overlapText(base, test, sampleOverlap(base, test), {

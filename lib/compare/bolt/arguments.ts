@@ -23,12 +23,13 @@ const OUTPUT_FLAGS = ["o", "w", "heatmap", "dump-cg", "generate-function-order",
 
 /** `name` is what the program was called: like BOLT, the wrapper goes by its start, so `perf2bolt-22` counts. */
 export function planBoltCall(name: string, given: readonly string[], settings: Partial<WrapperSettings>): BoltCall {
-  const all = expandResponseFiles(given), subcommand = all[0] === "heatmap";
+  const all = expandResponseFiles(given);
+  const subcommand = all[0] === "heatmap";
   const end = all.includes("--") ? all.indexOf("--") : all.length;
   const { args, flags } = scanFlags(all.slice(subcommand ? 1 : 0, end));
   // An output flag without its value stays last, where BOLT refuses it; otherwise it would take an added flag as a name.
-  const last = args.at(-1),
-    lacksValue = typeof last === "string" && OUTPUT_FLAGS.includes(/^--?(.*)/.exec(last)?.[1] ?? "");
+  const last = args.at(-1);
+  const lacksValue = typeof last === "string" && OUTPUT_FLAGS.includes(/^--?(.*)/.exec(last)?.[1] ?? "");
   const rest = [...lacksValue ? args.splice(-1) : [], ...all.slice(end)];
   const isOn = (flag: string) => flags.has(flag) && !/^(0|false)$/i.test(flags.get(flag) ?? "");
   const add = (flag: string, ...spelling: string[]) => flags.has(flag) || args.push(...spelling);
@@ -57,7 +58,8 @@ export function planBoltCall(name: string, given: readonly string[], settings: P
 
 /** Marks the outputs, in each spelling that LLVM takes: one dash or two, and the value attached by `=` or next. */
 function scanFlags(given: readonly string[]): { args: BoltCall["args"]; flags: Map<string, string | undefined> } {
-  const args: BoltCall["args"] = [], flags = new Map<string, string | undefined>();
+  const args: BoltCall["args"] = [];
+  const flags = new Map<string, string | undefined>();
   for (let i = 0; i < given.length; i++) {
     const [, dashed, name, attached] = /^(--?([^=]+))(?:=(.*))?$/s.exec(given[i]) ?? [];
     const output: string | undefined = OUTPUT_FLAGS.includes(name) ? attached ?? given[i + 1] : undefined;
@@ -87,7 +89,8 @@ function expandResponseFiles(args: readonly string[], open: readonly string[] = 
 /** GNU's rules: white space separates, either quote groups, and a backslash escapes, also within quotes. */
 function splitWords(text: string): string[] {
   const words: string[] = [];
-  let word = "", quote = "";
+  let word = "";
+  let quote = "";
   for (let i = 0; i < text.length; i++) {
     if (text[i] === "\\" && i + 1 < text.length) word += text[++i];
     else if (text[i] === quote) quote = "";

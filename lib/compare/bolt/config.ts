@@ -41,9 +41,11 @@ interface ConfigEntry {
 
 export async function loadWrapperConfig(source: Source): Promise<WrapperConfig> {
   const { name: file, bytes } = await readText(source, "the wrapper's configuration");
-  const sections = parseIni(new LineReader(bytes, file)), own = sections.get("config");
+  const sections = parseIni(new LineReader(bytes, file));
+  const own = sections.get("config");
   if (!own) throw new HotlensError("expected a [config] section with base_bolt and cmp_bolt, found none", { file });
-  const entries = new Map([...sections.get("DEFAULT") ?? [], ...own]), used = new Set(OPTIONS);
+  const entries = new Map([...sections.get("DEFAULT") ?? [], ...own]);
+  const used = new Set(OPTIONS);
   const text = (name: string) => entries.has(name) ? interpolate(name, entries, used, file) : undefined;
   const wrong = (name: string, expected: string) =>
     new HotlensError(`${name} takes ${expected}, found ${quoted(text(name)!)}`, {
@@ -104,8 +106,10 @@ function parseIni(lines: LineReader): Map<string, Map<string, ConfigEntry>> {
       continue;
     }
     if (!section) throw lines.error(`expected [config] before the first option, found ${quoted(text)}`);
-    const content = text.replace(/\s[#;](\s.*|$)/s, ""), separator = content.search(/[=:]|$/);
-    const name = content.slice(0, separator).trim().toLowerCase(), earlier = section.get(name);
+    const content = text.replace(/\s[#;](\s.*|$)/s, "");
+    const separator = content.search(/[=:]|$/);
+    const name = content.slice(0, separator).trim().toLowerCase();
+    const earlier = section.get(name);
     if (earlier) throw lines.error(`${quoted(name)} is set twice, here and in line ${earlier.line}`);
     const value = content.slice(separator + 1).trim().replace(/^(["'])(.*)\1$/s, "$2");
     section.set(name, { value, line: lines.number });

@@ -23,7 +23,8 @@ export async function installShims(folder: string, launcher: readonly string[]):
   const script = `${SHIM_START}exec ${launcher.map(shellWord).join(" ")} "$0" "$@"\n`;
   const installation: Installation = { shims: [], warnings: [] };
   for (const name of SHIM_NAMES) {
-    const path = join(folder, name), existing = await Deno.lstat(path).catch(() => undefined);
+    const path = join(folder, name);
+    const existing = await Deno.lstat(path).catch(() => undefined);
     if (existing && !isShim(path)) {
       const reason = `it exists and is not a shim, so it was left alone; rename it to ${name}.real and install again`;
       if (name === SHIM_NAMES[0]) throw new HotlensError(reason, { file: path });

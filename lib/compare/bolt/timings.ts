@@ -50,10 +50,12 @@ export async function summarizeTimings(sources: readonly Source[]): Promise<Timi
 }
 
 async function readTimings(source: Source): Promise<TimingRow[]> {
-  const { name: file, bytes } = await readText(source, "the wrapper's timing log"), rows: TimingRow[] = [];
+  const { name: file, bytes } = await readText(source, "the wrapper's timing log");
+  const rows: TimingRow[] = [];
   for (const lines = new LineReader(bytes, file); lines.next();) {
     // LLVM's wrapper does not escape a `;` in the name, so the figures are counted from the end.
-    const fields = lines.text().split(";"), figures = fields.splice(-4).map((field) => field.trim());
+    const fields = lines.text().split(";");
+    const figures = fields.splice(-4).map((field) => field.trim());
     if (fields.length === 0 || !figures.every((figure) => /^\d{1,15}(\.\d+)?$/.test(figure))) {
       throw lines.error(`expected "name; seconds; kilobytes; seconds; kilobytes", found ${quoted(lines.text())}`);
     }
@@ -65,7 +67,8 @@ async function readTimings(source: Source): Promise<TimingRow[]> {
 
 function timingRow(name: string, [baseSeconds, baseKilobytes, cmpSeconds, cmpKilobytes]: number[]): TimingRow {
   const ratio = (base: number, cmp: number) => base > 0 && cmp > 0 ? cmp / base : null;
-  const timeRatio = ratio(baseSeconds, cmpSeconds), memoryRatio = ratio(baseKilobytes, cmpKilobytes);
+  const timeRatio = ratio(baseSeconds, cmpSeconds);
+  const memoryRatio = ratio(baseKilobytes, cmpKilobytes);
   return { name, baseSeconds, cmpSeconds, timeRatio, baseKilobytes, cmpKilobytes, memoryRatio };
 }
 

@@ -45,7 +45,9 @@ export async function runBoltWrapper(
   config: WrapperConfig,
   options: Pick<CompareCommandsOptions, "log" | "signal" | "onStart">,
 ): Promise<{ comparison: CommandComparison; warnings: string[] }> {
-  const { settings } = config, call = planBoltCall(basename(shim), args, settings), warnings: string[] = [];
+  const { settings } = config;
+  const call = planBoltCall(basename(shim), args, settings);
+  const warnings: string[] = [];
   const [base, cmp] = (["base_bolt", "cmp_bolt"] as const).map((name) => commandFor(locateBuild(name, config), call));
   const comparison = await compareCommands(base, cmp, {
     ...options,

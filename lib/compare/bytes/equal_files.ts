@@ -6,7 +6,8 @@ const READ_BYTES = 1 << 17;
 
 /** Whether two regular files hold the same bytes, without holding either in memory. */
 export function equalFiles(beforePath: string, afterPath: string): boolean {
-  using before = new BlockReader(beforePath), after = new BlockReader(afterPath);
+  using before = new BlockReader(beforePath);
+  using after = new BlockReader(afterPath);
   for (;;) {
     const block = before.next();
     if (!equalBytes(block, after.next())) return false;

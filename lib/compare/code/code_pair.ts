@@ -25,7 +25,8 @@ export interface InstructionPair {
   differs: boolean;
 }
 
-const CONTEXT = 2, LISTED_LINES = 10;
+const CONTEXT = 2;
+const LISTED_LINES = 10;
 /** Code that was overwritten in place can resemble its neighbours, most of all calls, which all have one hash. */
 const CHANCE_PAIRS = 2;
 
@@ -48,25 +49,31 @@ export class CodePair {
   /** Whether all that differs is where things lie. */
   onlyMoved(): boolean {
     if (this.#before.size !== this.#after.size) return false;
-    const a = this.#before.code, b = this.#after.code;
+    const a = this.#before.code;
+    const b = this.#after.code;
     for (let i = 0; i < a.length; i++) if (a.size(i) !== b.size(i) || !this.#alike(i, i)) return false;
     return true;
   }
 
   /** The first run of differences, with some context. */
   firstDifferences(): InstructionPair[] {
-    const a = this.#before.code, b = this.#after.code, partners = this.#align(), lines = linesOf(partners, b.length);
+    const a = this.#before.code;
+    const b = this.#after.code;
+    const partners = this.#align();
+    const lines = linesOf(partners, b.length);
     const unpaired = new Set(Array(b.length).keys()).difference(new Set(partners));
     let differs = ([i, j]: ListingLine) => {
       if (i < 0 || j < 0 || partners[i] !== j) return true;
-      const from = a.jumpTarget(i), to = b.jumpTarget(j);
+      const from = a.jumpTarget(i);
+      const to = b.jumpTarget(j);
       if (from < 0 || to < 0) return !this.#alike(i, j);
       // A jump over inserted code has another distance, and is still the same jump.
       return partners[from] !== to && partners[from] >= 0 && !unpaired.has(to);
     };
     // All that is left is an encoding, such as the reach of a jump.
     if (!lines.some(differs)) differs = ([i, j]) => a.size(i) !== b.size(j) || !this.#alike(i, j);
-    const start = Math.max(0, lines.findIndex(differs) - CONTEXT), window = lines.slice(start, start + LISTED_LINES);
+    const start = Math.max(0, lines.findIndex(differs) - CONTEXT);
+    const window = lines.slice(start, start + LISTED_LINES);
     return window.slice(0, window.findLastIndex(differs) + 1 + CONTEXT).map((line) => ({
       before: shown(this.#before, line[0]),
       after: shown(this.#after, line[1]),
@@ -75,7 +82,8 @@ export class CodePair {
   }
 
   #alike(i: number, j: number): boolean {
-    const a = this.#before.code, b = this.#after.code;
+    const a = this.#before.code;
+    const b = this.#after.code;
     if (a.hash(i) !== b.hash(j) || a.operand(i) !== b.operand(j)) return false;
     if (a.operand(i) >= Operand.Address) {
       this.#hasSwitch ??= Array(a.length).keys().some((index) => a.flow(index) === Flow.IndirectJump);
@@ -90,7 +98,9 @@ export class CodePair {
 
   /** For each instruction of the first, the index of the same one in the second, or -1. */
   #align(): Int32Array {
-    const a = this.#before.code, b = this.#after.code, shift = this.#after.start - this.#before.start;
+    const a = this.#before.code;
+    const b = this.#after.code;
+    const shift = this.#after.start - this.#before.start;
     const hashes = (code: Instructions) => Array.from({ length: code.length }, (_, i) => `${code.hash(i)}`);
     const best = commonLines(hashes(a), hashes(b));
     if (this.#before.size !== this.#after.size) return best;

@@ -37,9 +37,11 @@ export function compareFunctions(
   after: CodeFile,
   counts: (binary: CodeFile, fragment: Fragment) => boolean,
 ): FunctionDifferences {
-  const fragments = new FragmentPairs(before, after), references = new References(before, after, fragments);
+  const fragments = new FragmentPairs(before, after);
+  const references = new References(before, after, fragments);
   const codePair = (a: Fragment, b: Fragment) => new CodePair(codeOf(before, a), codeOf(after, b), references);
-  const rows: FunctionComparisonRow[] = [], changed = new Map<string, readonly [Fragment, Fragment]>();
+  const rows: FunctionComparisonRow[] = [];
+  const changed = new Map<string, readonly [Fragment, Fragment]>();
   const keyOf = ({ beforeAddress, address }: FunctionComparisonRow) => `${beforeAddress} ${address}`;
   const add = (status: FunctionComparisonRow["status"], a: Fragment | undefined, b: Fragment | undefined) => {
     // Where functions were folded, the side that still has its own copy has the name that this row is about.

@@ -67,7 +67,8 @@ export class FragmentPairs {
 
   /** Nearly all of a program, so it is done without making a string. */
   #pairUniqueNames(): void {
-    const own = this.#before.symbols, other = this.#after.symbols;
+    const own = this.#before.symbols;
+    const other = this.#after.symbols;
     for (const fragment of own.fragments) {
       const [{ nameId }] = fragment.symbols;
       if (fragment.origin === "unnamed" || own.named(nameId).length > 1) continue;
@@ -82,7 +83,8 @@ export class FragmentPairs {
     waiting.delete(undefined);
     if (waiting.size === 0) return;
     for (const fragment of this.unpaired(this.#before)) {
-      const candidates = waiting.get(key(this.#before, fragment)), partner = candidates?.at(-1);
+      const candidates = waiting.get(key(this.#before, fragment));
+      const partner = candidates?.at(-1);
       if (partner && accept(fragment, partner)) this.#pair(fragment, candidates!.pop()!);
     }
   }
@@ -104,7 +106,8 @@ export class FragmentPairs {
 
   /** In a stripped file, a function that both changed and moved is known only by the one that it follows. */
   #pairSuccessors(accept: (before: Fragment, after: Fragment) => boolean): void {
-    const own = this.#before.symbols.fragments, other = this.#after.symbols.fragments;
+    const own = this.#before.symbols.fragments;
+    const other = this.#after.symbols.fragments;
     const successors = new Map<Fragment | undefined, Fragment>(other.map((fragment, i) => [other[i - 1], fragment]));
     for (const [i, fragment] of own.entries()) {
       const previous = this.#partners.get(own[i - 1]);

@@ -28,7 +28,8 @@ export class References {
    * section that changed, gets the benefit of the doubt. `mayBeTable` is set for code that has a switch.
    */
   same(before: number, after: number, mayBeTable: boolean): boolean {
-    const a = this.#before.symbols.fragmentAt(before), b = this.#after.symbols.fragmentAt(after);
+    const a = this.#before.symbols.fragmentAt(before);
+    const b = this.#after.symbols.fragmentAt(after);
     if (!a || !b) return a === b && this.#sameData(before, after, mayBeTable);
     if (!this.#fragments.correspond(a, b)) return false;
     // A place within a function that grew or shrank has moved with it.
@@ -36,7 +37,8 @@ export class References {
   }
 
   #sameData(before: number, after: number, mayBeTable: boolean): boolean {
-    const a = sectionAround(this.#before.elf, before), b = sectionAround(this.#after.elf, after);
+    const a = sectionAround(this.#before.elf, before);
+    const b = sectionAround(this.#after.elf, after);
     if (this.layoutIsFixed && (!a || a.flags & SHF_EXECINSTR || this.#isUnchanged(a))) return before === after;
     const names = [nameAt(this.#before, before), nameAt(this.#after, after)];
     if (names[0] !== undefined && names[1] !== undefined) return names[0] === names[1];
@@ -48,7 +50,9 @@ export class References {
 
   #isUnchanged(section: Section): boolean {
     return this.#unchanged.getOrInsertComputed(section, () => {
-      const before = this.#before.elf, after = this.#after.elf, other = after.section(section.name);
+      const before = this.#before.elf;
+      const after = this.#after.elf;
+      const other = after.section(section.name);
       return other?.size === section.size && equalBytes(before.storedBytes(section), after.storedBytes(other));
     });
   }

@@ -172,7 +172,8 @@ async function outputMismatches(
   );
   const mismatches: CommandMismatch[] = [];
   for (const path of new Set([...before.keys(), ...after.keys()])) {
-    const first = before.get(path), second = after.get(path);
+    const first = before.get(path);
+    const second = after.get(path);
     if (first === undefined || second === undefined) {
       mismatches.push({ kind: "missing", path, writtenBy: first === undefined ? "after" : "before" });
       continue;
@@ -185,7 +186,8 @@ async function outputMismatches(
 
 /** Writing the log to a pipe that nobody reads waits for ever, and Ctrl-C must still work then. */
 async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  const { promise: aborted, reject } = Promise.withResolvers<never>(), onAbort = () => reject(signal?.reason);
+  const { promise: aborted, reject } = Promise.withResolvers<never>();
+  const onAbort = () => reject(signal?.reason);
   signal?.addEventListener("abort", onAbort);
   try {
     return await Promise.race([work, aborted]);

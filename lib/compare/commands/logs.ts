@@ -8,7 +8,8 @@ import type { Workspace } from "./workspace.ts";
 const NEWLINE = 10;
 /** A line is held back until it ends, unless it grows past this. */
 const LONGEST_HELD_LINE = 1 << 20;
-const TAIL_BYTES = 4096, TAIL_LINES = 10;
+const TAIL_BYTES = 4096;
+const TAIL_LINES = 10;
 
 /** The log as the caller would have seen it, with its own paths for the temporary ones. Any bytes, of any length. */
 export async function* restoredLog(workspace: Workspace): AsyncGenerator<Uint8Array> {
@@ -37,7 +38,8 @@ export interface LogFilter {
 
 /** Writes the log less what the filter names, and less the program's own name at the start of its messages. */
 export async function writeComparableLog(workspace: Workspace, filter: LogFilter, path: string): Promise<void> {
-  const [program] = workspace.command, signatures = [`${program}: `, `${basename(program)}: `];
+  const [program] = workspace.command;
+  const signatures = [`${program}: `, `${basename(program)}: `];
   const masks = (filter.ignoreText ?? []).map((pattern) => new RegExp(pattern, `${pattern.flags.replace("g", "")}g`));
   const isKept = (line: string) => (filter.ignoreLines ?? []).every((pattern) => line.search(pattern) < 0);
   const masked = (line: string) => {
@@ -47,7 +49,8 @@ export async function writeComparableLog(workspace: Workspace, filter: LogFilter
   };
   async function* kept(): AsyncGenerator<string> {
     for await (const part of restoredLog(workspace)) {
-      const lines = decodeText(part).split("\n"), unfinished = lines.pop()!;
+      const lines = decodeText(part).split("\n");
+      const unfinished = lines.pop()!;
       yield lines.filter(isKept).map((line) => `${masked(line)}\n`).join("");
       if (isKept(unfinished)) yield masked(unfinished);
     }
@@ -58,7 +61,8 @@ export async function writeComparableLog(workspace: Workspace, filter: LogFilter
 /** The last lines of a log, which usually say why a program failed. */
 export function logTail({ logFile, pathReplacements }: Workspace): string[] {
   using file = Deno.openSync(logFile);
-  const start = Math.max(0, file.statSync().size - TAIL_BYTES), bytes = new Uint8Array(TAIL_BYTES);
+  const start = Math.max(0, file.statSync().size - TAIL_BYTES);
+  const bytes = new Uint8Array(TAIL_BYTES);
   file.seekSync(start, Deno.SeekMode.Start);
   const text = decodeText(bytes, 0, file.readSync(bytes) ?? 0);
   const lines = pathReplacements.reduce((log, [from, to]) => log.replaceAll(from, () => to), text).split("\n");
@@ -70,7 +74,8 @@ function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 function replaceAll(bytes: Uint8Array, from: Uint8Array, to: Uint8Array): Uint8Array {
-  const parts: Uint8Array[] = [], haystack = asBuffer(bytes);
+  const parts: Uint8Array[] = [];
+  const haystack = asBuffer(bytes);
   let done = 0;
   for (let at; (at = haystack.indexOf(from, done)) >= 0; done = at + from.length) {
     parts.push(bytes.subarray(done, at), to);
@@ -80,7 +85,8 @@ function replaceAll(bytes: Uint8Array, from: Uint8Array, to: Uint8Array): Uint8A
 
 /** A place near the end of `bytes` that lies within none of the paths, whatever follows. */
 function cutOutside(bytes: Uint8Array, paths: readonly Uint8Array[]): number {
-  const longest = Math.max(0, ...paths.map(({ length }) => length)), cut = bytes.length - longest;
+  const longest = Math.max(0, ...paths.map(({ length }) => length));
+  const cut = bytes.length - longest;
   const starts = paths.map((path) => asBuffer(bytes).indexOf(path, cut - path.length + 1));
   return Math.min(cut, ...starts.filter((start) => start >= 0));
 }

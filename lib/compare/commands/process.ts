@@ -30,7 +30,8 @@ export async function runProcess(command: readonly string[], options: ProcessOpt
   const start = performance.now();
   const child = spawnLogged(usageFile ? [gnuTime, "-f", "%M", "-o", usageFile, "--", ...command] : command, logFile);
   const kill = () => killGroup(child);
-  let timedOut = false, kilobytes = 0;
+  let timedOut = false;
+  let kilobytes = 0;
   const limit = timeout > 0 && timeout * 1000 < MAX_DELAY_MS
     ? setTimeout(() => {
       timedOut = true;

@@ -66,7 +66,8 @@ export class Workspace {
 
   #redirect({ output, uncompared }: OutputArgument): string {
     if (!isRedirectable(output)) return output;
-    const prefix = output.slice(0, output.lastIndexOf("/") + 1), compared = !uncompared;
+    const prefix = output.slice(0, output.lastIndexOf("/") + 1);
+    const compared = !uncompared;
     let standIn = this.#standIns.find((other) => other.prefix === prefix && other.compared === compared);
     if (!standIn) {
       // Equal widths keep one folder's path from being the start of another's.

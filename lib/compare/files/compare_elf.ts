@@ -15,7 +15,8 @@ export async function compareElf(
   ignoreSections: readonly string[],
   warnings: string[],
 ): Promise<FileDifference> {
-  const before = new ElfFile(beforeFile.bytes, beforeFile.name), after = new ElfFile(afterFile.bytes, afterFile.name);
+  const before = new ElfFile(beforeFile.bytes, beforeFile.name);
+  const after = new ElfFile(afterFile.bytes, afterFile.name);
   const ignored = new Set<Section>();
   for (const name of ignoreSections) {
     const pattern = new RegExp(`^${name.split("*").map(RegExp.escape).join(".*")}$`, "s");
@@ -25,7 +26,8 @@ export async function compareElf(
   }
   const ignoreLayout = ignored.size > 0;
   const files: ElfPair = { before, after, isIgnored: (section) => ignored.has(section), ignoreLayout };
-  const headers = compareHeaders(before, after, ignoreLayout), sections = compareSections(files);
+  const headers = compareHeaders(before, after, ignoreLayout);
+  const sections = compareSections(files);
   const firstOffset = ignoreLayout
     ? [...headers, ...sections].reduce((first, { offset }) => Math.min(first, offset), Infinity)
     : firstDifference(before.bytes, after.bytes);

@@ -63,7 +63,8 @@ async function readUnlessIdentical(
   if (a.path && b.path && a.size === b.size && equalFiles(a.path, b.path)) {
     return identical({ name: a.name, size: a.size! }, { name: b.name, size: b.size! });
   }
-  const x = await a.bytes(), y = await b.bytes();
+  const x = await a.bytes();
+  const y = await b.bytes();
   if (equalBytes(x, y)) return identical({ name: a.name, size: x.length }, { name: b.name, size: y.length });
   return [{ name: a.name, bytes: x }, { name: b.name, bytes: y }];
 }

@@ -7,7 +7,8 @@ const NEWLINE = 10;
 const CONTEXT = 3;
 const MAX_DIFF_LINES = 60;
 /** Only this much from the first difference on is compared, so that two logs of any size cost the same. */
-const WINDOW_LINES = 5000, WINDOW_BYTES = 1 << 23;
+const WINDOW_LINES = 5000;
+const WINDOW_BYTES = 1 << 23;
 /** Longer lines are shown cut. */
 const MAX_COLUMNS = 1000;
 
@@ -21,7 +22,8 @@ export function compareText(before: Uint8Array, after: Uint8Array): FileDetails 
   }
   const unneeded = pastContext(before, commonSuffix(before, after, Math.min(before.length, after.length) - first));
   const [a, b] = [before, after].map((bytes) => windowOf(bytes, start, bytes.length - unneeded));
-  const hunks = unifiedDiff(a.lines, b.lines, CONTEXT), partial = a.partial || b.partial;
+  const hunks = unifiedDiff(a.lines, b.lines, CONTEXT);
+  const partial = a.partial || b.partial;
   // Where the two windows end at different places in the text, that alone makes a last hunk.
   if (partial && hunks.length > 1) hunks.pop();
   const skipped = countLines(before.subarray(0, start));

@@ -61,7 +61,8 @@ export function compareHeaders(before: ElfFile, after: ElfFile, ignoreLayout: bo
   const differences: Located<HeaderDifferenceRow>[] = [];
   const compare = (label: string, fields: readonly HeaderField[], beforeStart: number, afterStart: number) => {
     for (const [name, offset, size] of fields) {
-      const a = readField(before, beforeStart + offset, size), b = readField(after, afterStart + offset, size);
+      const a = readField(before, beforeStart + offset, size);
+      const b = readField(after, afterStart + offset, size);
       if (a !== b) {
         differences.push({ row: { field: label + name, before: a, after: b }, offset: beforeStart + offset });
       }
@@ -69,7 +70,9 @@ export function compareHeaders(before: ElfFile, after: ElfFile, ignoreLayout: bo
   };
   compare("", ignoreLayout ? FILE_FIELDS : [...FILE_FIELDS, ...SECTION_TABLE_FIELDS], 0, 0);
 
-  const a = segmentEntries(before), b = segmentEntries(after), offset = before.header.segmentTableOffset;
+  const a = segmentEntries(before);
+  const b = segmentEntries(after);
+  const offset = before.header.segmentTableOffset;
   for (const field of new Set([...a.keys(), ...b.keys()])) {
     const [beforeAt, afterAt] = [a.get(field), b.get(field)];
     if (beforeAt !== undefined && afterAt !== undefined) compare(`${field} `, SEGMENT_FIELDS, beforeAt, afterAt);

@@ -6,7 +6,8 @@ import type { ElfPair } from "./elf_pair.ts";
 import type { Pair } from "./pairing.ts";
 
 const E_SHSTRNDX = 62;
-const SYMBOL_SIZE = 24, RELOCATION_SIZE = 24;
+const SYMBOL_SIZE = 24;
+const RELOCATION_SIZE = 24;
 
 export function isSymbolTable({ type }: Section): boolean {
   return type === SHT_SYMTAB || type === SHT_DYNSYM;
@@ -14,7 +15,8 @@ export function isSymbolTable({ type }: Section): boolean {
 
 /** The first file's tables of names, symbols and relocations that mean what the second's do, ignored sections aside. */
 export function renumberedTables(files: ElfPair, pairs: readonly Pair<Section>[]): Set<Section> {
-  const { before, after } = files, excused = new Set([before.sections[before.view.getUint16(E_SHSTRNDX, true)]]);
+  const { before, after } = files;
+  const excused = new Set([before.sections[before.view.getUint16(E_SHSTRNDX, true)]]);
   const sameBytes = (a: Section | undefined, b: Section | undefined) =>
     a && b && equalBytes(before.storedBytes(a), after.storedBytes(b));
   for (const [a, b] of pairs) {
@@ -43,10 +45,11 @@ function* symbolLines(elf: ElfFile, table: Section, { isIgnored }: ElfPair): Gen
 }
 
 function* relocationLines(elf: ElfFile, { offset, size, link }: Section): Generator<string> {
-  const { view } = elf, symbols = elf.sections[link] && new SymbolTable(elf, elf.sections[link]);
+  const { view } = elf;
+  const symbols = elf.sections[link] && new SymbolTable(elf, elf.sections[link]);
   for (let at = offset; at + RELOCATION_SIZE <= offset + size; at += RELOCATION_SIZE) {
-    const index = view.getUint32(at + 12, true),
-      symbol = index < symbols?.length ? describeSymbol(elf, symbols, index) : index;
+    const index = view.getUint32(at + 12, true);
+    const symbol = index < symbols?.length ? describeSymbol(elf, symbols, index) : index;
     yield `${view.getBigUint64(at, true)} ${view.getUint32(at + 8, true)} ${view.getBigInt64(at + 16, true)} ${symbol}`;
   }
 }

@@ -7,7 +7,8 @@ import { isSymbolTable, renumberedTables } from "./elf_renumbering.ts";
 import type { SectionComparisonRow } from "./file_comparison.ts";
 import { type Pair, pairByKey } from "./pairing.ts";
 
-const ELF_HEADER_SIZE = 64, SECTION_ENTRY_SIZE = 64;
+const ELF_HEADER_SIZE = 64;
+const SECTION_ENTRY_SIZE = 64;
 const SHF_INFO_LINK = 0x40;
 
 /** A row for every section, and one for the bytes outside them if those differ. */
@@ -21,7 +22,8 @@ export function compareSections(files: ElfPair): Located<SectionComparisonRow>[]
 }
 
 function compareSection(files: ElfPair, [a, b]: Pair<Section>, excused: Set<Section>): Located<SectionComparisonRow> {
-  const { before, after } = files, section = (a ?? b)!;
+  const { before, after } = files;
+  const section = (a ?? b)!;
   const entry = before.header.sectionTableOffset + (a?.index ?? 0) * SECTION_ENTRY_SIZE;
   const result = (status: SectionComparisonRow["status"], offset = Infinity, difference = "") => ({
     row: {
@@ -41,7 +43,9 @@ function compareSection(files: ElfPair, [a, b]: Pair<Section>, excused: Set<Sect
   if (!a || !b) return result(a ? "removed" : "added", entry);
 
   const changes = changedAttributes(files, a, b);
-  const x = before.storedBytes(a), y = after.storedBytes(b), first = excused.has(a) ? -1 : firstDifference(x, y);
+  const x = before.storedBytes(a);
+  const y = after.storedBytes(b);
+  const first = excused.has(a) ? -1 : firstDifference(x, y);
   if (a.size !== b.size && !excused.has(a)) {
     changes.push(`${Math.abs(b.size - a.size)} ${b.size > a.size ? "more" : "fewer"} bytes`.replace(/^(1 .*)s$/, "$1"));
   } else if (first >= 0) {
@@ -75,7 +79,8 @@ function changedAttributes({ before, after }: ElfPair, a: Section, b: Section): 
 
 /** Padding, data appended to the file, and all the content of a file without a section table. */
 function compareOutside({ before, after }: ElfPair): Located<SectionComparisonRow> | undefined {
-  let a = gaps(before), b = gaps(after);
+  let a = gaps(before);
+  let b = gaps(after);
   const aligned = a.length === b.length && a.every((gap, i) => gap.start === b[i].start && gap.end === b[i].end);
   // Where sections have shifted, so has the padding between them, and only what is not zero can be compared.
   if (!aligned) [a, b] = [withoutZeros(a, before), withoutZeros(b, after)];

@@ -15,7 +15,8 @@ interface ExplainOptions extends ProgressOptions {
   codecs?: readonly Codec[];
 }
 
-const EXCERPT_ROW = 16, EXCERPT_BYTES = 3 * EXCERPT_ROW;
+const EXCERPT_ROW = 16;
+const EXCERPT_BYTES = 3 * EXCERPT_ROW;
 /** As for git and diff, a file is text if its start holds no zero byte. */
 const TEXT_PROBE_BYTES = 8192;
 
@@ -68,7 +69,8 @@ async function asProfiles(
   await using y = await openNamed(after);
   const [first, second] = [x, y].map(({ head }) => codecs.find((codec) => codec.detect(head)) as Codec<Profile>);
   if (!first || !second) return undefined;
-  const a = await readWithCodec(x, first), b = await readWithCodec(y, second);
+  const a = await readWithCodec(x, first);
+  const b = await readWithCodec(y, second);
   const differences = (await import("../profiles/compare_profiles.ts")).compareProfiles(a, b, options);
   warnings.push(...a.warnings, ...b.warnings);
   // A reader warns of what it leaves out, and the difference may lie just there.

@@ -5,7 +5,8 @@ import type { RecordList, Site } from "../../profile/branch/record_list.ts";
 import { byFunction, type ProfileRecord, type ProfileRecords } from "./records.ts";
 
 export function branchRecords({ mode, events, boltedCollection, store }: BranchProfile): ProfileRecords {
-  const names: string[] = [], nameOf = (site: Site) => names[site >> 1] ??= store.names.name(site >> 1);
+  const names: string[] = [];
+  const nameOf = (site: Site) => names[site >> 1] ??= store.names.name(site >> 1);
   // Where a name is not a symbol, the offset is an address.
   const place = (site: Site, offset: Count) => site & 1 ? `+${hex(offset)}` : ` ${hex(offset)}`;
   const ends = (list: RecordList, i: number) => {

@@ -34,14 +34,16 @@ export function compareProfiles(
       after: after.description,
     }]);
   }
-  const a = profileRecords(before, after), b = profileRecords(after, before);
+  const a = profileRecords(before, after);
+  const b = profileRecords(after, before);
   const rows: ProfileDifferenceRow[] = [];
   addDifferences(rows, null, a.properties, b.properties);
   const symbols = [...new Set([...a.functions.keys(), ...b.functions.keys()])].sort(compareNames);
   using progress = new ProgressTask("Comparing profiles", symbols.length, options);
   for (const [done, symbol] of symbols.entries()) {
     progress.update(done);
-    const x = a.functions.get(symbol), y = b.functions.get(symbol);
+    const x = a.functions.get(symbol);
+    const y = b.functions.get(symbol);
     if (x && y) addDifferences(rows, symbol, x(), y());
     else rows.push({ symbol, record: "whole function", before: extent(x?.()), after: extent(y?.()) });
   }
@@ -68,10 +70,12 @@ function addDifferences(
   before: Iterable<ProfileRecord>,
   after: Iterable<ProfileRecord>,
 ): void {
-  const x = [...before], y = [...after];
+  const x = [...before];
+  const y = [...after];
   // Most functions are equal, with their records in one order, and hashing those would take most of the time.
   if (x.length === y.length && x.every(([record, value], i) => value === y[i][1] && record === y[i][0])) return;
-  const a = totals(x), b = totals(y);
+  const a = totals(x);
+  const b = totals(y);
   for (const [record, value] of a) {
     const other = b.get(record);
     if (value !== other) rows.push({ symbol, record, before: `${value}`, after: other?.toString() ?? null });

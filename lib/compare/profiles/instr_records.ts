@@ -6,7 +6,8 @@ import { byFunction, memberRecords, type ProfileRecord, type ProfileRecords, tra
 export function instrRecords({ contents }: InstrProfile, other: InstrProfile): ProfileRecords {
   const named = (label: string) =>
     /^md5:\d+$/.test(label) && other.contents.names.nameOf(BigInt(label.slice("md5:".length))) || label;
-  const { names, records } = contents, traits = traitsOf(contents);
+  const { names, records } = contents;
+  const traits = traitsOf(contents);
   return {
     properties: [
       // A text without a header is what the front end's profiles look like.

@@ -41,23 +41,25 @@ export class BlockFeatures {
   constructor({ function: fn, graph }: Graphed, side: SideName, matched: Matching) {
     this.graph = graph;
     this.codeHash = fn.codeHash;
-    const { code } = graph, tokens = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
+    const { code } = graph;
+    const tokens = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
     for (let block = 0, end = 0; block < graph.blockCount; block++) {
-      const anchors: number[] = [], start = end;
-      let exact = 0,
-        valued = 0,
-        loose = 0,
-        weight = 0,
-        isGlue = block > 0 && graph.edgeStarts[block + 1] - graph.edgeStarts[block] === 1;
+      const anchors: number[] = [];
+      const start = end;
+      let exact = 0;
+      let valued = 0;
+      let loose = 0;
+      let weight = 0;
+      let isGlue = block > 0 && graph.edgeStarts[block + 1] - graph.edgeStarts[block] === 1;
       for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) {
         if (code.isCopy(i)) {
           exact = mix(exact, code.hash(i));
           isGlue = false;
         }
         if (isIncidental(code, i)) continue;
-        const kind = operation(code, i),
-          value = valueToken(code, i),
-          name = calleeToken(fn, i, side, matched) || stringToken(fn, i);
+        const kind = operation(code, i);
+        const value = valueToken(code, i);
+        const name = calleeToken(fn, i, side, matched) || stringToken(fn, i);
         exact = mix(mix(exact, code.flow(i) === Flow.Branch ? kind : code.hash(i)), name);
         valued = valued + token(kind, value ^ name) | 0;
         loose = loose + token(kind, name) | 0;
@@ -84,7 +86,8 @@ export class BlockFeatures {
       this.predecessors.push([]);
     }
     graph.targets.forEach((target, edge) => {
-      const from = graph.sources[edge], to = this.beyondGlue(target);
+      const from = graph.sources[edge];
+      const to = this.beyondGlue(target);
       if (!this.#isGlue[from]) {
         this.successors[from].push(to);
         this.predecessors[to].push(from);

@@ -17,8 +17,8 @@ export function matchBlocks(before: Graphed, after: Graphed, matched: Matching):
 
 export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures): BlockPairs {
   // Ties are broken by the first side's order, and swapping the builds must not change the pairs.
-  const isSwapped = before.codeHash > after.codeHash,
-    pairer = isSwapped ? new Pairer(after, before) : new Pairer(before, after);
+  const isSwapped = before.codeHash > after.codeHash;
+  const pairer = isSwapped ? new Pairer(after, before) : new Pairer(before, after);
   pairer.run();
   return isSwapped ? pairer.pairs.mirrored() : pairer.pairs;
 }
@@ -100,7 +100,8 @@ class Pairer {
       }
       return owners;
     };
-    const theirs = index(this.after, this.pairs.ofAfter), found: BlockCandidate[] = [];
+    const theirs = index(this.after, this.pairs.ofAfter);
+    const found: BlockCandidate[] = [];
     for (const [key, a] of index(this.before, this.pairs.ofBefore)) {
       const b = theirs.get(key) ?? SEVERAL;
       if (a !== SEVERAL && b !== SEVERAL && this.#similarity(a, b) >= least) {
@@ -131,7 +132,8 @@ class Pairer {
         }
       };
       for (const end = this.#paired.length; next < end; next++) {
-        const a = this.#paired[next], [b] = this.pairs.ofBefore[a]!.after;
+        const a = this.#paired[next];
+        const [b] = this.pairs.ofBefore[a]!.after;
         for (const way of ["successors", "predecessors"] as const) {
           const around = (side: BlockFeatures, block: number, partners: BlockPairs["ofBefore"]) =>
             far
@@ -139,7 +141,8 @@ class Pairer {
               : side[way][block];
           offer(around(before, a, this.pairs.ofBefore), around(after, b, this.pairs.ofAfter));
         }
-        const ownCases = before.cases(a), theirCases = after.cases(b);
+        const ownCases = before.cases(a);
+        const theirCases = after.cases(b);
         for (let i = 0; i < Math.min(ownCases.length, theirCases.length); i++) offer([ownCases[i]], [theirCases[i]]);
         if (far) offer(besideInLayout(before, a), besideInLayout(after, b));
       }
@@ -187,9 +190,11 @@ class Pairer {
 
   /** Blocks that were rewritten, but have a paired block on either side. */
   #pairEnclosed(): void {
-    const { before, after, pairs } = this, found: BlockCandidate[] = [];
+    const { before, after, pairs } = this;
+    const found: BlockCandidate[] = [];
     for (const source of this.#paired) {
-      const own = before.successors[source], theirs = after.successors[pairs.ofBefore[source]!.after[0]];
+      const own = before.successors[source];
+      const theirs = after.successors[pairs.ofBefore[source]!.after[0]];
       for (const a of own.length * theirs.length > MAX_COMBINATIONS ? [] : own) {
         for (const b of theirs) {
           if (!this.#isOpen(a, b) || before.successors[a].length !== after.successors[b].length) continue;
@@ -233,7 +238,10 @@ function besideInLayout(side: BlockFeatures, block: number): number[] {
 
 /** Whether two blocks end in conditional jumps on opposite conditions. */
 function areOpposite(before: BlockFeatures, a: number, after: BlockFeatures, b: number): boolean {
-  const own = before.graph.code, theirs = after.graph.code, i = before.graph.last(a), j = after.graph.last(b);
+  const own = before.graph.code;
+  const theirs = after.graph.code;
+  const i = before.graph.last(a);
+  const j = after.graph.last(b);
   return own.flow(i) === Flow.Branch && theirs.flow(j) === Flow.Branch &&
     (own.condition(i) ^ theirs.condition(j)) === 1;
 }

@@ -30,9 +30,11 @@ function firstReal(graph: FlowGraph, block: number): number {
 }
 
 export function pairSameFunction(before: FlowGraph, after: FlowGraph): BlockPairs {
-  const pairs = new BlockPairs(before, after), map = counterparts(before.code, after.code);
+  const pairs = new BlockPairs(before, after);
+  const map = counterparts(before.code, after.code);
   for (let block = 0; block < before.blockCount; block++) {
-    const twin = map[firstReal(before, block)], partner = twin < 0 ? -1 : after.blockOf(twin);
+    const twin = map[firstReal(before, block)];
+    const partner = twin < 0 ? -1 : after.blockOf(twin);
     if (partner >= 0 && !pairs.ofAfter[partner] && before.isPadding(block) === after.isPadding(partner)) {
       pairs.add(block, partner, "same function");
     }

@@ -62,7 +62,8 @@ export function neighbourCandidates(
   side: SideName,
   matched: Matching,
 ): Candidate[] {
-  const otherSide = side === "before" ? "after" : "before", likeness = Likeness.of(matched);
+  const otherSide = side === "before" ? "after" : "before";
+  const likeness = Likeness.of(matched);
   const crowds = {
     callers: new Map<BinaryFunction, BinaryFunction[]>(),
     callees: new Map<BinaryFunction, BinaryFunction[]>(),

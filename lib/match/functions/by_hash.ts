@@ -24,8 +24,10 @@ export function byHash(): Matcher {
     name: "hash",
     match(before, after, matched): Iterable<Match> {
       if (before.length === 0 || after.length === 0) return [];
-      const pools = worthHashing({ before, after }, matched), byCode = (fn: BinaryFunction) => fn.codeHash;
-      const candidates = Map.groupBy(pools.after, byCode), matches: Match[] = [];
+      const pools = worthHashing({ before, after }, matched);
+      const byCode = (fn: BinaryFunction) => fn.codeHash;
+      const candidates = Map.groupBy(pools.after, byCode);
+      const matches: Match[] = [];
       for (const [hash, own] of Map.groupBy(pools.before, byCode)) {
         if (!candidates.has(hash)) continue;
         // Equal instructions that call different functions are different code.

@@ -20,8 +20,10 @@ export function byName(): Matcher {
   return {
     name: "name",
     *match(before, after, matched): Iterable<Match> {
-      const old = new NamedSide(matched.before, before), current = new NamedSide(matched.after, after);
-      const { names } = old.binary.symbols, currentNames = current.binary.symbols.names;
+      const old = new NamedSide(matched.before, before);
+      const current = new NamedSide(matched.after, after);
+      const { names } = old.binary.symbols;
+      const currentNames = current.binary.symbols.names;
       for (let id = 0; id < names.size; id++) {
         const currentId = currentNames.findBytes(names.pool, names.start(id), names.end(id));
         if (currentId < 0) continue;
@@ -81,7 +83,8 @@ function pairNamesakes(
   if (before.length === 1 && after.length === 1 && before[0].file === after[0].file) return [[before[0], after[0]]];
   const pairs: NamesakePair[] = [];
   const pairBy = (key: (symbol: CodeSymbol, side: NamedSide) => unknown) => {
-    const candidates = Map.groupBy(after, (symbol) => key(symbol, current)), taken = new Set<CodeSymbol>();
+    const candidates = Map.groupBy(after, (symbol) => key(symbol, current));
+    const taken = new Set<CodeSymbol>();
     for (const [value, own] of Map.groupBy(before, (symbol) => key(symbol, old))) {
       // Namesakes that are alike in all this keep their link order.
       const theirs = candidates.get(value);
@@ -104,6 +107,7 @@ function pairNamesakes(
     pairBy(({ file }) => file) && pairBy(code);
   if (!remain || before.length > 1 || after.length > 1) return pairs;
   // Its file was renamed, or it became global or local. If both files are in both builds, these are two functions.
-  const [a] = before, [b] = after;
+  const [a] = before;
+  const [b] = after;
   return a.file && b.file && current.hasFile(a.file) && old.hasFile(b.file) ? pairs : [...pairs, [a, b]];
 }

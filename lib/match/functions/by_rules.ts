@@ -26,7 +26,8 @@ export function byRules(rules: Iterable<RemapRule>): Matcher {
   return {
     name: "rules",
     *match(before, after): Iterable<Match> {
-      const canonicalizer = canonicalizerOf(list), counterparts = equivalents(canonicalizer, after);
+      const canonicalizer = canonicalizerOf(list);
+      const counterparts = equivalents(canonicalizer, after);
       for (const [key, old] of equivalents(canonicalizer, before)) {
         const current = counterparts.get(key);
         // Namesakes that an earlier matcher left apart are no business of the rules.

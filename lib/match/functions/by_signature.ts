@@ -42,7 +42,8 @@ export function bySignature(): Matcher {
   return {
     name: "signature",
     *match(before, after, matched): Iterable<Match> {
-      const lists = possiblePartners({ before, after }, matched), words = new Map<BinaryFunction, Int32Array>();
+      const lists = possiblePartners({ before, after }, matched);
+      const words = new Map<BinaryFunction, Int32Array>();
       const wordsOf = (fn: BinaryFunction) => words.getOrInsertComputed(fn, () => wordBag(fn.symbol));
       const nameLikeness = (a: BinaryFunction, b: BinaryFunction) => dice(wordsOf(a), wordsOf(b));
       for (const { templateArguments, bar } of LEVELS) {
@@ -98,7 +99,9 @@ function possiblePartners(
 function outerName(bytes: Uint8Array, start: number, end: number): number | undefined {
   if (hasPrefix(bytes, "_R", start)) return 0;
   if (!hasPrefix(bytes, "_Z", start)) return undefined;
-  let at = start + 2, hash = 1, isNested = false;
+  let at = start + 2;
+  let hash = 1;
+  let isNested = false;
   for (; at < end && OPENING.includes(bytes[at]); at++) isNested ||= hasPrefix(bytes, "N", at);
   if (hasPrefix(bytes, "St", at)) at += 2;
   do {
@@ -116,7 +119,8 @@ function outerName(bytes: Uint8Array, start: number, end: number): number | unde
 function wordBag(symbol: string): Int32Array {
   const hashes: number[] = [];
   for (let at = 0; at < symbol.length;) {
-    let length = 0, hash = 0;
+    let length = 0;
+    let hash = 0;
     while (symbol[at] >= "0" && symbol[at] <= "9") length = length * 10 + Number(symbol[at++]);
     // Substitutions are renumbered by any change before them.
     if (length === 0 && symbol[at] === "S" && /^S[\dA-Z]{0,2}_/.test(symbol.slice(at, at + 4))) {

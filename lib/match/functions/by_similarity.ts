@@ -54,7 +54,9 @@ function lookUp(
   others: readonly BinaryFunction[],
   matched: Matching,
 ): Candidate[] {
-  const likeness = Likeness.of(matched), postings = new Map<number, number[]>(), isAsked = new Uint8Array(1 << 20);
+  const likeness = Likeness.of(matched);
+  const postings = new Map<number, number[]>();
+  const isAsked = new Uint8Array(1 << 20);
   const probes = wanted.map((fn) =>
     best(new Set(likeness.fingerprint(fn, side).tokens), PROBES, (token) => likeness.weight(token))
   );
@@ -68,9 +70,11 @@ function lookUp(
       if (list && list.length <= MAX_POSTINGS && list.at(-1) !== index) list.push(index);
     }
   });
-  const sizes = others.map(({ size }) => size), votes = new Float64Array(others.length);
+  const sizes = others.map(({ size }) => size);
+  const votes = new Float64Array(others.length);
   return wanted.flatMap((fn, i) => {
-    const voted: number[] = [], { size } = fn;
+    const voted: number[] = [];
+    const { size } = fn;
     for (const token of probes[i]) {
       const list = postings.get(token)!;
       for (const other of list.length > MAX_POSTINGS ? [] : list) {

@@ -58,6 +58,7 @@ function findFamilies(matched: Matching): Map<string, Family> {
 function splitByFile(family: Family): Family[] {
   const fileOf = (fn: BinaryFunction) => hasLtoSuffix(fn.symbol) ? null : fn.file;
   if (SIDES.every((side) => new Set(family[side].map(fileOf).filter(Boolean)).size <= 1)) return [family];
-  const before = Map.groupBy(family.before, fileOf), after = Map.groupBy(family.after, fileOf);
+  const before = Map.groupBy(family.before, fileOf);
+  const after = Map.groupBy(family.after, fileOf);
   return Array.from(before, ([file, members]) => ({ before: members, after: after.get(file) ?? [] }));
 }

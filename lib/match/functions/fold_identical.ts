@@ -9,7 +9,8 @@ export const FOLD_IDENTICAL: Matcher = {
   name: "identical",
   *match(_before, _after, matched) {
     for (const side of SIDES) {
-      const { binary, costs } = matched[side], other = matched[side === "before" ? "after" : "before"];
+      const { binary, costs } = matched[side];
+      const other = matched[side === "before" ? "after" : "before"];
       const hot = [
         ...costs?.hot.map((fn) => fn.function) ?? [],
         ...other.costs?.hot.flatMap((fn) => other.partners(fn.function)) ?? [],

@@ -33,7 +33,9 @@ export function codeTokens(fn: BinaryFunction): Int32Array {
   let length = 0;
   for (let i = 0, previous = 0; i < code.length; i++) {
     if (isIncidental(code, i)) continue;
-    const kind = operation(code, i), value = valueToken(code, i), text = value ? 0 : stringToken(fn, i);
+    const kind = operation(code, i);
+    const value = valueToken(code, i);
+    const text = value ? 0 : stringToken(fn, i);
     scratch[length++] = token(previous, kind);
     if (value) scratch[length++] = value;
     if (text) scratch.fill(text, length, length += STRING_WEIGHT);
@@ -66,7 +68,8 @@ class LikenessSide {
   }
 
   #seenCallees(fn: BinaryFunction): BinaryFunction[] {
-    const side = this.#matched[this.#name], seen: BinaryFunction[] = [];
+    const side = this.#matched[this.#name];
+    const seen: BinaryFunction[] = [];
     for (const { tallies } of side.costs?.placements ?? []) {
       tallies.forEachCallee(fn, (callee) => callee !== fn && seen.push(callee));
     }
@@ -137,7 +140,9 @@ export class Likeness {
     this.before = new LikenessSide("before", matched);
     this.after = new LikenessSide("after", matched);
     this.#stride = matched.after.binary.all.length;
-    const SAMPLE = 500, users = new Uint16Array(1 << RARITY_BITS), lastUser = new Uint16Array(1 << RARITY_BITS);
+    const SAMPLE = 500;
+    const users = new Uint16Array(1 << RARITY_BITS);
+    const lastUser = new Uint16Array(1 << RARITY_BITS);
     let count = 0;
     for (const side of SIDES) {
       const { costs, binary } = matched[side];
@@ -163,10 +168,10 @@ export class Likeness {
   /** The weighted share of tokens that the two have in common. */
   code(before: BinaryFunction, after: BinaryFunction): number {
     return this.#code.getOrInsertComputed(before.id * this.#stride + after.id, () => {
-      const own = this.fingerprint(before, "before"),
-        theirs = this.fingerprint(after, "after"),
-        a = own.tokens,
-        b = theirs.tokens;
+      const own = this.fingerprint(before, "before");
+      const theirs = this.fingerprint(after, "after");
+      const a = own.tokens;
+      const b = theirs.tokens;
       let shared = 0;
       for (let i = 0, j = 0; i < a.length && j < b.length;) {
         if (a[i] === b[j]) {
@@ -186,10 +191,12 @@ export class Likeness {
     const neighbours = (fn: BinaryFunction, side: SideName) =>
       known[side].getOrInsertComputed(fn, () => this[side].neighbours(fn));
     return (before, after) => {
-      const own = neighbours(before, "before"), theirs = neighbours(after, "after");
-      const sharedCallees = countShared(own.callees, theirs.callees),
-        sharedCallers = countShared(own.callers, theirs.callers);
-      const a = this.before.calls(before), b = this.after.calls(after);
+      const own = neighbours(before, "before");
+      const theirs = neighbours(after, "after");
+      const sharedCallees = countShared(own.callees, theirs.callees);
+      const sharedCallers = countShared(own.callers, theirs.callers);
+      const a = this.before.calls(before);
+      const b = this.after.calls(after);
       return {
         code: this.code(before, after),
         sharedCallees,
@@ -205,7 +212,8 @@ export class Likeness {
     return this[side].fingerprints.getOrInsertComputed(fn, () => {
       const tokens = codeTokens(fn).slice().sort();
       // Unrolling and inlining repeat code, so only a token's first few uses count.
-      let length = 0, weight = 0;
+      let length = 0;
+      let weight = 0;
       for (let i = 0; i < tokens.length; i++) {
         if (length < STRING_WEIGHT || tokens[length - STRING_WEIGHT] !== tokens[i]) {
           weight += this.weight(tokens[length++] = tokens[i]);

@@ -15,7 +15,8 @@ export function pairMembers(group: Pick<MatchGroup, "before" | "after">, matchin
     (fn: BinaryFunction) => fn.symbol,
     () => 0,
   ];
-  const pairs: Members[] = [], open = { before: new Set(before), after: new Set(after) };
+  const pairs: Members[] = [];
+  const open = { before: new Set(before), after: new Set(after) };
   for (const key of keys) {
     const candidates = Map.groupBy<unknown, BinaryFunction>(open.after, key);
     for (const fn of open.before) {

@@ -7,7 +7,8 @@ const MIN_INSTRUCTIONS = 10;
 
 /** The symbols of functions that only one of the binaries has by name, paired where two alone have the same code. */
 export function equalCodePairs(before: Binary, after: Binary): SymbolPair[] {
-  const olds = byCode(before, after), news = byCode(after, before);
+  const olds = byCode(before, after);
+  const news = byCode(after, before);
   return [...olds].flatMap(([hash, functions]): SymbolPair[] => {
     const counterparts = news.get(hash);
     return functions.length === 1 && counterparts?.length === 1 ? [[functions[0].symbol, counterparts[0].symbol]] : [];

@@ -8,7 +8,8 @@ export function isSameCode(before: BinaryFunction, after: BinaryFunction, matchi
   // A stub holds its own place in the table, which is the linker's doing.
   if (before.isPlt || after.isPlt) return before.isPlt && after.isPlt;
   if (before.codeHash !== after.codeHash) return false;
-  const a = before.code, b = after.code;
+  const a = before.code;
+  const b = after.code;
   for (let i = 0, j = 0; i < a.length; i++) {
     if (a.flow(i) < Flow.Call) continue;
     while (j < b.length && b.flow(j) < Flow.Call) j++;
@@ -25,7 +26,8 @@ export function isSameCallee(
   j: number,
   matching: Matching,
 ): boolean {
-  const a = before.calleeAt(i), b = after.calleeAt(j);
+  const a = before.calleeAt(i);
+  const b = after.calleeAt(j);
   if (!a || !b) return !a && !b && before.importAt(i) === after.importAt(j);
   const partners = matching.before.partners(a);
   if (partners.includes(b)) return true;

@@ -47,8 +47,10 @@ interface ScoredPair {
 
 /** The pairs that win, best first. */
 export function selectPairs(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): Match[] {
-  const entries = judge(candidates, bar, matched).sort((a, b) => b.score - a.score), matches: Match[] = [];
-  const ofBefore = Map.groupBy(entries, ({ before }) => before), ofAfter = Map.groupBy(entries, ({ after }) => after);
+  const entries = judge(candidates, bar, matched).sort((a, b) => b.score - a.score);
+  const matches: Match[] = [];
+  const ofBefore = Map.groupBy(entries, ({ before }) => before);
+  const ofAfter = Map.groupBy(entries, ({ after }) => after);
   const taken = { before: new Set<BinaryFunction>(), after: new Set<BinaryFunction>() };
   const isOpen = ({ before, after }: ScoredPair) => !taken.before.has(before) && !taken.after.has(after);
   for (const entry of entries) {
@@ -65,14 +67,18 @@ export function selectPairs(candidates: Iterable<Candidate>, bar: Bar, matched: 
 }
 
 function judge(candidates: Iterable<Candidate>, bar: Bar, matched: Matching): ScoredPair[] {
-  const likeness = Likeness.of(matched), examine = likeness.examiner(), entries: ScoredPair[] = [];
-  const seen = new Set<number>(), stride = matched.after.binary.all.length;
+  const likeness = Likeness.of(matched);
+  const examine = likeness.examiner();
+  const entries: ScoredPair[] = [];
+  const seen = new Set<number>();
+  const stride = matched.after.binary.all.length;
   for (const [before, after] of candidates) {
     const key = before.id * stride + after.id;
     if (seen.has(key) || !isEligible(before, after, matched)) continue;
     seen.add(key);
     if (likeness.code(before, after) < bar.code / 2) continue;
-    const evidence = examine(before, after), score = scoreOf(evidence) + (bar.bonus?.(before, after) ?? 0);
+    const evidence = examine(before, after);
+    const score = scoreOf(evidence) + (bar.bonus?.(before, after) ?? 0);
     const weight = Math.min(likeness.fingerprint(before, "before").weight, likeness.fingerprint(after, "after").weight);
     const doubt = DOUBT.most * DOUBT.halfAt / (DOUBT.halfAt + weight);
     const alike = evidence.code + WEIGHTS.calleesAsCode * evidence.sharedCallees / (evidence.callees + 2);

@@ -1,6 +1,7 @@
 /** The `count` items with the highest scores, best first. */
 export function best<Item>(items: Iterable<Item>, count: number, score: (item: Item) => number): Item[] {
-  const kept: Item[] = [], scores: number[] = [];
+  const kept: Item[] = [];
+  const scores: number[] = [];
   for (const item of items) {
     const value = score(item);
     let place = kept.length;

@@ -49,7 +49,8 @@ export function identityToken(fn: BinaryFunction, side: SideName, matched: Match
 /** The identity of what an instruction calls; 0 if it calls nothing, or nothing that is known on both sides. */
 export function calleeToken(fn: BinaryFunction, index: number, side: SideName, matched: Matching): number {
   if (fn.code.flow(index) < Flow.Call) return 0;
-  const callee = fn.calleeAt(index), imported = callee ? undefined : fn.importAt(index);
+  const callee = fn.calleeAt(index);
+  const imported = callee ? undefined : fn.importAt(index);
   return callee ? identityToken(callee, side, matched) : imported ? importToken(imported) : 0;
 }
 
@@ -61,7 +62,8 @@ function importToken(symbol: string): number {
 export function countShared(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let shared = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length;) {
-    const own = a[i], theirs = b[j];
+    const own = a[i];
+    const theirs = b[j];
     if (own === theirs) shared++;
     if (own <= theirs) i++;
     if (own >= theirs) j++;

@@ -19,12 +19,15 @@ export function columnBits(column: number): number {
  * where two lines in a row, each with a shape that no other line has, have shifted by the same amount.
  */
 export function pairByOffset(before: LineShapes, after: LineShapes): LinePairing {
-  const old = before.shapes, current = after.shapes, partners = new Partners(old.length, current.length);
-  let start = 0, shift = 0;
+  const old = before.shapes;
+  const current = after.shapes;
+  const partners = new Partners(old.length, current.length);
+  let start = 0;
+  let shift = 0;
   for (const anchor of provenAnchors(old, current)) {
     // Of the lines between two anchors, the first go with the one above, and the last with the one below.
-    const deleted = Math.max(0, shift - anchor.shift),
-      agrees = (index: number, by: number) => Number(old[index] === current[index + by]);
+    const deleted = Math.max(0, shift - anchor.shift);
+    const agrees = (index: number, by: number) => Number(old[index] === current[index + by]);
     let cut = start;
     for (let index = start, gain = 0, bestGain = 0; index + deleted < anchor.index; index++) {
       gain += agrees(index, shift) - agrees(index + deleted, anchor.shift);
@@ -40,10 +43,12 @@ export function pairByOffset(before: LineShapes, after: LineShapes): LinePairing
 
 function provenAnchors(before: readonly number[], after: readonly number[]): { index: number; shift: number }[] {
   if (before.every((shape, i) => shape === after[i])) return [];
-  const inBefore = uniqueLines(before), inAfter = uniqueLines(after);
+  const inBefore = uniqueLines(before);
+  const inAfter = uniqueLines(after);
   const shared = (shapes: Map<number, number>) =>
     [...shapes.keys()].filter((shape) => shape !== 0 && inBefore.has(shape) && inAfter.has(shape));
-  const old = shared(inBefore), inOrder = commonLines(old, shared(inAfter));
+  const old = shared(inBefore);
+  const inOrder = commonLines(old, shared(inAfter));
   const anchors = old.filter((_, i) => inOrder[i] >= 0)
     .map((shape) => ({ index: inBefore.get(shape)!, shift: inAfter.get(shape)! - inBefore.get(shape)! }));
   return anchors.filter(({ shift }, i) => shift === anchors[i - 1]?.shift || shift === anchors[i + 1]?.shift);

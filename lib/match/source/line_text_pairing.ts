@@ -13,13 +13,15 @@ const MAX_COMBINATIONS = 2500;
  */
 export function pairByText(beforeText: readonly string[], afterText: readonly string[]): LinePairing {
   const [before, after] = [beforeText, afterText].map((text) => text.map((line) => tokensOf(line).join(" ")));
-  const partners = new Partners(before.length, after.length), { ofBefore, ofAfter } = partners;
+  const partners = new Partners(before.length, after.length);
+  const { ofBefore, ofAfter } = partners;
   const uniqueAfter = uniqueLines(after);
   for (const [line, index] of uniqueLines(before)) {
     if (uniqueAfter.has(line) && isDistinctive(line)) partners.pair(index, uniqueAfter.get(line)!);
   }
   const extend = (index: number, step: number) => {
-    const next = index + step, partner = ofBefore[index] + step;
+    const next = index + step;
+    const partner = ofBefore[index] + step;
     if (ofBefore[index] >= 0 && partners.areFree(next, partner) && before[next] === after[partner]) {
       partners.pair(next, partner);
     }
@@ -64,7 +66,8 @@ function freeRuns(partners: Int32Array): [start: number, end: number][] {
 
 function pairGap(gap: Edit, before: string[], after: string[], partners: Partners): void {
   if (gap.afterStart === gap.afterEnd) return;
-  const old = before.slice(gap.beforeStart, gap.beforeEnd), current = after.slice(gap.afterStart, gap.afterEnd);
+  const old = before.slice(gap.beforeStart, gap.beforeEnd);
+  const current = after.slice(gap.afterStart, gap.afterEnd);
   const common = commonLines(old, current);
   const pair = (i: number, j: number) => partners.pair(gap.beforeStart + i, gap.afterStart + j);
   common.forEach((j, i) => j >= 0 && pair(i, j));
@@ -74,7 +77,8 @@ function pairGap(gap: Edit, before: string[], after: string[], partners: Partner
 /** Pairs the two most alike lines, then those above and those below. Failing that, equally many pair in order. */
 function pairEdited(edit: Edit, before: string[], after: string[], pair: (i: number, j: number) => void): void {
   const { beforeStart, beforeEnd, afterStart, afterEnd } = edit;
-  const removed = beforeEnd - beforeStart, added = afterEnd - afterStart;
+  const removed = beforeEnd - beforeStart;
+  const added = afterEnd - afterStart;
   let best = { i: -1, j: -1, similarity: 0 };
   if (removed * added <= MAX_COMBINATIONS) {
     const tokenSets = (lines: string[]) => lines.map((line) => new Set(line.split(" ")));

@@ -41,7 +41,8 @@ export class SourceFiles {
 
   partner(side: SideName, file: string): string | undefined {
     return this.#partners[side].getOrInsertComputed(file, () => {
-      const other = otherSide(side), namesakes = this.#byBaseName[other].get(baseName(file)) ?? [];
+      const other = otherSide(side);
+      const namesakes = this.#byBaseName[other].get(baseName(file)) ?? [];
       if (this.#maps[other].binary.debugInfo.sourceFile(file)) return file;
       return namesakes.toSorted((a, b) => sharedEnding(file, b) - sharedEnding(file, a))[0];
     });
@@ -55,8 +56,8 @@ export class SourceFiles {
 
   /** Where a line is in the other build, if the content of both files is known and the line is unchanged. */
   keptLine(side: SideName, ownFile: string, ownLine: number): FileLine | undefined {
-    const file = ownLine > 0 && this.partner(side, ownFile),
-      pairing = file && this.byContent(...inOrder(side, ownFile, file));
+    const file = ownLine > 0 && this.partner(side, ownFile);
+    const pairing = file && this.byContent(...inOrder(side, ownFile, file));
     const found = pairing && follow(pairing, side, ownLine);
     return found && found.isSame ? { file, line: found.line } : undefined;
   }
@@ -72,8 +73,8 @@ export class SourceFiles {
   /** Pairs the `span` lines that follow two places. */
   byOffset(before: FileLine, after: FileLine, span: number): LinePairing {
     const shapesFrom = (side: SideName, { file, line }: FileLine) => {
-      const length = Math.min(span + LINES_BEYOND, MAX_LINES),
-        shapes = this.#shapesOf(side, file).slice(line, line + length);
+      const length = Math.min(span + LINES_BEYOND, MAX_LINES);
+      const shapes = this.#shapesOf(side, file).slice(line, line + length);
       while (shapes.length < length) shapes.push(0);
       return { firstLine: line, shapes };
     };
@@ -94,11 +95,13 @@ export class SourceFiles {
   }
 
   #compareContent(beforeFile: string, afterFile: string): LinePairing | undefined {
-    const { before, after } = this.#maps, md5 = before.binary.debugInfo.sourceFile(beforeFile)?.md5;
+    const { before, after } = this.#maps;
+    const md5 = before.binary.debugInfo.sourceFile(beforeFile)?.md5;
     if (md5 && md5 === after.binary.debugInfo.sourceFile(afterFile)?.md5) return SAME_LINES;
     const isOneBuild = before.binary === after.binary || (before.binary.buildId ?? "") === after.binary.buildId;
     if (isOneBuild && beforeFile === afterFile) return SAME_LINES;
-    const old = before.texts.file(beforeFile), current = after.texts.file(afterFile);
+    const old = before.texts.file(beforeFile);
+    const current = after.texts.file(afterFile);
     if (!old || !current) return undefined;
     const isOneText = old.lines.length === current.lines.length &&
       old.lines.every((line, i) => line === current.lines[i]);
@@ -115,7 +118,8 @@ interface FileLine {
 
 /** How many names two paths share at their ends. */
 function sharedEnding(a: string, b: string): number {
-  const left = a.split("/").reverse(), right = b.split("/").reverse();
+  const left = a.split("/").reverse();
+  const right = b.split("/").reverse();
   const differing = left.findIndex((name, i) => name !== right[i]);
   return differing < 0 ? left.length : differing;
 }

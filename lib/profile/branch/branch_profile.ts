@@ -205,13 +205,14 @@ export class BranchProfileBuilder {
     const sites = new Int32Array(store.names.size * 2).fill(-1);
     const own = (site: Site): Site => {
       if (sites[site] >= 0) return sites[site];
-      const isSymbol = (site & 1) === 1, name = store.names.name(site >> 1);
+      const isSymbol = (site & 1) === 1;
+      const name = store.names.name(site >> 1);
       return sites[site] = siteOf(this.#names.intern(isSymbol && rename ? rename(name) : name), isSymbol);
     };
     for (const [list, sums] of [[store.records, this.#records], [store.memory, this.#memory]] as const) {
       for (let i = 0; i < list.length; i++) {
-        const count = multiplyCounts(list.counts.get(i), weight),
-          missed = multiplyCounts(list.mispredicts.get(i), weight);
+        const count = multiplyCounts(list.counts.get(i), weight);
+        const missed = multiplyCounts(list.mispredicts.get(i), weight);
         sums.add(own(list.from[i]), list.fromOffsets.get(i), own(list.to[i]), list.toOffsets.get(i), count, missed);
       }
     }

@@ -16,8 +16,11 @@ import type { Codec } from "../contract/codec.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
 import { RecordList, type Site, siteOf } from "./record_list.ts";
 
-const SPACE = 32, BACKSLASH = 92, ZERO = 48;
-const FIRST_MEMORY_KIND = 3, LAST_KIND = 5;
+const SPACE = 32;
+const BACKSLASH = 92;
+const ZERO = 48;
+const FIRST_MEMORY_KIND = 3;
+const LAST_KIND = 5;
 
 export const FDATA: Codec<BranchProfile> = {
   name: "fdata",
@@ -71,7 +74,8 @@ class FdataReader {
   }
 
   finish(file: string): BranchProfile {
-    const records = this.#records, memory = this.#memory;
+    const records = this.#records;
+    const memory = this.#memory;
     if (records.length + memory.length === 0) throw new HotlensError("the profile has no records", { file });
     this.#names.releaseSource();
     return new BranchProfile(this.#header, { names: this.#names, records, memory });
@@ -87,8 +91,10 @@ class FdataReader {
   }
 
   #readRecord({ mode }: BranchHeader, records: RecordList, memory: RecordList): void {
-    const kind = this.#kind(), isMemory = kind >= FIRST_MEMORY_KIND;
-    const from = siteOf(this.#name(true), kind % FIRST_MEMORY_KIND > 0), fromOffset = this.#number(16, "a hex offset");
+    const kind = this.#kind();
+    const isMemory = kind >= FIRST_MEMORY_KIND;
+    const from = siteOf(this.#name(true), kind % FIRST_MEMORY_KIND > 0);
+    const fromOffset = this.#number(16, "a hex offset");
     if (mode === "samples" && !isMemory) {
       records.append(from, fromOffset, from, fromOffset, this.#number(10, "a count"), 0);
     } else {
@@ -96,7 +102,8 @@ class FdataReader {
       if (toKind >= FIRST_MEMORY_KIND !== isMemory) {
         throw this.#lines.error("a record mixes a branch with a memory event");
       }
-      const to = siteOf(this.#name(false), toKind % FIRST_MEMORY_KIND > 0), toOffset = this.#number(16, "a hex offset");
+      const to = siteOf(this.#name(false), toKind % FIRST_MEMORY_KIND > 0);
+      const toOffset = this.#number(16, "a hex offset");
       const mispredicts = isMemory ? 0 : this.#number(10, "a count of mispredictions");
       (isMemory ? memory : records).append(from, fromOffset, to, toOffset, this.#number(10, "a count"), mispredicts);
     }
@@ -104,16 +111,20 @@ class FdataReader {
   }
 
   #kind(): number {
-    const start = this.#at, kind = this.#number(10, "a kind of location, 0 to 5");
+    const start = this.#at;
+    const kind = this.#number(10, "a kind of location, 0 to 5");
     if (kind <= LAST_KIND) return kind as number;
     this.#at = start;
     throw this.#expected("a kind of location, 0 to 5");
   }
 
   #name(isFirst: boolean): number {
-    const bytes = this.#bytes, start = this.#at, limit = this.#lines.end;
+    const bytes = this.#bytes;
+    const start = this.#at;
+    const limit = this.#lines.end;
     if (start >= limit) throw this.#expected("a name");
-    let end = start + this.#recentLength, id = this.#recentId;
+    let end = start + this.#recentLength;
+    let id = this.#recentId;
     if (end >= limit || bytes[end] !== SPACE || !this.#repeatsRecent(start)) {
       let escaped = false;
       for (end = start; end < limit && bytes[end] !== SPACE; end++) {
@@ -136,7 +147,9 @@ class FdataReader {
   }
 
   #repeatsRecent(start: number): boolean {
-    const view = this.#view, recent = this.#recentStart, length = this.#recentLength;
+    const view = this.#view;
+    const recent = this.#recentStart;
+    const length = this.#recentLength;
     let i = 0;
     for (; i + 4 <= length; i += 4) {
       if (view.getInt32(start + i, true) !== view.getInt32(recent + i, true)) return false;
@@ -146,7 +159,8 @@ class FdataReader {
   }
 
   #number(radix: 10 | 16, what: string): Count {
-    const end = this.#wordEnd(), value = parseCount(this.#bytes, this.#at, end, radix);
+    const end = this.#wordEnd();
+    const value = parseCount(this.#bytes, this.#at, end, radix);
     if (value === undefined) throw this.#expected(what);
     this.#at = end;
     this.#skipSpaces();
@@ -171,7 +185,8 @@ class FdataReader {
 }
 
 function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Uint8Array {
-  const { names, records, memory } = store, out = new ByteWriter();
+  const { names, records, memory } = store;
+  const out = new ByteWriter();
   if (records.length + memory.length === 0) throw new HotlensError("the profile has no records to write", { file });
   // llvm-bolt reads the two headers in this order only, and memory records only at the end.
   if (mode === "samples") out.text(["no_lbr", ...events].join(" ") + "\n");
@@ -185,7 +200,8 @@ function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, fi
   const location = (firstKind: number, site: Site, offset: Count) =>
     out.text(`${firstKind + (site & 1)} `).bytes(spelled[site >> 1]).text(` ${offset.toString(16)} `);
   for (const list of [records, memory]) {
-    const firstKind = list === memory ? FIRST_MEMORY_KIND : 0, isBranch = list === records && mode === "branches";
+    const firstKind = list === memory ? FIRST_MEMORY_KIND : 0;
+    const isBranch = list === records && mode === "branches";
     for (let i = 0; i < list.length; i++) {
       location(firstKind, list.from[i], list.fromOffsets.get(i));
       if (isBranch || list === memory) location(firstKind, list.to[i], list.toOffsets.get(i));

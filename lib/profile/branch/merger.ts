@@ -46,7 +46,8 @@ export class BlockMerger implements Merger<BlockProfile> {
   readonly #sums = new BlockProfileSums();
 
   add(profile: BlockProfile, weight: number): void {
-    const { mode, header, description } = profile, first = this.#first ??= { mode, header, description };
+    const { mode, header, description } = profile;
+    const first = this.#first ??= { mode, header, description };
     if (mode !== first.mode) throw unlike(first.description, description, profile.file);
     for (const fn of profile.functions()) this.#sums.add(fn, weight, profile.file);
   }

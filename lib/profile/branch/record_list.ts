@@ -40,7 +40,9 @@ export class RecordSums {
   #slots = new Int32Array(64).fill(-1);
 
   add(from: Site, fromOffset: Count, to: Site, toOffset: Count, count: Count, mispredicts: Count): void {
-    const { list } = this, slot = this.#slot(from, fromOffset, to, toOffset), index = this.#slots[slot];
+    const { list } = this;
+    const slot = this.#slot(from, fromOffset, to, toOffset);
+    const index = this.#slots[slot];
     if (index >= 0) {
       list.counts.set(index, addCounts(list.counts.get(index), count));
       list.mispredicts.set(index, addCounts(list.mispredicts.get(index), mispredicts));
@@ -57,7 +59,8 @@ export class RecordSums {
 
   /** The slot that holds these ends, or the free one where they belong. */
   #slot(from: Site, fromOffset: Count, to: Site, toOffset: Count): number {
-    const { list } = this, mask = this.#slots.length - 1;
+    const { list } = this;
+    const mask = this.#slots.length - 1;
     let slot = mix(mix(mix(mix(0, from), lowBits(fromOffset)), to), lowBits(toOffset)) & mask;
     for (let i; (i = this.#slots[slot]) >= 0; slot = (slot + 1) & mask) {
       if (list.from[i] !== from || list.to[i] !== to) continue;

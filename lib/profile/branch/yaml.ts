@@ -63,9 +63,14 @@ class YamlMapping {
 /** Parses one function at a time: that bounds the size of strings and trees, and gives each error a line. */
 function* pieces(bytes: Uint8Array, file: string): Generator<YamlMapping> {
   const lines = new LineReader(bytes, file);
-  let start = 0, firstLine = 1, itemIndent = -1, inFunctions = false, prefix = "";
+  let start = 0;
+  let firstLine = 1;
+  let itemIndent = -1;
+  let inFunctions = false;
+  let prefix = "";
   const parse = (end: number): YamlMapping => {
-    const line = firstLine, fail = (reason: string) => new HotlensError(reason, { file, line });
+    const line = firstLine;
+    const fail = (reason: string) => new HotlensError(reason, { file, line });
     try {
       const text = prefix + hideStrayBytes(decodeText(bytes, start, end)).replace(LONE_BRACKET, " $&");
       return new YamlMapping(load(text, { schema: FAILSAFE_SCHEMA, maxAliases: 0 }), fail);
@@ -91,9 +96,12 @@ function* pieces(bytes: Uint8Array, file: string): Generator<YamlMapping> {
 }
 
 function readYaml(bytes: Uint8Array, { file, warn }: CodecContext): BlockProfile {
-  const header: Record<string, string> = {}, functions: BlockProfileFunction[] = [];
-  const names = new Map<Count, string>(), calleeIds = new Map<BlockProfileBlock["calls"][number], Count>();
-  let mode: BlockProfile["mode"] = "branches", hasProbes = false;
+  const header: Record<string, string> = {};
+  const functions: BlockProfileFunction[] = [];
+  const names = new Map<Count, string>();
+  const calleeIds = new Map<BlockProfileBlock["calls"][number], Count>();
+  let mode: BlockProfile["mode"] = "branches";
+  let hasProbes = false;
   for (const piece of pieces(bytes, file)) {
     hasProbes ||= "pseudo_probe_desc" in piece.fields;
     if (piece.fields.header !== undefined) {

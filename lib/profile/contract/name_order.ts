@@ -7,8 +7,12 @@ export interface NameBytes {
 
 /** Orders two names that are known to be equal up to `depth`. */
 export function compareNameBytes(names: NameBytes, a: number, b: number, depth = 0): number {
-  const { pool } = names, aStart = names.start(a), bStart = names.start(b);
-  const aLength = names.end(a) - aStart, bLength = names.end(b) - bStart, shared = Math.min(aLength, bLength);
+  const { pool } = names;
+  const aStart = names.start(a);
+  const bStart = names.start(b);
+  const aLength = names.end(a) - aStart;
+  const bLength = names.end(b) - bStart;
+  const shared = Math.min(aLength, bLength);
   while (depth < shared && pool[aStart + depth] === pool[bStart + depth]) depth++;
   return depth < shared ? pool[aStart + depth] - pool[bStart + depth] : aLength - bLength;
 }
@@ -16,7 +20,8 @@ export function compareNameBytes(names: NameBytes, a: number, b: number, depth =
 /** Below this, comparing whole names beats another pass. Tuned on 200,000 C++ symbols. */
 const SMALL_GROUP = 12;
 const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
-const ID = LITTLE_ENDIAN ? 0 : 1, KEY = 1 - ID;
+const ID = LITTLE_ENDIAN ? 0 : 1;
+const KEY = 1 - ID;
 
 /**
  * The ids in the order of their names' bytes, as LLVM sorts. Each pass puts four bytes of a name above its id in one
@@ -24,13 +29,16 @@ const ID = LITTLE_ENDIAN ? 0 : 1, KEY = 1 - ID;
  * With `cuts`, it sorts only so far that each name is on the right side of each of those places.
  */
 export function sortedByName(names: NameBytes, ids: ArrayLike<number>, cuts?: readonly number[]): Uint32Array {
-  const { pool } = names, view = new DataView(pool.buffer, pool.byteOffset, pool.length);
-  const words = new BigUint64Array(ids.length), halves = new Uint32Array(words.buffer);
+  const { pool } = names;
+  const view = new DataView(pool.buffer, pool.byteOffset, pool.length);
+  const words = new BigUint64Array(ids.length);
+  const halves = new Uint32Array(words.buffer);
   for (let i = 0; i < ids.length; i++) halves[2 * i + ID] = ids[i];
 
   /** Four bytes from `depth` on, with zeros past the end of the name. */
   const keyAt = (id: number, depth: number) => {
-    const at = names.start(id) + depth, end = names.end(id);
+    const at = names.start(id) + depth;
+    const end = names.end(id);
     if (at + 4 <= end) return view.getUint32(at);
     let key = 0;
     for (let i = at; i < at + 4; i++) key = key * 256 + (i < end ? pool[i] : 0);
@@ -50,8 +58,11 @@ export function sortedByName(names: NameBytes, ids: ArrayLike<number>, cuts?: re
   // Groups of names that are equal up to a depth, three numbers each.
   const groups = [0, ids.length, 0];
   while (groups.length > 0) {
-    const depth = groups.pop()!, to = groups.pop()!, from = groups.pop()!;
-    let longest = 0, differ = false;
+    const depth = groups.pop()!;
+    const to = groups.pop()!;
+    const from = groups.pop()!;
+    let longest = 0;
+    let differ = false;
     for (let i = from; i < to && to - from > SMALL_GROUP; i++) {
       const id = halves[2 * i + ID];
       halves[2 * i + KEY] = keyAt(id, depth);

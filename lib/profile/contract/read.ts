@@ -5,7 +5,8 @@ import type { Codec } from "./codec.ts";
 
 /** Reads an open input, and notes on the profile where it came from. */
 export async function readWithCodec<Model extends BaseProfile>(input: Input, codec: Codec<Model>): Promise<Model> {
-  const file = input.name, warnings: string[] = [];
+  const file = input.name;
+  const warnings: string[] = [];
   const profile = codec.read(await input.bytes(), { file, warn: (message) => warnings.push(`${file}: ${message}`) });
   if (!(profile instanceof BaseProfile)) {
     throw new HotlensError(`the codec ${codec.name} must return a profile, such as BranchProfile.from({ samples })`, {
@@ -21,7 +22,8 @@ export async function* readInParts<Model extends BaseProfile>(
   codec: Codec<Model>,
 ): AsyncGenerator<Model> {
   if (!codec.readParts || input.path === undefined) return yield await readWithCodec(input, codec);
-  const file = input.name, warnings: string[] = [];
+  const file = input.name;
+  const warnings: string[] = [];
   for (const part of codec.readParts(input.path, { file, warn: (message) => warnings.push(`${file}: ${message}`) })) {
     yield Object.assign(part, { file, format: codec.name, warnings: [...warnings.splice(0), ...part.warnings] });
   }

@@ -82,8 +82,12 @@ export class CountDistribution {
 
   /** One entry for each cutoff, in ascending order. Equal counts are taken all together or not at all. */
   detailed(cutoffs: readonly number[] = DEFAULT_CUTOFFS): CutoffEntry[] {
-    const groups = this.#descending(), total = BigInt(this.total);
-    let next = 0, sum: Count = 0, minCount: Count = 0, counts = 0;
+    const groups = this.#descending();
+    const total = BigInt(this.total);
+    let next = 0;
+    let sum: Count = 0;
+    let minCount: Count = 0;
+    let counts = 0;
     return cutoffs.toSorted((a, b) => a - b).map((cutoff) => {
       const wanted = toCount(total * BigInt(cutoff) / BigInt(CUTOFF_SCALE));
       for (; sum < wanted && next < groups.length; next++) {

@@ -87,7 +87,8 @@ export class Accumulator {
       this.#names = new NameUnion(Math.min(contents.fileSize, MAX_EXPECTED_BYTES));
       this.#records = new Records(contents.fileSize);
     }
-    const { names, records } = contents, nameIds = this.#names.addAll(names);
+    const { names, records } = contents;
+    const nameIds = this.#names.addAll(names);
     while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(NONE);
     this.#input = { names, records, file: origin.file };
     for (let record = 0; record < records.length; record++) {
@@ -114,7 +115,8 @@ export class Accumulator {
   }
 
   #addVariant(variant: number, file: string | undefined, warn: (message: string) => void): void {
-    const before = this.#variant, conflict = variantConflict(before, variant);
+    const before = this.#variant;
+    const conflict = variantConflict(before, variant);
     if (conflict) throw new HotlensError(`cannot merge ${conflict}`, { file });
     const layout = VARIANT_ENTRY_FIRST | VARIANT_LOOP_ENTRIES | VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY;
     if (before !== 0 && variant !== 0 && (before ^ variant) & layout) {
@@ -124,19 +126,24 @@ export class Accumulator {
   }
 
   #addRecord(source: Records, record: number, nameId: number, weight: Count): void {
-    const { hashes } = this.#records, low = source.hashes.low(record), high = source.hashes.high(record);
+    const { hashes } = this.#records;
+    const low = source.hashes.low(record);
+    const high = source.hashes.high(record);
     const first = this.#firstRecords.get(nameId);
     if (first === NONE) this.#firstRecords.set(nameId, this.#copy(source, record, nameId, weight));
     else if (hashes.low(first) === low && hashes.high(first) === high) this.#merge(first, source, record, weight);
     else {
-      const key = `${nameId} ${high} ${low}`, later = this.#laterRecords.get(key);
+      const key = `${nameId} ${high} ${low}`;
+      const later = this.#laterRecords.get(key);
       if (later === undefined) this.#laterRecords.set(key, this.#copy(source, record, nameId, weight));
       else this.#merge(later, source, record, weight);
     }
   }
 
   #copy(source: Records, record: number, nameId: number, weight: Count): number {
-    const own = this.#records, copy = own.append(source, record, nameId), { counters } = own;
+    const own = this.#records;
+    const copy = own.append(source, record, nameId);
+    const { counters } = own;
     if (weight !== 1 && (this.#options.weighLikeLlvm || !own.mark(copy))) {
       for (let i = own.firstCounter(copy); i < counters.length; i++) {
         counters.set(i, this.#weighted(0, counters.get(i), weight, MAX_COUNTER, record));
@@ -154,10 +161,15 @@ export class Accumulator {
   }
 
   #merge(target: number, source: Records, record: number, weight: Count): void {
-    const own = this.#records, { counters } = own, added = source.counters;
-    const length = own.counterCount(target), to = own.firstCounter(target), from = source.firstCounter(record);
+    const own = this.#records;
+    const { counters } = own;
+    const added = source.counters;
+    const length = own.counterCount(target);
+    const to = own.firstCounter(target);
+    const from = source.firstCounter(record);
     if (length !== source.counterCount(record)) return this.#report("counters", record);
-    const ownMark = own.mark(target), mark = source.mark(record);
+    const ownMark = own.mark(target);
+    const mark = source.mark(record);
     if (ownMark || mark) {
       if (!ownMark || !mark) this.#report("mark", record);
       else if (mark === "hot") counters.set(to, PSEUDO_HOT);
@@ -169,7 +181,8 @@ export class Accumulator {
       if (sum <= Number.MAX_SAFE_INTEGER) counters.set(to + i, sum);
       else counters.set(to + i, this.#weighted(counters.get(to + i), added.get(from + i), weight, MAX_COUNTER, record));
     }
-    const ownBitmap = own.bitmap(target), bitmap = source.bitmap(record);
+    const ownBitmap = own.bitmap(target);
+    const bitmap = source.bitmap(record);
     if (ownBitmap?.length !== bitmap?.length) return this.#report("bitmap", record);
     if (ownBitmap && bitmap) own.bitmaps.set(target, ownBitmap.map((byte, i) => byte | bitmap[i]));
     if (own.hasSites(target) || source.hasSites(record)) this.#mergeSites(target, source, record, weight);
@@ -185,9 +198,9 @@ export class Accumulator {
       return count;
     };
     for (let kind = 0; kind < VALUE_KINDS; kind++) {
-      const sites = own.siteCount(target, kind),
-        to = own.firstSite(target, kind),
-        from = source.firstSite(record, kind);
+      const sites = own.siteCount(target, kind);
+      const to = own.firstSite(target, kind);
+      const from = source.firstSite(record, kind);
       if (sites !== source.siteCount(record, kind)) {
         this.#report("sites", record);
         continue;
@@ -229,9 +242,9 @@ export class Accumulator {
   }
 
   #report(trouble: Trouble, record: number): void {
-    const { names, records, file } = this.#input!,
-      key = `${trouble} ${file}`,
-      name = names.name(records.nameId(record));
+    const { names, records, file } = this.#input!;
+    const key = `${trouble} ${file}`;
+    const name = names.name(records.nameId(record));
     const known = this.#troubles.get(key);
     if (!known) {
       this.#troubles.set(key, {

@@ -19,9 +19,11 @@ export interface Chains {
  * three quarters full. A doubling moves the names one by one, and so reverses each chain.
  */
 export function chainByHash(names: Names, ids: readonly number[]): Chains {
-  const buckets = ids.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * ids.length / 3))), doublings = [];
+  const buckets = ids.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * ids.length / 3)));
+  const doublings = [];
   for (let size = FIRST_BUCKETS; 3 * size / 4 <= ids.length; size *= 2) doublings.push(3 * size / 4 - 1);
-  const { md5s } = names, next = new Int32Array(names.size);
+  const { md5s } = names;
+  const next = new Int32Array(names.size);
   const order = inInsertionOrder(names, ids, buckets, doublings);
   let heads = new Int32Array(FIRST_BUCKETS).fill(-1);
   const link = (id: number) => {
@@ -52,10 +54,13 @@ export function chainByHash(names: Names, ids: readonly number[]): Chains {
  * doublings a name comes before, and the order among the names that end in one bucket.
  */
 function inInsertionOrder(names: Names, ids: readonly number[], buckets: number, doublings: number[]): Uint32Array {
-  const order = sortedByName(names, ids, doublings), { md5s } = names;
-  const lastPlace = new Int32Array(buckets).fill(-1), earlierPlace = new Int32Array(order.length);
+  const order = sortedByName(names, ids, doublings);
+  const { md5s } = names;
+  const lastPlace = new Int32Array(buckets).fill(-1);
+  const earlierPlace = new Int32Array(order.length);
   for (let i = 0; i < order.length; i++) {
-    const id = order[i], bucket = md5s.low(id) & (buckets - 1);
+    const id = order[i];
+    const bucket = md5s.low(id) & (buckets - 1);
     earlierPlace[i] = lastPlace[bucket];
     lastPlace[bucket] = i;
     // An insertion sort over the places that this bucket's names have.
@@ -76,7 +81,8 @@ function inInsertionOrder(names: Names, ids: readonly number[], buckets: number,
 export function inSlotOrder(records: readonly number[], hashes: U64List): number[] {
   let slots = new Int32Array(4).fill(-1);
   const insert = (record: number) => {
-    const mixed = BigInt.asUintN(64, hashes.get(record) * 0xbf58476d1ce4e5b9n), mask = slots.length - 1;
+    const mixed = BigInt.asUintN(64, hashes.get(record) * 0xbf58476d1ce4e5b9n);
+    const mask = slots.length - 1;
     let slot = Number(BigInt.asUintN(31, mixed ^ mixed >> 31n)) & mask;
     for (let step = 1; slots[slot] >= 0; step++) slot = (slot + step) & mask;
     slots[slot] = record;

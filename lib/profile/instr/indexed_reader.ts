@@ -88,7 +88,8 @@ class IndexedReader {
     if (!hasPrefix(header.bytes, INDEXED_MAGIC)) {
       throw wrongContent("an indexed instrumentation profile", header.bytes, file);
     }
-    const versionAt = header.seek(INDEXED_MAGIC.length).position, version = this.#version = header.u32();
+    const versionAt = header.seek(INDEXED_MAGIC.length).position;
+    const version = this.#version = header.u32();
     this.#variant = variantOfWord(header.u32()) & ~VARIANT_DEBUG_INFO_CORRELATED;
     if (version < 1 || version > NEWEST_INDEXED_VERSION) {
       throw header.error(`expected a version from 1 to ${NEWEST_INDEXED_VERSION}, found ${version}`, versionAt);
@@ -107,7 +108,8 @@ class IndexedReader {
       this.#skipSummary();
       if (this.#variant & VARIANT_CONTEXT_SENSITIVE) this.#skipSummary();
     }
-    const table = this.#at(this.#table, "the hash table", 16), buckets = table.u64();
+    const table = this.#at(this.#table, "the hash table", 16);
+    const buckets = table.u64();
     this.#namesLeft = Number(table.u64());
     if (this.#table < this.#position) throw table.error("the hash table overlaps the header", 0);
     if (8 * Number(buckets) > size - this.#table - 16) {
@@ -121,11 +123,14 @@ class IndexedReader {
 
   /** Reads the next functions that fit in `size` bytes, and at least one if any is left. */
   readFunctions(size: number): Contents {
-    const what = "the table of functions", available = this.#table - this.#position;
+    const what = "the table of functions";
+    const available = this.#table - this.#position;
     const reader = this.#at(this.#position, what, Math.min(available, Math.max(size, 2 + ENTRY_HEADER_BYTES)));
     const isLast = size >= available || reader.remaining === available;
     const expected = Math.min(this.#namesLeft, reader.remaining >>> 7);
-    const bounds = new U32List(2 * expected), md5s = new U64List(expected), records = new Records(reader.remaining);
+    const bounds = new U32List(2 * expected);
+    const md5s = new U64List(expected);
+    const records = new Records(reader.remaining);
     for (; this.#namesLeft > 0; this.#namesLeft--, this.#leftInBucket--) {
       if (!isLast) {
         const needed = this.#nextEntrySize(reader);
@@ -155,12 +160,13 @@ class IndexedReader {
 
   /** Adds what follows the functions. */
   withSections(contents: Contents): Contents {
-    const { binaryIds, vtables, traces } = this.#offsets,
-      sized = (offset: Count, what: string) => {
-        const reader = this.#at(offset, what), section = reader.section(reader.u64(), what);
-        reader.skip(paddingTo8(section.remaining));
-        return section;
-      };
+    const { binaryIds, vtables, traces } = this.#offsets;
+    const sized = (offset: Count, what: string) => {
+      const reader = this.#at(offset, what);
+      const section = reader.section(reader.u64(), what);
+      reader.skip(paddingTo8(section.remaining));
+      return section;
+    };
     return {
       ...contents,
       ...binaryIds && { binaryIds: readBinaryIds(sized(binaryIds, "the binary ids")) },
@@ -171,7 +177,8 @@ class IndexedReader {
 
   /** A reader for `size` bytes, or as many as the file has. */
   #at(offset: Count, what: string, size = Infinity): ByteReader {
-    const base = Number(offset), file = this.#file;
+    const base = Number(offset);
+    const file = this.#file;
     if (base > this.#size) {
       throw new HotlensError(`the file is cut short: ${what} should start at byte ${offset}`, {
         file,
@@ -183,7 +190,9 @@ class IndexedReader {
 
   /** The summary follows from the counters, so it is computed when asked for. */
   #skipSummary(): void {
-    const reader = this.#at(this.#position, "the summary", 16), fields = reader.u64(), cutoffs = reader.u64();
+    const reader = this.#at(this.#position, "the summary", 16);
+    const fields = reader.u64();
+    const cutoffs = reader.u64();
     this.#position += 16 + 8 * Number(fields) + 24 * Number(cutoffs);
     if (this.#position > this.#size) {
       throw reader.error(`a summary of ${fields} fields and ${cutoffs} cutoffs is cut short`, 0);
@@ -191,7 +200,8 @@ class IndexedReader {
   }
 
   #nextEntrySize({ view, position, remaining }: ByteReader): number {
-    const headerSize = (this.#leftInBucket === 0 ? 2 : 0) + ENTRY_HEADER_BYTES, end = position + headerSize;
+    const headerSize = (this.#leftInBucket === 0 ? 2 : 0) + ENTRY_HEADER_BYTES;
+    const end = position + headerSize;
     if (headerSize > remaining) return headerSize;
     const highHalves = view.getUint32(end - 12, true) + view.getUint32(end - 4, true);
     // A size that is damaged is refused by whatever reads the entry.
@@ -200,12 +210,15 @@ class IndexedReader {
   }
 
   #readEntry(reader: ByteReader, bounds: U32List, md5s: U64List, records: Records): void {
-    const at = reader.position, nameId = md5s.length;
+    const at = reader.position;
+    const nameId = md5s.length;
     md5s.pushHalves(reader.u32(), reader.u32());
-    const nameSize = reader.u64(), dataSize = reader.u64();
+    const nameSize = reader.u64();
+    const dataSize = reader.u64();
     if (nameSize === 0 || dataSize === 0) throw reader.error("a function has no name or no record", at);
     bounds.push(reader.skip(nameSize));
-    const start = reader.skip(dataSize), end = reader.position;
+    const start = reader.skip(dataSize);
+    const end = reader.position;
     bounds.push(start);
     reader.position = start;
     while (reader.position < end) readRecord(reader, records, nameId, end, this.#version);
@@ -214,7 +227,9 @@ class IndexedReader {
 }
 
 function readRecord(reader: ByteReader, records: Records, nameId: number, end: number, version: number): void {
-  const record = records.begin(nameId, reader.u32(), reader.u32()), { counters } = records, { view } = reader;
+  const record = records.begin(nameId, reader.u32(), reader.u32());
+  const { counters } = records;
+  const { view } = reader;
   const stated = version >= INDEXED_SINCE.counterCounts ? reader.u64() : Math.floor((end - reader.position) / 8);
   if (stated <= 0) throw reader.error("a function has no counters");
   for (let at = reader.skip(8 * reader.checkedCount(stated, 8, "counters")); at < reader.position; at += 8) {
@@ -236,16 +251,21 @@ function readBitmap(reader: ByteReader, size: Count): Uint8Array {
 /** Vtable names may be compressed, and so cannot stay in the file's bytes with those of the functions. */
 function withVtables({ names, records }: Contents, blob: ByteReader): Partial<Contents> {
   if (blob.remaining === 0) return {};
-  const union = new NameUnion(), vtableNames = readNames(blob);
-  const functionIds = union.addAll(names), vtables = [...union.addAll(vtableNames)], renumbered = new Records();
+  const union = new NameUnion();
+  const vtableNames = readNames(blob);
+  const functionIds = union.addAll(names);
+  const vtables = [...union.addAll(vtableNames)];
+  const renumbered = new Records();
   for (const record of records.all()) renumbered.append(records, record, functionIds[records.nameId(record)]);
   return { names: union.finish(), records: renumbered, vtables };
 }
 
 function readTraces(reader: ByteReader): { traces: StoredTrace[]; tracesSeen: Count } {
-  const count = reader.u64(), tracesSeen = reader.u64();
+  const count = reader.u64();
+  const tracesSeen = reader.u64();
   const traces = Array.from({ length: reader.checkedCount(count, 16, "temporal traces") }, () => {
-    const weight = reader.u64(), length = reader.checkedCount(reader.u64(), 8, "functions of a trace");
+    const weight = reader.u64();
+    const length = reader.checkedCount(reader.u64(), 8, "functions of a trace");
     return { weight, functions: Array.from({ length }, () => reader.bigU64()) };
   });
   return { traces, tracesSeen };

@@ -34,7 +34,8 @@ export const PREVIOUS_INDEXED_VERSION = 11;
 /** Writes a profile for the compiler. What the version has no place for is left out, with a warning. */
 export function writeIndexed(given: Contents, context: CodecContext, version = NEWEST_INDEXED_VERSION): Uint8Array {
   checkVersion(given, context, version);
-  const contents = consolidated(given, context.warn), { records } = contents;
+  const contents = consolidated(given, context.warn);
+  const { records } = contents;
   const variant = contents.variant & ~VARIANT_FRONT_END & ~(version < INDEXED_SINCE.traces ? VARIANT_TEMPORAL : 0);
   const writer = new ByteWriter(expectedSize(contents));
   for (const character of INDEXED_MAGIC) writer.u8(character.charCodeAt(0));
@@ -103,7 +104,10 @@ function writeSummary(writer: ByteWriter, records: Records, contextSensitive: bo
 
 /** Writes the buckets and then the table of their offsets, and returns where that is. */
 function writeTable(writer: ByteWriter, contents: Contents, version: number): number {
-  const { names, records } = contents, { md5s } = names, groups = new RecordGroups(contents), { nameIds } = groups;
+  const { names, records } = contents;
+  const { md5s } = names;
+  const groups = new RecordGroups(contents);
+  const { nameIds } = groups;
   const { heads, next } = chainByHash(names, nameIds);
   const bucketOffsets = new Float64Array(heads.length);
   for (let bucket = 0; bucket < heads.length; bucket++) {
@@ -114,7 +118,8 @@ function writeTable(writer: ByteWriter, contents: Contents, version: number): nu
     if (length > 0xffff) throw new HotlensError("the names' hashes are damaged: too many are alike");
     writer.u16(length);
     for (let id = heads[bucket]; id >= 0; id = next[id]) {
-      const name = names.bytes(id), group = groups.recordsOf(id);
+      const name = names.bytes(id);
+      const group = groups.recordsOf(id);
       const sizeAt = writer.u32(md5s.low(id)).u32(md5s.high(id)).u64(name.length).reserve(8);
       const start = writer.bytes(name).length;
       for (const record of group.length > 1 ? inSlotOrder(group, records.hashes) : group) {
@@ -130,7 +135,9 @@ function writeTable(writer: ByteWriter, contents: Contents, version: number): nu
 }
 
 function writeRecord(writer: ByteWriter, records: Records, record: number, version: number): void {
-  const { hashes, counters } = records, first = records.firstCounter(record), length = records.counterCount(record);
+  const { hashes, counters } = records;
+  const first = records.firstCounter(record);
+  const length = records.counterCount(record);
   const at = writer.u32(hashes.low(record)).u32(hashes.high(record)).u64(length).reserve(8 * length);
   for (let i = 0; i < length; i++) writer.patchU64(at + 8 * i, counters.get(first + i));
   if (version >= INDEXED_SINCE.bitmaps) {

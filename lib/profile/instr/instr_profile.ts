@@ -94,11 +94,12 @@ export class InstrProfile extends BaseProfile {
    */
   function(name: string, hash?: string): InstrFunctionRow {
     checkQuery(name);
-    const { names, records } = this.contents, nameOf = (record: number) => names.name(records.nameId(record));
+    const { names, records } = this.contents;
+    const nameOf = (record: number) => names.name(records.nameId(record));
     const hashOf = (record: number) => hex(records.hashes.get(record));
-    const all = records.all().toArray(),
-      labels = all.map(nameOf),
-      exact = all.filter((record) => labels[record] === name);
+    const all = records.all().toArray();
+    const labels = all.map(nameOf);
+    const exact = all.filter((record) => labels[record] === name);
     const named = exact.length > 0 ? exact : all.filter((record) => spellingsOf(labels[record]).includes(name));
     const found = named.filter((record) =>
       hash === undefined || hashOf(record) === hash.toLowerCase().replace(/^0x0+(?=.)/, "0x")
@@ -176,7 +177,8 @@ export class InstrProfile extends BaseProfile {
   }
 
   #row(record: number): InstrFunctionRow {
-    const { records } = this.contents, max = records.mark(record) ? 0 : Number(records.maxCounter(record));
+    const { records } = this.contents;
+    const max = records.mark(record) ? 0 : Number(records.maxCounter(record));
     return { ...functionData(this.contents, record), total: records.total(record), max };
   }
 }

@@ -107,7 +107,9 @@ export class NameIndex {
 
   /** Steps by the high half, since a file's first names all have the same few low bits. */
   #slotOf(low: number, high: number): number {
-    const slots = this.#slots, md5s = this.#md5s, mask = slots.length - 1;
+    const slots = this.#slots;
+    const md5s = this.#md5s;
+    const mask = slots.length - 1;
     for (let slot = low & mask;; slot = (slot + (high | 1)) & mask) {
       const id = slots[slot] - 1;
       if (id < 0 || (md5s.low(id) === low && md5s.high(id) === high)) return slot;
@@ -141,11 +143,15 @@ export class NameUnion {
 
   /** Gives the id that each of the names has in the union. */
   addAll(names: Names): Int32Array {
-    const ids = new Int32Array(names.size), { md5s } = names, sizeBefore = this.size;
+    const ids = new Int32Array(names.size);
+    const { md5s } = names;
+    const sizeBefore = this.size;
     const added = viewOf(names.pool);
     let own = viewOf(this.#pool.finish());
     for (let id = 0; id < ids.length; id++) {
-      const low = md5s.low(id), high = md5s.high(id), found = this.#index.find(low, high);
+      const low = md5s.low(id);
+      const high = md5s.high(id);
+      const found = this.#index.find(low, high);
       if (found >= sizeBefore && this.#bounds.get(2 * found + 1) > own.byteLength) own = viewOf(this.#pool.finish());
       if (found < 0) ids[id] = this.#add(names.bytes(id), low, high);
       else if (this.#equals(found, own, added, names.start(id), names.end(id))) ids[id] = found;

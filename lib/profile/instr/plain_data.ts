@@ -170,7 +170,8 @@ class Builder {
   readonly vtables = new Set<number>();
 
   addFunction(given: InstrFunction): void {
-    const { records } = this, nameId = this.#intern(given.name);
+    const { records } = this;
+    const nameId = this.#intern(given.name);
     const hash = checkedCount(given.hash, "hash");
     const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
     for (const count of checkedList(given.counters, "counters")) records.counters.push(checkedCount(count, "counters"));

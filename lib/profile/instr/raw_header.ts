@@ -49,8 +49,10 @@ export interface RawHeader extends Target {
 }
 
 export function readRawHeader(reader: ByteReader, target: Target): RawHeader {
-  const start = reader.skip(8), word = reader.bigU64();
-  const version = Number(word & 0xffffffffn), variant = variantOfWord(Number(word >> 32n));
+  const start = reader.skip(8);
+  const word = reader.bigU64();
+  const version = Number(word & 0xffffffffn);
+  const variant = variantOfWord(Number(word >> 32n));
   if (version < OLDEST_VERSION || version > NEWEST_VERSION) {
     throw reader.error(
       `expected a raw version from ${OLDEST_VERSION} to ${NEWEST_VERSION}, found ${version}`,

@@ -31,20 +31,24 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
     calls: [],
     claimedBytes: 0,
   };
-  let variant = 0, version;
+  let variant = 0;
+  let version;
   while (reader.remaining > 0) {
     const start = reader.position;
     if (rawTarget(bytes, start) !== target) {
       throw reader.error("expected another profile of the same target, or the end");
     }
-    const header = readRawHeader(reader, target), conflict = variantConflict(variant, header.variant);
+    const header = readRawHeader(reader, target);
+    const conflict = variantConflict(variant, header.variant);
     if (conflict) throw reader.error(`it holds ${conflict}, which cannot be merged`, start);
     variant |= header.variant;
     version = header.version;
     new ModuleReader(reader, header, whole).read();
     while (reader.remaining > 0 && bytes[reader.position] === 0) reader.skip(1);
   }
-  const { records, binaryIds } = whole, names = whole.names.finish(), traces = traceOf(whole.calls);
+  const { records, binaryIds } = whole;
+  const names = whole.names.finish();
+  const traces = traceOf(whole.calls);
   for (let i = 0; i < records.counters.length; i++) {
     if (records.counters.approximate(i) <= PLAUSIBLE_COUNT) continue;
     warn(`the count ${records.counters.get(i)} is too large to be real: the file may be damaged`);
@@ -90,7 +94,8 @@ const MAX_RECENT_NAMES = 256;
 
 /** Every run of a program writes the same names, and inflating and hashing them is half the work of reading a file. */
 function sharedNames(reader: ByteReader): Names {
-  const { bytes } = reader, recent = recentNames.get(bytes.length)?.deref();
+  const { bytes } = reader;
+  const recent = recentNames.get(bytes.length)?.deref();
   if (recent && Buffer.compare(recent.section, bytes) === 0) return recent.names;
   const names = readNames(reader);
   if (recentNames.size >= MAX_RECENT_NAMES) recentNames.clear();
@@ -142,7 +147,8 @@ class ModuleReader {
   }
 
   read(): void {
-    const { records } = this.#whole, first = records.length;
+    const { records } = this.#whole;
+    const first = records.length;
     for (let index = 0; index < this.#header.records; index++) this.#readFunction(index);
     for (let record = first; record < records.length; record++) {
       if (!records.hasSites(record)) continue;
@@ -168,7 +174,8 @@ class ModuleReader {
    * reach the end of the counters.
    */
   #isEarlyRelative(): boolean {
-    const { version, records, recordSize, pointerSize, countersDelta } = this.#header, reader = this.#functions;
+    const { version, records, recordSize, pointerSize, countersDelta } = this.#header;
+    const reader = this.#functions;
     if (version !== RAW_SINCE.relativeCounters - 1) return false;
     let end = 0;
     for (let start = 0; start < records * recordSize; start += recordSize) {
@@ -180,7 +187,9 @@ class ModuleReader {
 
   #readVtables(reader: ByteReader): Vtable[] {
     return Array.from({ length: this.#header.vtables }, () => {
-      const md5 = reader.bigU64(), start = this.#pointer(reader), end = start + BigInt(reader.u32());
+      const md5 = reader.bigU64();
+      const start = this.#pointer(reader);
+      const end = start + BigInt(reader.u32());
       reader.skip(this.#header.pointerSize - 4);
       return { start, end, md5 };
     }).sort((a, b) => Number(a.start - b.start));
@@ -188,7 +197,8 @@ class ModuleReader {
 
   /** An object points into its vtable, not at its start. */
   #vtableAt(address: bigint): Vtable | undefined {
-    let low = 0, high = this.#vtables.length;
+    let low = 0;
+    let high = this.#vtables.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (this.#vtables[middle].start <= address) low = middle + 1;
@@ -198,19 +208,26 @@ class ModuleReader {
   }
 
   #readFunction(index: number): void {
-    const header = this.#header, { records } = this.#whole, hasBitmaps = header.version >= RAW_SINCE.bitmaps;
-    const start = index * header.recordSize, reader = this.#functions.seek(start);
+    const header = this.#header;
+    const { records } = this.#whole;
+    const hasBitmaps = header.version >= RAW_SINCE.bitmaps;
+    const start = index * header.recordSize;
+    const reader = this.#functions.seek(start);
     const low = (at: number) => reader.view.getUint32(header.bigEndian ? at + 4 : at, !header.bigEndian);
     const high = (at: number) => reader.view.getUint32(header.bigEndian ? at : at + 4, !header.bigEndian);
-    const md5At = reader.skip(8), hashAt = reader.skip(8), id = this.#names.index.find(low(md5At), high(md5At));
+    const md5At = reader.skip(8);
+    const hashAt = reader.skip(8);
+    const id = this.#names.index.find(low(md5At), high(md5At));
     if (id < 0) throw reader.error("a function's name is not among the names", start);
     const record = records.begin(this.#nameIds[id], low(hashAt), high(hashAt));
-    const counters = this.#pointer(reader), bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
+    const counters = this.#pointer(reader);
+    const bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
     const address = this.#pointer(reader);
     if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, this.#names.md5s.get(id));
     reader.skip(header.pointerSize);
 
-    const counterCount = reader.u32(), counterBytes = counterCount * this.#counterSize;
+    const counterCount = reader.u32();
+    const counterBytes = counterCount * this.#counterSize;
     this.#readCounters(
       this.#locate(this.#counters, counters - header.countersDelta, counterBytes, start),
       counterCount,
@@ -230,7 +247,8 @@ class ModuleReader {
 
   /** Moves `section` to the `size` bytes that the record at `recordStart` points at. */
   #locate(section: ByteReader, distance: bigint, size: number, recordStart: number): ByteReader {
-    const available = section.bytes.length, offset = this.#offset(distance, this.#isRelative ? recordStart : 0);
+    const available = section.bytes.length;
+    const offset = this.#offset(distance, this.#isRelative ? recordStart : 0);
     if (offset < 0 || offset + size > available) {
       const reason = `a function points at ${size} bytes at offset ${offset} of a section that has ${available}`;
       throw this.#functions.error(reason, recordStart);
@@ -242,7 +260,8 @@ class ModuleReader {
   }
 
   #readCounters(reader: ByteReader, count: number, nameId: number): void {
-    const { records: { counters }, calls } = this.#whole, size = this.#counterSize;
+    const { records: { counters }, calls } = this.#whole;
+    const size = this.#counterSize;
     if (this.#header.variant & VARIANT_TEMPORAL) {
       const time = reader.u64();
       if (!NEVER_CALLED.includes(time)) calls.push({ time, md5: this.#names.md5s.get(nameId) });

@@ -93,9 +93,11 @@ export class Records {
 
   /** Adds a site without values to the last record. The sites of one kind must be added in a row. */
   beginSite(kind: number): void {
-    const record = this.length - 1, ranges = this.#siteRanges;
+    const record = this.length - 1;
+    const ranges = this.#siteRanges;
     if (!this.hasSites(record)) this.#siteEntries.set(record, this.#addSiteEntry());
-    const range = this.#siteEntries.get(record) + 2 * kind, sites = ranges.get(range + 1);
+    const range = this.#siteEntries.get(record) + 2 * kind;
+    const sites = ranges.get(range + 1);
     if (sites === 0) ranges.set(range, this.#valueRanges.length / 2);
     ranges.set(range + 1, sites + 1);
     this.#valueRanges.push(this.values.length);

@@ -15,9 +15,13 @@ const NAME_SEPARATOR = 1;
 
 /** Reads a section that holds a run of names, plain or compressed, for each object file. */
 export function readNames(reader: ByteReader): Names {
-  const pool = new ByteWriter(), bounds = new U32List();
+  const pool = new ByteWriter();
+  const bounds = new U32List();
   while (reader.remaining > 0) {
-    const at = reader.position, size = reader.uleb(), packedSize = reader.uleb(), base = pool.length;
+    const at = reader.position;
+    const size = reader.uleb();
+    const packedSize = reader.uleb();
+    const base = pool.length;
     const run = packedSize === 0 ? reader.take(size) : inflate(reader, packedSize, size, at);
     if (base + run.length > MAX_FILE_BYTES / 2) throw reader.error("the names pass the limit of 2 GiB", at);
     pool.bytes(run);
@@ -55,7 +59,8 @@ export function nameBlob(names: Names, ids: Iterable<number>): Uint8Array {
 export function readBinaryIds(reader: ByteReader): string[] {
   const ids = [];
   while (reader.remaining > 0) {
-    const at = reader.position, size = reader.u64();
+    const at = reader.position;
+    const size = reader.u64();
     if (size === 0) throw reader.error("a binary id is empty", at);
     const id = reader.take(size);
     ids.push(hexBytes(id));

@@ -10,12 +10,16 @@ export interface InstrSummary extends ProfileSummary {
 
 /** The thresholds always come from the compiler's own cutoffs, whichever `cutoffs` are asked for. */
 export function summarize(records: Records, chosen: Iterable<number>, cutoffs?: readonly number[]): InstrSummary {
-  const distribution = new CountDistribution(), { counters } = records;
-  let functions = 0, maxFunctionCount: Count = 0, maxInternalCount: Count = 0;
+  const distribution = new CountDistribution();
+  const { counters } = records;
+  let functions = 0;
+  let maxFunctionCount: Count = 0;
+  let maxInternalCount: Count = 0;
   for (const record of chosen) {
     if (records.mark(record)) continue;
     functions++;
-    const first = records.firstCounter(record), end = records.endCounter(record);
+    const first = records.firstCounter(record);
+    const end = records.endCounter(record);
     for (let i = first; i < end; i++) {
       const count = counters.get(i);
       distribution.add(count);

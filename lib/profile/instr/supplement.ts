@@ -25,13 +25,17 @@ const UNIQUE_SUFFIX = ".__uniq.";
 
 /** `given` must be merged. A function with several hashes is left alone, since its samples could be of any. */
 export function supplemented(given: Contents, samples: SampleProfile, options: SupplementOptions): Contents {
-  const contents = selected(given, () => true), { records } = contents;
-  const own = summarize(records, records.all()), sampled = samples.summary();
+  const contents = selected(given, () => true);
+  const { records } = contents;
+  const own = summarize(records, records.all());
+  const sampled = samples.summary();
   const coldThreshold = options.coldThreshold ?? own.coldThreshold;
   for (const [record, heat] of sampledHeat(contents, samples)) {
-    const max = records.maxCounter(record), counters = records.countersOf(record);
+    const max = records.maxCounter(record);
+    const counters = records.countersOf(record);
     if (heat < sampled.coldThreshold || max > coldThreshold || counters.length < options.minCounters) continue;
-    const isHot = heat >= sampled.hotThreshold, zeros = counters.filter((count) => count === 0).length;
+    const isHot = heat >= sampled.hotThreshold;
+    const zeros = counters.filter((count) => count === 0).length;
     const wanted = multiplyCounts(isHot ? own.hotThreshold : coldThreshold, MARGIN);
     if (max === 0 || Math.fround(zeros / counters.length) > Math.fround(options.zeroShare)) {
       records.counters.set(records.firstCounter(record), isHot ? PSEUDO_HOT : PSEUDO_WARM);
@@ -45,9 +49,11 @@ export function supplemented(given: Contents, samples: SampleProfile, options: S
  * The lines of an inlinee that was not instrumented count for the function that it is in.
  */
 function sampledHeat(contents: Contents, { tree }: SampleProfile): Map<number, Count> {
-  const functions = tree.functions(), nameOf = (body: number) => tree.names.label(tree.name(body));
+  const functions = tree.functions();
+  const nameOf = (body: number) => tree.names.label(tree.name(body));
   const recordsByName = bySampledName(contents, functions.some((fn) => nameOf(fn).includes(UNIQUE_SUFFIX)));
-  const entries = new Map<number, Count>(), heat = new Map<number, Count>();
+  const entries = new Map<number, Count>();
+  const heat = new Map<number, Count>();
   const visit = (body: number, outer: number | undefined) => {
     const record = recordsByName.get(nameOf(body)) ?? outer;
     if (record !== undefined) {
@@ -67,11 +73,12 @@ function sampledHeat(contents: Contents, { tree }: SampleProfile): Map<number, C
 
 /** Sample profiles name a local function without its file, or with a hash of it. An ambiguous name has no record. */
 function bySampledName(contents: Contents, hasUniqueSuffixes: boolean): Map<string, number | undefined> {
-  const groups = new RecordGroups(contents),
-    whole = new Map<string, number>(),
-    local = new Map<string, number | undefined>();
+  const groups = new RecordGroups(contents);
+  const whole = new Map<string, number>();
+  const local = new Map<string, number | undefined>();
   for (const id of groups.nameIds) {
-    const [record, another] = groups.recordsOf(id), name = contents.names.name(id);
+    const [record, another] = groups.recordsOf(id);
+    const name = contents.names.name(id);
     if (another !== undefined) continue;
     whole.set(name, record);
     const [, file, symbol] = /^(.*?(?:\.cpp|cc|\.c|\.hpp|\.h));(.+)$/is.exec(name) ?? [];

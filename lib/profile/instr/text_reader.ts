@@ -17,7 +17,10 @@ import { IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET, Records, VALUE_KINDS } from "./re
 import { DIRECTIVES, EXTERNAL_SYMBOL } from "./text_format.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 
-const HASH_SIGN = 35, DOLLAR = 36, ZERO = 48, COLON = 58;
+const HASH_SIGN = 35;
+const DOLLAR = 36;
+const ZERO = 48;
+const COLON = 58;
 
 /** By a header line, by LLVM's comments, or by a bare number among the two lines after the first name. */
 export function looksLikeInstrText(head: Uint8Array): boolean {
@@ -63,9 +66,11 @@ class InstrTextReader {
 
   #readHeader(): Pick<Contents, "variant" | "traces" | "tracesSeen"> {
     const traces: StoredTrace[] = [];
-    let variant = 0, tracesSeen: Count = 0;
+    let variant = 0;
+    let tracesSeen: Count = 0;
     while (this.#startsWith(COLON)) {
-      const directive = this.#lines.text().toLowerCase(), stated = DIRECTIVES.get(directive);
+      const directive = this.#lines.text().toLowerCase();
+      const stated = DIRECTIVES.get(directive);
       if (stated === undefined) throw this.#expected(`one of ${[...DIRECTIVES.keys()].join(", ")}`);
       variant = directive === ":not_entry_first" ? variant & ~VARIANT_ENTRY_FIRST : variant | stated;
       this.#advance();
@@ -86,10 +91,12 @@ class InstrTextReader {
   }
 
   #readRecord(): void {
-    const lines = this.#lines, records = this.#records;
+    const lines = this.#lines;
+    const records = this.#records;
     const nameId = this.#names.internBytes(lines.bytes, lines.start, lines.end);
     this.#advance();
-    const hash = this.#takeInteger("a function's hash"), record = records.begin(nameId, lowHalf(hash), highHalf(hash));
+    const hash = this.#takeInteger("a function's hash");
+    const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
     if (this.#decimal() === 0) throw this.#expected("at least 1 counter");
     for (let left = Number(this.#takeDecimal("the number of counters")); left > 0; left--) {
       records.counters.push(this.#takeDecimal("a count"));

@@ -38,9 +38,9 @@ export function writeText(
   warn: (message: string) => void,
   options: InstrTextOptions = {},
 ): Uint8Array {
-  const contents = consolidated(given, warn),
-    { names, records, variant } = contents,
-    groups = new RecordGroups(contents);
+  const contents = consolidated(given, warn);
+  const { names, records, variant } = contents;
+  const groups = new RecordGroups(contents);
   const text = new InstrTextWriter(
     contents,
     options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined,
@@ -95,7 +95,8 @@ export class InstrTextWriter {
   }
 
   header(): void {
-    const { variant, traces, tracesSeen } = this.#contents, writer = this.#writer;
+    const { variant, traces, tracesSeen } = this.#contents;
+    const writer = this.#writer;
     if (variant & VARIANT_CONTEXT_SENSITIVE) writer.text("# CSIR level Instrumentation Flag\n:csir\n");
     else if (variant & VARIANT_IR) writer.text("# IR level Instrumentation Flag\n:ir\n");
     for (const [option, lines] of OPTION_LINES) if (variant & option) writer.text(lines);
@@ -116,7 +117,8 @@ export class InstrTextWriter {
   }
 
   record(record: number): void {
-    const { records } = this.#contents, writer = this.#writer;
+    const { records } = this.#contents;
+    const writer = this.#writer;
     this.#name(records.nameId(record));
     writer.text("\n# Func Hash:\n").text(String(records.hashes.get(record)));
     writer.text("\n# Num Counters:\n").text(String(records.counterCount(record))).text("\n# Counter Values:\n");
@@ -143,7 +145,8 @@ export class InstrTextWriter {
   }
 
   #sites(record: number): void {
-    const { records } = this.#contents, writer = this.#writer;
+    const { records } = this.#contents;
+    const writer = this.#writer;
     writer.text("# Num Value Kinds:\n");
     this.#line(KIND_NAMES.filter((_, kind) => records.siteCount(record, kind) > 0).length);
     for (let kind = 0; kind < VALUE_KINDS; kind++) {

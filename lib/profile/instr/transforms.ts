@@ -18,7 +18,8 @@ export function selected(contents: Contents, keep: (record: number) => boolean):
 
 /** Leaves out each name whose records all have only zeros. */
 export function withoutUnused(contents: Contents): Contents {
-  const { names, records } = contents, used = new Uint8Array(names.size);
+  const { names, records } = contents;
+  const used = new Uint8Array(names.size);
   for (const record of records.all()) {
     const isUsed = records.maxCounter(record) > 0 || records.bitmap(record)?.some(Boolean);
     if (isUsed) used[records.nameId(record)] = 1;
@@ -28,7 +29,9 @@ export function withoutUnused(contents: Contents): Contents {
 
 /** Marks of hot and warm functions are no counts, and stay. */
 export function scaled(contents: Contents, factor: number): Contents {
-  const copy = selected(contents, () => true), { records } = copy, { counters, valueCounts } = records;
+  const copy = selected(contents, () => true);
+  const { records } = copy;
+  const { counters, valueCounts } = records;
   for (const record of records.all()) {
     for (let i = records.firstCounter(record) + (records.mark(record) ? 1 : 0); i < records.endCounter(record); i++) {
       counters.set(i, scaledCount(counters.get(i), factor, MAX_COUNTER));
@@ -64,7 +67,9 @@ export function renamed(
   hashed: ReadonlyMap<bigint, string>,
   warn: (message: string) => void,
 ): Contents {
-  const { names } = contents, table = new NameTable(), records = new Records();
+  const { names } = contents;
+  const table = new NameTable();
+  const records = new Records();
   const newIds = Array.from({ length: names.size }, (_, id) => table.intern(rename(names.name(id))));
   for (const record of contents.records.all()) {
     records.append(contents.records, record, newIds[contents.records.nameId(record)]);
@@ -79,10 +84,12 @@ export function renamed(
   forEachNamedSite(records, (site, kind) => {
     const values = new Map<bigint | SiteValue, SiteValue>();
     for (const value of records.siteValues(site)) {
-      const old = joinHalves(value.low, value.high), { md5 = old, id = -1 } = newHashes.get(old) ?? {};
+      const old = joinHalves(value.low, value.high);
+      const { md5 = old, id = -1 } = newHashes.get(old) ?? {};
       if (kind === IPVK_VTABLE_TARGET && hashed.has(old) && id >= 0) vtables.add(id);
       // Unknown targets all have the hash 0, and are not one target for that.
-      const key = md5 === 0n ? value : md5, before: Count = values.get(key)?.count ?? 0;
+      const key = md5 === 0n ? value : md5;
+      const before: Count = values.get(key)?.count ?? 0;
       values.set(key, { low: lowHalf(md5), high: highHalf(md5), count: addCounts(before, value.count) });
     }
     records.replaceSiteValues(site, [...values.values()]);

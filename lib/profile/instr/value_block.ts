@@ -12,17 +12,23 @@ export function paddingTo8(size: number): number {
 
 /** Adds the sites of the block at the reader's position to the last record. */
 export function readValueBlock(reader: ByteReader, records: Records, bigEndian = false): void {
-  const start = reader.position, size = reader.u32(), kinds = reader.u32(), record = records.length - 1;
+  const start = reader.position;
+  const size = reader.u32();
+  const kinds = reader.u32();
+  const record = records.length - 1;
   if (kinds > VALUE_KINDS) throw reader.error(`expected at most ${VALUE_KINDS} kinds of value, found ${kinds}`, start);
   for (let i = 0; i < kinds; i++) {
-    const at = reader.position, kind = reader.u32(), sites = reader.u32();
+    const at = reader.position;
+    const kind = reader.u32();
+    const sites = reader.u32();
     if (kind >= VALUE_KINDS) throw reader.error(`unknown kind of value ${kind}`, at);
     if (records.siteCount(record, kind) > 0) throw reader.error(`a function has values of kind ${kind} twice`, at);
     const lengths = reader.skip(sites + paddingTo8(sites));
     for (let site = 0; site < sites; site++) {
       records.beginSite(kind);
       for (let left = reader.bytes[lengths + site]; left > 0; left--) {
-        const first = reader.u32(), second = reader.u32();
+        const first = reader.u32();
+        const second = reader.u32();
         records.pushValue(bigEndian ? second : first, bigEndian ? first : second, reader.u64());
       }
     }
@@ -52,7 +58,8 @@ export function writeValueBlock(writer: ByteWriter, records: Records, record: nu
   for (let kind = 0; kind < kinds; kind++) if (records.siteCount(record, kind) > 0) present++;
   writer.u32(valueBlockSize(records, record, kinds)).u32(present);
   for (let kind = 0; kind < kinds && present > 0; kind++) {
-    const first = records.firstSite(record, kind), end = records.endSite(record, kind);
+    const first = records.firstSite(record, kind);
+    const end = records.endSite(record, kind);
     if (first === end) continue;
     writer.u32(kind).u32(end - first);
     for (let site = first; site < end; site++) writer.u8(records.valueCount(site));

@@ -16,13 +16,17 @@ export const VERSION = 103;
 export function readHeader(reader: ByteReader, magic: string): void {
   if (!hasPrefix(reader.bytes, magic)) throw reader.error("expected the magic number of an LLVM sample profile");
   reader.skip(magic.length);
-  const at = reader.position, version = reader.uleb();
+  const at = reader.position;
+  const version = reader.uleb();
   if (version !== VERSION) throw reader.error(`expected version ${VERSION} of the format, found ${version}`, at);
 }
 
 export function readTotals(reader: ByteReader): SampleTotals {
-  const total = reader.uleb(), maxCount = reader.uleb(), maxFunctionCount = reader.uleb();
-  const counts = Number(reader.uleb()), functions = Number(reader.uleb());
+  const total = reader.uleb();
+  const maxCount = reader.uleb();
+  const maxFunctionCount = reader.uleb();
+  const counts = Number(reader.uleb());
+  const functions = Number(reader.uleb());
   const cutoffs = Array.from(
     { length: reader.checkedCount(reader.uleb(), 3, "summary entries") },
     () => ({ cutoff: readU32(reader, "a cutoff"), minCount: reader.uleb(), counts: Number(reader.uleb()) }),
@@ -31,7 +35,8 @@ export function readTotals(reader: ByteReader): SampleTotals {
 }
 
 export function readU32(reader: ByteReader, what: string): number {
-  const at = reader.position, value = reader.uleb();
+  const at = reader.position;
+  const value = reader.uleb();
   if (value > MAX_U32) throw reader.error(`${what} must be below 2^32, found ${value}`, at);
   return value as number;
 }
@@ -51,7 +56,8 @@ export class FunctionReader {
   }
 
   readNames(reader: ByteReader, encoding: NameEncoding): void {
-    const { names } = this.tree, count = reader.checkedCount(reader.uleb(), encoding === "u64 hashes" ? 8 : 1, "names");
+    const { names } = this.tree;
+    const count = reader.checkedCount(reader.uleb(), encoding === "u64 hashes" ? 8 : 1, "names");
     this.#names = new Uint32Array(count);
     for (let i = 0; i < count; i++) {
       this.#names[i] = encoding === "strings"
@@ -61,7 +67,8 @@ export class FunctionReader {
   }
 
   readName(reader: ByteReader): number {
-    const at = reader.position, index = reader.uleb();
+    const at = reader.position;
+    const index = reader.uleb();
     if (index < this.#names.length) return this.#names[index as number];
     throw reader.error(`name ${index} is not in the name table, which has ${this.#names.length}`, at);
   }
@@ -69,7 +76,8 @@ export class FunctionReader {
   /** Reads functions to the end. `readKey` finds or adds the function that the next number stands for. */
   readFunctions(reader: ByteReader, readKey = () => this.tree.function(this.readName(reader))): void {
     while (reader.remaining > 0) {
-      const head = reader.uleb(), fn = readKey();
+      const head = reader.uleb();
+      const fn = readKey();
       this.tree.addHead(fn, head);
       this.#readBody(reader, fn, 0);
     }
@@ -80,7 +88,8 @@ export class FunctionReader {
     if (depth > MAX_NESTING) throw reader.error(`inlinees are nested deeper than the limit of ${MAX_NESTING}`);
     tree.add(body, reader.uleb());
     for (let lines = readU32(reader, "a number of lines"); lines > 0; lines--) {
-      const at = reader.position, offset = reader.uleb();
+      const at = reader.position;
+      const offset = reader.uleb();
       if (offset > MAX_LINE_OFFSET) {
         throw reader.error(`a line offset is at most ${MAX_LINE_OFFSET}, found ${offset}`, at);
       }
@@ -91,11 +100,13 @@ export class FunctionReader {
       }
     }
     for (let inlinees = readU32(reader, "a number of inlinees"); inlinees > 0; inlinees--) {
-      const offset = readU32(reader, "a line offset"), discriminator = readU32(reader, "a discriminator");
+      const offset = readU32(reader, "a line offset");
+      const discriminator = readU32(reader, "a discriminator");
       this.#readBody(reader, tree.child(body, INLINEE, offset, discriminator, this.readName(reader)), depth + 1);
     }
     for (let sites = this.hasVtables ? readU32(reader, "a number of virtual calls") : 0; sites > 0; sites--) {
-      const offset = readU32(reader, "a line offset"), discriminator = readU32(reader, "a discriminator");
+      const offset = readU32(reader, "a line offset");
+      const discriminator = readU32(reader, "a discriminator");
       for (let vtables = readU32(reader, "a number of vtables"); vtables > 0; vtables--) {
         tree.add(tree.child(body, VTABLE, offset, discriminator, this.readName(reader)), reader.uleb());
       }

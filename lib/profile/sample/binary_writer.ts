@@ -59,7 +59,8 @@ export class FunctionWriter {
   }
 
   writeHashes(out: ByteWriter): ByteWriter {
-    const { names } = this.#tree, halves = new Uint32Array(2);
+    const { names } = this.#tree;
+    const halves = new Uint32Array(2);
     out.uleb(this.#table.length);
     for (const name of this.#table) {
       if (names.isHashOnly(name)) out.u64(names.hash(name));
@@ -77,7 +78,8 @@ export class FunctionWriter {
   }
 
   #writeBody(out: ByteWriter, body: number): void {
-    const tree = this.#tree, indexes = this.#indexes;
+    const tree = this.#tree;
+    const indexes = this.#indexes;
     out.uleb(tree.count(body)).uleb(tree.countChildren(body, LINE));
     let node = tree.first(body);
     for (; node !== NONE && tree.kind(node) === LINE; node = tree.next(node)) {
@@ -102,7 +104,8 @@ export class FunctionWriter {
   }
 
   #usedNames(): Uint32Array {
-    const tree = this.#tree, used = new Uint8Array(tree.names.size);
+    const tree = this.#tree;
+    const used = new Uint8Array(tree.names.size);
     let vtablesLost = 0;
     for (let node = 1; node < tree.size; node++) {
       const kind = tree.kind(node);
@@ -119,7 +122,8 @@ export class FunctionWriter {
   }
 
   #offsetTooLarge(body: number, line: number): HotlensError {
-    const tree = this.#tree, place = `${tree.names.printed(tree.name(body))} has samples at ${tree.location(line)}`;
+    const tree = this.#tree;
+    const place = `${tree.names.printed(tree.name(body))} has samples at ${tree.location(line)}`;
     return new HotlensError(`${place}, but binary formats hold line offsets up to ${MAX_LINE_OFFSET}`, {
       file: this.#context.file,
     });

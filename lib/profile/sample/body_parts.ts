@@ -19,7 +19,8 @@ export function bodyParts(tree: SampleTree, body: number): BodyParts {
       parts.lines.push(node);
       continue;
     }
-    const sites = kind === INLINEE ? parts.callsites : parts.vtableSites, site = sites.at(-1);
+    const sites = kind === INLINEE ? parts.callsites : parts.vtableSites;
+    const site = sites.at(-1);
     if (site && tree.compareLocations(site[0], node) === 0) site.push(node);
     else sites.push([node]);
   }

@@ -51,7 +51,8 @@ export const SAMPLE_CODECS: readonly Codec<SampleProfile>[] = [
 /** Warns of all that only ExtBinary has room for. */
 function withoutSections(write: Write): Write {
   return (profile, context, options) => {
-    const bytes = write(profile, context, options), { traits } = profile;
+    const bytes = write(profile, context, options);
+    const { traits } = profile;
     const lost = [
       profile.symbols.size > 0 && "the profile symbol list is lost",
       traits.partial && "the mark of a partial profile is lost",
@@ -67,7 +68,8 @@ function withoutSections(write: Write): Write {
 
 function withSizeLimit(write: Write): Write {
   return (profile: SampleProfile, { file, warn }: CodecContext, options: WriteOptions) => {
-    const limit = options.sizeLimit || Infinity, all = profile.tree.functions();
+    const limit = options.sizeLimit || Infinity;
+    const all = profile.tree.functions();
     for (let kept = all.length, part = profile;; part = profile.select(all.slice(0, kept))) {
       const warnings: string[] = [];
       const bytes = write(part, { file, warn: (message) => warnings.push(message) }, options);

@@ -62,7 +62,8 @@ class ExtBinaryReader {
   }
 
   #readSection(section: sections.ProfileSection, { what, read }: SectionReader): void {
-    const { file } = this.#context, { offset } = section;
+    const { file } = this.#context;
+    const { offset } = section;
     const stored = () =>
       new ByteReader(this.#bytes.subarray(offset, offset + section.size), { file, what, base: offset });
     const readAll = (reader: ByteReader) => {
@@ -88,7 +89,8 @@ class ExtBinaryReader {
   #symbolListOf2019({ type, offset }: sections.ProfileSection, reader: ByteReader): Uint8Array | undefined {
     if (type !== sections.SYMBOL_LIST || this.#table.some(({ type }) => type === sections.OFFSET_TABLE)) return;
     try {
-      const size = reader.uleb(), packedSize = reader.uleb();
+      const size = reader.uleb();
+      const packedSize = reader.uleb();
       if (packedSize === 0) return size === reader.remaining ? reader.take(size) : undefined;
       return packedSize === reader.remaining ? inflated(reader.seek(0), { offset }) : undefined;
     } catch (error) {
@@ -111,13 +113,15 @@ class ExtBinaryReader {
 
   #readContexts(reader: ByteReader): void {
     this.#contexts = Array.from({ length: reader.checkedCount(reader.uleb(), 4, "contexts") }, () => {
-      const at = reader.position, frames = reader.uleb();
+      const at = reader.position;
+      const frames = reader.uleb();
       if (frames < 1 || frames > MAX_NESTING + 1) {
         throw reader.error(`a context has 1 to ${MAX_NESTING + 1} frames, found ${frames}`, at);
       }
       for (let caller = NONE, left = frames as number;;) {
         const name = this.#functions.readName(reader);
-        const line = readU32(reader, "a line offset"), discriminator = readU32(reader, "a discriminator");
+        const line = readU32(reader, "a line offset");
+        const discriminator = readU32(reader, "a discriminator");
         if (--left === 0) return { name, caller };
         caller = this.#tree.frame(caller, name, line, discriminator);
       }
@@ -126,7 +130,8 @@ class ExtBinaryReader {
 
   #readKey(reader: ByteReader): { name: number; caller: number } {
     if (!this.#tree.traits.contextSensitive) return { name: this.#functions.readName(reader), caller: NONE };
-    const at = reader.position, index = reader.uleb();
+    const at = reader.position;
+    const index = reader.uleb();
     if (index < this.#contexts.length) return this.#contexts[index as number];
     throw reader.error(`context ${index} is not in the context table, which has ${this.#contexts.length}`, at);
   }
@@ -151,7 +156,8 @@ class ExtBinaryReader {
         tree.setAttributes(body, attributes);
       }
       for (let left = tree.traits.contextSensitive ? 0 : readU32(reader, "a number of inlinees"); left > 0; left--) {
-        const line = readU32(reader, "a line offset"), discriminator = readU32(reader, "a discriminator");
+        const line = readU32(reader, "a line offset");
+        const discriminator = readU32(reader, "a discriminator");
         const name = this.#functions.readName(reader);
         readRecord(body === NONE ? NONE : tree.find(body, INLINEE, line, discriminator, name), depth + 1);
       }
@@ -164,7 +170,8 @@ class ExtBinaryReader {
 }
 
 function inflated(reader: ByteReader, place: ErrorPlace): Uint8Array {
-  const size = reader.uleb(), packedSize = reader.uleb();
+  const size = reader.uleb();
+  const packedSize = reader.uleb();
   if (packedSize !== reader.remaining) {
     throw reader.error(`expected ${packedSize} compressed bytes in the section, found ${reader.remaining}`);
   }

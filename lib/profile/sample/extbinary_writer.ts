@@ -17,7 +17,9 @@ interface Draft {
 }
 
 export function writeExtBinary(profile: SampleProfile, context: CodecContext, options: WriteOptions): Uint8Array {
-  const { tree } = profile, { traits } = tree, functions = tree.functions();
+  const { tree } = profile;
+  const { traits } = tree;
+  const functions = tree.functions();
   const { md5 = tree.names.hashOnlyCount > 0, vtables = tree.hasKind(VTABLE), splitLayout } = options;
   const writer = new SectionWriter(tree, context, vtables);
   const opening = [writer.summary(vtables), writer.names(md5)];
@@ -87,7 +89,8 @@ class SectionWriter {
   }
 
   names(md5: boolean): Draft {
-    const { names } = this.#tree, type = sections.NAME_TABLE;
+    const { names } = this.#tree;
+    const type = sections.NAME_TABLE;
     if (md5) {
       const ownFlags = sections.MD5_NAMES | sections.FIXED_LENGTH_MD5;
       return { type, ownFlags, bytes: this.#writer.writeHashes(new ByteWriter()).finish() };
@@ -109,7 +112,8 @@ class SectionWriter {
   }
 
   functions(functions: readonly number[], commonFlags: number): { bodies: Draft; offsets: Draft } {
-    const bodies = new ByteWriter(), offsets = new ByteWriter().uleb(functions.length);
+    const bodies = new ByteWriter();
+    const offsets = new ByteWriter().uleb(functions.length);
     const entries = functions.map((fn) => {
       const entry = { key: this.#key(fn), offset: bodies.length };
       this.#writer.writeFunction(bodies, fn, entry.key);
@@ -126,9 +130,12 @@ class SectionWriter {
   }
 
   metadata(functions: readonly number[]): Draft {
-    const tree = this.#tree, { probeBased, contextSensitive, preInlined } = tree.traits;
-    const withAttributes = contextSensitive || preInlined, out = new ByteWriter();
-    let attributesLost = tree.attributes.size, checksumsLost = tree.checksums.size;
+    const tree = this.#tree;
+    const { probeBased, contextSensitive, preInlined } = tree.traits;
+    const withAttributes = contextSensitive || preInlined;
+    const out = new ByteWriter();
+    let attributesLost = tree.attributes.size;
+    let checksumsLost = tree.checksums.size;
     const writeRecord = (body: number) => {
       if (probeBased) out.uleb(tree.checksums.get(body) ?? 0);
       if (probeBased && tree.checksums.has(body)) checksumsLost--;

@@ -10,7 +10,8 @@ import { INLINEE, LINE, SampleTree, TARGET } from "./sample_tree.ts";
 
 export const GCC_MAGIC = "adcg";
 const VERSION = "*704";
-const GCOV_TAG_AFDO_FILE_NAMES = 0xaa000000, GCOV_TAG_AFDO_FUNCTION = 0xac000000;
+const GCOV_TAG_AFDO_FILE_NAMES = 0xaa000000;
+const GCOV_TAG_AFDO_FUNCTION = 0xac000000;
 const HIST_TYPE_INDIR_CALL_TOPN = 7;
 
 export function readGcc(bytes: Uint8Array, { file, warn }: CodecContext): SampleProfile {
@@ -29,7 +30,9 @@ class GccReader {
   }
 
   read(): SampleTree {
-    const reader = this.#reader, tree = this.#tree, version = reader.seek(GCC_MAGIC.length).take(4);
+    const reader = this.#reader;
+    const tree = this.#tree;
+    const version = reader.seek(GCC_MAGIC.length).take(4);
     if (!hasPrefix(version, VERSION)) {
       throw reader.error(
         `expected version "${VERSION}" of GCC's sample profiles, found ${quoted(decodeText(version))}`,
@@ -38,11 +41,13 @@ class GccReader {
     }
     reader.skip(4);
     this.#names = Array.from({ length: this.#readSectionStart(GCOV_TAG_AFDO_FILE_NAMES, "names") }, () => {
-      const padded = reader.take(reader.u32() * 4), end = padded.indexOf(0);
+      const padded = reader.take(reader.u32() * 4);
+      const end = padded.indexOf(0);
       return tree.names.internBytes(padded, 0, end < 0 ? padded.length : end);
     });
     for (let left = this.#readSectionStart(GCOV_TAG_AFDO_FUNCTION, "functions"); left > 0; left--) {
-      const head = reader.u64(), fn = tree.function(this.#name(reader.u32()));
+      const head = reader.u64();
+      const fn = tree.function(this.#name(reader.u32()));
       tree.addHead(fn, head);
       // Aliases of one function repeat its samples, which must count once.
       this.#readBody(fn, tree.count(fn) === 0, 0);
@@ -59,11 +64,16 @@ class GccReader {
 
   /** Returns the samples that it added. */
   #readBody(body: number, counted: boolean, depth: number): Count {
-    const reader = this.#reader, tree = this.#tree, lines = reader.u32(), inlinees = reader.u32();
+    const reader = this.#reader;
+    const tree = this.#tree;
+    const lines = reader.u32();
+    const inlinees = reader.u32();
     if (depth > MAX_NESTING) throw reader.error(`inlinees are nested deeper than the limit of ${MAX_NESTING}`);
     let total: Count = 0;
     for (let i = 0; i < lines; i++) {
-      const location = reader.u32(), targets = reader.u32(), count = reader.u64();
+      const location = reader.u32();
+      const targets = reader.u32();
+      const count = reader.u64();
       const line = counted ? tree.child(body, LINE, location >>> 16, location & 0xffff, 0) : undefined;
       if (line) tree.add(line, count);
       if (line) total = addCounts(total, count);
@@ -71,7 +81,8 @@ class GccReader {
         if (reader.u32() !== HIST_TYPE_INDIR_CALL_TOPN) {
           throw reader.error("expected a call target", reader.position - 4);
         }
-        const name = this.#name(reader.u64()), calls = reader.u64();
+        const name = this.#name(reader.u64());
+        const calls = reader.u64();
         if (line) tree.add(tree.child(line, TARGET, 0, 0, name), calls);
       }
     }

@@ -8,9 +8,11 @@ import { TreeCopier } from "./tree_copier.ts";
 /** Each inlinee becomes a call, and its samples go to its own function. Contexts are added up by function. */
 export function flattened(tree: SampleTree): SampleTree {
   if (tree.traits.contextSensitive) return withoutContexts(tree);
-  const flat = tree.emptyCopy(), copier = new TreeCopier(tree, flat);
+  const flat = tree.emptyCopy();
+  const copier = new TreeCopier(tree, flat);
   const outline = (body: number) => {
-    const size = flat.size, fn = copier.place(body, []);
+    const size = flat.size;
+    const fn = copier.place(body, []);
     if (fn >= size) copier.adopt(body, fn, true);
     let total = tree.count(body);
     for (const node of tree.children(body)) {
@@ -18,8 +20,8 @@ export function flattened(tree: SampleTree): SampleTree {
         copier.addChild(node, fn);
         continue;
       }
-      const calls = entryEstimate(tree, node),
-        line = flat.child(fn, LINE, tree.line(node), tree.discriminator(node), 0);
+      const calls = entryEstimate(tree, node);
+      const line = flat.child(fn, LINE, tree.line(node), tree.discriminator(node), 0);
       flat.add(line, calls);
       flat.add(flat.child(line, TARGET, 0, 0, copier.name(tree.name(node))), calls);
       total = addCounts(lessened(total, tree.count(node)), calls);
@@ -50,8 +52,10 @@ export function withoutColdContexts(
   { merge = true, trim = false, depth = 1, threshold }: ColdContextOptions,
 ): SampleTree {
   threshold ??= thresholds(computeTotals(tree).cutoffs).coldThreshold;
-  const result = tree.emptyCopy(), shortened = tree.emptyCopy();
-  const keeper = new TreeCopier(tree, result), shortener = new TreeCopier(tree, shortened);
+  const result = tree.emptyCopy();
+  const shortened = tree.emptyCopy();
+  const keeper = new TreeCopier(tree, result);
+  const shortener = new TreeCopier(tree, shortened);
   for (const fn of tree.functions()) {
     if (tree.count(fn) >= threshold || !(merge || trim)) keeper.addFunction(fn);
     else if (merge) {

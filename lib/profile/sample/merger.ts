@@ -45,7 +45,8 @@ export class SampleMerger implements Merger<SampleProfile> {
   #withHashesResolved(tree: SampleTree): SampleTree {
     const { names } = tree;
     if (names.hashOnlyCount === 0 || names.hashOnlyCount === names.size) return tree;
-    const known = new Map<number, number>(), resolved = tree.emptyCopy();
+    const known = new Map<number, number>();
+    const resolved = tree.emptyCopy();
     for (let id = 0; id < names.size; id++) if (!names.isHashOnly(id)) known.set(names.findHash(names.hash(id)), id);
     const rename = (id: number) => resolved.names.internFrom(names, known.get(id) ?? id);
     this.#warnings.push(...new TreeCopier(tree, resolved, { rename }).addFunctions(tree.functionsAsAdded()));

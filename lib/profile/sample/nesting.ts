@@ -20,15 +20,18 @@ interface CallingContext {
  * profile, and with `duplicate` so is every other.
  */
 export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
-  const result = tree.emptyCopy(), copier = new TreeCopier(tree, result);
+  const result = tree.emptyCopy();
+  const copier = new TreeCopier(tree, result);
   result.traits.contextSensitive = false;
   /** The lines that lose calls to inlining, with what is left of their counts; and those calls. */
-  const countsLeft = new Map<number, Count>(), inlinedCalls = new Set<number>();
+  const countsLeft = new Map<number, Count>();
+  const inlinedCalls = new Set<number>();
 
   const takeCall = (fn: number, { line, discriminator, name }: CallingContext): Count => {
     const node = tree.find(fn, LINE, line, discriminator, 0);
     if (node === NONE) return 0;
-    const target = tree.find(node, TARGET, 0, 0, name), count = countsLeft.get(node) ?? tree.count(node);
+    const target = tree.find(node, TARGET, 0, 0, name);
+    const count = countsLeft.get(node) ?? tree.count(node);
     const calls = target === NONE ? 0 : tree.count(target);
     inlinedCalls.add(target);
     countsLeft.set(node, lessened(count, calls));
@@ -67,7 +70,8 @@ export function nested(tree: SampleTree, duplicate: boolean): SampleTree {
         context.total = lessened(addCounts(context.total, callee.total), takeCall(context.fn, callee));
         if (!duplicate) continue;
       }
-      const size = result.size, own = copier.place(callee.fn, []);
+      const size = result.size;
+      const own = copier.place(callee.fn, []);
       if (!copier.adopt(callee.fn, own, own >= size)) continue;
       result.addHead(own, tree.head(callee.fn));
       write(callee, own);
@@ -83,9 +87,11 @@ function contextTrie(tree: SampleTree): CallingContext {
   );
   const root = unsampled(0, 0, 0);
   for (const fn of tree.functions()) {
-    let context = root, site = { line: 0, discriminator: 0 };
+    let context = root;
+    let site = { line: 0, discriminator: 0 };
     for (const frame of tree.context(fn)) {
-      const key = `${site.line}.${site.discriminator}:${frame.name}`, { callees } = context;
+      const key = `${site.line}.${site.discriminator}:${frame.name}`;
+      const { callees } = context;
       if (!callees.has(key)) callees.set(key, unsampled(frame.name, site.line, site.discriminator));
       context = callees.get(key)!;
       site = frame;

@@ -4,10 +4,18 @@ import { addCounts, type Count, MAX_U64 } from "../../io/count.ts";
 export const NONE = 0;
 
 // A node is eight words, half a cache line: six fields and its count as a double.
-const TAG = 0, LINE = 1, DISCRIMINATOR = 2, FIRST = 3, NEXT = 4, RECENT = 5, WORDS = 8;
-const COUNT = 3, DOUBLES = 4;
+const TAG = 0;
+const LINE = 1;
+const DISCRIMINATOR = 2;
+const FIRST = 3;
+const NEXT = 4;
+const RECENT = 5;
+const WORDS = 8;
+const COUNT = 3;
+const DOUBLES = 4;
 /** A tag is a name above a kind. */
-const KIND_BITS = 3, KIND_MASK = 7;
+const KIND_BITS = 3;
+const KIND_MASK = 7;
 /** In place of the most recent child, when a node's children are found through the index. */
 const INDEXED = 2 ** 32 - 1;
 /** Up to this many steps, walking a list is quicker than missing the cache in a hash table. */
@@ -73,7 +81,8 @@ export class SampleNodeStore<Kind extends number> {
   }
 
   add(node: number, count: Count): void {
-    const at = node * DOUBLES + COUNT, sum = typeof count === "number" ? this.#doubles[at] + count : Infinity;
+    const at = node * DOUBLES + COUNT;
+    const sum = typeof count === "number" ? this.#doubles[at] + count : Infinity;
     if (sum <= Number.MAX_SAFE_INTEGER) this.#doubles[at] = sum;
     else this.setCount(node, this.sum(this.count(node), count));
   }
@@ -94,7 +103,9 @@ export class SampleNodeStore<Kind extends number> {
 
   /** The child with this key, which is added with a count of 0 if there is none. Not for use after `sortChildren`. */
   child(parent: number, kind: Kind, line: number, discriminator: number, name: number): number {
-    const words = this.#words, tag = name * (1 << KIND_BITS) + kind, recent = words[parent * WORDS + RECENT];
+    const words = this.#words;
+    const tag = name * (1 << KIND_BITS) + kind;
+    const recent = words[parent * WORDS + RECENT];
     if (recent === INDEXED) return this.#indexedChild(parent, tag, line, discriminator);
     const resumes = recent !== NONE && this.#order(recent, tag, line, discriminator) < 0;
     let link = resumes ? recent * WORDS + NEXT : parent * WORDS + FIRST;
@@ -150,14 +161,17 @@ export class SampleNodeStore<Kind extends number> {
 
   /** Negative if the node comes before this key. */
   #order(node: number, tag: number, line: number, discriminator: number): number {
-    const words = this.#words, at = node * WORDS, own = words[at + TAG];
+    const words = this.#words;
+    const at = node * WORDS;
+    const own = words[at + TAG];
     return (own & KIND_MASK) - (tag & KIND_MASK) || words[at + LINE] - line ||
       words[at + DISCRIMINATOR] - discriminator || own - tag;
   }
 
   /** Adds a node at `link`, the word that is to point to it. */
   #insert(link: number, tag: number, line: number, discriminator: number): number {
-    const node = this.size, at = node * WORDS;
+    const node = this.size;
+    const at = node * WORDS;
     if (at === this.#words.length) this.#grow();
     const words = this.#words;
     words[at + TAG] = tag;
@@ -179,9 +193,12 @@ export class SampleNodeStore<Kind extends number> {
   /** The slot that holds this child, or a free one. The parent's children are entered first if they were not. */
   #slot(parent: number, tag: number, line: number, discriminator: number): number {
     if (this.#words[parent * WORDS + RECENT] !== INDEXED) this.#enterChildren(parent);
-    const index = this.#index, mask = index.length / 3 - 1, hash = keyHash(parent, tag, line, discriminator);
+    const index = this.#index;
+    const mask = index.length / 3 - 1;
+    const hash = keyHash(parent, tag, line, discriminator);
     for (let probe = hash & mask;; probe = (probe + 1) & mask) {
-      const slot = probe * 3, node = index[slot + 2];
+      const slot = probe * 3;
+      const node = index[slot + 2];
       if (node === NONE) return slot;
       if (index[slot] === hash && index[slot + 1] === parent && this.#order(node, tag, line, discriminator) === 0) {
         return slot;

@@ -8,7 +8,8 @@ import { FunctionWriter, writeHeader, writeTotals } from "./binary_writer.ts";
 import { lossesOf, SampleProfile } from "./sample_profile.ts";
 
 export function readRawBinary(bytes: Uint8Array, { file, warn }: CodecContext): SampleProfile {
-  const reader = new ByteReader(bytes, { file }), functions = new FunctionReader(bytes.length);
+  const reader = new ByteReader(bytes, { file });
+  const functions = new FunctionReader(bytes.length);
   readHeader(reader, MAGICS.binary);
   const storedTotals = readTotals(reader);
   functions.readNames(reader, "strings");
@@ -22,7 +23,8 @@ export function readRawBinary(bytes: Uint8Array, { file, warn }: CodecContext): 
 }
 
 export function readCompactBinary(bytes: Uint8Array, { file, warn }: CodecContext): SampleProfile {
-  const reader = new ByteReader(bytes, { file }), functions = new FunctionReader(bytes.length);
+  const reader = new ByteReader(bytes, { file });
+  const functions = new FunctionReader(bytes.length);
   readHeader(reader, MAGICS.compact);
   const storedTotals = readTotals(reader);
   functions.readNames(reader, "uleb hashes");

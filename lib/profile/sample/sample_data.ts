@@ -79,7 +79,8 @@ function bodyData(tree: SampleTree, body: number): SampleBody {
   const named = (node: number) => ({ name: tree.names.label(tree.name(node)), count: tree.count(node) });
   const data: SampleBody = { name: tree.names.label(tree.name(body)), total: tree.count(body), lines: [] };
   for (let node = tree.first(body); node !== NONE; node = tree.next(node)) {
-    const location = locationData(tree.line(node), tree.discriminator(node)), kind = tree.kind(node);
+    const location = locationData(tree.line(node), tree.discriminator(node));
+    const kind = tree.kind(node);
     if (kind === INLINEE) (data.inlinees ??= []).push(Object.assign(location, bodyData(tree, node)));
     else if (kind === VTABLE) (data.vtables ??= []).push(Object.assign(location, named(node)));
     else {
@@ -98,7 +99,8 @@ function locationData(line: number, discriminator: number): SampleLocation {
 }
 
 export function treeFromData(data: SampleProfileData): SampleTree {
-  const tree = new SampleTree(), { traits } = tree;
+  const tree = new SampleTree();
+  const { traits } = tree;
   forEachFunction(data, (given) => addFunction(tree, given));
   if (traits.contextSensitive && data.contextSensitive === false) {
     throw new HotlensError("functions have `callers`, but `contextSensitive` is false");

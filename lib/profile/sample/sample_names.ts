@@ -21,7 +21,8 @@ export class SampleNames extends NameTable {
 
   internHash(hash: Count): number {
     hashKeyView.setBigUint64(1, BigInt(hash));
-    const known = this.size, id = this.internBytes(hashKey, 0, hashKey.length);
+    const known = this.size;
+    const id = this.internBytes(hashKey, 0, hashKey.length);
     this.hashOnlyCount += this.size - known;
     return id;
   }
@@ -74,7 +75,8 @@ export class SampleNames extends NameTable {
 
   /** Whether some name holds this ASCII text. */
   someName(text: string): boolean {
-    const pool = this.pool.subarray(0, this.size > 0 ? this.end(this.size - 1) : 0), first = text.charCodeAt(0);
+    const pool = this.pool.subarray(0, this.size > 0 ? this.end(this.size - 1) : 0);
+    const first = text.charCodeAt(0);
     for (let id = 0, at = pool.indexOf(first); at >= 0; at = pool.indexOf(first, at + 1)) {
       while (this.end(id) <= at) id++;
       if (at + text.length <= this.end(id) && hasPrefix(pool, text, at) && !this.isHashOnly(id)) return true;

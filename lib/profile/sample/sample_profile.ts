@@ -121,8 +121,10 @@ export class SampleProfile extends BaseProfile {
    */
   function(name: string): SampleFunction {
     checkQuery(name);
-    const { tree } = this, label = (fn: number) => tree.contextText(fn, "label");
-    const exact = this.find(name), found = exact.length > 0 ? exact : this.#findLoosely(name);
+    const { tree } = this;
+    const label = (fn: number) => tree.contextText(fn, "label");
+    const exact = this.find(name);
+    const found = exact.length > 0 ? exact : this.#findLoosely(name);
     if (found.length === 1) return functionData(tree, found[0]);
     const problem = found.length > 0
       ? `fits ${found.length} profiles; try ${found.slice(0, 10).map((fn) => quoted(label(fn))).join(", ")}`
@@ -136,13 +138,15 @@ export class SampleProfile extends BaseProfile {
    * @internal
    */
   find(name: string): number[] {
-    const { tree } = this, own = tree.findFunction(tree.names.findLabel(name));
+    const { tree } = this;
+    const own = tree.findFunction(tree.names.findLabel(name));
     if (own !== NONE) return [own];
     return this.traits.contextSensitive ? tree.functions().filter((fn) => tree.contextText(fn, "label") === name) : [];
   }
 
   #findLoosely(name: string): number[] {
-    const { tree } = this, id = tree.names.findLabel(name);
+    const { tree } = this;
+    const id = tree.names.findLabel(name);
     if (id >= 0) return tree.functions().filter((fn) => tree.name(fn) === id);
     return tree.functions().filter((fn) => spellingsOf(tree.names.label(tree.name(fn))).includes(name));
   }
@@ -203,7 +207,8 @@ export class SampleProfile extends BaseProfile {
       if ({ ...this.traits, ...traits }[trait] === this.traits[trait]) continue;
       throw new HotlensError(`${trait} follows from the functions; only partial and flowSensitive can be set`);
     }
-    const { tree } = this, changed = tree.emptyCopy();
+    const { tree } = this;
+    const changed = tree.emptyCopy();
     changed.traits.partial = traits.partial ?? tree.traits.partial;
     changed.traits.flowSensitive = traits.flowSensitive ?? tree.traits.flowSensitive;
     new TreeCopier(tree, changed).addFunctions(tree.functions());
@@ -223,7 +228,8 @@ export class SampleProfile extends BaseProfile {
   /** Whether the compiler takes a function for sampled, cold or new. Like the compiler, it goes by the mangled name. */
   classify(symbol: string, { accurate, suffixes }: ClassifyOptions = {}): SymbolClass {
     checkQuery(symbol);
-    const { names } = this.tree, policy = suffixes ?? (symbol.includes(".__uniq.") ? "selected" : "all");
+    const { names } = this.tree;
+    const policy = suffixes ?? (symbol.includes(".__uniq.") ? "selected" : "all");
     // With hashed names the compiler cannot tell, and keeps the suffix.
     this.#hasUniqueSuffixes ??= names.hashOnlyCount > 0 || names.someName(".__uniq.");
     if (names.findLabel(canonicalName(symbol, policy, this.#hasUniqueSuffixes)) >= 0) return "sampled";
@@ -238,14 +244,16 @@ export class SampleProfile extends BaseProfile {
 
   /** Every name in it, those of the symbol list too, but for those that are known only by their hashes. */
   symbolNames(): string[] {
-    const { names } = this.tree, ids = Array.from({ length: names.size }, (_, id) => id);
+    const { names } = this.tree;
+    const ids = Array.from({ length: names.size }, (_, id) => id);
     const own = ids.filter((id) => !names.isHashOnly(id)).map((id) => names.name(id));
     return [...new Set([...own, ...this.symbolList()])];
   }
 
   /** @internal */
   hashedNames(): bigint[] {
-    const { names } = this.tree, ids = Array.from({ length: names.size }, (_, id) => id);
+    const { names } = this.tree;
+    const ids = Array.from({ length: names.size }, (_, id) => id);
     return ids.filter((id) => names.isHashOnly(id)).map((id) => names.hash(id));
   }
 
@@ -256,7 +264,9 @@ export class SampleProfile extends BaseProfile {
    * @internal
    */
   renamed(rename: (name: string) => string, hashed?: ReadonlyMap<bigint, string>): SampleProfile {
-    const { tree } = this, { names } = tree, result = tree.emptyCopy();
+    const { tree } = this;
+    const { names } = tree;
+    const result = tree.emptyCopy();
     const copier = new TreeCopier(tree, result, {
       rename(id) {
         if (!names.isHashOnly(id)) return result.names.internLabel(rename(names.name(id)));
@@ -277,7 +287,8 @@ export class SampleProfile extends BaseProfile {
    * @internal
    */
   select(functions: Iterable<number>, options?: CopyOptions): SampleProfile {
-    const tree = this.tree.emptyCopy(), warnings = new TreeCopier(this.tree, tree, options).addFunctions(functions);
+    const tree = this.tree.emptyCopy();
+    const warnings = new TreeCopier(this.tree, tree, options).addFunctions(functions);
     return new SampleProfile(tree, { symbols: this.symbols, warnings });
   }
 

@@ -6,10 +6,16 @@ import { SampleNames } from "./sample_names.ts";
  * The kinds of node, in the order in which siblings are written. A function or an inlinee is a *body*: its count is
  * its stated total, and its children are lines, inlinees and vtables. A line's children are its call targets.
  */
-export const FUNCTION = 1, LINE = 2, INLINEE = 3, VTABLE = 4, TARGET = 5, FRAME = 6;
+export const FUNCTION = 1;
+export const LINE = 2;
+export const INLINEE = 3;
+export const VTABLE = 4;
+export const TARGET = 5;
+export const FRAME = 6;
 export type NodeKind = typeof FUNCTION | typeof LINE | typeof INLINEE | typeof VTABLE | typeof TARGET | typeof FRAME;
 
-export const SHOULD_BE_INLINED = 2, DUPLICATED_INTO_BASE = 4;
+export const SHOULD_BE_INLINED = 2;
+export const DUPLICATED_INTO_BASE = 4;
 export const MAX_U32 = 2 ** 32 - 1;
 /** The binary formats hold no larger line offset for a count. */
 export const MAX_LINE_OFFSET = 0xffff;
@@ -106,7 +112,8 @@ export class SampleTree extends SampleNodeStore<NodeKind> {
 
   /** A function's callers, outermost first. */
   callers(fn: number): ContextFrame[] {
-    const frames = this.#frames, callers: ContextFrame[] = [];
+    const frames = this.#frames;
+    const callers: ContextFrame[] = [];
     for (let frame = this.line(fn); frame !== NONE; frame = frames.count(frame) as number) {
       callers.push({ name: frames.name(frame), line: frames.line(frame), discriminator: frames.discriminator(frame) });
     }
@@ -161,7 +168,8 @@ export class SampleTree extends SampleNodeStore<NodeKind> {
    */
   sort(): void {
     if (this.#sortedFunctions) return;
-    const ranks = this.names.ranks(), byName = (a: number, b: number) => ranks[this.name(a)] - ranks[this.name(b)];
+    const ranks = this.names.ranks();
+    const byName = (a: number, b: number) => ranks[this.name(a)] - ranks[this.name(b)];
     const compare = (a: number, b: number) => {
       const kind = this.kind(a);
       if (kind !== this.kind(b)) return kind - this.kind(b);
@@ -171,7 +179,8 @@ export class SampleTree extends SampleNodeStore<NodeKind> {
       if (this.first(parent) !== NONE) this.sortChildren(parent, compare);
     }
     // Functions lie far apart in memory, so their counts are gathered first. The sort is stable.
-    const functions = this.functionsByContext(), counts = functions.map((fn) => this.count(fn));
+    const functions = this.functionsByContext();
+    const counts = functions.map((fn) => this.count(fn));
     const order = Array.from(functions.keys()).sort((i, j) => falling(counts[i], counts[j]));
     this.#sortedFunctions = order.map((i) => functions[i]);
   }
@@ -182,7 +191,9 @@ export class SampleTree extends SampleNodeStore<NodeKind> {
 
   /** Ordered frame by frame from the outermost, on name and location. A function is its own last frame, at 0. */
   functionsByContext(): number[] {
-    const frames = this.#frames, ranks = this.names.ranks(), ordered: number[] = [];
+    const frames = this.#frames;
+    const ranks = this.names.ranks();
+    const ordered: number[] = [];
     const entriesUnder = (frame: number) =>
       frames.children(frame).sort((a, b) =>
         ranks[frames.name(a)] - ranks[frames.name(b)] || frames.line(a) - frames.line(b) ||

@@ -8,7 +8,8 @@ import { TreeCopier } from "./tree_copier.ts";
 export type SampleTotals = Omit<ProfileSummary, keyof Thresholds>;
 
 export function computeTotals(given: SampleTree): SampleTotals {
-  const tree = given.traits.contextSensitive ? withoutContexts(given) : given, distribution = new CountDistribution();
+  const tree = given.traits.contextSensitive ? withoutContexts(given) : given;
+  const distribution = new CountDistribution();
   const addLines = (body: number) => {
     for (let node = tree.first(body); node !== NONE; node = tree.next(node)) {
       const kind = tree.kind(node);
@@ -30,7 +31,8 @@ export function computeTotals(given: SampleTree): SampleTotals {
 
 /** Adds up all contexts of each function. */
 export function withoutContexts(tree: SampleTree): SampleTree {
-  const flat = tree.emptyCopy(), copier = new TreeCopier(tree, flat);
+  const flat = tree.emptyCopy();
+  const copier = new TreeCopier(tree, flat);
   flat.traits.contextSensitive = false;
   for (const fn of tree.functions()) copier.addBody(fn, copier.place(fn, []), false);
   return flat;
@@ -64,7 +66,8 @@ export function lineStatistics(
 /** How often a body was entered, as the compiler guesses it from the first location. The tree must be sorted. */
 export function entryEstimate(tree: SampleTree, body: number): Count {
   if (tree.traits.contextSensitive && tree.head(body) !== 0) return tree.head(body);
-  const first = tree.first(body), inlinees = tree.children(body, INLINEE);
+  const first = tree.first(body);
+  const inlinees = tree.children(body, INLINEE);
   const startsWithLine = first !== NONE && tree.kind(first) === LINE &&
     (inlinees.length === 0 || tree.compareLocations(first, inlinees[0]) < 0);
   const count = startsWithLine ? tree.count(first) : inlinees

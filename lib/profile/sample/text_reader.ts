@@ -18,14 +18,23 @@ import {
   VTABLE,
 } from "./sample_tree.ts";
 
-const SPACE = 32, BANG = 33, HASH = 35, MINUS = 45, DOT = 46, ZERO = 48, NINE = 57, COLON = 58, BRACKET = 91;
+const SPACE = 32;
+const BANG = 33;
+const HASH = 35;
+const MINUS = 45;
+const DOT = 46;
+const ZERO = 48;
+const NINE = 57;
+const COLON = 58;
+const BRACKET = 91;
 const TYPICAL_LINE_BYTES = 16;
 const VTABLES = "vtables ";
 const LINE_FORM = "'OFFSET[.DISCRIMINATOR]: COUNT [TARGET:COUNT]...' or 'OFFSET[.DISCRIMINATOR]: INLINEE:TOTAL'";
 
 /** By a function's header or, so that a damaged header gets an error with its line, by the samples after it. */
 export function isSampleText(head: Uint8Array): boolean {
-  const lines = new LineReader(head), start: string[] = [];
+  const lines = new LineReader(head);
+  const start: string[] = [];
   while (start.length < 2 && lines.next()) if (!/^ *#/.test(lines.text())) start.push(lines.text());
   const [first = "", second = ""] = start;
   return /^[^ \0][^\0]*:\d+:\d+$/.test(first) || (/^\S.*:/.test(first) && /^ \d+(\.\d+)?: \S/.test(second));
@@ -57,7 +66,9 @@ class SampleTextReader {
   }
 
   read(): SampleProfile {
-    const lines = this.#lines, bytes = this.#bytes, tree = this.#tree;
+    const lines = this.#lines;
+    const bytes = this.#bytes;
+    const tree = this.#tree;
     while (lines.next()) {
       let at = lines.start;
       while (bytes[at] === SPACE) at++;
@@ -84,9 +95,13 @@ class SampleTextReader {
   }
 
   #readHeader(): void {
-    const { start, end } = this.#lines, bytes = this.#bytes, tree = this.#tree;
-    const second = this.#lastIndex(COLON, start, end), first = this.#lastIndex(COLON, start, second);
-    const total = parseCount(bytes, first + 1, second), head = parseCount(bytes, second + 1, end);
+    const { start, end } = this.#lines;
+    const bytes = this.#bytes;
+    const tree = this.#tree;
+    const second = this.#lastIndex(COLON, start, end);
+    const first = this.#lastIndex(COLON, start, second);
+    const total = parseCount(bytes, first + 1, second);
+    const head = parseCount(bytes, second + 1, end);
     if (first <= start || total === undefined || head === undefined || bytes[start] === SPACE) {
       throw this.#expected("'NAME:TOTAL:HEAD'");
     }
@@ -102,10 +117,12 @@ class SampleTextReader {
 
   /** `[main:3.1 @ parse:2 @ scan]` */
   #readContext(start: number, end: number): number {
-    const bytes = this.#bytes, tree = this.#tree;
+    const bytes = this.#bytes;
+    const tree = this.#tree;
     if (!hasPrefix(bytes, "]", end - 1) || end - start < 3) throw this.#expected("'[CONTEXT]:TOTAL:HEAD'");
     tree.traits.contextSensitive = true;
-    let caller = NONE, from = start + 1;
+    let caller = NONE;
+    let from = start + 1;
     for (let at = from, depth = 0; at < end - 1; at++) {
       if (bytes[at] !== SPACE || !hasPrefix(bytes, " @ ", at)) continue;
       if (++depth > MAX_NESTING) throw this.#tooDeep();
@@ -118,9 +135,12 @@ class SampleTextReader {
   }
 
   #readFrame(start: number, end: number): [name: number, line: number, discriminator: number] {
-    const bytes = this.#bytes, colon = this.#lastIndex(COLON, start, end), dot = this.#index(DOT, colon + 1, end);
+    const bytes = this.#bytes;
+    const colon = this.#lastIndex(COLON, start, end);
+    const dot = this.#index(DOT, colon + 1, end);
     // A line before the start of the function has a negative offset, which LLVM keeps modulo 2^32.
-    const isNegative = bytes[colon + 1] === MINUS, line = parseCount(bytes, colon + (isNegative ? 2 : 1), dot);
+    const isNegative = bytes[colon + 1] === MINUS;
+    const line = parseCount(bytes, colon + (isNegative ? 2 : 1), dot);
     const discriminator = dot < end ? parseCount(bytes, dot + 1, end) : 0;
     if (colon <= start || line === undefined || discriminator === undefined) return [this.#name(start, end), 0, 0];
     if (line > MAX_U32 || discriminator > MAX_U32) throw this.#expected("locations below 2^32");
@@ -128,9 +148,15 @@ class SampleTextReader {
   }
 
   #readSamples(start: number): void {
-    const bytes = this.#bytes, tree = this.#tree, { end } = this.#lines, body = this.#bodies[this.#bodies.length - 1];
-    const colon = this.#index(COLON, start, end), dot = this.#index(DOT, start, colon), rest = colon + 2;
-    const line = parseCount(bytes, start, dot), discriminator = dot < colon ? parseCount(bytes, dot + 1, colon) : 0;
+    const bytes = this.#bytes;
+    const tree = this.#tree;
+    const { end } = this.#lines;
+    const body = this.#bodies[this.#bodies.length - 1];
+    const colon = this.#index(COLON, start, end);
+    const dot = this.#index(DOT, start, colon);
+    const rest = colon + 2;
+    const line = parseCount(bytes, start, dot);
+    const discriminator = dot < colon ? parseCount(bytes, dot + 1, colon) : 0;
     if (typeof line !== "number" || typeof discriminator !== "number" || rest >= end) {
       throw this.#expected(LINE_FORM);
     }
@@ -141,7 +167,8 @@ class SampleTextReader {
       this.#note("lacks a space after the colon, so the compiler skips the next character");
     }
     if (bytes[rest] >= ZERO && bytes[rest] <= NINE) {
-      const space = this.#index(SPACE, rest, end), count = parseCount(bytes, rest, space);
+      const space = this.#index(SPACE, rest, end);
+      const count = parseCount(bytes, rest, space);
       if (count === undefined) throw this.#badCount(rest, space);
       const node = tree.child(body, LINE, line, discriminator, 0);
       tree.add(node, count);
@@ -149,7 +176,8 @@ class SampleTextReader {
     } else if (hasPrefix(bytes, VTABLES, rest)) {
       this.#readNamedCounts(rest + VTABLES.length, body, VTABLE, line, discriminator);
     } else {
-      const last = this.#lastIndex(COLON, rest, end), total = parseCount(bytes, last + 1, end);
+      const last = this.#lastIndex(COLON, rest, end);
+      const total = parseCount(bytes, last + 1, end);
       if (last <= rest || total === undefined) throw this.#expected(LINE_FORM);
       if (this.#bodies.length > MAX_NESTING) throw this.#tooDeep();
       const inlinee = tree.child(body, INLINEE, line, discriminator, this.#name(rest, last));
@@ -161,10 +189,15 @@ class SampleTextReader {
 
   /** A name may hold spaces and colons: it ends at a colon that only digits follow in its word. */
   #readNamedCounts(start: number, parent: number, kind: NodeKind, line: number, discriminator: number): void {
-    const bytes = this.#bytes, tree = this.#tree, { end } = this.#lines, listed = this.#listed;
+    const bytes = this.#bytes;
+    const tree = this.#tree;
+    const { end } = this.#lines;
+    const listed = this.#listed;
     while (start < end) {
       while (bytes[start] === SPACE) start++;
-      let wordEnd = start, colon, count;
+      let wordEnd = start;
+      let colon;
+      let count;
       do {
         if (wordEnd === end) throw this.#expected(LINE_FORM);
         const wordStart = wordEnd;
@@ -183,7 +216,9 @@ class SampleTextReader {
   }
 
   #readMetadata(start: number, depth: number): void {
-    const tree = this.#tree, body = this.#bodies[this.#bodies.length - 1], lines = this.#lines;
+    const tree = this.#tree;
+    const body = this.#bodies[this.#bodies.length - 1];
+    const lines = this.#lines;
     const [, key, digits] =
       /^!(Flat$|CFGChecksum:|Attributes:)\s*(\d*)$/.exec(decodeText(this.#bytes, start, lines.end)) ?? [];
     const value = digits ? parseCount(this.#bytes, lines.end - digits.length, lines.end) : undefined;

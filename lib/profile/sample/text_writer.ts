@@ -7,7 +7,8 @@ import type { SampleProfile } from "./sample_profile.ts";
 import { INLINEE, locationText, type SampleTree } from "./sample_tree.ts";
 
 export function writeSampleText(profile: SampleProfile, context: CodecContext, options: WriteOptions): Uint8Array {
-  const { tree } = profile, { names, traits } = tree;
+  const { tree } = profile;
+  const { names, traits } = tree;
   if (names.someName("\n")) {
     throw new HotlensError("a name holds a line break, which only a binary format can store", { file: context.file });
   }
@@ -40,7 +41,8 @@ class SampleTextWriter {
   readonly #suspect: Uint8Array;
 
   constructor(tree: SampleTree) {
-    const { names } = tree, hasSeparators = names.someName(" ") || names.someName(":");
+    const { names } = tree;
+    const hasSeparators = names.someName(" ") || names.someName(":");
     this.#tree = tree;
     this.#suspect = new Uint8Array(names.size).map((_, id) =>
       Number(hasSeparators || names.end(id) === names.start(id) || !isPlainStart(names.pool[names.start(id)]))
@@ -48,7 +50,8 @@ class SampleTextWriter {
   }
 
   writeFunction(fn: number, markFlat: boolean): void {
-    const tree = this.#tree, { out } = this;
+    const tree = this.#tree;
+    const { out } = this;
     if (tree.traits.contextSensitive) {
       out.text("[");
       for (const { name, line, discriminator } of tree.callers(fn)) {
@@ -62,7 +65,10 @@ class SampleTextWriter {
   }
 
   #writeBody(body: number, indent: string): void {
-    const tree = this.#tree, { out } = this, parts = bodyParts(tree, body), vtables = vtablesByLocation(tree, parts);
+    const tree = this.#tree;
+    const { out } = this;
+    const parts = bodyParts(tree, body);
+    const vtables = vtablesByLocation(tree, parts);
     for (const line of parts.lines) {
       out.text(indent).text(tree.location(line)).text(": ").text(String(tree.count(line)));
       for (let target = tree.first(line); target !== NONE; target = tree.next(target)) {
@@ -87,7 +93,9 @@ class SampleTextWriter {
 
   /** Each is written once. LLVM writes them after both a line and its inlinees, and then reads double counts. */
   #writeVtables(unwritten: Map<string, number[]>, node: number, indent: string): void {
-    const tree = this.#tree, location = tree.location(node), vtables = unwritten.get(location);
+    const tree = this.#tree;
+    const location = tree.location(node);
+    const vtables = unwritten.get(location);
     if (!vtables) return;
     unwritten.delete(location);
     this.out.text(`${indent}${location}: vtables `);

@@ -42,14 +42,16 @@ export class TreeCopier {
 
   /** Adds a function to its like in the destination, and returns that. */
   addFunction(fn: number, callers?: readonly ContextFrame[]): number {
-    const size = this.#to.size, placed = this.place(fn, callers);
+    const size = this.#to.size;
+    const placed = this.place(fn, callers);
     this.addBody(fn, placed, placed >= size);
     return placed;
   }
 
   /** Adds functions, and says which of them could not be added in full. */
   addFunctions(functions: Iterable<number>): string[] {
-    const overflowed = [], conflicting = [];
+    const overflowed = [];
+    const conflicting = [];
     for (const fn of functions) {
       const { overflows, conflicts } = this.#to;
       this.addFunction(fn);
@@ -67,7 +69,8 @@ export class TreeCopier {
    * if it has another checksum, and so must not get the samples.
    */
   adopt(body: number, target: number, fresh: boolean): boolean {
-    const from = this.#from, to = this.#to;
+    const from = this.#from;
+    const to = this.#to;
     if (from.checksums.size > 0 || to.checksums.size > 0) {
       const checksum = from.checksums.get(body) ?? 0;
       if ((to.checksums.get(target) ?? checksum) !== checksum) {
@@ -82,7 +85,8 @@ export class TreeCopier {
 
   /** Adds a function or an inlinee to `target`. */
   addBody(body: number, target: number, fresh: boolean): void {
-    const from = this.#from, to = this.#to;
+    const from = this.#from;
+    const to = this.#to;
     if (!this.adopt(body, target, fresh)) return;
     to.add(target, this.#scaled(from.count(body)));
     if (to.kind(target) === FUNCTION) to.addHead(target, this.#scaled(from.head(body)));
@@ -91,7 +95,10 @@ export class TreeCopier {
 
   /** Adds a line, an inlinee or a vtable to the body `target`. */
   addChild(node: number, target: number): void {
-    const from = this.#from, to = this.#to, kind = from.kind(node), size = to.size;
+    const from = this.#from;
+    const to = this.#to;
+    const kind = from.kind(node);
+    const size = to.size;
     const name = kind === LINE ? 0 : this.name(from.name(node));
     const copy = to.child(target, kind, from.line(node), from.discriminator(node), name);
     if (kind === INLINEE) return this.addBody(node, copy, copy >= size);

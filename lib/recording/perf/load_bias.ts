@@ -24,7 +24,8 @@ export class BiasFinder {
     const symbols = bestSymbolTable(elf);
     for (let index = 0; symbols && index < symbols.length; index++) {
       if (!symbols.isFunction(index)) continue;
-      const address = symbols.address(index), functions = this.#byPageOffset.get(address % PAGE_SIZE) ?? [];
+      const address = symbols.address(index);
+      const functions = this.#byPageOffset.get(address % PAGE_SIZE) ?? [];
       functions.push({ address, name: symbols.name(index) });
       this.#byPageOffset.set(address % PAGE_SIZE, functions);
     }
@@ -35,7 +36,8 @@ export class BiasFinder {
    * of the symbols agree with them. There are several after an exec, or if the text does not tell processes apart.
    */
   find(symbols: ReadonlyMap<number, string>): Biases | undefined {
-    const starts = Float64Array.from(symbols.keys()).sort(), { start, end } = this.#code;
+    const starts = Float64Array.from(symbols.keys()).sort();
+    const { start, end } = this.#code;
     const countBelow = (address: number) => lastAtMost(starts.length, (index) => starts[index], address - 1) + 1;
     const biases: number[] = [];
     let agreeing = 0;
@@ -56,7 +58,8 @@ export class BiasFinder {
   #votes(symbols: ReadonlyMap<number, string>): Map<number, number> {
     const votes = new Map<number, number>();
     for (const [start, printed] of symbols) {
-      const isMeant = nameTest(printed), functions = this.#byPageOffset.get(start % PAGE_SIZE) ?? [];
+      const isMeant = nameTest(printed);
+      const functions = this.#byPageOffset.get(start % PAGE_SIZE) ?? [];
       for (const bias of new Set(functions.filter(({ name }) => isMeant(name)).map(({ address }) => start - address))) {
         votes.set(bias, (votes.get(bias) ?? 0) + 1);
       }
@@ -70,7 +73,8 @@ export class BiasFinder {
  * identifier of a name out after its length, which is enough to tell among the few candidates.
  */
 function nameTest(printed: string): (symbol: string) => boolean {
-  let depth = 0, outer = "";
+  let depth = 0;
+  let outer = "";
   for (const character of printed.replace(/\boperator\b.*/s, "")) {
     if ("<([{".includes(character)) depth++;
     else if (">)]}".includes(character)) depth--;

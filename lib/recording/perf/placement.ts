@@ -75,7 +75,9 @@ export class BinaryLocations {
 
   /** The objects with the most samples, for a message that says what a recording is of. */
   describeContent(): string {
-    const SHOWN = 5, { programs, locations } = this.#aggregate, weights = new Map<string, number>();
+    const SHOWN = 5;
+    const { programs, locations } = this.#aggregate;
+    const weights = new Map<string, number>();
     for (const [id, { samples, branches }] of programs.flatMap(({ tallies }) => tallies.flatMap((all) => [...all]))) {
       const { path, buildId, addressing } = locations.objects[id];
       if (path === "" || addressing === "none") continue;
@@ -93,9 +95,11 @@ export class BinaryLocations {
   }
 
   #byIdentity(ignoreBuildId: boolean): RecordedObject[] {
-    const { file, locations } = this.#aggregate, { name, buildId } = this.#elf;
+    const { file, locations } = this.#aggregate;
+    const { name, buildId } = this.#elf;
     const objects = locations.objects.filter(({ addressing }) => addressing !== "none");
-    const same = objects.filter((object) => isSameBuild(object.buildId, buildId)), paths = pathsOf(name);
+    const same = objects.filter((object) => isSameBuild(object.buildId, buildId));
+    const paths = pathsOf(name);
     const names = new Set(same.length > 0 ? [] : paths.map((path) => basename(path)));
     let named = objects.filter(({ path }) => names.has(basename(path)));
     if (named.some(({ path }) => paths.includes(path))) named = named.filter(({ path }) => paths.includes(path));
@@ -112,7 +116,8 @@ export class BinaryLocations {
     const namedPaths = new Set(named.map(({ path }) => path));
     if (namedPaths.size > 1) this.warnings.push(`${file}: taking all of ${[...namedPaths].join(", ")} to be ${name}`);
     // Text gives the build-id with a mapping only, and the frames of call chains by the path alone.
-    const chosen = new Set([...same, ...named]), chosenPaths = new Set([...same, ...named].map(({ path }) => path));
+    const chosen = new Set([...same, ...named]);
+    const chosenPaths = new Set([...same, ...named].map(({ path }) => path));
     const found = objects.filter((object) =>
       chosen.has(object) || (object.addressing !== "file" && (object.path === "" || chosenPaths.has(object.path)))
     );
@@ -126,7 +131,9 @@ export class BinaryLocations {
 
   /** A shared object's locations carry its build-id, and an executable's carry none. */
   #byPrefix(ignoreBuildId: boolean): RecordedObject[] {
-    const { file, locations } = this.#aggregate, { name, buildId } = this.#elf, prefix = this.#prefix;
+    const { file, locations } = this.#aggregate;
+    const { name, buildId } = this.#elf;
+    const prefix = this.#prefix;
     if (prefix === undefined && isSharedObject(this.#elf)) {
       this.warnings.push(
         `${file}: the shared object ${name} has no build-id, so locations without one are taken as its own`,

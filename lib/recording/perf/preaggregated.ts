@@ -9,7 +9,10 @@ import { boltEventName, type EventChoice } from "./aggregate/event_choice.ts";
 import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, Locations, NO_END } from "./aggregate/locations.ts";
 import type { BinaryLocations } from "./placement.ts";
 
-const SPACE = 32, HASH = 35, DASH = 45, COLON = 58;
+const SPACE = 32;
+const HASH = 35;
+const DASH = 45;
+const COLON = 58;
 
 /** The fields of each record after its letter. One in brackets may be left out. */
 const LAYOUTS: Readonly<Record<string, string>> = {
@@ -49,9 +52,12 @@ class PreaggregatedReader {
   }
 
   read(lines: LineReader): void {
-    const { bytes } = lines, fields = this.#split(lines) - 1, [start, end] = this.#bounds;
+    const { bytes } = lines;
+    const fields = this.#split(lines) - 1;
+    const [start, end] = this.#bounds;
     if (bytes[start] === HASH) return;
-    const kind = end === start + 1 ? String.fromCharCode(bytes[start]) : "", expected = FIELD_COUNTS.get(kind);
+    const kind = end === start + 1 ? String.fromCharCode(bytes[start]) : "";
+    const expected = FIELD_COUNTS.get(kind);
     if (!expected) {
       throw lines.error(`expected a record of kind T, R, B, F, f, r, S or E, found ${quoted(lines.text())}`);
     }
@@ -62,7 +68,8 @@ class PreaggregatedReader {
   }
 
   finish(): Aggregate {
-    const entries = [...this.#events.values()], locations = this.#locations;
+    const entries = [...this.#events.values()];
+    const locations = this.#locations;
     for (const { counts, tallies } of entries) tallies.forEach((tally) => addTotals(counts.total, tally));
     const objects = new Set(locations.objects.map(({ id }) => id));
     return {
@@ -78,17 +85,19 @@ class PreaggregatedReader {
   }
 
   #addRecord(kind: string, fields: number, lines: LineReader): void {
-    const location = (field: number) => this.#location(lines, field),
-      count = (field: number) => this.#count(lines, field);
+    const location = (field: number) => this.#location(lines, field);
+    const count = (field: number) => this.#count(lines, field);
     const { counts, tallies } = this.#event;
     if (kind === "E") this.#event = this.#eventNamed(this.#text(lines, 1));
     else if (kind === "S") {
-      const address = location(1), samples = count(2);
+      const address = location(1);
+      const samples = count(2);
       counts.samples.addExactly(address, 0, 0, samples, 0);
       tallies.of(this.#locations.objectId(address)).samples += Number(samples);
     } else if (kind === "B") this.#addTrace(location(1), location(2), NO_END, count(3), count(4));
     else if (kind === "T" || kind === "R") {
-      const branch = this.#mark(lines, 1) || location(1), end = this.#mark(lines, 3) ? NO_END : location(3);
+      const branch = this.#mark(lines, 1) || location(1);
+      const end = this.#mark(lines, 3) ? NO_END : location(3);
       if (kind === "R") counts.returns.add(branch);
       this.#addTrace(branch, location(2), end, count(4), fields > 4 ? count(5) : 0);
     } else this.#addTrace(STRAIGHT_LINES.get(kind)!, location(1), location(2), count(3), 0);
@@ -138,10 +147,10 @@ class PreaggregatedReader {
 
   /** Reads `[buildid:]offset`. The build-id `X` and the offset 0 both mean somewhere else. */
   #location(lines: LineReader, field: number): number {
-    const { bytes } = lines,
-      start = this.#bounds[2 * field],
-      end = this.#bounds[2 * field + 1],
-      locations = this.#locations;
+    const { bytes } = lines;
+    const start = this.#bounds[2 * field];
+    const end = this.#bounds[2 * field + 1];
+    const locations = this.#locations;
     let digits = end;
     while (digits > start && bytes[digits - 1] !== COLON) digits--;
     const buildId = digits > start ? decodeText(bytes, start, digits - 1).toLowerCase() : undefined;
@@ -166,7 +175,8 @@ export function formatPreaggregated(
   placement: BinaryLocations,
 ): string {
   const field = (location: number) => location === NO_END ? MAX_U64.toString(16) : placement.preaggregated(location);
-  const sums = new Map<string, bigint>(), mispredictions = new Map<string, bigint>();
+  const sums = new Map<string, bigint>();
+  const mispredictions = new Map<string, bigint>();
   const add = (to: Map<string, bigint>, key: string, count: Count) => to.set(key, (to.get(key) ?? 0n) + BigInt(count));
   const letters = new Map(Array.from(STRAIGHT_LINES, ([letter, mark]) => [mark, letter]));
   for (const { a, b, c, count, extra } of branches ? event.traces : event.samples) {

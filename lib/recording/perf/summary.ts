@@ -52,7 +52,8 @@ export interface RecordingSummary {
 export async function summarizeRecording(source: Source, options: ProgressOptions = {}): Promise<RecordingSummary> {
   const { readRecording } = await import("./read.ts");
   await using input = await openInput(source, options);
-  const aggregate = await readRecording(input), { format, lost, warnings } = aggregate;
+  const aggregate = await readRecording(input);
+  const { format, lost, warnings } = aggregate;
   const events = aggregate.events.map(({ name, total }) => ({ event: name, ...total }))
     .filter(({ event, samples, branches }) => event !== "" || samples + branches > 0);
   const rank = ({ samples, branches }: Totals) => samples || branches;
@@ -65,8 +66,8 @@ function fileRows({ programs, locations, events }: Aggregate): RecordedFileRow[]
   for (const program of programs) {
     program.tallies.forEach((tallies, index) => {
       for (const [id, tally] of tallies) {
-        const file = locations.objects[id].path || locations.unknown.path,
-          buildId = locations.objects[id].buildId ?? null;
+        const file = locations.objects[id].path || locations.unknown.path;
+        const buildId = locations.objects[id].buildId ?? null;
         const key = `${index} ${buildId} ${file}`;
         if (rows.has(key)) addTotals(rows.get(key)!, tally);
         else rows.set(key, { event: events[index].name, file, buildId, ...tally });

@@ -33,7 +33,8 @@ type Uses = Map<Node, Map<RuleContext, Node>>;
 
 /** Finds the renames that would each match some symbols which are unmatched now. */
 export function findCandidates(comparison: SymbolComparison, equalCode: EqualCode): RenameCandidate[] {
-  const finder = new ContextFinder(comparison), sides = [comparison.before, comparison.after];
+  const finder = new ContextFinder(comparison);
+  const sides = [comparison.before, comparison.after];
   const [before, after] = sides.map((side) => {
     const uses: Uses = new Map();
     for (const symbol of side.keys()) {
@@ -42,7 +43,8 @@ export function findCandidates(comparison: SymbolComparison, equalCode: EqualCod
     }
     return uses;
   });
-  const crowds = crowdsOf(before, after), pairs = new Map<Node, Set<Node>>();
+  const crowds = crowdsOf(before, after);
+  const pairs = new Map<Node, Set<Node>>();
   const suggest = (from: Node, to: Node) => from !== to && pairs.getOrInsertComputed(from, () => new Set()).add(to);
   for (const [olds, news] of crowds.values()) {
     if (olds.length > MAX_CROWD || news.length > MAX_CROWD) continue;
@@ -56,7 +58,8 @@ export function findCandidates(comparison: SymbolComparison, equalCode: EqualCod
 
   const [usesInOld, usesInNew] = sides.map((side) => finder.countUses(side.keys()));
   const candidate = (from: Node, to: Node): RenameCandidate => {
-    const olds = before.get(from)!, news = after.get(to)!;
+    const olds = before.get(from)!;
+    const news = after.get(to)!;
     const recoveries = sharedKeys(olds, news).map((context): Recovery => ({
       before: olds.get(context)!,
       after: news.get(context)!,
@@ -71,7 +74,8 @@ export function findCandidates(comparison: SymbolComparison, equalCode: EqualCod
 
 /** For each context that both programs have, the old parts and the new ones that fill it. */
 function crowdsOf(before: Uses, after: Uses): Map<RuleContext, [Node[], Node[]]> {
-  const inOld = new Set<RuleContext>(), crowds = new Map<RuleContext, [Node[], Node[]]>();
+  const inOld = new Set<RuleContext>();
+  const crowds = new Map<RuleContext, [Node[], Node[]]>();
   for (const contexts of before.values()) for (const context of contexts.keys()) inOld.add(context);
   for (const [part, contexts] of after) {
     for (const context of contexts.keys()) {

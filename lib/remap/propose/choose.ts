@@ -14,7 +14,8 @@ export interface Choice {
 // Evidence is counted in functions that keep their own name and can have become only one other. The thresholds were
 // tuned on the symbols of LLVM 19 and 22, and tried on LLVM 14's and on pairs of unrelated libraries.
 /** What a rename needs if the old name is gone and the new one is new, and if only one of these holds. */
-const EVIDENCE_IF_REPLACED = 1, EVIDENCE_OTHERWISE = 3;
+const EVIDENCE_IF_REPLACED = 1;
+const EVIDENCE_OTHERWISE = 3;
 const EQUAL_CODE_EVIDENCE = 2;
 /** Where the function's own name is what changed, only its scope and parameters speak for the pair. */
 const OWN_NAME_EVIDENCE = 0.25;
@@ -38,7 +39,9 @@ export function chooseRules(
   const ranked = rank(nodes, candidates);
   const rivals = [Map.groupBy(ranked, ({ before }) => before), Map.groupBy(ranked, ({ after }) => after)];
   const withNewTarget = new Set(ranked.filter((candidate) => !hasOldTarget(candidate)).map(({ before }) => before));
-  const claimed = new Set<Node>(), renamed = new Set<Node>(), choices = [];
+  const claimed = new Set<Node>();
+  const renamed = new Set<Node>();
+  const choices = [];
   const isOpen = ({ before, after }: Recovery) => !claimed.has(before) && !claimed.has(after);
   for (const candidate of ranked) {
     const { before, after } = candidate;
@@ -85,9 +88,11 @@ function isTossUp(a: RankedCandidate, b: RankedCandidate): boolean {
 
 /** The evidence for a candidate from some of its recoveries, or 0 if that is not enough. */
 function strength(nodes: NodeStore, candidate: RenameCandidate, recoveries: readonly Recovery[]): number {
-  const { before, after, unmatchedUses, otherUses } = candidate, count = recoveries.length;
+  const { before, after, unmatchedUses, otherUses } = candidate;
+  const count = recoveries.length;
   if (count < MIN_COVERAGE * Math.min(...unmatchedUses) || (otherUses[0] > 0 && otherUses[1] > 0)) return 0;
-  let strong = 0, weak = 0;
+  let strong = 0;
+  let weak = 0;
   for (const recovery of recoveries) {
     const evidence = independentEvidence(nodes, recovery, candidate);
     if (evidence > 0) strong += evidence;
@@ -95,8 +100,8 @@ function strength(nodes: NodeStore, candidate: RenameCandidate, recoveries: read
   }
   // One function that left and another that came are no evidence of a rename, however alike their names.
   if (count === 1 && (strong < 1 || [before, after].some((part) => nodes.kind(part) === Kind.Template))) return 0;
-  const isReplaced = otherUses[0] === 0 && otherUses[1] === 0,
-    isComplete = isReplaced && count === Math.max(...unmatchedUses);
+  const isReplaced = otherUses[0] === 0 && otherUses[1] === 0;
+  const isComplete = isReplaced && count === Math.max(...unmatchedUses);
   const factor = (a: Node, b: Node) => 1 + (LIKENESS_FACTOR - 1) * likeness(nodes, a, b);
   const counted = strong + (isComplete || strong >= 1 ? weak : Math.min(weak, MAX_WEAK_EVIDENCE));
   if (counted * factor(before, after) < (isReplaced ? EVIDENCE_IF_REPLACED : EVIDENCE_OTHERWISE)) return 0;
@@ -105,7 +110,8 @@ function strength(nodes: NodeStore, candidate: RenameCandidate, recoveries: read
 }
 
 function withoutCommonEnd(nodes: NodeStore, a: Node, b: Node): [Node, Node] {
-  const kind = nodes.kind(a), hasEnd = kind === nodes.kind(b) && (kind === Kind.Nested || kind === Kind.Template);
+  const kind = nodes.kind(a);
+  const hasEnd = kind === nodes.kind(b) && (kind === Kind.Nested || kind === Kind.Template);
   return hasEnd && nodes.second(a) === nodes.second(b)
     ? withoutCommonEnd(nodes, nodes.first(a), nodes.first(b))
     : [a, b];
@@ -137,15 +143,16 @@ function likeness(nodes: NodeStore, a: Node, b: Node): number {
   // Instances of templates are spelled alike whatever their arguments.
   if (nodes.kind(a) === Kind.Template && nodes.kind(b) === Kind.Template) return 0;
   const [first, second] = [a, b].map((node) => {
-    const name = lastName(nodes, node),
-      text = nodes.kind(name) === Kind.Identifier ? nodes.text(name).toLowerCase() : "";
+    const name = lastName(nodes, node);
+    const text = nodes.kind(name) === Kind.Identifier ? nodes.text(name).toLowerCase() : "";
     return new Set(Array.from(text.slice(1), (_, i) => text.slice(i, i + 2)));
   });
   return 2 * first.intersection(second).size / (first.size + second.size || 1);
 }
 
 function ruleFor(nodes: NodeStore, candidate: RenameCandidate): RemapRule | undefined {
-  const parts = [candidate.before, candidate.after], [before, after] = parts.map((part) => mangleFragment(nodes, part));
+  const parts = [candidate.before, candidate.after];
+  const [before, after] = parts.map((part) => mangleFragment(nodes, part));
   const kind = parts.some((part) => nodes.kind(part) === Kind.Builtin) ? "type" : "name";
   return before && after ? { kind, before, after } : undefined;
 }

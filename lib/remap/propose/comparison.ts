@@ -44,7 +44,8 @@ export class SymbolComparison {
    */
   overlap(): number {
     const isOwn = (key: Node) => this.nodes.kind(key) !== Kind.Identifier && !isStandardLibrary(this.nodes, key);
-    const all = [this.before, this.after].map((side) => [...side.keys()]), own = all.map((keys) => keys.filter(isOwn));
+    const all = [this.before, this.after].map((side) => [...side.keys()]);
+    const own = all.map((keys) => keys.filter(isOwn));
     const [before, after] = own.some((keys) => keys.length > 0) ? own : all;
     return before.filter((key) => this.after.has(key)).length / (Math.min(before.length, after.length) || 1);
   }

@@ -38,7 +38,8 @@ export class ContextFinder {
 
   /** Calls `found` for each name and type in the symbol. */
   forEach(symbol: Node, found: (part: Node, context: RuleContext) => void): void {
-    const parts = new Int32Array(this.#parts(symbol)).sort(), hashes = this.#hashes;
+    const parts = new Int32Array(this.#parts(symbol)).sort();
+    const hashes = this.#hashes;
     if (parts.length > MAX_NODES) return;
     const whole = parts.map((part) => hashes[part]);
     // From the top down, so that the parts before the hole still have their whole hashes.
@@ -67,7 +68,8 @@ export class ContextFinder {
 
   /** `NodeStore.subtrees` in no order, and quick enough for every symbol of a large program. */
   #parts(symbol: Node): Node[] {
-    const parts = [symbol], visit = ++this.#visit;
+    const parts = [symbol];
+    const visit = ++this.#visit;
     const add = (node: Node) => {
       if (node === NONE || this.#seenIn[node] === visit) return;
       this.#seenIn[node] = visit;

@@ -2,13 +2,15 @@ import { Kind, type Node, type NodeStore, NONE } from "../../symbols/itanium/nod
 
 /** The name that a symbol declares, with its scope and template arguments. */
 function declaredName(nodes: NodeStore, symbol: Node): Node {
-  const kind = nodes.kind(symbol), wraps = kind === Kind.Suffixed || kind === Kind.Phrase || kind === Kind.Function;
+  const kind = nodes.kind(symbol);
+  const wraps = kind === Kind.Suffixed || kind === Kind.Phrase || kind === Kind.Function;
   return wraps ? declaredName(nodes, nodes.first(symbol)) : symbol;
 }
 
 /** The last part of the name that a symbol or type declares: `c` in `a::b::c<int>(long)`. */
 export function lastName(nodes: NodeStore, symbol: Node): Node {
-  const name = declaredName(nodes, symbol), kind = nodes.kind(name);
+  const name = declaredName(nodes, symbol);
+  const kind = nodes.kind(name);
   if (kind === Kind.Template || kind === Kind.AbiTag) return lastName(nodes, nodes.first(name));
   return kind === Kind.Nested || kind === Kind.Local ? lastName(nodes, nodes.second(name)) : name;
 }

@@ -17,9 +17,9 @@ export interface Effects {
 
 /** `previous` is the comparison that the choices were made in, and `next` has their rules too. */
 export function effectsOf(choices: readonly Choice[], previous: SymbolComparison, next: SymbolComparison): Effects {
-  const recovered = new Map<Choice, SymbolPair[]>(),
-    helped = new Map<Choice, SymbolPair[]>(),
-    harmful = new Set<Choice>();
+  const recovered = new Map<Choice, SymbolPair[]>();
+  const helped = new Map<Choice, SymbolPair[]>();
+  const harmful = new Set<Choice>();
   const choiceOf = new Map(choices.flatMap((choice) => [[choice.before, choice], [choice.after, choice]]));
   for (const [key, symbols] of previous.before) {
     const counterpart = next.after.get(next.key(symbols[0]))?.find((symbol) => previous.key(symbol) !== key);
@@ -35,7 +35,8 @@ export function effectsOf(choices: readonly Choice[], previous: SymbolComparison
 
 /** The rules that make two trees equivalent are found by walking both to where they differ. */
 function causesOf(nodes: NodeStore, choiceOf: ReadonlyMap<Node, Choice>, a: Node, b: Node): Choice[] {
-  const causes = new Set<Choice | undefined>(), pairs = new Map([[a, b]]);
+  const causes = new Set<Choice | undefined>();
+  const pairs = new Map([[a, b]]);
   for (const [left, right] of pairs) {
     if (left === right) continue;
     if (choiceOf.has(left) && choiceOf.get(left) === choiceOf.get(right)) causes.add(choiceOf.get(left));

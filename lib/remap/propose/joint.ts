@@ -6,14 +6,17 @@ import { ContextFinder } from "./contexts.ts";
 import { isStandardLibrary, lastName } from "./declared_name.ts";
 
 /** An identifier's rename needs this many functions that show it, and this share of the symbols that hold it. */
-const MIN_WITNESSES = 2, MIN_COVERAGE = 0.5;
+const MIN_WITNESSES = 2;
+const MIN_COVERAGE = 0.5;
 
 /**
  * Finds renames that never occur alone, as when every function of a namespace takes a type that was renamed with it.
  * Symbols are joined on what is left when all the identifiers that only one program has are blanked out.
  */
 export function chooseJointRules(comparison: SymbolComparison): Choice[] {
-  const { nodes } = comparison, finder = new ContextFinder(comparison), sides = [comparison.before, comparison.after];
+  const { nodes } = comparison;
+  const finder = new ContextFinder(comparison);
+  const sides = [comparison.before, comparison.after];
   const [usesInOld, usesInNew] = sides.map((side) => finder.countUses(side.keys()));
   const outlines = new Int32Array(nodes.size);
   for (let node = 1; node < nodes.size; node++) {

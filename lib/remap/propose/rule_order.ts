@@ -6,13 +6,15 @@ import type { RemapRule } from "../rules.ts";
  * part of earlier rules moves ahead of those, and is left out if no place will do.
  */
 export function inValidOrder<Rule extends RemapRule>(rules: readonly Rule[]): Rule[] {
-  let ordered: Rule[] = [], canonicalizer = new Canonicalizer();
+  let ordered: Rule[] = [];
+  let canonicalizer = new Canonicalizer();
   for (const rule of rules) {
     if (accepts(canonicalizer, rule)) {
       ordered.push(rule);
       continue;
     }
-    const moved = ordered.toSpliced(latestPlace(ordered, rule), 0, rule), fresh = loaded(moved);
+    const moved = ordered.toSpliced(latestPlace(ordered, rule), 0, rule);
+    const fresh = loaded(moved);
     if (fresh) ordered = moved;
     canonicalizer = fresh ?? loaded(ordered)!;
   }
@@ -21,7 +23,8 @@ export function inValidOrder<Rule extends RemapRule>(rules: readonly Rule[]): Ru
 
 /** By bisection: a rule that is refused after some rules is refused after more of them. */
 function latestPlace(ordered: readonly RemapRule[], rule: RemapRule): number {
-  let accepted = 0, refused = ordered.length;
+  let accepted = 0;
+  let refused = ordered.length;
   while (refused - accepted > 1) {
     const middle = (accepted + refused) >> 1;
     if (loaded([...ordered.slice(0, middle), rule])) accepted = middle;

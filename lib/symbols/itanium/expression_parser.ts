@@ -5,12 +5,14 @@ import { TypeParser } from "./type_parser.ts";
 export abstract class ExpressionParser extends TypeParser {
   protected override expression(): Node {
     this.enter();
-    const isGlobal = this.acceptAll("gs"), expression = this.#unprefixedExpression();
+    const isGlobal = this.acceptAll("gs");
+    const expression = this.#unprefixedExpression();
     return this.leave(isGlobal ? this.phrase("global", expression) : expression);
   }
 
   #unprefixedExpression(): Node {
-    const start = this.peek(), code = start + this.peek(1);
+    const start = this.peek();
+    const code = start + this.peek(1);
     if (start === "L") return this.literal();
     if (start === "T") return this.optionallyTemplate(this.templateParameter());
     if (code === "fp" || (code === "fL" && this.peekDigit(2))) return this.#functionParameter();
@@ -90,7 +92,8 @@ export abstract class ExpressionParser extends TypeParser {
       return this.nodes.make(Kind.Trailing, this.phrase("requires", this.expression()), this.nodes.word(";"));
     }
     this.expect("X");
-    const expression = this.expression(), noexcept = this.accept("N") ? this.phrase("Do") : NONE;
+    const expression = this.expression();
+    const noexcept = this.accept("N") ? this.phrase("Do") : NONE;
     const constraint = this.accept("R") ? this.phrase("returnConstraint", this.name()) : NONE;
     const isSimple = noexcept === NONE && constraint === NONE;
     return this.phrase("requirement", isSimple ? expression : this.phrase("braced", expression, noexcept), constraint);
@@ -124,7 +127,8 @@ export abstract class ExpressionParser extends TypeParser {
     const kind = this.peek();
     if (kind === "A") return this.phrase("stringLiteral", this.type());
     if (kind === "U") return this.nodes.make(Kind.Literal, this.unnamedType());
-    const type = this.type(), start = this.at;
+    const type = this.type();
+    const start = this.at;
     if ("fde".includes(kind)) { while (/[\da-f]/.test(this.peek())) this.at++; }
     else this.numberText();
     if (this.at === start) throw MALFORMED;

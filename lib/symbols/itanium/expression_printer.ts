@@ -8,7 +8,10 @@ export abstract class ExpressionPrinter extends Writer {
   readonly #pending: Node[] = [];
 
   protected list(list: Node): void {
-    const { nodes, output } = this, pending = this.#pending, base = pending.length, start = output.length;
+    const { nodes, output } = this;
+    const pending = this.#pending;
+    const base = pending.length;
+    const start = output.length;
     for (; list !== NONE; list = nodes.first(list)) pending.push(nodes.second(list));
     while (pending.length > base) {
       const end = output.length;
@@ -43,7 +46,9 @@ export abstract class ExpressionPrinter extends Writer {
   }
 
   protected expression(node: Node): void {
-    const { nodes } = this, form = FORMS[nodes.detail(node)], { symbol, precedence } = form;
+    const { nodes } = this;
+    const form = FORMS[nodes.detail(node)];
+    const { symbol, precedence } = form;
     const operands = nodes.items(nodes.first(node));
     const put = (index: number, loosest: Precedence, then = "") => {
       this.operand(operands[index], loosest);
@@ -52,7 +57,8 @@ export abstract class ExpressionPrinter extends Writer {
     switch (form.layout) {
       case "binary": {
         // A bare `>` could end a list of template arguments. llvm-cxxfilt 22 also guards it outside any.
-        const isGreater = symbol === ">" || symbol === ">>", isGuarded = isGreater && this.brackets <= 0;
+        const isGreater = symbol === ">" || symbol === ">>";
+        const isGuarded = isGreater && this.brackets <= 0;
         if (isGreater) this.placedTexts++;
         if (isGuarded) this.write("(");
         const assigns = precedence === Precedence.Assignment;

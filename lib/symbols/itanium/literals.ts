@@ -21,8 +21,10 @@ export function literalText(builtin: Builtin | undefined, value: string): { text
 function hexFloat(hex: string): string {
   const { exponentBits, leadingBits } = FLOAT_LAYOUTS[hex.length];
   const bits = Array.from(hex, (digit) => parseInt(digit, 16).toString(2).padStart(4, "0")).join("");
-  const sign = bits[0] === "1" ? "-" : "", biased = parseInt(bits.slice(1, 1 + exponentBits), 2);
-  const stored = bits.slice(1 + exponentBits), bias = 2 ** (exponentBits - 1) - 1;
+  const sign = bits[0] === "1" ? "-" : "";
+  const biased = parseInt(bits.slice(1, 1 + exponentBits), 2);
+  const stored = bits.slice(1 + exponentBits);
+  const bias = 2 ** (exponentBits - 1) - 1;
   if (biased === 2 * bias + 1) return sign + (stored.includes("1", leadingBits && 1) ? "nan" : "inf");
   if (biased === 0 && !stored.includes("1")) return `${sign}0x0p+0`;
   const significand = leadingBits > 0 ? stored : (biased === 0 ? "0000" : "0001") + stored;

@@ -33,7 +33,9 @@ export function mangleFragment(nodes: NodeStore, root: Node): string | undefined
   };
 
   function path(node: Node): void {
-    const kind = nodes.kind(node), first = nodes.first(node), second = nodes.second(node);
+    const kind = nodes.kind(node);
+    const first = nodes.first(node);
+    const second = nodes.second(node);
     if (kind === Kind.Identifier) return write(isStd(node) ? "St" : mangleIdentifier(nodes.text(node)));
     if (kind === Kind.Abbreviation) return write(`S${ABBREVIATIONS[nodes.detail(node) >> 1].code}`);
     if (kind !== Kind.Nested && kind !== Kind.Template && kind !== Kind.AbiTag) throw UNWRITABLE;
@@ -44,7 +46,8 @@ export function mangleFragment(nodes: NodeStore, root: Node): string | undefined
   }
 
   function type(node: Node): void {
-    const first = nodes.first(node), detail = nodes.detail(node);
+    const first = nodes.first(node);
+    const detail = nodes.detail(node);
     switch (nodes.kind(node)) {
       case Kind.Builtin:
         return write(BUILTINS[detail].code);

@@ -108,7 +108,8 @@ export abstract class NameParser extends Scanner {
 
   #localName(traits: FunctionTraits | undefined): Node {
     this.enter();
-    const enclosing = this.encoding(), outerLevels = this.levels;
+    const enclosing = this.encoding();
+    const outerLevels = this.levels;
     this.expect("E");
     this.levels = [];
     let entity;
@@ -186,7 +187,8 @@ export abstract class NameParser extends Scanner {
 
   #structor(scope: Node, traits: FunctionTraits | undefined): Node {
     const kind = this.next() === "C" ? Kind.Constructor : Kind.Destructor;
-    const inherits = kind === Kind.Constructor && this.accept("I"), variant = this.next();
+    const inherits = kind === Kind.Constructor && this.accept("I");
+    const variant = this.next();
     if (!(kind === Kind.Constructor ? "12345" : "01245").includes(variant)) throw MALFORMED;
     const base = inherits ? this.name() : NONE;
     if (traits) traits.omitsResult = true;
@@ -194,7 +196,8 @@ export abstract class NameParser extends Scanner {
   }
 
   protected operatorName(traits?: FunctionTraits): Node {
-    const { nodes } = this, code = this.next() + this.next();
+    const { nodes } = this;
+    const code = this.next() + this.next();
     if (code === "cv") {
       const outer = this.#conversion;
       this.#conversion = traits ?? outer;
@@ -215,17 +218,22 @@ export abstract class NameParser extends Scanner {
     this.expect("U");
     const kind = this.next();
     if (kind !== "l" && kind !== "t" && kind !== "b") throw MALFORMED;
-    const signature = kind === "l" ? this.#lambdaSignature() : NONE, number = this.numberText();
+    const signature = kind === "l" ? this.#lambdaSignature() : NONE;
+    const number = this.numberText();
     this.expect("_");
     if (kind === "b") return this.phrase("Ub");
     return kind === "t" ? this.nodes.make(Kind.Unnamed, number) : this.nodes.make(Kind.Closure, signature, number);
   }
 
   #lambdaSignature(): Node {
-    const { nodes } = this, outerLevels = this.levels, outerLambdaLevel = this.#lambdaLevel, own: Node[] = [];
+    const { nodes } = this;
+    const outerLevels = this.levels;
+    const outerLambdaLevel = this.#lambdaLevel;
+    const own: Node[] = [];
     this.#lambdaLevel = outerLevels.length;
     this.levels = [...outerLevels, own];
-    let declarations = NONE, parameters = NONE;
+    let declarations = NONE;
+    let parameters = NONE;
     while (this.#atDeclaration()) declarations = nodes.append(declarations, this.#declaration(own));
     if (declarations === NONE) this.levels.pop();
     if (this.peek() === "Q") declarations = nodes.make(Kind.Trailing, declarations, this.requiresClause());
@@ -249,17 +257,20 @@ export abstract class NameParser extends Scanner {
     const { nodes } = this;
     this.enter();
     this.expect("T");
-    const isPack = this.acceptAll("pT"), code = this.next();
+    const isPack = this.acceptAll("pT");
+    const code = this.next();
     const index = DECLARATIONS.findIndex((declaration) => declaration.code === code);
     if (index < 0) throw MALFORMED;
     let before = code === "k" ? this.#constrained(() => this.name()) : NONE;
-    const { stem } = DECLARATIONS[index], count = this.#inventedNames.get(stem) ?? 0;
+    const { stem } = DECLARATIONS[index];
+    const count = this.#inventedNames.get(stem) ?? 0;
     const name = nodes.word(count === 0 ? stem : stem + (count - 1));
     this.#inventedNames.set(stem, count + 1);
     level.push(name);
     if (code === "n") before = this.type();
     else if (code === "t") {
-      const outerLevels = this.levels, own: Node[] = [];
+      const outerLevels = this.levels;
+      const own: Node[] = [];
       this.levels = [...outerLevels, own];
       while (this.#atDeclaration()) before = nodes.append(before, this.#declaration(own));
       if (this.peek() === "Q") before = nodes.make(Kind.Trailing, before, this.requiresClause());
@@ -323,10 +334,12 @@ export abstract class NameParser extends Scanner {
 
   /** `name` with the template arguments that come next. Those of a symbol's own name are what `T_` then refers to. */
   protected template(name: Node, traits?: FunctionTraits): Node {
-    const { nodes } = this, own: Node[] | undefined = traits && [];
+    const { nodes } = this;
+    const own: Node[] | undefined = traits && [];
     this.expect("I");
     if (own) this.levels = [own];
-    let list = NONE, constrained = 0;
+    let list = NONE;
+    let constrained = 0;
     while (!this.accept("E")) {
       if (constrained) throw MALFORMED;
       constrained = Number(this.peek() === "Q");

@@ -82,7 +82,11 @@ const KIND_BITS = 6;
  * A node is five numbers: its kind and detail, its two children, its height with `HOLDS_PACK`, and the first node made
  * whose newer child it is. Most nodes are found through that link, near in memory, and only the rest in a hash table.
  */
-const FIELDS = 5, FIRST = 1, SECOND = 2, SHAPE = 3, PARENT = 4;
+const FIELDS = 5;
+const FIRST = 1;
+const SECOND = 2;
+const SHAPE = 3;
+const PARENT = 4;
 const HOLDS_PACK = 1 << 16;
 const HEIGHT = HOLDS_PACK - 1;
 
@@ -142,7 +146,8 @@ export class NodeStore {
   }
 
   make(kind: Kind, first: Node, second: Node = NONE, detail = 0): Node {
-    const tag = kind | detail << KIND_BITS, child = first > second ? first : second;
+    const tag = kind | detail << KIND_BITS;
+    const child = first > second ? first : second;
     const parent = this.#fields[child * FIELDS + PARENT];
     if (parent !== NONE) {
       return this.#is(parent, tag, first, second) ? this.#redirected(parent) : this.#lookUp(tag, first, second);
@@ -193,12 +198,14 @@ export class NodeStore {
   }
 
   #is(node: Node, tag: number, first: Node, second: Node): boolean {
-    const fields = this.#fields, at = node * FIELDS;
+    const fields = this.#fields;
+    const at = node * FIELDS;
     return fields[at + FIRST] === first && fields[at + SECOND] === second && fields[at] === tag;
   }
 
   #lookUp(tag: number, first: Node, second: Node): Node {
-    const slots = this.#slots, mask = slots.length - 1;
+    const slots = this.#slots;
+    const mask = slots.length - 1;
     let slot = hashOf(tag, first, second) & mask;
     for (let node; (node = slots[slot]) !== NONE; slot = slot + 1 & mask) {
       if (this.#is(node, tag, first, second)) return this.#redirected(node);
@@ -209,8 +216,10 @@ export class NodeStore {
   }
 
   #add(tag: number, first: Node, second: Node): Node {
-    const kind: Kind = tag & (1 << KIND_BITS) - 1, at = this.#size * FIELDS;
-    const left = this.#fields[first * FIELDS + SHAPE], right = this.#fields[second * FIELDS + SHAPE];
+    const kind: Kind = tag & (1 << KIND_BITS) - 1;
+    const at = this.#size * FIELDS;
+    const left = this.#fields[first * FIELDS + SHAPE];
+    const right = this.#fields[second * FIELDS + SHAPE];
     // Substitutions can make a tree far deeper than its text. Lists are walked by loops, so their length is free.
     const height = Math.max((left & HEIGHT) + (kind === Kind.List ? 0 : 1), (right & HEIGHT) + 1);
     if (height > MAX_NESTING) throw MALFORMED;
@@ -229,7 +238,9 @@ export class NodeStore {
   }
 
   #rehash(): void {
-    const old = this.#slots, slots = this.#slots = new Int32Array(old.length * 4), mask = slots.length - 1;
+    const old = this.#slots;
+    const slots = this.#slots = new Int32Array(old.length * 4);
+    const mask = slots.length - 1;
     for (let i = 0; i < old.length; i++) {
       const node = old[i];
       if (node === NONE) continue;

@@ -10,7 +10,8 @@ export function expandPattern(nodes: NodeStore, pattern: Node, nodeLimit: number
   while (nodes.kind(pack) !== Kind.Pack) {
     pack = nodes.holdsPack(nodes.first(pack)) ? nodes.first(pack) : nodes.second(pack);
   }
-  const itemsOfPacks = new Map<Node, Node[]>(), nothing = nodes.make(Kind.Arguments, NONE);
+  const itemsOfPacks = new Map<Node, Node[]>();
+  const nothing = nodes.make(Kind.Arguments, NONE);
   return nodes.items(nodes.first(pack)).map((_, index) => {
     if (nodes.size > nodeLimit) throw MALFORMED;
     const done = new Map<Node, Node>();
@@ -19,7 +20,8 @@ export function expandPattern(nodes: NodeStore, pattern: Node, nodeLimit: number
       return done.get(node) ?? done.set(node, rebuild(node)).get(node)!;
     };
     const rebuild = (node: Node): Node => {
-      const kind = nodes.kind(node), first = nodes.first(node);
+      const kind = nodes.kind(node);
+      const first = nodes.first(node);
       if (kind === Kind.List) return nodes.list(nodes.items(node).map(instantiate));
       if (kind === Kind.Pack) return itemsOfPacks.getOrInsertComputed(node, () => nodes.items(first))[index] ?? nothing;
       return nodes.make(kind, instantiate(first), instantiate(nodes.second(node)), nodes.detail(node));

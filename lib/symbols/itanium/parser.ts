@@ -65,7 +65,8 @@ export class Parser extends ExpressionParser {
 
   protected override encoding(): Node {
     this.enter();
-    const outerLevels = this.levels, start = this.peek();
+    const outerLevels = this.levels;
+    const start = this.peek();
     this.levels = [];
     const node = start === "T" || start === "G" ? this.#specialName() : this.#functionOrData();
     this.levels = outerLevels;
@@ -73,7 +74,10 @@ export class Parser extends ExpressionParser {
   }
 
   #functionOrData(): Node {
-    const { nodes } = this, start = this.at, known = this.substitutions.length, traits = new FunctionTraits();
+    const { nodes } = this;
+    const start = this.at;
+    const known = this.substitutions.length;
+    const traits = new FunctionTraits();
     let name = this.name(traits);
     if (traits.looksAhead) {
       if (++this.#secondReadings > MAX_SECOND_READINGS) throw MALFORMED;

@@ -22,7 +22,10 @@ export class Printer extends TypePrinter {
 
   /** The kinds that make up most names are here, so that this method stays quick to compile. */
   protected override compose(node: Node): void {
-    const { nodes, output } = this, first = nodes.first(node), second = nodes.second(node), detail = nodes.detail(node);
+    const { nodes, output } = this;
+    const first = nodes.first(node);
+    const second = nodes.second(node);
+    const detail = nodes.detail(node);
     switch (nodes.kind(node)) {
       case Kind.Nested:
       case Kind.Local:
@@ -119,7 +122,8 @@ export class Printer extends TypePrinter {
   }
 
   #literal(type: Node, value: Node): void {
-    const { nodes } = this, kind = nodes.kind(type);
+    const { nodes } = this;
+    const kind = nodes.kind(type);
     if (value === NONE) {
       this.write("[]");
       if (kind === Kind.Closure) this.#lambdaSignature(nodes.first(type));
@@ -134,7 +138,9 @@ export class Printer extends TypePrinter {
   }
 
   #lambdaSignature(signature: Node): void {
-    const { nodes } = this, first = nodes.first(signature), second = nodes.second(signature);
+    const { nodes } = this;
+    const first = nodes.first(signature);
+    const second = nodes.second(signature);
     if (nodes.kind(signature) === Kind.Trailing) {
       this.#lambdaSignature(first);
       return this.node(second);
@@ -150,7 +156,8 @@ export class Printer extends TypePrinter {
   }
 
   #declaration(detail: number, name: Node, before: Node): void {
-    const dots = detail & IS_PACK ? "..." : "", { code } = DECLARATIONS[detail & ~IS_PACK];
+    const dots = detail & IS_PACK ? "..." : "";
+    const { code } = DECLARATIONS[detail & ~IS_PACK];
     if (code === "y") return this.write("typename ", dots, name);
     if (code === "t") {
       const [declarations, constraint] = this.#constrainedList(before);

@@ -110,7 +110,8 @@ export class Scanner {
     if (this.accept("_")) return 0;
     let value = 0;
     do {
-      const byte = this.#bytes[this.at++], digit = byte >= 65 ? byte - 55 : byte <= 57 ? byte - 48 : -1;
+      const byte = this.#bytes[this.at++];
+      const digit = byte >= 65 ? byte - 55 : byte <= 57 ? byte - 48 : -1;
       if (digit < 0 || digit >= 36) throw MALFORMED;
       value = value * 36 + digit;
     } while (!this.accept("_"));
@@ -118,7 +119,8 @@ export class Scanner {
   }
 
   protected sourceName(): Node {
-    const length = this.integer(), start = this.at;
+    const length = this.integer();
+    const start = this.at;
     if (length === 0 || length > this.#end - start) throw MALFORMED;
     // What follows the prefix differs between compilers and translation units.
     const anonymous = this.peek() === "_" && length >= 10 && this.acceptAll("_GLOBAL__N");

@@ -14,7 +14,8 @@ export class TextBuffer {
   #view = new DataView(this.#bytes.buffer);
 
   ascii(text: string): void {
-    const at = this.#reserve(text.length), bytes = this.#bytes;
+    const at = this.#reserve(text.length);
+    const bytes = this.#bytes;
     for (let i = 0; i < text.length; i++) bytes[at + i] = text.charCodeAt(i);
   }
 
@@ -24,13 +25,16 @@ export class TextBuffer {
   }
 
   bytes(source: Uint8Array, start: number, end: number): void {
-    const shift = this.#reserve(end - start) - start, bytes = this.#bytes;
+    const shift = this.#reserve(end - start) - start;
+    const bytes = this.#bytes;
     for (let i = start; i < end; i++) bytes[shift + i] = source[i];
   }
 
   /** Appends a part of a buffer, which may be this one. */
   copy(source: TextBuffer, start: number, end: number): void {
-    const shift = this.#reserve(end - start) - start, from = source.#view, to = this.#view;
+    const shift = this.#reserve(end - start) - start;
+    const from = source.#view;
+    const to = this.#view;
     for (let i = start; i < end; i += 4) to.setInt32(shift + i, from.getInt32(i, true), true);
   }
 

@@ -19,7 +19,8 @@ export abstract class TypeParser extends NameParser {
 
   /** `takesArguments` tells whether template arguments after a closing `T_` or `S_` belong to it. */
   #type(takesArguments: boolean): Node {
-    const { nodes } = this, start = this.peek();
+    const { nodes } = this;
+    const start = this.peek();
     const builtin = BUILTIN_INDEX[start === "D" ? 256 + this.peekByte(1) : this.peekByte()];
     if (builtin >= 0) {
       this.at += start === "D" ? 2 : 1;
@@ -108,7 +109,8 @@ export abstract class TypeParser extends NameParser {
   }
 
   #functionType(qualifiers: number): Node {
-    const { nodes } = this, exceptions = this.#exceptionSpecification();
+    const { nodes } = this;
+    const exceptions = this.#exceptionSpecification();
     // Neither `transaction_safe` nor `extern "C"` is shown.
     this.acceptAll("Dx");
     this.expect("F");

@@ -19,7 +19,8 @@ export abstract class TypePrinter extends ExpressionPrinter {
       this.function(name, nodes.first(signature));
       return this.node(nodes.second(signature));
     }
-    const result = nodes.first(signature), surrounds = result !== NONE && this.left(result);
+    const result = nodes.first(signature);
+    const surrounds = result !== NONE && this.left(result);
     if (result !== NONE && !surrounds) output.ascii(" ");
     this.node(name);
     output.ascii("(");
@@ -31,12 +32,16 @@ export abstract class TypePrinter extends ExpressionPrinter {
 
   /** Writes what precedes the name, and tells whether anything follows it. */
   protected left(type: Node): boolean {
-    const { nodes } = this, node = this.resolved(type), kind = nodes.kind(node), inner = this.#inner(node);
+    const { nodes } = this;
+    const node = this.resolved(type);
+    const kind = nodes.kind(node);
+    const inner = this.#inner(node);
     if (inner === NONE) {
       this.node(node);
       return false;
     }
-    const surrounds = this.left(inner), shape = surrounds ? this.#shape(inner) : undefined;
+    const surrounds = this.left(inner);
+    const shape = surrounds ? this.#shape(inner) : undefined;
     switch (kind) {
       case Kind.Pointer:
       case Kind.Reference:
@@ -56,7 +61,10 @@ export abstract class TypePrinter extends ExpressionPrinter {
   }
 
   protected right(type: Node): void {
-    const { nodes } = this, node = this.resolved(type), inner = this.#inner(node), second = nodes.second(node);
+    const { nodes } = this;
+    const node = this.resolved(type);
+    const inner = this.#inner(node);
+    const second = nodes.second(node);
     if (inner === NONE) return;
     const kind = nodes.kind(node);
     if (kind === Kind.Array) this.write(this.output.endsWith("]") ? "[" : " [", second, "]");
@@ -103,7 +111,8 @@ export abstract class TypePrinter extends ExpressionPrinter {
 
   /** Arrays and functions bind more tightly than `*` and `&`. */
   #shape(type: Node): "array" | "function" | undefined {
-    const node = this.resolved(type), kind = this.nodes.kind(node);
+    const node = this.resolved(type);
+    const kind = this.nodes.kind(node);
     if (kind === Kind.Qualified || kind === Kind.Trailing) return this.#shape(this.nodes.first(node));
     return kind === Kind.Array ? "array" : kind === Kind.Signature ? "function" : undefined;
   }

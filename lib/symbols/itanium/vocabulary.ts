@@ -1,6 +1,10 @@
 /** The fixed words of the Itanium C++ ABI's manglings, and how llvm-cxxfilt spells them. */
 
-export const CONST = 1, VOLATILE = 2, RESTRICT = 4, LVALUE_THIS = 8, RVALUE_THIS = 16;
+export const CONST = 1;
+export const VOLATILE = 2;
+export const RESTRICT = 4;
+export const LVALUE_THIS = 8;
+export const RVALUE_THIS = 16;
 
 export interface Builtin {
   code: string;

@@ -50,7 +50,9 @@ export abstract class Writer {
 
   protected node(node: Node): void {
     if (node === NONE) return;
-    const { output } = this, at = node * 2, start = output.length;
+    const { output } = this;
+    const at = node * 2;
+    const start = output.length;
     if (at >= this.#spans.length) this.#grow(at);
     if (this.#spans[at + 1] > 0) output.copy(output, this.#spans[at], this.#spans[at + 1] - 1);
     else {

@@ -16,9 +16,12 @@ const ESCAPES: Readonly<Record<string, string>> = {
 export function parseLegacyRust(symbol: string, genericArguments: boolean): RustPath | undefined {
   const match = symbol.includes("17h") && HASHED.exec(symbol);
   if (!match) return undefined;
-  const [, path, hash, suffix = ""] = match, length = /[1-9]\d*/y, segments = [];
+  const [, path, hash, suffix = ""] = match;
+  const length = /[1-9]\d*/y;
+  const segments = [];
   while (length.lastIndex < path.length) {
-    const digits = length.exec(path), start = length.lastIndex;
+    const digits = length.exec(path);
+    const start = length.lastIndex;
     if (!digits || (length.lastIndex += Number(digits[0])) > path.length) return undefined;
     const segment = unescaped(path.slice(start, length.lastIndex));
     segments.push(genericArguments ? segment : withoutGenerics(segment));
@@ -35,9 +38,11 @@ function unescaped(segment: string): string {
 
 /** Drops the brackets that follow a name. Those of `<T as Trait>` follow none, and stay. */
 function withoutGenerics(segment: string): string {
-  let text = "", depth = 0;
+  let text = "";
+  let depth = 0;
   for (let at = 0; at < segment.length; at++) {
-    const character = segment[at], previous = segment[at - 1] ?? "";
+    const character = segment[at];
+    const previous = segment[at - 1] ?? "";
     if (character === "<" && (depth > 0 || /\w/.test(previous))) depth++;
     else if (depth === 0) text += character;
     // The arrow of a function type is written `.>`.

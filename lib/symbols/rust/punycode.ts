@@ -1,11 +1,20 @@
 /** The parameters of RFC 3492. */
-const BASE = 36, T_MIN = 1, T_MAX = 26, SKEW = 38, DAMP = 700, INITIAL_BIAS = 72, INITIAL_N = 128;
+const BASE = 36;
+const T_MIN = 1;
+const T_MAX = 26;
+const SKEW = 38;
+const DAMP = 700;
+const INITIAL_BIAS = 72;
+const INITIAL_N = 128;
 const DIGITS = "abcdefghijklmnopqrstuvwxyz0123456789";
 
 /** Decodes Punycode as Rust writes it, with `_` for the delimiter. Gives `undefined` if it is not valid. */
 export function decodePunycode(text: string): string | undefined {
-  const delimiter = text.lastIndexOf("_"), output = Array.from(text.slice(0, Math.max(delimiter, 0)));
-  let codePoint = INITIAL_N, bias = INITIAL_BIAS, position = 0;
+  const delimiter = text.lastIndexOf("_");
+  const output = Array.from(text.slice(0, Math.max(delimiter, 0)));
+  let codePoint = INITIAL_N;
+  let bias = INITIAL_BIAS;
+  let position = 0;
   for (let at = delimiter + 1, isFirst = true; at < text.length; isFirst = false) {
     let delta = 0;
     for (let weight = 1, k = BASE;; k += BASE) {

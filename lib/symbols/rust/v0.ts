@@ -54,7 +54,8 @@ class Reader {
   /** `turbofish` precedes generic arguments: `::` in a value's path, and nothing in a type's. */
   #path(turbofish: string): OpenPath {
     return this.#nested(() => {
-      const tag = this.#next(), alone = (segment: string) => ({ segments: [segment], genericArguments: [] });
+      const tag = this.#next();
+      const alone = (segment: string) => ({ segments: [segment], genericArguments: [] });
       if (tag === "B") return this.#backReference(() => this.#path(turbofish));
       if (tag === "C") return alone(this.#disambiguated().name);
       if (tag === "M" || tag === "X") {
@@ -65,7 +66,8 @@ class Reader {
       if (tag === "M") return alone(`<${this.#type()}>`);
       if (tag === "X" || tag === "Y") return alone(`<${this.#type()} as ${this.#typePath()}>`);
       if (tag !== "I" && tag !== "N") throw MALFORMED;
-      const namespace = tag === "N" ? this.#next() : "", segments = this.#closed(this.#path(turbofish), turbofish);
+      const namespace = tag === "N" ? this.#next() : "";
+      const segments = this.#closed(this.#path(turbofish), turbofish);
       if (tag === "I") return { segments, genericArguments: this.#list(() => this.#genericArgument()) };
       const segment = this.#segment(namespace);
       return { segments: segment === "" ? segments : [...segments, segment], genericArguments: [] };
@@ -149,7 +151,8 @@ class Reader {
     const count = this.#optionalNumber("G");
     this.#spend(count);
     this.#boundLifetimes += count;
-    const lifetimes = Array.from({ length: count }, (_, i) => this.#lifetime(count - i)), text = read();
+    const lifetimes = Array.from({ length: count }, (_, i) => this.#lifetime(count - i));
+    const text = read();
     this.#boundLifetimes -= count;
     return count === 0 ? text : `for<${lifetimes.join(", ")}> ${text}`;
   }
@@ -165,7 +168,8 @@ class Reader {
   #constant(): string {
     if (this.#accept("p")) return "_";
     if (this.#accept("B")) return this.#nested(() => this.#backReference(() => this.#constant()));
-    const type = BASIC_TYPES[this.#next()] ?? "", sign = this.#accept("n") ? "-" : "";
+    const type = BASIC_TYPES[this.#next()] ?? "";
+    const sign = this.#accept("n") ? "-" : "";
     let hex = "";
     while (!this.#accept("_")) hex += this.#next();
     if (!/^[\da-f]+$/.test(hex)) throw MALFORMED;
@@ -181,18 +185,22 @@ class Reader {
   }
 
   #name(): string {
-    const isPunycode = this.#accept("u"), digits = /^(0|[1-9]\d*)_?/.exec(this.#text.slice(this.#at, this.#at + 12));
+    const isPunycode = this.#accept("u");
+    const digits = /^(0|[1-9]\d*)_?/.exec(this.#text.slice(this.#at, this.#at + 12));
     if (!digits) throw MALFORMED;
     const start = this.#at + digits[0].length;
     this.#at = start + Number(digits[1]);
     this.#spend(this.#at - start);
-    const stored = this.#text.slice(start, this.#at), name = isPunycode ? decodePunycode(stored) : stored;
+    const stored = this.#text.slice(start, this.#at);
+    const name = isPunycode ? decodePunycode(stored) : stored;
     if (name === undefined || this.#at > this.#text.length) throw MALFORMED;
     return name;
   }
 
   #backReference<Result>(read: () => Result): Result {
-    const start = this.#at - 1, target = this.#number(), resume = this.#at;
+    const start = this.#at - 1;
+    const target = this.#number();
+    const resume = this.#at;
     if (target >= start) throw MALFORMED;
     this.#at = target;
     const result = read();

@@ -67,7 +67,8 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
 
 /** The lines beside a link: how likely and how often, and in a diff by how much that changed. */
 export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }: Link, side: number): Span[] {
-  const count = sides[side], probability = probabilities[side];
+  const count = sides[side];
+  const probability = probabilities[side];
   if (skips > 0) return [{ text: `via ${skips}`, style: "dim" }];
   if (!count) return [];
   // A block's only way out is taken as often as the block runs, which its card has said.
@@ -89,7 +90,8 @@ function figuresOf(flow: FlowChart, { kind }: SketchNode, own: { count: number; 
   const share = formatShare(own.share);
   if (flow.counted === "samples") return `${plural(own.count, "sample")}${kind === "brief" ? "" : ` · ${share}`}`;
   // A diff's deltas are absolute, so its costs are too.
-  const cost = flow.sides.length > 1 ? `cost ${formatCompact(own.cost)}` : share, runs = `${formatCompact(own.count)}×`;
+  const cost = flow.sides.length > 1 ? `cost ${formatCompact(own.cost)}` : share;
+  const runs = `${formatCompact(own.count)}×`;
   return kind === "block" ? `${runs} · ${cost}` : kind === "brief" ? runs : cost;
 }
 
@@ -116,7 +118,8 @@ function abridge(code: readonly CodeLine[]): (CodeLine | number)[] {
 }
 
 function rowsOf(lines: readonly (CodeLine | number)[], flow: FlowChart, node: SketchNode): CardRow[][] {
-  const sideCount = flow.sides.length, namesFile = isEntry(node.blocks[0]);
+  const sideCount = flow.sides.length;
+  const namesFile = isEntry(node.blocks[0]);
   // A block that was added or removed says so once, and not on every line.
   const isPaired = node.blocks[0].change === "changed";
   const quoted: (ShownSource | undefined)[] = [];

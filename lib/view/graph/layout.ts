@@ -46,7 +46,8 @@ export async function layOut(
   labels: Map<Link, Size>,
   sideCount: number,
 ): Promise<Layout> {
-  const nodes = [...sizes.keys()], links = [...labels.keys()];
+  const nodes = [...sizes.keys()];
+  const links = [...labels.keys()];
   const ids = new Map(nodes.map((node, index) => [node, index]));
   const lengths = wrapFans(
     links.filter((link) => !link.upward),
@@ -82,12 +83,15 @@ export async function layOut(
 
   const layout: Layout = { width, height, boxes: new Map(), routes: new Map() };
   for (const { name, pos } of output.objects ?? []) {
-    const node = nodes[Number(name)], size = sizes.get(node)!, { x, y } = point(pos);
+    const node = nodes[Number(name)];
+    const size = sizes.get(node)!;
+    const { x, y } = point(pos);
     layout.boxes.set(node, { x: x - size.width / 2, y: y - size.height / 2, ...size });
   }
   for (const { id, pos, lp } of output.edges ?? []) {
     if (!pos) continue;
-    const link = links[Number(id)], [tip, ...curve] = pos.split(" ").map(point);
+    const link = links[Number(id)];
+    const [tip, ...curve] = pos.split(" ").map(point);
     layout.routes.set(link, {
       curve: link.upward ? curve.reverse() : curve,
       tip,
@@ -108,7 +112,8 @@ function wrapFans(links: readonly Link[], widthOf: (node: SketchNode) => number,
     if (fan.length < 3) continue;
     // Each link that passes a row takes room in it, so a large fan gets wider rows.
     const rowWidth = width * Math.max(1, Math.sqrt(fan.length / 12));
-    let row = 1, used = 0;
+    let row = 1;
+    let used = 0;
     for (const link of fan) {
       if (used > 0 && used + widthOf(link.to) > rowWidth) [row, used] = [row + 1, 0];
       used += widthOf(link.to);

@@ -3,7 +3,8 @@ import type { Sketch } from "./sketch.ts";
 
 /** The sentences under a graph: how to read it, and what it leaves out. */
 export function legendOf({ flow, nodes, panels, foldedBlocks, omittedLinks }: Sketch): string[] {
-  const isDiff = flow.sides.length > 1, links = panels.flatMap((panel) => panel.links);
+  const isDiff = flow.sides.length > 1;
+  const links = panels.flatMap((panel) => panel.links);
   return [
     flow.counted === "edges" && `2M× is how often a block ran; cost is in ${flow.unit}.`,
     flow.counted === "edges" && "Edges show probability and count; dotted ones were never taken.",

@@ -7,7 +7,8 @@ export type NodeOf = ReadonlyMap<number, SketchNode>;
 
 /** The links between the nodes, strongest first. */
 export function linksOf(network: ChartNetwork, nodeOf: NodeOf): Link[] {
-  const back = network.backEdges(), links: Link[] = [];
+  const back = network.backEdges();
+  const links: Link[] = [];
   const drawn = network.edges.filter(({ from, to }) => nodeOf.has(from) && nodeOf.has(to));
   for (const [from, leaving] of Map.groupBy(drawn, (edge) => nodeOf.get(edge.from)!)) {
     const isSingle = from.kind !== "region";
@@ -103,7 +104,8 @@ function nearestDrawn(
     const skipped = new Map(starts.map((vertex) => [vertex, 0]));
     for (const [vertex, skips] of skipped) {
       for (const edge of (toward === "to" ? network.outgoing : network.incoming)[vertex]) {
-        const next = edge[toward], node = nodeOf.get(next);
+        const next = edge[toward];
+        const node = nodeOf.get(next);
         if (skipped.has(next) || edge.sides[side] === undefined || network.strength(edge) < least) continue;
         if (node && skips > 0) return { node, skips };
         if (!node) skipped.set(next, skips + 1);

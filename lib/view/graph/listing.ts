@@ -49,7 +49,8 @@ export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT
 }
 
 function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean[]): Row {
-  const delta = deltaOf(block), lastSide = block.sides.findLastIndex(Boolean);
+  const delta = deltaOf(block);
+  const lastSide = block.sides.findLastIndex(Boolean);
   return block.sides.map((own, side) => {
     if (!own) return [];
     const tags = [...own.roles, ...(startsLoop[side] ? ["loop"] : [])];

@@ -51,7 +51,8 @@ export function retreatingEdges<Vertex, Edge extends { to: Vertex }>(
   roots: Iterable<Vertex>,
   outgoing: (vertex: Vertex) => readonly Edge[],
 ): Set<Edge> {
-  const isOpen = new Map<Vertex, boolean>(), retreating = new Set<Edge>();
+  const isOpen = new Map<Vertex, boolean>();
+  const retreating = new Set<Edge>();
   const path: { vertex: Vertex; edges: Iterator<Edge> }[] = [];
   const enter = (vertex: Vertex) => {
     isOpen.set(vertex, true);

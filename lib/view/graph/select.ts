@@ -8,7 +8,8 @@ const FOCUS_BLOCKS = 12;
 
 /** The indexes of the blocks worth showing in full: at most `limit` a side, unless the options say otherwise. */
 export function selectBlocks(flow: FlowChart, options: ViewOptions, limit: number): Set<number> {
-  const { blocks } = flow, indexes = [...blocks.keys()];
+  const { blocks } = flow;
+  const indexes = [...blocks.keys()];
   if (options.all) return new Set(indexes);
   if (options.focus !== undefined) {
     return takeBlocks(flow, neighborhood(flow, findBlock(flow, options.focus)), options.maxBlocks ?? FOCUS_BLOCKS);
@@ -50,7 +51,8 @@ function weightIn({ blocks, sides }: FlowChart): (block: FlowBlock) => number {
 }
 
 function takeBlocks({ blocks, sides }: FlowChart, candidates: Iterable<number>, limit: number): Set<number> {
-  const taken = new Set<number>(), room = sides.map(() => limit);
+  const taken = new Set<number>();
+  const room = sides.map(() => limit);
   for (const index of candidates) {
     const present = [...sides.keys()].filter((side) => blocks[index]?.sides[side]);
     if (present.length === 0 || taken.has(index)) continue;

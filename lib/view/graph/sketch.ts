@@ -57,7 +57,8 @@ export function sketchOf(flow: FlowChart, options: ViewOptions): Sketch {
     nodeOf.set(network.dispatch, { kind: "dispatch", blocks: [], sides });
   }
 
-  const nodes = [...new Set(nodeOf.values())], links = linksOf(network, nodeOf);
+  const nodes = [...new Set(nodeOf.values())];
+  const links = linksOf(network, nodeOf);
   const kept = shown.size === flow.blocks.length ? links : strongestLinks(links, nodes.length * LINKS_PER_NODE);
   const paths = rest.length > 0 ? skippingLinks(network, nodeOf, kept) : [];
   if (rest.length > 0) nodes.push(nodeFor("rest", rest));

@@ -13,12 +13,14 @@ export interface SourceRow {
  * otherwise the instruction carries its line's number.
  */
 export function withSources<Line extends CodeLine | number>(lines: readonly Line[]): (Line | SourceRow)[] {
-  const quoted = new Set<string>(), files: string[] = [];
+  const quoted = new Set<string>();
+  const files: string[] = [];
   return lines.flatMap((line) => {
     if (typeof line === "number") return [line];
     const sources = line.sides.map((own, side) => {
       if (!own?.source) return undefined;
-      const { file, line, text } = own.source, key = `${side} ${line} ${file}`;
+      const { file, line, text } = own.source;
+      const key = `${side} ${line} ${file}`;
       if (file === files[side] && (!text || quoted.has(key))) return undefined;
       files[side] = file;
       quoted.add(key);

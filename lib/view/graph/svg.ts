@@ -15,7 +15,8 @@ const MARGIN = 12;
 const CAPTION_HEIGHT = 26;
 const NARROWEST_SIDE = 360;
 /** The average width of a character of the captions' and the legend's proportional font, with some to spare. */
-const CAPTION_CHARACTER = 8, LEGEND_CHARACTER = 6;
+const CAPTION_CHARACTER = 8;
+const LEGEND_CHARACTER = 6;
 /** In a page, a wide graph shrinks to fit, but no further than this: past it, it scrolls. */
 const SMALLEST_SCALE = 0.5;
 
@@ -29,10 +30,12 @@ export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure
   for (const panel of new Set(panels)) layouts.set(panel, await layOutPanel(flow, panel, cards));
 
   const shapes = [];
-  let width = 0, height = 0;
+  let width = 0;
+  let height = 0;
   for (const [side, panel] of panels.entries()) {
     const layout = layouts.get(panel)!;
-    const panelWidth = Math.max(layout.width, NARROWEST_SIDE), left = width + MARGIN;
+    const panelWidth = Math.max(layout.width, NARROWEST_SIDE);
+    const left = width + MARGIN;
     const { title, cost } = flow.sides[side];
     const total = flow.counted === "nothing" ? "" : ` · ${formatCount(cost)} ${flow.unit}`;
     const caption = shortenName(title, Math.max(16, Math.floor(panelWidth / CAPTION_CHARACTER) - total.length)) + total;
@@ -103,7 +106,9 @@ function drawSide({ flow, nodes, panels }: Sketch, cards: Cards, layout: Layout,
       shapes.push(element("rect", { class: "ghost", ...box, rx: 4 }));
       continue;
     }
-    const card = cards.get(node)![side], heat = Math.min(1, card.cost / mostCost), delta = deltaOfNode(node);
+    const card = cards.get(node)![side];
+    const heat = Math.min(1, card.cost / mostCost);
+    const delta = deltaOfNode(node);
     let tint: Tint = { color: "#888", strength: 0 };
     if (flow.sides.length === 1 && heat > 0) tint = { color: COLORS.heat, strength: Math.sqrt(heat) };
     if (card.delta) {

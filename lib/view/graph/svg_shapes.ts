@@ -41,7 +41,9 @@ export interface Tint {
 
 /** `heat`, from 0 to 1, is the length of the bar under the header. */
 export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: Tint, heat: number): string {
-  const { width, height } = box, header = headerHeight(card), right = width - PADDING;
+  const { width, height } = box;
+  const header = headerHeight(card);
+  const right = width - PADDING;
   const baseline = (row: number) => row * ROW + ROW - 1;
   const changeStyle = card.change && CHANGE_STYLES[card.change];
   const frame = ["frame", node.kind !== "block" && node.kind !== "brief" && "folded", changeStyle];
@@ -54,7 +56,8 @@ export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: 
     ...(card.change ? [element("tspan", { class: `${changeStyle} bold` }, card.change)] : []),
   ];
   const rows = card.rows.map(({ kind, change, text, margin }, index) => {
-    const top = header + PADDING / 2 + index * ROW, y = top + ROW - 3.5;
+    const top = header + PADDING / 2 + index * ROW;
+    const y = top + ROW - 3.5;
     const fill = change && COLORS[CHANGE_STYLES[change]];
     return (fill ? element("rect", { y: top, width, height: ROW, fill, opacity: 0.2 }) : "") +
       textAt({ x: PADDING, y }, text, kind === "source" && "source", kind === "gap" && "dim") +
@@ -91,7 +94,8 @@ export function drawLink(
   { curve, tip, label: place }: Route,
   { thickness, classes, tooltip, label }: LinkLook,
 ): string {
-  const base = curve.at(-1)!, length = Math.hypot(tip.x - base.x, tip.y - base.y) || 1;
+  const base = curve.at(-1)!;
+  const length = Math.hypot(tip.x - base.x, tip.y - base.y) || 1;
   const half = (2.5 + thickness * 0.7) / length;
   const across = { x: (tip.y - base.y) * half, y: (base.x - tip.x) * half };
   const head = [tip, { x: base.x + across.x, y: base.y + across.y }, { x: base.x - across.x, y: base.y - across.y }];

@@ -93,7 +93,8 @@ class Sources {
 
   /** What `name` means in a file, with the members that it inherits. */
   find(url: URL, name: string): Documented | undefined {
-    const { declarations, origins, included } = this.#read(url), origin = origins.get(name);
+    const { declarations, origins, included } = this.#read(url);
+    const origin = origins.get(name);
     if (origin) return this.find(origin.file, origin.name);
     const doc = declarations.find((declaration) => declaration.name === name);
     if (!doc) return included.map((file) => this.find(file, name)).find(Boolean);

@@ -29,7 +29,8 @@ export function readDeclarations(source: string): Documented[] {
   const found: Documented[] = [];
   let owner: Documented | undefined;
   for (const { comment, lines, at } of commentedLines(source)) {
-    const line = lines[at], [, kind, name] = DECLARATION.exec(line) ?? [];
+    const line = lines[at];
+    const [, kind, name] = DECLARATION.exec(line) ?? [];
     if (name) {
       owner = addOverload(found, declared(name, kind as Documented["kind"], signatureAt(lines, at, kind), comment));
       if (kind !== "class" && kind !== "interface") owner = undefined;

@@ -113,7 +113,8 @@ function toText(sections: HelpSection[], color = false): string {
       case "code":
         return cyan(section.text) + "\n";
       case "terms": {
-        const column = Math.max(...section.terms.map(([term]) => term.length)) + 4, beside = column <= WIDTH / 3;
+        const column = Math.max(...section.terms.map(([term]) => term.length)) + 4;
+        const beside = column <= WIDTH / 3;
         return section.terms.map(([term, text]) =>
           beside
             ? `  ${cyan(term.padEnd(column - 2))}${wrap(text, column).trimStart()}\n`

@@ -60,7 +60,8 @@ export function warningParts(warnings: Iterable<string>): Part[] {
 
 /** "200 → 250 instructions (+50, +25.0%)" */
 export function changeLine(before: number, after: number, unit: string): (string | Span)[] {
-  const delta = after - before, relative = before > 0 && after > 0 ? `, ${formatShareDelta(delta / before)}` : "";
+  const delta = after - before;
+  const relative = before > 0 && after > 0 ? `, ${formatShareDelta(delta / before)}` : "";
   const text = delta === 0 ? "no change" : formatDelta(delta) + relative;
   return [`${formatCount(before)} → ${formatCount(after)} ${unit} (`, { text, style: styleOfDelta(delta) }, ")"];
 }

@@ -30,7 +30,8 @@ export function checkViewOptions(options: ViewOptions): ViewOptions {
 }
 
 /** The rows of a summary, and of a page's table, unless `top` says otherwise. */
-export const SUMMARY_ROWS = 10, PAGE_ROWS = 1000;
+export const SUMMARY_ROWS = 10;
+export const PAGE_ROWS = 1000;
 /** The functions whose graphs a page has. */
 export const PAGE_GRAPHS = 5;
 /** The functions whose blocks the page of a diff lists. */

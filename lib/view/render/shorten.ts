@@ -53,7 +53,10 @@ function shortenBy(elisions: [opener: "<" | "(", depth: number][], name: string,
 /** Replaces what stands inside the brackets that are `depth` deep. A bracket that never closes is left alone. */
 function elide(name: string, opener: "<" | "(", depth: number): string {
   const closer = opener === "<" ? ">" : ")";
-  let result = "", copied = 0, level = 0, opened = 0;
+  let result = "";
+  let copied = 0;
+  let level = 0;
+  let opened = 0;
   for (const { 0: bracket, index } of name.matchAll(BRACKET)) {
     if (bracket === opener && ++level === depth) opened = index + 1;
     // Rust's `<Type as Trait>::method` starts with the bracket, and the type in it is the telling part.

@@ -17,7 +17,8 @@ const NARROWEST = 16;
 
 /** The text ends with a newline, unless the document is empty. */
 export function renderText(document: Document, options: TextOptions = {}): string {
-  let text = "", previous: Part | undefined;
+  let text = "";
+  let previous: Part | undefined;
   for (const part of document) {
     const lines = linesOf(part, options);
     if (lines.length === 0) continue;

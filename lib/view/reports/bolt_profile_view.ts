@@ -8,7 +8,8 @@ import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
 
 /** A profile alone has no cost, since it does not say how long a block is: its functions are ranked by counts. */
 export function branchProfileDocument(profile: BranchProfile, { top = SUMMARY_ROWS }: ViewOptions): Document {
-  const { names, records, memory } = profile.store, counts = new Map<number, number>();
+  const { names, records, memory } = profile.store;
+  const counts = new Map<number, number>();
   records.from.forEach((site, i) => counts.set(site, (counts.get(site) ?? 0) + records.counts.approximate(i)));
   const total = counts.values().reduce((sum, count) => sum + count, 0);
   const rows = Array.from(counts, ([site, count]) => {

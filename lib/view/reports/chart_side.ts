@@ -32,7 +32,10 @@ export class ChartSide {
 
   /** A chain of blocks as one. */
   blocks(chain: readonly number[]): BlockSide {
-    const { graph, run } = this, { code } = graph, [first] = chain, start = graph.starts[first];
+    const { graph, run } = this;
+    const { code } = graph;
+    const [first] = chain;
+    const start = graph.starts[first];
     const sum = (value: (block: number) => number) => chain.reduce((total, block) => total + value(block), 0);
     const roles = [
       first === 0 && "entry",
@@ -63,7 +66,8 @@ export class ChartSide {
   }
 
   #source(index: number): CodeSide["source"] {
-    const frames = this.binary.debugInfo.frames(this.graph.code.address(index)), [frame] = frames;
+    const frames = this.binary.debugInfo.frames(this.graph.code.address(index));
+    const [frame] = frames;
     if (!frame?.line) return undefined;
     const texts = this.run?.run.sources ?? this.binary.sources;
     const { file, line } = frame;

@@ -18,7 +18,8 @@ interface ChartGroup {
 }
 
 export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, options: ViewOptions): FlowChart {
-  const side = new ChartSide(fn, run), { graph } = side;
+  const side = new ChartSide(fn, run);
+  const { graph } = side;
   const groups = Array.from({ length: graph.blockCount }, (_, block): ChartGroup => ({
     label: `b${block}`,
     chains: [[block]],
@@ -86,7 +87,8 @@ function chartOf(sides: ChartSide[], titles: string[], all: readonly ChartGroup[
   const edges = new Map<number, FlowEdge & { sides: (number | undefined)[] }>();
   sides.forEach(({ graph, run }, side) => {
     graph.kinds.forEach((kind, edge) => {
-      const from = groupIndexes[side].get(graph.sources[edge]), to = groupIndexes[side].get(graph.targets[edge]);
+      const from = groupIndexes[side].get(graph.sources[edge]);
+      const to = groupIndexes[side].get(graph.targets[edge]);
       if (from === undefined || to === undefined) return;
       if (from === to && graph.targets[edge] !== groups[to].chains[side][0]) return;
       const { sides: counts } = edges.getOrInsertComputed(from * groups.length + to, () => (

@@ -48,7 +48,9 @@ export function diffReport(
   { by = "function", top = SUMMARY_ROWS }: ViewOptions = {},
   verdict?: Verdict,
 ): Document {
-  const { before, after } = diff, rows = rowParts(diff, by, top), findings = explanationParts(diff.explain());
+  const { before, after } = diff;
+  const rows = rowParts(diff, by, top);
+  const findings = explanationParts(diff.explain());
   const sources = [...new Set([before, after].map(describeProfiles))].join(" against ");
   return [
     { kind: "heading", text: `${before.binary.file} → ${after.binary.file}` },
@@ -65,7 +67,8 @@ export function diffReport(
 
 /** The table of one level, under its heading. */
 export function rowParts(diff: Diff, by: Level, limit: number): Part[] {
-  const { shown, length } = diffRows(diff, by, limit), { unit, note } = shown;
+  const { shown, length } = diffRows(diff, by, limit);
+  const { unit, note } = shown;
   const isSampled = diff.before.sampled || diff.after.sampled;
   const columns = isSampled ? shown.columns?.toSpliced(1, 0, { key: "interval", format: "text" }) : shown.columns;
   const signed = (delta: number) => (delta > 0 ? "+" : "") + formatCompact(delta);

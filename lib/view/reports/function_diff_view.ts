@@ -20,7 +20,8 @@ const STATUS_SENTENCES = {
 };
 
 export function functionDiffDocument(fn: FunctionDiff, options: ViewOptions): Document {
-  const row = fn.toJSON(), [old] = fn.runs.before;
+  const row = fn.toJSON();
+  const [old] = fn.runs.before;
   const calls = [row.beforeCalls ?? 0, row.afterCalls ?? 0].map(formatCount);
   const facts = [
     STATUS_SENTENCES[row.status],
@@ -42,7 +43,8 @@ export function functionDiffDocument(fn: FunctionDiff, options: ViewOptions): Do
 
 function familyParts(members: readonly MemberDiff[], options: ViewOptions): Part[] {
   const rows = members.map((member) => {
-    const before = member.before?.cost ?? 0, after = member.after?.cost ?? 0;
+    const before = member.before?.cost ?? 0;
+    const after = member.after?.cost ?? 0;
     return { delta: after - before, before, after, beforeName: member.before?.name, name: member.after?.name, member };
   }).sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta));
   const columns = [{ key: "delta" }, { key: "before" }, { key: "after" }, { key: "beforeName", label: "was" }, {

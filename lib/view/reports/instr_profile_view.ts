@@ -10,7 +10,8 @@ const HOTTEST_SHOWN = 10;
 export function instrProfileDocument(profile: InstrProfile): Document {
   const { total, counts, hotThreshold, coldThreshold } = profile.summary();
   const [sum, hot, cold] = [total, hotThreshold, coldThreshold].map((count) => formatCount(Number(count)));
-  const file = profile.file ? ` ${profile.file}` : "", functions = plural(profile.functionCount, "function");
+  const file = profile.file ? ` ${profile.file}` : "";
+  const functions = plural(profile.functionCount, "function");
   return [
     { kind: "heading", text: `LLVM instrumentation profile${file} (${properties(profile).join(", ")})` },
     { kind: "paragraph", text: `${sum} counts in ${plural(counts, "counter")} of ${functions}.` },

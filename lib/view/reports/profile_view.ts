@@ -25,8 +25,11 @@ const HOTTEST_COLUMNS: readonly Column[] = [
 ];
 
 export function sampleProfileDocument(profile: SampleProfile): Document {
-  const { tree, traits, symbols } = profile, functions = tree.functions(), total = sampleTotal(profile);
-  const { hotThreshold, coldThreshold } = profile.summary(), noun = traits.contextSensitive ? "context" : "function";
+  const { tree, traits, symbols } = profile;
+  const functions = tree.functions();
+  const total = sampleTotal(profile);
+  const { hotThreshold, coldThreshold } = profile.summary();
+  const noun = traits.contextSensitive ? "context" : "function";
   const facts = [
     profile.format,
     ...Object.entries(TRAIT_WORDS).map(([trait, word]) => traits[trait as keyof SampleTraits] && word),
@@ -59,7 +62,9 @@ export function sampleProfileDocument(profile: SampleProfile): Document {
 }
 
 export function profileDiffDocument(diff: ProfileDiff): Document {
-  const { before, after, unit } = diff, delta = after - before, functions = diff.functions();
+  const { before, after, unit } = diff;
+  const delta = after - before;
+  const functions = diff.functions();
   const change = `${formatDelta(delta)}${before > 0 ? `, ${formatShareDelta(delta / before)}` : ""}`;
   const statuses = Array.from(
     Map.groupBy(functions, (row) => row.status),

@@ -17,7 +17,8 @@ export function caveatParts(functions: readonly FunctionRun[]): Part[] {
 }
 
 export function runDocument(run: Run, options: ViewOptions, medium: Medium): Document {
-  const { hot } = run.costs, limit = options.top ?? (medium === "page" ? PAGE_ROWS : SUMMARY_ROWS);
+  const { hot } = run.costs;
+  const limit = options.top ?? (medium === "page" ? PAGE_ROWS : SUMMARY_ROWS);
   const total = { text: `${formatCount(run.total)} ${run.unit}`, style: "bold" } as const;
   return [
     { kind: "heading", text: `Run of ${run.binary.file}` },

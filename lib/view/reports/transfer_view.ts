@@ -6,7 +6,8 @@ import { PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../render/options.ts"
 
 /** The account of a transfer, without its warnings. */
 export function transferReport(transfer: Transfer, limit: number): Document {
-  const { run, binary, unit, carried, inferred, dropped } = transfer, table = transfer.functions();
+  const { run, binary, unit, carried, inferred, dropped } = transfer;
+  const table = transfer.functions();
   const amount = (cost: number) => ({ text: `${formatCount(cost)} ${unit}`, style: "bold" }) as const;
   const share = (cost: number) => ` (${formatShare(cost / run.total)} of the run)`;
   const counts = Map.groupBy(table.filter((row) => (row.symbol ?? row.beforeSymbol) !== null), (row) => row.method);

@@ -23,8 +23,10 @@ async function useFully(run: Run, name: string) {
 
 /** With `sections`, damages only the stretch that holds them, which edits to a whole file seldom leave in place. */
 function binary(name: string, ...sections: string[]): FuzzTarget {
-  const original = read(name), chosen = new ElfFile(original, name).sections.filter((s) => sections.includes(s.name));
-  const start = chosen[0]?.offset ?? 0, end = chosen.reduce((end, { offset, size }) => Math.max(end, offset + size), 0);
+  const original = read(name);
+  const chosen = new ElfFile(original, name).sections.filter((s) => sections.includes(s.name));
+  const start = chosen[0]?.offset ?? 0;
+  const end = chosen.reduce((end, { offset, size }) => Math.max(end, offset + size), 0);
   const inPlace = (damaged: Uint8Array) => {
     const bytes = original.slice();
     bytes.set(damaged.subarray(0, end - start), start);

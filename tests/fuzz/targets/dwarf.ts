@@ -19,7 +19,8 @@ function mustNotThrow<T>(work: () => T): T {
 }
 
 function lookUpAll(elf: ElfFile) {
-  const debugInfo = openDebugInfo(elf, { debugFolders: [] }), start = elf.section(".text")?.address ?? 0;
+  const debugInfo = openDebugInfo(elf, { debugFolders: [] });
+  const start = elf.section(".text")?.address ?? 0;
   mustNotThrow(() => {
     for (let offset = 0; offset < 256; offset += 3) debugInfo.frames(start + offset);
     debugInfo.functionsAt(start);
@@ -30,7 +31,8 @@ function lookUpAll(elf: ElfFile) {
 function debugSections(name: string, use: (elf: ElfFile) => unknown = lookUpAll): FuzzTarget {
   const original = new ElfFile(Deno.readFileSync(built(name)), built(name));
   const sections = original.sections.filter((section) => /debug/.test(section.name));
-  const start = sections[0].offset, end = sections.at(-1)!.offset + sections.at(-1)!.size;
+  const start = sections[0].offset;
+  const end = sections.at(-1)!.offset + sections.at(-1)!.size;
   return {
     name: `DWARF of ${name}`,
     seeds: () => [original.bytes.slice(start, end)],

@@ -7,7 +7,8 @@ import { readInput } from "../../../lib/io/input.ts";
 import { demo } from "../../support/process.ts";
 import type { FuzzTarget } from "../mutate.ts";
 
-const TEXT = Deno.readTextFileSync(demo("v1.fdata")), SIZE = Buffer.byteLength(TEXT);
+const TEXT = Deno.readTextFileSync(demo("v1.fdata"));
+const SIZE = Buffer.byteLength(TEXT);
 
 export const targets: FuzzTarget[] = [
   {

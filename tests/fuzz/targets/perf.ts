@@ -5,7 +5,8 @@ import type { FuzzTarget } from "../mutate.ts";
 
 function recording(hasCounters = false) {
   const builder = new RecordingBuilder(["cycles:u", "mem-loads"], hasCounters).buildId(PIE.path, "22".repeat(8));
-  const main = map(builder.exec(100), PIE), counters = hasCounters ? [5, 7] : [];
+  const main = map(builder.exec(100), PIE);
+  const counters = hasCounters ? [5, 7] : [];
   builder.mmap("/lib/libc.so.6", LIBC, 0x2000, 0, { old: true }).fork(101, 100).round().lost(2);
   builder.sample({ ip: main, branches: walk(main), counters }).sample({ pid: 101, ip: KERNEL, counters });
   return builder.sample({ event: 1, ip: main + 0x20, data: main + 0x20c8, counters }).exit(101);

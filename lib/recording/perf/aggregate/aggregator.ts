@@ -60,7 +60,8 @@ export class Aggregator implements RecordSink {
   }
 
   sample(sample: Sample): void {
-    const process = this.#processes.get(sample.pid), counts = this.#events[sample.event] ??= new EventCounts();
+    const process = this.#processes.get(sample.pid);
+    const counts = this.#events[sample.event] ??= new EventCounts();
     if (!this.#takes(process)) {
       if (this.#otherPids.size < PIDS_SHOWN) this.#otherPids.add(process.pid);
       const tally = { samples: 1, period: sample.period, branches: sample.branchCount };
@@ -88,7 +89,8 @@ export class Aggregator implements RecordSink {
 
   finish(format: RecordingFormat, { events: names, buildIds, lost, warnings }: RecordingFacts): Aggregate {
     this.#traces.flush();
-    const locations = this.#locations, hasMappings = this.#processes.anyone.regions.length > 0;
+    const locations = this.#locations;
+    const hasMappings = this.#processes.anyone.regions.length > 0;
     if (this.#pid !== undefined && !this.#hasTaken && this.#filteredOut.length > 0) {
       const others = [...this.#otherPids].map((pid) => pid === NO_PID ? "(none given)" : pid).join(", ");
       throw new HotlensError(`it has no samples of process ${this.#pid}; others that it has are ${others}`, {

@@ -11,8 +11,11 @@ export interface CountRow {
 }
 
 /** A slot is 32 bytes, so that finding and counting a key touches one cache line: a, b, c, used, count, extra. */
-const WORDS = 8, USED = 3;
-const DOUBLES = 4, COUNT = 2, EXTRA = 3;
+const WORDS = 8;
+const USED = 3;
+const DOUBLES = 4;
+const COUNT = 2;
+const EXTRA = 3;
 
 /** Sums two numbers for each key of three 32-bit words. */
 export class CountTable {
@@ -25,7 +28,8 @@ export class CountTable {
   #large = new Map<string, [Count, Count]>();
 
   add(a: number, b: number, c: number, count: number, extra: number): void {
-    const at = this.#slot(a, b, c) * DOUBLES, sums = this.#sums;
+    const at = this.#slot(a, b, c) * DOUBLES;
+    const sums = this.#sums;
     sums[at + COUNT] += count;
     sums[at + EXTRA] += extra;
   }
@@ -45,7 +49,10 @@ export class CountTable {
   }
 
   #row(slot: number): CountRow {
-    const keys = this.#keys, a = keys[slot * WORDS], b = keys[slot * WORDS + 1], c = keys[slot * WORDS + 2];
+    const keys = this.#keys;
+    const a = keys[slot * WORDS];
+    const b = keys[slot * WORDS + 1];
+    const c = keys[slot * WORDS + 2];
     const large = this.#large.size > 0 ? this.#large.get(`${a} ${b} ${c}`) : undefined;
     const count = large?.[0] ?? this.#sums[slot * DOUBLES + COUNT];
     return { a, b, c, count, extra: large?.[1] ?? this.#sums[slot * DOUBLES + EXTRA] };
@@ -53,7 +60,8 @@ export class CountTable {
 
   /** Finds the slot of a key, or makes it. */
   #slot(a: number, b: number, c: number): number {
-    const keys = this.#keys, shift = this.#shift;
+    const keys = this.#keys;
+    const shift = this.#shift;
     let slot = mix(mix(mix(0, a), b), c) >>> shift;
     for (;; slot = (slot + 1) & (-1 >>> shift)) {
       const at = slot * WORDS;
@@ -63,7 +71,8 @@ export class CountTable {
   }
 
   #claim(slot: number, a: number, b: number, c: number): number {
-    const keys = this.#keys, at = slot * WORDS;
+    const keys = this.#keys;
+    const at = slot * WORDS;
     if (this.size * 2 * WORDS >= keys.length) {
       this.#grow();
       return this.#slot(a, b, c);
@@ -77,7 +86,8 @@ export class CountTable {
   }
 
   #grow(): void {
-    const keys = this.#keys, sums = this.#sums;
+    const keys = this.#keys;
+    const sums = this.#sums;
     this.#keys = new Int32Array(keys.length * 2);
     this.#sums = new Float64Array(this.#keys.buffer);
     this.#shift--;

@@ -25,7 +25,8 @@ export function boltEventName({ format }: Aggregate, { name }: EventCounts): str
  * recording: one with branch records, then cycles, a clock, instructions, and then the one with the most samples.
  */
 export function chooseEvent(aggregate: Aggregate, wanted: { event?: string; branches?: boolean }): EventChoice {
-  const { file } = aggregate, warnings = [];
+  const { file } = aggregate;
+  const warnings = [];
   const events = aggregate.events.filter(({ total }) => total.samples > 0 || total.branches > 0);
   if (events.length === 0) throw new HotlensError("the recording holds no samples", { file });
   const rank = (event: EventCounts) => {
@@ -76,6 +77,7 @@ function nameOf({ name }: EventCounts): string {
 }
 
 function listEvents(events: EventCounts[]): string {
-  const SHOWN = 12, list = events.slice(0, SHOWN).map((event) => `${nameOf(event)} (${event.total.samples} samples)`);
+  const SHOWN = 12;
+  const list = events.slice(0, SHOWN).map((event) => `${nameOf(event)} (${event.total.samples} samples)`);
   return list.join(", ") + (events.length > SHOWN ? ` and ${events.length - SHOWN} more` : "");
 }

@@ -26,7 +26,8 @@ export interface RecordedObject {
   readonly pages: Map<number, number>;
 }
 
-export const PAGE_BITS = 12, PAGE_SIZE = 1 << PAGE_BITS;
+export const PAGE_BITS = 12;
+export const PAGE_SIZE = 1 << PAGE_BITS;
 const MAX_PAGES = 2 ** (32 - PAGE_BITS);
 
 /** Page 0 holds no code, so its locations serve as marks. This one is the end of a trace that has none. */

@@ -36,7 +36,9 @@ export class Process {
 
   /** As mmap does, a new region replaces whatever it covers. */
   map(region: Region, version: number): void {
-    const { regions } = this, first = this.#firstEndingAfter(region.start), parts = [region];
+    const { regions } = this;
+    const first = this.#firstEndingAfter(region.start);
+    const parts = [region];
     let last = first;
     while (last < regions.length && regions[last].start < region.end) last++;
     if (last > first && regions[first].start < region.start) parts.unshift({ ...regions[first], end: region.start });
@@ -81,7 +83,8 @@ export class Processes {
     if (record.kind === "exit") return this.#exit(pid, tid);
     if (record.kind === "exec") this.#start(pid);
     if (record.kind === "fork" && record.parent !== pid) {
-      const child = this.#start(pid), parent = this.#live.get(record.parent);
+      const child = this.#start(pid);
+      const parent = this.#live.get(record.parent);
       if (parent && record.inherits) {
         child.regions = [...parent.regions];
         child.objects = new Set(parent.objects);
@@ -102,7 +105,8 @@ export class Processes {
   }
 
   #map(process: Process, { start, size, fileOffset, path, buildId }: Mapping): void {
-    const end = start + size, isAnonymous = ANONYMOUS.test(path);
+    const end = start + size;
+    const isAnonymous = ANONYMOUS.test(path);
     if (!(end > start)) return;
     // A program that moves its code to huge pages, as BOLT's --hugify does, covers it with an anonymous copy.
     if (isAnonymous && process.executable && process.regionAt(start)?.object === process.executable) return;

@@ -18,7 +18,9 @@ export class Resolver {
   }
 
   locate(low: number, high: number, process: Process, sample: Sample): number {
-    const cache = this.#cache, page = low >>> PAGE_BITS, at = (page & (CACHED_PAGES - 1)) * ENTRY_WORDS;
+    const cache = this.#cache;
+    const page = low >>> PAGE_BITS;
+    const at = (page & (CACHED_PAGES - 1)) * ENTRY_WORDS;
     if (cache[at] === page && cache[at + 1] === high && cache[at + 2] === process.version) {
       return (low + cache[at + 3]) | 0;
     }
@@ -27,7 +29,8 @@ export class Resolver {
 
   /** The location of the sample's own instruction. */
   locateSample(process: Process, sample: Sample): number {
-    const { low, high, text } = sample, locations = this.#locations;
+    const { low, high, text } = sample;
+    const locations = this.#locations;
     if (sample.inKernel) return locations.locate(locations.kernel, 0);
     if (low === 0 && high === 0) return locations.locate(locations.unknown, 0);
     if (!text) return this.locate(low, high, process, sample);
@@ -44,7 +47,8 @@ export class Resolver {
   #lookUp(low: number, high: number, process: Process, sample: Sample, at: number): number {
     const locations = this.#locations;
     if (isKernelAddress(high)) return locations.locate(locations.kernel, 0);
-    const address = joinWords(low, high), page = address - address % PAGE_SIZE;
+    const address = joinWords(low, high);
+    const page = address - address % PAGE_SIZE;
     const region = process.regionAt(address) ?? this.#regionFromText(low, high, process, sample);
     if (!region) return locations.locate(locations.unknown, 0);
     const location = locations.locate(region.object, Math.max(address - region.origin, 0));
@@ -62,7 +66,8 @@ export class Resolver {
   /** Script text may lack the mmap lines, or the task lines that tie a thread or a child to its process. */
   #regionFromText(low: number, high: number, process: Process, { text }: Sample): Region | undefined {
     if (!text) return undefined;
-    const path = text.objectAt(low, high), { anyone } = this.#processes;
+    const path = text.objectAt(low, high);
+    const { anyone } = this.#processes;
     if (path === undefined && anyone.regions.length > 0) return undefined;
     const shared = anyone.regionAt(joinWords(low, high));
     if (!shared || shared.object.path !== path) {

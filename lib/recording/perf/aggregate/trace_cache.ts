@@ -9,16 +9,27 @@ import type { Resolver } from "./resolver.ts";
 const { BRANCH_WORDS, FLAGS, FROM, MISPREDICTED, TO } = records;
 
 /** A slot is 16 words: the trace's three addresses, whose trace it is (0 if the slot is free), and its two counts. */
-const SLOT_BITS = 4, SLOT_WORDS = 1 << SLOT_BITS;
-const FROM_LOW = 0, FROM_HIGH = 1, TO_LOW = 2, TO_HIGH = 3, END_LOW = 4, END_HIGH = 5, OWNER = 6;
+const SLOT_BITS = 4;
+const SLOT_WORDS = 1 << SLOT_BITS;
+const FROM_LOW = 0;
+const FROM_HIGH = 1;
+const TO_LOW = 2;
+const TO_HIGH = 3;
+const END_LOW = 4;
+const END_HIGH = 5;
+const OWNER = 6;
 /** One count for each value of the branch's MISPREDICTED bit. */
-const PREDICTED = 8, MISSED = 9;
+const PREDICTED = 8;
+const MISSED = 9;
 /** And, for when it is emptied, the locations of the three addresses. */
-const FROM_LOCATION = 10, TO_LOCATION = 11, END_LOCATION = 12;
+const FROM_LOCATION = 10;
+const TO_LOCATION = 11;
+const END_LOCATION = 12;
 /** A sample's newest branch has no newer one, and its trace no end. */
 const NONE = -1;
 
-const FIRST_BITS = 10, MOST_BITS = 18;
+const FIRST_BITS = 10;
+const MOST_BITS = 18;
 /** The counts have 31 bits. */
 const MOST_BRANCHES = 2 ** 30;
 
@@ -53,7 +64,8 @@ export class TraceCache {
     this.#makeRoom(sample.branchCount);
     let owner = this.#ownerIds.get(tallies);
     if (owner === undefined) this.#ownerIds.set(tallies, owner = this.#owners.push({ traces, tallies }));
-    const words = sample.branches, stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
+    const words = sample.branches;
+    const stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
     for (let at = sample.branchStart, newer = NONE; at < stop;) {
       const unknown = countKnown(this.#slots, 32 - this.#bits, owner, words, at, stop, newer);
       if (unknown > at) newer = unknown - BRANCH_WORDS;
@@ -75,7 +87,8 @@ export class TraceCache {
     const slots = this.#slots;
     for (const slot of this.#used) {
       const { traces, tallies } = this.#owners[slots[slot + OWNER] - 1];
-      const to = slots[slot + TO_LOCATION], count = slots[slot + PREDICTED] + slots[slot + MISSED];
+      const to = slots[slot + TO_LOCATION];
+      const count = slots[slot + PREDICTED] + slots[slot + MISSED];
       traces.add(slots[slot + FROM_LOCATION], to, slots[slot + END_LOCATION], count, slots[slot + MISSED]);
       tallies.of(this.#locations.objectId(to)).branches += count;
       slots[slot + OWNER] = slots[slot + PREDICTED] = slots[slot + MISSED] = 0;
@@ -98,12 +111,15 @@ export class TraceCache {
 
   /** Gives a slot to the trace of the branch at `at`, which ends at the source of the branch at `newer`. */
   #enter(owner: number, sample: records.Sample, at: number, newer: number, process: Process): void {
-    const slots = this.#slots, words = sample.branches, resolver = this.#resolver;
-    const fromLow = words[at + FROM],
-      fromHigh = words[at + FROM + 1],
-      toLow = words[at + TO],
-      toHigh = words[at + TO + 1];
-    const endLow = newer === NONE ? 0 : words[newer + FROM], endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
+    const slots = this.#slots;
+    const words = sample.branches;
+    const resolver = this.#resolver;
+    const fromLow = words[at + FROM];
+    const fromHigh = words[at + FROM + 1];
+    const toLow = words[at + TO];
+    const toHigh = words[at + TO + 1];
+    const endLow = newer === NONE ? 0 : words[newer + FROM];
+    const endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
     let slot = firstSlot(fromLow, toLow, endLow, owner, 32 - this.#bits);
     while (slots[slot + OWNER] !== 0) slot = (slot + SLOT_WORDS) & (slots.length - 1);
     slots[slot + FROM_LOW] = fromLow;
@@ -140,10 +156,13 @@ function countKnown(
   newer: number,
 ): number {
   const mask = (slots.length - 1) | 0;
-  let endLow = newer === NONE ? 0 : words[newer + FROM], endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
+  let endLow = newer === NONE ? 0 : words[newer + FROM];
+  let endHigh = newer === NONE ? NONE : words[newer + FROM + 1];
   for (; at < stop; at = at + BRANCH_WORDS | 0) {
-    const fromLow = words[at + FROM | 0], fromHigh = words[at + FROM + 1 | 0];
-    const toLow = words[at + TO | 0], toHigh = words[at + TO + 1 | 0];
+    const fromLow = words[at + FROM | 0];
+    const fromHigh = words[at + FROM + 1 | 0];
+    const toLow = words[at + TO | 0];
+    const toHigh = words[at + TO + 1 | 0];
     let slot = firstSlot(fromLow, toLow, endLow, owner, shift);
     while (
       (slots[slot | FROM_LOW] ^ fromLow) | (slots[slot | FROM_HIGH] ^ fromHigh) | (slots[slot | TO_LOW] ^ toLow) |

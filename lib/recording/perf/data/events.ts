@@ -2,15 +2,32 @@ import type { ByteReader } from "../../../io/byte_reader.ts";
 import { decodeText } from "../../../io/text.ts";
 import { joinWords } from "../stream/records.ts";
 
-const PERF_SAMPLE_IP = 1 << 0, PERF_SAMPLE_TID = 1 << 1, PERF_SAMPLE_TIME = 1 << 2, PERF_SAMPLE_ADDR = 1 << 3;
-const PERF_SAMPLE_READ = 1 << 4, PERF_SAMPLE_CALLCHAIN = 1 << 5, PERF_SAMPLE_ID = 1 << 6, PERF_SAMPLE_CPU = 1 << 7;
-const PERF_SAMPLE_PERIOD = 1 << 8, PERF_SAMPLE_STREAM_ID = 1 << 9, PERF_SAMPLE_RAW = 1 << 10;
-const PERF_SAMPLE_BRANCH_STACK = 1 << 11, PERF_SAMPLE_IDENTIFIER = 1 << 16;
-const PERF_SAMPLE_BRANCH_CALL_STACK = 1 << 11, PERF_SAMPLE_BRANCH_HW_INDEX = 1 << 17;
-const PERF_FORMAT_TOTAL_TIME_ENABLED = 1, PERF_FORMAT_TOTAL_TIME_RUNNING = 2, PERF_FORMAT_ID = 4;
-const PERF_FORMAT_GROUP = 8, PERF_FORMAT_LOST = 16;
-const EXCLUDE_USER = 1 << 4, EXCLUDE_KERNEL = 1 << 5, FREQ = 1 << 10, SAMPLE_ID_ALL = 1 << 18;
-const PERF_ATTR_SIZE_VER0 = 64, PERF_ATTR_SIZE_VER2 = 80;
+const PERF_SAMPLE_IP = 1 << 0;
+const PERF_SAMPLE_TID = 1 << 1;
+const PERF_SAMPLE_TIME = 1 << 2;
+const PERF_SAMPLE_ADDR = 1 << 3;
+const PERF_SAMPLE_READ = 1 << 4;
+const PERF_SAMPLE_CALLCHAIN = 1 << 5;
+const PERF_SAMPLE_ID = 1 << 6;
+const PERF_SAMPLE_CPU = 1 << 7;
+const PERF_SAMPLE_PERIOD = 1 << 8;
+const PERF_SAMPLE_STREAM_ID = 1 << 9;
+const PERF_SAMPLE_RAW = 1 << 10;
+const PERF_SAMPLE_BRANCH_STACK = 1 << 11;
+const PERF_SAMPLE_IDENTIFIER = 1 << 16;
+const PERF_SAMPLE_BRANCH_CALL_STACK = 1 << 11;
+const PERF_SAMPLE_BRANCH_HW_INDEX = 1 << 17;
+const PERF_FORMAT_TOTAL_TIME_ENABLED = 1;
+const PERF_FORMAT_TOTAL_TIME_RUNNING = 2;
+const PERF_FORMAT_ID = 4;
+const PERF_FORMAT_GROUP = 8;
+const PERF_FORMAT_LOST = 16;
+const EXCLUDE_USER = 1 << 4;
+const EXCLUDE_KERNEL = 1 << 5;
+const FREQ = 1 << 10;
+const SAMPLE_ID_ALL = 1 << 18;
+const PERF_ATTR_SIZE_VER0 = 64;
+const PERF_ATTR_SIZE_VER2 = 80;
 
 /** The fields of fixed size with which a sample begins, in their order. */
 const LEADING_FIELDS = [
@@ -75,8 +92,12 @@ export class DataEvent {
   readonly endsWithId: boolean;
 
   constructor(readonly index: number, attr: ByteReader) {
-    const type = attr.u32(), config = Number(attr.seek(8).u64()), period = Number(attr.u64()), fields = attr.u32();
-    const readFormat = attr.seek(32).u32(), flags = attr.seek(40).u32();
+    const type = attr.u32();
+    const config = Number(attr.seek(8).u64());
+    const period = Number(attr.u64());
+    const fields = attr.u32();
+    const readFormat = attr.seek(32).u32();
+    const flags = attr.seek(40).u32();
     const branchFilter = attr.bytes.length >= PERF_ATTR_SIZE_VER2 ? attr.seek(72).u32() : 0;
     const leading = LEADING_FIELDS.filter((field) => fields & field);
     const at = (field: number) => 8 * (leading.indexOf(field) + 1);
@@ -106,7 +127,8 @@ export class DataEvent {
 function readLayout(format: number): ReadLayout {
   const size = (...fields: number[]) => 8 * fields.filter((field) => format & field).length;
   const times = size(PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING);
-  const isGroup = (format & PERF_FORMAT_GROUP) !== 0, idAt = isGroup ? 8 : 8 + times;
+  const isGroup = (format & PERF_FORMAT_GROUP) !== 0;
+  const idAt = isGroup ? 8 : 8 + times;
   return {
     isGroup,
     headerSize: isGroup ? 8 + times : 0,
@@ -122,7 +144,8 @@ export class DataEvents {
 
   /** Reads a `perf_event_attr`, which states its own size. */
   add(reader: ByteReader): DataEvent {
-    const start = reader.position, size = reader.seek(start + 4).u32() || PERF_ATTR_SIZE_VER0;
+    const start = reader.position;
+    const size = reader.seek(start + 4).u32() || PERF_ATTR_SIZE_VER0;
     const event = new DataEvent(this.list.length, reader.seek(start).section(size, "an event's attributes"));
     this.list.push(event);
     return event;
@@ -140,10 +163,12 @@ export class DataEvents {
 
   /** Takes the names from HEADER_EVENT_DESC. */
   readNames(reader: ByteReader): void {
-    const count = reader.u32(), attrSize = reader.u32();
+    const count = reader.u32();
+    const attrSize = reader.u32();
     for (let index = 0; index < count; index++) {
       reader.skip(attrSize);
-      const idCount = reader.u32(), name = paddedString(reader.take(reader.u32()));
+      const idCount = reader.u32();
+      const name = paddedString(reader.take(reader.u32()));
       const ids = reader.skip(idCount * 8);
       const event = (idCount > 0 && this.#byId.get(wideNumber(reader.view, ids))) || this.list[index];
       if (event && name !== "") event.name = name;

@@ -15,7 +15,9 @@ import { RecordSplitter } from "./record_splitter.ts";
 import { HEADER_BUILD_ID, HEADER_EVENT_DESC, RecordDecoder } from "./records.ts";
 import { ZstdStream } from "./zstd_stream.ts";
 
-const PIPE_HEADER_BYTES = 16, FILE_HEADER_BYTES = 104, SECTION_BYTES = 16;
+const PIPE_HEADER_BYTES = 16;
+const FILE_HEADER_BYTES = 104;
+const SECTION_BYTES = 16;
 const HEADER_DIR_FORMAT = 24;
 /** The most that the attributes or one feature may take. A thousand events on a thousand processors take 8 MiB. */
 const MAX_METADATA_BYTES = 64 * 2 ** 20;
@@ -37,7 +39,8 @@ interface FileHeader {
 export async function readPerfData(input: Input, sink: RecordSink): Promise<RecordingFacts> {
   const file = input.name;
   if (!hasPrefix(input.head, "PERFILE2")) throw wrongContent("a little-endian perf.data recording", input.head, file);
-  const cursor = new ChunkCursor(input.chunks()), decoder = new RecordDecoder(file, sink);
+  const cursor = new ChunkCursor(input.chunks());
+  const decoder = new RecordDecoder(file, sink);
   const header = readHeader(new ByteReader(input.head, { file, what: "the header" }));
   if (header) await readAttributes(header, input, cursor, decoder.events);
   else await cursor.skipTo(PIPE_HEADER_BYTES);
@@ -65,7 +68,9 @@ function readHeader(reader: ByteReader): FileHeader | undefined {
   if (size !== FILE_HEADER_BYTES) {
     throw reader.error(`expected a header of ${PIPE_HEADER_BYTES} or ${FILE_HEADER_BYTES} bytes, found ${size}`, 8);
   }
-  const attrSize = Number(reader.u64()), attrs = readSection(reader), data = readSection(reader);
+  const attrSize = Number(reader.u64());
+  const attrs = readSection(reader);
+  const data = readSection(reader);
   reader.skip(SECTION_BYTES);
   const bits = reader.take(32);
   const features = Array.from({ length: 256 }, (_, bit) => bit).filter((bit) => bits[bit >> 3] >> (bit & 7) & 1);
@@ -90,7 +95,8 @@ function readSection(reader: ByteReader): FileSection {
 
 /** Leaves the cursor at the first record. */
 async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCursor, events: DataEvents) {
-  const file = input.name, start = await cursor.take(header.data.offset);
+  const file = input.name;
+  const start = await cursor.take(header.data.offset);
   let budget = MAX_METADATA_BYTES * 2;
   const section = ({ offset, size }: FileSection, what: string) => {
     if ((budget -= size) < 0) throw new HotlensError(`${what} cannot take ${size} bytes`, { file, offset });
@@ -116,7 +122,8 @@ async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCur
 
 /** Says whether the last record was cut short. */
 async function readRecords(cursor: ChunkCursor, end: number, decoder: RecordDecoder, file: string): Promise<boolean> {
-  const stored = new RecordSplitter(file, cursor.position), unpacked = new RecordSplitter(file, 0);
+  const stored = new RecordSplitter(file, cursor.position);
+  const unpacked = new RecordSplitter(file, 0);
   const decodeUnpacked = (plain: Uint8Array) => {
     unpacked.feed(plain);
     if (decoder.decode(unpacked)) throw unpacked.error("a compressed record holds another");
@@ -136,8 +143,8 @@ async function readRecords(cursor: ChunkCursor, end: number, decoder: RecordDeco
 
 /** Says whether all that was needed is there. */
 async function readFeatures({ features }: FileHeader, cursor: ChunkCursor, decoder: RecordDecoder, file: string) {
-  const base = cursor.position,
-    table = new ByteReader(await cursor.take(features.length * SECTION_BYTES), { file, base });
+  const base = cursor.position;
+  const table = new ByteReader(await cursor.take(features.length * SECTION_BYTES), { file, base });
   if (table.remaining < features.length * SECTION_BYTES) return false;
   const sections = features.map((feature) => ({ feature, ...readSection(table) }))
     .filter(({ feature, size }) => size > 0 && (feature === HEADER_BUILD_ID || feature === HEADER_EVENT_DESC))

@@ -47,7 +47,9 @@ export class RecordSplitter {
   }
 
   next(): boolean {
-    const at = this.#at, left = this.#chunk.length - at, view = this.#chunkView;
+    const at = this.#at;
+    const left = this.#chunk.length - at;
+    const view = this.#chunkView;
     if (this.isInsideRecord || left < RECORD_HEADER_BYTES) return this.#nextAcrossChunks();
     const size = view.getUint16(at + 6, true);
     if (size > left) return this.#nextAcrossChunks();

@@ -7,16 +7,32 @@ import { RECORD_HEADER_BYTES, type RecordSplitter } from "./record_splitter.ts";
 import { SampleDecoder } from "./samples.ts";
 import { TimeOrder } from "./time_order.ts";
 
-const PERF_RECORD_MMAP = 1, PERF_RECORD_LOST = 2, PERF_RECORD_COMM = 3, PERF_RECORD_EXIT = 4, PERF_RECORD_FORK = 7;
-const PERF_RECORD_SAMPLE = 9, PERF_RECORD_MMAP2 = 10, PERF_RECORD_LOST_SAMPLES = 13;
-const PERF_RECORD_HEADER_ATTR = 64, PERF_RECORD_HEADER_TRACING_DATA = 66, PERF_RECORD_HEADER_BUILD_ID = 67;
-const PERF_RECORD_FINISHED_ROUND = 68, PERF_RECORD_AUXTRACE_INFO = 70, PERF_RECORD_AUXTRACE = 71;
-const PERF_RECORD_EVENT_UPDATE = 78, PERF_RECORD_HEADER_FEATURE = 80;
-const PERF_RECORD_COMPRESSED = 81, PERF_RECORD_COMPRESSED2 = 83;
-const PERF_RECORD_MISC_MMAP_DATA = 1 << 13, PERF_RECORD_MISC_COMM_EXEC = 1 << 13, PERF_RECORD_MISC_FORK_EXEC = 1 << 13;
-const PERF_RECORD_MISC_MMAP_BUILD_ID = 1 << 14, PERF_RECORD_MISC_BUILD_ID_SIZE = 1 << 15;
+const PERF_RECORD_MMAP = 1;
+const PERF_RECORD_LOST = 2;
+const PERF_RECORD_COMM = 3;
+const PERF_RECORD_EXIT = 4;
+const PERF_RECORD_FORK = 7;
+const PERF_RECORD_SAMPLE = 9;
+const PERF_RECORD_MMAP2 = 10;
+const PERF_RECORD_LOST_SAMPLES = 13;
+const PERF_RECORD_HEADER_ATTR = 64;
+const PERF_RECORD_HEADER_TRACING_DATA = 66;
+const PERF_RECORD_HEADER_BUILD_ID = 67;
+const PERF_RECORD_FINISHED_ROUND = 68;
+const PERF_RECORD_AUXTRACE_INFO = 70;
+const PERF_RECORD_AUXTRACE = 71;
+const PERF_RECORD_EVENT_UPDATE = 78;
+const PERF_RECORD_HEADER_FEATURE = 80;
+const PERF_RECORD_COMPRESSED = 81;
+const PERF_RECORD_COMPRESSED2 = 83;
+const PERF_RECORD_MISC_MMAP_DATA = 1 << 13;
+const PERF_RECORD_MISC_COMM_EXEC = 1 << 13;
+const PERF_RECORD_MISC_FORK_EXEC = 1 << 13;
+const PERF_RECORD_MISC_MMAP_BUILD_ID = 1 << 14;
+const PERF_RECORD_MISC_BUILD_ID_SIZE = 1 << 15;
 const PERF_EVENT_UPDATE__NAME = 2;
-export const HEADER_BUILD_ID = 2, HEADER_EVENT_DESC = 12;
+export const HEADER_BUILD_ID = 2;
+export const HEADER_EVENT_DESC = 12;
 const BUILD_ID_BYTES = 20;
 
 /** By the type in PERF_RECORD_AUXTRACE_INFO: the trace's name, and the `--itrace` that makes samples with branches. */
@@ -61,14 +77,17 @@ export class RecordDecoder {
   readFeature(feature: number, section: ByteReader): void {
     if (feature === HEADER_EVENT_DESC) this.events.readNames(section);
     while (feature === HEADER_BUILD_ID && section.remaining > 0) {
-      const start = section.position, size = section.seek(start + 6).u16();
+      const start = section.position;
+      const size = section.seek(start + 6).u16();
       this.#readBuildId(section.seek(start).section(size, "a build-id record"));
     }
   }
 
   finish(): RecordingFacts {
     this.#order.finish();
-    const facts = this.#facts, file = this.#file, { count, strays } = this.#samples;
+    const facts = this.#facts;
+    const file = this.#file;
+    const { count, strays } = this.#samples;
     facts.events = this.events.list.map(({ name }) => name);
     facts.lost = Math.max(this.#lostRecords + this.#lostSamples, this.#lostInSummary);
     if (strays > 0) {
@@ -113,7 +132,8 @@ export class RecordDecoder {
       case PERF_RECORD_HEADER_FEATURE:
         return this.readFeature(Number(body.u64()), body);
       case PERF_RECORD_EVENT_UPDATE: {
-        const isName = body.u64() === PERF_EVENT_UPDATE__NAME, event = this.events.withId(Number(body.u64()));
+        const isName = body.u64() === PERF_EVENT_UPDATE__NAME;
+        const event = this.events.withId(Number(body.u64()));
         if (isName && event) event.name = paddedString(body.take(body.remaining));
         return;
       }
@@ -137,7 +157,9 @@ export class RecordDecoder {
   }
 
   #readBuildId(record: ByteReader): void {
-    const misc = record.seek(4).u16(), id = record.seek(12).take(BUILD_ID_BYTES), size = record.u8();
+    const misc = record.seek(4).u16();
+    const id = record.seek(12).take(BUILD_ID_BYTES);
+    const size = record.u8();
     const path = paddedString(record.seek(36).take(record.remaining));
     this.#facts.buildIds.set(path, hexBytes(misc & PERF_RECORD_MISC_BUILD_ID_SIZE ? id.subarray(0, size) : id));
   }
@@ -146,7 +168,8 @@ export class RecordDecoder {
 function readTask(type: number, misc: number, body: ByteReader): TaskRecord | undefined {
   const pid = body.i32();
   if (type === PERF_RECORD_FORK || type === PERF_RECORD_EXIT) {
-    const parent = body.i32(), tid = body.i32();
+    const parent = body.i32();
+    const tid = body.i32();
     if (type === PERF_RECORD_EXIT) return { kind: "exit", pid, tid };
     return { kind: "fork", pid, tid, parent, inherits: !(misc & PERF_RECORD_MISC_FORK_EXEC) };
   }
@@ -156,11 +179,14 @@ function readTask(type: number, misc: number, body: ByteReader): TaskRecord | un
     return { kind: misc & PERF_RECORD_MISC_COMM_EXEC ? "exec" : "name", pid, tid, command };
   }
   if (misc & PERF_RECORD_MISC_MMAP_DATA) return undefined;
-  const start = Number(body.u64()), size = Number(body.u64()), fileOffset = Number(body.u64());
+  const start = Number(body.u64());
+  const size = Number(body.u64());
+  const fileOffset = Number(body.u64());
   let buildId;
   if (type === PERF_RECORD_MMAP2) {
     // Either the device and the inode or a build-id, then the protection and the flags.
-    const identity = body.take(32), idSize = Math.min(identity[0], BUILD_ID_BYTES);
+    const identity = body.take(32);
+    const idSize = Math.min(identity[0], BUILD_ID_BYTES);
     if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID && idSize > 0) buildId = hexBytes(identity.subarray(4, 4 + idSize));
   }
   return { kind: "map", pid, tid, start, size, fileOffset, path: paddedString(body.take(body.remaining)), buildId };

@@ -4,7 +4,8 @@ import type { RecordSplitter } from "./record_splitter.ts";
 import type { TimeOrder } from "./time_order.ts";
 
 const PERF_RECORD_MISC_CPUMODE_MASK = 7;
-const PERF_RECORD_MISC_CPUMODE_UNKNOWN = 0, PERF_RECORD_MISC_USER = 2;
+const PERF_RECORD_MISC_CPUMODE_UNKNOWN = 0;
+const PERF_RECORD_MISC_USER = 2;
 
 /** Decodes PERF_RECORD_SAMPLE as far as its branches. Registers, stack copies and the like follow those. */
 export class SampleDecoder {
@@ -26,7 +27,8 @@ export class SampleDecoder {
   decode(record: RecordSplitter): void {
     const event = this.#eventOf(record);
     if (!event) return void this.strays++;
-    const { view, start } = record, sample = this.#sample;
+    const { view, start } = record;
+    const sample = this.#sample;
     let at = fieldEnd(record, start, event.fixedSize);
     const mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
     sample.event = event.index;
@@ -37,8 +39,10 @@ export class SampleDecoder {
     sample.dataLow = event.dataAt && view.getInt32(start + event.dataAt, true);
     sample.dataHigh = event.dataAt && view.getInt32(start + event.dataAt + 4, true);
     sample.period = event.periodAt ? wideNumber(view, start + event.periodAt) : event.fixedPeriod;
-    const time = event.timeAt && wideNumber(view, start + event.timeAt), { read } = event;
-    const valueCount = read?.isGroup ? lengthAt(record, at) : 1, valuesAt = at + (read?.headerSize ?? 0);
+    const time = event.timeAt && wideNumber(view, start + event.timeAt);
+    const { read } = event;
+    const valueCount = read?.isGroup ? lengthAt(record, at) : 1;
+    const valuesAt = at + (read?.headerSize ?? 0);
     if (read) at = fieldEnd(record, valuesAt, valueCount * read.valueSize);
     if (event.hasCallChain) at = fieldEnd(record, at, 8 + 8 * lengthAt(record, at));
     if (event.hasRaw) at = fieldEnd(record, fieldEnd(record, at, 4), view.getUint32(at, true));
@@ -71,7 +75,9 @@ export class SampleDecoder {
 
   /** With `-e '{a,b}:S'` a sample stands for each event of the group, by as much as that one's counter has grown. */
   #takeCounter(view: DataView, at: number, { idAt }: ReadLayout): boolean {
-    const value = wideNumber(view, at), id = wideNumber(view, at + idAt), event = this.#events.withId(id);
+    const value = wideNumber(view, at);
+    const id = wideNumber(view, at + idAt);
+    const event = this.#events.withId(id);
     const growth = value - (this.#counters.get(id) ?? 0);
     if (!event) return false;
     this.#counters.set(id, value);

@@ -1,8 +1,17 @@
 import { BRANCH_WORDS, type RecordSink, Sample, type TaskRecord } from "../stream/records.ts";
 
 /** A waiting sample, in 32-bit words, which its branches follow. The time and the period are doubles. */
-const TIME = 0, PERIOD = 2, EVENT = 4, PID = 5, LOW = 6, HIGH = 7, DATA_LOW = 8, DATA_HIGH = 9;
-const IN_KERNEL = 10, BRANCH_COUNT = 11, HEADER_WORDS = 12;
+const TIME = 0;
+const PERIOD = 2;
+const EVENT = 4;
+const PID = 5;
+const LOW = 6;
+const HIGH = 7;
+const DATA_LOW = 8;
+const DATA_HIGH = 9;
+const IN_KERNEL = 10;
+const BRANCH_COUNT = 11;
+const HEADER_WORDS = 12;
 /** In the place of the event: the sample has been handed on. */
 const DELIVERED = -1;
 
@@ -59,7 +68,8 @@ export class TimeOrder {
 
   /** Copies a sample, whose branches are at `branchesAt` in `source`. A time of 0 is unknown. */
   addSample(time: number, sample: Sample, source: Uint8Array, branchesAt: number): void {
-    const branchWords = sample.branchCount * BRANCH_WORDS, round = this.#roundWithRoom(HEADER_WORDS + branchWords);
+    const branchWords = sample.branchCount * BRANCH_WORDS;
+    const round = this.#roundWithRoom(HEADER_WORDS + branchWords);
     const { words, doubles, used: at } = round;
     doubles[(at + TIME) >> 1] = time;
     doubles[(at + PERIOD) >> 1] = sample.period;
@@ -87,7 +97,9 @@ export class TimeOrder {
 
   /** All that happened up to the end of the previous round has now been seen, and is handed on. */
   endRound(): void {
-    const previous = this.#previous, current = this.#current, limit = previous.latest;
+    const previous = this.#previous;
+    const current = this.#current;
+    const limit = previous.latest;
     const isDue = ({ time, record }: WaitingTask) => record !== undefined && time <= limit;
     if (previous.tasks.some(isDue) || current.tasks.some(isDue)) this.#deliverSorted(limit);
     else for (let at = 0; at < previous.used; at = previous.after(at)) this.#deliver(previous, at);
@@ -120,11 +132,14 @@ export class TimeOrder {
     const gaps: number[][] = Array.from({ length: due.length + 1 }, () => []);
     rounds.forEach((round, index) => {
       for (let at = 0; at < round.used; at = round.after(at)) {
-        const time = round.doubles[(at + TIME) >> 1], place = index * ROUND_BYTES + at;
+        const time = round.doubles[(at + TIME) >> 1];
+        const place = index * ROUND_BYTES + at;
         if (time > limit) continue;
-        let low = 0, high = due.length;
+        let low = 0;
+        let high = due.length;
         while (low < high) {
-          const middle = (low + high) >>> 1, task = due[middle];
+          const middle = (low + high) >>> 1;
+          const task = due[middle];
           if (task.time < time || (task.time === time && task.place <= place)) low = middle + 1;
           else high = middle;
         }

@@ -24,14 +24,16 @@ export function parsePerftextHeader(head: Uint8Array, file: string): TextSection
   if (magic !== MAGIC) throw fail(`wrong magic: expected the header to start with ${MAGIC}, found ${quoted(magic)}`);
   let end = newline + 1;
   const sections = items.filter((item) => item !== "").map((item): TextSection => {
-    const [written, length] = item.split(/=(.*)/s), name = SECTION_NAMES.find((name) => name === written);
+    const [written, length] = item.split(/=(.*)/s);
+    const name = SECTION_NAMES.find((name) => name === written);
     if (!name) {
       throw fail(`unknown section ${quoted(written)} in the PERFTEXT header; expected ${SECTION_NAMES.join(", ")}`);
     }
     if (!/^(0x)?[0-9a-f]{1,16}$/i.test(length ?? "")) {
       throw fail(`the length of section ${name} is not a hex number: ${quoted(length ?? "")}`);
     }
-    const offset = end, size = parseInt(length, 16);
+    const offset = end;
+    const size = parseInt(length, 16);
     end += size;
     return { name, offset, size };
   });

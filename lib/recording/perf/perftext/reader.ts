@@ -10,7 +10,8 @@ import { emptyFacts, type RecordingFacts, type RecordSink, type Sample, type Tas
 import { fileRange, Spool, spooling } from "../stream/spool.ts";
 import { parsePerftextHeader, type PerftextSectionName, type TextSection } from "./header.ts";
 
-const TAB = 9, HASH = 35;
+const TAB = 9;
+const HASH = 35;
 
 /** The MEM section repeats samples for the sake of their data addresses. */
 export interface PerftextSink extends RecordSink {
@@ -34,7 +35,9 @@ interface Survey {
 
 /** Streams a container into a sink. MAIN is read twice, as it depends on TASK, which follows it. */
 export async function readPerftext(input: Input, sink: PerftextSink): Promise<RecordingFacts> {
-  const file = input.name, sections = parsePerftextHeader(input.head, file), facts = emptyFacts();
+  const file = input.name;
+  const sections = parsePerftextHeader(input.head, file);
+  const facts = emptyFacts();
   if (input.size !== undefined) checkSize(sections, input.size, input);
   for (const name of ["MMAP", "MAIN"]) {
     if (!sections.some((section) => section.name === name)) {
@@ -42,9 +45,11 @@ export async function readPerftext(input: Input, sink: PerftextSink): Promise<Re
     }
   }
   using spools = new DisposableStack();
-  const surveys = await surveySections(input, sections, spools, facts), main = surveys.get("MAIN")!;
+  const surveys = await surveySections(input, sections, spools, facts);
+  const main = surveys.get("MAIN")!;
   const tasks = orderTasks(main.samples, surveys.get("MMAP")!, surveys.get("TASK"));
-  let next = 0, seen = 0;
+  let next = 0;
+  let seen = 0;
   const catchUp = (place: number) => {
     while (next < tasks.length && tasks[next].place <= place) sink.task(tasks[next++].record);
   };
@@ -64,13 +69,15 @@ export async function readPerftext(input: Input, sink: PerftextSink): Promise<Re
 }
 
 async function surveySections(input: Input, sections: TextSection[], spools: DisposableStack, facts: RecordingFacts) {
-  const cursor = new ChunkCursor(input.chunks()),
-    surveys = new Map<PerftextSectionName, Survey>(),
-    { path, name: file } = input;
+  const cursor = new ChunkCursor(input.chunks());
+  const surveys = new Map<PerftextSectionName, Survey>();
+  const { path, name: file } = input;
   await cursor.skipTo(sections[0].offset);
   let linesBefore = 1;
   for (const section of sections) {
-    const { name, offset, size } = section, firstLine = linesBefore, hasSamples = name === "MAIN" || name === "MEM";
+    const { name, offset, size } = section;
+    const firstLine = linesBefore;
+    const hasSamples = name === "MAIN" || name === "MEM";
     // Of two sections with one name, the last counts.
     const counts = section === sections.findLast((other) => other.name === name);
     const spool = hasSamples && counts && path === undefined ? spools.use(new Spool()) : undefined;
@@ -111,7 +118,8 @@ function surveyLine(lines: LineReader, survey: Survey, mayHoldTasks: boolean): v
   let at = mayHoldTasks ? start : end;
   while (at < end && !(bytes[at] === RECORD_PREFIX.charCodeAt(0) && hasPrefix(bytes, RECORD_PREFIX, at))) at++;
   if (at === end) return void survey.samples++;
-  const text = lines.text(), recordAt = text.indexOf(RECORD_PREFIX);
+  const text = lines.text();
+  const recordAt = text.indexOf(RECORD_PREFIX);
   const record = parseTaskLine(text.slice(recordAt + RECORD_PREFIX.length), lines);
   const time = Number(/(?<!\d)(\d+\.\d+):\s*$/.exec(text.slice(0, recordAt))?.[1] ?? 0);
   if (record) survey.tasks.push({ record, time, place: survey.samples });

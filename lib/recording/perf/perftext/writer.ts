@@ -54,7 +54,8 @@ export class PerftextWriter implements PerftextSink {
   sample(sample: Sample): void {
     this.access(sample);
     if (sample.event !== this.#event || !this.#takes(sample)) return;
-    const { MMAP, MAIN, TASK } = this.#sections, pid = column(sample.pid, 5);
+    const { MMAP, MAIN, TASK } = this.#sections;
+    const pid = column(sample.pid, 5);
     const fields = this.#branches
       ? formatBranches(sample)
       : `${this.#label(sample)} ${address(sample.low, sample.high)}`;
@@ -99,7 +100,8 @@ function column(value: string | number, width: number): string {
 function formatBranches({ branches: words, branchStart, branchCount }: Sample): string {
   let text = "";
   for (let at = branchStart; at < branchStart + branchCount * BRANCH_WORDS; at += BRANCH_WORDS) {
-    const from = hexWords(words[at + FROM], words[at + FROM + 1]), to = hexWords(words[at + TO], words[at + TO + 1]);
+    const from = hexWords(words[at + FROM], words[at + FROM + 1]);
+    const to = hexWords(words[at + TO], words[at + TO + 1]);
     const flags = words[at + FLAGS];
     text += ` 0x${from}/0x${to}/${flags & MISPREDICTED ? "M" : flags & PREDICTED ? "P" : "-"}/-/-/0/ `;
   }

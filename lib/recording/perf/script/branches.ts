@@ -1,7 +1,15 @@
 import { DIGITS } from "../../../io/count.ts";
 import { BRANCH_WORDS, FLAGS, FROM, MISPREDICTED, PREDICTED, TO } from "../stream/records.ts";
 
-const SPACE = 32, OPEN = 40, CLOSE = 41, DASH = 45, SLASH = 47, ZERO = 48, LETTER_M = 77, LETTER_P = 80, LETTER_X = 120;
+const SPACE = 32;
+const OPEN = 40;
+const CLOSE = 41;
+const DASH = 45;
+const SLASH = 47;
+const ZERO = 48;
+const LETTER_M = 77;
+const LETTER_P = 80;
+const LETTER_X = 120;
 
 /** Where a line's first branch starts, or `end`. A branch is `0xFROM/0xTO/P/-/-/0/`, perhaps with files in brackets. */
 export function findBranches(bytes: Uint8Array, start: number, end: number): number {
@@ -24,7 +32,8 @@ export class ScriptBranches {
     this.count = 0;
     // Other fields may follow the last entry.
     while (at < end && bytes[at] === ZERO) {
-      const entry = at, word = this.count * BRANCH_WORDS;
+      const entry = at;
+      const word = this.count * BRANCH_WORDS;
       if (word === this.words.length) this.#grow();
       at = this.#readAddress(bytes, at, end, word + FROM);
       at = this.#readAddress(bytes, at, end, word + TO);
@@ -42,7 +51,8 @@ export class ScriptBranches {
   #readAddress(bytes: Uint8Array, at: number, end: number, word: number): number {
     if (at + 3 >= end || bytes[at] !== ZERO || bytes[at + 1] !== LETTER_X) return end;
     const first = at += 2;
-    let low = 0, high = 0;
+    let low = 0;
+    let high = 0;
     for (let digit; at < end && (digit = DIGITS[bytes[at]]) < 16; at++) {
       high = high << 4 | low >>> 28;
       low = low << 4 | digit;

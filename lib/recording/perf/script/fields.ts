@@ -32,7 +32,8 @@ const TIME = /(?:^|\s)\d+\.\d+:(?=\s|$)/;
 const PERIOD_AND_EVENT = /^(?:\s+(\d+))??\s+(\S+):(?=\s|$)/;
 const EVENT = /(?:^|\s)(\S+):(?=\s+[0-9a-f]+(?:\s|$)|$)/;
 /** An address has a column of 16 and a space before it. A pid has at most 7. */
-const ADDRESS_COLUMN = 17, PERIOD_COLUMN = 10;
+const ADDRESS_COLUMN = 17;
+const PERIOD_COLUMN = 10;
 const TASK = /(?:^|\s)(-?\d+)(\/-?\d+)?(\s+\[-?\d+\])?(\s+[KUHGgMESp]{1,3})?\s*$/;
 /** A C++ symbol may hold brackets too, but no path follows them. */
 const LAST_FILE = / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/;
@@ -47,7 +48,8 @@ export function parseSampleFields(line: string, hasBranches: boolean): SampleFie
   const time = TIME.exec(line);
   if (time) {
     fields.pid = parsePid(line.slice(0, time.index));
-    const rest = line.slice(time.index + time[0].length), event = PERIOD_AND_EVENT.exec(rest);
+    const rest = line.slice(time.index + time[0].length);
+    const event = PERIOD_AND_EVENT.exec(rest);
     if (event) {
       fields.period = Number(event[1] ?? 0);
       fields.event = event[2];
@@ -74,9 +76,11 @@ export function parsePlace(text: string): PrintedAddress | undefined {
   let rest = text.slice(start[0].length).trimEnd();
   const file = (rest.endsWith(")") ? LAST_FILE : FILE_BEFORE_FIELDS).exec(rest);
   if (file) rest = rest.slice(0, file.index);
-  const plus = rest.lastIndexOf("+0x"), symbolOffset = plus < 0 ? NaN : parseInt(rest.slice(plus + 3), 16);
+  const plus = rest.lastIndexOf("+0x");
+  const symbolOffset = plus < 0 ? NaN : parseInt(rest.slice(plus + 3), 16);
   const symbol = Number.isNaN(symbolOffset) ? undefined : rest.slice(0, plus).trim();
-  const low = parseInt(start[1].slice(-8), 16) | 0, high = parseInt(start[1].slice(0, -8), 16) | 0;
+  const low = parseInt(start[1].slice(-8), 16) | 0;
+  const high = parseInt(start[1].slice(0, -8), 16) | 0;
   return { low, high, symbol, symbolOffset, path: file?.[1].replace(FILE_SUFFIX, "") };
 }
 
@@ -86,7 +90,8 @@ function parsePid(text: string): number {
 
 /** Without a time between them, a period is told from a pid by its wider column. */
 function readTaskAndPeriod(text: string, fields: SampleFields): void {
-  const last = /(?<!\s)(\s*)(?<!\d)(\d+)\s*$/.exec(text), before = text.slice(0, last?.index);
+  const last = /(?<!\s)(\s*)(?<!\d)(\d+)\s*$/.exec(text);
+  const before = text.slice(0, last?.index);
   const isPeriod = last && !before.endsWith("/") &&
     (last[1].length + last[2].length >= PERIOD_COLUMN || /(\d\/\d+|\[\d+\])$/.test(before));
   if (isPeriod) fields.period = Number(last[2]);
@@ -104,7 +109,8 @@ function wideAddresses(text: string): number[] {
 
 /** Most samples repeat an earlier one's place, and looking its text up takes a fraction of parsing it. */
 const recentPlaces = new Map<string, Pick<SampleFields, "data" | "place">>();
-const RECENT_PLACES = 1 << 14, RECENT_LENGTH = 500;
+const RECENT_PLACES = 1 << 14;
+const RECENT_LENGTH = 500;
 
 function readAfterEvent(text: string, fields: SampleFields): void {
   const recent = recentPlaces.get(text);

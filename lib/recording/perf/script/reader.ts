@@ -16,7 +16,8 @@ import { findBranches, ScriptBranches } from "./branches.ts";
 import { parsePlace, parseSampleFields, type PrintedAddress, type SampleFields } from "./fields.ts";
 import { parseTaskLine, RECORD_PREFIX } from "./tasks.ts";
 
-const TAB = 9, HASH = 35;
+const TAB = 9;
+const HASH = 35;
 /** Stands in the place of a frame's file. */
 const INLINED = "inlined";
 /** What `-F +srcline` puts below an address. */
@@ -24,7 +25,8 @@ const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 
 /** Streams the output of `perf script` into a sink. */
 export async function readScript(input: Input, sink: RecordSink): Promise<RecordingFacts> {
-  const facts = emptyFacts(), cursor = new ChunkCursor(input.chunks());
+  const facts = emptyFacts();
+  const cursor = new ChunkCursor(input.chunks());
   await new ScriptReader(sink, facts).read(streamLines(cursor.until(Infinity), input.name));
   if (cursor.isCutShort) facts.warnings.push(`${input.name}: the gzip data is cut short; using what it holds`);
   return facts;
@@ -42,7 +44,9 @@ class LineText implements SampleText {
     if (this.place?.low === low && this.place.high === high) {
       return this.place.path === INLINED ? "[unknown]" : this.place.path;
     }
-    const line = this.branchLine?.text() ?? "", mark = `0x${hexWords(low, high)}(`, at = line.indexOf(mark);
+    const line = this.branchLine?.text() ?? "";
+    const mark = `0x${hexWords(low, high)}(`;
+    const at = line.indexOf(mark);
     return at < 0 ? undefined : line.slice(at + mark.length, line.indexOf(")/", at)).replace(/ \(deleted\)$/, "");
   }
 }
@@ -92,8 +96,11 @@ export class ScriptReader {
   }
 
   #readLine(lines: LineReader): void {
-    const { bytes, start, end } = lines, branchesAt = findBranches(bytes, start, end), hasBranches = branchesAt < end;
-    const text = decodeText(bytes, start, branchesAt).trimEnd(), recordAt = text.indexOf(RECORD_PREFIX);
+    const { bytes, start, end } = lines;
+    const branchesAt = findBranches(bytes, start, end);
+    const hasBranches = branchesAt < end;
+    const text = decodeText(bytes, start, branchesAt).trimEnd();
+    const recordAt = text.indexOf(RECORD_PREFIX);
     if (recordAt >= 0 && !/\S/.test(text.charAt(recordAt - 1))) {
       return this.#readRecord(lines.text().slice(recordAt + RECORD_PREFIX.length), lines);
     }
@@ -142,7 +149,9 @@ export class ScriptReader {
 
   /** Hands the open sample on, with the branches just read from `branchLine`. */
   #close(branchLine?: LineReader): void {
-    const fields = this.#open, sample = this.#sample, text = this.#text;
+    const fields = this.#open;
+    const sample = this.#sample;
+    const text = this.#text;
     if (!fields) return;
     const { place } = fields;
     sample.event = this.#eventIndex(fields.event);

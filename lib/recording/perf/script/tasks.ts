@@ -22,14 +22,16 @@ export function parseTaskLine(text: string, lines: LineReader): TaskRecord | und
   if (type === "COMM") return { kind: match[1] ? "exec" : "name", pid: id(3), tid: id(4), command: match[2] };
   if (type === "EXIT") return { kind: "exit", pid: id(2), tid: id(3) };
   if (type === "FORK") return { kind: "fork", pid: id(2), tid: id(3), parent: id(4), inherits: true };
-  const [start, size, fileOffset] = match.slice(3, 6).map(Number), [buildId, protection, path] = match.slice(6);
+  const [start, size, fileOffset] = match.slice(3, 6).map(Number);
+  const [buildId, protection, path] = match.slice(6);
   if (!protection.includes("x")) return undefined;
   return { kind: "map", pid: id(1), tid: id(2), start, size, fileOffset, path, buildId: buildId || undefined };
 }
 
 /** A record as perf prints it after the time. */
 export function formatTask(record: TaskRecord): string {
-  const { pid, tid } = record, hex = (value: number) => value === 0 ? "0" : `0x${value.toString(16)}`;
+  const { pid, tid } = record;
+  const hex = (value: number) => value === 0 ? "0" : `0x${value.toString(16)}`;
   switch (record.kind) {
     case "map": {
       const range = `${hex(record.start)}(${hex(record.size)}) @ ${hex(record.fileOffset)}`;

@@ -2,8 +2,11 @@
 
 /** A branch is laid out as in perf.data: from, to and flags, each as two 32-bit words, the low one first. */
 export const BRANCH_WORDS = 6;
-export const FROM = 0, TO = 2, FLAGS = 4;
-export const MISPREDICTED = 1, PREDICTED = 2;
+export const FROM = 0;
+export const TO = 2;
+export const FLAGS = 4;
+export const MISPREDICTED = 1;
+export const PREDICTED = 2;
 
 /** The `pid` of a sample that has none. perf also uses it for the kernel's mappings. */
 export const NO_PID = -1;

@@ -85,7 +85,8 @@ export class Replayable {
 
   /** Call it once `first` has been read to its end. */
   again(): Input {
-    const { path, size } = this.first, stored = this.#spool?.chunks() ?? fileRange(path!, 0, size!);
+    const { path, size } = this.first;
+    const stored = this.#spool?.chunks() ?? fileRange(path!, 0, size!);
     return {
       ...this.first,
       async *chunks() {

@@ -38,10 +38,12 @@ export function largestEdgeDifferences(scores: FunctionScores): ScoredPart[] {
 
 /** No part scores more than its function does, so the colder functions need never be paired. */
 function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[] {
-  const { count } = scores.options, size = (part: Scores) => Math.abs(difference(part));
+  const { count } = scores.options;
+  const size = (part: Scores) => Math.abs(difference(part));
   const bound = ({ before, after }: Scores) => Math.max(before, after);
   const largest = (parts: ScoredPart[]) => parts.sort((a, b) => size(b) - size(a)).slice(0, count);
-  let kept: ScoredPart[] = [], threshold = count > 0 ? 0 : Infinity;
+  let kept: ScoredPart[] = [];
+  let threshold = count > 0 ? 0 : Infinity;
   for (const row of scores.rows.toSorted((a, b) => bound(b) - bound(a))) {
     if (bound(row) <= threshold) break;
     if (typeof row.subject === "string") continue;
@@ -56,7 +58,8 @@ function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[
 
 /** The paired parts that ran on either side, in those members of a group whose code is the same. */
 function* partsOf(scores: FunctionScores, group: FunctionGroup, kind: PartKind): Iterable<ScoredPart> {
-  const { diff } = scores, hashes = new Set(group.before.map((fn) => fn.codeHash));
+  const { diff } = scores;
+  const hashes = new Set(group.before.map((fn) => fn.codeHash));
   // Pairing the blocks of changed code is the costly step, and none of them would be listed.
   if (!group.after.some((fn) => hashes.has(fn.codeHash))) return;
   for (const member of diff.functionOf(group).members) {
@@ -64,7 +67,8 @@ function* partsOf(scores: FunctionScores, group: FunctionGroup, kind: PartKind):
     if (!before || !after || !isSameCode(before.function, after.function, diff.comparison.matching)) continue;
     for (const pair of kind.pairs(member)) {
       if (pair.before < 0 || pair.after < 0) continue;
-      const was = kind.counts(before)[pair.before], is = kind.counts(after)[pair.after];
+      const was = kind.counts(before)[pair.before];
+      const is = kind.counts(after)[pair.after];
       if (was === 0 && is === 0) continue;
       yield { fn: after, index: pair.after, before: scores.score("before", was), after: scores.score("after", is) };
     }

@@ -16,7 +16,8 @@ export function boltPrintName({ binary: { symbols }, fragments, start }: BinaryF
 
 /** For `-print-diff-bbs`. */
 export function blockListing(fn: FunctionRun, block: number): string[] {
-  const { graph } = fn, labels = (blocks: number[]) => blocks.map((other) => ` ${blockLabel(other)}`).join("");
+  const { graph } = fn;
+  const labels = (blocks: number[]) => blocks.map((other) => ` ${blockLabel(other)}`).join("");
   return [
     `${blockLabel(block)}:`,
     ...instructionLines(fn, block),
@@ -27,7 +28,8 @@ export function blockListing(fn: FunctionRun, block: number): string[] {
 
 /** For `-print-diff-cfg`. The header has those of BOLT's fields that describe the code and not BOLT's own state. */
 export function* functionListing(fn: FunctionRun): Iterable<string> {
-  const { graph, function: code } = fn, name = boltPrintName(code);
+  const { graph, function: code } = fn;
+  const name = boltPrintName(code);
   const blocks = Array.from({ length: graph.blockCount }, (_, block) => block);
   const fields = {
     "Address": code.address,
@@ -47,12 +49,14 @@ export function* functionListing(fn: FunctionRun): Iterable<string> {
 }
 
 function* blockWithCounts(fn: FunctionRun, block: number): Iterable<string> {
-  const { graph, counts } = fn, isThrow = (edge: number) => graph.kinds[edge] === "exception";
+  const { graph, counts } = fn;
+  const isThrow = (edge: number) => graph.kinds[edge] === "exception";
   const source = (edge: number) => blockLabel(graph.sources[edge]);
   const target = (edge: number) =>
     blockLabel(graph.targets[edge]) + (counts.samples ? "" : ` (count: ${Math.round(counts.edges[edge])})`);
   const list = (title: string, items: string[]) => items.length > 0 ? [`  ${title}: ${items.join(", ")}`] : [];
-  const incoming = graph.incoming(block), leaving = outgoing(graph, block);
+  const incoming = graph.incoming(block);
+  const leaving = outgoing(graph, block);
   yield `${blockLabel(block)} (${graph.length(block)} instructions)`;
   if (block === 0) yield "  Entry Point";
   if (incoming.some(isThrow)) yield "  Landing Pad";
@@ -69,7 +73,8 @@ function* blockWithCounts(fn: FunctionRun, block: number): Iterable<string> {
 function instructionLines({ graph, function: fn }: FunctionRun, block: number): string[] {
   const base = fn.binary.symbols.fragmentAt(graph.address(block))?.address ?? fn.start;
   return Array.from({ length: graph.length(block) }, (_, n) => {
-    const index = graph.starts[block] + n, offset = (graph.code.address(index) - base).toString(16).padStart(8, "0");
+    const index = graph.starts[block] + n;
+    const offset = (graph.code.address(index) - base).toString(16).padStart(8, "0");
     return `    ${offset}: \t${escapeTerminal(fn.instructionRow(index, graph).text).replace(/ +/, "\t")}`;
   });
 }

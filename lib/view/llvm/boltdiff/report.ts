@@ -22,7 +22,9 @@ export interface BoltdiffOptions extends RankingOptions {
 }
 
 const NUMBER: Record<SideName, number> = { before: 1, after: 2 };
-const LONG_RULE = "=".repeat(57), SHORT_RULE = "=".repeat(37), SEPARATOR = "=====";
+const LONG_RULE = "=".repeat(57);
+const SHORT_RULE = "=".repeat(37);
+const SEPARATOR = "=====";
 const SAME_CODE_ONLY = " * Functions with different contents do not appear here";
 const REMARKS: Partial<Record<Status, string>> = {
   changed: "\t[Functions have different contents]",
@@ -63,7 +65,8 @@ class BoltdiffReport {
   }
 
   *#totals(): Iterable<string> {
-    const diff = this.#diff, verb = diff.comparison.isSamples ? "sampled" : "executed";
+    const diff = this.#diff;
+    const verb = diff.comparison.isSamples ? "sampled" : "executed";
     for (const side of SIDES) {
       const { binary, profiles } = diff[side];
       yield `BOLT-DIFF: *** Analyzing binary ${NUMBER[side]}: ${escapeTerminal(binary.file)}`;
@@ -84,7 +87,8 @@ class BoltdiffReport {
     const scores = this.#scores;
     yield "BOLT-DIFF: Mapping functions in Binary2 to Binary1";
     for (const side of SIDES) {
-      const ran = scores.profiled(side).length, all = this.#diff[side].binary.all.filter((fn) => !fn.isPlt).length;
+      const ran = scores.profiled(side).length;
+      const all = this.#diff[side].binary.all.filter((fn) => !fn.isPlt).length;
       const share = percent(ran / all || 0, 1);
       yield `* BOLT-DIFF: Starting print program stats pass for binary ${NUMBER[side]}`;
       yield `BOLT-INFO: ${ran} out of ${all} functions in the binary (${share}) have non-empty execution profile`;
@@ -103,7 +107,8 @@ class BoltdiffReport {
     yield* this.#heading("largest differences in performance bin 2 -> bin 1", LONG_RULE);
     for (const row of this.#scores.largestDifferences()) {
       const fn = typeof row.subject === "string" ? undefined : this.#diff.functionOf(row.subject);
-      const name = this.#name(row, "after"), oldName = this.#name(row, "before");
+      const name = this.#name(row, "after");
+      const oldName = this.#name(row, "before");
       yield `Function ${name}`;
       if (oldName !== name) yield `matched  ${oldName}`;
       yield* this.#scoreLines(row, 2, fn && REMARKS[fn.status]);
@@ -132,7 +137,8 @@ class BoltdiffReport {
     yield SAME_CODE_ONLY;
     if (this.#diff.comparison.isSamples) yield " * Plain samples have no edges";
     for (const row of largestEdgeDifferences(this.#scores)) {
-      const { fn, index } = row, ends = [fn.graph.sources[index], fn.graph.targets[index]];
+      const { fn, index } = row;
+      const ends = [fn.graph.sources[index], fn.graph.targets[index]];
       yield `Edge (${ends.map(blockLabel).join(" -> ")}) in ${escapeTerminal(fn.name)}`;
       yield* this.#scoreLines(row, 4);
       if (this.#options.printBlocks) yield* ends.flatMap((block) => blockListing(fn, block));
@@ -151,7 +157,8 @@ class BoltdiffReport {
   /** The name on one side, or on the other if it is only there. */
   #name({ subject }: ScoredFunction, side: SideName): string {
     if (typeof subject === "string") return escapeTerminal(subject);
-    const fn = this.#diff.functionOf(subject), oldSymbol = side === "before" && fn.toJSON().beforeSymbol;
+    const fn = this.#diff.functionOf(subject);
+    const oldSymbol = side === "before" && fn.toJSON().beforeSymbol;
     return escapeTerminal((fn.runs.before.find(({ symbol }) => symbol === oldSymbol) ?? fn).name);
   }
 

@@ -62,7 +62,8 @@ const VALUE_TEXTS = [
 const TEXT_BATCH = 1000;
 
 export function* instrShowText(profile: InstrProfile, options: InstrShowOptions): Generator<string> {
-  const { contents } = profile, { names, records } = contents;
+  const { contents } = profile;
+  const { names, records } = contents;
   const round = recordsOfRound(contents, options.showcs ?? false);
   const nameOf = (record: number) => names.name(records.nameId(record));
   const isChosen = (record: number) =>
@@ -106,8 +107,10 @@ class InstrReport {
   }
 
   function(record: number, isChosen: boolean): string {
-    const { records } = this.#contents, { valueCutoff = 0, listBelowCutoff, topn, hotFuncList } = this.#options;
-    const mark = records.mark(record), max = records.maxCounter(record);
+    const { records } = this.#contents;
+    const { valueCutoff = 0, listBelowCutoff, topn, hotFuncList } = this.#options;
+    const mark = records.mark(record);
+    const max = records.maxCounter(record);
     if (mark) {
       if (isChosen) this.#heading(record, mark === "hot" ? "    <PseudoHot>" : "    <PseudoWarm>");
     } else if (max < valueCutoff) {
@@ -123,7 +126,8 @@ class InstrReport {
   }
 
   ending(summary: InstrSummary): string {
-    const options = this.#options, { binaryIds, format, version = 0 } = this.#profile;
+    const options = this.#options;
+    const { binaryIds, format, version = 0 } = this.#profile;
     this.#totals(summary);
     this.#rankings(summary);
     if (this.#shown > 0) {
@@ -145,13 +149,15 @@ class InstrReport {
   }
 
   #heading(record: number, suffix = ""): void {
-    const { records } = this.#contents, hash = records.hashes.get(record).toString(16).padStart(16, "0");
+    const { records } = this.#contents;
+    const hash = records.hashes.get(record).toString(16).padStart(16, "0");
     if (this.#shown++ === 0) this.#line("Counters:");
     this.#line(`  ${this.#name(record)}:\n    Hash: 0x${hash}\n    Counters: ${records.counterCount(record)}${suffix}`);
   }
 
   #details(record: number): void {
-    const { records } = this.#contents, counters = records.countersOf(record);
+    const { records } = this.#contents;
+    const counters = records.countersOf(record);
     this.#heading(record);
     if (this.#profile.traits.level !== "ir") this.#line(`    Function count: ${counters.shift()}`);
     const texts = this.#valueTexts.filter(({ kind }) =>
@@ -182,7 +188,8 @@ class InstrReport {
   }
 
   #totals(summary: InstrSummary): void {
-    const { level, entryFirst, loopEntries } = this.#profile.traits, { valueCutoff = 0 } = this.#options;
+    const { level, entryFirst, loopEntries } = this.#profile.traits;
+    const { valueCutoff = 0 } = this.#options;
     const ir = `IR  entry_first = ${Number(entryFirst)}  instrument_loop_entries = ${Number(loopEntries)}`;
     this.#line(`Instrumentation level: ${level === "ir" ? ir : "Front-end"}`);
     if (this.#options.allFunctions || this.#options.function) this.#line(`Functions shown: ${this.#shown}`);
@@ -210,7 +217,8 @@ class InstrReport {
   }
 
   #siteStatistics(kind: number, subject: string): void {
-    const all = [...this.#siteHistograms[kind]].sort(([a], [b]) => a - b), used = all.filter(([values]) => values > 0);
+    const all = [...this.#siteHistograms[kind]].sort(([a], [b]) => a - b);
+    const used = all.filter(([values]) => values > 0);
     this.#line(`Statistics for ${subject} profile:`);
     this.#line(`  Total number of sites: ${sum(all.map(([, sites]) => sites))}`);
     this.#line(`  Total number of sites with values: ${sum(used.map(([, sites]) => sites))}`);

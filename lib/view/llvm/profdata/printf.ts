@@ -12,7 +12,8 @@ export function fixed(value: number, digits: number): string {
 /** `%.Ng`: that many significant digits, without trailing zeros. */
 export function general(value: number, precision = 6): string {
   if (!Number.isFinite(value)) return fixed(value, 0);
-  const [mantissa, power] = value.toExponential(precision - 1).split("e"), exponent = Number(power);
+  const [mantissa, power] = value.toExponential(precision - 1).split("e");
+  const exponent = Number(power);
   const trimmed = (text: string) => text.includes(".") ? text.replace(/\.?0*$/, "") : text;
   if (exponent >= -4 && exponent < precision) return trimmed(fixed(value, precision - 1 - exponent));
   return `${trimmed(mantissa)}e${power[0]}${power.slice(1).padStart(2, "0")}`;

@@ -18,7 +18,8 @@ export function inTieOrder(tree: SampleTree): readonly number[] {
   // An entry goes before the others of its bucket, and a new bucket before all; growing inserts everything again.
   for (const buckets of BUCKET_COUNTS) {
     if (list.length === entries.length) break;
-    const inserted = list.concat(entries.slice(list.length, buckets)), modulus = BigInt(buckets);
+    const inserted = list.concat(entries.slice(list.length, buckets));
+    const modulus = BigInt(buckets);
     list = [...Map.groupBy(inserted, ({ hash }) => Number(hash % modulus)).values()].flat().reverse();
   }
   return list.map(({ fn }) => fn);

@@ -22,7 +22,9 @@ export function* functionsText(
 }
 
 function bodyText(tree: SampleTree, body: number, indent: string): string {
-  const parts = bodyParts(tree, body), { lines, callsites } = parts, vtables = vtablesByLocation(tree, parts);
+  const parts = bodyParts(tree, body);
+  const { lines, callsites } = parts;
+  const vtables = vtablesByLocation(tree, parts);
   const named = (node: number) => `${tree.names.printed(tree.name(node))}:${tree.count(node)}`;
   const start = (node: number) => `${indent}  ${tree.location(node)}: `;
   const vtablesAt = (node: number) => {
@@ -103,12 +105,14 @@ const HOT_COLUMNS = [1, 24, 42, 58];
 
 /** A function is hot if one of its lines is. `limit` 0 lists all that are. */
 export function* hotFunctionsText(profile: SampleProfile, limit: number): Generator<string> {
-  const { tree } = profile, functions = inTieOrder(tree);
+  const { tree } = profile;
+  const functions = inTieOrder(tree);
   const threshold = profile.summary().cutoffs.find(({ cutoff }) => cutoff === HOT_CUTOFF)?.minCount ?? 0;
   const hot = functions.map((fn) => ({ fn, total: tree.count(fn), ...lineStatistics(tree, fn, threshold) }))
     .filter(({ max }) => max >= threshold).sort((a, b) => falling(a.total, b.total));
   const sum = (list: readonly number[]) => list.reduce((sum: Count, fn) => addWrapping(sum, tree.count(fn)), 0);
-  const all = sum(functions), allHot = sum(hot.map(({ fn }) => fn));
+  const all = sum(functions);
+  const allHot = sum(hot.map(({ fn }) => fn));
   yield `${hot.length} out of ${functions.length} functions with profile (${
     percent(hot.length / functions.length || 0, 2)
   }) `;

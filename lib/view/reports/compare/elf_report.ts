@@ -34,7 +34,8 @@ export function elfParts(details: ElfDetails, { top = SHOWN_ROWS, bold = false }
 
 function sectionParts(sections: Table<SectionComparisonRow>, top: number, bold: boolean): Part[] {
   const differs = ({ status }: SectionComparisonRow) => status !== "same" && status !== "ignored";
-  const all = sections.toArray(), differing = all.filter(differs);
+  const all = sections.toArray();
+  const differing = all.filter(differs);
   const shown = top === 0 || all.length <= MAX_SECTIONS ? all : differing.slice(0, Math.max(top, MAX_SECTIONS));
   const [heading, ...rows] = aligned([
     ["name", "address", "offset", "size", "difference"],

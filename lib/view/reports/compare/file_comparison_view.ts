@@ -69,7 +69,8 @@ function profileParts({ description, differences }: FileDetails & { kind: "profi
 }
 
 function byteParts({ differingBytes, start, before, after }: FileDetails & { kind: "bytes" }): Part[] {
-  const [a, b] = [before, after].map((digits) => digits.match(/../g) ?? [] as string[]), lines: Line[] = [];
+  const [a, b] = [before, after].map((digits) => digits.match(/../g) ?? [] as string[]);
+  const lines: Line[] = [];
   for (let at = 0; at < Math.max(a.length, b.length); at += EXCERPT_ROW) {
     const row = (mark: string, own: string[], other: string[]): Line => [
       `${mark}${(start + at).toString(16).padStart(8, "0")} `,
