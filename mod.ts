@@ -1,6 +1,5 @@
 /**
  * hotlens shows where the time moved between two builds, says why, and carries a profile from one to the next.
- * Everything exported here keeps working in later releases.
  *
  * @module
  */

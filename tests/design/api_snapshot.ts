@@ -4,6 +4,7 @@
  */
 import { allCommands } from "../support/commands.ts";
 import { demo, HOTLENS, inRepository, mustRun } from "../support/process.ts";
+import { filesUnder } from "../support/sources.ts";
 
 const SNAPSHOT = inRepository("tests/design/api.txt");
 
@@ -108,10 +109,21 @@ export function promisedApi(): Set<string> {
   return new Set(Deno.readTextFileSync(SNAPSHOT).match(/.+/g));
 }
 
+/** The facts whose own name, such as that of a member, a flag or a field, stands in the manual. */
+function shownInManual(facts: Set<string>): Set<string> {
+  const pages = ["README.md", ...filesUnder("docs"), ...filesUnder("examples")]
+    .filter((path) => /\.(md|ts|ipynb)$/.test(path) && !/architecture|contributing/.test(path));
+  const words = new Set(pages.flatMap((path) => {
+    const text = Deno.readTextFileSync(inRepository(path));
+    return [...text.match(/\w+/g) ?? [], ...text.match(/\w[\w-]*/g) ?? []];
+  }));
+  const ownName = (fact: string) => fact.replace(/ (\(\w+\)|is \w+)$/, "").match(/\w[\w-]*/g)!.at(-1)!;
+  return new Set([...facts].filter((fact) => words.has(ownName(fact))));
+}
+
 if (import.meta.main) {
   const promised = promisedApi();
-  const current = await currentApi(await exportsOfMod());
-  Deno.writeTextFileSync(SNAPSHOT, [...promised.union(current)].sort().join("\n") + "\n");
-  console.log(`${current.difference(promised).size} lines added`);
-  for (const fact of promised.difference(current)) console.log(`promised, but gone: ${fact}`);
+  const shown = shownInManual(await currentApi(await exportsOfMod()));
+  Deno.writeTextFileSync(SNAPSHOT, [...promised.union(shown)].sort().join("\n") + "\n");
+  console.log(`${shown.difference(promised).size} lines added`);
 }

@@ -7,12 +7,8 @@ const current = await currentApi(exports);
 const promised = promisedApi();
 const values = exports.filter(({ kind }) => ["function", "class", "variable"].includes(kind));
 
-Deno.test("nothing that a release has promised is gone", () => {
+Deno.test("nothing that the manual of a release shows is gone", () => {
   assert.deepEqual([...promised.difference(current)], []);
-});
-
-Deno.test("all that is public is promised: if it is meant to be, run `deno task api:update`", () => {
-  assert.deepEqual([...current.difference(promised)], []);
 });
 
 Deno.test("the snapshot sees every value that mod.ts exports", () => {

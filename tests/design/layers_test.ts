@@ -118,7 +118,19 @@ Deno.test("the top level holds only what the layout allows", () => {
   const ignored = /^\.|^node_modules$|\.tgz$|^timing\.log$/;
   assert.deepEqual(
     names.filter((name) => !ignored.test(name)).sort(),
-    ["LICENSE", "README.md", "deno.json", "deno.lock", "docs", "examples", "kernel", "lib", "mod.ts", "tests"],
+    [
+      "CHANGELOG.md",
+      "LICENSE",
+      "README.md",
+      "deno.json",
+      "deno.lock",
+      "docs",
+      "examples",
+      "kernel",
+      "lib",
+      "mod.ts",
+      "tests",
+    ],
   );
 });
 
