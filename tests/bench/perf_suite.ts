@@ -1,6 +1,6 @@
 import { loadRun } from "../../lib/run/load_run.ts";
 import { agreement, buildRecorder, samplesBesidePerfReport } from "../peers/perf_references.ts";
-import { corpus, llvm, shared } from "../support/peers.ts";
+import { corpus, corpusSource, llvm } from "../support/peers.ts";
 import { HOTLENS, mustRun, scratch } from "../support/process.ts";
 import { race, scaling } from "./measure.ts";
 
@@ -19,7 +19,7 @@ export async function bench() {
   ) => [...HOTLENS, "perf2bolt", binary, "-p", recording, "-o", folder.file(output)];
   const record = async (repeats: number) => {
     const path = folder.file(`${repeats}.data`);
-    const stdin = Deno.readFileSync(shared("corpus/drivers/writes.sql"));
+    const stdin = Deno.readFileSync(corpusSource("drivers/writes.sql"));
     await mustRun([recorder, "-n", `${SAMPLES}`, "-i", "30", "-r", `${repeats}`, "-o", path, "--", binary], { stdin });
     return path;
   };

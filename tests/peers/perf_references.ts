@@ -1,10 +1,10 @@
 /** What the comparisons with perf and perf2bolt share with their benchmark. */
 import type { Run } from "../../lib/run/run.ts";
-import { shared } from "../support/peers.ts";
+import { corpusSource } from "../support/peers.ts";
 import { mustRun } from "../support/process.ts";
 
 export async function buildRecorder(path: string) {
-  await mustRun(["cc", "-O2", "-o", path, shared("corpus/branch_recorder.c")]);
+  await mustRun(["cc", "-O2", "-o", path, corpusSource("branch_recorder.c")]);
   return path;
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { convertRecording, type ConvertRecordingOptions } from "../../lib/convert/recording.ts";
 import { summarizeRecording } from "../../lib/recording/perf/summary.ts";
 import { loadRun } from "../../lib/run/load_run.ts";
-import { corpus, llvm, shared } from "../support/peers.ts";
+import { corpus, corpusSource, llvm, shared } from "../support/peers.ts";
 import { demo, fixture, inRepository, mustRun, scratch } from "../support/process.ts";
 import { agreement, buildRecorder, samplesBesidePerfReport } from "./perf_references.ts";
 
@@ -78,7 +78,7 @@ Deno.test("branch recordings give perf2bolt's fdata, in each of their forms", as
     "pie": ["./pie", "30000"],
     "libwork.so": ["./host", "30000"],
     "throws": ["./throws", "200000"],
-    "lua": ["./lua", shared("corpus/drivers/mixed.lua")],
+    "lua": ["./lua", corpusSource("drivers/mixed.lua")],
   };
   for (const [name, command] of Object.entries(programs)) {
     await test.step(name, async () => {

@@ -7,9 +7,18 @@ export function llvm(program: string, version = 22) {
   return required(`/usr/lib/llvm-${version}/bin/${program}`, "run .ci/install-peers");
 }
 
-/** A path in the reference material, which lies beside the checkout unless HOTLENS_SHARED says otherwise. */
+/** A path among other projects' test files, which lie beside the checkout unless HOTLENS_SHARED says otherwise. */
 export function shared(path: string) {
-  return required(`${Deno.env.get("HOTLENS_SHARED") ?? inRepository("../shared")}/${path}`, "set HOTLENS_SHARED");
+  return required(
+    `${Deno.env.get("HOTLENS_SHARED") ?? inRepository("../shared")}/${path}`,
+    "this test needs other projects' test files, which are not in the repository. " +
+      "Set HOTLENS_SHARED to the folder that holds conformance/; see docs/contributing.md",
+  );
+}
+
+/** A path among the corpus's scripts, drivers and tools. */
+export function corpusSource(path: string) {
+  return inRepository(`tests/corpus/${path}`);
 }
 
 /** The folder of a corpus entry, built on first use under HOTLENS_CORPUS. */
@@ -17,7 +26,7 @@ export async function corpus(entry: string) {
   const root = Deno.env.get("HOTLENS_CORPUS") ?? `${tmpdir()}/hotlens-corpus`;
   if (!existsSync(`${root}/${entry}/.done`)) {
     await Deno.mkdir(root, { recursive: true });
-    await mustRun(["flock", `${root}/.lock`, "bash", shared("corpus/build.sh"), root, entry]);
+    await mustRun(["flock", `${root}/.lock`, "bash", corpusSource("build.sh"), root, entry]);
   }
   return `${root}/${entry}`;
 }

@@ -1,4 +1,4 @@
-import { llvm, shared } from "./peers.ts";
+import { corpusSource, llvm } from "./peers.ts";
 import { mustRun } from "./process.ts";
 
 export interface TransferScore {
@@ -10,7 +10,7 @@ export interface TransferScore {
 export async function scoreTransfer(binary: string, ...candidate: string[]): Promise<TransferScore> {
   const { stdout } = await mustRun([
     "python3",
-    shared("tools/score_transfer.py"),
+    corpusSource("score_transfer.py"),
     binary,
     `${binary}.fdata`,
     ...candidate,
