@@ -19,6 +19,12 @@ Deno.test("every value displays as text and as HTML, and a function as a graph t
   }
 });
 
+Deno.test("a notebook that is not trusted, and so has no style sheet, hides a graph's text and shows a listing", async () => {
+  const html = (await bundleOf(after.function("run_vm")))["text/html"];
+  assert.match(html, /style="display:none">.*<svg.*<\/svg>.*Trust the notebook.*<pre.*100,000×/s);
+  assert.doesNotMatch(await toHtml(after.function("run_vm")), /Trust the notebook/);
+});
+
 Deno.test("a report states its unit and whether its counts are exact", () => {
   assert.match(Deno.inspect(demoDiff), /instructions \(\+[\d,]+, \+[\d.]+%\), from exact branch counts/);
   assert.match(Deno.inspect(diff(before, after, { sampled: true })), /from sampled branch counts/);

@@ -91,7 +91,7 @@ export async function renderPage(document: Document): Promise<string> {
 <body>
 <h1>${title}</h1>
 <nav></nav>
-${renderHtml(body, await drawFigures(body))}<script>{${PAGE_SCRIPT}}</script>
+${renderHtml(body, await drawFigures(body), { inNotebook: false })}<script>{${PAGE_SCRIPT}}</script>
 </body>
 </html>
 `;

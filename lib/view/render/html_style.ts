@@ -25,6 +25,8 @@ div.hl .rows tbody tr:hover{background:#8882}
 div.hl .rows th,div.hl .rows td{padding:3px 10px;text-align:left;white-space:nowrap;border-bottom:1px solid var(--rule)}
 div.hl .rows th{font-weight:600}
 div.hl .rows .number{text-align:right}
+.hl .drawing:has(svg){display:block!important}
+.hl .drawing:has(svg)+.undrawn{display:none}
 .hl .zoom{display:block;width:fit-content;cursor:pointer}
 .hl .zoom input{vertical-align:middle}
 .hl .zoom:has(:checked)+.figure svg{max-width:none!important}

@@ -3,6 +3,8 @@ import type { Cell, Grid, GridColumn } from "./grid.ts";
 import { shortenName, shortenText } from "./shorten.ts";
 
 const LONGEST_TEXT = 64;
+/** A notebook that is not trusted keeps this but loses the style sheet, and Jupyter's own aligns cells to the right. */
+const TO_THE_LEFT = ' style="text-align:left"';
 
 /** The first column of deltas, or else of shares, gets bars. Shortened text is whole on hover. */
 export function tableHtml({ columns, rows, footer }: Grid): string {
@@ -14,7 +16,9 @@ export function tableHtml({ columns, rows, footer }: Grid): string {
   const sizes = barred === undefined ? [] : rows.map((row) => Math.abs(row[barred].value ?? 0));
   const largest = sizes.filter(Number.isFinite).reduce((most, size) => Math.max(most, size), 0);
 
-  const head = columns.map(({ label, numeric }) => `<th${numeric ? ' class="number"' : ""}>${escapeHtml(label)}</th>`);
+  const head = columns.map(({ label, numeric }) =>
+    `<th${numeric ? ' class="number"' : TO_THE_LEFT}>${escapeHtml(label)}</th>`
+  );
   const body = rows.map((row) => {
     const cells = row.map((cell, i) => cellHtml(cell, columns[i], i === barred ? bar(cell, columns[i], largest) : ""));
     return `<tr>${cells.join("")}</tr>\n`;
@@ -30,6 +34,7 @@ function cellHtml({ text, style, value }: Cell, { key, format, numeric }: GridCo
   );
   const attributes = [
     classes && ` class="${classes}"`,
+    !numeric && TO_THE_LEFT,
     shown !== text && ` title="${escapeHtml(text)}"`,
     value !== undefined && ` data-value="${value}"`,
   ];
