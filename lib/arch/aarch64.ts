@@ -1,6 +1,7 @@
 /** Instructions are one word each, so masks give all that the scan needs. Capstone only formats. */
 import loadCapstone from "npm:@alexaltea/capstone-js@5.0.9";
 import { mix } from "../io/hash.ts";
+import { findData } from "./aarch64_data.ts";
 import { findLinkedImmediates, undoRelaxations } from "./aarch64_linked.ts";
 import {
   accessOffset,
@@ -56,18 +57,21 @@ function traitsOf(word: number, flow: number): number {
 
 const writer = new InstructionWriter();
 
-function scan({ view }: CodeImage, ranges: readonly CodeRange[]): Instructions {
+function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
+  const { view } = image;
   const origin = ranges[0].address;
   const words: number[] = [];
   for (const { address, size, fileOffset } of ranges) {
     const own = Array.from({ length: size >> 2 }, (_, i) => view.getInt32(fileOffset + 4 * i, true));
+    const data = findData(own, (i) => image.isMarkedAsData(address + 4 * i));
     undoRelaxations(own, address);
     writer.beginRange(Math.ceil(size / 4));
     for (let i = 0; i < own.length; i++) {
+      if (data.has(i)) continue;
       scanWord(own[i], address + 4 * i, origin);
       words.push(own[i]);
     }
-    if (size % 4 === 0) continue;
+    if (size % 4 === 0 || data.has(own.length - 1)) continue;
     writer.add(address + 4 * own.length - origin, packInfo(Flow.Invalid, size % 4, Operand.None, 0), 0, 0);
     words.push(0);
   }
@@ -127,7 +131,7 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
   };
   const last = definition(rn(word(jump)), jump);
   const sum = word(last);
-  if (isRegisterLoad(sum)) return { layout: POINTER_TABLE, address: addressIn(rn(sum), last), entries: undefined };
+  if (isRegisterLoad(sum)) return { layouts: [POINTER_TABLE], address: addressIn(rn(sum), last), entries: undefined };
   if (!has(sum, 0xff000000, 0x8b000000)) return undefined;
   const loadAt = definition(rm(sum), last);
   const load = word(loadAt);
@@ -140,7 +144,7 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
     scale: 1 << ((sum >> 10) & 7),
     base,
   };
-  return { layout, address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
+  return { layouts: [layout], address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
 }
 
 /**

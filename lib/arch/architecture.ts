@@ -6,6 +6,10 @@ export interface CodeImage {
   readonly view: DataView;
   /** In a fixed-address binary, the address that a number in an instruction stands for; else -1. */
   absoluteAddress(value: number): number;
+  /** The address of `_GLOBAL_OFFSET_TABLE_`. */
+  readonly globalOffsetTable: number | undefined;
+  /** Whether the symbol table says that an address in a code section holds data. */
+  isMarkedAsData(address: number): boolean;
 }
 
 /** How a jump table is read: target = base + entry * scale. */
@@ -13,13 +17,14 @@ export interface TableLayout {
   entrySize: 1 | 2 | 4 | 8;
   signed: boolean;
   scale: number;
-  /** An address, or the table's own. Entries of eight bytes are pointers, with base 0. */
+  /** An address, or the table's own. Entries of eight bytes with base 0 are pointers. */
   base: number | "table";
 }
 
 /** What the code before an indirect jump tells of its table. */
 export interface JumpTableUse {
-  layout: TableLayout;
+  /** Those that the code allows. The first that gives any case is right. */
+  layouts: readonly TableLayout[];
   /** Unknown when it was loaded from the stack, say. */
   address: number | undefined;
   /** From the bounds check. */

@@ -134,7 +134,7 @@ export class Instructions {
     return range.fileOffset + this.address(index) - range.address;
   }
 
-  /** The instruction that holds an address, or -1. */
+  /** The instruction that holds an address, or the last before it if that is data; -1 outside the function. */
   indexAround(address: number): number {
     for (let r = 0; r < this.ranges.length; r++) {
       const range = this.ranges[r];
@@ -168,7 +168,8 @@ export class Instructions {
 
   /** Whether the next instruction follows in memory. */
   hasNext(index: number): boolean {
-    return index + 1 < this.length && (this.ranges.length === 1 || !this.rangeStarts.includes(index + 1));
+    return index + 1 < this.length && this.address(index) + this.size(index) === this.address(index + 1) &&
+      (this.ranges.length === 1 || !this.rangeStarts.includes(index + 1));
   }
 }
 

@@ -24,7 +24,14 @@ const MAX_LENGTH = 15;
 const LOCK = 0xf0;
 const RET = 0xc3;
 const CALL = 0xe8;
-const RELATIVE_TABLE: TableLayout = { entrySize: 4, signed: true, scale: 1, base: "table" };
+const MOVABS_LENGTH = 10;
+/** Entries have eight bytes in the large code model. Half of one may pass for a short entry, but not the reverse. */
+const RELATIVE_TABLES = ([8, 4] as const).map((entrySize): TableLayout => ({
+  entrySize,
+  signed: true,
+  scale: 1,
+  base: "table",
+}));
 const ADDRESS_OPERATIONS = [Mnemonic.Mov, Mnemonic.Push, Mnemonic.Add, Mnemonic.Sub, Mnemonic.Cmp];
 
 /** What a displacement is relative to. */
@@ -172,6 +179,14 @@ function readNumber(view: DataView, at: number, size: number): number {
   return view.getInt32(at, true) ^ (size === 8 ? Math.imul(view.getInt32(at + 4, true), 0x9e3779b1) : 0);
 }
 
+/**
+ * The large code model reaches everything by its distance from the global offset table, which the linker writes into
+ * the 64 bits of a `movabs`. A compiler has shorter instructions for a constant that fits in 32.
+ */
+function isLinkedDistance({ view, globalOffsetTable }: CodeImage, at: number): boolean {
+  return globalOffsetTable !== undefined && view.getInt32(at + 4, true) === view.getInt32(at, true) >> 31;
+}
+
 function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
   let threadOffsets = 0;
   for (const range of ranges) threadOffsets |= scanRange(image, range, ranges[0].address);
@@ -224,6 +239,14 @@ function scanRange(image: CodeImage, range: CodeRange, origin: number): number {
       } else if (absolute >= 0) {
         operand = Operand.Address;
         value = absolute - origin;
+      } else if (next - tail === 8 && isLinkedDistance(image, tail)) {
+        // The one that leads from the function to the table itself refers to nothing else.
+        const distance = view.getInt32(tail, true);
+        const from = image.globalOffsetTable! - distance - range.address;
+        if (from < 0 || from >= range.size) {
+          operand = Operand.Address;
+          value = image.globalOffsetTable! + distance - origin;
+        }
       } else {
         hash = mix(hash, immediate);
         if (operand !== Operand.Address) {
@@ -265,26 +288,35 @@ function jumpTable(image: CodeImage, code: Instructions, jump: number): JumpTabl
     }
     return -1;
   };
+  // In the large code model an address is the sum of the global offset table's and a `movabs`.
+  const linkedTerm = (sum: number): number | undefined => {
+    const term = [form(sum).destination, form(sum).source].map((register) => definition(register, sum))
+      .find((i) => i >= 0 && code.size(i) === MOVABS_LENGTH && code.operand(i) === Operand.Address);
+    return term === undefined ? undefined : code.value(term);
+  };
   // A table's address is often loaded far above, outside a loop.
   const addressIn = (register: number, before: number): number | undefined => {
     const near = definition(register, before);
-    if (near >= 0) return code.operand(near) === Operand.Address ? code.value(near) : undefined;
+    if (near >= 0 && code.operand(near) === Operand.Address) return code.value(near);
+    if (near >= 0) return form(near).mnemonic === Mnemonic.Add ? linkedTerm(near) : undefined;
     for (let i = before - 1; i >= 0; i--) {
       if (code.operand(i) === Operand.Address && form(i).destination === register) return code.value(i);
     }
   };
-  const use = (layout: TableLayout, address: number | undefined) => ({
-    layout,
+  const use = (layouts: TableLayout[], address: number | undefined) => ({
+    layouts,
     address,
     entries: checkedBound(code, jump, form),
   });
   const at = form(jump).destination === Register.None ? jump : definition(form(jump).destination, jump);
   if (at < 0) return undefined;
   const { mnemonic, destination, source, base, index } = form(at);
-  if (mnemonic === Mnemonic.Add) return use(RELATIVE_TABLE, addressIn(source, at) ?? addressIn(destination, at));
+  if (mnemonic === Mnemonic.Add) {
+    return use(RELATIVE_TABLES, addressIn(source === Register.None ? base : source, at) ?? addressIn(destination, at));
+  }
   if (index === Register.None) return undefined;
-  if (mnemonic === Mnemonic.Lea) return use(RELATIVE_TABLE, addressIn(base, at) ?? addressIn(index, at));
-  return use(POINTER_TABLE, code.operand(at) === Operand.Address ? code.value(at) : addressIn(base, at));
+  if (mnemonic === Mnemonic.Lea) return use(RELATIVE_TABLES, addressIn(base, at) ?? addressIn(index, at));
+  return use([POINTER_TABLE], code.operand(at) === Operand.Address ? code.value(at) : addressIn(base, at));
 }
 
 /** The table's length by the `cmp $n; ja` before the jump. */
@@ -318,7 +350,7 @@ function format(bytes: Uint8Array, address: bigint, target: string | undefined):
 
 export const X86_64: Architecture = {
   name: "x86-64",
-  tableLayouts: [RELATIVE_TABLE, POINTER_TABLE],
+  tableLayouts: [...RELATIVE_TABLES, POINTER_TABLE],
   scan,
   // Five bytes from the end would be the opcode of a call or jump whose displacement ends in the same byte.
   endsInReturn: ({ bytes }, offset, size) =>

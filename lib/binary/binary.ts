@@ -1,7 +1,7 @@
 import type { Architecture } from "../arch/architecture.ts";
 import { type DebugInfo, openDebugInfo } from "../dwarf/debug_info.ts";
 import { SourceTexts } from "../dwarf/source_texts.ts";
-import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf, SHT_SYMTAB } from "../elf/elf_file.ts";
+import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf } from "../elf/elf_file.ts";
 import { functionSymbolNames } from "../elf/symbol_table.ts";
 import { HotlensError, systemError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
@@ -13,6 +13,7 @@ import { BinaryFunction } from "./binary_function.ts";
 import { COMPLETE, completeNames, type FunctionQuery, lookupError, searchFunctions } from "./find_function.ts";
 import { Image } from "./image.ts";
 import { SymbolIndex } from "./symbol_index.ts";
+import { findSymbolTables } from "./symbol_tables.ts";
 
 /** Options for reading a binary. */
 export interface LoadBinaryOptions extends ProgressOptions {
@@ -64,27 +65,26 @@ export class Binary {
   readonly debugInfo: DebugInfo;
   /** @internal */
   readonly sources: SourceTexts;
-  readonly #symbolFile: ElfFile;
 
   /** @internal */
-  constructor(elf: ElfFile, architecture: Architecture, { debugFile, sourceFolder }: LoadBinaryOptions) {
-    const warnings: string[] = this.warnings = [];
+  constructor(image: Image, debugInfo: DebugInfo, warnings: string[], { sourceFolder }: LoadBinaryOptions) {
+    const { elf } = image;
+    this.warnings = warnings;
     this.file = elf.name;
-    this.architecture = architecture.name;
+    this.architecture = image.architecture.name;
     this.elf = elf;
-    this.debugInfo = openDebugInfo(elf, { debugFile: debugFile && sourceName(debugFile) });
+    this.debugInfo = debugInfo;
     this.sources = this.sourcesIn(sourceFolder);
-    const hasSymbols = (file: ElfFile | undefined) => file?.sections.some(({ type }) => type === SHT_SYMTAB);
-    this.#symbolFile = hasSymbols(elf) || !hasSymbols(this.debugInfo.file) ? elf : this.debugInfo.file!;
-    this.image = new Image(elf, this.#symbolFile, architecture, (message) => warnings.push(message));
+    this.image = image;
     this.symbols = new SymbolIndex(this.image);
     this.all = this.symbols.groups.map((fragments) => new BinaryFunction(this, fragments));
     if (this.all.length === 0) {
       const cause = elf.sections.length === 0 ? "it has no section table" : "is it a file of debug information only?";
       throw new HotlensError(`found no code: ${cause}`, { file: this.file });
     }
-    if (!hasSymbols(this.#symbolFile)) {
-      const unnamed = this.all.filter((fn) => fn.isUnnamed).length;
+    const unnamed = image.symbolTables.every((table) => table.isDynamic) &&
+      this.all.filter((fn) => fn.isUnnamed).length;
+    if (unnamed) {
       warnings.push(
         `${this.file}: it is stripped, so functions come from .dynsym and .eh_frame; ${unnamed} have no name`,
       );
@@ -111,7 +111,7 @@ export class Binary {
 
   /** The symbols of the functions that it defines, aliases and fragments included, each once. */
   symbolNames(): string[] {
-    return functionSymbolNames(this.#symbolFile);
+    return functionSymbolNames(...this.image.symbolTables);
   }
 
   /** @internal */
@@ -176,5 +176,9 @@ export async function binaryOf(elf: ElfFile, options: LoadBinaryOptions = {}): P
     const found = MACHINES[machine] ?? `machine ${machine}`;
     throw new HotlensError(`expected code for x86-64 or AArch64, found code for ${found}`, { file: elf.name });
   }
-  return new Binary(elf, await ARCHITECTURES[machine](), options);
+  const warnings: string[] = [];
+  const warn = (message: string) => warnings.push(message);
+  const debugInfo = openDebugInfo(elf, { debugFile: options.debugFile && sourceName(options.debugFile) });
+  const image = new Image(elf, await findSymbolTables(elf, debugInfo, warn), await ARCHITECTURES[machine](), warn);
+  return new Binary(image, debugInfo, warnings, options);
 }

@@ -87,25 +87,28 @@ export class BinaryFunction {
     for (const { size } of fragments) this.size += size;
   }
 
-  /** Its name in the symbol table. A PLT stub is `name@PLT`, and code without a symbol `sub_ADDRESS`. */
+  /**
+   * Its name in the symbol table; of several, the best known. An old version of a library's function is `name@VERSION`,
+   * a PLT stub `name@PLT`, and code without a symbol `sub_ADDRESS`.
+   */
   get symbol(): string {
-    return this.binary.symbols.names.name(this.fragments[0].symbols[0].nameId);
+    return this.binary.symbols.names.name(this.fragments[0].symbol.nameId);
   }
 
   /** The symbol, demangled. */
   get name(): string {
-    return this.#name ??= this.isPlt ? `${demangle(this.symbol.slice(0, -"@PLT".length))}@PLT` : demangle(this.symbol);
+    return this.#name ??= this.symbol.replace(/^[^@]+/, (name) => demangle(name));
   }
 
   /** Every symbol at its entry, `symbol` first. */
   get aliases(): string[] {
     const own = this.fragments[0].symbols.filter(({ address }) => address === this.start);
-    return [...new Set(own.map(({ nameId }) => this.binary.symbols.names.name(nameId)))];
+    return [...new Set([this.fragments[0].symbol, ...own].map(({ nameId }) => this.binary.symbols.names.name(nameId)))];
   }
 
   /** The source file that the symbol table gives for a local function. */
   get file(): string | null {
-    return this.fragments[0].symbols[0].file || null;
+    return this.fragments[0].symbol.file || null;
   }
 
   /** The link-time address of its entry, in hex. */
@@ -235,13 +238,28 @@ export class BinaryFunction {
 
   #comesBack(call: number, depth: number): boolean {
     const callee = this.calleeAt(call);
-    if (!callee) return !isKnownNoReturn(this.importAt(call) ?? "");
+    if (!callee) return this.code.operand(call) !== Operand.Address || this.#slotReturns(this.code.value(call), depth);
     return depth > MAX_TAIL_CALL_DEPTH || (callee.#returns ??= callee.#canReturn(depth + 1));
   }
 
+  /** Whether the function that a slot of the global offset table leads to returns. */
+  #slotReturns(slot: number, depth: number): boolean {
+    const { relocations } = this.binary.image;
+    const symbol = relocations.symbolAt(slot);
+    if (symbol === undefined) return true;
+    const own = this.binary.functionAt(relocations.pointerAt(slot));
+    if (own && depth <= MAX_TAIL_CALL_DEPTH) return own.#returns ??= own.#canReturn(depth + 1);
+    return !isKnownNoReturn(symbol, relocations.mayBeFromCLibrary(slot));
+  }
+
   #canReturn(depth: number): boolean {
-    if (isKnownNoReturn(this.symbol)) return false;
-    if (this.isPlt) return true;
+    if (isKnownNoReturn(this.symbol, false)) return false;
+    if (this.isPlt) {
+      const { code } = this;
+      let i = 0;
+      while (i < code.length && code.operand(i) !== Operand.Address) i++;
+      return i === code.length || this.#slotReturns(code.value(i), depth);
+    }
     // Most callees end in a return, which saves decoding them.
     const [{ fileOffset, size }] = this.fragments;
     const { image } = this.binary;
@@ -287,7 +305,7 @@ function describeAddress(binary: Surroundings, address: number): string | undefi
     return [demangle(name, { parameters: false }), ...version].join("@") + (offset ? `+0x${offset.toString(16)}` : "");
   };
   const fragment = symbols.fragmentAt(address);
-  if (fragment) return at(symbols.names.name(fragment.symbols[0].nameId), address - fragment.address);
+  if (fragment) return at(symbols.names.name(fragment.symbol.nameId), address - fragment.address);
   const imported = image.relocations.symbolAt(address);
   const text = image.stringAt(address, MAX_STRING);
   if (imported ?? text) return imported ? at(imported, 0) : JSON.stringify(text);

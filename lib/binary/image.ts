@@ -2,7 +2,7 @@ import type { Architecture, CodeImage } from "../arch/architecture.ts";
 import { DynamicRelocations } from "../elf/dynamic_relocations.ts";
 import { readFrames, type UnwindEntries } from "../elf/eh_frame.ts";
 import { type ElfFile, ET_EXEC, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_NOBITS } from "../elf/elf_file.ts";
-import { bestSymbolTable, SHN_UNDEF, STT_OBJECT, type SymbolTable } from "../elf/symbol_table.ts";
+import { SHN_UNDEF, STT_NOTYPE, STT_OBJECT, type SymbolTable } from "../elf/symbol_table.ts";
 import { lastAtMost } from "../io/search.ts";
 import { decodeText } from "../io/text.ts";
 
@@ -12,21 +12,31 @@ export class Image implements CodeImage {
   readonly architecture: Architecture;
   readonly bytes: Uint8Array;
   readonly view: DataView;
+  readonly symbolTables: readonly SymbolTable[];
+  /** The table that has the variables. */
   readonly symbols: SymbolTable | undefined;
+  readonly globalOffsetTable: number | undefined;
   readonly frames: UnwindEntries;
   readonly relocations: DynamicRelocations;
   /** The bounds of a fixed-address image; an empty range for one that can be loaded anywhere. */
   readonly #low: number = 1;
   readonly #high: number = 0;
   #objects: number[] | undefined;
+  #mappings: { address: number; isData: boolean }[] | undefined;
 
-  /** `symbolFile` is the binary itself, or the debug file that was split from it. */
-  constructor(elf: ElfFile, symbolFile: ElfFile, architecture: Architecture, warn: (message: string) => void) {
+  constructor(
+    elf: ElfFile,
+    symbolTables: readonly SymbolTable[],
+    architecture: Architecture,
+    warn: (message: string) => void,
+  ) {
     this.elf = elf;
     this.architecture = architecture;
     this.bytes = elf.bytes;
     this.view = elf.view;
-    this.symbols = bestSymbolTable(symbolFile);
+    this.symbolTables = symbolTables;
+    this.symbols = symbolTables[0];
+    this.globalOffsetTable = (elf.section(".got.plt") ?? elf.section(".got"))?.address;
     this.frames = readFrames(elf, warn);
     this.relocations = new DynamicRelocations(elf);
     const loaded = elf.sections.filter(({ flags, address }) => flags & SHF_ALLOC && address > 0);
@@ -40,6 +50,12 @@ export class Image implements CodeImage {
     if (address < this.#low || address > this.#high) return -1;
     // One past the end of an array is an address too.
     return this.elf.sectionAt(address) ?? this.elf.sectionAt(address - 1) ? address : -1;
+  }
+
+  isMarkedAsData(address: number): boolean {
+    const mappings = this.#mappings ??= this.symbolTables.flatMap(mappingSymbols)
+      .sort((a, b) => a.address - b.address || Number(b.isData) - Number(a.isData));
+    return mappings[lastAtMost(mappings.length, (i) => mappings[i].address, address)]?.isData ?? false;
   }
 
   /** The text at an address, if read-only data there is a printable C string. */
@@ -68,4 +84,15 @@ export class Image implements CodeImage {
     const offset = index === undefined ? Infinity : address - symbols.address(index);
     return offset === 0 || offset < symbols.size(index ?? 0) ? { symbol: symbols.name(index), offset } : undefined;
   }
+}
+
+/** `$d` starts data among code, and `$x` code again ("Mapping symbols" in ELF for the Arm 64-bit Architecture). */
+function mappingSymbols(table: SymbolTable): { address: number; isData: boolean }[] {
+  const mappings = [];
+  for (let index = 1; index < table.length; index++) {
+    if (table.type(index) !== STT_NOTYPE || !table.isInCode(index)) continue;
+    const kind = /^\$([dx])(\.|$)/.exec(table.name(index))?.[1];
+    if (kind) mappings.push({ address: table.address(index), isData: kind === "d" });
+  }
+  return mappings;
 }

@@ -4,7 +4,6 @@ import type { Image } from "./image.ts";
 
 /** With fewer entries than this, data that the code does not show to be a table may point into it by chance. */
 const MIN_GUESSED_ENTRIES = 3;
-const MAX_ENTRIES = 1 << 16;
 
 /**
  * The cases of each indirect jump that has a table, in the table's order, as instruction indexes. Relocations are not
@@ -16,7 +15,7 @@ export function findJumpTables(image: Image, code: Instructions, jumps: readonly
   const referenced = new Set<number>();
   const claimed = new Set<number>();
   for (let i = 0; i < code.length; i++) if (code.operand(i) === Operand.Address) referenced.add(code.value(i));
-  const read = (address: number, layout: TableLayout, entries = MAX_ENTRIES): number[] => {
+  const read = (address: number, layout: TableLayout, entries = Infinity): number[] => {
     const cases: number[] = [];
     for (let n = 0, at = address; n < entries && (n === 0 || !referenced.has(at)); n++, at += layout.entrySize) {
       const target = readEntry(image, at, address, layout);
@@ -27,10 +26,12 @@ export function findJumpTables(image: Image, code: Instructions, jumps: readonly
     }
     return cases;
   };
+  const readAny = (address: number, layouts: readonly TableLayout[], entries?: number): number[] =>
+    layouts.values().map((layout) => read(address, layout, entries)).find((cases) => cases.length > 0) ?? [];
   const unexplained: number[] = [];
   for (const jump of jumps) {
     const use = image.architecture.jumpTable(image, code, jump);
-    const cases = use?.address === undefined ? [] : read(use.address, use.layout, use.entries);
+    const cases = use?.address === undefined ? [] : readAny(use.address, use.layouts, use.entries);
     if (cases.length > 0) {
       tables.set(jump, cases);
       claimed.add(use!.address!);
@@ -39,7 +40,7 @@ export function findJumpTables(image: Image, code: Instructions, jumps: readonly
   if (unexplained.length === 0) return tables;
   // The table's address went through the stack or another block: any that the function refers to may be the one.
   const guess = (addresses: Iterable<number>) =>
-    [...addresses].flatMap((address) => image.architecture.tableLayouts.map((layout) => read(address, layout)))
+    [...addresses].map((address) => readAny(address, image.architecture.tableLayouts))
       .filter((cases) => cases.length >= MIN_GUESSED_ENTRIES).flat();
   const spare = guess(referenced.difference(claimed));
   if (spare.length === 0) return tables;
@@ -53,15 +54,17 @@ function looksLikeTailCall(code: Instructions, jump: number): boolean {
 }
 
 function readEntry({ elf, view, relocations }: Image, at: number, table: number, layout: TableLayout): number {
-  if (layout.entrySize === 8) return relocations.pointerAt(at);
+  if (layout.entrySize === 8 && layout.base === 0) return relocations.pointerAt(at);
   const offset = elf.fileOffset(at, layout.entrySize);
   const unused = 32 - 8 * layout.entrySize;
   if (offset < 0) return -1;
+  const base = layout.base === "table" ? table : layout.base;
+  if (layout.entrySize === 8) return base + Number(view.getBigInt64(offset, true)) * layout.scale;
   const stored = unused === 0
     ? view.getInt32(offset, true)
     : unused === 16
     ? view.getUint16(offset, true)
     : view.getUint8(offset);
   const entry = layout.signed ? stored << unused >> unused : stored >>> 0;
-  return (layout.base === "table" ? table : layout.base) + entry * layout.scale;
+  return base + entry * layout.scale;
 }

@@ -1,4 +1,4 @@
-import { STB_LOCAL } from "../elf/symbol_table.ts";
+import { STB_LOCAL, withoutDefaultVersion } from "../elf/symbol_table.ts";
 import { NameTable } from "../io/name_table.ts";
 import { lastIndexAtMost } from "../io/search.ts";
 import { fragmentParent } from "../symbols/suffix.ts";
@@ -19,6 +19,7 @@ export class SymbolIndex {
   readonly groups: Fragment[][] = [];
   /** The source files that the symbol table names. */
   readonly files: ReadonlySet<string>;
+  readonly #base: bigint;
   readonly #starts: Float64Array;
   /** By name id, in address order. Those without a fragment are variables. */
   readonly #symbols: (readonly CodeSymbol[])[];
@@ -26,6 +27,7 @@ export class SymbolIndex {
   constructor(image: Image) {
     const { fragments, symbols, namesakes, files } = cutCode(image, this.names);
     this.files = files;
+    this.#base = image.elf.base;
     this.fragments = fragments;
     this.#starts = new Float64Array(fragments.map(({ address }) => address));
     this.#symbols = new Array(this.names.size);
@@ -69,17 +71,28 @@ export class SymbolIndex {
     return false;
   }
 
-  /** Takes `name`, `name/N` or `name/file/N`. Unlike BOLT it also takes the bare name of a local that is unique. */
-  resolve(spelling: string): CodeSymbol | undefined {
+  /**
+   * Takes `name`, `name/N` or `name/file/N`, with or without the name's default version. Unlike BOLT it also takes the
+   * bare name of a local that is unique.
+   */
+  resolve(written: string): CodeSymbol | undefined {
+    const spelling = this.names.find(written) < 0 ? withoutDefaultVersion(written) : written;
     const exact = this.named(this.names.find(spelling));
     if (exact.length > 0) return exact.length === 1 ? exact[0] : exact.find(({ binding }) => binding !== STB_LOCAL);
     if (spelling.endsWith("@PLT")) return this.#stubOf(spelling.slice(0, -"@PLT".length));
-    const [, name, file, ordinal] = /^([^/]+)(?:\/(.*))?\/(\d+)$/s.exec(spelling) ?? [];
+    // BOLT has no name for it, though a debug file or `.dynsym` may have given us one.
     const unnamed = /^__BOLT_FDE_FUNCat([\da-f]+)/.exec(spelling);
-    if (unnamed) return this.named(this.names.find(`sub_${unnamed[1]}`))[0];
-    if (name === undefined) return undefined;
-    const symbol = this.#locals(this.names.find(name), file)[Number(ordinal) - 1];
-    return symbol?.fragment && symbol;
+    if (unnamed) {
+      const address = Number(BigInt(`0x${unnamed[1]}`) - this.#base);
+      return this.fragmentAt(address)?.symbols.find((symbol) => symbol.address === address);
+    }
+    const [, path, ordinal] = /^(.+)\/(\d+)$/s.exec(spelling) ?? [];
+    // Both the name, as in Go, and the file may have slashes of their own.
+    for (let end = path?.length ?? 0; end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const file = end < path.length ? path.slice(end + 1) : undefined;
+      const symbol = this.#locals(this.names.find(path.slice(0, end)), file)[Number(ordinal) - 1];
+      if (symbol) return symbol.fragment && symbol;
+    }
   }
 
   /** Like `resolve`, but makes no string of a name that is a global's. */
@@ -92,9 +105,9 @@ export class SymbolIndex {
   boltName(symbol: CodeSymbol, withFile = false): string {
     const name = this.names.name(symbol.nameId);
     if (symbol.fragment?.origin === "unnamed") return `__BOLT_FDE_FUNCat${name.slice("sub_".length)}`;
-    if (symbol.binding !== STB_LOCAL) return name;
+    if (symbol.binding !== STB_LOCAL) return name + symbol.version;
     const file = withFile && symbol.file ? symbol.file : undefined;
-    return `${name}/${file ? `${file}/` : ""}${this.#locals(symbol.nameId, file).indexOf(symbol) + 1}`;
+    return `${name}${symbol.version}/${file ? `${file}/` : ""}${this.#locals(symbol.nameId, file).indexOf(symbol) + 1}`;
   }
 
   /** BOLT names the stub of a shared object's own function after whichever of its aliases comes first. */
@@ -111,7 +124,7 @@ export class SymbolIndex {
 
   /** The function that a `.cold` fragment was split from: the one in its own file, or else the only candidate. */
   #parent(fragment: Fragment): Fragment | undefined {
-    const [own] = fragment.symbols;
+    const own = fragment.symbol;
     if (!this.hasSuffix(own.nameId)) return undefined;
     const name = fragmentParent(this.names.name(own.nameId));
     if (name === undefined) return undefined;

@@ -3,6 +3,8 @@ import { type ElfFile, SHF_ALLOC, SHT_RELA } from "./elf_file.ts";
 import { SHN_UNDEF, SymbolTable } from "./symbol_table.ts";
 
 const ENTRY_SIZE = 24;
+const R_X86_64_IRELATIVE = 37;
+const R_AARCH64_IRELATIVE = 1032;
 
 /** What the dynamic linker will store in the image. lld leaves these places zero in the file. */
 export class DynamicRelocations {
@@ -33,6 +35,21 @@ export class DynamicRelocations {
   symbolAt(address: number): string | undefined {
     const index = this.#symbolIndex(this.#entry(address));
     return index > 0 ? this.#symbols!.name(index) : undefined;
+  }
+
+  /** Whether a place receives what a resolver returns. `pointerAt` then gives the resolver. */
+  isIndirect(address: number): boolean {
+    const entry = this.#entry(address);
+    const type = entry === undefined ? 0 : this.#elf.view.getUint32(entry + 8, true);
+    return type === R_X86_64_IRELATIVE || type === R_AARCH64_IRELATIVE;
+  }
+
+  /** Whether the symbol that a place receives may be the C library's. glibc gives each of its own a version. */
+  mayBeFromCLibrary(address: number): boolean {
+    const index = this.#symbolIndex(this.#entry(address));
+    if (index === 0 || this.#symbols!.sectionIndex(index) !== SHN_UNDEF) return false;
+    const { versions } = this.#symbols!;
+    return versions.of(index)?.name.startsWith("GLIBC_") ?? !versions.has("GLIBC_");
   }
 
   /** The link-time address that the pointer at a place will hold, or -1 if it leads out of this file. */

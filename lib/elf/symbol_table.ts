@@ -1,4 +1,5 @@
-import { type ElfFile, joinHalves, type Section, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
+import { type ElfFile, joinHalves, type Section, SHF_EXECINSTR, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
+import { SymbolVersions } from "./symbol_versions.ts";
 
 export const STT_NOTYPE = 0;
 export const STT_OBJECT = 1;
@@ -17,12 +18,20 @@ const ENTRY_SIZE = 24;
 export class SymbolTable {
   readonly length: number;
   readonly strings: Uint8Array;
+  /** Whether it is `.dynsym`, which has only what other files may use. */
+  readonly isDynamic: boolean;
+  /** Whether the file gives versions to its own symbols. */
+  readonly definesVersions: boolean;
+  #versions: SymbolVersions | undefined;
   readonly #elf: ElfFile;
   readonly #start: number;
 
   constructor(elf: ElfFile, section: Section) {
     this.#elf = elf;
     this.#start = section.offset;
+    this.isDynamic = section.type === SHT_DYNSYM;
+    // By name, as a debug file keeps the section's name but not its type.
+    this.definesVersions = elf.section(".gnu.version_d") !== undefined;
     this.length = Math.floor(elf.storedBytes(section).length / ENTRY_SIZE);
     this.strings = elf.sections[section.link] ? elf.storedBytes(elf.sections[section.link]) : new Uint8Array(0);
   }
@@ -34,6 +43,22 @@ export class SymbolTable {
 
   name(index: number): string {
     return stringAt(this.strings, this.nameOffset(index));
+  }
+
+  /**
+   * The name as source code would refer to it: bare for the default version, and `name@VERSION` for an old one. It is
+   * the same in both kinds of table.
+   */
+  linkName(index: number): string {
+    const name = this.name(index);
+    if (!this.definesVersions) return name;
+    const version = this.isDynamic ? this.versions.of(index) : undefined;
+    return version?.isOld ? `${name}@${version.name}` : withoutDefaultVersion(name);
+  }
+
+  /** Only `.dynsym` has them apart from the names. */
+  get versions(): SymbolVersions {
+    return this.#versions ??= new SymbolVersions(this.#elf);
   }
 
   type(index: number): number {
@@ -58,6 +83,10 @@ export class SymbolTable {
     return joinHalves(view.getUint32(at + 4, true), view.getUint32(at, true));
   }
 
+  isInCode(index: number): boolean {
+    return ((this.#elf.sections[this.sectionIndex(index)]?.flags ?? 0) & SHF_EXECINSTR) !== 0;
+  }
+
   /** Whether the symbol is a function that this file defines. */
   isFunction(index: number): boolean {
     const type = this.type(index);
@@ -65,19 +94,30 @@ export class SymbolTable {
   }
 }
 
-/** `.symtab`, or `.dynsym` in a stripped file. */
-export function bestSymbolTable(elf: ElfFile): SymbolTable | undefined {
-  const section = elf.sections.find(({ type }) => type === SHT_SYMTAB) ??
-    elf.sections.find(({ type }) => type === SHT_DYNSYM);
+/** `name` for `name@@VERSION`. */
+export function withoutDefaultVersion(symbol: string): string {
+  return symbol.replace(/@@[^@/]*/, "");
+}
+
+export function symbolTableOf(elf: ElfFile, type: typeof SHT_SYMTAB | typeof SHT_DYNSYM): SymbolTable | undefined {
+  const section = elf.sections.find((section) => section.type === type);
   return section && new SymbolTable(elf, section);
 }
 
-/** The names of the functions that a file defines, each once, in the order of its symbol table. */
-export function functionSymbolNames(elf: ElfFile): string[] {
-  const symbols = bestSymbolTable(elf);
+/** `.symtab`, or `.dynsym` in a stripped file. */
+export function bestSymbolTable(elf: ElfFile): SymbolTable | undefined {
+  return symbolTableOf(elf, SHT_SYMTAB) ?? symbolTableOf(elf, SHT_DYNSYM);
+}
+
+/** The names of the functions that the tables define, without versions, each once, in the order of the tables. */
+export function functionSymbolNames(...tables: readonly (SymbolTable | undefined)[]): string[] {
   const names = new Set<string>();
-  for (let index = 0; symbols && index < symbols.length; index++) {
-    if (symbols.isFunction(index)) names.add(symbols.name(index));
+  for (const table of tables) {
+    for (let index = 0; table && index < table.length; index++) {
+      if (table.isFunction(index)) {
+        names.add(table.definesVersions ? table.name(index).split("@")[0] : table.name(index));
+      }
+    }
   }
   names.delete("");
   return [...names];

@@ -40,7 +40,7 @@ export async function loadSymbols(source: Source, options?: ProgressOptions): Pr
 export async function loadFunctionNames(source: Source): Promise<string[]> {
   const { file, symbols, elf, profile } = await loadSymbolFile(source);
   if (profile) throw new HotlensError(`expected a list of symbols or a binary, found ${profile.description}`, { file });
-  return elf ? functionSymbolNames(elf) : [...new Set(symbols)];
+  return elf ? functionSymbolNames(bestSymbolTable(elf)) : [...new Set(symbols)];
 }
 
 export async function loadSymbolFile(source: Source, options?: ProgressOptions): Promise<SymbolFile> {
@@ -48,7 +48,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
   const file = input.name;
   if (isElf(input.head)) {
     const elf = new ElfFile(await input.bytes(), file);
-    const symbols = [...functionSymbolNames(elf), ...vtableNames(elf)];
+    const symbols = [...functionSymbolNames(bestSymbolTable(elf)), ...vtableNames(elf)];
     if (symbols.length === 0) throw new HotlensError("it has no function symbols; was it stripped?", { file });
     return { file, symbols, elf };
   }

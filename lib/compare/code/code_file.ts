@@ -3,6 +3,7 @@ import { BinaryFunction, type Surroundings } from "../../binary/binary_function.
 import type { Fragment } from "../../binary/fragments.ts";
 import { Image } from "../../binary/image.ts";
 import { type ElfFile, SHF_ALLOC } from "../../elf/elf_file.ts";
+import { bestSymbolTable } from "../../elf/symbol_table.ts";
 import { equalBytes } from "../bytes/bytes.ts";
 
 /** What comparing code needs of a binary. */
@@ -29,7 +30,7 @@ export async function loadCodeFiles(
   const { symbols, image: { architecture } } = first;
   const twin: CodeFile = {
     elf: after,
-    image: new Image(after, after, architecture, (message) => warnings.push(message)),
+    image: new Image(after, [bestSymbolTable(after)!], architecture, (message) => warnings.push(message)),
     symbols,
     functionAt(address) {
       const fragments = first.functionAt(address)?.fragments;

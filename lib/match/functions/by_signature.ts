@@ -79,7 +79,7 @@ function possiblePartners(
     const { names } = matched[side].binary.symbols;
     return Map.groupBy(
       lists[side],
-      ({ fragments: [{ symbols: [{ nameId }] }] }) => outerName(names.pool, names.start(nameId), names.end(nameId)),
+      ({ fragments: [{ symbol: { nameId } }] }) => outerName(names.pool, names.start(nameId), names.end(nameId)),
     );
   });
   const kept: Record<SideName, BinaryFunction[]> = { before: [], after: [] };

@@ -39,7 +39,7 @@ function findFamilies(matched: Matching): Map<string, Family> {
   for (const side of SIDES) {
     const { all, symbols } = matched[side].binary;
     for (const fn of all) {
-      if (!symbols.hasSuffix(fn.fragments[0].symbols[0].nameId)) continue;
+      if (!symbols.hasSuffix(fn.fragments[0].symbol.nameId)) continue;
       const base = withoutCloneSuffix(fn.symbol);
       if (base !== fn.symbol) families.getOrInsert(base, { before: [], after: [] })[side].push(fn);
     }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { ElfFile } from "../../../lib/elf/elf_file.ts";
-import { diff, loadProfile, loadRun, mergeProfiles, type Run } from "../../../mod.ts";
+import { diff, loadBinary, loadProfile, loadRun, mergeProfiles, type Run } from "../../../mod.ts";
 import { built, tracedRun } from "../../support/core.ts";
+import { fixture } from "../../support/process.ts";
 import type { FuzzTarget } from "../mutate.ts";
 
 const intact = new Map<string, Promise<Run>>();
@@ -21,9 +22,20 @@ async function useFully(run: Run, name: string) {
   result.edges();
 }
 
-/** With `sections`, damages only the stretch that holds them, which edits to a whole file seldom leave in place. */
 function binary(name: string, ...sections: string[]): FuzzTarget {
-  const original = read(name);
+  return elf(name, read(name), sections, async (bytes) => {
+    await useFully(await loadRun(bytes, read(`${name}.fdata`), { allowMisfit: true }), name);
+  });
+}
+
+function library(name: string, ...sections: string[]): FuzzTarget {
+  return elf(name, Deno.readFileSync(fixture(`binaries/built/${name}`)), sections, async (bytes) => {
+    for (const fn of (await loadBinary(bytes)).all) fn.blocks();
+  });
+}
+
+/** With `sections`, damages only the stretch that holds them, which edits to a whole file seldom leave in place. */
+function elf(name: string, original: Uint8Array, sections: string[], use: FuzzTarget["parse"]): FuzzTarget {
   const chosen = new ElfFile(original, name).sections.filter((s) => sections.includes(s.name));
   const start = chosen[0]?.offset ?? 0;
   const end = chosen.reduce((end, { offset, size }) => Math.max(end, offset + size), 0);
@@ -35,10 +47,7 @@ function binary(name: string, ...sections: string[]): FuzzTarget {
   return {
     name: `ELF ${[name, ...sections].join(" ")}`,
     seeds: () => [chosen.length > 0 ? original.slice(start, end) : original],
-    async parse(damaged) {
-      const bytes = chosen.length > 0 ? inPlace(damaged) : damaged;
-      await useFully(await loadRun(bytes, read(`${name}.fdata`), { allowMisfit: true }), name);
-    },
+    parse: (damaged) => use(chosen.length > 0 ? inPlace(damaged) : damaged),
   };
 }
 
@@ -60,6 +69,10 @@ export const targets: FuzzTarget[] = [
   binary("arm-gcc", ".plt", ".text", ".rodata"),
   binary("throws", ".eh_frame", ".gcc_except_table"),
   binary("pair-1", ".symtab", ".strtab"),
+  library("libsystem-mini.so", ".gnu_debugdata"),
+  library("libsystem-stripped.so", ".gnu.version", ".gnu.version_d"),
+  library("libcallers.so", ".gnu.version", ".gnu.version_r"),
+  library("pools"),
   profile("fdata", "gcc-pie.fdata", "samples.fdata"),
   profile("BOLT YAML", "gcc-pie.yaml", "cycles.yaml"),
 ];
