@@ -4,6 +4,7 @@
  * - Static imports become dynamic ones, and `export` is dropped.
  * - Each `await` passes through the runtime, so that an interrupted cell does not resume.
  * - The value of a last expression is shown.
+ * - The runtime is told of the cell's end, and of what it threw.
  */
 import {
   type AnyNode,
@@ -24,7 +25,11 @@ export function compileCell(source: string, id: number): string {
   const body = rewriter.rewrite(program);
   // The first `await` lets the inspector's call return: until it does, a loop cannot be terminated.
   const prologue = `"use strict"; await void 0; await ${RUNTIME}.begin(${id}, ${JSON.stringify(rewriter.declared)});`;
-  return `${prologue}${body}\n;void 0\n//# sourceURL=${CELL_URL}${id}`;
+  return `${prologue}try {${body}\n${endOfTry(id)} ${RUNTIME}.end(${id});\n//# sourceURL=${CELL_URL}${id}`;
+}
+
+function endOfTry(id: number): string {
+  return `} catch (thrown) { await ${RUNTIME}.fail(${id}, thrown); }`;
 }
 
 class Rewriter {
@@ -78,7 +83,8 @@ class Rewriter {
       case "FunctionDeclaration":
         if (!node.id) return `;(${this.rewrite(node)});`;
         this.#declare([node.id.name], node);
-        return this.rewrite(node);
+        // Within a block it would not be global.
+        return `${endOfTry(this.#id)} ${this.rewrite(node)} try {`;
       case "ImportDeclaration":
         return this.#inPlaceOf(node, this.#import(node));
       case "ExportAllDeclaration":

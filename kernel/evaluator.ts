@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type EvaluatorEvent, EventDecoder, type Failure, INTERRUPTED_INPUT, type StreamName } from "./events.ts";
-import { type Evaluation, Inspector, type RemoteObject } from "./inspector.ts";
-import { RUNTIME, type RuntimeRequests } from "./runtime_api.ts";
+import { type Evaluation, Inspector } from "./inspector.ts";
+import { stopBusyCode } from "./interruption.ts";
+import { LOADED, RUNTIME, type RuntimeRequests } from "./runtime_api.ts";
 import { SESSION_FLAGS } from "./session_flags.ts";
 
 export const RUNTIME_URL: string = import.meta.resolve("./runtime/main.ts");
 
-/** How long an interrupted evaluator has to show that it is only waiting, before its code is terminated. */
-const GRACE_MS = 100;
+const STUCK_NOTICE = "This code cannot be stopped without losing all variables: it is the top level of an imported " +
+  "file, or a callback of Node's. Wait for it to end, or interrupt again to lose them.\n";
 /** What Deno prints about the inspector. */
 const INSPECTOR_NOTICE =
   /^(Debugger (listening on ws|session (started|ended))|Visit chrome:|Waiting for the debugger to).*\n/gm;
@@ -17,9 +18,16 @@ export class EvaluatorExit extends Error {}
 
 export class Interrupted extends Error {}
 
+/** A request to the runtime, which has ended once its reply has come on both streams. */
+interface OpenRequest extends PromiseWithResolvers<unknown> {
+  awaited: Set<StreamName>;
+  value?: unknown;
+}
+
 /**
  * The process that runs cells. It is apart from the sockets so that the kernel answers while a cell is busy, and is
- * driven through V8's inspector, which alone can stop a loop and leave the variables be.
+ * driven through V8's inspector, which alone can stop a loop and leave the variables be. Replies come among
+ * its output: the inspector holds a promise only weakly, and so may lose what it was asked to await.
  */
 export class Evaluator {
   /** Settles when the process has ended, with the reason. */
@@ -30,13 +38,15 @@ export class Evaluator {
   readonly #ready: Promise<Inspector>;
   /** Ends each wait that is under way. */
   readonly #waits = new Set<(reason: Error) => void>();
-  readonly #flushes = { stdout: [] as (() => void)[], stderr: [] as (() => void)[] };
+  readonly #requests = new Map<string, OpenRequest>();
   readonly #inspectorUrl = Promise.withResolvers<string>();
   /** What the process wrote while it started; undefined once it is ready. */
   #startLog: string | undefined = "";
   #exit: EvaluatorExit | undefined;
   #wantsInput = false;
-  #interruption: Promise<void> | undefined;
+  #interruption: Promise<unknown> | undefined;
+  /** Whether the user has been told that only the end of the process can stop its code. */
+  #stuck = false;
 
   constructor(onEvent: (event: EvaluatorEvent) => void) {
     this.#onEvent = onEvent;
@@ -64,16 +74,19 @@ export class Evaluator {
 
   /** Runs a compiled cell, and gives what it threw. Throws `Interrupted` or `EvaluatorExit`. */
   async run(script: string, cell: number): Promise<Failure | undefined> {
+    const inspector = await this.#available();
+    const ended = this.#reply(String(cell)) as Promise<Failure | undefined>;
+    // A script that has begun catches what it throws, so this tells only of one that V8 refuses.
+    const refused = inspector.call<Evaluation>("Runtime.evaluate", { expression: script, replMode: true })
+      .then(({ exceptionDetails }) => exceptionDetails ? refusal(exceptionDetails, cell) : ended, () => ended);
     try {
+      return await this.#wait(Promise.race([ended, refused]));
+    } catch (error) {
+      // An interrupted cell has not ended until its code has stopped.
       await this.#interruption;
-      const { exceptionDetails } = await this.#call("Runtime.evaluate", { expression: script, replMode: true });
-      if (!exceptionDetails) return undefined;
-      const failure = await this.#describe(exceptionDetails.exception ?? {});
-      // A syntax error that only V8 finds has no stack.
-      const uncompiled = failure.name === "SyntaxError" && failure.frames.length === 0 && !failure.place;
-      return uncompiled ? { ...failure, place: { cell, line: exceptionDetails.lineNumber + 1 } } : failure;
+      throw this.#exit ?? error;
     } finally {
-      if (this.started && !this.#exit) await this.#flush();
+      this.#requests.delete(String(cell));
     }
   }
 
@@ -82,10 +95,8 @@ export class Evaluator {
     method: Method,
     ...args: Parameters<RuntimeRequests[Method]>
   ): Promise<ReturnType<RuntimeRequests[Method]>> {
-    // Code can be terminated only after the inspector's own call has returned, hence the microtask.
-    const expression = `(async () => (await 0, ${RUNTIME}.${method}(...${JSON.stringify(args)})))()`;
-    const evaluation = await this.#call("Runtime.evaluate", { expression, returnByValue: true });
-    return resultOf(evaluation) as ReturnType<RuntimeRequests[Method]>;
+    const reply = await this.#wait(this.#request(await this.#available(), method, args));
+    return reply as ReturnType<RuntimeRequests[Method]>;
   }
 
   /** Answers an `input` event. */
@@ -97,7 +108,11 @@ export class Evaluator {
   interrupt(cell: number): void {
     this.#endWaits(new Interrupted());
     if (!this.started) return;
-    this.#interruption ??= Promise.race([this.#stop(cell), this.exited]).then(() => this.#interruption = undefined);
+    if (this.#stuck) this.kill();
+    this.#interruption ??= Promise.race([this.#stop(cell), this.exited]).then(() => {
+      this.#interruption = undefined;
+      this.#stuck = false;
+    });
   }
 
   kill(): void {
@@ -108,26 +123,21 @@ export class Evaluator {
     }
   }
 
-  async #describe({ objectId, value, unserializableValue }: RemoteObject): Promise<Failure> {
-    const runtime = await this.#call("Runtime.evaluate", { expression: RUNTIME });
-    const evaluation = await this.#call("Runtime.callFunctionOn", {
-      objectId: runtime.result.objectId,
-      functionDeclaration: "function (thrown) { return this.describe(thrown); }",
-      arguments: [{ objectId, value, unserializableValue }],
-      returnByValue: true,
-    });
-    return resultOf(evaluation) as Failure;
-  }
-
   async #stop(cell: number): Promise<void> {
     const inspector = await this.#ready;
-    // Termination can hit Deno's own event loop, which does not survive it, so it is kept for code that will not yield.
-    for (;;) {
-      const params = { expression: `${RUNTIME}.stop(${cell})`, awaitPromise: true };
-      const turned = inspector.call("Runtime.evaluate", params).then(() => true, () => false);
-      this.#sendInput(INTERRUPTED_INPUT);
-      if (await Promise.race([turned, sleep(GRACE_MS, false)])) return;
-      if (await Promise.race([turned, this.#terminate(inspector)])) return;
+    this.#sendInput(INTERRUPTED_INPUT);
+    try {
+      await inspector.evaluate(`${RUNTIME}.stop(${cell})`);
+      await stopBusyCode({
+        inspector,
+        nextTurn: () => this.#request(inspector, "settle", []),
+        onStuck: () => {
+          if (!this.#stuck) this.#onEvent({ kind: "text", stream: "stderr", text: STUCK_NOTICE });
+          this.#stuck = true;
+        },
+      });
+    } catch (error) {
+      this.#onEvent({ kind: "text", stream: "stderr", text: `The interrupt failed: ${(error as Error).message}\n` });
     }
   }
 
@@ -138,42 +148,46 @@ export class Evaluator {
     this.#stdin.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
   }
 
-  async #terminate(inspector: Inspector): Promise<false> {
-    await inspector.call("Runtime.terminateExecution").catch(() => {});
-    return false;
-  }
-
   async #connect(): Promise<Inspector> {
     // A process that fails to load would wait for a connected inspector to leave, so this waits for it to load.
-    await this.#nextFlush();
+    await this.#reply(LOADED);
     const inspector = await Inspector.connect(await this.#inspectorUrl.promise);
     // Deno announces the session on standard error, and that is not for the user to see.
-    const announced = this.#nextFlush();
-    await inspector.call("Runtime.evaluate", { expression: `${RUNTIME}.flush()` });
-    await announced;
+    await this.#request(inspector, "settle", []);
     const log = this.#log();
     this.#startLog = undefined;
     if (log) console.error(log);
     return inspector;
   }
 
-  async #call(method: string, params: Record<string, unknown>): Promise<Evaluation> {
-    const inspector = await this.#wait(this.#ready);
-    return await this.#wait(inspector.call(method, { awaitPromise: true, objectGroup: "cell", ...params }));
+  /** The inspector, once the process has started and no interrupt is under way. */
+  #available(): Promise<Inspector> {
+    return this.#wait(Promise.resolve(this.#interruption).then(() => this.#ready));
   }
 
-  /** Waits until all that the cell wrote has been passed on. */
-  async #flush(): Promise<void> {
-    await this.#interruption;
-    const inspector = await this.#ready;
-    const flushed = this.#nextFlush();
-    inspector.call("Runtime.evaluate", { expression: `${RUNTIME}.flush()` }).catch(() => {});
-    inspector.call("Runtime.releaseObjectGroup", { objectGroup: "cell" }).catch(() => {});
-    await this.#wait(flushed);
+  #request(inspector: Inspector, method: keyof RuntimeRequests, args: unknown[]): Promise<unknown> {
+    const id = crypto.randomUUID();
+    const reply = this.#reply(id);
+    // It fails only if a termination strikes it, after which the request is made again.
+    inspector.evaluate(`${RUNTIME}.request(...${JSON.stringify([id, method, args])})`).catch(() => {});
+    return reply;
   }
 
-  #nextFlush(): Promise<unknown> {
-    return Promise.all(Object.values(this.#flushes).map((queue) => new Promise<void>((done) => queue.push(done))));
+  #reply(id: string): Promise<unknown> {
+    const request = { ...Promise.withResolvers(), awaited: new Set<StreamName>(["stdout", "stderr"]) };
+    this.#requests.set(id, request);
+    return request.promise;
+  }
+
+  #onReply({ id, value, error }: Extract<EvaluatorEvent, { kind: "reply" }>, stream: StreamName): void {
+    const request = this.#requests.get(id);
+    if (!request) return;
+    if (error !== undefined) request.reject(new Error(error));
+    request.value ??= value;
+    request.awaited.delete(stream);
+    if (request.awaited.size > 0) return;
+    this.#requests.delete(id);
+    request.resolve(request.value);
   }
 
   /** Like the promise, unless an interrupt or the end of the process comes first. */
@@ -194,7 +208,7 @@ export class Evaluator {
     for await (const chunk of this.#process[stream].pipeThrough(new TextDecoderStream())) {
       for (const event of decoder.decode(chunk)) {
         if (event.kind === "input") this.#wantsInput = true;
-        if (event.kind === "flushed") this.#flushes[stream].shift()?.();
+        if (event.kind === "reply") this.#onReply(event, stream);
         else if (event.kind === "input" && this.#interruption) this.#sendInput(INTERRUPTED_INPUT);
         else if (event.kind === "text" && !this.started) this.#addToStartLog(event.text);
         else if (event.kind === "text" && stream === "stderr") this.#passOnErrorText(event.text);
@@ -233,7 +247,8 @@ export class Evaluator {
   }
 }
 
-function resultOf({ result, exceptionDetails }: Evaluation): unknown {
-  if (exceptionDetails) throw new Error(exceptionDetails.text);
-  return result.value;
+/** A syntax error that only V8 finds, or a declaration that clashes with a global. */
+function refusal({ text, lineNumber, exception }: NonNullable<Evaluation["exceptionDetails"]>, cell: number): Failure {
+  const [, name = "Error", message = text] = /^(\w+): (.*)/.exec(exception?.description ?? "") ?? [];
+  return { name, message, frames: [], place: { cell, line: lineNumber + 1 } };
 }

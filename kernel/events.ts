@@ -24,6 +24,8 @@ export interface Failure {
   /** The `throw` or `await` that it last passed, for a value whose stack names no cell. */
   place?: CellLine;
   cause?: Failure;
+  /** What the user can do about it. */
+  advice?: string;
 }
 
 export type EvaluatorEvent =
@@ -34,8 +36,8 @@ export type EvaluatorEvent =
   | { kind: "uncaught"; failure: Failure }
   /** The evaluator now blocks until a line of JSON, a string or null, comes on its standard input. */
   | { kind: "input"; prompt: string }
-  /** Sent on both streams: all that was written before has arrived. */
-  | { kind: "flushed" };
+  /** Ends a request, or the cell with this id. It is sent on both streams, so all that was written before has arrived. */
+  | { kind: "reply"; id: string; value?: unknown; error?: string };
 
 /** The line that answers an `input` event when the cell has been interrupted. */
 export const INTERRUPTED_INPUT = "interrupted";

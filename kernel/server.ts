@@ -2,8 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HotlensError } from "../lib/io/error.ts";
 import { VERSION } from "../lib/io/version.ts";
 import type { Connection } from "./connection.ts";
-import { Iopub } from "./iopub.ts";
-import { Session } from "./session.ts";
+import { type Publish, Session } from "./session.ts";
 import { type IncomingChannel, Sockets } from "./sockets.ts";
 import { type Fields, PROTOCOL_VERSION, type Request, Wire } from "./wire.ts";
 
@@ -45,7 +44,7 @@ export async function serveKernel(connection: Connection): Promise<void> {
 class Server {
   readonly #sockets: Sockets;
   readonly #wire: Wire;
-  readonly #iopub: Iopub;
+  readonly #iopub: Publish;
   readonly #session: Session;
   /** Shell requests are answered one after another; control requests never wait for them. */
   #shellQueue = Promise.resolve();
@@ -56,9 +55,8 @@ class Server {
   constructor(sockets: Sockets, wire: Wire) {
     this.#sockets = sockets;
     this.#wire = wire;
-    this.#iopub = new Iopub((message, parent) =>
-      sockets.send("iopub", wire.encode([new TextEncoder().encode(message.type)], message, parent))
-    );
+    this.#iopub = (message, parent) =>
+      sockets.send("iopub", wire.encode([new TextEncoder().encode(message.type)], message, parent));
     this.#session = new Session(
       this.#iopub,
       (prompt, parent) => this.#send("stdin", "input_request", { prompt, password: false }, parent),
@@ -142,7 +140,7 @@ class Server {
         return { comms: {} };
       case "comm_open":
         // The protocol's answer to a target that the kernel does not know.
-        this.#iopub.publish({ type: "comm_close", content: { comm_id: content.comm_id, data: {} } }, request.header);
+        this.#iopub({ type: "comm_close", content: { comm_id: content.comm_id, data: {} } }, request.header);
         return undefined;
       case "interrupt_request":
         this.interrupt();
@@ -165,13 +163,11 @@ class Server {
   }
 
   #send(channel: IncomingChannel, type: string, content: Fields, parent: Request): void {
-    // Text that was printed before a question or a reply should be seen before it.
-    this.#iopub.flush();
     this.#sockets.send(channel, this.#wire.encode(parent.identities, { type, content }, parent.header));
   }
 
   #status(state: "starting" | "busy" | "idle", parent: Fields): void {
-    this.#iopub.publish({ type: "status", content: { execution_state: state } }, parent);
+    this.#iopub({ type: "status", content: { execution_state: state } }, parent);
   }
 }
 

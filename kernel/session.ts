@@ -1,22 +1,26 @@
 import { Buffer } from "node:buffer";
+import { CellOutput } from "./cell_output.ts";
 import { Evaluator, EvaluatorExit, Interrupted } from "./evaluator.ts";
 import type { EvaluatorEvent, Failure, MimeBundle } from "./events.ts";
 import { History } from "./history.ts";
-import type { Iopub } from "./iopub.ts";
 import { type CellSource, type ErrorContent, errorContent } from "./traceback.ts";
-import { type Fields, isFields, type Request } from "./wire.ts";
+import { type Fields, isFields, type Outgoing, type Request } from "./wire.ts";
 
 /** The request that output belongs to. It stays until the next, so that a timer's output has a place. */
 interface OutputOwner {
   request: Request;
   silent: boolean;
   running: boolean;
+  output: CellOutput;
 }
+
+/** Sends a message to every client. */
+export type Publish = (message: Outgoing, parent: Fields) => void;
 
 /** The user's variables and cells: runs `execute_request`s, and publishes what they put out. */
 export class Session {
   readonly history: History = new History();
-  readonly #iopub: Iopub;
+  readonly #iopub: Publish;
   readonly #requestInput: (prompt: string, parent: Request) => void;
   readonly #cells: CellSource[] = [];
   #evaluator: Evaluator | undefined;
@@ -27,7 +31,7 @@ export class Session {
   #interrupted = false;
   #closed = false;
 
-  constructor(iopub: Iopub, requestInput: (prompt: string, parent: Request) => void) {
+  constructor(iopub: Publish, requestInput: (prompt: string, parent: Request) => void) {
     this.#iopub = iopub;
     this.#requestInput = requestInput;
   }
@@ -50,8 +54,10 @@ export class Session {
     const stored = !silent && store_history !== false;
     if (stored) this.history.add(source);
     const execution_count = this.history.count;
-    const owner: OutputOwner = { request, silent: Boolean(silent), running: true };
+    const output = new CellOutput((message) => silent || this.#iopub(message, request.header));
+    const owner: OutputOwner = { request, silent: Boolean(silent), running: true, output };
     const previousOwner = this.#owner;
+    previousOwner?.output.finish();
     this.#owner = owner;
     this.#interrupted = false;
     this.#publish("execute_input", { code: source, execution_count });
@@ -70,6 +76,7 @@ export class Session {
       }
       return { status: "ok", execution_count, payload: [], user_expressions: await this.#evaluate(user_expressions) };
     } finally {
+      output.finish();
       owner.running = false;
       if (silent) this.#owner = previousOwner;
     }
@@ -141,13 +148,12 @@ export class Session {
     const owner = this.#owner;
     switch (event.kind) {
       case "text":
-        if (!owner?.silent) this.#iopub.print(event.stream, event.text, owner?.request.header ?? {});
-        return;
+        return owner?.output.print(event.stream, event.text);
       case "result":
         return this.#onResult?.(event.data);
       case "broadcast": {
         const buffers = event.buffers?.map((buffer) => Buffer.from(buffer, "base64"));
-        return this.#publish(event.type, event.content, { metadata: event.metadata, buffers });
+        return owner?.output.broadcast({ type: event.type, content: event.content, metadata: event.metadata, buffers });
       }
       case "uncaught": {
         // An `error` message would make clients take a cell that succeeded for one that failed.
@@ -155,12 +161,17 @@ export class Session {
         return this.#onEvent({ kind: "text", stream: "stderr", text });
       }
       case "input":
+        // Text that was printed before a question should be seen before it.
+        owner?.output.flush();
         if (owner?.running && owner.request.content.allow_stdin) this.#requestInput(event.prompt, owner.request);
         else this.#evaluator?.answer(null);
     }
   }
 
-  #publish(type: string, content: Fields, extra?: { metadata?: Fields; buffers?: Uint8Array[] }): void {
-    if (!this.#owner?.silent) this.#iopub.publish({ type, content, ...extra }, this.#owner?.request.header ?? {});
+  /** For what is never dropped or delayed. It follows all that the cell has put out so far. */
+  #publish(type: string, content: Fields): void {
+    if (!this.#owner || this.#owner.silent) return;
+    this.#owner.output.finish();
+    this.#iopub({ type, content }, this.#owner.request.header);
   }
 }

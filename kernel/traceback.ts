@@ -28,6 +28,7 @@ export function errorContent(failure: Failure, cells: readonly CellSource[]): Er
     traceback.push(`${current === failure ? "" : "Caused by "}${name}${message && `: ${message}`}`);
     traceback.push(...userFrames(current, cells));
   }
+  if (failure.advice) traceback.push(failure.advice);
   return { ename: failure.name, evalue: failure.message, traceback };
 }
 

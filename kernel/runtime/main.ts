@@ -2,38 +2,64 @@
 import { format } from "node:util";
 import { type Progress, setDefaultProgress } from "../../lib/io/progress.ts";
 import { createHelp } from "../../lib/view/help/help.ts";
+import { adviceForError } from "../../lib/view/help/recovery.ts";
 import * as api from "../../mod.ts";
-import { RUNTIME, type RuntimeRequests } from "../runtime_api.ts";
+import type { Failure } from "../events.ts";
+import { LOADED, RUNTIME, type RuntimeRequests } from "../runtime_api.ts";
 import { cellSupport, describeThrown, isStopped, nameCellsInStacks, stopCell } from "./cells.ts";
+import { HiddenApi } from "./hidden_api.ts";
 import { complete, inspect } from "./introspection.ts";
-import { inspectValue, jupyter } from "./jupyter.ts";
-import { askUser, send } from "./pipes.ts";
+import { jupyter } from "./jupyter.ts";
+import { askUser, reply, send } from "./pipes.ts";
 import { ProgressBar } from "./progress_bar.ts";
 import { makeTimersInterruptible, nextTurn } from "./timers.ts";
 
+const hotlens = Object.freeze({ ...api, help: createHelp(api), display: jupyter.display });
+const hiddenApi = new HiddenApi(hotlens);
 const progressBar = new ProgressBar();
 
 const requests: RuntimeRequests = {
-  stop(cell) {
-    stopCell(cell);
-    return nextTurn();
-  },
-  flush() {
+  async settle() {
+    // The turn also brings out the rejections that the cell left unhandled.
+    await nextTurn();
     progressBar.endCell();
-    send({ kind: "flushed" }, "stdout");
-    send({ kind: "flushed" }, "stderr");
+    for (const note of hiddenApi.newNotes()) printError(note);
   },
-  describe: describeThrown,
   complete,
   inspect,
 };
 
+/** What the front calls. That may be in the middle of any code, even Deno's, so these do next to nothing at once. */
+const frontSupport = {
+  stop: stopCell,
+  isStopped,
+  request(id: string, method: keyof RuntimeRequests, args: unknown[]): void {
+    Promise.resolve().then(() => Reflect.apply(requests[method], requests, args))
+      .then((value) => reply(id, { value }), (error) => reply(id, { error: describeThrown(error).message }));
+  },
+};
+
+const cellEnds = {
+  end(cell: number, failure?: Failure): void {
+    requests.settle().then(() => reply(String(cell), { value: failure }));
+  },
+  /** Never settles, so that the rest of the cell does not run. */
+  fail(cell: number, thrown: unknown): Promise<never> {
+    const failure = describeThrown(thrown);
+    cellEnds.end(cell, { ...failure, advice: adviceForError(failure.message, hotlens) });
+    return new Promise(() => {});
+  },
+};
+
+function printError(line: string): void {
+  send({ kind: "text", stream: "stderr", text: `${line}\n` });
+}
+
 function defineGlobals(): void {
-  Object.defineProperty(globalThis, RUNTIME, { value: Object.assign(cellSupport, requests) });
+  Object.defineProperty(globalThis, RUNTIME, { value: { ...cellSupport, ...cellEnds, ...frontSupport } });
   Object.assign(Deno, { jupyter });
-  Object.assign(globalThis, api, {
-    help: createHelp(api),
-    display: jupyter.display,
+  Object.assign(globalThis, hotlens, {
+    hotlens,
     prompt(message = "Prompt", fallback = "") {
       const answer = askUser(`${message}${fallback && ` [${fallback}]`} `);
       return answer === "" ? fallback : answer;
@@ -42,10 +68,7 @@ function defineGlobals(): void {
     alert: (message = "Alert") => void askUser(`${message} [Enter] `),
   });
   // As events they keep their place among the lines of console.log, which a second pipe would not.
-  console.error = console.warn = (...values: unknown[]) => {
-    const text = format(...values.map((value) => typeof value === "object" ? inspectValue(value) : value));
-    send({ kind: "text", stream: "stderr", text: `${text}\n` });
-  };
+  console.error = console.warn = (...values: unknown[]) => printError(format(...values));
   console.clear = () => void jupyter.broadcast("clear_output", { wait: false });
 }
 
@@ -79,4 +102,4 @@ defineGlobals();
 setDefaultProgress(reportProgress);
 // Last, so that a fault in the lines above ends the process.
 surviveUncaughtErrors();
-requests.flush();
+reply(LOADED);

@@ -16,6 +16,11 @@ export function send(event: EvaluatorEvent, stream: StreamName = "stdout"): void
   }
 }
 
+export function reply(id: string, outcome: { value?: unknown; error?: string } = {}): void {
+  send({ kind: "reply", id, ...outcome });
+  send({ kind: "reply", id }, "stderr");
+}
+
 /** Asks the notebook's user. Null if the client cannot ask. */
 export function askUser(prompt: string): string | null {
   send({ kind: "input", prompt });

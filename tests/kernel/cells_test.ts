@@ -45,6 +45,37 @@ Deno.test("cells", async (t) => {
     assert.equal(await valueOf("import { URL } from 'node:url'; ((Map) => Map)(new URL('a:b').protocol)"), '"a:"');
   });
 
+  await t.step("are told when they hide a name of the API, and how to get it back", async () => {
+    assert.match((await kernel.run("const toCsv = toCsv(new Table([]))")).stderr, /const \{ toCsv \} = hotlens/);
+    const again = await kernel.run("const toCsv = toCsv(new Table([]))");
+    assert.deepEqual([again.reply.ename, again.stderr], ["TypeError", ""]);
+    assert.match(traceback(again.reply), /hotlens\.toCsv/);
+    const restored = await kernel.run("const { toCsv } = hotlens; toCsv(new Table([{ a: 1 }])).split(/\\s+/, 2)");
+    assert.deepEqual([restored.text, restored.stderr], ['[ "a", "1" ]', ""]);
+  });
+
+  await t.step("end with their own error or value, whenever garbage is collected", async () => {
+    await valueOf(`import { setFlagsFromString } from "node:v8"; import { runInNewContext } from "node:vm";
+      setFlagsFromString("--expose-gc"); const collect = runInNewContext("gc")`);
+    const collectSoon = "void Promise.resolve().then(collect);";
+    assert.equal((await kernel.run(`${collectSoon} [].lenght()`)).reply.ename, "TypeError");
+    assert.equal(await valueOf(`${collectSoon} const last = 1`), undefined);
+  });
+
+  await t.step("print an error whole, whatever its text holds", async () => {
+    const { stderr } = await kernel.run(`console.error(new Error("100%s of %o, %c%%"), 5); console.warn("%o", [1])`);
+    assert.match(stderr, /^Error: 100%s of %o, %c%%\n.* 5\n\[ 1[, ]/s);
+  });
+
+  await t.step("cannot flood the notebook", async () => {
+    const { stdout, stderr, text } = await kernel.run(
+      "for (let i = 1; i <= 120000; i++) console.log(`${i}`); 'result'",
+    );
+    assert.match(stdout, /^1\n2\n.*\n100000\n119981\n.*\n120000\n$/s);
+    assert.match(stderr, /Dropped 20,000 lines \(140,000 characters\)/);
+    assert.equal(text, '"result"');
+  });
+
   await t.step("have the API, and import from npm, Node and the notebook's folder", async () => {
     kernel.folder.file("my rules.ts", "export default 2; export const n: number = 5; export interface Rule {}");
     kernel.folder.file("data.json", '{ "k": 7 }');

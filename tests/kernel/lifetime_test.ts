@@ -24,6 +24,9 @@ Deno.test("an interrupt keeps every variable, and stops", async (t) => {
     "WebAssembly": `const { instance } = await WebAssembly.instantiate(Uint8Array.fromBase64("${SPINNING_WASM}"));
       go(); instance.exports.spin()`,
     "an interval's callback": "setInterval(() => { go(); for (;;); }); await new Promise(() => {})",
+    "a loop after a tick of Node's": "await new Promise((resolve) => process.nextTick(resolve)); go(); for (;;);",
+    "a microtask's callback": "queueMicrotask(() => { go(); for (;;); }); await new Promise(() => {})",
+    "a callback that the library calls": "new Table([1]).filter(() => { go(); for (;;); })",
     "a prompt": "try { prompt('?') } finally { turns = NaN }",
   };
   for (const [name, code] of Object.entries(cells)) {
@@ -55,6 +58,29 @@ Deno.test("an interrupt keeps every variable, and stops", async (t) => {
     await kernel.runInterrupted("go(); await new Promise(() => {})");
     assert.equal((await kernel.run(`const was = turns; while (turns === was) ${PAUSE}; "runs"`)).text, '"runs"');
   });
+});
+
+Deno.test("code that Deno cannot survive the end of is left to run, until a second interrupt", async () => {
+  await using kernel = await TestKernel.start();
+  kernel.folder.file(
+    "slow.ts",
+    `import { existsSync } from "node:fs"; console.log("go"); while (!existsSync("done"));`,
+  );
+  const interruptUntilTold = async (code: string) => {
+    const id = await kernel.send("execute_request", { code, stop_on_error: false });
+    await kernel.waitFor(id, ({ type }) => type === "stream");
+    await kernel.request("interrupt_request", {}, "control");
+    await kernel.waitFor(id, ({ content }) => content.text?.includes("interrupt again"));
+    return id;
+  };
+  const importing = await interruptUntilTold(`const kept = 1; import "./slow.ts"`);
+  kernel.folder.file("done", "");
+  assert.equal((await kernel.outcome(importing)).reply.ename, "Interrupted");
+  assert.equal((await kernel.run("kept")).text, "1");
+
+  const ticking = await interruptUntilTold(`process.nextTick(() => { console.log("go"); for (;;); })`);
+  await kernel.request("interrupt_request", {}, "control");
+  assert.equal((await kernel.outcome(ticking)).reply.ename, "EvaluatorExit");
 });
 
 Deno.test("an evaluator that ends is reported, and a fresh one follows", async () => {

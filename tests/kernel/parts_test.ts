@@ -35,8 +35,8 @@ Deno.test("events and text come apart again, however the stream is cut", () => {
 
 Deno.test("an event that was cut short does not spoil the next", () => {
   const [cut] = encodeEvent({ kind: "input", prompt: "x".repeat(10_000) });
-  const events = new EventDecoder("stdout").decode(cut + encodeEvent({ kind: "flushed" })[0]);
-  assert.deepEqual([...events], [{ kind: "flushed" }]);
+  const events = new EventDecoder("stdout").decode(cut + encodeEvent({ kind: "reply", id: "1" })[0]);
+  assert.deepEqual([...events], [{ kind: "reply", id: "1" }]);
 });
 
 Deno.test("the history gives its tail, a range or a search", () => {

@@ -4,6 +4,7 @@ import { HotlensError } from "../../io/error.ts";
 import { setDefaultProgress } from "../../io/progress.ts";
 import { VERSION } from "../../io/version.ts";
 import { createHelp } from "../../view/help/help.ts";
+import { adviceForError } from "../../view/help/recovery.ts";
 import { escapeTerminalLines } from "../../view/render/escape.ts";
 import { showProgress } from "../framework/terminal.ts";
 
@@ -12,18 +13,21 @@ const BANNER = `hotlens ${VERSION}. The API is loaded: help() lists it, and Ctrl
   diff(before, after)`;
 
 export function setUpRepl(): void {
-  Object.assign(globalThis, api, { help: createHelp(api) });
+  const hotlens = Object.freeze({ ...api, help: createHelp(api) });
+  Object.assign(globalThis, hotlens, { hotlens });
   setDefaultProgress(showProgress);
-  hideOurFrames();
+  explainErrors(hotlens);
   if (Deno.stdin.isTerminal()) console.log(BANNER);
 }
 
 /** The REPL prints an error's stack. For bad input, the message says it all. */
-function hideOurFrames(): void {
+function explainErrors(hotlens: object): void {
   Error.prepareStackTrace = (error, frames) => {
     if (error instanceof HotlensError) {
       return `HotlensError: ${escapeTerminalLines(error.message)}`;
     }
-    return [error, ...frames].join("\n    at ");
+    const stack = [error, ...frames].join("\n    at ");
+    const advice = adviceForError(String(error.message), hotlens);
+    return advice ? `${stack}\n${advice}` : stack;
   };
 }
