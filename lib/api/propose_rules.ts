@@ -5,6 +5,7 @@ import { equalCodePairs } from "../match/functions/rename_evidence.ts";
 import { BaseProfile, checkProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 import { type ProposedRule, searchRules } from "../remap/propose/search.ts";
+import { shapeEvidence } from "../remap/propose/shapes.ts";
 import { checkedRules, type RemapRule } from "../remap/rules.ts";
 import { symbolsOf } from "../remap/symbol_file.ts";
 import { symbolWeights } from "../remap/symbol_weights.ts";
@@ -26,7 +27,7 @@ export interface ProposeRulesOptions extends ProgressOptions {
  * The rows are rules, best first, in an order that a rule file allows. None of them gives a second counterpart to a
  * symbol that is matched already, and there are none for programs that are not versions of each other.
  *
- * Given two binaries, equal code counts as evidence, and a function renamed on its own gets a rule too.
+ * Given two binaries or two instrumentation profiles, equal code counts as evidence, and a function renamed on its own gets a rule too.
  *
  * @example
  * ```ts
@@ -47,7 +48,9 @@ export function proposeRules(
   return searchRules(symbolsOf(before), symbolsOf(after), {
     ...options,
     rules: checkedRules(options.rules ?? []),
-    equalCode: before instanceof Binary && after instanceof Binary ? equalCodePairs(before, after) : [],
+    ...before instanceof Binary && after instanceof Binary
+      ? { equalCode: equalCodePairs(before, after) }
+      : shapeEvidence(before, after),
     weights: profile && symbolWeights(profile),
   });
 }

@@ -1,5 +1,6 @@
 import { writeOutput } from "../io/output.ts";
 import { mapSymbols } from "../remap/map_symbols.ts";
+import type { Program } from "../remap/program.ts";
 import { loadRemapRules, type RemapRule } from "../remap/rules.ts";
 import { loadSymbolFile, type SymbolFile } from "../remap/symbol_file.ts";
 import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/llvm/cxxmap/mapping.ts";
@@ -8,10 +9,11 @@ import { UsageError } from "./framework/flags.ts";
 import { printMessage, printWarnings } from "./framework/terminal.ts";
 
 export const command: Command = defineCommand({
-  usage: "OLD NEW (-r RULES | --propose) [options]",
+  usage: "OLD NEW [-r RULES] [--propose] [options]",
   description:
     "Prints the new name of each old symbol under a file of rules, as llvm-cxxmap does, or proposes the rules.\n" +
-    "OLD and NEW may each be a list of symbols, a binary or a profile.",
+    "OLD and NEW may each be a list of symbols, a binary or a profile. An old profile needs no rules to follow\n" +
+    "renamed source files, or new hashes in Rust names.",
   examples: ["hotlens cxxmap v1 v2 --propose -o renames.map", "hotlens cxxmap v1 v2 -r renames.map -o renames.txt"],
   positional: [2, 2],
   flags: {
@@ -28,9 +30,6 @@ export const command: Command = defineCommand({
   },
   async run(flags, [oldPath, newPath]) {
     const rulesPath = flags["remapping-file"];
-    if (rulesPath === undefined && !flags.propose) {
-      throw new UsageError("give the rules with -r, or ask for them with --propose");
-    }
     if (flags.profile !== undefined && !flags.propose) throw new UsageError("--profile needs --propose");
     if (flags.propose && (flags.Wambiguous || flags.Wincomplete)) {
       throw new UsageError("the -W flags do not go with --propose");
@@ -39,6 +38,9 @@ export const command: Command = defineCommand({
       throw new UsageError("only one input can be standard input");
     }
     const before = await loadSymbolFile(oldPath);
+    if (rulesPath === undefined && !flags.propose && !before.profile) {
+      throw new UsageError("give the rules with -r, or ask for them with --propose");
+    }
     const after = await loadSymbolFile(newPath);
     const rules = rulesPath === undefined ? [] : await loadRemapRules(rulesPath);
     printWarnings([before, after].flatMap(({ profile }) => profile?.warnings ?? []));
@@ -46,12 +48,16 @@ export const command: Command = defineCommand({
       [before, after].flatMap(({ file, symbols }) => symbols.length === 0 ? [`${file}: it has no symbols`] : []),
     );
     if (flags.propose) return await writeOutput(flags.output, await proposal(before, after, rules, flags.profile));
-    const mapping = mapSymbols(before.symbols, after.symbols, rules);
+    const mapping = mapSymbols(programOf(before), programOf(after), rules);
     if (flags.Wambiguous) printWarnings(ambiguityWarnings(after, mapping));
     if (flags.Wincomplete) printWarnings(incompletenessWarnings(before, mapping));
     await writeOutput(flags.output, mappingText(before, mapping));
   },
 });
+
+function programOf({ profile, symbols, elf }: SymbolFile): Program {
+  return profile ?? (elf ? { symbolNames: () => symbols, elf } : symbols);
+}
 
 async function proposal(
   before: SymbolFile,
@@ -70,7 +76,7 @@ async function proposal(
   if (profilePath !== undefined) printWarnings(profile!.warnings);
   const [olds, news] = before.elf && after.elf
     ? [await binaryOf(before.elf), await binaryOf(after.elf)]
-    : [before.symbols, after.symbols];
+    : [before.profile ?? before.symbols, after.profile ?? after.symbols];
   const proposed = proposeRules(olds, news, { rules, profile });
   if (proposed.note) printMessage(proposed.note);
   return toRuleFile(inValidOrder([...rules, ...proposed]));

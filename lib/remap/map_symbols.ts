@@ -1,5 +1,6 @@
 import { Kind, type Node, NONE } from "../symbols/itanium/nodes.ts";
 import { splitProfileName, withSymbol } from "./profile_name.ts";
+import { respelledNames } from "./respelled.ts";
 import { canonicalizerOf, checkedRules, type RemapRule } from "./rules.ts";
 import { symbolsOf } from "./symbol_file.ts";
 
@@ -15,7 +16,8 @@ export interface SymbolMapping {
 
 /**
  * Finds each old symbol's equivalent under the rules among the new ones, as llvm-cxxmap does. Of several, the first is
- * taken. A name such as `file;symbol` or `symbol/1` that has no equivalent as a whole is mapped by its symbol.
+ * taken. A name such as `file;symbol` or `symbol/1` that has no equivalent as a whole is mapped by its symbol, and
+ * follows it to another file. A Rust name is mapped whatever its hashes are.
  * Either side may be a list of symbols, a `Binary` or a profile.
  *
  * @example
@@ -51,14 +53,27 @@ export function mapSymbols(
     const parts = canonicalizer.nodes.kind(key) === Kind.Function ? undefined : splitProfileName(symbol);
     if (parts) inner.push(parts.symbol);
   }
+  const keyOf = (symbol: string) => keysOfNew.get(symbol) ?? canonicalizer.key(symbol);
+  const olds = [...symbolsOf(before)];
+  const keys = olds.map(keyOf);
+  const counterparts = keys.map((key) => firstOfKey[key]);
+  const respelled = respelledNames(
+    { program: before, names: [...new Set(olds.filter((_, i) => counterparts[i] === undefined))] },
+    () => {
+      const taken = new Set(counterparts);
+      return { program: after, names: keysOfNew.keys().filter((name) => !taken.has(name)).toArray() };
+    },
+    canonicalizer,
+  );
   for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
-  const equivalent = (symbol: string) => firstOfKey[keysOfNew.get(symbol) ?? canonicalizer.key(symbol)];
+  const equivalent = (symbol: string) => firstOfKey[keyOf(symbol)];
   const renames = new Map<string, string>();
   const unmatched = new Set<string>();
-  for (const name of symbolsOf(before)) {
-    const renamed = equivalent(name) ?? (splitProfileName(name) && withSymbol(name, equivalent));
+  olds.forEach((name, i) => {
+    const renamed = counterparts[i] ?? respelled.get(name) ?? firstOfKey[keys[i]] ??
+      (splitProfileName(name) && withSymbol(name, equivalent));
     if (renamed !== undefined) renames.set(name, renamed);
     else if (!keysOfNew.has(name)) unmatched.add(name);
-  }
+  });
   return { renames, unmatched: [...unmatched], ambiguous };
 }

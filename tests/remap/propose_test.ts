@@ -5,6 +5,7 @@ import { byName } from "../../lib/match/functions/by_name.ts";
 import { byRules } from "../../lib/match/functions/by_rules.ts";
 import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { BranchProfile } from "../../lib/profile/branch/branch_profile.ts";
+import { InstrProfile } from "../../lib/profile/instr/instr_profile.ts";
 import { mapSymbols } from "../../lib/remap/map_symbols.ts";
 import { inValidOrder } from "../../lib/remap/propose/rule_order.ts";
 import { searchRules } from "../../lib/remap/propose/search.ts";
@@ -108,7 +109,7 @@ Deno.test("equal code is evidence where names are not enough, for C functions to
 Deno.test("equal code renames a class, and not its methods one by one", () => {
   const before = ["_ZN4bank6Ledger5totalEv", "_ZN4bank6Ledger4openENS_4ItemE"];
   const after = ["_ZN3fin4Book5totalEv", "_ZN3fin4Book4openENS_4UnitE"];
-  const found = searchRules([...KEPT, ...before], [...KEPT, ...after], { equalCode: [[before[0], after[0]]] });
+  const found = searchRules([...KEPT, ...before, "gone"], [...KEPT, ...after], { equalCode: [[before[0], after[0]]] });
   assert.ok(lines(found).includes("name N4bank6LedgerE N3fin4BookE"), lines(found).join("\n"));
 });
 
@@ -151,4 +152,45 @@ Deno.test("byRules matches a renamed function that byName leaves", async () => {
   assert.deepEqual(partners([]), []);
   assert.deepEqual(partners([{ kind: "name", before: "4util", after: "9integrity" }]), ["_ZN9integrity8checksumEPKvm"]);
   assert.throws(() => byRules([{ kind: "name", before: "util", after: "1a" }]), /could not demangle "util"/);
+});
+
+/** The rules for two profiles. Functions in the same place have the same control flow, unless `hashes` says otherwise. */
+function proposeForProfiles(
+  before: string[],
+  after: string[],
+  { counters = [1], hashes = after.map((_, i) => i) } = {},
+) {
+  const profile = (names: string[], hashOf: (i: number) => number) =>
+    InstrProfile.from({ functions: names.map((name, i) => ({ name, hash: `0x${hashOf(i)}`, counters })) });
+  return lines(proposeRules(profile(before, (i) => i), profile(after, (i) => hashes[i]))).sort();
+}
+
+Deno.test("a refactor is found where the optimiser has left one function to show two renames", () => {
+  const names = (space: string, type: string) => [
+    `_ZN${space}4Pump3runERNS_${type}E`,
+    ...["5clearEv", "4growEm"].map((member) => `_ZNSt6vectorIN${space}4DropEE${member}`),
+  ];
+  const expected = ["name 4Tank 6Bucket", "name 5water 5fluid"];
+  const [before, after] = [names("5water", "4Tank"), names("5fluid", "6Bucket")];
+  assert.deepEqual(propose(before, after).sort(), expected);
+  assert.deepEqual(proposeForProfiles([before[0], "main", "gone"], [after[0], "main"]), expected);
+  assert.deepEqual(proposeForProfiles([before[0], "main", "gone"], [after[0], "main"], { hashes: [7, 1] }), []);
+});
+
+Deno.test("control flow tells apart classes with the same methods, and finds a name that others have too", () => {
+  const methods = (name: string) => ["3getEv", "3setEi"].map((method) => `_ZN${name}${method}`);
+  assert.deepEqual(
+    proposeForProfiles(["4Flat", "5Share"].flatMap(methods), ["5Fixed", "7Percent"].flatMap(methods)),
+    ["name 4Flat 5Fixed", "name 5Share 7Percent"],
+  );
+  assert.deepEqual(proposeForProfiles(["_ZN1A3addEi", "_ZN1C6insertEv"], ["_ZN1B6insertEi", "_ZN1C6insertEv"]), [
+    "name 1A 1B",
+    "name 3add 6insert",
+  ]);
+});
+
+Deno.test("beside other changes, a C function's new name takes control flow that is too large for chance", () => {
+  const [before, after] = [["main", "scan", "gone"], ["main", "lex"]];
+  assert.deepEqual(proposeForProfiles(before, after), []);
+  assert.deepEqual(proposeForProfiles(before, after, { counters: [1, 2, 3, 4, 5, 6] }), ["encoding 4scan 3lex"]);
 });

@@ -6,12 +6,13 @@ import { parseLegacyRust } from "../../symbols/rust/legacy.ts";
 import { Table } from "../../table/table.ts";
 import { bareSymbol } from "../profile_name.ts";
 import { type RemapRule, ruleLine } from "../rules.ts";
+import { rustIdentity } from "../rust_identity.ts";
 import { findCandidates } from "./candidates.ts";
 import { type Choice, chooseRules } from "./choose.ts";
 import { SymbolComparison } from "./comparison.ts";
 import { haveSameArguments } from "./declared_name.ts";
 import { effectsOf, type SymbolPair } from "./effects.ts";
-import { chooseJointRules } from "./joint.ts";
+import { chooseJointRules, chooseRefactorRules, type Shapes } from "./joint.ts";
 import { inValidOrder } from "./rule_order.ts";
 
 /** A rule that would match symbols which are unmatched without it. */
@@ -31,6 +32,7 @@ export interface SearchOptions extends ProgressOptions {
   rules?: Iterable<RemapRule>;
   /** Old and new symbols whose code is the same. */
   equalCode?: readonly SymbolPair[];
+  shapes?: Shapes;
   /** The counts of the old symbols in a profile. */
   weights?: ReadonlyMap<string, number>;
 }
@@ -46,10 +48,14 @@ export function searchRules(
   after: Iterable<string>,
   options: SearchOptions,
 ): Table<ProposedRule> {
-  const search = new Search(comparableSymbols(before), comparableSymbols(after), [...options.rules ?? []]);
-  const { equalCode = [], weights } = options;
+  const [olds, news] = comparableSymbols(before, after);
+  const search = new Search(olds, news, [...options.rules ?? []]);
+  const { equalCode = [], shapes = [], weights } = options;
   using progress = new ProgressTask("Looking for renames", MAX_ROUNDS, options);
-  for (let round = 1; round <= MAX_ROUNDS && search.findRenamedParts(equalCode); round++) progress.update(round);
+  search.adopt(chooseRefactorRules(search.comparison, shapes));
+  for (let round = 1; round <= MAX_ROUNDS && search.findRenamedParts(equalCode, shapes); round++) {
+    progress.update(round);
+  }
   search.adopt(wholeSymbolRules(search.comparison, equalCode));
   const found = search.comparison.overlap() < MIN_OVERLAP ? [] : [...search.recovered];
   const total = weights?.values().reduce((sum, weight) => sum + weight, 0);
@@ -80,11 +86,11 @@ class Search {
   }
 
   /** One round. Gives false if there was nothing to try. */
-  findRenamedParts(equalCode: readonly SymbolPair[]): boolean {
+  findRenamedParts(equalCode: readonly SymbolPair[], shapes: Shapes): boolean {
     const candidates = findCandidates(this.comparison, unmatchedKeys(this.comparison, equalCode));
     const isBanned = (rule: RemapRule) => this.#banned.has(ruleLine(rule));
     let choices = chooseRules(this.comparison.nodes, candidates, isBanned);
-    if (choices.length === 0) choices = chooseJointRules(this.comparison).filter(({ rule }) => !isBanned(rule));
+    if (choices.length === 0) choices = chooseJointRules(this.comparison, shapes).filter(({ rule }) => !isBanned(rule));
     this.adopt(choices);
     return choices.length > 0;
   }
@@ -122,9 +128,15 @@ function proposalTable(rows: ProposedRule[], hasShares: boolean): Table<Proposed
   });
 }
 
-/** The hash in a legacy Rust name changes with the compiler and the crate's version, which is no rename. */
-function comparableSymbols(names: Iterable<string>): string[] {
-  return [...new Set(Array.from(names, bareSymbol))].filter((symbol) => !parseLegacyRust(symbol, true));
+/** The hashes in a Rust name change with the compiler and the crate's metadata, which is no rename. */
+function comparableSymbols(...programs: Iterable<string>[]): string[][] {
+  const sides = programs.map((names) =>
+    [...new Set(Array.from(names, bareSymbol))].filter((symbol) => !parseLegacyRust(symbol, true))
+  );
+  const [olds, news] = sides.map((symbols) => new Set(symbols.map(rustIdentity)));
+  const shared = olds.intersection(news);
+  shared.delete(undefined);
+  return sides.map((symbols) => symbols.filter((symbol) => !shared.has(rustIdentity(symbol))));
 }
 
 function unmatchedKeys(comparison: SymbolComparison, pairs: readonly SymbolPair[]): Map<Node, Node> {
