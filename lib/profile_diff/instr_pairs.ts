@@ -1,9 +1,10 @@
 import { HotlensError } from "../io/error.ts";
-import { consolidated, variantConflict } from "../profile/instr/accumulator.ts";
+import { consolidated } from "../profile/instr/accumulator.ts";
 import type { Contents } from "../profile/instr/contents.ts";
 import type { InstrProfile } from "../profile/instr/instr_profile.ts";
 import { type Names, NameUnion } from "../profile/instr/names.ts";
 import { RecordGroups } from "../profile/instr/record_groups.ts";
+import { effectiveVariant, variantConflict } from "../profile/instr/variant_conflict.ts";
 
 /** The records that two profiles have under one name. */
 export interface NamePair {
@@ -13,7 +14,7 @@ export interface NamePair {
 
 /** Throws if the counters of the two cannot mean the same. */
 export function checkComparable(before: InstrProfile, after: InstrProfile): void {
-  const conflict = variantConflict(before.contents.variant, after.contents.variant);
+  const conflict = variantConflict(effectiveVariant(before.contents), effectiveVariant(after.contents));
   if (conflict) throw new HotlensError(`cannot compare ${conflict}`, { file: after.file });
 }
 

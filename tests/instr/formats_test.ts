@@ -107,7 +107,7 @@ Deno.test("an older indexed version keeps what it has a place for, and says what
   assert.deepEqual(kept(10), [1, 1, undefined, undefined, lost(10, "MC/DC bitmaps, vtable counts, vtable names")]);
   assert.deepEqual(kept(11), [1, 1, 2, 1, lost(11, "vtable names")]);
   assert.deepEqual(kept(12), [1, 1, 2, 1, undefined]);
-  for (const version of [6, 14, 7.5]) assert.throws(() => write("indexed", profile, version), /from 7 to 13/);
+  for (const version of [3, 14, 7.5]) assert.throws(() => write("indexed", profile, version), /from 4 to 13/);
   assert.throws(() => write("indexed", InstrProfile.from({ functions: [], loopEntries: true }), 7), /loop entries/);
 });
 

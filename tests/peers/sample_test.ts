@@ -80,14 +80,16 @@ Deno.test("each binary format is written as llvm-profdata writes it, or refused 
   for (const file of ACCEPTED) {
     const { traits, tree } = await loadProfile(file) as SampleProfile;
     await assertSameConversion("--binary", file);
-    await assertSameConversion(file);
+    // Unless told to keep them, llvm-profdata turns hashes into names of digits, and drops the mark of a partial profile.
+    const kept = [`--use-md5=${tree.names.hashOnlyCount > 0}`, `--gen-partial-profile=${traits.partial}`];
+    await assertSameConversion(...tree.names.hashOnlyCount > 0 || traits.partial ? kept : [], file);
     const split = traits.contextSensitive ? [] : ["--split-layout"];
     await assertSameConversion("--use-md5", "--gen-partial-profile", ...split, file);
     // Compression works on finished sections, so one profile of each shape shows all that it does.
     const shape = JSON.stringify([traits, tree.names.hashOnlyCount > 0, tree.attributes.size > 0]);
     if (compressedShapes.has(shape)) continue;
     compressedShapes.add(shape);
-    await assertSameConversion("--compress-all-sections", ...split, file);
+    await assertSameConversion("--compress-all-sections", ...kept, ...split, file);
     await assertSameConversion("--compress-all-sections", "--use-md5", file);
   }
 });

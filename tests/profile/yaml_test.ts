@@ -64,3 +64,17 @@ Deno.test("YAML of another build, or damaged, is refused", async () => {
   await assert.rejects(runOf(text.replace(/cnt: \d+/, "cnt: many")), refusal(/:\d+: expected a number in cnt/));
   await assert.rejects(runOf(text.slice(0, text.lastIndexOf("cnt:"))), refusal(/:\d+: /));
 });
+
+Deno.test("YAML whose hashes, block numbers or events mean something else is not merged", async () => {
+  const cycles = Deno.readTextFileSync(built("cycles.yaml"));
+  for (
+    const [one, other, found] of [
+      [text, text.replace(/^ +hash-func:.*\n/m, ""), /hash-func/],
+      [text, text.replace(/(dfs-order: +)false/, "$1true"), /dfs-order/],
+      [cycles, Deno.readTextFileSync(built("clock.yaml")), /plain samples of cycles/],
+    ] as const
+  ) {
+    await assert.rejects(mergeProfiles([lines(one), lines(other)]), refusal(found));
+    await assert.rejects(mergeProfiles([lines(other), lines(one)]), refusal(found));
+  }
+});

@@ -174,28 +174,18 @@ Deno.test("writing and then reading changes nothing", async () => {
   }
 });
 
-Deno.test("every truncation of a binary file is an error, but for raw binary cut between functions", () => {
+Deno.test("every truncation of a binary file is an error", () => {
   const files = ["plain.extbinary", "plain.md5", "contexts.extbinary", "plain.compact", "plain.binary"].map(
     sampleFixture,
   );
   for (const bytes of [...files, gccProfile(), profileOf2019(["a", "b"], true)]) {
     const codec = SAMPLE_CODECS.find((codec) => codec.detect(bytes))!;
-    const shorter = [];
     for (let size = 0; size < bytes.length; size++) {
-      const warnings: string[] = [];
-      try {
-        shorter.push(
-          codec.read(bytes.slice(0, size), { file: "cut", warn: (text) => warnings.push(text) }).functionCount,
-        );
-      } catch (error) {
-        assert.ok(
-          error instanceof HotlensError && error.offset !== undefined,
-          `${codec.name}, ${size} bytes: ${error}`,
-        );
-        continue;
-      }
-      assert.match(warnings.join(), /cut short/);
+      assert.throws(
+        () => codec.read(bytes.slice(0, size), { file: "cut", warn() {} }),
+        (error) => error instanceof HotlensError && error.offset !== undefined,
+        `${codec.name}, ${size} bytes`,
+      );
     }
-    assert.deepEqual(shorter, codec.name === "binary" ? [0, 1, 2] : []);
   }
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { loadProfile, type SampleProfile } from "../../mod.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 import { profdata } from "./profdata.ts";
 import { load } from "./profiles.ts";
@@ -84,4 +85,16 @@ Deno.test("a wrong kind of file and a flag that is not built are refused by name
     assert.equal(result.code, code, args.join(" "));
     assert.match(result.stderr, message);
   }
+});
+
+Deno.test("a merge keeps hashed names as hashes, and the mark of a partial profile, unless told not to", async () => {
+  using folder = scratch();
+  const partial = await profdata("merge", "--sample", "--gen-partial-profile", path("plain.md5"));
+  const input = folder.file("partial", partial.bytes);
+  const merged = async (...args: string[]) =>
+    await loadProfile((await profdata("merge", "--sample", input, ...args)).bytes) as SampleProfile;
+  const twice = await merged(input);
+  assert.equal(twice.function("main").total, 2 * Number((await merged()).function("main").total));
+  const others = [await merged("--gen-partial-profile=false"), await merged(path("plain.prof"))];
+  assert.deepEqual([twice, ...others].map(({ traits }) => traits.partial), [true, false, false]);
 });

@@ -13,7 +13,10 @@ export const INSTR_MERGE_FLAGS = {
   ...NEEDING_A_BINARY,
   "sparse": { type: "boolean", help: "instr: leave out the functions that never ran" },
   "keep-vtable-symbols": { type: "boolean", help: "instr: keep the names of vtables" },
-  "indexed-version": { type: "integer", help: "instr: the version to write, from 7 to 13, for an older compiler" },
+  "indexed-version": {
+    type: "integer",
+    help: "instr: the version to write, from 4 to 13; by default, that of the inputs",
+  },
   "write-prev-version": { type: "boolean", help: "instr: the same as --indexed-version=11" },
   "temporal-profile-trace-reservoir-size": { type: "integer", default: 100, help: "instr: the most traces to keep" },
   "temporal-profile-max-trace-length": { type: "integer", default: 10000, help: "instr: the longest trace to keep" },

@@ -27,7 +27,6 @@ export async function mergeInstr(flags: InstrMergeFlags, inputs: WeightedPath[])
   const merger = new InstrMerger({
     maxTraces: flags["temporal-profile-trace-reservoir-size"],
     maxTraceLength: flags["temporal-profile-max-trace-length"],
-    weighLikeLlvm: true,
   });
   let { contents } = filterFunctions(await mergeInputs("instr", inputs, flags, merger), flags);
   if (samplePath) {

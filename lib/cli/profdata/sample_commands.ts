@@ -64,12 +64,10 @@ function reshaped(profile: SampleProfile, flags: SampleMergeFlags): SampleProfil
   return profile;
 }
 
-/** As in llvm-profdata, the output is partial only when the flag says so. */
 function marked(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile {
   const { traits } = profile;
-  const partial = flags["gen-partial-profile"];
+  const partial = flags["gen-partial-profile"] ?? traits.partial;
   const flowSensitive = flags["profile-isfs"] ?? traits.flowSensitive;
-  if (traits.partial && !partial) printWarnings(["the input is partial; --gen-partial-profile would keep that mark"]);
   const isSame = partial === traits.partial && flowSensitive === traits.flowSensitive;
   return isSame ? profile : profile.withTraits({ partial, flowSensitive });
 }

@@ -15,8 +15,8 @@ export const SAMPLE_MERGE_FLAGS = {
   "drop-profile-symbol-list": { type: "boolean", help: "sample: leave out the inputs' symbol lists" },
   "compress-all-sections": { type: "boolean", help: "sample: compress the whole ExtBinary file" },
   "compress-prof-sym-list": { type: "boolean", help: "sample: compress the symbol list, or with =false do not" },
-  "use-md5": { type: "boolean", default: false, help: "sample: write hashes in place of names" },
-  "gen-partial-profile": { type: "boolean", default: false, help: "sample: mark the profile as partial" },
+  "use-md5": { type: "boolean", help: "sample: write hashes in place of names; on if an input has only those" },
+  "gen-partial-profile": { type: "boolean", help: "sample: mark the profile as partial; on if every input is" },
   "split-layout": { type: "boolean", help: "sample: set apart the functions without inlinees" },
   "extbinary-write-vtable-type-prof": { type: "boolean", default: false, help: "sample: keep vtables in ExtBinary" },
   "convert-sample-profile-layout": {

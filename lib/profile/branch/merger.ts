@@ -14,7 +14,7 @@ export function eventKind(event: string): string {
 function describe({ mode, events = [], boltedCollection }: BranchHeader): string {
   const what = mode === "branches"
     ? "branch records"
-    : ["plain samples", ...new Set(events.map(eventKind))].join(" of ");
+    : ["plain samples", ...new Set(events.map(eventKind).sort())].join(" of ");
   return what + (boltedCollection ? " collected on BOLT's output" : "");
 }
 
@@ -41,14 +41,28 @@ export class BranchMerger implements Merger<BranchProfile> {
   }
 }
 
+/** The fields of a YAML header that say what hashes and block numbers mean, with BOLT's defaults. */
+const BLOCK_CONVENTIONS = { "hash-func": "std-hash", "dfs-order": "false" };
+
 export class BlockMerger implements Merger<BlockProfile> {
   #first: Pick<BlockProfile, "mode" | "header" | "description"> | undefined;
+  #events = "";
   readonly #sums = new BlockProfileSums();
 
   add(profile: BlockProfile, weight: number): void {
     const { mode, header, description } = profile;
     const first = this.#first ??= { mode, header, description };
     if (mode !== first.mode) throw unlike(first.description, description, profile.file);
+    for (const [field, fallback] of Object.entries(BLOCK_CONVENTIONS)) {
+      const [expected, found] = [first.header, header].map((fields) => `${field} ${fields[field] ?? fallback}`);
+      if (found !== expected) throw unlike(expected, found, profile.file);
+    }
+    const events = mode === "samples" ? header["profile-events"]?.split(",").filter(Boolean) ?? [] : [];
+    // A profile that names no event may join any.
+    if (events.length > 0) {
+      const found = describe({ mode, events });
+      if (found !== (this.#events ||= found)) throw unlike(this.#events, found, profile.file);
+    }
     for (const fn of profile.functions()) this.#sums.add(fn, weight, profile.file);
   }
 

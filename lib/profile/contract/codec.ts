@@ -22,7 +22,7 @@ export interface WriteOptions {
   vtables?: boolean;
   /** Sample profiles: leaves out the coldest functions until the file has at most this many bytes. */
   sizeLimit?: number;
-  /** The version of an indexed instrumentation profile, for an older compiler; by default the newest. */
+  /** The version of an indexed instrumentation profile. By default that of the files it came from, or the newest. */
   version?: number;
 }
 

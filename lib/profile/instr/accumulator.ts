@@ -1,14 +1,6 @@
 import { type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
 import { HotlensError, placePrefix, quoted } from "../../io/error.ts";
-import {
-  type Contents,
-  VARIANT_BYTE_COVERAGE,
-  VARIANT_ENTRY_FIRST,
-  VARIANT_FRONT_END,
-  VARIANT_FUNCTION_ENTRY_ONLY,
-  VARIANT_IR,
-  VARIANT_LOOP_ENTRIES,
-} from "./contents.ts";
+import type { Contents } from "./contents.ts";
 import { type Names, NameUnion } from "./names.ts";
 import {
   MAX_COUNTER,
@@ -22,17 +14,13 @@ import {
 import { sortByCount, unite } from "./site_values.ts";
 import { TraceReservoir } from "./trace_reservoir.ts";
 import { U32List } from "./u32_list.ts";
+import { effectiveVariant, variantConflict } from "./variant_conflict.ts";
 
 export interface AccumulatorOptions {
   /** How many temporal traces are kept; of more, a sample is. All, by default. */
   maxTraces?: number;
   /** Longer traces are cut. */
   maxTraceLength?: number;
-  /**
-   * Weighs as llvm-profdata does, which leaves the weight off a value that is new to a site, and off the traces of
-   * any file but a raw one. It also weighs a mark of hot or warm, into the largest count.
-   */
-  weighLikeLlvm?: boolean;
 }
 
 /** What can go wrong with one function, without stopping a merge. */
@@ -43,7 +31,6 @@ const TROUBLES = {
   sites: "has another number of value sites than before, so those values were left out",
   overflow: "has a count that passes 64 bits, which was saturated",
   cut: `has a site with more than ${MAX_SITE_VALUES} values, of which the most frequent were kept`,
-  unweighted: "has a value that is new to its site, which was added without its weight, as llvm-profdata does",
 };
 type Trouble = keyof typeof TROUBLES;
 
@@ -58,6 +45,8 @@ export class Accumulator {
   readonly #traces: TraceReservoir;
   #records = new Records();
   #variant = 0;
+  #effectiveVariant = 0;
+  #indexedVersion: number | undefined;
   /** By name id, or `NONE`. Few names have a second record, and those are in `#laterRecords`. */
   readonly #firstRecords = new U32List();
   readonly #laterRecords = new Map<string, number>();
@@ -80,9 +69,9 @@ export class Accumulator {
   }
 
   /** Throws, before anything is changed, if the program was instrumented in another way than before. */
-  add(contents: Contents, weight: Count = 1, origin: { file?: string; format?: string } = {}): void {
-    const warn = (message: string) => this.#warnings.add(placePrefix({ file: origin.file }) + message);
-    this.#addVariant(contents.variant, origin.file, warn);
+  add(contents: Contents, weight: Count = 1, file?: string): void {
+    const warn = (message: string) => this.#warnings.add(placePrefix({ file }) + message);
+    this.#addVariant(contents, file);
     if (this.#names.size === 0 && contents.fileSize) {
       this.#names = new NameUnion(Math.min(contents.fileSize, MAX_EXPECTED_BYTES));
       this.#records = new Records(contents.fileSize);
@@ -90,13 +79,13 @@ export class Accumulator {
     const { names, records } = contents;
     const nameIds = this.#names.addAll(names);
     while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(NONE);
-    this.#input = { names, records, file: origin.file };
+    this.#input = { names, records, file };
     for (let record = 0; record < records.length; record++) {
       this.#addRecord(records, record, nameIds[records.nameId(record)], weight);
     }
     for (const id of contents.vtables) this.#vtables.add(nameIds[id]);
     for (const id of contents.binaryIds) this.#binaryIds.add(id);
-    this.#addTraces(contents, this.#options.weighLikeLlvm && origin.format !== "raw" ? 1 : weight, warn);
+    this.#addTraces(contents, weight, warn);
     this.#input = undefined;
   }
 
@@ -104,6 +93,7 @@ export class Accumulator {
   finish(): Contents {
     return {
       variant: this.#variant,
+      indexedVersion: this.#indexedVersion,
       names: this.#names.finish(),
       records: this.#records,
       vtables: [...this.#vtables],
@@ -114,15 +104,14 @@ export class Accumulator {
     };
   }
 
-  #addVariant(variant: number, file: string | undefined, warn: (message: string) => void): void {
-    const before = this.#variant;
-    const conflict = variantConflict(before, variant);
+  #addVariant(contents: Contents, file: string | undefined): void {
+    const variant = effectiveVariant(contents);
+    const conflict = variantConflict(this.#effectiveVariant, variant);
     if (conflict) throw new HotlensError(`cannot merge ${conflict}`, { file });
-    const layout = VARIANT_ENTRY_FIRST | VARIANT_LOOP_ENTRIES | VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY;
-    if (before !== 0 && variant !== 0 && (before ^ variant) & layout) {
-      warn("it was instrumented with other options than the profiles before it, so their counters may not correspond");
-    }
-    this.#variant |= variant;
+    this.#effectiveVariant |= variant;
+    this.#variant |= contents.variant;
+    // Whoever has a profile from the newer compiler has that compiler.
+    if (contents.indexedVersion) this.#indexedVersion = Math.max(this.#indexedVersion ?? 0, contents.indexedVersion);
   }
 
   #addRecord(source: Records, record: number, nameId: number, weight: Count): void {
@@ -144,7 +133,7 @@ export class Accumulator {
     const own = this.#records;
     const copy = own.append(source, record, nameId);
     const { counters } = own;
-    if (weight !== 1 && (this.#options.weighLikeLlvm || !own.mark(copy))) {
+    if (weight !== 1 && !own.mark(copy)) {
       for (let i = own.firstCounter(copy); i < counters.length; i++) {
         counters.set(i, this.#weighted(0, counters.get(i), weight, MAX_COUNTER, record));
       }
@@ -190,13 +179,7 @@ export class Accumulator {
 
   #mergeSites(target: number, source: Records, record: number, weight: Count): void {
     const own = this.#records;
-    const add = (sum: Count | undefined, count: Count) => {
-      if (sum !== undefined || weight === 1 || !this.#options.weighLikeLlvm) {
-        return this.#weighted(sum ?? 0, count, weight, MAX_U64, record);
-      }
-      this.#report("unweighted", record);
-      return count;
-    };
+    const add = (sum: Count | undefined, count: Count) => this.#weighted(sum ?? 0, count, weight, MAX_U64, record);
     for (let kind = 0; kind < VALUE_KINDS; kind++) {
       const sites = own.siteCount(target, kind);
       const to = own.firstSite(target, kind);
@@ -253,20 +236,6 @@ export class Accumulator {
         more: 0,
       });
     } else if (known.last !== name) Object.assign(known, { last: name, more: known.more + 1 });
-  }
-}
-
-/** Pairs of ways to instrument whose counters cannot be added. */
-const CONFLICTS: readonly (readonly [number, string, number, string])[] = [
-  [VARIANT_FRONT_END, "front-end", VARIANT_IR, "IR-level"],
-  [VARIANT_FUNCTION_ENTRY_ONLY, "function-entry coverage", VARIANT_ENTRY_FIRST | VARIANT_LOOP_ENTRIES, "block"],
-];
-
-/** Why profiles of two variants can be neither added nor compared, if so. */
-export function variantConflict(first: number, second: number): string | undefined {
-  for (const [one, oneName, other, otherName] of CONFLICTS) {
-    if (first & one && second & other) return `${oneName} and ${otherName} instrumentation profiles`;
-    if (first & other && second & one) return `${otherName} and ${oneName} instrumentation profiles`;
   }
 }
 

@@ -25,9 +25,9 @@ export const INSTR_RAW: Codec<InstrProfile> = {
   name: "raw",
   kind: "instr",
   detect: (head) => rawTarget(head) !== undefined || hasPrefix(head, RAW_MEMPROF_MAGIC),
-  read(bytes, context) {
-    if (hasPrefix(bytes, RAW_MEMPROF_MAGIC)) throw new HotlensError(MEMPROF_REFUSAL, { file: context.file, offset: 0 });
-    return new InstrProfile(readRaw(bytes, context));
+  read(bytes, { file }) {
+    if (hasPrefix(bytes, RAW_MEMPROF_MAGIC)) throw new HotlensError(MEMPROF_REFUSAL, { file, offset: 0 });
+    return new InstrProfile(readRaw(bytes, file));
   },
 };
 

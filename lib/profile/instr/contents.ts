@@ -43,6 +43,8 @@ export interface Contents {
   tracesSeen: Count;
   /** Of the binary format that it was read from. */
   version?: number;
+  /** The newest indexed version that the compiler behind it is sure to read, where its file tells. */
+  indexedVersion?: number;
   /** Of the file that it was read from, or is a part of: a hint for making room. */
   fileSize?: number;
   /** Set when no name and hash occur twice, and each site is in order and within the limit. */

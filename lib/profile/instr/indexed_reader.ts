@@ -148,6 +148,7 @@ class IndexedReader {
     return {
       variant: this.#variant,
       version: this.#version,
+      indexedVersion: this.#version,
       names: new Names(reader.bytes, bounds, md5s),
       records,
       vtables: [],

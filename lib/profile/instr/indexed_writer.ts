@@ -26,13 +26,14 @@ import { binaryIdBytes, nameBlob } from "./sections.ts";
 import { summarize } from "./summary.ts";
 import { writeValueBlock } from "./value_block.ts";
 
+const OLDEST_WRITTEN_VERSION = INDEXED_SINCE.summary;
 /** That of LLVM 12 to 14. */
-const OLDEST_WRITTEN_VERSION = 7;
+const LAST_VERSION_WITHOUT_COVERAGE = 7;
 /** The version of `llvm-profdata merge --write-prev-version`, which keeps all that a record holds. */
 export const PREVIOUS_INDEXED_VERSION = 11;
 
 /** Writes a profile for the compiler. What the version has no place for is left out, with a warning. */
-export function writeIndexed(given: Contents, context: CodecContext, version = NEWEST_INDEXED_VERSION): Uint8Array {
+export function writeIndexed(given: Contents, context: CodecContext, version = defaultVersion(given)): Uint8Array {
   checkVersion(given, context, version);
   const contents = consolidated(given, context.warn);
   const { records } = contents;
@@ -56,6 +57,26 @@ export function writeIndexed(given: Contents, context: CodecContext, version = N
   return writer.finish();
 }
 
+/**
+ * A compiler refuses a version newer than its own, and its front end hashes functions as the version says. So a profile
+ * keeps the version of its inputs, unless it holds counts that only a newer compiler can have made.
+ */
+function defaultVersion({ indexedVersion, variant, records, traces, vtables }: Contents): number {
+  if (indexedVersion === undefined || indexedVersion === NEWEST_INDEXED_VERSION) return NEWEST_INDEXED_VERSION;
+  return Math.max(
+    indexedVersion,
+    OLDEST_WRITTEN_VERSION,
+    traces.length > 0 ? INDEXED_SINCE.traces : 0,
+    records.bitmaps.size > 0 ? INDEXED_SINCE.bitmaps : 0,
+    variant & VARIANT_LOOP_ENTRIES || hasVtableSites(records) ? PREVIOUS_INDEXED_VERSION : 0,
+    vtables.length > 0 ? INDEXED_SINCE.vtables : 0,
+  );
+}
+
+function hasVtableSites(records: Records): boolean {
+  return records.all().some((record) => records.siteCount(record, IPVK_VTABLE_TARGET) > 0);
+}
+
 function checkVersion(contents: Contents, { file, warn }: CodecContext, version: number): void {
   if (!Number.isInteger(version) || version < OLDEST_WRITTEN_VERSION || version > NEWEST_INDEXED_VERSION) {
     const range = `${OLDEST_WRITTEN_VERSION} to ${NEWEST_INDEXED_VERSION}`;
@@ -65,20 +86,19 @@ function checkVersion(contents: Contents, { file, warn }: CodecContext, version:
   if (variant & VARIANT_LOOP_ENTRIES && version < PREVIOUS_INDEXED_VERSION) {
     throw new HotlensError(`version ${version} cannot say that loop entries were instrumented`, { file });
   }
-  if (variant & (VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY) && version === OLDEST_WRITTEN_VERSION) {
+  if (variant & (VARIANT_BYTE_COVERAGE | VARIANT_FUNCTION_ENTRY_ONLY) && version <= LAST_VERSION_WITHOUT_COVERAGE) {
     warn(`compilers before Clang 14 take the coverage marks of a version ${version} profile for counts`);
   }
   if (version >= INDEXED_SINCE.vtables) return;
-  const hasVtableSites = records.all().some((record) => records.siteCount(record, IPVK_VTABLE_TARGET) > 0);
   const lost = [
     version < INDEXED_SINCE.binaryIds && contents.binaryIds.length > 0 && "binary ids",
     version < INDEXED_SINCE.traces && contents.traces.length > 0 && "temporal traces",
     version < INDEXED_SINCE.bitmaps && records.bitmaps.size > 0 && "MC/DC bitmaps",
-    version < PREVIOUS_INDEXED_VERSION && hasVtableSites && "vtable counts",
+    version < PREVIOUS_INDEXED_VERSION && hasVtableSites(records) && "vtable counts",
     contents.vtables.length > 0 && "vtable names",
   ].filter(Boolean);
   if (lost.length > 0) warn(`indexed version ${version} has no place for ${lost.join(", ")}; they are left out`);
-  if (version === PREVIOUS_INDEXED_VERSION && hasVtableSites) {
+  if (version === PREVIOUS_INDEXED_VERSION && hasVtableSites(records)) {
     warn("compilers before Clang 19 cannot use the functions that have vtable counts; version 10 leaves those out");
   }
 }

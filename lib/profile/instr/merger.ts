@@ -12,7 +12,7 @@ export class InstrMerger implements Merger<InstrProfile> {
   }
 
   add(profile: InstrProfile, weight: Count): void {
-    this.#accumulator.add(profile.contents, weight, profile);
+    this.#accumulator.add(profile.contents, weight, profile.file);
   }
 
   finish(): InstrProfile {

@@ -10,6 +10,14 @@ const NEWEST_VERSION = 10;
 /** The version that brought each part. Version 6 has the size of the binary ids last in the header. */
 export const RAW_SINCE = { binaryIds: 6, binaryIdsFirst: 7, relativeCounters: 8, bitmaps: 9, vtables: 10 } as const;
 
+/**
+ * The indexed version that every Clang which writes a raw version reads: up to 8 is Clang 12 to 17, and 9 is Clang 18.
+ * Version 10 does not tell, since Clang 19 to 21 need 12 and Clang 22's front end needs 13.
+ */
+export function indexedVersionFor(rawVersion: number): number | undefined {
+  return rawVersion < RAW_SINCE.bitmaps ? 7 : rawVersion < RAW_SINCE.vtables ? 11 : undefined;
+}
+
 /** The machine that the instrumented program ran on. */
 export interface Target {
   bigEndian: boolean;

@@ -1,16 +1,16 @@
 import { Buffer } from "node:buffer";
 import { ByteReader } from "../../io/byte_reader.ts";
 import type { Count } from "../../io/count.ts";
+import { quoted } from "../../io/error.ts";
 import { wrongContent } from "../../io/identify.ts";
-import type { CodecContext } from "../contract/codec.ts";
-import { variantConflict } from "./accumulator.ts";
 import { type Contents, type StoredTrace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
 import { type Names, NameUnion } from "./names.ts";
-import { RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
+import { indexedVersionFor, RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
 import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, MAX_EXPECTED_BYTES, Records } from "./records.ts";
 import { readBinaryIds, readNames } from "./sections.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 import { paddingTo8, readValueBlock } from "./value_block.ts";
+import { variantConflict } from "./variant_conflict.ts";
 
 const NEVER_CALLED = [0, 2n ** 64n - 1n];
 /** No program runs a block this often, so a larger counter is damage. LLVM draws the line at the same place. */
@@ -19,7 +19,7 @@ const PLAUSIBLE_COUNT = 2 ** 56;
 const MAX_SHARING = 16;
 
 /** Reads what an instrumented program wrote: one profile for the program, and one for each shared library. */
-export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Contents {
+export function readRaw(bytes: Uint8Array, file: string): Contents {
   const target = rawTarget(bytes);
   if (!target) throw wrongContent("a raw instrumentation profile", bytes, file);
   const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
@@ -32,7 +32,7 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
     claimedBytes: 0,
   };
   let variant = 0;
-  let version;
+  let version = 0;
   while (reader.remaining > 0) {
     const start = reader.position;
     if (rawTarget(bytes, start) !== target) {
@@ -49,14 +49,10 @@ export function readRaw(bytes: Uint8Array, { file, warn }: CodecContext): Conten
   const { records, binaryIds } = whole;
   const names = whole.names.finish();
   const traces = traceOf(whole.calls);
-  for (let i = 0; i < records.counters.length; i++) {
-    if (records.counters.approximate(i) <= PLAUSIBLE_COUNT) continue;
-    warn(`the count ${records.counters.get(i)} is too large to be real: the file may be damaged`);
-    break;
-  }
   return {
     variant,
     version,
+    indexedVersion: indexedVersionFor(version),
     names,
     records,
     vtables: [...whole.vtables],
@@ -242,7 +238,20 @@ class ModuleReader {
       const bytes = this.#locate(this.#bitmaps, bitmap - header.bitmapDelta, bitmapSize, start).take(bitmapSize);
       records.bitmaps.set(record, bytes.slice());
     }
-    if (sites > 0) readValueBlock(this.#values, records, header.bigEndian);
+    if (sites === 0) return;
+    const firstValue = records.valueCounts.length;
+    const blockStart = this.#values.position;
+    readValueBlock(this.#values, records, header.bigEndian);
+    for (let i = firstValue; i < records.valueCounts.length; i++) {
+      this.#plausible(records.valueCounts.get(i), id, this.#values, blockStart);
+    }
+  }
+
+  /** One count that a stray bit has made huge would make all other code cold. */
+  #plausible(count: Count, nameId: number, reader: ByteReader, at: number): Count {
+    if (count <= PLAUSIBLE_COUNT) return count;
+    const name = quoted(this.#names.name(nameId));
+    throw reader.error(`${name} has the count ${count}, which is too large to be real: the file is damaged`, at);
   }
 
   /** Moves `section` to the `size` bytes that the record at `recordStart` points at. */
@@ -268,7 +277,10 @@ class ModuleReader {
       count -= 8 / size;
     }
     // A coverage byte starts as 255 and is cleared when its block runs.
-    for (; count > 0; count--) counters.push(size === 8 ? reader.u64() : Number(reader.u8() === 0));
+    for (; count > 0; count--) {
+      const at = reader.position;
+      counters.push(size === 8 ? this.#plausible(reader.u64(), nameId, reader, at) : Number(reader.u8() === 0));
+    }
   }
 
   /** Turns addresses into the MD5s of names. An address outside the instrumented code becomes 0. */

@@ -16,7 +16,7 @@ export function readRawBinary(bytes: Uint8Array, { file, warn }: CodecContext): 
   functions.readFunctions(reader);
   const found = functions.tree.functions().length;
   if (found < storedTotals.functions) {
-    warn(`the summary counts ${storedTotals.functions} functions, but there are ${found}: is the file cut short?`);
+    throw reader.error(`the file is cut short: its summary counts ${storedTotals.functions} functions, found ${found}`);
   }
   lossesOf(functions.tree).forEach((loss) => warn(loss));
   return new SampleProfile(functions.tree, { storedTotals });
