@@ -1,6 +1,6 @@
 import { writeOutput } from "../io/output.ts";
 import { mapSymbols } from "../remap/map_symbols.ts";
-import type { Program } from "../remap/program.ts";
+import type { ProgramVersion } from "../remap/program.ts";
 import { loadRemapRules, type RemapRule } from "../remap/rules.ts";
 import { loadSymbolFile, type SymbolFile } from "../remap/symbol_file.ts";
 import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/llvm/cxxmap/mapping.ts";
@@ -55,7 +55,7 @@ export const command: Command = defineCommand({
   },
 });
 
-function programOf({ profile, symbols, elf }: SymbolFile): Program {
+function programOf({ profile, symbols, elf }: SymbolFile): ProgramVersion {
   return profile ?? (elf ? { symbolNames: () => symbols, elf } : symbols);
 }
 

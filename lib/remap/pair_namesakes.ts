@@ -10,7 +10,7 @@ export interface Namesake extends Partial<Instrumented> {
 }
 
 /** Old and new functions that nothing has told apart so far. */
-type Group<Fn> = readonly [before: Fn[], after: Fn[]];
+type Rivals<Fn> = readonly [before: Fn[], after: Fn[]];
 
 /**
  * Pairs old and new functions of one identity, one to one. Among several it goes by which file has become which, by
@@ -18,19 +18,20 @@ type Group<Fn> = readonly [before: Fn[], after: Fn[]];
  */
 export function pairNamesakes<Fn extends Namesake>(before: Fn[], after: Fn[]): Map<Fn, Fn> {
   const pairs = new Map<Fn, Fn>();
-  const isSettled = ([olds, news]: Group<Fn>) => olds.length === 1 && news.length === 1 && pairs.set(olds[0], news[0]);
+  const isSettled = ([olds, news]: Rivals<Fn>) => olds.length === 1 && news.length === 1 && pairs.set(olds[0], news[0]);
   const groups = split([before, after], ({ identity }) => identity).filter((group) => !isSettled(group));
   const successors = fileSuccessors(pairs, after);
   const file = (fn: Fn, isOld: boolean) => isOld ? successors.get(fn.file) ?? fn.file : fn.file;
   const fileAndShape = (fn: Fn, isOld: boolean) => `${file(fn, isOld)} ${fn.shape}`;
   const shape = (fn: Fn) => fn.shape;
   for (let group of groups) {
-    const pairBy = (key: Key<Fn>, pair: (part: Group<Fn>) => unknown) => {
+    const pairBy = (key: Key<Fn>, pair: (part: Rivals<Fn>) => unknown) => {
       split(group, key).forEach(pair);
       const taken = new Set(group[0].map((fn) => pairs.get(fn)));
       group = [group[0].filter((fn) => !pairs.has(fn)), group[1].filter((fn) => !taken.has(fn))];
     };
-    const byCounts = (part: Group<Fn>) => isSettled(part) || inOrderOfCounts(part).forEach(([a, b]) => pairs.set(a, b));
+    const byCounts = (part: Rivals<Fn>) =>
+      isSettled(part) || inOrderOfCounts(part).forEach(([a, b]) => pairs.set(a, b));
     pairBy((fn, isOld) => `${file(fn, isOld)} ${fn.symbol}`, isSettled);
     pairBy(fileAndShape, byCounts);
     pairBy(shape, byCounts);
@@ -43,7 +44,7 @@ export function pairNamesakes<Fn extends Namesake>(before: Fn[], after: Fn[]): M
 type Key<Fn> = (fn: Fn, isOld: boolean) => unknown;
 
 /** The parts of a group that agree in a key and have functions on both sides. */
-function split<Fn>([before, after]: Group<Fn>, key: Key<Fn>): Group<Fn>[] {
+function split<Fn>([before, after]: Rivals<Fn>, key: Key<Fn>): Rivals<Fn>[] {
   const news = Map.groupBy(after, (fn) => key(fn, false));
   const olds = Map.groupBy(before, (fn) => key(fn, true));
   return [...olds].flatMap(([value, part]) => news.has(value) ? [[part, news.get(value)!] as const] : []);
@@ -64,7 +65,7 @@ function fileSuccessors(pairs: ReadonlyMap<Namesake, Namesake>, after: readonly 
  * Pairs the hottest with the hottest, and so on. New functions that ran equally often cannot be told apart, which does
  * not matter if their old ones did too.
  */
-function inOrderOfCounts<Fn extends Namesake>(group: Group<Fn>): [Fn, Fn][] {
+function inOrderOfCounts<Fn extends Namesake>(group: Rivals<Fn>): [Fn, Fn][] {
   if (group[0].length !== group[1].length || group.flat().some(({ total }) => total === undefined)) return [];
   const [olds, news] = group.map((side) => side.toSorted((a, b) => b.total! - a.total!));
   const ties = Map.groupBy(olds.map((old, i): [Fn, Fn] => [old, news[i]]), ([, fn]) => fn.total);

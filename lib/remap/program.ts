@@ -4,7 +4,7 @@ import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 
 /** What a user passes for one version of a program: its symbols, a binary or a profile. */
-export type Program = Iterable<string> | { symbolNames(): string[]; elf?: ElfFile };
+export type ProgramVersion = Iterable<string> | { symbolNames(): string[]; elf?: ElfFile };
 
 /** What an instrumentation profile tells of a function, beside its name. */
 export interface Instrumented {
@@ -16,7 +16,7 @@ export interface Instrumented {
 }
 
 /** By the profile's name for each function, or `undefined` if the program is no instrumentation profile. */
-export function instrumentedFunctions(program: Program): Map<string, Instrumented> | undefined {
+export function instrumentedFunctions(program: ProgramVersion): Map<string, Instrumented> | undefined {
   const profile = program instanceof BaseProfile ? program as Profile : undefined;
   if (profile?.kind !== "instr") return undefined;
   const { names, records } = profile.contents;
@@ -32,7 +32,7 @@ export function instrumentedFunctions(program: Program): Map<string, Instrumente
 }
 
 /** A binary's local functions, with the base names of their source files. Link-time optimisation loses those. */
-export function localFunctions(program: Program): { symbol: string; file: string }[] {
+export function localFunctions(program: ProgramVersion): { symbol: string; file: string }[] {
   const table = "elf" in program && program.elf ? bestSymbolTable(program.elf) : undefined;
   const locals = [];
   let file = "";

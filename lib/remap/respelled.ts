@@ -6,12 +6,12 @@ import type { Canonicalizer } from "../symbols/canonicalizer.ts";
 import { NONE } from "../symbols/itanium/nodes.ts";
 import { type Namesake, pairNamesakes } from "./pair_namesakes.ts";
 import { type ProfileName, splitProfileName } from "./profile_name.ts";
-import { instrumentedFunctions, localFunctions, type Program } from "./program.ts";
+import { instrumentedFunctions, localFunctions, type ProgramVersion } from "./program.ts";
 import { rustIdentity } from "./rust_identity.ts";
 
 /** A program, with those of its names that the other has no equivalent of. */
 export interface Leftovers {
-  program: Program;
+  program: ProgramVersion;
   names: readonly string[];
 }
 

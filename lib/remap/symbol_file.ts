@@ -8,7 +8,7 @@ import { decodeText } from "../io/text.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
 import { forEachEntry } from "./fields.ts";
-import type { Program } from "./program.ts";
+import type { ProgramVersion } from "./program.ts";
 
 /** The symbols in a file, and what else the file was. */
 export interface SymbolFile {
@@ -69,7 +69,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
 }
 
 /** The symbols of what a user passes for a program: a binary, a profile, or the symbols themselves. */
-export function symbolsOf(program: Program): Iterable<string> {
+export function symbolsOf(program: ProgramVersion): Iterable<string> {
   if (program instanceof BaseProfile) return profileSymbols(program as Profile);
   if (typeof program === "object" && program !== null) {
     if ("symbolNames" in program) return [...program.symbolNames(), ...program.elf ? vtableNames(program.elf) : []];

@@ -1,6 +1,6 @@
 /** What two instrumentation profiles tell of which function is which, by the hashes of their control flow. */
 import { bareSymbol } from "../profile_name.ts";
-import { type Instrumented, instrumentedFunctions, type Program } from "../program.ts";
+import { type Instrumented, instrumentedFunctions, type ProgramVersion } from "../program.ts";
 import type { SymbolPair } from "./effects.ts";
 import type { Shapes } from "./joint.ts";
 
@@ -8,7 +8,10 @@ import type { Shapes } from "./joint.ts";
 const MIN_COUNTERS = 5;
 
 /** `equalCode` has the pairs whose control flow is that of no other function. Both are empty for other programs. */
-export function shapeEvidence(before: Program, after: Program): { shapes: Shapes; equalCode: SymbolPair[] } {
+export function shapeEvidence(
+  before: ProgramVersion,
+  after: ProgramVersion,
+): { shapes: Shapes; equalCode: SymbolPair[] } {
   const sides = [before, after].map(instrumentedFunctions);
   if (!sides.every((side) => side !== undefined)) return { shapes: [], equalCode: [] };
   const bySymbol = sides.map((side) =>
