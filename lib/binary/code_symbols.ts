@@ -16,6 +16,8 @@ export interface CodeSymbol {
   readonly isLabel: boolean;
   /** The source file of a local symbol; otherwise empty. */
   readonly file: string;
+  /** The object file of a local symbol, counted from 1, as several may have one name; otherwise 0. */
+  readonly unit: number;
   /** Set once the code is cut. */
   fragment: Fragment | undefined;
 }
@@ -63,24 +65,25 @@ export function readCodeSymbols(tables: readonly SymbolTable[], names: NameTable
 
 function readTable(table: SymbolTable, names: NameTable, { symbols, resolvers, namesakes, files }: CodeSymbols): void {
   const { strings } = table;
-  const read = (index: number, nameId: number, file: string): CodeSymbol => ({
+  const units = [""];
+  const read = (index: number, nameId: number, unit: number): CodeSymbol => ({
     nameId,
     version: table.definesVersions ? table.name(index).slice(names.name(nameId).length) : "",
     address: table.address(index),
     size: table.size(index),
     binding: table.binding(index),
     isLabel: table.type(index) === STT_NOTYPE,
-    file: table.binding(index) === STB_LOCAL ? file : "",
+    file: table.binding(index) === STB_LOCAL ? units[unit] : "",
+    unit: table.binding(index) === STB_LOCAL && units[unit] ? unit : 0,
     fragment: undefined,
   });
-  const otherLocals: [index: number, file: string][] = [];
+  const otherLocals: [index: number, unit: number][] = [];
   const indexes: number[] = [];
-  const fileOf: string[] = [];
-  let file = "";
+  const unitOf: number[] = [];
   for (let index = 1; index < table.length; index++) {
     const type = table.type(index);
     const start = table.nameOffset(index);
-    if (type === STT_FILE) files.add(file = table.name(index));
+    if (type === STT_FILE) files.add(units[units.length] = table.name(index));
     // `$x` and `$d` mark code and data on AArch64, and `.L` labels are the assembler's own.
     const isMarker = strings[start] === DOLLAR || (strings[start] === DOT && strings[start + 1] === LETTER_L);
     if (type === STT_FILE || type === STT_SECTION || !strings[start] || (isMarker && !table.isFunction(index))) {
@@ -88,8 +91,8 @@ function readTable(table: SymbolTable, names: NameTable, { symbols, resolvers, n
     }
     if (table.isFunction(index) || (type === STT_NOTYPE && table.isInCode(index))) {
       indexes.push(index);
-      fileOf.push(file);
-    } else if (table.binding(index) === STB_LOCAL) otherLocals.push([index, file]);
+      unitOf.push(units.length - 1);
+    } else if (table.binding(index) === STB_LOCAL) otherLocals.push([index, units.length - 1]);
   }
   // Everything later walks them by address. Making them in that order lays them out so, which halves those walks.
   for (const n of orderBy(indexes.length, (n) => table.address(indexes[n]))) {
@@ -98,13 +101,13 @@ function readTable(table: SymbolTable, names: NameTable, { symbols, resolvers, n
     const nameId = table.definesVersions
       ? names.intern(table.linkName(index))
       : names.internBytes(strings, start, Math.max(start, strings.indexOf(0, start)));
-    symbols.push(read(index, nameId, fileOf[n]));
+    symbols.push(read(index, nameId, unitOf[n]));
     if (table.type(index) === STT_GNU_IFUNC) resolvers.push(symbols.at(-1)!);
   }
-  for (const [index, file] of otherLocals) {
+  for (const [index, unit] of otherLocals) {
     const start = table.nameOffset(index);
     const nameId = names.findBytes(strings, start, Math.max(start, strings.indexOf(0, start)));
-    if (nameId >= 0) namesakes.push(read(index, nameId, file));
+    if (nameId >= 0) namesakes.push(read(index, nameId, unit));
   }
 }
 

@@ -31,6 +31,7 @@ export function cutCode(image: Image, names: NameTable): CodeLayout {
       binding: STB_GLOBAL,
       isLabel: false,
       file: "",
+      unit: 0,
       fragment: undefined,
     });
     return newFragment(section, made.at(-1)!, size, origin);

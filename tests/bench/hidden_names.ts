@@ -5,14 +5,22 @@ import { withoutCloneSuffix } from "../../lib/symbols/suffix.ts";
 import { byCallGraph, byHash, byName, bySimilarity, type Matcher, nameParts, type Run } from "../../mod.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
 
-/** None of these reads a function's name. They do see the names of imports, which stripping leaves too. */
+/** These need no function's name. They do see the names of imports, which stripping leaves too. */
 const nameless = () => [byHash(), byCallGraph(), bySimilarity(), byCallGraph()];
 
+/** The matchers tell instances of a template apart by the bytes of their names. The strings stay, for the verdicts. */
+function hideNames({ binary: { symbols: { names } } }: Run) {
+  for (let id = 0; id < names.size; id++) names.name(id);
+  names.pool.fill(0);
+}
+
+/** The runs are of no use afterwards. */
 export function scoreHiddenNames(before: Run, after: Run) {
   const truth = matchFunctions(before, after, [byName()]);
   const executed = after.costs.hot.map((run) => run.function).filter((fn) => !fn.isPlt);
   const partnered = executed.filter((fn) => truth.after.partners(fn).length > 0);
   const cost = (functions: typeof executed) => functions.reduce((sum, fn) => sum + after.costs.cost(fn), 0);
+  [before, after].forEach(hideNames);
   const found = matchFunctions(before, after, nameless());
   // Where neither function has a namesake, the names cannot judge: it may be a real rename. Those are counted apart.
   const verdicts = Object.groupBy(executed.filter((fn) => found.after.partners(fn).length > 0), (fn) => {

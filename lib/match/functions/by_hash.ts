@@ -3,6 +3,7 @@ import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { mix } from "../../io/hash.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import { affordable } from "./budget.ts";
+import { areUnrelatedInstances } from "./instances.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { calleeToken } from "./tokens.ts";
 
@@ -34,7 +35,7 @@ export function byHash(): Matcher {
         const theirs = Map.groupBy(candidates.get(hash)!, (fn) => calleeHash(fn, "after", matched));
         for (const [callees, twins] of Map.groupBy(own, (fn) => calleeHash(fn, "before", matched))) {
           const partners = theirs.get(callees);
-          if (twins.length === 1 && partners?.length === 1) {
+          if (twins.length === 1 && partners?.length === 1 && !areUnrelatedInstances(twins[0], partners[0], matched)) {
             matches.push({ before: twins, after: partners, confidence: confidenceOf(twins[0]) });
           }
         }

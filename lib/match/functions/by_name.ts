@@ -1,11 +1,17 @@
 import type { Binary } from "../../binary/binary.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { CodeSymbol } from "../../binary/fragments.ts";
-import type { Match, Matcher, MatchingSide } from "./matching.ts";
+import { type BySide, SIDES } from "../../stats/sides.ts";
+import { withoutCloneSuffix } from "../../symbols/suffix.ts";
+import type { Match, Matcher, Matching, MatchingSide } from "./matching.ts";
+import { pairNamesakes, referenceHash } from "./namesakes.ts";
+import { mayBeNumbered, renumberedSets } from "./numbered_names.ts";
+import type { Candidate } from "./select_pairs.ts";
 
 /**
- * Matches functions that share a symbol, by any alias. Locals with one name are told apart by their source file, and
- * functions that a linker folded into one on either side become a family.
+ * Matches functions that share a symbol, by any alias. Locals with one name are told apart by their source file, then
+ * by their code, and so are lambdas and others that a compiler numbers. Functions that a linker folded into one on
+ * either side become a family.
  *
  * @example
  * ```ts
@@ -20,25 +26,60 @@ export function byName(): Matcher {
   return {
     name: "name",
     *match(before, after, matched): Iterable<Match> {
-      const old = new NamedSide(matched.before, before);
-      const current = new NamedSide(matched.after, after);
-      const { names } = old.binary.symbols;
-      const currentNames = current.binary.symbols.names;
+      if (isSameBuild(matched)) {
+        const partners = new Map(after.map((fn) => [fn.id, fn]));
+        for (const fn of before) if (partners.has(fn.id)) yield { before: [fn], after: [partners.get(fn.id)!] };
+        return;
+      }
+      const sides = { before: new NamedSide(matched.before, before), after: new NamedSide(matched.after, after) };
+      yield* matchRenumbered({ before, after }, sides, matched);
+      const { names } = sides.before.binary.symbols;
+      const currentNames = sides.after.binary.symbols.names;
       for (let id = 0; id < names.size; id++) {
         const currentId = currentNames.findBytes(names.pool, names.start(id), names.end(id));
         if (currentId < 0) continue;
-        for (const [a, b] of pairNamesakes(old, old.entries(id), current, current.entries(currentId))) {
-          yield { before: [old.owner(a)], after: [current.owner(b)], absorb: true };
+        for (const [a, b] of pairSymbols(sides, sides.before.entries(id), sides.after.entries(currentId), matched)) {
+          yield { before: [a], after: [b], absorb: true };
         }
       }
     },
   };
 }
 
+/** Then even the names that are made up from addresses agree. */
+function isSameBuild({ before: { binary: old }, after: { binary: current } }: Matching): boolean {
+  if (old === current) return true;
+  return old.buildId !== null && old.buildId === current.buildId && old.all.length === current.all.length &&
+    old.all.every((fn, id) => fn.start === current.all[id].start && fn.symbol === current.all[id].symbol);
+}
+
+function* matchRenumbered(
+  functions: BySide<readonly BinaryFunction[]>,
+  sides: BySide<NamedSide>,
+  matched: Matching,
+): Iterable<Match> {
+  const sets = renumberedSets(functions, matched, (fn, side) => {
+    const { symbols, all } = sides[side === "before" ? "after" : "before"].binary;
+    return symbols.named(symbols.names.find(fn.symbol)).some(({ fragment }) => {
+      const other = all[fragment!.owner];
+      return other.codeHash === fn.codeHash && referenceHash(other) === referenceHash(fn);
+    });
+  });
+  for (const open of sets) {
+    if (open.before.length === 1 && open.after.length === 1 && open.before[0].symbol === open.after[0].symbol) continue;
+    for (const side of SIDES) for (const fn of open[side]) sides[side].distrust(fn);
+    for (const [a, b] of pairNamesakes(open, matched)) {
+      // Clones whose numbers differ are left to become a family.
+      if (a.symbol === b.symbol || withoutCloneSuffix(a.symbol) === a.symbol) yield { before: [a], after: [b] };
+    }
+  }
+}
+
 class NamedSide {
   readonly binary: Binary;
   readonly #costs: MatchingSide["costs"];
   readonly #isOpen: Uint8Array;
+  readonly #distrusted = new Set<CodeSymbol>();
 
   constructor({ binary, costs }: MatchingSide, unmatched: readonly BinaryFunction[]) {
     this.#costs = costs;
@@ -51,6 +92,12 @@ class NamedSide {
     return this.binary.all[fragment!.owner];
   }
 
+  /** Keeps a function's numbered names from matching anything. */
+  distrust({ fragments: [{ symbols }] }: BinaryFunction): void {
+    const { names } = this.binary.symbols;
+    for (const symbol of symbols) if (mayBeNumbered(names.name(symbol.nameId))) this.#distrusted.add(symbol);
+  }
+
   /** The symbols with a name that are at the entry of an unmatched function. */
   entries(nameId: number): readonly CodeSymbol[] {
     const symbols = this.binary.symbols.named(nameId);
@@ -60,54 +107,47 @@ class NamedSide {
   }
 
   #isOpenEntry(symbol: CodeSymbol): boolean {
-    return this.#isOpen[symbol.fragment!.owner] === 1 && symbol.address === this.owner(symbol).start;
+    return this.#isOpen[symbol.fragment!.owner] === 1 && symbol.address === this.owner(symbol).start &&
+      !this.#distrusted.has(symbol);
   }
 
   matters(symbol: CodeSymbol): boolean {
     return this.#costs?.cost(this.owner(symbol)) !== 0;
   }
-
-  hasFile(file: string): boolean {
-    return this.binary.symbols.files.has(file);
-  }
 }
 
-type NamesakePair = [CodeSymbol, CodeSymbol];
-
-function pairNamesakes(
-  old: NamedSide,
+/** Pairs the functions of the symbols that have one name. */
+function pairSymbols(
+  { before: old, after: current }: BySide<NamedSide>,
   before: readonly CodeSymbol[],
-  current: NamedSide,
   after: readonly CodeSymbol[],
-): NamesakePair[] {
-  if (before.length === 1 && after.length === 1 && before[0].file === after[0].file) return [[before[0], after[0]]];
-  const pairs: NamesakePair[] = [];
-  const pairBy = (key: (symbol: CodeSymbol, side: NamedSide) => unknown) => {
-    const candidates = Map.groupBy(after, (symbol) => key(symbol, current));
-    const taken = new Set<CodeSymbol>();
-    for (const [value, own] of Map.groupBy(before, (symbol) => key(symbol, old))) {
-      // Namesakes that are alike in all this keep their link order.
-      const theirs = candidates.get(value);
-      if (theirs?.length !== own.length) continue;
-      own.forEach((symbol, i) => {
-        pairs.push([symbol, theirs[i]]);
-        taken.add(symbol).add(theirs[i]);
-      });
-    }
-    before = before.filter((symbol) => !taken.has(symbol));
-    after = after.filter((symbol) => !taken.has(symbol));
-    return before.length > 0 && after.length > 0;
-  };
-  const isUnique = (symbols: readonly CodeSymbol[]) => new Set(symbols.map(({ file }) => file)).size === symbols.length;
+  matched: Matching,
+): Candidate[] {
+  if (before.length === 1 && after.length === 1 && before[0].file === after[0].file) {
+    return [[old.owner(before[0]), current.owner(after[0])]];
+  }
   // Decoding is spent only on namesakes of which one ran.
   const matters = before.some((symbol) => old.matters(symbol)) || after.some((symbol) => current.matters(symbol));
-  const code = (symbol: CodeSymbol, side: NamedSide) => matters ? side.owner(symbol).codeHash : side.owner(symbol).size;
-  const remain = before.length > 0 && after.length > 0 &&
-    ((isUnique(before) && isUnique(after)) || pairBy((symbol, side) => `${code(symbol, side)} ${symbol.file}`)) &&
-    pairBy(({ file }) => file) && pairBy(code);
-  if (!remain || before.length > 1 || after.length > 1) return pairs;
+  const pairs: Candidate[] = [];
+  const pairBy = (key: (symbol: CodeSymbol, side: NamedSide) => unknown) => {
+    const candidates = Map.groupBy(after, (symbol) => key(symbol, current));
+    for (const [value, symbols] of Map.groupBy(before, (symbol) => key(symbol, old))) {
+      const own = symbols.map((symbol) => old.owner(symbol));
+      const theirs = candidates.get(value)?.map((symbol) => current.owner(symbol)) ?? [];
+      if (matters && own.length * theirs.length > 1) {
+        for (const pair of pairNamesakes({ before: own, after: theirs }, matched)) pairs.push(pair);
+      } else if (own.length === theirs.length) own.forEach((fn, i) => pairs.push([fn, theirs[i]]));
+    }
+    const [olds, news] = [0, 1].map((side) => new Set(pairs.map((pair) => pair[side])));
+    before = before.filter((symbol) => !olds.has(old.owner(symbol)));
+    after = after.filter((symbol) => !news.has(current.owner(symbol)));
+  };
+  pairBy(({ file }) => file);
+  pairBy((symbol, side) => matters ? side.owner(symbol).codeHash : side.owner(symbol).size);
+  if (before.length !== 1 || after.length !== 1) return pairs;
   // Its file was renamed, or it became global or local. If both files are in both builds, these are two functions.
   const [a] = before;
   const [b] = after;
-  return a.file && b.file && current.hasFile(a.file) && old.hasFile(b.file) ? pairs : [...pairs, [a, b]];
+  const areTwo = a.file && b.file && current.binary.symbols.files.has(a.file) && old.binary.symbols.files.has(b.file);
+  return areTwo ? pairs : [...pairs, [old.owner(a), current.owner(b)]];
 }

@@ -1,10 +1,9 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { DIGITS } from "../../io/count.ts";
-import { encodeText, hasPrefix } from "../../io/text.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
 import { isWanted } from "./budget.ts";
+import { outerName } from "./instances.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { type Bar, type Candidate, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
@@ -21,9 +20,6 @@ const NAME_WEIGHT = 0.5;
 const SHORTLIST = 4;
 /** Of a template with more unmatched instances than this, those of little cost are left to the call graph. */
 const MAX_COLD_NAMESAKES = 20;
-/** What may come between `_Z` and the first identifier: a local scope, a nested name and its qualifiers. */
-const OPENING = encodeText("ZNrVKRO");
-const RUST_HASH_LENGTH = 17;
 
 /**
  * Matches by demangled name where the parameters, the template arguments or the hash of a Rust symbol changed. The code
@@ -75,13 +71,7 @@ function possiblePartners(
   lists: Record<SideName, readonly BinaryFunction[]>,
   matched: Matching,
 ): Record<SideName, BinaryFunction[]> {
-  const [before, after] = SIDES.map((side) => {
-    const { names } = matched[side].binary.symbols;
-    return Map.groupBy(
-      lists[side],
-      ({ fragments: [{ symbol: { nameId } }] }) => outerName(names.pool, names.start(nameId), names.end(nameId)),
-    );
-  });
+  const [before, after] = SIDES.map((side) => Map.groupBy(lists[side], outerName));
   const kept: Record<SideName, BinaryFunction[]> = { before: [], after: [] };
   for (const [name, olds] of before) {
     const namesakes = { before: olds, after: after.get(name) ?? [] };
@@ -93,26 +83,6 @@ function possiblePartners(
     }
   }
   return kept;
-}
-
-/** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
-function outerName(bytes: Uint8Array, start: number, end: number): number | undefined {
-  if (hasPrefix(bytes, "_R", start)) return 0;
-  if (!hasPrefix(bytes, "_Z", start)) return undefined;
-  let at = start + 2;
-  let hash = 1;
-  let isNested = false;
-  for (; at < end && OPENING.includes(bytes[at]); at++) isNested ||= hasPrefix(bytes, "N", at);
-  if (hasPrefix(bytes, "St", at)) at += 2;
-  do {
-    if (hasPrefix(bytes, "L", at)) at++;
-    let length = 0;
-    while (at < end && DIGITS[bytes[at]] < 10) length = length * 10 + DIGITS[bytes[at++]];
-    const isRustHash = length === RUST_HASH_LENGTH && hasPrefix(bytes, "h", at) && hasPrefix(bytes, "E", at + length);
-    if (length === 0 || isRustHash) break;
-    for (const last = Math.min(at + length, end); at < last; at++) hash = Math.imul(hash, 31) + bytes[at] & 0x3fffffff;
-  } while (isNested);
-  return hash;
 }
 
 /** Hashes of a mangled name's identifiers and of the short codes between them, sorted. */

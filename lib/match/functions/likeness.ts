@@ -167,22 +167,30 @@ export class Likeness {
 
   /** The weighted share of tokens that the two have in common. */
   code(before: BinaryFunction, after: BinaryFunction): number {
-    return this.#code.getOrInsertComputed(before.id * this.#stride + after.id, () => {
-      const own = this.fingerprint(before, "before");
-      const theirs = this.fingerprint(after, "after");
-      const a = own.tokens;
-      const b = theirs.tokens;
-      let shared = 0;
-      for (let i = 0, j = 0; i < a.length && j < b.length;) {
-        if (a[i] === b[j]) {
-          shared += this.weight(a[i]);
-          i++;
-          j++;
-        } else if (a[i] < b[j]) i++;
-        else j++;
-      }
-      return 2 * shared / (own.weight + theirs.weight) || 0;
-    });
+    return this.#code.getOrInsertComputed(
+      before.id * this.#stride + after.id,
+      () => this.#shared(this.fingerprint(before, "before"), this.fingerprint(after, "after")),
+    );
+  }
+
+  /** The same for two functions of one build. */
+  within(side: SideName, a: BinaryFunction, b: BinaryFunction): number {
+    return this.#shared(this.fingerprint(a, side), this.fingerprint(b, side));
+  }
+
+  #shared(own: Fingerprint, theirs: Fingerprint): number {
+    const a = own.tokens;
+    const b = theirs.tokens;
+    let shared = 0;
+    for (let i = 0, j = 0; i < a.length && j < b.length;) {
+      if (a[i] === b[j]) {
+        shared += this.weight(a[i]);
+        i++;
+        j++;
+      } else if (a[i] < b[j]) i++;
+      else j++;
+    }
+    return 2 * shared / (own.weight + theirs.weight) || 0;
   }
 
   /** Gathers evidence by the matches as they stand now. */

@@ -1,3 +1,4 @@
+import { Flow } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { MatchGroup, Matching } from "./matching.ts";
 
@@ -12,15 +13,17 @@ export function pairMembers(group: Pick<MatchGroup, "before" | "after">, matchin
   const keys = [
     (fn: BinaryFunction) => `${fn.codeHash} ${fn.symbol}`,
     (fn: BinaryFunction) => fn.codeHash,
-    (fn: BinaryFunction) => fn.symbol,
+    // Under control-flow integrity, a stub takes over the name.
+    (fn: BinaryFunction) => `${isStub(fn)} ${fn.symbol}`,
+    isStub,
     () => 0,
   ];
   const pairs: Members[] = [];
   const open = { before: new Set(before), after: new Set(after) };
   for (const key of keys) {
-    const candidates = Map.groupBy<unknown, BinaryFunction>(open.after, key);
+    const candidates = Map.groupBy<unknown, BinaryFunction>([...open.after].reverse(), key);
     for (const fn of open.before) {
-      const partner = candidates.get(key(fn))?.shift();
+      const partner = candidates.get(key(fn))?.pop();
       if (!partner) continue;
       pairs.push([fn, partner]);
       open.before.delete(fn);
@@ -32,4 +35,10 @@ export function pairMembers(group: Pick<MatchGroup, "before" | "after">, matchin
     ...[...open.before].map((fn): Members => [fn, undefined]),
     ...[...open.after].map((fn): Members => [undefined, fn]),
   ];
+}
+
+/** Whether it only jumps to another function, perhaps after a landing pad for indirect calls. */
+function isStub({ code }: BinaryFunction): boolean {
+  const [jump] = code.terminators;
+  return jump <= 1 && code.flow(jump) === Flow.Jump && code.jumpTarget(jump) < 0;
 }

@@ -1,5 +1,6 @@
 /** Picks matches from candidate pairs. A wrong match is worse than none, so a pair must clearly beat its rivals. */
 import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { areUnrelatedInstances } from "./instances.ts";
 import { Likeness, type PairEvidence } from "./likeness.ts";
 import type { Match, Matching } from "./matching.ts";
 
@@ -57,7 +58,7 @@ export function selectPairs(candidates: Iterable<Candidate>, bar: Bar, matched: 
     if (!entry.passes || !isOpen(entry)) continue;
     const rival = (list: ScoredPair[]) => list.find((other) => other !== entry && isOpen(other))?.score ?? 0;
     const margin = entry.score - Math.max(rival(ofBefore.get(entry.before)!), rival(ofAfter.get(entry.after)!));
-    if (margin < bar.margin) continue;
+    if (margin < bar.margin || areUnrelatedInstances(entry.before, entry.after, matched)) continue;
     taken.before.add(entry.before);
     taken.after.add(entry.after);
     const confidence = Math.min(0.95, 0.5 + (entry.score - bar.score) / 2 + Math.min(margin, 0.4) / 2);

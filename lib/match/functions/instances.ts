@@ -1,0 +1,102 @@
+/** Instances of one template have much the same code, so code cannot show that two of them are one function. */
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { DIGITS } from "../../io/count.ts";
+import type { NameTable } from "../../io/name_table.ts";
+import { encodeText, hasPrefix } from "../../io/text.ts";
+import { demangle } from "../../symbols/demangle.ts";
+import { withoutCloneSuffix } from "../../symbols/suffix.ts";
+import { Likeness } from "./likeness.ts";
+import type { Matching } from "./matching.ts";
+
+/** What may come between `_Z` and the first identifier: a local scope, a nested name and its qualifiers. */
+const OPENING = encodeText("ZNrVKRO");
+const RUST_HASH_LENGTH = 17;
+/** So many calls do not agree so well by chance. */
+const SAME_CALLS = { least: 1000, ratio: 0.99 };
+
+/**
+ * Whether two instances of one template are for different things. They are not if they have a caller in common or the
+ * same large count of calls, or if their arguments differ only in names that one build lacks, which were renamed.
+ */
+export function areUnrelatedInstances(before: BinaryFunction, after: BinaryFunction, matched: Matching): boolean {
+  const template = outerName(before);
+  if (template === undefined || template !== outerName(after)) return false;
+  const { callers, sharedCallers, calls } = Likeness.of(matched).examiner()(before, after);
+  if (
+    sharedCallers > 0 || (calls >= SAME_CALLS.ratio && Likeness.of(matched).before.calls(before) >= SAME_CALLS.least)
+  ) {
+    return false;
+  }
+  const [old, current] = [before, after].map(templateArguments);
+  if (old === current || !old || !current) return false;
+  const [oldWords, newWords] = [old, current].map((text) => new Set(text.match(/[A-Za-z_]\w*/g)));
+  const dropped = [...oldWords.difference(newWords)];
+  const gained = [...newWords.difference(oldWords)];
+  const remains = dropped.some((word) => isKnown(word, after.binary.symbols.names));
+  const existed = gained.some((word) => isKnown(word, before.binary.symbols.names));
+  return (remains && existed) || (callers > 0 && (remains || existed || dropped.length + gained.length === 0));
+}
+
+/** Those of its outermost template, which for a member is its class; empty if it has none. */
+function templateArguments({ symbol }: BinaryFunction): string {
+  const name = demangle(withoutCloneSuffix(symbol), { parameters: false }).replace(/\boperator[<>=-]+|\bconst\b/g, "");
+  const start = name.indexOf("<");
+  let end = start + 1;
+  for (let depth = 1; depth > 0 && end < name.length; end++) {
+    depth += Number(name[end] === "<") - Number(name[end] === ">");
+  }
+  return start < 0 ? "" : name.slice(start, end);
+}
+
+const BUILT_IN = /^(bool|char|short|int|long|unsigned|signed|float|double|void|true|false|[iuf]\d+|[iu]size|str)$/;
+const identifierFilters = new WeakMap<NameTable, Uint8Array>();
+const FILTER_SIZE = 1 << 22;
+/** Longer identifiers are told apart by their length and this many bytes. */
+const HASHED_BYTES = 24;
+
+/** Whether any symbol has an identifier. Rarely, it says so of one that none has. */
+function isKnown(word: string, names: NameTable): boolean {
+  const filter = identifierFilters.getOrInsertComputed(names, identifierFilter);
+  return BUILT_IN.test(word) || filter[filterSlot(encodeText(word), 0, word.length)] === 1;
+}
+
+/** C++ and Rust both write an identifier after its length. */
+function identifierFilter(names: NameTable): Uint8Array {
+  const filter = new Uint8Array(FILTER_SIZE);
+  const { pool } = names;
+  for (let at = 0, length = 0, end = names.start(names.size); at < end; at++) {
+    const digit = DIGITS[pool[at]];
+    if (digit >= 10 && length > 0) filter[filterSlot(pool, at, length)] = 1;
+    length = digit < 10 ? (length * 10 + digit) & 0xffff : 0;
+  }
+  return filter;
+}
+
+function filterSlot(bytes: Uint8Array, start: number, length: number): number {
+  let hash = length;
+  for (let at = start; at < start + Math.min(length, HASHED_BYTES); at++) hash = Math.imul(hash, 31) + bytes[at] | 0;
+  return hash & (FILTER_SIZE - 1);
+}
+
+/** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
+export function outerName({ binary: { symbols: { names } }, fragments }: BinaryFunction): number | undefined {
+  const bytes = names.pool;
+  const start = names.start(fragments[0].symbol.nameId);
+  const end = names.end(fragments[0].symbol.nameId);
+  if (hasPrefix(bytes, "_R", start)) return 0;
+  if (!hasPrefix(bytes, "_Z", start)) return undefined;
+  let at = start + 2;
+  let hash = 1;
+  let isNested = false;
+  for (; at < end && OPENING.includes(bytes[at]); at++) isNested ||= hasPrefix(bytes, "N", at);
+  if (hasPrefix(bytes, "St", at)) at += 2;
+  do {
+    if (hasPrefix(bytes, "L", at)) at++;
+    let length = 0;
+    while (at < end && DIGITS[bytes[at]] < 10) length = length * 10 + DIGITS[bytes[at++]];
+    const isRustHash = length === RUST_HASH_LENGTH && hasPrefix(bytes, "h", at) && hasPrefix(bytes, "E", at + length);
+    if (length === 0 || isRustHash) break;
+    for (const last = Math.min(at + length, end); at < last; at++) hash = Math.imul(hash, 31) + bytes[at] & 0x3fffffff;
+  } while (isNested);
+  return hash;
+}
