@@ -1,4 +1,5 @@
 import { HotlensError } from "./error.ts";
+import { splitLines } from "./line_reader.ts";
 import { decodeText, hasPrefix } from "./text.ts";
 
 const TELLING_BYTES = 4096;
@@ -34,6 +35,9 @@ const MAGICS: readonly (readonly [prefix: string, description: string])[] = [
 /** "SPROF42" in LEB128, after a first byte that names the layout and carries into the second. */
 const SAMPLE_MAGICS = ["\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53", "\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"];
 
+/** ASCII with zeros between its characters. */
+const WIDE_TEXT = /^(\0\0\xfe\xff)?\0{0,3}([\t-~](\0|\0\0\0)){4}/;
+
 /** What a text is for, as far as its first lines tell. */
 export type TextKind = "profile" | "recording" | "rules" | "symbols";
 
@@ -55,6 +59,9 @@ export function describeContent(head: Uint8Array): string {
   if (SAMPLE_MAGICS.some((rest) => hasPrefix(head, rest, 1))) return "an LLVM sample profile";
   const magic = MAGICS.find(([prefix]) => hasPrefix(head, prefix));
   if (magic) return magic[1];
+  if (WIDE_TEXT.test(String.fromCharCode(...head.subarray(0, 24)))) {
+    return "text in UTF-32, or in UTF-16 without a byte-order mark (save it as UTF-8)";
+  }
   if (head.subarray(0, TELLING_BYTES).includes(0)) return "binary data of an unknown format";
   if (firstLines(head).length === 0) return "a blank file";
   return knownText(head)?.[2] ?? "text of an unknown format";
@@ -71,7 +78,7 @@ function knownText(head: Uint8Array): (typeof TEXTS)[number] | undefined {
 }
 
 function firstLines(head: Uint8Array): string[] {
-  return decodeText(head.subarray(0, TELLING_BYTES)).split("\n").filter((line) => line.trim() !== "").slice(0, 10);
+  return splitLines(decodeText(head.subarray(0, TELLING_BYTES))).filter((line) => line.trim() !== "").slice(0, 10);
 }
 
 function describeElf(head: Uint8Array): string {

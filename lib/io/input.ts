@@ -1,11 +1,11 @@
 import { HotlensError, systemError } from "./error.ts";
 import { wrongContent } from "./identify.ts";
 import { MAX_FILE_BYTES, MAX_LINE_BYTES } from "./limits.ts";
-import { lineTooLong } from "./line_reader.ts";
+import { afterLastBreak, countLines, lineTooLong } from "./line_reader.ts";
 import { nodeModule } from "./node_module.ts";
 import { type ProgressOptions, ProgressTask } from "./progress.ts";
 import { concatBytes, hasPrefix } from "./text.ts";
-import { TEXT_CONVERSIONS } from "./text_encoding.ts";
+import { unmarkedText } from "./text_encoding.ts";
 
 /** What every loader takes: a path (`-` is standard input), a `URL`, or the bytes themselves. */
 export type Source = string | URL | Uint8Array;
@@ -63,7 +63,7 @@ export async function textOf(input: Input, expected: string): Promise<Uint8Array
   return bytes;
 }
 
-/** Opens a source. Gzip, UTF-16, a byte-order mark and CR alone as the line end are undone: no reader meets them. */
+/** Opens a source. Gzip, UTF-16 and a byte-order mark are undone: no reader meets them. */
 export async function openInput(source: Source, options: InputOptions = {}): Promise<Input> {
   const name = sourceName(source);
   const stored = await openStored(source, name).catch((error) => Promise.reject(systemError(error, "read", name)));
@@ -190,29 +190,25 @@ async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<Peeked> {
 
 async function normalized(content: Peeked, name: string): Promise<Peeked> {
   if (hasPrefix(content.head, "\x1f\x8b\x08")) {
-    const { gunzipChunks } = await import("./compression.ts");
+    const { gunzipChunks } = await import("./gunzip.ts");
     content = await peek(gunzipChunks(content.chunks, name));
   }
-  for (const convert of TEXT_CONVERSIONS) {
-    const converted = convert(content.head, content.chunks, name);
-    if (converted) content = await peek(converted);
-  }
-  return content;
+  const unmarked = await unmarkedText(content.head, content.chunks, name);
+  return unmarked ? await peek(unmarked) : content;
 }
 
 /** A text's lines are measured as they come, so that an endless one is refused long before the limit on a file. */
 async function collect(chunks: AsyncIterable<Uint8Array>, name: string, isText: boolean): Promise<Uint8Array> {
-  const NEWLINE = 10;
   const parts: Uint8Array[] = [];
   let size = 0;
   let lineStart = 0;
   for await (const chunk of chunks) {
-    const afterBreak = isText ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
+    const afterBreak = isText ? afterLastBreak(chunk) : 0;
     if (afterBreak > 0) lineStart = size + afterBreak;
     checkSize(size += chunk.length, name);
     parts.push(chunk.slice());
     if (isText && size - lineStart > MAX_LINE_BYTES) {
-      throw lineTooLong(name, concatBytes(parts).reduce((line, byte) => line + Number(byte === NEWLINE), 1));
+      throw lineTooLong(name, countLines(concatBytes(parts).subarray(0, lineStart)) + 1);
     }
   }
   return concatBytes(parts);

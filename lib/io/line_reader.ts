@@ -2,11 +2,14 @@ import { HotlensError } from "./error.ts";
 import { MAX_LINE_BYTES } from "./limits.ts";
 import { concatBytes, decodeText } from "./text.ts";
 
-const NEWLINE = 10;
+const TAB = 9;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
+const SPACE = 32;
 
 /**
- * A cursor on the lines of a text, as byte ranges. `start..end` leaves out the line break and trailing white space, so
- * CRLF and trailing spaces need no further thought.
+ * A cursor on the lines of a text, as byte ranges. A line ends at LF, CRLF or CR, and at the CRCRLF of a text that
+ * was converted twice. `start..end` leaves out the line break and trailing white space.
  */
 export class LineReader {
   readonly bytes: Uint8Array;
@@ -15,10 +18,12 @@ export class LineReader {
   end = 0;
   /** Of the current line, counted from 1. */
   number: number;
+  readonly #words: DataView;
   #next = 0;
 
   constructor(bytes: Uint8Array, file?: string, linesBefore = 0) {
     this.bytes = bytes;
+    this.#words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.file = file;
     this.number = linesBefore;
   }
@@ -34,12 +39,11 @@ export class LineReader {
     const { bytes } = this;
     const start = this.#next;
     if (start >= bytes.length) return false;
-    let end = bytes.indexOf(NEWLINE, start);
-    if (end < 0) end = bytes.length;
-    this.#next = end + 1;
+    let end = this.#findBreak(start);
+    this.#next = end + breakLength(bytes, end);
     this.number++;
     if (end - start > MAX_LINE_BYTES) throw lineTooLong(this.file, this.number);
-    while (end > start && (bytes[end - 1] === 32 || bytes[end - 1] === 13 || bytes[end - 1] === 9)) end--;
+    while (end > start && (bytes[end - 1] === SPACE || bytes[end - 1] === TAB)) end--;
     this.start = start;
     this.end = end;
     return true;
@@ -58,6 +62,48 @@ export class LineReader {
   error(reason: string): HotlensError {
     return new HotlensError(reason, { file: this.file, line: this.number });
   }
+
+  /** The place of the next CR or LF, or the end. */
+  #findBreak(at: number): number {
+    const { bytes } = this;
+    const words = this.#words;
+    const { length } = bytes;
+    for (; at < length; at++) {
+      // Four bytes at a time, while none of them is below 14: twice as fast as `indexOf` is for one of the two.
+      for (; at + 4 < length; at += 4) {
+        const word = words.getInt32(at, true);
+        const low = (word - 0x0e0e0e0e) & ~word & 0x80808080;
+        if (low === 0) continue;
+        at += (31 - Math.clz32(low & -low)) >> 3;
+        break;
+      }
+      if (bytes[at] === LINE_FEED || bytes[at] === CARRIAGE_RETURN) return at;
+    }
+    return length;
+  }
+}
+
+function breakLength(bytes: Uint8Array, at: number): number {
+  if (at + 1 >= bytes.length || bytes[at] === LINE_FEED) return 1;
+  if (bytes[at + 1] === LINE_FEED) return 2;
+  return bytes[at + 1] === CARRIAGE_RETURN && bytes[at + 2] === LINE_FEED ? 3 : 1;
+}
+
+/** The lines of a string, such as the start of a file, ended as `LineReader` ends them. */
+export function splitLines(text: string): string[] {
+  return text.split(/\r{0,2}\n|\r/);
+}
+
+export function countLines(bytes: Uint8Array): number {
+  const lines = new LineReader(bytes);
+  while (lines.nextOrBlank());
+  return lines.number;
+}
+
+/** Where the last whole line of a chunk ends, or 0. A CR at its end does not count, since an LF may follow. */
+export function afterLastBreak(chunk: Uint8Array): number {
+  return 1 +
+    chunk.findLastIndex((byte, at) => byte === LINE_FEED || (byte === CARRIAGE_RETURN && at < chunk.length - 2));
 }
 
 /**
@@ -72,9 +118,9 @@ export async function* streamLines(
   let pending: Uint8Array[] = [];
   let pendingSize = 0;
   for await (const chunk of chunks) {
-    const last = chunk.lastIndexOf(NEWLINE) + 1;
+    const last = afterLastBreak(chunk);
     if (last > 0) {
-      const first = pendingSize > 0 ? chunk.indexOf(NEWLINE) + 1 : 0;
+      const first = pendingSize > 0 ? chunk.indexOf(LINE_FEED) + 1 || last : 0;
       for (const bytes of [concatBytes([...pending, chunk.subarray(0, first)]), chunk.subarray(first, last)]) {
         const lines = new LineReader(bytes, file, linesBefore);
         if (bytes.length > 0) yield lines;

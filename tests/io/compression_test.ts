@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as zlib from "node:zlib";
-import { deflateZlib, gunzipChunks, gzip, inflateZlib, inflateZstd } from "../../lib/io/compression.ts";
-import { HotlensError } from "../../lib/io/error.ts";
+import { deflateZlib, gzip, inflateZlib, inflateZstd } from "../../lib/io/compression.ts";
+import { GzipCutShort, HotlensError } from "../../lib/io/error.ts";
+import { gunzipChunks } from "../../lib/io/gunzip.ts";
 import { loadProfile } from "../../lib/profile/load.ts";
 import { summarizeRecording } from "../../lib/recording/perf/summary.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
@@ -45,6 +46,33 @@ Deno.test("gzip members follow one another, wherever the chunks are cut", async 
   assert.ok((await gunzip(twice, 50_001)).equals(Buffer.concat([large, large, ...members])));
 });
 
+Deno.test("zeros after a gzip member are skipped, and the members behind them are read", async () => {
+  const member = zlib.gzipSync(PLAIN);
+  const packed = Buffer.concat([
+    member,
+    Buffer.alloc(1),
+    member,
+    member,
+    Buffer.alloc(40_000),
+    member,
+    Buffer.alloc(7),
+  ]);
+  for (const size of [3, member.length, member.length + 1, packed.length]) {
+    assert.deepEqual(await gunzip(packed, size), Buffer.concat([PLAIN, PLAIN, PLAIN, PLAIN]));
+  }
+  await assert.rejects(gunzip(Buffer.concat([packed, Buffer.from("stray text")])), /gzip data is damaged/);
+});
+
+Deno.test("gzip that is cut short first gives all that zlib can get from it", async () => {
+  const packed = zlib.gzipSync(records(30_000)).subarray(0, 100_001);
+  const expected = zlib.gunzipSync(packed, { finishFlush: zlib.constants.Z_SYNC_FLUSH });
+  const parts: Uint8Array[] = [];
+  await assert.rejects(async () => {
+    for await (const part of gunzipChunks(ReadableStream.from([packed]), "f")) parts.push(part);
+  }, GzipCutShort);
+  assert.ok(expected.length > 200_000 && Buffer.concat(parts).equals(expected));
+});
+
 Deno.test("gzip that is cut anywhere inside a member is an error", async () => {
   const member = zlib.gzipSync(PLAIN);
   const packed = Buffer.concat([member, member]);
@@ -74,7 +102,7 @@ Deno.test("readers reach the checksum of a long gzip file", async () => {
   for (const [plain, load] of cases) {
     const packed = zlib.gzipSync(plain);
     assert.deepEqual((await load(packed)).warnings.filter((warning) => /cut short/.test(warning)), []);
-    await assert.rejects(load(flipped(packed, (packed.length - 6) * 8)), /wrong checksum/);
+    await assert.rejects(load(flipped(packed, (packed.length - 6) * 8)), /incorrect data check/);
     for (const lost of [1, 9, 12]) {
       const told = await load(packed.subarray(0, -lost)).then(({ warnings }) => warnings.join(), String);
       assert.match(told, /cut short/);
@@ -89,7 +117,7 @@ Deno.test("zlib data must have its stated size and its checksum", () => {
   assert.throws(() => inflateZlib(packed, length - 1, PLACE), /found more/);
   assert.throws(() => inflateZlib(packed, length + 1, PLACE), new RegExp(`found ${length}$`));
   assert.throws(() => inflateZlib(packed, 2 ** 31, PLACE), /cannot hold the stated/);
-  assert.throws(() => inflateZlib(flipped(packed, packed.length * 8 - 1), length, PLACE), /wrong checksum/);
+  assert.throws(() => inflateZlib(flipped(packed, packed.length * 8 - 1), length, PLACE), /incorrect data check/);
 });
 
 Deno.test("zstd is read over all its frames, and must have its stated size", () => {

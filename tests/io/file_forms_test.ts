@@ -90,13 +90,14 @@ const FORMS: Record<string, (text: string) => string | Uint8Array> = {
   "CR alone, with a last LF": (text) => text.trimEnd().replaceAll("\n", "\r") + "\n",
   "a byte-order mark": (text) => `\ufeff${text}`,
   "UTF-16 from a PowerShell redirect": (text) => utf16(`\ufeff${crlf(text)}`),
-  "UTF-16 without a mark": utf16,
+  "mixed line ends": (text) => text.replace(/\n/g, (_, at) => ["\n", "\r", "\r\n"][at % 3]),
   "big-endian UTF-16": (text) => utf16(`\ufeff${text}`).swap16(),
   "blank lines": (text) => `\n \n${text.replaceAll("\n", "\n\n")}\t\n`,
   "trailing spaces": (text) => text.replaceAll("\n", " \t \n"),
   "no final newline": (text) => text.trimEnd(),
   "gzip": (text) => gzipSync(text),
   "gzip in two members": (text) => Buffer.concat([gzipSync(text.slice(0, 9)), gzipSync(text.slice(9))]),
+  "gzip padded to a block": (text) => Buffer.concat([gzipSync(text), Buffer.alloc(300)]),
   "gzipped UTF-16": (text) => gzipSync(utf16(`\ufeff${crlf(text)}`)),
 };
 
@@ -146,7 +147,11 @@ Deno.test("standard input cannot be two inputs", async () => {
 Deno.test("an encoding that cannot be read is named as the cause", async () => {
   const text = utf16("\ufeffno_lbr\n1 main 2 5\n");
   await assert.rejects(api.loadProfile(text.subarray(0, -1)), /starts as UTF-16, but is cut short/);
-  await assert.rejects(api.loadProfile(Buffer.from("fffe00006e0000006f000000", "hex")), /UTF-32; save it as UTF-8/);
+  const unmarked = text.subarray(2);
+  const utf32 = Buffer.from(Uint32Array.from("\ufeffno_lbr\n", (character) => character.charCodeAt(0)).buffer);
+  for (const bytes of [unmarked, Buffer.from(unmarked).swap16(), utf32, Buffer.from(utf32).swap32()]) {
+    await assert.rejects(api.loadProfile(bytes), /UTF-32, or in UTF-16 without a byte-order mark \(save it as UTF-8/);
+  }
 });
 
 Deno.test("a file in the wrong place is called what it is", async () => {

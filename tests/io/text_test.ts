@@ -44,11 +44,23 @@ function linesOf(lines: LineReader) {
   while (lines.next()) found.push(`${lines.number}:${lines.text()}${lines.unterminated ? "…" : ""}`);
   return found;
 }
-const TEXT = encodeText("one \t\r\n\n  two\r\n \r\nthree\nfour");
-const LINES = ["1:one", "3:  two", "5:three", "6:four…"];
+const TEXT = encodeText("one \t\r\n\n  two\r\n \r\nthree\nfour\r\rfive\r\r\nsix\tand\x0bmore\rseven");
+const LINES = ["1:one", "3:  two", "5:three", "6:four", "8:five", "9:six\tand\x0bmore", "10:seven…"];
 
 Deno.test("lines lose their trailing white space, and keep their numbers past blank ones", () => {
   assert.deepEqual(linesOf(new LineReader(TEXT)), LINES);
+});
+
+Deno.test("a line ends at LF, CRLF or CR, whatever bytes stand beside it", () => {
+  const bytes = fc.array(fc.constantFrom(10, 13, 11, 14, 0, 97, 0x8a, 0x8d, 0xff), { maxLength: 60, size: "max" });
+  fc.assert(fc.property(bytes, (list) => {
+    const text = Buffer.from([...list, 97]);
+    const found = [];
+    for (const lines = new LineReader(text); lines.nextOrBlank();) {
+      found.push(text.toString("latin1", lines.start, lines.end));
+    }
+    assert.deepEqual(found, text.toString("latin1").split(/\r\r\n|\r\n|\r|\n/));
+  }));
 });
 
 Deno.test("streamed lines are the same wherever the chunks are cut, though their memory is reused", async () => {
@@ -70,6 +82,7 @@ Deno.test("a mistyped word finds its neighbour, and a strange one finds none", (
   const words = ["format", "output", "before-profile", "top"];
   const nearest = (word: string) => nearestWords(word, words)[0];
   assert.deepEqual(["fromat", "OUTPUT", "before", "tp", "zebra"].map(nearest), [...words, undefined]);
+  assert.equal(nearest("tpo"), "top");
 });
 
 Deno.test("a search finds the last key that is not above the wanted one", () => {

@@ -1,6 +1,6 @@
 import { type Count, MAX_U64, parseCount, toCount } from "../../io/count.ts";
 import { type HotlensError, quoted } from "../../io/error.ts";
-import { LineReader } from "../../io/line_reader.ts";
+import { LineReader, splitLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { decodeText, hasPrefix } from "../../io/text.ts";
 import { md5Into, nameMd5 } from "../../symbols/md5.ts";
@@ -26,7 +26,7 @@ const COLON = 58;
 export function looksLikeInstrText(head: Uint8Array): boolean {
   const start = head.subarray(0, 1 << 16);
   if (start.subarray(0, 1024).includes(0)) return false;
-  const lines = decodeText(start).split("\n").map((line) => line.trimEnd());
+  const lines = splitLines(decodeText(start)).map((line) => line.trimEnd());
   const [first = "", ...rest] = lines.filter((line) => line !== "" && !line.startsWith("#"));
   return /^:[a-z_]+$/i.test(first) || lines.includes("# Func Hash:") ||
     rest.slice(0, 2).some((line) => /^(\d+|0x[\da-f]+)$/i.test(line));

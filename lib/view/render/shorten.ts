@@ -1,18 +1,14 @@
 /** Fits text into a number of columns. */
+import defer * as stringWidth from "npm:string-width@9.0.0";
 
-const PLAIN = /^[ -~]*$/;
-const WIDE =
-  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
-const INVISIBLE = /[\p{Mn}\p{Me}\p{Cf}]/u;
+/** Latin letters, and the signs and bars of our own reports. They take a column each, and spare 30 ms of loading. */
+const PLAIN = /^[ -~\u00a1-\u00ac\u00ae-\u024f–—“”…←-↓−≈≤≥⋮▲▼●\u2500-\u259f]*$/;
 // Brackets that open or close nothing come first, so that they match whole.
 const BRACKET = /operator(?:<=>|<<=?|>>=?|<=?|>=?|->\*?|\(\))|\(anonymous namespace\)|->|[<>()]/g;
 
 /** The columns that the text takes on a terminal. */
 export function textWidth(text: string): number {
-  if (PLAIN.test(text)) return text.length;
-  let width = 0;
-  for (const character of text) width += INVISIBLE.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
-  return width;
+  return PLAIN.test(text) ? text.length : stringWidth.default(text);
 }
 
 /** Cuts the end off. */

@@ -1,3 +1,4 @@
+import { splitLines } from "../../../io/line_reader.ts";
 import { decodeText, hasPrefix } from "../../../io/text.ts";
 
 /** The four forms that a recording comes in. */
@@ -32,7 +33,7 @@ export function recordingFormat(head: Uint8Array): RecordingFormat | undefined {
   const text = decodeText(start);
   if (/^\s*# =+\s+# captured on/.test(text)) return "script";
   // No sign lies further into a line, and the patterns are slow on a long one.
-  const lines = text.split("\n").map((line) => line.slice(0, 1000).trimEnd())
+  const lines = splitLines(text).map((line) => line.slice(0, 1000).trimEnd())
     .filter((line) => line !== "" && !line.startsWith("#"));
   if (lines.length === 0 || FDATA.test(lines[0])) return undefined;
   if (PREAGGREGATED.test(lines[0].trimStart())) return "preaggregated";
