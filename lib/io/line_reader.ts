@@ -69,7 +69,7 @@ export class LineReader {
     const words = this.#words;
     const { length } = bytes;
     for (; at < length; at++) {
-      // Four bytes at a time, while none of them is below 14: twice as fast as `indexOf` is for one of the two.
+      // Four bytes at a time, while none of them is below 14, which beats even a single `indexOf`.
       for (; at + 4 < length; at += 4) {
         const word = words.getInt32(at, true);
         const low = (word - 0x0e0e0e0e) & ~word & 0x80808080;

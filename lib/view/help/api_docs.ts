@@ -1,28 +1,66 @@
-/** The documentation of the public API, read on first use from the doc comments in the package's own source. */
+/** The documentation of the public API, read on first use from the file that `deno task help:update` writes. */
 import { systemError } from "../../io/error.ts";
-import { type Documented, readDeclarations } from "./declarations.ts";
 
-export type { Documented };
+/** A declaration, or a member of a class or an interface. */
+export interface Documented {
+  /** `loadRun`, or `Table.top`. */
+  name: string;
+  kind: "function" | "class" | "interface" | "type" | "const" | "member" | "internal";
+  /** A function with overloads has a line for each. */
+  signature: string;
+  /** Markdown, with tags such as `@example`. */
+  comment: string;
+  /** Its own and those that it inherits. */
+  members: Documented[];
+  /** The names of the members that are marked as internal, which `members` leaves out. */
+  internals: string[];
+}
+
+/** One line of the stored file. */
+export interface HelpEntry extends Pick<Documented, "name" | "kind"> {
+  signature?: string;
+  comment?: string;
+  /** The names of the classes or interfaces that it extends. */
+  bases?: string[];
+}
 
 /** The values that mod.ts exports. The fronts pass them in, since mod.ts lies above this folder. */
 export type Api = Readonly<Record<string, unknown>>;
 
-/** `import { a, type b as c } from "./x.ts"`, and the same or `*` after `export`. */
-const LINK = /^(import|export) (?:type )?(\*|\{[^}]*\})(?: from "(\.[^"]+)")?;/gm;
+export const HELP_FILE: URL = new URL("./entries.jsonl", import.meta.url);
 
 let cached: ReadonlyMap<string, Documented> | undefined;
 
 /** Every export of mod.ts by name, types too. */
 export function apiDocs(): ReadonlyMap<string, Documented> {
-  return cached ??= readApiDocs(new URL("../../../mod.ts", import.meta.url));
+  return cached ??= documentedExports(readEntries());
 }
 
-function readApiDocs(entry: URL): ReadonlyMap<string, Documented> {
-  const sources = new Sources();
-  return new Map([...sources.exportedNames(entry)].flatMap((name) => {
-    const doc = sources.find(entry, name);
-    return doc ? [[name, { ...doc, name }] as const] : [];
-  }));
+function readEntries(): HelpEntry[] {
+  try {
+    return Deno.readTextFileSync(HELP_FILE).trimEnd().split("\n").map((line) => JSON.parse(line));
+  } catch (error) {
+    throw systemError(error, "read the documentation", HELP_FILE.href);
+  }
+}
+
+function documentedExports(entries: HelpEntry[]): Map<string, Documented> {
+  const byExport = Map.groupBy(entries, ({ name }) => name.split(".")[0]);
+  const ownName = ({ name }: HelpEntry) => name.slice(name.indexOf(".") + 1);
+  const membersOf = (owner: string): HelpEntry[] => {
+    const [entry, ...own] = byExport.get(owner) ?? [];
+    const taken = ["constructor", ...own.map(ownName)];
+    const inherited = entry?.bases?.flatMap(membersOf).filter((member) => !taken.includes(ownName(member))) ?? [];
+    return [...own, ...inherited.map((member) => ({ ...member, name: `${owner}.${ownName(member)}` }))];
+  };
+  const documented = ({ name, kind, signature = "", comment = "" }: HelpEntry): Documented => {
+    const { shown = [], hidden = [] } = Object.groupBy(
+      membersOf(name),
+      ({ kind }) => kind === "internal" ? "hidden" : "shown",
+    );
+    return { name, kind, signature, comment, members: shown.map(documented), internals: hidden.map(ownName) };
+  };
+  return new Map(Array.from(byExport, ([name, [entry]]) => [name, documented(entry)]));
 }
 
 /** The documentation of a name (`"diff"`, `"Table.top"`), an export, a method, or the class of an object. */
@@ -70,67 +108,4 @@ function prototypes(value: unknown): object[] {
   return Object(value) === value && value !== Object.prototype
     ? [value as object, ...prototypes(Object.getPrototypeOf(value))]
     : [];
-}
-
-interface DocumentedFile {
-  declarations: Documented[];
-  /** Where a name that is imported or re-exported comes from. */
-  origins: Map<string, { file: URL; name: string }>;
-  reexported: string[];
-  /** The files of `export *`. */
-  included: URL[];
-}
-
-class Sources {
-  readonly #files = new Map<string, DocumentedFile>();
-
-  *exportedNames(url: URL): Generator<string> {
-    const { declarations, reexported, included } = this.#read(url);
-    yield* declarations.map(({ name }) => name);
-    yield* reexported;
-    for (const file of included) yield* this.exportedNames(file);
-  }
-
-  /** What `name` means in a file, with the members that it inherits. */
-  find(url: URL, name: string): Documented | undefined {
-    const { declarations, origins, included } = this.#read(url);
-    const origin = origins.get(name);
-    if (origin) return this.find(origin.file, origin.name);
-    const doc = declarations.find((declaration) => declaration.name === name);
-    if (!doc) return included.map((file) => this.find(file, name)).find(Boolean);
-    const inherited = doc.bases.flatMap((base) => this.find(url, base)?.members ?? [])
-      .map((member) => ({ ...member, name: member.name.replace(/^\w+/, name) }))
-      .filter((member) =>
-        !member.name.endsWith(".constructor") && !doc.members.some((own) => own.name === member.name)
-      );
-    return { ...doc, members: [...doc.members, ...inherited] };
-  }
-
-  #read(url: URL): DocumentedFile {
-    if (!this.#files.has(url.href)) this.#files.set(url.href, readSourceFile(url));
-    return this.#files.get(url.href)!;
-  }
-}
-
-function readSourceFile(url: URL): DocumentedFile {
-  let source: string;
-  try {
-    source = Deno.readTextFileSync(url);
-  } catch (error) {
-    throw systemError(error, "read the documentation", url.href);
-  }
-  const file: DocumentedFile = {
-    declarations: readDeclarations(source),
-    origins: new Map(),
-    reexported: [],
-    included: [],
-  };
-  for (const [, verb, list, path] of source.matchAll(LINK)) {
-    if (list === "*") file.included.push(new URL(path, url));
-    for (const [, name, alias = name] of list.matchAll(/(?:\btype )?(\w+)(?: as (\w+))?/g)) {
-      if (path) file.origins.set(alias, { file: new URL(path, url), name });
-      if (verb === "export") file.reexported.push(alias);
-    }
-  }
-  return file;
 }

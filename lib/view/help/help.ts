@@ -5,6 +5,13 @@ import { type Api, apiDocs, docOfValue, type Documented } from "./api_docs.ts";
 
 const WIDTH = 100;
 const HINT = 'help(diff), help("Table.top") or help(anObject) tells more.';
+const FIRST_STEPS =
+  `const before = await loadRun("v1", "v1.fdata"); // a binary, and a profile or a perf recording of it
+const after = await loadRun("v2", "v2.fdata");
+const d = diff(before, after);
+d.explain();           // what changed, and what it cost
+d.functions().top(10); // a Table: at(0), slice, filter, sortBy, groupBy, toArray
+d.function("main");    // one function, with its blocks, lines and graphs`;
 const VALUE_GROUPS = { function: "Functions", class: "Classes", const: "Constants" };
 
 /** Help is our own text, and already Markdown where it is prose. */
@@ -48,16 +55,14 @@ function overview(): HelpSection[] {
   );
   const types = docs.filter(({ kind }) => !(kind in VALUE_GROUPS)).map(({ name }) => name);
   return [
+    { kind: "heading", text: "To begin" },
+    { kind: "code", text: FIRST_STEPS },
+    { kind: "prose", markdown: HINT },
     ...values,
     { kind: "heading", text: "Types" },
     { kind: "prose", markdown: types.join(", ") },
     { kind: "prose", markdown: HINT },
   ];
-}
-
-/** A line that starts with a name is another overload; the others continue a long list of parameters. */
-function onOneLine(signature: string): string {
-  return signature.replace(/\n(?=\w)/g, "; ").replace(/\n\s*/g, " ");
 }
 
 function page({ signature, comment, members }: Documented): HelpSection[] {
@@ -71,7 +76,7 @@ function page({ signature, comment, members }: Documented): HelpSection[] {
   return [
     { kind: "code", text: signature },
     ...parts.filter((part) => part.kind !== "prose" || part.markdown),
-    ...termList("Members", members, ({ signature }) => onOneLine(signature)),
+    ...termList("Members", members, ({ signature }) => signature.replaceAll("\n", "; ")),
   ];
 }
 
