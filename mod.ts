@@ -11,16 +11,18 @@ export { Binary, loadBinary, type LoadBinaryOptions, type SymbolRow } from "./li
 export { BinaryFunction, type CodeBlockRow, type InstructionRow } from "./lib/binary/binary_function.ts";
 export type { FunctionQuery } from "./lib/binary/find_function.ts";
 export type { EdgeKind } from "./lib/binary/flow_graph.ts";
-export { FunctionRun } from "./lib/run/function_run.ts";
-export { loadRun, type LoadRunOptions, type MeasureOptions } from "./lib/run/load_run.ts";
-export type { OutsideReason } from "./lib/run/observation.ts";
-export type { CoverageKind } from "./lib/run/placement.ts";
-export { toPprof } from "./lib/convert/pprof.ts";
+export { FunctionRun } from "./lib/api/function_run.ts";
+export { loadRun, type LoadRunOptions } from "./lib/api/load_run.ts";
+export { Run } from "./lib/api/run.ts";
+export { toPprof } from "./lib/api/to_pprof.ts";
 export { convertRecording, type ConvertRecordingOptions } from "./lib/convert/recording.ts";
-export type { RecordingOptions } from "./lib/run/recording_placement.ts";
-export type { BlockRow, CallRow, CostRow, CoverageRow, EdgeRow, FunctionRow } from "./lib/run/rows.ts";
-export { Run } from "./lib/run/run.ts";
-export type { LineRow, SourceFunctionRow } from "./lib/run/source_rows.ts";
+export type { CoverageKind } from "./lib/observation/observation.ts";
+export type { TaskChoice, Tasks } from "./lib/recording/perf/stream/task_filter.ts";
+export type { RecordingOptions } from "./lib/recording/readers.ts";
+export type { MeasureOptions } from "./lib/run/costs.ts";
+export type { LineRow } from "./lib/run/levels/lines.ts";
+export type { SourceFunctionRow } from "./lib/run/levels/source_functions.ts";
+export type { BlockRow, CallRow, CostRow, CoverageRow, EdgeRow, FunctionRow, ModuleRow } from "./lib/run/rows.ts";
 
 // Matching
 export type { BlockEvidence } from "./lib/match/blocks/block_pairs.ts";
@@ -46,18 +48,27 @@ export {
   type FunctionChange,
   type Place,
 } from "./lib/explain/findings.ts";
-export { FunctionDiff } from "./lib/diff/function_diff.ts";
+export { FunctionDiff } from "./lib/api/function_diff.ts";
 export type { Verdict } from "./lib/diff/gate.ts";
 export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/profile_diff/instr_diff.ts";
 export type { PairingRow } from "./lib/diff/pairing.ts";
 export { diffProfiles, ProfileDiff } from "./lib/profile_diff/profile_diff.ts";
-export type { BlockDiffRow, DiffRow, EdgeDiffRow, FunctionDiffRow, Status, Uncertainty } from "./lib/diff/rows.ts";
+export type {
+  BlockDiffRow,
+  DiffRow,
+  EdgeDiffRow,
+  FunctionDiffRow,
+  ModuleDiffRow,
+  Status,
+  Uncertainty,
+} from "./lib/diff/rows.ts";
 export type { SampleFunctionDiffRow, SampleLineDiffRow } from "./lib/profile_diff/sample_diff.ts";
-export type { LineDiffRow, SourceFunctionDiffRow } from "./lib/diff/source_rows.ts";
+export type { LineDiffRow } from "./lib/diff/levels/lines.ts";
+export type { SourceFunctionDiffRow } from "./lib/diff/levels/source_functions.ts";
 
 // Carrying a profile across
 export type { TransferMethod } from "./lib/transfer/outcome.ts";
-export { Transfer, type TransferOptions, transferProfile, type TransferRow } from "./lib/transfer/transfer.ts";
+export { Transfer, type TransferOptions, transferProfile, type TransferRow } from "./lib/api/transfer.ts";
 export { mapSymbols, type SymbolMapping } from "./lib/remap/map_symbols.ts";
 export type { ProposedRule } from "./lib/remap/propose/search.ts";
 export { type Remapper, remapProfile } from "./lib/remap/remap_profile.ts";

@@ -1,27 +1,15 @@
-import { COMPLETE, completeNames, type FunctionQuery, lookupError, searchFunctions } from "../binary/find_function.ts";
-import { Comparison, type FunctionGroup } from "../diff/comparison.ts";
-import { FunctionDiff } from "../diff/function_diff.ts";
+import { COMPLETE, type FunctionQuery } from "../binary/find_function.ts";
+import { Comparison } from "../diff/comparison.ts";
+import { edgeDiffRows, edgeDiffTable } from "../diff/edges.ts";
 import { judgeGrowth, type Verdict } from "../diff/gate.ts";
+import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
+import { functionDiffRow, functionDiffTable } from "../diff/levels/functions.ts";
+import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
+import { moduleDiffTable } from "../diff/levels/modules.ts";
+import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/levels/source_functions.ts";
 import { noiseOf } from "../diff/noise.ts";
 import { type PairingRow, pairingTable } from "../diff/pairing.ts";
-import {
-  BLOCK_COLUMNS,
-  type BlockDiffRow,
-  type DiffRow,
-  diffRow,
-  diffTable,
-  EDGE_COLUMNS,
-  type EdgeDiffRow,
-  FUNCTION_COLUMNS,
-  type FunctionDiffRow,
-  type Uncertainty,
-} from "../diff/rows.ts";
-import {
-  type LineDiffRow,
-  lineDiffTable,
-  type SourceFunctionDiffRow,
-  sourceFunctionDiffTable,
-} from "../diff/source_rows.ts";
+import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, ModuleDiffRow, Uncertainty } from "../diff/rows.ts";
 import { explain } from "../explain/explain.ts";
 import type { Explanation, Finding } from "../explain/findings.ts";
 import { HotlensError } from "../io/error.ts";
@@ -29,12 +17,16 @@ import { checkOptions } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/functions/default_matchers.ts";
 import { FOLD_IDENTICAL } from "../match/functions/fold_identical.ts";
-import { type Matcher, matchFunctions } from "../match/functions/matching.ts";
-import { NO_EDGES_NOTE } from "../run/function_run.ts";
-import { areComparable, describeMeasure, type MeasureOptions } from "../run/load_run.ts";
-import { Run } from "../run/run.ts";
+import type { Matcher } from "../match/functions/matching.ts";
+import { alignModules } from "../match/modules.ts";
+import { type FunctionGroup, RunMatching } from "../match/run_matching.ts";
+import { areComparable, describeMetric } from "../observation/metric.ts";
+import type { MeasureOptions } from "../run/costs.ts";
+import { chooseFunction, completeFunctionNames, isAddress, searchRun } from "../run/lookup.ts";
 import { SIDES } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
+import { type FunctionDiff, functionDiffOf } from "./function_diff.ts";
+import { costsOf, Run, warningsSoFar, withCosts } from "./run.ts";
 
 /** Options for `diff`. */
 export interface DiffOptions extends MeasureOptions, ProgressOptions {
@@ -72,8 +64,34 @@ const OPTION_NAMES: (keyof DiffOptions)[] = [
   "sampled",
   "onProgress",
 ];
-/** `Comparison.largest` keeps its list in order as it goes, which pays only for a short one. */
-const MAX_SELECTED = 1000;
+
+const internals = new WeakMap<Diff, { comparison: Comparison; warnings: readonly string[] }>();
+
+/** For the library's own use. */
+export function comparisonOf(diff: Diff): Comparison {
+  return internals.get(diff)!.comparison;
+}
+
+/** What a report of a diff has to say: unlike `warnings`, this reads nothing that the report did not. */
+export function diffWarningsSoFar(diff: Diff): string[] {
+  return [...new Set([...warningsSoFar(diff.before), ...warningsSoFar(diff.after), ...internals.get(diff)!.warnings])];
+}
+
+/** Ask for it after the rows, as reading debug information for those may add warnings. */
+export function summaryOf(diff: Diff): DiffSummary {
+  const explanation = diff.explain();
+  const { unit, before, after } = comparisonOf(diff).scale;
+  return {
+    unit,
+    before,
+    after,
+    sampled: diff.before.sampled || diff.after.sampled,
+    ...diff.uncertainty,
+    warnings: diffWarningsSoFar(diff),
+    findings: explanation.toArray(),
+    remainder: explanation.remainder,
+  };
+}
 
 /**
  * Two runs, matched. Its tables list whatever has cost on either side, largest change first, and add up to the totals.
@@ -96,75 +114,52 @@ export class Diff {
   readonly unit: string;
   /** The change in the total. */
   readonly delta: number;
-  /** @internal */
-  readonly comparison: Comparison;
-  readonly #warnings: readonly string[];
+  readonly #comparison: Comparison;
   readonly #progress: ProgressOptions;
-  readonly #functions = new Map<FunctionGroup, FunctionDiff>();
   #explanation: Explanation | undefined;
 
   /** @internal */
   constructor(before: Run, after: Run, options: DiffOptions) {
     const matchers = [...options.matchers ?? defaultMatchers(), ...options.foldIdentical ? [FOLD_IDENTICAL] : []];
+    const warnings = checkComparable(before, after);
+    const matching = new RunMatching(alignModules({ before: costsOf(before), after: costsOf(after) }), matchers);
+    const comparison = this.#comparison = new Comparison(matching, options.normalize ?? false);
     this.before = before;
     this.after = after;
     this.unit = after.unit;
-    this.delta = after.total - before.total;
-    this.#warnings = checkComparable(before, after);
+    this.delta = comparison.after.total - comparison.before.total;
     this.#progress = { onProgress: options.onProgress };
-    this.comparison = new Comparison(
-      before.costs,
-      after.costs,
-      matchFunctions(before, after, matchers),
-      options.normalize ?? false,
-    );
+    internals.set(this, { comparison, warnings });
   }
 
-  /** What loading the runs and comparing them had to say. */
+  /** Those of both runs, and what comparing them has to say. */
   get warnings(): string[] {
-    return [...new Set([...this.before.warnings, ...this.after.warnings, ...this.#warnings])];
+    return [...new Set([...this.before.warnings, ...this.after.warnings, ...internals.get(this)!.warnings])];
   }
 
   /** How sure the change in the total is; nothing for exact counts. */
   get uncertainty(): Uncertainty | undefined {
-    return noiseOf(this.comparison)?.ofTotal();
+    return noiseOf(this.#comparison)?.ofTotal();
+  }
+
+  /** The change by module. Modules are paired whatever their folder or version. */
+  modules(): Table<ModuleDiffRow> {
+    return moduleDiffTable(this.#comparison);
   }
 
   /** The change by function. A family of clones is one row. */
   functions(): Table<FunctionDiffRow> {
-    return this.#functionTable(this.#collect("functions", (fn) => [fn.toJSON()]));
+    return functionDiffTable(this.#comparison, this.#collect("functions", functionDiffRow));
   }
 
   /** The change by basic block. A block without a partner is a row of its own. */
   blocks(): Table<BlockDiffRow> {
-    const rows = this.#collect("blocks", (fn) => fn.blockRows());
-    const blank = {
-      symbol: null,
-      beforeSymbol: null,
-      block: null,
-      beforeBlock: null,
-      address: null,
-      beforeAddress: null,
-      matchedBy: null,
-    };
-    const unplaced = this.#unplaced().map((row) => ({
-      ...row,
-      ...blank,
-      beforeCount: row.beforeSamples!,
-      afterCount: row.afterSamples!,
-    }));
-    return diffTable(this.comparison.scale, rows.concat(unplaced), BLOCK_COLUMNS);
+    return blockDiffTable(this.#comparison, this.#collect("blocks", blockDiffRows));
   }
 
   /** The change in traversals of the edges inside functions. Plain samples have none, and the table's `note` says so. */
   edges(): Table<EdgeDiffRow> {
-    const { edgeScale, isSamples } = this.comparison;
-    return diffTable(
-      edgeScale,
-      this.#collect("edges", (fn) => fn.edgeRows()),
-      EDGE_COLUMNS,
-      isSamples ? NO_EDGES_NOTE : undefined,
-    );
+    return edgeDiffTable(this.#comparison, this.#collect("edges", edgeDiffRows));
   }
 
   /**
@@ -172,12 +167,12 @@ export class Diff {
    * sources are not found, by their function and their offset from its first line.
    */
   lines(): Table<LineDiffRow> {
-    return lineDiffTable(this.comparison, this.#unplaced());
+    return lineDiffTable(this.#comparison);
   }
 
   /** The change by the function that the code was written in, so that a change of inlining shows only what it cost. */
   sourceFunctions(): Table<SourceFunctionDiffRow> {
-    return sourceFunctionDiffTable(this.comparison, this.#unplaced());
+    return sourceFunctionDiffTable(this.#comparison);
   }
 
   /**
@@ -185,112 +180,60 @@ export class Diff {
    * noise are left to the remainder. Functions that were only renamed come last, with a delta of zero.
    */
   explain(): Explanation {
-    return this.#explanation ??= explain(this.comparison, (group) => this.functionOf(group));
+    return this.#explanation ??= explain(this.#comparison);
   }
 
   /** Whether the total grew by more than `limit`, such as `"2%"` or `0.02`, beyond noise. */
   gate(limit: number | string): Verdict {
-    return judgeGrowth(this.comparison, limit);
+    return judgeGrowth(this.#comparison, limit);
   }
 
   /** How much of the cost was paired, by which matcher. `blocks` adds the same for blocks, which takes as long as `blocks()`. */
   pairing({ blocks = false }: { blocks?: boolean } = {}): Table<PairingRow> {
-    const { comparison } = this;
-    return pairingTable(comparison, blocks ? comparison.groups.map((group) => this.functionOf(group)) : undefined);
+    return pairingTable(this.#comparison, blocks);
   }
 
   /**
    * One function, by its symbol, demangled name or address in the new build or else in the old one. Of several with
-   * that name, the only one that ran is meant.
+   * that name, the only one that ran is meant, or else the program's. `module` is the name of the one to look in.
    */
-  function(query: FunctionQuery): FunctionDiff {
-    const { comparison } = this;
-    const sides = SIDES.toReversed();
-    const found = sides.map((side) =>
-      searchFunctions(this[side].binary, query).map((fn) => comparison.groupOf(side, fn))
+  function(query: FunctionQuery, module?: string): FunctionDiff {
+    const comparison = this.#comparison;
+    const { matching } = comparison;
+    const [current, old] = SIDES.toReversed().map((side) =>
+      searchRun(comparison[side], query, module).map((fn) => matching.groupOf(side, fn))
     );
-    const isAddress = typeof query !== "string" || query.startsWith("0x");
-    const groups = [...new Set(isAddress && found[0].length > 0 ? found[0] : found.flat())];
-    const hot = groups.filter((group) => comparison.groups.includes(group));
-    if (groups.length === 1 || hot.length === 1) return this.functionOf(hot[0] ?? groups[0]);
-    throw lookupError(
-      [this.before.binary, this.after.binary],
-      query,
-      groups.map(({ before, after }) => after[0] ?? before[0]),
+    const groups = new Set(
+      current.length > 0 && (isAddress(query) || typeof query === "object") ? current : [...current, ...old],
     );
+    const found = Array.from(groups, (group) => ({
+      value: group,
+      fn: group.after[0] ?? group.before[0],
+      hasCost: SIDES.some((side) => comparison.cost(side, group) > 0),
+      module: matching.moduleOf(group),
+    }));
+    return functionDiffOf(comparison, chooseFunction([comparison.before, comparison.after], query, found));
   }
 
   /** What `hotlens diff --format json` prints, with every function. */
   toJSON(): DiffSummary & { rows: FunctionDiffRow[] } {
-    const rows = this.functions().toArray();
-    return { ...this.summary(), rows };
-  }
-
-  /** @internal */
-  summary(): DiffSummary {
-    // Explaining reads debug information, which may add warnings.
-    const explanation = this.explain();
-    const { unit, before, after, warnings } = this;
-    return {
-      unit,
-      before: before.total,
-      after: after.total,
-      sampled: before.sampled || after.sampled,
-      ...this.uncertainty,
-      warnings,
-      findings: explanation.toArray(),
-      remainder: explanation.remainder,
-    };
-  }
-
-  /** @internal The same as `functions().top(count)`, without the cost of the other rows. */
-  topFunctions(count: number): Table<FunctionDiffRow> {
-    const { comparison } = this;
-    if (count === 0 || count > MAX_SELECTED) return this.functions().top(count);
-    return this.#functionTable(comparison.largest(count).map((group) => this.functionOf(group).toJSON())).top(count);
-  }
-
-  /** @internal */
-  functionOf(group: FunctionGroup): FunctionDiff {
-    return this.#functions.getOrInsertComputed(group, () => new FunctionDiff(this.comparison, group));
+    return { ...summaryOf(this), warnings: this.warnings, rows: this.functions().toArray() };
   }
 
   /** @internal */
   [COMPLETE](method: string, prefix: string): string[] {
-    const hot = [...this.after.costs.hot, ...this.before.costs.hot].map((fn) => fn.function);
-    return method === "function" ? completeNames([...hot, ...this.after.binary.all], prefix) : [];
+    return method === "function"
+      ? completeFunctionNames([this.#comparison.before, this.#comparison.after], prefix)
+      : [];
   }
 
-  #functionTable(rows: FunctionDiffRow[]): Table<FunctionDiffRow> {
-    const blank = {
-      symbol: null,
-      beforeSymbol: null,
-      matchedBy: null,
-      matchConfidence: null,
-      confidence: 1,
-      beforeCalls: null,
-      afterCalls: null,
-    };
-    const unplaced = this.#unplaced().map((row) => ({ ...row, ...blank }));
-    return diffTable(this.comparison.scale, rows.concat(unplaced), FUNCTION_COLUMNS);
-  }
-
-  #collect<Row>(what: string, rowsOf: (fn: FunctionDiff) => Row[]): Row[] {
-    const { groups } = this.comparison;
+  #collect<Row>(what: string, rowsOf: (comparison: Comparison, group: FunctionGroup) => Row | Row[]): Row[] {
+    const { groups } = this.#comparison;
     using progress = new ProgressTask(`Comparing ${what}`, groups.length, this.#progress);
     return groups.flatMap((group, done) => {
       progress.update(done);
-      return rowsOf(this.functionOf(group));
+      return rowsOf(this.#comparison, group);
     });
-  }
-
-  #unplaced(): DiffRow[] {
-    return this.comparison.unplaced().map(({ name, before, after }) => ({
-      ...diffRow(this.comparison.scale, name, "unknown", before?.cost ?? 0, after?.cost ?? 0),
-      beforeSamples: before?.samples ?? 0,
-      afterSamples: after?.samples ?? 0,
-      ...noiseOf(this.comparison)?.ofUnplaced(name),
-    }));
   }
 }
 
@@ -310,22 +253,21 @@ export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
   checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
   const remeasured = (run: Run) => {
     if (!(run instanceof Run)) {
-      throw new HotlensError("diff takes two runs, each from `await loadRun(binary, profile)`");
+      throw new HotlensError("diff takes two runs, each from `await loadRun(recording)`");
     }
-    const costs = run.costs.remeasured(options);
-    return costs === run.costs ? run : new Run(costs, run.warnings);
+    return withCosts(run, costsOf(run).remeasured(options));
   };
   return new Diff(remeasured(before), remeasured(after), options);
 }
 
 function checkComparable(before: Run, after: Run): string[] {
-  const [a, b] = [before.costs.measure, after.costs.measure];
+  const [a, b] = [costsOf(before).metric, costsOf(after).metric];
   const warnings: string[] = [];
   if (!areComparable(a, b)) {
     const remedy = areComparable({ ...a, periodUnit: undefined }, { ...b, periodUnit: undefined })
       ? '; --weight samples (weight: "samples") counts samples on both sides'
       : "";
-    const reason = `expected ${describeMeasure(a)}, as in ${before.profiles[0]}, found ${describeMeasure(b)}${remedy}`;
+    const reason = `expected ${describeMetric(a)}, as in ${before.profiles[0]}, found ${describeMetric(b)}${remedy}`;
     throw new HotlensError(reason, { file: after.profiles[0] });
   }
   if (before.sampled !== after.sampled) {
@@ -336,10 +278,9 @@ function checkComparable(before: Run, after: Run): string[] {
       } is taken as exact; if both are sampled, pass --sampled`,
     );
   }
-  if (before.binary.architecture !== after.binary.architecture) {
-    warnings.push(
-      `${before.binary.file} is for ${before.binary.architecture} and ${after.binary.file} for ${after.binary.architecture}`,
-    );
+  const [old, current] = [before, after].map((run) => costsOf(run).program.module.binary);
+  if (old && current && old.architecture !== current.architecture) {
+    warnings.push(`${old.file} is for ${old.architecture} and ${current.file} for ${current.architecture}`);
   }
   return warnings;
 }

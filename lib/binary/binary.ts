@@ -1,5 +1,5 @@
 import type { Architecture } from "../arch/architecture.ts";
-import { type DebugInfo, openDebugInfo } from "../dwarf/debug_info.ts";
+import { type DebugInfo, type DebugInfoOptions, openDebugInfo } from "../dwarf/debug_info.ts";
 import { SourceTexts } from "../dwarf/source_texts.ts";
 import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf } from "../elf/elf_file.ts";
 import { functionSymbolNames } from "../elf/symbol_table.ts";
@@ -13,7 +13,7 @@ import { BinaryFunction } from "./binary_function.ts";
 import { COMPLETE, completeNames, type FunctionQuery, lookupError, searchFunctions } from "./find_function.ts";
 import { Image } from "./image.ts";
 import { SymbolIndex } from "./symbol_index.ts";
-import { findSymbolTables } from "./symbol_tables.ts";
+import { findSymbolTables, storedSymbolTables } from "./symbol_tables.ts";
 
 /** Options for reading a binary. */
 export interface LoadBinaryOptions extends ProgressOptions {
@@ -22,6 +22,9 @@ export interface LoadBinaryOptions extends ProgressOptions {
   /** The folder that holds this build's sources. By default they are where the debug information says. */
   sourceFolder?: string | URL;
 }
+
+/** All that a binary may be read with. */
+export type BinarySetUp = LoadBinaryOptions & Pick<DebugInfoOptions, "debugFolders" | "debugCopies">;
 
 /** A function in a binary's list. */
 export interface SymbolRow {
@@ -74,7 +77,10 @@ export class Binary {
     this.architecture = image.architecture.name;
     this.elf = elf;
     this.debugInfo = debugInfo;
-    this.sources = this.sourcesIn(sourceFolder);
+    this.sources = new SourceTexts(debugInfo, {
+      sourceFolder: sourceFolder && sourceName(sourceFolder),
+      binaryPath: this.file,
+    });
     this.image = image;
     this.symbols = new SymbolIndex(this.image);
     this.all = this.symbols.groups.map((fragments) => new BinaryFunction(this, fragments));
@@ -114,9 +120,9 @@ export class Binary {
     return functionSymbolNames(...this.image.symbolTables);
   }
 
-  /** @internal */
-  sourcesIn(folder: string | URL | undefined): SourceTexts {
-    return new SourceTexts(this.debugInfo, { sourceFolder: folder && sourceName(folder), binaryPath: this.file });
+  /** What identifies it, for `JSON.stringify`. */
+  toJSON(): { file: string; architecture: string; buildId: string | null } {
+    return { file: this.file, architecture: this.architecture, buildId: this.buildId };
   }
 
   /** @internal */
@@ -169,7 +175,7 @@ export async function loadBinary(source: Source, options: LoadBinaryOptions = {}
   return await binaryOf(new ElfFile(bytes, name), options);
 }
 
-export async function binaryOf(elf: ElfFile, options: LoadBinaryOptions = {}): Promise<Binary> {
+export async function binaryOf(elf: ElfFile, options: BinarySetUp = {}): Promise<Binary> {
   const { type, machine } = elf.header;
   if (type !== ET_EXEC && type !== ET_DYN) throw wrongContent("a linked program or shared object", elf.bytes, elf.name);
   if (!ARCHITECTURES[machine]) {
@@ -178,7 +184,20 @@ export async function binaryOf(elf: ElfFile, options: LoadBinaryOptions = {}): P
   }
   const warnings: string[] = [];
   const warn = (message: string) => warnings.push(message);
-  const debugInfo = openDebugInfo(elf, { debugFile: options.debugFile && sourceName(options.debugFile) });
+  const debugInfo = openDebugInfo(elf, { ...options, debugFile: options.debugFile && sourceName(options.debugFile) });
   const image = new Image(elf, await findSymbolTables(elf, debugInfo, warn), await ARCHITECTURES[machine](), warn);
   return new Binary(image, debugInfo, warnings, options);
+}
+
+/** For a file of the same kind as one that has been read, without waiting: names that are compressed in it are left out. */
+export function binaryLike(like: Binary, elf: ElfFile, search: Omit<BinarySetUp, "debugFile">): Binary {
+  const warnings: string[] = [];
+  const debugInfo = openDebugInfo(elf, search);
+  const image = new Image(
+    elf,
+    storedSymbolTables(elf, debugInfo),
+    like.image.architecture,
+    (message) => warnings.push(message),
+  );
+  return new Binary(image, debugInfo, warnings, search);
 }

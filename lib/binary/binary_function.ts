@@ -1,4 +1,6 @@
 import { Flow, type Instructions, Operand } from "../arch/instructions.ts";
+import type { DebugInfo } from "../dwarf/debug_info.ts";
+import type { SourceTexts } from "../dwarf/source_texts.ts";
 import { readCallSites } from "../elf/eh_frame.ts";
 import { demangle } from "../symbols/demangle.ts";
 import { Table } from "../table/table.ts";
@@ -12,8 +14,11 @@ import type { SymbolIndex } from "./symbol_index.ts";
 
 /** What a function needs of the binary that it is in. */
 export interface Surroundings {
+  readonly file: string;
   readonly image: Image;
   readonly symbols: SymbolIndex;
+  readonly debugInfo: DebugInfo;
+  readonly sources: SourceTexts;
   functionAt(address: number): BinaryFunction | undefined;
 }
 

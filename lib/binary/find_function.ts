@@ -14,7 +14,6 @@ export type FunctionQuery =
   | { readonly name: string; readonly symbol: string | null; readonly beforeSymbol?: string | null };
 
 export interface Searchable extends Surroundings {
-  readonly file: string;
   readonly all: readonly BinaryFunction[];
 }
 
@@ -112,7 +111,7 @@ export function lookupError(
 }
 
 /** For completion in a notebook: the names that start with a prefix, or have a scope that does, in the given order. */
-export function completeNames(functions: Iterable<BinaryFunction>, prefix: string): string[] {
+export function completeNames(functions: Iterable<{ readonly symbol: string }>, prefix: string): string[] {
   const MAX_COMPLETIONS = 100;
   const names = new Set<string>();
   const word = /\w*$/.exec(prefix)![0];

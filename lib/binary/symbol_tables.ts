@@ -13,11 +13,20 @@ export async function findSymbolTables(
   debugInfo: DebugInfo,
   warn: (message: string) => void,
 ): Promise<SymbolTable[]> {
-  const whole = symbolTableOf(elf, SHT_SYMTAB) ?? (debugInfo.file && symbolTableOf(debugInfo.file, SHT_SYMTAB));
+  const whole = wholeTable(elf, debugInfo);
   if (whole) return [whole];
   const embedded = await readEmbeddedSymbols(elf).catch((error) => {
     if (!(error instanceof HotlensError)) throw error;
     warn(`${error.message}; its names are ignored`);
   });
   return [symbolTableOf(elf, SHT_DYNSYM), embedded && symbolTableOf(embedded, SHT_SYMTAB)].filter((table) => !!table);
+}
+
+/** The same without `.gnu_debugdata`, whose decoder must be waited for. */
+export function storedSymbolTables(elf: ElfFile, debugInfo: DebugInfo): SymbolTable[] {
+  return [wholeTable(elf, debugInfo) ?? symbolTableOf(elf, SHT_DYNSYM)].filter((table) => !!table);
+}
+
+function wholeTable(elf: ElfFile, debugInfo: DebugInfo): SymbolTable | undefined {
+  return symbolTableOf(elf, SHT_SYMTAB) ?? (debugInfo.file && symbolTableOf(debugInfo.file, SHT_SYMTAB));
 }

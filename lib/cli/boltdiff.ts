@@ -1,7 +1,7 @@
-import { diff } from "../api/diff.ts";
+import { diff, diffWarningsSoFar } from "../api/diff.ts";
+import { loadRun } from "../api/load_run.ts";
 import { writeOutput } from "../io/output.ts";
 import type { Matcher } from "../match/functions/matching.ts";
-import { loadRun } from "../run/load_run.ts";
 import { boltdiffReport } from "../view/llvm/boltdiff/report.ts";
 import { escapeTerminal } from "../view/render/escape.ts";
 import { defineCommand } from "./framework/command.ts";
@@ -78,9 +78,9 @@ export const command = defineCommand({
     const color = usesColor();
     const text = report(color);
     const log = flags["log-file"];
-    if (log === undefined || log === "-") printWarnings(result.warnings);
+    if (log === undefined || log === "-") printWarnings(diffWarningsSoFar(result));
     else {
-      const warnings = result.warnings.map((warning) => `BOLT-WARNING: ${escapeTerminal(warning)}\n`);
+      const warnings = diffWarningsSoFar(result).map((warning) => `BOLT-WARNING: ${escapeTerminal(warning)}\n`);
       await writeOutput(log, [...warnings, color ? report(false) : text]);
     }
     await print(text);

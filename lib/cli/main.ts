@@ -12,9 +12,10 @@ function lazy(summary: string, load: () => Promise<{ command: Command }>): Subco
 
 export const hotlens: Command = defineGroup({
   description: "Shows where the time moved between two builds and why, and carries profiles from one to the other.",
-  examples: ["hotlens diff v1 v2 --before-profile v1.fdata --after-profile v2.fdata", "hotlens --version"],
+  examples: ["hotlens diff old.data new.data", "hotlens report perf.data", "hotlens --version"],
   commands: {
     "diff": lazy("show what got slower or faster between two builds", () => import("./diff.ts")),
+    "report": lazy("show where the cost of one build lies", () => import("./report.ts")),
     "transfer": lazy("carry a profile to a newer binary", () => import("./transfer.ts")),
     "compare": lazy("explain how two files differ", () => import("./compare.ts")),
     "demangle": lazy("demangle C++ and Rust names", () => import("./demangle.ts")),

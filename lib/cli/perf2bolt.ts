@@ -65,8 +65,8 @@ export const command = defineCommand({
     const options = { event, pid: pid || undefined, branches, ignoreBuildId: flags["ignore-build-id"] };
     if (format === "pprof") {
       const [{ loadRun }, { toPprof }] = await Promise.all([
-        import("../run/load_run.ts"),
-        import("../convert/pprof.ts"),
+        import("../api/load_run.ts"),
+        import("../api/to_pprof.ts"),
       ]);
       const run = await loadRun(binary, perfdata, options);
       printWarnings(run.warnings);

@@ -1,8 +1,8 @@
+import { loadRun } from "../api/load_run.ts";
+import { transferProfile } from "../api/transfer.ts";
 import { loadBinary } from "../binary/binary.ts";
 import { writeOutput } from "../io/output.ts";
 import { saveProfile } from "../profile/save.ts";
-import { loadRun } from "../run/load_run.ts";
-import { transferProfile } from "../transfer/transfer.ts";
 import { terminalWidth } from "../view/render/terminal_width.ts";
 import { renderText } from "../view/render/text.ts";
 import { transferReport } from "../view/reports/transfer_view.ts";

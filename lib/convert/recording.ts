@@ -1,16 +1,26 @@
 import { Binary, loadBinary } from "../binary/binary.ts";
-import { HotlensError } from "../io/error.ts";
+import { type MemoryAccess, toBoltProfile } from "../bolt/write.ts";
+import { type ElfFile, PT_LOAD } from "../elf/elf_file.ts";
+import { HotlensError, withCauses } from "../io/error.ts";
 import { type Input, openInput, type Source, sourceName } from "../io/input.ts";
 import { checkOptions } from "../io/options.ts";
 import { type Destination, writeOutput } from "../io/output.ts";
 import type { ProgressOptions } from "../io/progress.ts";
+import { NamedBinary } from "../module/named_binary.ts";
+import type { Observation } from "../observation/observation.ts";
 import { FDATA } from "../profile/branch/fdata.ts";
-import { readRecords } from "../recording/perf/read.ts";
+import type { Aggregate } from "../recording/perf/aggregate/aggregate.ts";
+import {
+  boltEventName,
+  chooseEvent,
+  type EventChoice,
+  isMemoryEvent,
+} from "../recording/perf/aggregate/event_choice.ts";
+import { observeEvent } from "../recording/perf/observe.ts";
+import { readRecording, readRecords } from "../recording/perf/read.ts";
 import type { RecordingFormat } from "../recording/perf/stream/detect.ts";
 import { Replayable } from "../recording/perf/stream/spool.ts";
-import { observePlaced } from "../run/recording.ts";
-import { placeRecording, type RecordingOptions } from "../run/recording_placement.ts";
-import { BoltPlaces } from "../run/recording_places.ts";
+import { RECORDING_OPTIONS, type RecordingOptions } from "../recording/readers.ts";
 
 /** Options for `convertRecording`. */
 export interface ConvertRecordingOptions extends RecordingOptions, ProgressOptions {
@@ -38,7 +48,7 @@ export async function convertRecording(
   destination: Destination,
   options: ConvertRecordingOptions = {},
 ): Promise<{ warnings: string[] }> {
-  checkOptions(options, ["format", "event", "pid", "ignoreBuildId", "branches", "onProgress"]);
+  checkOptions(options, ["format", ...RECORDING_OPTIONS, "onProgress"]);
   const { format = "fdata" } = options;
   const loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
   if (!["fdata", "preaggregated", "perftext"].includes(format)) {
@@ -49,44 +59,73 @@ export async function convertRecording(
   if (format === "perftext") {
     return { warnings: [...warnings, ...await writePerftext(loaded, input, destination, options)] };
   }
-  const placed = await placeRecording(loaded.elf, input, options, options.expect);
+  const { aggregate, event, branches, observation, named } = await readFor(loaded.elf, input, options);
+  warnings.push(...observation.warnings, ...named.warnings);
+  const eventName = boltEventName(aggregate, event);
   if (format === "preaggregated") {
-    const { formatPreaggregated } = await import("../recording/perf/preaggregated.ts");
-    await writeOutput(destination, formatPreaggregated(placed.aggregate, placed, placed.placement));
-    return { warnings: [...warnings, ...placed.warnings] };
+    const { formatPreaggregated } = await import("./preaggregated.ts");
+    await writeOutput(destination, formatPreaggregated(observation, loaded.elf, named, eventName));
+    return { warnings };
   }
-  const observation = observePlaced(new BoltPlaces(loaded, true), placed);
+  const converted = toBoltProfile({
+    observation,
+    binary: loaded,
+    addressOf: (place) => named.address(place),
+    events: branches || eventName === "" ? [] : [eventName],
+    accesses: accessesOf(aggregate, named),
+  });
   const warn = (message: string) => void warnings.push(message);
   if (loaded.elf.section(".note.bolt_bat")) {
     warn(`${loaded.file}: the profile is of this output of BOLT; it is not translated back to the original binary`);
   }
-  await writeOutput(destination, FDATA.write!(observation.profile, { file: sourceName(destination), warn }, {}));
-  return { warnings: [...warnings, ...observation.warnings] };
+  await writeOutput(destination, FDATA.write!(converted.profile, { file: sourceName(destination), warn }, {}));
+  return { warnings: [...warnings, ...converted.warnings] };
+}
+
+/** A recording with one event chosen and the binary found in it. */
+interface RecordingOfBinary extends EventChoice {
+  aggregate: Aggregate;
+  observation: Observation;
+  named: NamedBinary;
+}
+
+async function readFor(elf: ElfFile, input: Input, options: ConvertRecordingOptions): Promise<RecordingOfBinary> {
+  const aggregate = await readRecording(input, { ...options, fallback: options.expect, dataReach: imageSize(elf) });
+  const choice = withCauses(aggregate, () => chooseEvent(aggregate, options));
+  const observation = observeEvent(aggregate, choice);
+  return { ...choice, aggregate, observation, named: new NamedBinary(observation, elf, options.ignoreBuildId) };
+}
+
+function imageSize({ segments }: ElfFile): number {
+  const loads = segments.filter(({ type }) => type === PT_LOAD);
+  return loads.reduce((size, { address, memorySize }) => Math.max(size, address + memorySize - loads[0].address), 0);
+}
+
+function accessesOf({ events, groups }: Aggregate, named: NamedBinary): MemoryAccess[] {
+  return events.filter(({ name }) => isMemoryEvent(name))
+    .flatMap(({ index }) => groups.flatMap((group) => [...group.events[index]?.accesses ?? []]))
+    .map(({ a, b, count }) => ({ address: named.address(a), distance: b, count }));
 }
 
 /** Reads the recording twice: the events' names and the build-ids, which decide what is written, come last in it. */
 async function writePerftext(binary: Binary, input: Input, destination: Destination, options: ConvertRecordingOptions) {
   using replayable = new Replayable(input);
-  const { aggregate, event, branches, warnings } = await placeRecording(
-    binary.elf,
-    replayable.first,
-    options,
-    options.expect,
-  );
+  const { aggregate, event, branches, observation, named } = await readFor(binary.elf, replayable.first, options);
+  const warnings = [...observation.warnings, ...named.warnings];
   const { format, file } = aggregate;
   if (format === "preaggregated") {
     throw new HotlensError("pre-aggregated text has no samples to write as PERFTEXT", { file });
   }
   if (
     !aggregate.hasMappings ||
-    (!branches && aggregate.locations.objects.some(({ addressing }) => addressing === "frame"))
+    (!branches && aggregate.places.modules.some(({ addressing }) => addressing === "frame"))
   ) {
     throw new HotlensError("PERFTEXT needs mappings and plain addresses; add --show-mmap-events -G to perf script", {
       file,
     });
   }
   const { PerftextWriter } = await import("../recording/perf/perftext/writer.ts");
-  using writer = new PerftextWriter(aggregate, event, branches, options.pid);
+  using writer = new PerftextWriter(aggregate, event, branches, options);
   await readRecords(replayable.again(), format, writer);
   await writeOutput(destination, writer.content());
   if (branches || event.total.period === 0) return warnings;

@@ -6,7 +6,7 @@ import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import { missingLeaders } from "../match/blocks/same_function.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import { isSameCallee } from "../match/functions/same_code.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { Status } from "./rows.ts";
 
 /** Blocks that make one row: a pair, or a block that only one side has. */
@@ -31,14 +31,14 @@ export interface AlignedInstructions {
 
 /** One old function and one new one, either of which may be missing, block by block. */
 export class MemberDiff {
-  readonly before: FunctionRun | undefined;
-  readonly after: FunctionRun | undefined;
+  readonly before: FunctionCosts | undefined;
+  readonly after: FunctionCosts | undefined;
   readonly pairs: BlockPairs | undefined;
   /** Every block of both sides once: in the new function's order, then those that were removed. */
   readonly blocks: BlockGroup[] = [];
   readonly #matching: Matching;
 
-  constructor(before: FunctionRun | undefined, after: FunctionRun | undefined, matching: Matching) {
+  constructor(before: FunctionCosts | undefined, after: FunctionCosts | undefined, matching: Matching) {
     if (before && after && before.function.codeHash === after.function.codeHash) {
       [before, after] = [
         before.splitAt(missingLeaders(after.graph, before.graph)),
@@ -111,6 +111,6 @@ export class MemberDiff {
   }
 }
 
-function realInstructions(fn: FunctionRun, blocks: readonly number[]): number[] {
+function realInstructions(fn: FunctionCosts, blocks: readonly number[]): number[] {
   return instructionsOf(fn.graph, blocks).filter((i) => fn.graph.code.flow(i) !== Flow.Nop);
 }

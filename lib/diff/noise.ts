@@ -1,15 +1,16 @@
 /** Which changes between sampled runs are more than chance. docs/finding-a-regression.md states the method. */
-import { isSameCode } from "../match/functions/same_code.ts";
+import { type FunctionGroup, isCode } from "../match/run_matching.ts";
+import { hasCode, type ModuleFunction } from "../module/module.ts";
 import type { Costs } from "../run/costs.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import { marginOf, mean, samplingVariance, type Spread, spreadOf, type Variation } from "../stats/intervals.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../stats/sides.ts";
-import { type Comparison, costOf, type FunctionGroup } from "./comparison.ts";
+import { type Comparison, costOf } from "./comparison.ts";
 import { type Baseline, estimateSlowness, type Slowness } from "./noise_speed.ts";
 import type { Uncertainty } from "./rows.ts";
 
 /** A row's cost in one repeat of one side. */
-export type CostIn = (repeat: Costs, side: SideName) => number;
+type CostIn = (repeat: Costs, side: SideName) => number;
 type Series = BySide<readonly number[]>;
 
 /** The chance that a table of an unchanged program has any row beyond noise. The two tests share it. */
@@ -36,23 +37,21 @@ const memos = new WeakMap<Comparison, Noise>();
 
 /** Nothing for exact counts. */
 export function noiseOf(comparison: Comparison): Noise | undefined {
-  if (!comparison.before.sampled && !comparison.after.sampled) return undefined;
+  if (!comparison.before.metric.sampled && !comparison.after.metric.sampled) return undefined;
   return memos.getOrInsertComputed(comparison, () => new Noise(comparison));
 }
 
 /** Gives the rows of a comparison of sampled runs their intervals. */
 export class Noise {
-  readonly #functionCount: number;
   readonly #comparison: Comparison;
   readonly #variation: Variation;
   readonly #slowness: Slowness | undefined;
-  readonly #branchSampleCosts = new Map<FunctionRun, number>();
+  readonly #branchSampleCosts = new Map<FunctionCosts, number>();
   readonly #counts = new Map<"blocks" | "edges", number>();
 
   constructor(comparison: Comparison) {
-    const isTimed = !(comparison.isSamples && comparison.after.measure.event === "instructions");
+    const isTimed = !(comparison.isSamples && comparison.after.metric.event === "instructions");
     this.#comparison = comparison;
-    this.#functionCount = comparison.functionCount;
     this.#variation = isTimed ? MACHINE_VARIATION : NO_VARIATION;
     this.#slowness = isTimed ? estimateSlowness(this.#baselines(), OWN_VARIATION) : undefined;
   }
@@ -62,31 +61,29 @@ export class Noise {
     return this.#slowness && mean(this.#slowness.factors.after) / mean(this.#slowness.factors.before);
   }
 
-  /** One of `rowCount` rows that are looked at together. `sampleCost` is the cost that one independent sample stands for. */
-  ofRow(delta: number, sampleCost: number, rowCount: number, costIn: CostIn): Uncertainty {
-    return this.#ofRow(delta, { costs: this.#series(costIn), sampleCost }, rowCount);
+  /** One of `rowCount` rows that are looked at together, from its cost in each repeat. */
+  ofRow(delta: number, rowCount: number, { costs, sampleCost }: Baseline): Uncertainty {
+    // A busy neighbour may slow a function that waits for memory several times as much as the rest.
+    const response = Math.max(-MAX_RESPONSE, Math.min(MAX_RESPONSE, Math.log(this.drift ?? 1))) *
+      mean([...costs.before, ...costs.after]);
+    return this.#judge(delta, costs, costs, samplingVariance(costs, sampleCost), response, RISK / rowCount);
   }
 
   /** Some functions taken together, as a row among all functions. */
   ofGroups(groups: readonly FunctionGroup[]): Uncertainty {
+    const comparison = this.#comparison;
     const costIn: CostIn = (costs, side) => groups.reduce((sum, group) => sum + costOf(group[side], costs), 0);
-    const delta = costIn(this.#comparison.after, "after") - costIn(this.#comparison.before, "before");
-    return this.ofRow(delta, this.sampleCostOf(groups), this.#functionCount, costIn);
-  }
-
-  /** Cost outside the binary's code, as a row among all functions. */
-  ofUnplaced(name: string): Uncertainty {
-    const delta = unplacedCost(this.#comparison.after, name) - unplacedCost(this.#comparison.before, name);
-    return this.#ofRow(delta, this.#unplaced(name), this.#functionCount);
+    const delta = costIn(comparison.after, "after") - costIn(comparison.before, "before");
+    return this.ofRow(delta, comparison.groups.length, {
+      costs: this.#series(costIn),
+      sampleCost: this.sampleCostOf(groups),
+    });
   }
 
   ofTotal(): Uncertainty {
     const comparison = this.#comparison;
     const totals = this.#series(({ total }) => total);
-    const parts = [
-      ...comparison.groups.map((group) => this.#group(group)),
-      ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
-    ];
+    const parts = comparison.groups.map((group) => this.#group(group));
     const sampling = parts.reduce((sum, { costs, sampleCost }) => sum + samplingVariance(costs, sampleCost), 0);
     // The code that speed is read from does not change once speed is divided out, so only the rest can.
     const steady = this.#slowness?.steadyCosts;
@@ -98,9 +95,12 @@ export class Noise {
   sampleCostOf(groups: readonly FunctionGroup[]): number {
     let cost = 0;
     let weighted = 0;
-    for (const run of SIDES.flatMap((side) => groups.flatMap((group) => this.#comparison.runs(side, group)))) {
-      cost += run.cost;
-      weighted += run.cost * (run.samples === null ? this.#branchSampleCost(run) : run.cost / run.samples);
+    for (const side of SIDES) {
+      const costs = this.#comparison[side];
+      for (const fn of groups.flatMap((group) => group[side]).filter((fn) => costs.cost(fn) > 0)) {
+        cost += costs.cost(fn);
+        weighted += costs.cost(fn) * this.#sampleCost(costs, fn);
+      }
     }
     return weighted / cost || 0;
   }
@@ -113,13 +113,6 @@ export class Noise {
       what,
       () => Math.max(1, executed(this.#comparison.before), executed(this.#comparison.after)),
     );
-  }
-
-  #ofRow(delta: number, { costs, sampleCost }: Baseline, rowCount: number): Uncertainty {
-    // A busy neighbour may slow a function that waits for memory several times as much as the rest.
-    const response = Math.max(-MAX_RESPONSE, Math.min(MAX_RESPONSE, Math.log(this.drift ?? 1))) *
-      mean([...costs.before, ...costs.after]);
-    return this.#judge(delta, costs, costs, samplingVariance(costs, sampleCost), response, RISK / rowCount);
   }
 
   /**
@@ -154,12 +147,12 @@ export class Noise {
 
   #baselines(): Baseline[] {
     const comparison = this.#comparison;
-    const isUnchanged = ({ before, after }: FunctionGroup) =>
-      before.length === 1 && after.length === 1 && isSameCode(before[0], after[0], comparison.matching);
-    return [
-      ...comparison.groups.slice(0, MAX_BASELINES).filter(isUnchanged).map((group) => this.#group(group)),
-      ...comparison.unplaced().map(({ name }) => this.#unplaced(name)),
-    ];
+    // Code that is not at hand, such as the kernel's, is taken to be the same.
+    const isUnchanged = (group: FunctionGroup) =>
+      !isCode(group) ||
+      (group.before.length === 1 && group.after.length === 1 &&
+        comparison.matching.isSameCode(group.before[0], group.after[0]));
+    return comparison.groups.slice(0, MAX_BASELINES).filter(isUnchanged).map((group) => this.#group(group));
   }
 
   #group(group: FunctionGroup): Baseline {
@@ -169,17 +162,14 @@ export class Noise {
     };
   }
 
-  #unplaced(name: string): Baseline {
-    const parts = SIDES.flatMap((side) => this.#comparison[side].unplaced.filter((part) => part.name === name));
-    return {
-      costs: this.#series((repeat) => unplacedCost(repeat, name)),
-      sampleCost: mean(parts.map(({ cost, samples }) => cost / samples)) * (name === "[kernel]" ? KERNEL_BURST : 1),
-    };
+  #sampleCost(costs: Costs, fn: ModuleFunction): number {
+    if (!costs.isSamples && hasCode(fn)) return this.#branchSampleCost(costs.of(fn), costs.total);
+    return costs.cost(fn) / costs.samples(fn) * (costs.moduleOf(fn).module.kind === "kernel" ? KERNEL_BURST : 1);
   }
 
   /** A sample of branches covers the instructions between its taken branches. */
-  #branchSampleCost(run: FunctionRun): number {
-    if (run.cost < run.run.total * MINOR_SHARE) return BRANCHES_PER_SAMPLE * USUAL_STRETCH;
+  #branchSampleCost(run: FunctionCosts, total: number): number {
+    if (run.cost < total * MINOR_SHARE) return BRANCHES_PER_SAMPLE * USUAL_STRETCH;
     return this.#branchSampleCosts.getOrInsertComputed(run, () => {
       const { edges, calls, entered, graph: { kinds } } = run.counts;
       const jumps = edges.reduce((sum, count, edge) => kinds[edge] === "fallthrough" ? sum : sum + count, entered);
@@ -191,29 +181,4 @@ export class Noise {
 
 export function uncertainty(low: number, high: number): Uncertainty {
   return { interval: [low, high], noise: low <= 0 && high >= 0 };
-}
-
-function unplacedCost({ unplaced }: Costs, name: string): number {
-  return unplaced.find((part) => part.name === name)?.cost ?? 0;
-}
-
-/** The cost of some of a function's blocks in one repeat, whose own graph may be cut less finely. */
-export function blocksCostIn(repeat: Costs, run: FunctionRun | undefined, blocks: readonly number[]): number {
-  if (!run || repeat.cost(run.function) === 0) return 0;
-  const own = repeat.of(run.function);
-  const { starts } = run.graph;
-  let cost = 0;
-  for (const block of blocks) for (let i = starts[block]; i < starts[block + 1]; i++) cost += own.instructionCost(i);
-  return cost;
-}
-
-/** The traversals of an edge, or of none for -1, in one repeat. */
-export function traversalsIn(repeat: Costs, run: FunctionRun | undefined, edge: number): number {
-  if (!run || edge < 0 || repeat.cost(run.function) === 0) return 0;
-  const { graph, blocks, edges } = repeat.of(run.function).counts;
-  const { sources, targets, starts } = run.graph;
-  const target = starts[targets[edge]];
-  const to = graph.blockOf(target);
-  if (graph.starts[to] !== target) return run.graph.kinds[edge] === "fallthrough" ? blocks[to] : 0;
-  return edges[graph.edge(graph.blockOf(run.graph.last(sources[edge])), to)] ?? 0;
 }

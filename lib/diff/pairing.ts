@@ -1,14 +1,15 @@
 /** How much of two runs' cost found a partner, and on what evidence. */
+import { type FunctionGroup, isCode } from "../match/run_matching.ts";
 import { type BySide, bySide, SIDES } from "../stats/sides.ts";
 import { type Column, Table } from "../table/table.ts";
 import type { Comparison } from "./comparison.ts";
-import type { FunctionDiff } from "./function_diff.ts";
+import { groupDiffOf } from "./group_diff.ts";
 
 /** The cost that was paired in one way. The rows of one level add up to the totals. */
 export interface PairingRow {
   /** What was paired. */
   level: "function" | "block";
-  /** The matcher of functions, or the evidence for blocks; `unpaired`; or `outside` for cost without a place in the code. */
+  /** The matcher of functions, or the evidence for blocks; `unpaired`; or `outside` for cost in no function, or in no block. */
   matchedBy: string;
   /** How many pairs, or unpaired functions or blocks, have cost. */
   count: number;
@@ -24,30 +25,33 @@ const COLUMNS: readonly Column[] = [
   { key: "level" },
   { key: "matchedBy", label: "paired by" },
   { key: "share", format: "share" },
-  ...["count", ...SIDES].map((key): Column => ({ key, format: "count" })),
+  { key: "count", format: "count" },
+  ...SIDES.map((key): Column => ({ key, format: "cost" })),
 ];
 
-/** Blocks are counted for `functions`, if those are given. */
-export function pairingTable(comparison: Comparison, functions?: Iterable<FunctionDiff>): Table<PairingRow> {
+export function pairingTable(comparison: Comparison, withBlocks: boolean): Table<PairingRow> {
+  const costOf = (group: FunctionGroup) => bySide((side) => comparison.cost(side, group));
   const rows = levelRows(comparison, "function", (add) => {
     for (const group of comparison.groups) {
       const isPaired = group.before.length > 0 && group.after.length > 0;
-      add(isPaired ? group.matchedBy! : "unpaired", bySide((side) => comparison.cost(side, group)));
+      const isNamed = isCode(group) || (group.before[0] ?? group.after[0]).symbol !== null;
+      add(!isNamed ? "outside" : isPaired ? group.matchedBy! : "unpaired", costOf(group));
     }
   });
-  const blockRows = functions && levelRows(comparison, "block", (add) => {
-    for (const { members } of functions) {
-      for (const member of members) {
-        for (const group of member.blocks) {
+  const blockRows = !withBlocks ? [] : levelRows(comparison, "block", (add) => {
+    for (const group of comparison.groups) {
+      if (!isCode(group)) add("outside", costOf(group));
+      for (const member of groupDiffOf(comparison, group).members) {
+        for (const blocks of member.blocks) {
           add(
-            group.matchedBy ?? "unpaired",
-            bySide((side) => group[side].reduce((sum, block) => sum + member[side]!.costs[block], 0)),
+            blocks.matchedBy ?? "unpaired",
+            bySide((side) => blocks[side].reduce((sum, block) => sum + member[side]!.costs[block], 0)),
           );
         }
       }
     }
   });
-  return new Table([...rows, ...blockRows ?? []], { columns: COLUMNS, rank: "share", unit: comparison.scale.unit });
+  return new Table([...rows, ...blockRows], { columns: COLUMNS, rank: "share", unit: comparison.scale.unit });
 }
 
 function levelRows(
@@ -67,6 +71,5 @@ function levelRows(
     row.share = (row.before + row.after) / total;
   };
   visit(add);
-  for (const parts of comparison.unplaced()) add("outside", bySide((side) => parts[side]?.cost ?? 0));
   return [...rows.values()].sort((a, b) => b.share - a.share);
 }

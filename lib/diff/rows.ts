@@ -1,8 +1,9 @@
 import type { EdgeKind } from "../binary/flow_graph.ts";
 import type { BlockEvidence } from "../match/blocks/block_pairs.ts";
+import { withModuleColumn } from "../run/rows.ts";
 import { type Column, Table } from "../table/table.ts";
 
-/** About the code, not the counts. `unknown` is cost that has no place in the code. */
+/** About the code, not the counts. `unknown` is where the code is not at hand, as in the kernel. */
 export type Status = "same" | "changed" | "added" | "removed" | "unknown";
 
 /** How sure a change between sampled runs is. */
@@ -35,6 +36,18 @@ export interface DiffRow extends Partial<Uncertainty> {
   beforeSamples?: number;
   /** The plain samples behind `after`; only for runs of plain samples. */
   afterSamples?: number;
+  /** The name of the file that holds the code, or `[kernel]`, `[vdso]` or `[jit]`. The new one, unless it is removed. */
+  module: string;
+}
+
+export type Figures = Omit<DiffRow, "module">;
+
+/** A program, a library, the kernel or JIT code in both builds. `name` is the same as `module`. */
+export interface ModuleDiffRow extends DiffRow {
+  /** In the new build; `null` if it is not there. */
+  path: string | null;
+  /** In the old build; `null` if it is not there. */
+  beforePath: string | null;
 }
 
 /** A function, or a family of them, in both builds. */
@@ -107,9 +120,10 @@ export interface Scale {
   readonly before: number;
   readonly after: number;
   readonly normalize: boolean;
+  readonly hasSeveralModules: boolean;
 }
 
-export function diffRow(scale: Scale, name: string, status: Status, before: number, after: number): DiffRow {
+export function figuresOf(scale: Scale, name: string, status: Status, before: number, after: number): Figures {
   const beforeShare = before / scale.before || 0;
   const afterShare = after / scale.after || 0;
   return {
@@ -137,23 +151,11 @@ export function diffTable<Row extends DiffRow>(
   rows.sort((a, b) => Math.abs(b[rank]) - Math.abs(a[rank]) || (b.before + b.after) - (a.before + a.after));
   const figures: Column[] = [
     { key: "delta", format: "delta" },
-    { key: "before", format: "count" },
-    { key: "after", format: "count" },
+    { key: "before", format: "cost" },
+    { key: "after", format: "cost" },
     { key: "shareDelta", label: "share", format: "shareDelta" },
     { key: "status" },
   ];
-  return new Table<Row>(rows, { columns: [...figures, ...columns], rank, sums: SUMS, unit: scale.unit, note });
+  const all = withModuleColumn([...figures, ...columns], scale.hasSeveralModules);
+  return new Table<Row>(rows, { columns: all, rank, sums: SUMS, unit: scale.unit, note });
 }
-
-const NAME: Column = { key: "name", label: "function", format: "name" };
-export const FUNCTION_COLUMNS: readonly Column[] = [NAME];
-export const BLOCK_COLUMNS: readonly Column[] = [{ key: "beforeBlock", label: "was" }, { key: "block" }, {
-  key: "address",
-}, NAME];
-export const EDGE_COLUMNS: readonly Column[] = [
-  { key: "from" },
-  { key: "to" },
-  { key: "beforeProbability", label: "was taken", format: "share" },
-  { key: "afterProbability", label: "taken", format: "share" },
-  NAME,
-];

@@ -11,6 +11,8 @@ import { DebugSections } from "./sections.ts";
 export interface DebugSearch {
   /** Roots such as /usr/lib/debug. */
   folders: readonly string[];
+  /** Further files that may be the debug file, as in perf's cache. */
+  copies: readonly string[];
   damage: Damage;
 }
 
@@ -34,7 +36,8 @@ function readNamedFile(path: string): Uint8Array {
 /** The debug file of a stripped binary: by its build-id, or else by its `.gnu_debuglink`. */
 export function findDebugFile(binary: ElfFile, search: DebugSearch): ElfFile | undefined {
   const { buildId } = binary;
-  const byId = buildId && firstMatch(buildIdPaths(buildId, search), (file) => otherBuildId(file, buildId), search);
+  const byId = buildId &&
+    firstMatch([...buildIdPaths(buildId, search), ...search.copies], (file) => otherBuildId(file, buildId), search);
   if (byId) return byId;
   const link = readDebugLink(binary);
   if (!link) return undefined;

@@ -18,6 +18,8 @@ export interface DebugInfoOptions {
   debugFile?: string | ElfFile;
   /** Where to look for debug files; by default /usr/lib/debug. */
   debugFolders?: readonly string[];
+  /** Further files that may be the debug file. One is taken only if it has the build-id. */
+  debugCopies?: readonly string[];
 }
 
 /**
@@ -26,7 +28,7 @@ export interface DebugInfoOptions {
  */
 export function openDebugInfo(elf: ElfFile, options: DebugInfoOptions = {}): DebugInfo {
   const named = options.debugFile === undefined ? undefined : namedDebugFile(elf, options.debugFile);
-  return new DebugInfo(elf, named, options.debugFolders ?? ["/usr/lib/debug"]);
+  return new DebugInfo(elf, named, options);
 }
 
 /** A binary's DWARF, read unit by unit as addresses are asked for. */
@@ -43,10 +45,14 @@ export class DebugInfo {
   #unlisted: AddressMap<UnitRange> | undefined;
   readonly #listedUnits = new Set<number>();
 
-  constructor(binary: ElfFile, named: ElfFile | undefined, folders: readonly string[]) {
+  constructor(binary: ElfFile, named: ElfFile | undefined, options: DebugInfoOptions) {
     this.#binary = binary;
     this.#named = named;
-    this.#search = { folders, damage: this.#damage };
+    this.#search = {
+      folders: options.debugFolders ?? ["/usr/lib/debug"],
+      copies: options.debugCopies ?? [],
+      damage: this.#damage,
+    };
     this.#splitUnits = new SplitUnits(binary);
   }
 

@@ -43,14 +43,30 @@ export class SourceTexts {
 
   /** About the files that have been asked for so far. One that is simply not there gets no warning. */
   get warnings(): string[] {
-    const { binaryPath, sourceFolder } = this.#options;
+    const { binaryPath } = this.#options;
     const [first, ...others] = this.#otherVersions;
     if (first !== undefined) {
       const files = others.length > 0 ? `${first} and ${others.length} more are` : `${first} is`;
       return [`${files} not what ${binaryPath} was built from, and so not used; name the folder of its own sources`];
     }
-    const unused = sourceFolder !== undefined && this.#texts.size > 0 && !this.#foundInFolder;
+    return [];
+  }
+
+  get foundInFolder(): boolean {
+    return this.#foundInFolder;
+  }
+
+  /** For when files were asked for, and none of them was in the folder given. */
+  get folderWarnings(): string[] {
+    const { binaryPath, sourceFolder } = this.#options;
+    const isQuiet = this.#otherVersions.length === 0;
+    const unused = isQuiet && sourceFolder !== undefined && this.#texts.size > 0 && !this.#foundInFolder;
     return unused ? [`${sourceFolder}: it holds none of the source files that the costs of ${binaryPath} lie in`] : [];
+  }
+
+  /** The same binary's sources in another folder. */
+  inFolder(sourceFolder: string): SourceTexts {
+    return new SourceTexts(this.#debugInfo, { ...this.#options, sourceFolder });
   }
 
   /** The text of a frame's line, with its indentation. */

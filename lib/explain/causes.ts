@@ -1,14 +1,15 @@
 /** Tells apart the causes of one function's change. */
-import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
-import type { FunctionDiff } from "../diff/function_diff.ts";
+import type { Comparison } from "../diff/comparison.ts";
+import { groupDiffOf } from "../diff/group_diff.ts";
 import { BRANCHES_PER_SAMPLE, noiseOf } from "../diff/noise.ts";
-import type { FunctionRun } from "../run/function_run.ts";
-import { bySide, type SideName } from "../stats/sides.ts";
+import type { CodeGroup } from "../match/run_matching.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
+import { bySide, type SideName, SIDES } from "../stats/sides.ts";
 import { callersOf, callsOf } from "./calls.ts";
 import type { Change, Evidence, Finding, FindingKind } from "./findings.ts";
 import { findFlowCause, type FlowQuestion } from "./flow.ts";
 import { inlineKey, type Inlining } from "./inlining.ts";
-import { Places } from "./places.ts";
+import { ChangedPlaces } from "./places.ts";
 import type { FindingWriter } from "./writer.ts";
 
 /** A finding whose size is known, and whose details are worked out only if it is shown. */
@@ -20,7 +21,7 @@ export interface Lead {
 
 /** What is left to explain of one function's change. */
 interface Rest {
-  readonly group: FunctionGroup;
+  readonly group: CodeGroup;
   delta: number;
   /** The keys of the inlined functions whose cost in it is explained already. */
   readonly skip: Set<string>;
@@ -43,24 +44,22 @@ export function lead(delta: number, finish: () => Finding): Lead {
 
 export class Causes {
   readonly #comparison: Comparison;
-  readonly #functionOf: (group: FunctionGroup) => FunctionDiff;
   readonly #writer: FindingWriter;
-  readonly #places: Places;
+  readonly #places: ChangedPlaces;
   /** The branches of one sample are one observation, so fewer than that say nothing. */
   readonly #minCount: number;
 
   /** `groups` are those that `of` will be asked about. */
-  constructor(writer: FindingWriter, groups: readonly FunctionGroup[]) {
+  constructor(writer: FindingWriter, groups: readonly CodeGroup[]) {
     const { comparison } = writer;
     this.#comparison = comparison;
-    this.#functionOf = writer.functionOf;
     this.#writer = writer;
-    this.#places = new Places(comparison, groups);
+    this.#places = new ChangedPlaces(comparison, groups);
     this.#minCount = noiseOf(comparison) ? BRANCHES_PER_SAMPLE : Number.MIN_VALUE;
   }
 
   /** Their deltas add up to `delta`, which is what `inlinings` leave of the function's change. */
-  of(group: FunctionGroup, delta: number, inlinings: readonly Inlining[]): Lead[] {
+  of(group: CodeGroup, delta: number, inlinings: readonly Inlining[]): Lead[] {
     const comparison = this.#comparison;
     const hosted = inlinings.filter(({ callee }) => callee !== group);
     const skip = new Set(hosted.map((inlining) => inlineKey(comparison, inlining)));
@@ -75,7 +74,7 @@ export class Causes {
   #takeInlinedOnly(rest: Rest): Lead[] {
     const { group } = rest;
     const writer = this.#writer;
-    if (this.#functionOf(group).status === "same") return [];
+    if (groupDiffOf(this.#comparison, group).status === "same") return [];
     const found = this.#places.inlinedOnly(group, rest.skip)
       .filter(({ cost }) => cost >= Math.abs(rest.delta) * MIN_SECOND_CAUSE)
       .map((fn) => ({ ...fn, delta: fn.side === "after" ? fn.cost : -fn.cost }));
@@ -87,20 +86,19 @@ export class Causes {
       rest.skip.add(key);
       const evidence = { cost: { before: 0, after: 0, [side]: cost }, hosts: [writer.costOf(group)] };
       const kind = side === "after" ? "added" : "removed";
-      return lead(delta, () => writer.worded({ kind, name, symbol, delta, evidence }, [group]));
+      return lead(delta, () => writer.worded({ kind, name, symbol, delta, evidence }, group, [group]));
     });
   }
 
   #ofMatched(rest: Rest): Lead[] {
     const comparison = this.#comparison;
     const { group, delta, inlining } = rest;
-    const fn = this.#functionOf(group);
-    if ([...fn.runs.before, ...fn.runs.after].some((run) => run.lacksEdges)) {
+    if (SIDES.some((side) => group[side].some((own) => comparison[side].of(own).lacksEdges))) {
       return [lead(delta, () => this.#writer.about("cost", group, delta, { caveat: NOT_COUNTED }))];
     }
     const calls = callsOf(comparison, group);
     if (Math.max(calls.before, calls.after) < this.#minCount) {
-      const places = () => this.#places.largest(fn, 1, delta, rest.skip);
+      const places = () => this.#places.largest(group, 1, delta, rest.skip);
       return [lead(delta, () => this.#writer.about("cost", group, delta, { places: places() }))];
     }
     if (calls.before === 0 || calls.after === 0) return [this.#byCalls("calls", rest, delta)];
@@ -115,11 +113,10 @@ export class Causes {
   }
 
   #perCall({ group, skip }: Rest, calls: Change, delta: number): Finding {
-    const fn = this.#functionOf(group);
-    const [member] = fn.members;
+    const [member] = groupDiffOf(this.#comparison, group).members;
     const scale = calls.after / calls.before;
     const flow = this.#flowEvidence({ member, weights: bySide((side) => member[side]?.costs ?? []), scale, delta });
-    const evidence: Evidence = { places: this.#places.largest(fn, scale, delta, skip), ...flow };
+    const evidence: Evidence = { places: this.#places.largest(group, scale, delta, skip), ...flow };
     // With inlined code coming or going, a call does not do the same work on both sides.
     if (skip.size === 0) evidence.perCall = bySide((side) => this.#comparison.cost(side, group) / calls[side]);
     return this.#writer.about(flow.loop ? "loop" : flow.branch ? "branch" : "per-call", group, delta, evidence);
@@ -144,14 +141,14 @@ export class Causes {
   }
 
   /** The loop or the branch of a caller that makes it call more or less often. */
-  #whyCalled(callee: FunctionGroup, caller: FunctionGroup, calls: Change): Evidence {
+  #whyCalled(callee: CodeGroup, caller: CodeGroup, calls: Change): Evidence {
     const own = callsOf(this.#comparison, caller);
     const scale = own.after / own.before;
     const delta = calls.after - scale * calls.before;
     const isOwnDoing = delta / (calls.after - calls.before) >= MAIN_CALLER && scale > 0 && scale < Infinity;
     if (!isOwnDoing || caller.after.some(({ size }) => size > MAX_CALLER_BYTES)) return {};
-    const [member] = this.#functionOf(caller).members;
-    const callsByBlock = (run: FunctionRun | undefined, side: SideName) => {
+    const [member] = groupDiffOf(this.#comparison, caller).members;
+    const callsByBlock = (run: FunctionCosts | undefined, side: SideName) => {
       const weights = run?.costs.map(() => 0) ?? [];
       for (const site of run?.counts.calls ?? []) {
         if (callee[side].includes(site.callee!)) weights[run!.graph.blockOf(site.instruction)] += site.count;

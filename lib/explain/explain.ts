@@ -1,8 +1,7 @@
 /** Chooses the findings of a diff. Only the functions with the largest changes are looked at in depth. */
-import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
-import type { FunctionDiff } from "../diff/function_diff.ts";
+import type { Comparison } from "../diff/comparison.ts";
 import { type Noise, noiseOf } from "../diff/noise.ts";
-import { bySide } from "../stats/sides.ts";
+import { type CodeGroup, isCode } from "../match/run_matching.ts";
 import { formatShareDelta } from "../table/numbers.ts";
 import { Causes, type Lead, lead } from "./causes.ts";
 import { Explanation, type Finding } from "./findings.ts";
@@ -20,10 +19,10 @@ const MIN_OF_TOTAL = 0.0001;
 /** Drift smaller than this is not mentioned. */
 const MIN_DRIFT = 0.02;
 
-export function explain(comparison: Comparison, functionOf: (group: FunctionGroup) => FunctionDiff): Explanation {
-  const writer = new FindingWriter(comparison, functionOf);
+export function explain(comparison: Comparison): Explanation {
+  const writer = new FindingWriter(comparison);
   const { before, after, unit } = comparison.scale;
-  const leads = [...functionLeads(writer), ...unplacedLeads(writer)].sort((a, b) => b.weight - a.weight);
+  const leads = [...functionLeads(writer), ...codelessLeads(writer)].sort((a, b) => b.weight - a.weight);
   const least = leastNotable(comparison, leads.at(0)?.weight ?? 0);
   const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish())
     // A change of inlining explains rows that are beyond noise, even where its net cost is not.
@@ -40,8 +39,8 @@ function leastNotable({ scale }: Comparison, largest: number): number {
 function functionLeads(writer: FindingWriter): Lead[] {
   const { comparison } = writer;
   const noise = noiseOf(comparison);
-  const isReal = (group: FunctionGroup) => !noise?.ofGroups([group]).noise;
-  const shortlist = comparison.largest(SHORTLIST, false)
+  const isReal = (group: CodeGroup) => !noise?.ofGroups([group]).noise;
+  const shortlist = comparison.largest(comparison.groups.filter(isCode), SHORTLIST, false)
     .filter((group) => Math.abs(comparison.delta(group)) > leastNotable(comparison, 0));
   const real = shortlist.filter(isReal).slice(0, CANDIDATES);
   if (real.length === 0) return [];
@@ -65,7 +64,7 @@ function functionLeads(writer: FindingWriter): Lead[] {
 function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCertain }: Inlining): Lead {
   const delta = shares.values().reduce((sum, share) => sum + share);
   const groups = [...shares.keys()];
-  const size = (group: FunctionGroup) => Math.abs(shares.get(group)!);
+  const size = (group: CodeGroup) => Math.abs(shares.get(group)!);
   return lead(Math.max(Math.abs(delta), size(callee)), () => {
     const hosts = groups.filter((group) => group !== callee).sort((a, b) => size(b) - size(a));
     const evidence = {
@@ -79,24 +78,19 @@ function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCerta
   });
 }
 
-function unplacedLeads(writer: FindingWriter): Lead[] {
-  return writer.comparison.unplaced().flatMap(({ name, ...parts }) => {
-    const cost = bySide((side) => parts[side]?.cost ?? 0);
-    const delta = cost.after - cost.before;
-    const uncertainty = noiseOf(writer.comparison)?.ofUnplaced(name);
-    if (uncertainty?.noise) return [];
-    return lead(
-      delta,
-      () => writer.worded({ kind: "cost", name, symbol: null, delta, ...uncertainty, evidence: { cost } }, []),
-    );
-  });
+/** Of a function without code, all that can be said is that its cost changed. */
+function codelessLeads(writer: FindingWriter): Lead[] {
+  const { comparison } = writer;
+  return comparison.largest(comparison.groups.filter((group) => !isCode(group)), SHORTLIST, false)
+    .filter((group) => !noiseOf(comparison)?.ofGroups([group]).noise)
+    .map((group) => lead(comparison.delta(group), () => writer.about("cost", group, comparison.delta(group), {})));
 }
 
 /** The costliest functions that were only renamed. What little their cost changed stays in the remainder. */
 function renames(writer: FindingWriter): Finding[] {
   const { comparison, mentioned } = writer;
-  const cost = (group: FunctionGroup) => comparison.cost("after", group);
-  const renamed = comparison.groups
+  const cost = (group: CodeGroup) => comparison.cost("after", group);
+  const renamed = comparison.groups.filter(isCode)
     .filter((group) =>
       isRenamed(group) && !mentioned.has(group) && group.before[0].codeHash === group.after[0].codeHash
     )

@@ -81,10 +81,12 @@ export interface Evidence {
 export interface Finding extends Partial<Uncertainty> {
   /** The kind of cause. */
   kind: FindingKind;
-  /** The function, demangled, or cost outside the binary, such as `[kernel]`. */
+  /** The function, demangled, or what has no name, such as `[unknown]`. */
   name: string;
   /** The function's symbol, in the new build if it is there; `null` if it has none. */
   symbol: string | null;
+  /** The name of the file that holds the function. */
+  module: string;
   /** The part of the total change that it explains. */
   delta: number;
   /** The finding in a sentence or two. */

@@ -2,7 +2,7 @@
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { Loops } from "../binary/loops.ts";
 import type { MemberDiff } from "../diff/member_diff.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { BySide } from "../stats/sides.ts";
 import type { Change } from "./findings.ts";
 
@@ -79,7 +79,7 @@ function loopCauses({ member, weights, scale, minCount }: FlowQuestion, loops: B
   });
 }
 
-function measureLoop({ counts }: FunctionRun, loops: Loops, header: number, weights: readonly number[]) {
+function measureLoop({ counts }: FunctionCosts, loops: Loops, header: number, weights: readonly number[]) {
   const count = counts.blocks[header];
   const body = loops.body(header);
   const entries = count - sum(loops.backEdges.get(header)!, counts.edges);
@@ -87,7 +87,7 @@ function measureLoop({ counts }: FunctionRun, loops: Loops, header: number, weig
 }
 
 /** The test that ends a loop most often, which has the line of the `for` or `while`. */
-function mainExit({ graph, counts }: FunctionRun, body: Set<number>): number | undefined {
+function mainExit({ graph, counts }: FunctionCosts, body: Set<number>): number | undefined {
   let block: number | undefined;
   let most = 0;
   counts.edges.forEach((count, edge) => {

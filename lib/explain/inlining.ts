@@ -1,18 +1,18 @@
 /** Finds functions that are called in one build and inlined in the other, and what that cost. */
 import { Flow } from "../arch/instructions.ts";
-import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
+import type { Comparison } from "../diff/comparison.ts";
 import type { SourceFrame } from "../dwarf/debug_info.ts";
-import type { FunctionRun } from "../run/function_run.ts";
-import { sourceMapOf } from "../run/source_map.ts";
+import type { CodeGroup } from "../match/run_matching.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import { type BySide, bySide, otherSide, type SideName } from "../stats/sides.ts";
 import { callersOf, callsOf, countCallSites } from "./calls.ts";
 
 /** A function that one build calls, from hosts that have it inlined in the other. */
 export interface Inlining {
-  readonly callee: FunctionGroup;
+  readonly callee: CodeGroup;
   readonly calledOn: SideName;
   /** The part of each function's delta that this explains: the callee's, and the hosts'. */
-  readonly shares: Map<FunctionGroup, number>;
+  readonly shares: Map<CodeGroup, number>;
   /** The calls that exist in one build only; 0 for plain samples. */
   calls: number;
   /** Whether the debug information says so. If not, the evidence is the callee's instructions in the host. */
@@ -21,8 +21,8 @@ export interface Inlining {
 
 /** What is known of one host and one callee. */
 interface HostAndCallee {
-  host: FunctionGroup;
-  callee: FunctionGroup;
+  host: CodeGroup;
+  callee: CodeGroup;
   calledOn: SideName;
   calls: number;
 }
@@ -45,15 +45,15 @@ const MIN_MOVED = 0.3;
  */
 export function findInlinings(
   comparison: Comparison,
-  callees: readonly FunctionGroup[],
-  others: readonly FunctionGroup[],
-  isReal: (group: FunctionGroup) => boolean,
+  callees: readonly CodeGroup[],
+  others: readonly CodeGroup[],
+  isReal: (group: CodeGroup) => boolean,
 ): Inlining[] {
   const direct = callees.flatMap((callee) => linksTo(comparison, callee, others))
     .filter(({ callee, host }) => isReal(callee) || isReal(host));
-  const inlinings = new Map<FunctionGroup, Inlining>();
+  const inlinings = new Map<CodeGroup, Inlining>();
   for (const [host, links] of Map.groupBy(throughNewCallers(comparison, direct), ({ host }) => host)) {
-    const isCertain = isDescribed(comparison, host) && links.every(({ callee }) => isDescribed(comparison, callee));
+    const isCertain = isDescribed(host) && links.every(({ callee }) => isDescribed(callee));
     const moved = isCertain ? movedByFrames(comparison, host, links) : movedByLikeness(comparison, host, links);
     // What is left of the host's change goes with the inlining if calling could account for it.
     const all = [...moved.values()].reduce((sum, delta) => sum + Math.abs(delta), 0);
@@ -74,8 +74,8 @@ export function findInlinings(
 /** The callers that have more calls to `callee`, in their code and in the run, in the build where it costs more. */
 function linksTo(
   comparison: Comparison,
-  callee: FunctionGroup,
-  others: readonly FunctionGroup[],
+  callee: CodeGroup,
+  others: readonly CodeGroup[],
 ): HostAndCallee[] {
   const calledOn = comparison.delta(callee) > 0 ? "after" : "before";
   const other = otherSide(calledOn);
@@ -93,7 +93,7 @@ function linksTo(
 
 /** A caller that did not run in the other build may itself have been inlined there, with the callee inside it. */
 function throughNewCallers(comparison: Comparison, links: readonly HostAndCallee[]): HostAndCallee[] {
-  const hostsOf = (link: HostAndCallee, seen: readonly FunctionGroup[]): FunctionGroup[] => {
+  const hostsOf = (link: HostAndCallee, seen: readonly CodeGroup[]): CodeGroup[] => {
     if (comparison.cost(otherSide(link.calledOn), link.host) > 0) return [link.host];
     return links.filter(({ callee, calledOn }) =>
       callee === link.host && calledOn === link.calledOn && !seen.includes(callee)
@@ -112,9 +112,8 @@ function throughNewCallers(comparison: Comparison, links: readonly HostAndCallee
   return found;
 }
 
-function isDescribed(comparison: Comparison, group: FunctionGroup): boolean {
-  const covers = bySide((side) => group[side].every(({ start }) => comparison[side].binary.debugInfo.covers(start)));
-  return covers.before && covers.after;
+function isDescribed({ before, after }: CodeGroup): boolean {
+  return [...before, ...after].every(({ binary, start }) => binary.debugInfo.covers(start));
 }
 
 /** What tells a function's inlined copies, in either build. */
@@ -122,19 +121,19 @@ export function inlineKey(
   comparison: Comparison,
   { callee, calledOn }: Pick<HostAndCallee, "callee" | "calledOn">,
 ): string {
-  return sourceMapOf(comparison[calledOn]).ownFunction(callee[calledOn][0]).key;
+  return comparison[calledOn].source.ownFunction(callee[calledOn][0]).key;
 }
 
 /** The keys of the functions that code was inlined from, innermost first. */
 export function inlinedKeys(comparison: Comparison, side: SideName, frames: readonly SourceFrame[]): string[] {
-  const map = sourceMapOf(comparison[side]);
+  const map = comparison[side].source;
   return frames.slice(0, -1).flatMap((frame) => frame.function ? [map.written(frame.function).key] : []);
 }
 
 /** The change in the cost of each callee's copies in the host. Nested copies count towards the innermost. */
 function movedByFrames(
   comparison: Comparison,
-  host: FunctionGroup,
+  host: CodeGroup,
   links: readonly HostAndCallee[],
 ): Map<HostAndCallee, number> {
   const byKey = new Map(links.map((link) => [inlineKey(comparison, link), link]));
@@ -142,7 +141,7 @@ function movedByFrames(
   bySide((side) => {
     for (const run of comparison.runs(side, host)) {
       run.forEachExecuted((index, cost) => {
-        const frames = comparison[side].binary.debugInfo.frames(run.function.code.address(index));
+        const frames = comparison[side].source.framesAt(run.function, run.function.code.address(index));
         const key = inlinedKeys(comparison, side, frames).find((key) => byKey.has(key));
         if (key !== undefined) costs.get(byKey.get(key)!)![side] += cost;
       });
@@ -158,7 +157,7 @@ function movedByFrames(
 /** A callee counts if the host has its instructions only where it does not call it. They share the host's change. */
 function movedByLikeness(
   comparison: Comparison,
-  host: FunctionGroup,
+  host: CodeGroup,
   links: readonly HostAndCallee[],
 ): Map<HostAndCallee, number> {
   const opcodes = bySide((side) => opcodeWeights(comparison.runs(side, host), 1));
@@ -187,7 +186,7 @@ function movedByLikeness(
 }
 
 /** Executions by opcode, leaving out what inlining removes. Plain samples have none, so there each instruction is one. */
-function opcodeWeights(runs: readonly FunctionRun[], scale: number): Map<number, number> {
+function opcodeWeights(runs: readonly FunctionCosts[], scale: number): Map<number, number> {
   const weights = new Map<number, number>();
   for (const run of runs) {
     const { code } = run.function;

@@ -1,13 +1,14 @@
 /** Where in a function its change lies: on which lines or, without debug information, in which blocks. */
-import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
-import type { FunctionDiff } from "../diff/function_diff.ts";
+import type { Comparison } from "../diff/comparison.ts";
+import { groupDiffOf } from "../diff/group_diff.ts";
+import type { Join } from "../diff/join.ts";
+import { joinLines, lineDiffRow } from "../diff/levels/lines.ts";
 import type { MemberDiff } from "../diff/member_diff.ts";
-import { SourceComparison, type SourceKey } from "../diff/source_comparison.ts";
-import { type LineDiffRow, lineRows } from "../diff/source_rows.ts";
-import type { FunctionRun } from "../run/function_run.ts";
-import type { SourcePart } from "../run/source_costs.ts";
-import type { WrittenFunction } from "../run/source_map.ts";
-import { placeOf } from "../run/source_rows.ts";
+import type { CodeGroup } from "../match/run_matching.ts";
+import { SourceComparison, type SourceKey } from "../match/source/source_comparison.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
+import { placeOf } from "../run/levels/lines.ts";
+import type { SourcePosition, WrittenFunction } from "../run/source_map.ts";
 import { type SideName, SIDES } from "../stats/sides.ts";
 import type { Place } from "./findings.ts";
 import { inlinedKeys } from "./inlining.ts";
@@ -30,22 +31,26 @@ const MIN_SHARE = 0.1;
 const LIBRARY_FILE = /^\/(usr|rustc|opt|nix)\//;
 
 /** Reads the debug information of a few functions only. */
-export class Places {
+export class ChangedPlaces {
   readonly #comparison: Comparison;
-  readonly #groups: readonly FunctionGroup[];
+  readonly #groups: readonly CodeGroup[];
   #source: SourceComparison | undefined;
-  #lines: Map<SourceKey, LineDiffRow> | undefined;
+  #lines: Join<SourceKey, SourcePosition> | undefined;
 
-  constructor(comparison: Comparison, groups: readonly FunctionGroup[]) {
+  constructor(comparison: Comparison, groups: readonly CodeGroup[]) {
     this.#comparison = comparison;
     this.#groups = groups;
   }
 
   /** The places that have most of `delta`, once the before side is multiplied by `scale`. `skip` are keys of inlined functions. */
-  largest(fn: FunctionDiff, scale: number, delta: number, skip: ReadonlySet<string>): PlaceDelta[] {
-    const places = this.#hasLines(fn.group)
-      ? this.#byLine(fn.group, scale, skip)
-      : byBlock(fn.members[0], scale, delta);
+  largest(group: CodeGroup, scale: number, delta: number, skip: ReadonlySet<string>): PlaceDelta[] {
+    const { after, matching } = this.#comparison;
+    const { before: old, after: current } = matching.matchingOf(group);
+    // The lines of a library that did not change are nothing to act on, and slow to read.
+    if (old.binary === current.binary && current.binary !== after.program.module.binary) return [];
+    const places = this.#hasLines(group)
+      ? this.#byLine(group, scale, skip)
+      : byBlock(groupDiffOf(this.#comparison, group).members[0], scale, delta);
     return places.filter((place) => place.delta / delta >= MIN_SHARE)
       .sort((a, b) => (b.delta - a.delta) * Math.sign(delta)).slice(0, MAX_PLACES);
   }
@@ -54,19 +59,20 @@ export class Places {
   ofBlock(member: MemberDiff, block: number, end: "first" | "last"): Place {
     const run = member.after!;
     const { graph } = run;
-    const { binary, sources } = this.#comparison.after;
+    const { source } = this.#comparison.after;
     const status = member.status(member.pairs?.ofAfter[block] ?? { before: [], after: [block], matchedBy: null });
-    const frames = binary.debugInfo.frames(
+    const frames = source.framesAt(
+      run.function,
       graph.code.address(end === "first" ? graph.starts[block] : graph.last(block)),
     );
     const { file = "", line = 0 } = frames.find(({ file }) => !LIBRARY_FILE.test(file)) ?? frames.at(0) ?? {};
     const { location } = placeOf(file, line);
     if (!location) return { location: blockLocation(run, block), text: null, status };
-    return { location, text: sources.text(file, line)?.trim() ?? null, status };
+    return { location, text: source.text(file, line), status };
   }
 
   /** The functions that were added to a host or removed from it, with the cost of all that is inlined in them. */
-  inlinedOnly(host: FunctionGroup, skip: ReadonlySet<string>): InlinedOnly[] {
+  inlinedOnly(host: CodeGroup, skip: ReadonlySet<string>): InlinedOnly[] {
     if (!this.#hasLines(host)) return [];
     const source = this.#sourceComparison();
     return SIDES.flatMap((side) => {
@@ -74,11 +80,11 @@ export class Places {
       const parts = this.#partsOf(side, host, skip);
       const found = new Map<WrittenFunction, InlinedOnly>();
       const unpaired = new Set(
-        parts.map((part) => part.function).filter((fn) =>
+        parts.map(({ position }) => position.function).filter((fn) =>
           !LIBRARY_FILE.test(fn.file) && !source.functions.partner(side, fn)
         ),
       );
-      for (const { frames, cost } of parts) {
+      for (const { position: { frames }, cost } of parts) {
         const written = frames.slice(0, -1).map((frame) => frame.function && costs.map.written(frame.function))
           .findLast((fn) => fn && unpaired.has(fn));
         if (!written) continue;
@@ -89,36 +95,34 @@ export class Places {
     });
   }
 
-  #hasLines(group: FunctionGroup): boolean {
-    return SIDES.every((side) =>
-      group[side].some(({ start }) => this.#comparison[side].binary.debugInfo.covers(start))
-    );
+  #hasLines(group: CodeGroup): boolean {
+    return SIDES.every((side) => group[side].some(({ binary, start }) => binary.debugInfo.covers(start)));
   }
 
   #sourceComparison(): SourceComparison {
-    return this.#source ??= new SourceComparison(this.#comparison, this.#groups);
+    return this.#source ??= new SourceComparison(this.#comparison.matching, this.#groups);
   }
 
-  #partsOf(side: SideName, group: FunctionGroup, skip: ReadonlySet<string>): SourcePart[] {
-    const isSkipped = ({ frames }: SourcePart) =>
-      skip.size > 0 && inlinedKeys(this.#comparison, side, frames).some((key) => skip.has(key));
-    return this.#sourceComparison().sources[side].parts.filter((part) =>
-      group[side].includes(part.host) && !isSkipped(part)
-    );
+  #partsOf(side: SideName, group: CodeGroup, skip: ReadonlySet<string>): { position: SourcePosition; cost: number }[] {
+    const isWanted = ({ host, frames }: SourcePosition) =>
+      group[side].some((fn) => fn === host) &&
+      !(skip.size > 0 && inlinedKeys(this.#comparison, side, frames).some((key) => skip.has(key)));
+    return Array.from(this.#sourceComparison().sources[side].positions, ([position, { cost }]) => ({ position, cost }))
+      .filter(({ position }) => isWanted(position));
   }
 
-  #byLine(group: FunctionGroup, scale: number, skip: ReadonlySet<string>): PlaceDelta[] {
+  #byLine(group: CodeGroup, scale: number, skip: ReadonlySet<string>): PlaceDelta[] {
     const source = this.#sourceComparison();
-    const lines = this.#lines ??= lineRows(source);
+    const lines = this.#lines ??= joinLines(this.#comparison, source, this.#groups);
     const deltas = new Map<SourceKey, number>();
     for (const side of SIDES) {
-      for (const part of this.#partsOf(side, group, skip)) {
-        const key = source.lineKey(side, part);
-        deltas.set(key, (deltas.get(key) ?? 0) + (side === "after" ? part.cost : -scale * part.cost));
+      for (const { position, cost } of this.#partsOf(side, group, skip)) {
+        const key = source.lineKey(side, position);
+        deltas.set(key, (deltas.get(key) ?? 0) + (side === "after" ? cost : -scale * cost));
       }
     }
     return [...deltas].flatMap(([key, delta]) => {
-      const { location, text, status } = lines.get(key)!;
+      const { location, text, status } = lineDiffRow(source, lines, key);
       return location ? { location, text, status, delta } : [];
     });
   }
@@ -127,7 +131,7 @@ export class Places {
 /** Only blocks with a notable share of `total` are described. */
 function byBlock(member: MemberDiff, scale: number, total: number): PlaceDelta[] {
   const { before, after } = member;
-  const cost = (run: FunctionRun | undefined, blocks: readonly number[]) =>
+  const cost = (run: FunctionCosts | undefined, blocks: readonly number[]) =>
     blocks.reduce((sum, block) => sum + run!.costs[block], 0);
   return member.blocks.flatMap((group) => {
     const delta = cost(after, group.after) - scale * cost(before, group.before);
@@ -139,6 +143,6 @@ function byBlock(member: MemberDiff, scale: number, total: number): PlaceDelta[]
   });
 }
 
-function blockLocation(run: FunctionRun, block: number): string {
+function blockLocation(run: FunctionCosts, block: number): string {
   return `b${block} (${run.blockAddress(block)})`;
 }

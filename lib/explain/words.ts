@@ -1,11 +1,14 @@
 /** Puts a finding into words. Every figure in a sentence is also in the finding's evidence. */
-import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
+import { formatCostDelta, formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 import type { Change, Evidence, Finding, FunctionChange, Place } from "./findings.ts";
 
 /** What a sentence needs beside the evidence. */
 export interface Wording {
   /** Shortens a demangled name. */
   shorten(name: string): string;
+  unit: string;
+  /** Whether the function is not the program's own, so that its module is named. */
+  isElsewhere: boolean;
   /** Whether counts of calls are samples, of which only the ratio means anything. */
   sampled: boolean;
   isSameCode: boolean;
@@ -24,7 +27,10 @@ export function describeFinding(finding: Facts, wording: Wording): string {
   const { beforeName, otherRenames } = finding.evidence;
   const name = wording.shorten(finding.name);
   const oldName = beforeName && wording.shorten(beforeName) !== name ? wording.shorten(beforeName) : undefined;
-  if (finding.kind !== "renamed") return `${name}${oldName ? ` (was ${oldName})` : ""} ${predicate(finding, wording)}.`;
+  const module = wording.isElsewhere ? ` in ${finding.module}` : "";
+  if (finding.kind !== "renamed") {
+    return `${name}${module}${oldName ? ` (was ${oldName})` : ""} ${predicate(finding, wording)}.`;
+  }
   const sentence = oldName ? `${oldName} was only renamed, to ${name}.` : `${name} only has a new signature.`;
   return otherRenames
     ? `${sentence} The same code also has a new name in ${plural(otherRenames, "other function")}.`
@@ -44,7 +50,9 @@ function predicate(finding: Facts, wording: Wording): string {
     case "inlined":
     case "not-inlined": {
       const state = `${wording.isInferred ? "seems to be" : "is"} ${kind === "inlined" ? "now" : "no longer"} inlined`;
-      const net = `the net of ${formatDelta(moved!.callee)} in its own code and ${formatDelta(moved!.hosts)} there`;
+      const net = `the net of ${formatCostDelta(moved!.callee, wording.unit)} in its own code and ${
+        formatCostDelta(moved!.hosts, wording.unit)
+      } there`;
       return `${state} into ${hosts}; this is ${net}${finding.noise ? ", and within noise" : ""}`;
     }
     case "calls":
@@ -53,11 +61,11 @@ function predicate(finding: Facts, wording: Wording): string {
     case "branch":
       return `has ${flow(evidence)}`;
     case "per-call":
-      return `is ${costlier} per call${perCall ? ` (${arrow(perCall)} instructions)` : ""}${where(evidence)}`;
+      return `is ${costlier} per call${perCall ? ` (${arrow(perCall)} instructions)` : ""}${where(evidence, wording)}`;
     default:
       if (caveat) return `seems ${costlier}, but ${caveat}`;
       return `is ${costlier}${bracketed(relative(cost!))}${wording.isSameCode ? " with the same code" : ""}${
-        where(evidence)
+        where(evidence, wording)
       }`;
   }
 }
@@ -101,10 +109,10 @@ function flow({ loop, branch }: Evidence): string {
 }
 
 /** Only the first place is quoted, to keep the sentence short. */
-function where({ places = [] }: Evidence): string {
+function where({ places = [] }: Evidence, { unit }: Wording): string {
   const described = places.map((place, i) => {
     const status = place.status === "same" || place.status === "unknown" ? "" : `${place.status}, `;
-    return `${i === 0 ? quote(place) : place.location} (${status}${formatDelta(Math.round(place.delta))})`;
+    return `${i === 0 ? quote(place) : place.location} (${status}${formatCostDelta(Math.round(place.delta), unit)})`;
   });
   return places.length > 0 ? `, most at ${listed(described)}` : "";
 }

@@ -1,8 +1,10 @@
 import { plainName } from "../binary/find_function.ts";
-import type { Comparison, FunctionGroup } from "../diff/comparison.ts";
-import type { FunctionDiff } from "../diff/function_diff.ts";
+import type { Comparison } from "../diff/comparison.ts";
+import { groupDiffOf } from "../diff/group_diff.ts";
 import { noiseOf, uncertainty } from "../diff/noise.ts";
 import type { Uncertainty } from "../diff/rows.ts";
+import { type CodeGroup, type FunctionGroup, isCode } from "../match/run_matching.ts";
+import type { ModuleFunction } from "../module/module.ts";
 import { bySide, SIDES } from "../stats/sides.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import { callsOf } from "./calls.ts";
@@ -12,18 +14,16 @@ import { describeFinding, type Wording } from "./words.ts";
 /** Completes findings with their names, the evidence that all have, their interval and their sentence. */
 export class FindingWriter {
   readonly comparison: Comparison;
-  readonly functionOf: (group: FunctionGroup) => FunctionDiff;
   /** The groups that a finding is about. */
   readonly mentioned = new Set<FunctionGroup>();
   /** For the sentences, by full name. */
   readonly #shortNames = new Map<string, string>();
 
-  constructor(comparison: Comparison, functionOf: (group: FunctionGroup) => FunctionDiff) {
+  constructor(comparison: Comparison) {
     this.comparison = comparison;
-    this.functionOf = functionOf;
   }
 
-  /** A finding about a function of the binary. `groups` are the functions whose costs it is made of. */
+  /** A finding about a function of a module. `groups` are the functions whose costs it is made of. */
   about(
     kind: FindingKind,
     group: FunctionGroup,
@@ -33,22 +33,44 @@ export class FindingWriter {
   ): Finding {
     const { name, ...cost } = this.costOf(group);
     const evidence: Evidence = { cost };
-    if (!this.comparison.isSamples) evidence.calls = callsOf(this.comparison, group);
-    if (isRenamed(group)) evidence.beforeName = this.#remember(group.before[0].name, group.before[0].symbol);
+    if (isCode(group) && !this.comparison.isSamples) evidence.calls = callsOf(this.comparison, group);
+    if (isCode(group) && isRenamed(group)) {
+      evidence.beforeName = this.#remember(group.before[0].name, group.before[0].symbol);
+    }
     this.mentioned.add(group);
     const finding = { kind, name, symbol: this.#head(group).symbol, delta, evidence: { ...evidence, ...details } };
-    return this.worded(finding, groups, { isInferred, isSameCode: this.functionOf(group).status === "same" });
+    return this.worded(finding, group, groups, {
+      isInferred,
+      isSameCode: groupDiffOf(this.comparison, group).status === "same",
+    });
   }
 
-  /** Any finding. It takes the margins of `groups`, if there are any. */
-  worded(finding: Omit<Finding, "text">, groups: readonly FunctionGroup[], facts: Partial<Wording> = {}): Finding {
+  /** Any finding. It is in the module of `host`, and takes the margins of `groups`, if there are any. */
+  worded(
+    finding: Omit<Finding, "text" | "module">,
+    host: FunctionGroup,
+    groups: readonly FunctionGroup[],
+    facts: Partial<Wording> = {},
+  ): Finding {
     const noise = noiseOf(this.comparison);
     const { evidence, ...head } = finding;
     const margins = groups.length > 0 ? this.#uncertainty(finding.delta, groups) : undefined;
-    if (finding.symbol) this.#remember(finding.name, finding.symbol);
+    this.#remember(finding.name, finding.symbol);
     const shorten = (name: string) => this.#shortNames.get(name) ?? name;
-    const wording = { shorten, sampled: noise !== undefined, isSameCode: false, isInferred: false, ...facts };
-    return { ...head, ...margins, text: describeFinding({ ...finding, ...margins }, wording), evidence };
+    const { matching, before, after, scale: { unit } } = this.comparison;
+    const module = matching.moduleOf(host);
+    const isElsewhere = finding.symbol !== null && module !== before.program.module && module !== after.program.module;
+    const wording = {
+      shorten,
+      unit,
+      isElsewhere,
+      sampled: noise !== undefined,
+      isSameCode: false,
+      isInferred: false,
+      ...facts,
+    };
+    const stated = { ...head, module: module.name, ...margins };
+    return { ...stated, text: describeFinding({ ...stated, evidence }, wording), evidence };
   }
 
   costOf(group: FunctionGroup): FunctionChange {
@@ -68,12 +90,13 @@ export class FindingWriter {
     return uncertainty(whole.interval[0] + shift, whole.interval[1] + shift);
   }
 
-  #head(group: FunctionGroup): { name: string; symbol: string } {
-    const fn = this.functionOf(group);
+  #head(group: FunctionGroup): ModuleFunction {
+    const fn = groupDiffOf(this.comparison, group);
     return fn.head("after") ?? fn.head("before")!;
   }
 
-  #remember(name: string, symbol: string): string {
+  #remember(name: string, symbol: string | null): string {
+    if (symbol === null) return name;
     this.#shortNames.getOrInsertComputed(name, () => {
       const [bare, ...version] = symbol.split("@");
       return [plainName(withoutCloneSuffix(bare)), ...version].join(
@@ -85,7 +108,7 @@ export class FindingWriter {
 }
 
 /** Whether its name differs by more than a compiler's suffix or Rust's hash. */
-export function isRenamed(group: FunctionGroup): boolean {
+export function isRenamed(group: CodeGroup): boolean {
   if (group.matchedBy === "name" || group.before.length !== 1 || group.after.length !== 1) return false;
   const [before, after] = SIDES.map((side) => group[side][0]);
   const bare = (symbol: string) => withoutCloneSuffix(symbol).replace(/17h[0-9a-f]{16}E$/, "");

@@ -63,6 +63,24 @@ export function systemError(error: unknown, action: string, file: string): Hotle
   return new HotlensError(`cannot ${action}: ${cause}`, { file });
 }
 
+/** Adds an input's warnings to an error that `work` throws: that the file is cut short, say, may be its cause. */
+export function withCauses<Result>(
+  { file, warnings }: { file: string; warnings: readonly string[] },
+  work: () => Result,
+): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof HotlensError) || warnings.length === 0) throw error;
+    throw new HotlensError([error.reason, ...warnings].join("\n"), { file });
+  }
+}
+
+/** A list of names for a message. */
+export function firstFew(names: readonly string[]): string {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
 /** Shortens a piece of input for a message, and quotes it so that control characters show as escapes. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 100 ? `${text.slice(0, 100)}…` : text);

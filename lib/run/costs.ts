@@ -1,116 +1,135 @@
-import type { Binary } from "../binary/binary.ts";
-import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { SourceTexts } from "../dwarf/source_texts.ts";
-import { countBranches, type Counts, countSamples } from "./counts.ts";
-import { FunctionRun } from "./function_run.ts";
-import { isElsewhere, isMisfit, type Placement } from "./placement.ts";
+import type { BinaryFunction, Surroundings } from "../binary/binary_function.ts";
+import { hasCode, Module, type ModuleFunction } from "../module/module.ts";
+import type { IdleModule } from "../module/module_set.ts";
+import { type Metric, unitOf } from "../observation/metric.ts";
+import type { FunctionCosts } from "./function_costs.ts";
+import { ModuleCosts } from "./module_costs.ts";
+import type { Placement } from "./placement.ts";
+import type { SourceMap } from "./source_map.ts";
+import { Tallies } from "./tallies.ts";
 
-/** What a run's profiles measure, and how they are to be weighed. */
-export interface Measure {
-  mode: "branches" | "samples";
-  sampled: boolean;
-  event: string | null;
-  /** The unit of plain samples' periods, if they have periods and are weighed by them. */
-  periodUnit: string | undefined;
-}
-
-/** Cost that has no place in the binary's code. */
-export interface Unplaced {
-  name: string;
-  /** 0 for branch records: without the code, the instructions between them cannot be counted. */
-  cost: number;
-  /** Plain samples or branches. */
-  samples: number;
+/** Observations laid on modules. */
+export interface PlacedRun {
+  readonly metric: Metric;
+  /** One for each repeat. */
+  readonly placements: readonly Placement[];
+  readonly program: Module;
+  /** Modules that belong to the run although no repeat has anything in them. */
+  readonly extra: readonly Module[];
+  readonly idle: readonly IdleModule[];
+  readonly source: SourceMap;
 }
 
 /** The costs of a run: what its tables, diffs and transfers are computed from. */
 export class Costs {
-  readonly binary: Binary;
-  readonly measure: Measure;
-  /** One for each repeat. */
+  readonly placed: PlacedRun;
+  readonly metric: Metric;
   readonly placements: readonly Placement[];
-  readonly sources: SourceTexts;
+  readonly source: SourceMap;
   readonly unit: string;
-  readonly sampled: boolean;
   readonly total: number;
+  /** The program's first. */
+  readonly modules: readonly ModuleCosts[];
+  readonly program: ModuleCosts;
   /** The functions that have cost, costliest first. */
-  readonly hot: readonly FunctionRun[];
-  readonly unplaced: readonly Unplaced[];
-  /** By function id. */
-  readonly #runs: (FunctionRun | undefined)[];
-  readonly #costs: Float64Array;
+  readonly functions: readonly ModuleFunction[];
+  /** Those of them that have code. */
+  readonly hot: readonly FunctionCosts[];
+  readonly #byOwner = new Map<Module | Surroundings, ModuleCosts>();
   #repeats: Costs[] | undefined;
 
-  constructor(binary: Binary, placements: readonly Placement[], measure: Measure, sources: SourceTexts) {
-    this.binary = binary;
-    this.measure = measure;
+  constructor(placed: PlacedRun) {
+    const { metric, placements, program, extra, source } = this.placed = placed;
+    this.metric = metric;
     this.placements = placements;
-    this.sources = sources;
-    this.unit = measure.mode === "branches" ? "instructions" : measure.periodUnit ?? "samples";
-    this.sampled = measure.sampled;
-    this.#runs = new Array(binary.all.length).fill(undefined);
-    this.#costs = new Float64Array(binary.all.length);
-    const runs = binary.all.filter((fn) => placements.some(({ tallies }) => tallies.has(fn))).map((fn) => this.of(fn));
-    for (const run of runs) this.#costs[run.function.id] = run.cost;
-    this.hot = runs.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
-    this.unplaced = this.#findUnplaced();
-    this.total = [...this.hot, ...this.unplaced].reduce((sum, { cost }) => sum + cost, 0);
+    this.source = source;
+    this.unit = unitOf(metric);
+    const modules = new Set([program, ...placements.flatMap(({ tallies }) => [...tallies.keys()]), ...extra]);
+    this.modules = Array.from(modules, (module) => {
+      const own = new ModuleCosts(
+        module,
+        placements.map(({ tallies }) => tallies.get(module) ?? new Tallies(module)),
+        metric,
+        source,
+      );
+      this.#byOwner.set(module, own).set(module.binary ?? module, own);
+      return own;
+    });
+    this.program = this.modules[0];
+    this.total = this.modules.reduce((sum, { total }) => sum + total, 0);
+    this.hot = this.modules.flatMap(({ hot }) => hot).sort((a, b) => b.cost - a.cost);
+    this.functions = this.modules.flatMap(({ functions }) => functions).sort((a, b) => this.cost(b) - this.cost(a));
+  }
+
+  get isSamples(): boolean {
+    return this.metric.mode === "samples";
+  }
+
+  /** Whether its cost lies in more than one module, so that rows should say in which. */
+  get hasSeveralModules(): boolean {
+    return this.modules.filter(({ total }) => total > 0).length > 1;
+  }
+
+  /** The costs of each repeat by itself. */
+  get repeats(): readonly Costs[] {
+    if (this.placements.length === 1) return [this];
+    const extra = this.modules.map(({ module }) => module);
+    return this.#repeats ??= this.placements.map((one) => new Costs({ ...this.placed, placements: [one], extra }));
+  }
+
+  moduleOf(fn: ModuleFunction): ModuleCosts {
+    return this.#byOwner.get(hasCode(fn) ? fn.binary : fn.module)!;
   }
 
   /** A function's counts; all zero for one that did not run. */
-  of(fn: BinaryFunction): FunctionRun {
-    return this.#runs[fn.id] ??= new FunctionRun(this, fn, this.#count(fn, fn.passingGraph()));
+  of(fn: BinaryFunction): FunctionCosts {
+    return this.moduleOf(fn).of(fn);
   }
 
   /** Unlike `of`, this decodes nothing. */
-  cost(fn: BinaryFunction): number {
-    return this.#costs[fn.id];
+  cost(fn: ModuleFunction): number {
+    return this.moduleOf(fn).cost(fn);
   }
 
-  /** The costs of each profile by itself. */
-  get repeats(): readonly Costs[] {
-    if (this.placements.length === 1) return [this];
-    return this.#repeats ??= this.placements.map((one) => new Costs(this.binary, [one], this.measure, this.sources));
+  samples(fn: ModuleFunction): number {
+    return this.moduleOf(fn).samples(fn);
   }
 
   /** The same records, weighed or trusted differently. */
-  remeasured({ weight, sampled }: { weight?: "period" | "samples"; sampled?: boolean }): Costs {
-    const { measure } = this;
-    const periodUnit = weight === "samples" ? undefined : measure.periodUnit;
-    sampled = measure.mode === "samples" || (sampled ?? measure.sampled);
-    if (periodUnit === measure.periodUnit && sampled === measure.sampled) return this;
-    return new Costs(this.binary, this.placements, { ...measure, periodUnit, sampled }, this.sources);
+  remeasured(options: MeasureOptions): Costs {
+    const metric = remeasure(this.metric, options);
+    const isSame = metric.periodUnit === this.metric.periodUnit && metric.sampled === this.metric.sampled;
+    return isSame ? this : new Costs({ ...this.placed, metric });
   }
 
-  countsOf(fn: BinaryFunction): Counts {
-    return this.#count(fn, fn.graph);
+  /** With `extra` modules that have no cost, and with each of `whole` as one function. */
+  adjusted(extra: readonly Module[], whole: readonly Module[]): Costs {
+    if (extra.length + whole.length === 0) return this;
+    const collapsed = new Map(whole.map((own) => [own, new Module(own.path, own.kind, "none", own.buildId)]));
+    const placements = this.placements.map((placement) => ({
+      ...placement,
+      tallies: new Map(Array.from(placement.tallies, ([module, tallies]) => {
+        const into = collapsed.get(module);
+        return into ? [into, tallies.collapsedInto(into)] : [module, tallies];
+      })),
+    }));
+    const program = collapsed.get(this.placed.program) ?? this.placed.program;
+    return new Costs({ ...this.placed, placements, program, extra: [...this.placed.extra, ...extra] });
   }
+}
 
-  fitOf({ id }: BinaryFunction): number {
-    const sum = (weights: "fitting" | "misfitting") =>
-      this.placements.reduce((sum, { tallies }) => sum + tallies[weights][id], 0);
-    return sum("misfitting") > 0 ? sum("fitting") / (sum("fitting") + sum("misfitting")) : 1;
-  }
+/** How counts are weighed and trusted. */
+export interface MeasureOptions {
+  /** Plain samples weigh their period where the input has one; `"samples"` counts them instead. */
+  weight?: "period" | "samples";
+  /** Whether branch counts are sampled. By default a recording's are, and fdata's if it has mispredictions. */
+  sampled?: boolean;
+}
 
-  #count(fn: BinaryFunction, graph: FlowGraph): Counts {
-    const { mode, periodUnit } = this.measure;
-    const tallies = this.placements.map(({ tallies }) => tallies.of(fn));
-    return mode === "branches"
-      ? countBranches(graph, tallies, tallies.length)
-      : countSamples(graph, tallies, tallies.length, !!periodUnit);
-  }
-
-  #findUnplaced(): Unplaced[] {
-    const { mode, periodUnit } = this.measure;
-    const shares = this.placements.flatMap(({ shares }) => shares).filter((share) =>
-      share.count > 0 && (mode === "branches" ? isElsewhere(share) : share.kind !== "placed" && share.kind !== "memory")
-    );
-    const groups = Map.groupBy(shares, (share) => isMisfit(share) ? "[does not fit the binary]" : share.name);
-    return Array.from(groups, ([name, own]) => {
-      const mean = (key: "count" | "period") =>
-        own.reduce((sum, share) => sum + share[key], 0) / this.placements.length;
-      return { name, cost: mode === "branches" ? 0 : mean(periodUnit ? "period" : "count"), samples: mean("count") };
-    });
-  }
+export function remeasure(metric: Metric, { weight, sampled }: MeasureOptions): Metric {
+  return {
+    ...metric,
+    periodUnit: weight === "samples" ? undefined : metric.periodUnit,
+    sampled: metric.mode === "samples" || (sampled ?? metric.sampled),
+  };
 }

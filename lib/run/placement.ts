@@ -1,158 +1,246 @@
-/** Sorts one profile's records by function and instruction, and accounts for those that have no place. */
+/** Sorts the facts of one observation by module, function and instruction, and accounts for all of them. */
 import { Flow, type Instructions } from "../arch/instructions.ts";
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { CodeSymbol } from "../binary/fragments.ts";
-import type { CountList } from "../io/count.ts";
-import type { NameTable } from "../io/name_table.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
-import type { Site } from "../profile/branch/record_list.ts";
-import type { Observation, OutsideReason } from "./observation.ts";
+import { instructionAt, OUTSIDE } from "../module/addresses.ts";
+import type { Module } from "../module/module.ts";
+import type { LinkedObservation } from "../module/module_set.ts";
+import { BinaryTraces } from "../module/trace_edges.ts";
+import type { Jumps, Points, Traces } from "../observation/facts.ts";
+import { countsByModule, type CoverageKind, LOST, OTHER_PROCESSES } from "../observation/observation.ts";
 import { Tallies } from "./tallies.ts";
 
-/** Where records went. The last two mean that a record does not fit the binary. */
-export type CoverageKind = "placed" | "memory" | OutsideReason | "unknown function" | "not an instruction";
-
+/** Where some records went. */
 export interface Share {
   kind: CoverageKind;
   name: string;
   records: number;
   count: number;
-  period: number;
 }
 
 export interface Placement {
-  file: string;
-  tallies: Tallies;
-  shares: Share[];
+  readonly file: string;
+  readonly tallies: ReadonlyMap<Module, Tallies>;
+  readonly shares: readonly Share[];
+  readonly warnings: readonly string[];
 }
 
 export function isMisfit({ kind }: { kind: CoverageKind }): boolean {
   return kind === "unknown function" || kind === "not an instruction";
 }
 
-/** Whether records are of code in another file: the kernel, or a shared object. */
-export function isElsewhere({ kind }: { kind: CoverageKind }): boolean {
-  return kind === "kernel" || kind === "other object";
+export function place(linked: LinkedObservation, options: ProgressOptions): Placement {
+  const { observation: { file }, groups, program } = linked;
+  const size = groups.reduce((sum, { points, jumps }) => sum + points.length + jumps.length, 0);
+  using progress = new ProgressTask(`Laying ${file} on ${program.path}`, size, options);
+  const placer = new Placer(linked, progress, size);
+  for (const { points, jumps, traces } of groups) {
+    placer.addPoints(points);
+    placer.addJumps(jumps);
+    placer.addTraces(traces);
+  }
+  return placer.finish();
 }
 
-const PSEUDO_FUNCTION = "__BOLT_PSEUDO_";
-
-/** What a record's offset counts from: a symbol, the start of a section, or `null` for a name that the binary lacks. */
-type Origin = CodeSymbol | number | null;
-
-function findOrigin({ symbols, elf }: Binary, names: NameTable, id: number): Origin {
-  const symbol = symbols.resolveIn(names, id);
-  if (symbol) return symbol;
-  // BOLT makes a function of the part of a PLT section that it cannot give to a stub.
-  const name = names.name(id);
-  return name.startsWith(PSEUDO_FUNCTION) ? elf.section(name.slice(PSEUDO_FUNCTION.length))?.address ?? null : null;
-}
-
-/** One end of a record. A class, so that the two in use are reused for every record. */
+/** One end of a jump. A class, so that the two in use are reused for every record. */
 class End {
   fn: BinaryFunction | undefined;
-  index = -1;
+  /** -1 where the address is in a function, but starts none of its instructions. */
+  index = 0;
   address = 0;
-  fault: "unknown function" | "not an instruction" | undefined;
-  readonly #binary: Binary;
-  readonly #originOf: (site: Site) => Origin;
 
-  constructor(binary: Binary, originOf: (site: Site) => Origin) {
-    this.#binary = binary;
-    this.#originOf = originOf;
-  }
-
-  /** With neither a function nor a fault, the end lies outside the binary. */
-  locate(site: Site, offsets: CountList, record: number): void {
-    const binary = this.#binary;
-    const offset = offsets.approximate(record);
-    const origin = site & 1 ? this.#originOf(site) : 0;
-    this.fn = undefined;
-    this.fault = undefined;
-    if (origin === null) this.fault = "unknown function";
-    else if (typeof origin === "object") {
-      const { owner, address, size } = origin.fragment!;
-      this.#enter(binary.all[owner], origin.address + offset, origin.address + offset < address + size);
-    } else if (origin + offset !== 0) {
-      const { base } = binary.elf;
-      const address = site & 1 || base === 0n ? origin + offset : Number(BigInt(offsets.get(record)) - base);
-      const fn = binary.functionAt(address);
-      if (fn) this.#enter(fn, address, true);
-    }
-  }
-
-  #enter(fn: BinaryFunction, address: number, isInside: boolean): void {
-    this.fn = fn;
+  locate(binary: Binary, address: number): void {
+    this.fn = address === OUTSIDE ? undefined : binary.functionAt(address);
     this.address = address;
-    this.index = 0;
-    if (address === fn.start) return;
-    this.index = isInside ? fn.code.indexAround(address) : -1;
-    if (this.index < 0 || (!fn.code.startsAt(this.index, address) && !hasUnknownInstructions(fn))) {
-      this.fault = "not an instruction";
+    this.index = this.fn ? instructionAt(this.fn, address) : 0;
+  }
+}
+
+/** A module, with what has been laid on it so far. */
+interface PlacedModule {
+  readonly module: Module;
+  readonly tallies: Tallies;
+  /** What fell in its functions. */
+  readonly placed: Share;
+  traces?: BinaryTraces;
+}
+
+const PROGRESS_STEP = 4096;
+
+class Placer {
+  readonly #linked: LinkedObservation;
+  readonly #progress: ProgressTask;
+  readonly #targets = new Map<Module, PlacedModule>();
+  /** By the `id` of the observed module. */
+  readonly #byId: (PlacedModule | undefined)[];
+  readonly #shares = new Map<string, Share>();
+  readonly #from = new End();
+  readonly #to = new End();
+  #done = 0;
+
+  constructor(linked: LinkedObservation, progress: ProgressTask, size: number) {
+    this.#linked = linked;
+    this.#progress = progress;
+    this.#target(linked.program, size);
+    this.#byId = linked.links.map((link) => link && this.#target(link.module));
+  }
+
+  addPoints({ length, places, counts, weights }: Points): void {
+    for (let i = 0; i < length; i++) {
+      this.#step();
+      addTo(this.#addPoint(places.at(i), counts.approximate(i), weights[i]), counts.approximate(i));
     }
   }
-}
 
-const undecodable = new WeakMap<BinaryFunction, boolean>();
-
-/** After bytes that the decoder does not know, such as APX's, its idea of where instructions start means nothing. */
-export function hasUnknownInstructions(fn: BinaryFunction): boolean {
-  return undecodable.getOrInsertComputed(fn, ({ code }) => {
-    for (let i = 0; i < code.length; i++) if (code.flow(i) === Flow.Invalid) return true;
-    return false;
-  });
-}
-
-export function place(binary: Binary, observation: Observation, options: ProgressOptions): Placement {
-  const { file, profile: { mode, store: { names, records, memory } }, periods } = observation;
-  const origins = new Array<Origin | undefined>(names.size);
-  const tallies = new Tallies(binary, records.length);
-  const originOf = (site: Site) => {
-    const id = site >> 1;
-    const known = origins[id];
-    return known === undefined ? origins[id] = findOrigin(binary, names, id) : known;
-  };
-  const shares = new Map<string, Share>();
-  const shareOf = (kind: CoverageKind, name: string) =>
-    shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0, period: 0 }));
-  const from = new End(binary, originOf);
-  const to = new End(binary, originOf);
-  const placed = shareOf("placed", binary.file);
-  using progress = new ProgressTask(`Laying ${file} on ${binary.file}`, records.length, options);
-  for (let i = 0; i < records.length; i++) {
-    if (i % 4096 === 0) progress.update(i);
-    const count = records.counts.approximate(i);
-    const period = periods ? periods.sums[i] : count;
-    from.locate(records.from[i], records.fromOffsets, i);
-    if (mode === "branches") to.locate(records.to[i], records.toOffsets, i);
-    let share = placed;
-    if (from.fault || to.fault) {
-      const [end, site] = from.fault ? [from, records.from[i]] : [to, records.to[i]];
-      share = shareOf(end.fault!, site & 1 ? names.name(site >> 1) : end.fn!.symbol);
-      if (end.fn) tallies.misfitting[end.fn.id] += count;
-    } else if (!from.fn && !to.fn) share = shareOf("no function", NO_FUNCTION);
-    else if (count > 0) {
-      tallies.fitting[(from.fn ?? to.fn!).id] += count;
-      if (mode === "samples") tallies.addSample(from.fn!, from.index, count, period);
-      else addBranch(from, to, count, tallies);
+  /** A jump between two modules is a call that leaves the one, and an entry into the other. */
+  addJumps({ length, from, to, counts }: Jumps): void {
+    for (let i = 0; i < length; i++) {
+      this.#step();
+      const source = from.at(i);
+      const destination = to.at(i);
+      const leaves = this.#targetOf(source)!;
+      const enters = this.#targetOf(destination)!;
+      const count = counts.approximate(i);
+      if (leaves === enters) {
+        this.#addJump(enters, this.#address(source), this.#address(destination), count);
+      } else {
+        if (leaves?.module.binary) this.#addJump(leaves, this.#address(source), OUTSIDE, count);
+        this.#addJump(enters, OUTSIDE, this.#address(destination), count);
+      }
     }
-    addTo(share, 1, count, period);
   }
-  for (let i = 0; i < memory.length; i++) addTo(shareOf("memory", "[loads]"), 1, memory.counts.approximate(i), 0);
-  for (const { reason, name, count, period = count } of observation.outside ?? []) {
-    addTo(shareOf(reason, name), count, count, period);
+
+  /** They become jumps in `finish`, as where blocks begin depends on all of them. */
+  addTraces(traces: Traces): void {
+    for (let i = 0; i < traces.length; i++) {
+      const start = traces.starts.at(i);
+      const enters = this.#targetOf(start)!;
+      for (const target of new Set([this.#targetOf(traces.branches.at(i)), enters])) {
+        const binary = target?.module.binary;
+        const addressOf = (place: number) => this.#targetOf(place) === target ? this.#address(place) : OUTSIDE;
+        if (binary) (target.traces ??= new BinaryTraces(binary)).add(traces, i, addressOf);
+      }
+      if (!enters.module.binary?.functionAt(this.#address(start))) {
+        addTo(this.#shareWithoutCode(this.#holder(start, enters)), traces.counts.approximate(i));
+      }
+    }
   }
-  return { file, tallies, shares: [...shares.values()] };
+
+  finish(): Placement {
+    const { observation, groups, program } = this.#linked;
+    const { file, places, gaps, metric } = observation;
+    const warnings = [...this.#targets.values()].flatMap((target) =>
+      target.traces?.forEachEdge(file, (from, to, count) => {
+        const binary = target.module.binary!;
+        if (binary.functionAt(from) || binary.functionAt(to)) this.#addJump(target, from, to, Number(count));
+      }) ?? []
+    );
+    for (const { kind, name, records, count, place } of gaps) {
+      addTo(this.#share(kind, name), count, records);
+      if (place === undefined) continue;
+      const { module, tallies } = this.#targetOf(place) ?? this.#target(program);
+      const fn = module.binary?.functionAt(this.#address(place));
+      if (fn) tallies.misfitting[fn.id] += count;
+      if (metric.mode === "samples") tallies.addNamed(module.misfit, count, count);
+    }
+    const others = countsByModule(places, observation.groups.filter((group) => !groups.includes(group)));
+    for (const [id, count] of others) {
+      const isLost = places.modules[id].path === LOST;
+      addTo(isLost ? this.#share("lost", LOST) : this.#share("other process", OTHER_PROCESSES), count, count);
+    }
+    const tallies = new Map(Array.from(this.#targets, ([module, { tallies }]) => [module, tallies]));
+    return { file, tallies, shares: [...this.#shares.values()].filter(({ records }) => records > 0), warnings };
+  }
+
+  /** Gives the share that the samples belong to. */
+  #addPoint(place: number, count: number, weight: number): Share {
+    const { places } = this.#linked.observation;
+    const { nameOf, isCertain } = this.#linked.links[places.moduleId(place)]!;
+    const target = this.#targetOf(place)!;
+    const { module, tallies } = target;
+    const address = this.#address(place);
+    const fn = module.binary?.functionAt(address);
+    if (!fn) {
+      const name = nameOf?.(places.offset(place));
+      const holder = this.#holder(place, target);
+      holder.tallies.addNamed(name === undefined ? holder.module.rest : module.named(name), count, weight);
+      return name === undefined ? this.#shareWithoutCode(holder) : target.placed;
+    }
+    const index = isCertain ? fn.code.indexAround(address) : instructionAt(fn, address);
+    if (index < 0) {
+      tallies.misfitting[fn.id] += count;
+      tallies.addNamed(module.misfit, count, weight);
+      return this.#share("not an instruction", fn.symbol);
+    }
+    tallies.fitting[fn.id] += count;
+    if (count > 0) tallies.addSample(fn, index, count, weight);
+    return target.placed;
+  }
+
+  #addJump(target: PlacedModule, fromAddress: number, toAddress: number, count: number): void {
+    const { module: { binary }, tallies } = target;
+    if (!binary) return addTo(this.#shareWithoutCode(target), count);
+    const from = this.#from;
+    const to = this.#to;
+    from.locate(binary, fromAddress);
+    to.locate(binary, toAddress);
+    if (from.index < 0 || to.index < 0) {
+      const { id, symbol } = (from.index < 0 ? from : to).fn!;
+      tallies.misfitting[id] += count;
+      return addTo(this.#share("not an instruction", symbol), count);
+    }
+    if (!from.fn && !to.fn) return addTo(this.#shareWithoutCode(target), count);
+    addTo(target.placed, count);
+    if (count === 0) return;
+    tallies.fitting[(from.fn ?? to.fn!).id] += count;
+    addBranch(from, to, count, tallies);
+  }
+
+  #targetOf(place: number): PlacedModule | undefined {
+    return this.#byId[this.#linked.observation.places.moduleId(place)];
+  }
+
+  #address(place: number): number {
+    const { places } = this.#linked.observation;
+    return this.#linked.links[places.moduleId(place)]?.addressOf?.(places.offset(place)) ?? OUTSIDE;
+  }
+
+  /** Text that names no files has a whole process as one module. What of that is outside the binary is unknown. */
+  #holder(place: number, target: PlacedModule): PlacedModule {
+    const { places } = this.#linked.observation;
+    const isElsewhere = places.modules[places.moduleId(place)].path === "" && this.#address(place) === OUTSIDE;
+    return isElsewhere ? this.#target(this.#linked.unknown) : target;
+  }
+
+  #shareWithoutCode({ module: { binary, kind, path, rest } }: PlacedModule): Share {
+    return this.#share(
+      binary ? "no function" : kind === "kernel" ? "kernel" : path === LOST ? "lost" : "other object",
+      rest.name,
+    );
+  }
+
+  #target(module: Module, records = 0): PlacedModule {
+    return this.#targets.getOrInsertComputed(module, () => ({
+      module,
+      tallies: new Tallies(module, records),
+      placed: this.#share("placed", module.path),
+    }));
+  }
+
+  #share(kind: CoverageKind, name: string): Share {
+    return this.#shares.getOrInsertComputed(`${kind}:${name}`, () => ({ kind, name, records: 0, count: 0 }));
+  }
+
+  #step(): void {
+    if (this.#done++ % PROGRESS_STEP === 0) this.#progress.update(this.#done);
+  }
 }
 
-function addTo(share: Share, records: number, count: number, period: number): void {
+function addTo(share: Share, count: number, records = 1): void {
   share.records += records;
   share.count += count;
-  share.period += period;
 }
-
-export const NO_FUNCTION = "[no function]";
 
 function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
   if (from.fn) {

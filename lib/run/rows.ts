@@ -1,26 +1,39 @@
 import type { EdgeKind } from "../binary/flow_graph.ts";
-import type { Column } from "../table/table.ts";
-import type { CoverageKind } from "./placement.ts";
+import type { CoverageKind } from "../observation/observation.ts";
+import { type Column, Table } from "../table/table.ts";
+import type { Costs } from "./costs.ts";
 
 /** What every row of a run's costs has. */
 export interface CostRow {
-  /** Demangled. Cost that has no place in the binary is named in brackets, such as `[kernel]`. */
+  /** Demangled. What has no name stands in brackets, such as `[unknown]`. */
   name: string;
   /** In the run's unit. */
   cost: number;
   /** Of the run's total, from 0 to 1. */
   share: number;
+  /** The name of the file that holds the code, or `[kernel]`, `[vdso]` or `[jit]`. */
+  module: string;
+}
+
+/** A program, a library, the kernel or JIT code in a run. `name` is the same as `module`. */
+export interface ModuleRow extends CostRow {
+  /** As you or else the recording gave it. */
+  path: string;
+  /** In hex. */
+  buildId: string | null;
+  /** How many plain samples fell in it; `null` for branch records. */
+  samples: number | null;
 }
 
 /** A function of a run. */
 export interface FunctionRow extends CostRow {
-  /** As in the symbol table; `null` for cost that has no place. */
+  /** As in the symbol table; `null` for what has no name. */
   symbol: string | null;
-  /** Of its entry, in hex. */
+  /** Of its entry, in hex; `null` without the code, as in the kernel. */
   address: string | null;
   /** How often it was called; `null` for plain samples. */
   calls: number | null;
-  /** How many plain samples fell in it. With branch records it is `null`, or the branches seen in another object. */
+  /** How many plain samples fell in it; `null` for branch records. */
   samples: number | null;
   /** 1 when nothing makes its counts doubtful; see `FunctionRun.caveats`. */
   confidence: number;
@@ -28,9 +41,9 @@ export interface FunctionRow extends CostRow {
 
 /** A basic block of a run. `name` is its function's. */
 export interface BlockRow extends CostRow {
-  /** Its function's; `null` for cost that has no place, as are the next two. */
+  /** Its function's; `null` for what has no name. */
   symbol: string | null;
-  /** Its index in the function. */
+  /** Its index in the function; `null` for a function without code, which is one row, as is the next. */
   block: number | null;
   /** In hex. */
   address: string | null;
@@ -60,6 +73,8 @@ export interface EdgeRow {
   count: number;
   /** The share of what left the source block; `null` if nothing did. */
   probability: number | null;
+  /** The file that holds the function. */
+  module: string;
 }
 
 /** The calls from one instruction to one function. */
@@ -80,9 +95,9 @@ export interface CallRow {
 export interface CoverageRow {
   /** `placed`, or the reason why not. */
   kind: CoverageKind;
-  /** The binary, object or function concerned. */
+  /** The module or function concerned. */
   name: string;
-  /** Lines of a profile. What a recording has outside the binary is counted by sample or branch. */
+  /** Lines of a profile, or distinct samples and branches of a recording. */
   records: number;
   /** The sum of their counts, over all repeats. */
   count: number;
@@ -90,30 +105,23 @@ export interface CoverageRow {
   share: number;
 }
 
-const NAME: Column = { key: "name", label: "function", format: "name" };
-const COUNT: Column = { key: "count", format: "count" };
-export const COST_COLUMNS: readonly Column[] = [{ key: "cost", format: "count" }, { key: "share", format: "share" }];
-export const BLOCK_COLUMNS: readonly Column[] = [...COST_COLUMNS, COUNT, { key: "block" }, { key: "address" }, NAME];
-export const EDGE_COLUMNS: readonly Column[] = [
-  COUNT,
-  { key: "probability", format: "share" },
-  { key: "from" },
-  { key: "to" },
-  { key: "kind" },
-  NAME,
-];
-export const CALL_COLUMNS: readonly Column[] = [COUNT, { key: "address" }, { key: "block" }, {
-  ...NAME,
-  label: "callee",
-}];
-export const COVERAGE_COLUMNS: readonly Column[] = [
-  { key: "kind" },
-  { key: "records", format: "count" },
-  COUNT,
-  { key: "share", format: "share" },
-  { key: "name", format: "name" },
-];
+export const NAME_COLUMN: Column = { key: "name", label: "function", format: "name" };
+export const COUNT_COLUMN: Column = { key: "count", format: "count" };
 
-export function functionColumns(mode: "branches" | "samples"): Column[] {
-  return [...COST_COLUMNS, { key: mode === "branches" ? "calls" : "samples", format: "count" }, NAME];
+/** Puts the module before the function's name, for rows that come from several. */
+export function withModuleColumn(columns: readonly Column[], hasSeveral: boolean): readonly Column[] {
+  const at = columns.indexOf(NAME_COLUMN);
+  return hasSeveral && at >= 0 ? columns.toSpliced(at, 0, { key: "module" }) : columns;
+}
+
+/** The rows as they are. `columns` follow the cost and the share. */
+export function costTable<Row extends CostRow>(
+  costs: Costs,
+  rows: Row[],
+  columns: readonly Column[],
+  note?: string,
+): Table<Row> {
+  const figures: Column[] = [{ key: "cost", format: "cost" }, { key: "share", format: "share" }];
+  const all = withModuleColumn([...figures, ...columns], costs.hasSeveralModules);
+  return new Table<Row>(rows, { columns: all, rank: "cost", unit: costs.unit, note });
 }

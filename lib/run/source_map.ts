@@ -1,11 +1,10 @@
-import type { Binary } from "../binary/binary.ts";
-import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { SourceFunction } from "../dwarf/debug_info.ts";
-import type { SourceTexts } from "../dwarf/source_texts.ts";
+import type { BinaryFunction, Surroundings } from "../binary/binary_function.ts";
+import type { SourceFrame, SourceFunction } from "../dwarf/debug_info.ts";
+import type { SourceText, SourceTexts } from "../dwarf/source_texts.ts";
+import { hasCode, type ModuleFunction } from "../module/module.ts";
 import { demangle } from "../symbols/demangle.ts";
-import type { Costs } from "./costs.ts";
 
-/** A function as it was written: one object for all of its copies in a binary, inlined or not. */
+/** A function as it was written: one object for all of its copies in a run, inlined or not. */
 export class WrittenFunction {
   readonly symbol: string | undefined;
   /** Tells it from others as `name` does, without the cost of demangling. Most functions never need their name. */
@@ -50,24 +49,85 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-const maps = new WeakMap<SourceTexts, SourceMap>();
-
-/** The source of a run's binary. Runs that share a binary and its sources, as repeats do, share this too. */
-export function sourceMapOf({ binary, sources }: Costs): SourceMap {
-  return maps.getOrInsertComputed(sources, () => new SourceMap(binary, sources));
+/** Where in the source some instructions of a function come from. */
+export interface SourcePosition {
+  /** The function of the module that holds the instructions. */
+  readonly host: ModuleFunction;
+  /** Innermost first; empty without debug information. */
+  readonly frames: readonly SourceFrame[];
+  /** The function of the innermost frame, or else the host's own. */
+  readonly function: WrittenFunction;
+  readonly file: string;
+  /** 0 when unknown, and then `file` means nothing. */
+  readonly line: number;
 }
 
-/** What is known of the source of a binary: its text, and the functions that were written in it. */
+/** What is known of the source of a run's modules: its text, and the functions that were written in it. */
 export class SourceMap {
-  readonly binary: Binary;
-  readonly texts: SourceTexts;
+  readonly #folder: string | undefined;
+  /** Of the binaries that have been asked about. */
+  readonly #texts = new Map<Surroundings, SourceTexts>();
   readonly #bySource = new Map<SourceFunction, WrittenFunction>();
-  readonly #byHost = new Map<BinaryFunction, WrittenFunction>();
+  readonly #byHost = new Map<ModuleFunction, WrittenFunction>();
   readonly #byKey = new Map<string, WrittenFunction[]>();
+  readonly #positions = new Map<ModuleFunction, SourcePosition | ((instruction: number) => SourcePosition)>();
 
-  constructor(binary: Binary, texts: SourceTexts) {
-    this.binary = binary;
-    this.texts = texts;
+  /** `folder` holds the sources, if they are not where the debug information says. */
+  constructor(folder: string | undefined, program: Surroundings | undefined) {
+    this.#folder = folder;
+    if (program) this.textsOf(program);
+  }
+
+  /** About what has been read so far. A library that simply has no debug file is not worth a word. */
+  get warnings(): string[] {
+    const texts = [...this.#texts.values()];
+    const isFolderUsed = texts.some(({ foundInFolder }) => foundInFolder);
+    return [
+      ...this.#texts.keys().flatMap(({ debugInfo }, i) => i === 0 || debugInfo.file ? debugInfo.warnings : []),
+      ...texts.flatMap(({ warnings }) => warnings),
+      ...isFolderUsed ? [] : texts.flatMap(({ folderWarnings }) => folderWarnings).slice(0, 1),
+    ];
+  }
+
+  textsOf(binary: Surroundings): SourceTexts {
+    return this.#texts.getOrInsertComputed(
+      binary,
+      () => this.#folder ? binary.sources.inFolder(this.#folder) : binary.sources,
+    );
+  }
+
+  /** The binary whose debug information has named a file. */
+  ownerOf(file: string): Surroundings | undefined {
+    return this.#texts.keys().find(({ debugInfo }) => debugInfo.sourceFile(file));
+  }
+
+  file(path: string): SourceText | undefined {
+    const owner = this.ownerOf(path);
+    return owner && this.textsOf(owner).file(path);
+  }
+
+  /** Without its indentation; `null` if the source was not found. */
+  text(file: string, line: number): string | null {
+    return this.file(file)?.lines[line - 1]?.trim() ?? null;
+  }
+
+  framesAt({ binary }: BinaryFunction, address: number): readonly SourceFrame[] {
+    this.textsOf(binary);
+    return binary.debugInfo.frames(address);
+  }
+
+  /** The position of each of a function's instructions, or of all of one without code. Each is one object. */
+  positionsIn(host: ModuleFunction): SourcePosition | ((instruction: number) => SourcePosition) {
+    return this.#positions.getOrInsertComputed(host, () => {
+      if (!hasCode(host)) return this.#position(host, []);
+      const known: (SourcePosition | undefined)[] = new Array(host.code.length);
+      let last: SourcePosition | undefined;
+      return (instruction: number) => {
+        if (known[instruction]) return known[instruction];
+        const frames = this.framesAt(host, host.code.address(instruction));
+        return known[instruction] = last = frames === last?.frames ? last : this.#position(host, frames);
+      };
+    });
   }
 
   /** Each unit describes an inline function anew, and a constructor has several symbols. All give one object. */
@@ -81,19 +141,36 @@ export class SourceMap {
     });
   }
 
-  /** The function that a function of the binary was compiled from. Where none is recorded, it stands for itself. */
-  ownFunction(host: BinaryFunction): WrittenFunction {
+  /** The function that a function of a module was compiled from. Where none is recorded, it stands for itself. */
+  ownFunction(host: ModuleFunction): WrittenFunction {
     return this.#byHost.getOrInsertComputed(host, () => {
-      const frame = this.binary.debugInfo.frames(host.start).at(-1);
+      const frame = hasCode(host) ? this.framesAt(host, host.start).at(-1) : undefined;
       if (frame?.function) return this.written(frame.function);
-      const { symbol } = host;
-      return new WrittenFunction({ symbol, name: symbol, scope: "", file: frame?.file ?? "", line: frame?.line ?? 0 });
+      const symbol = host.symbol ?? undefined;
+      return new WrittenFunction({
+        symbol,
+        name: symbol ?? host.name,
+        scope: "",
+        file: frame?.file ?? "",
+        line: frame?.line ?? 0,
+      });
     });
   }
 
-  /** Every function that has code in a function of the binary, whether or not that code ran. */
+  /** Every function that has code in a function of a binary, whether or not that code ran. */
   functionsIn(host: BinaryFunction): WrittenFunction[] {
-    const inlined = this.binary.debugInfo.functionsAt(host.start).map((source) => this.written(source));
+    const inlined = host.binary.debugInfo.functionsAt(host.start).map((source) => this.written(source));
     return [this.ownFunction(host), ...inlined];
+  }
+
+  #position(host: ModuleFunction, frames: readonly SourceFrame[]): SourcePosition {
+    const { file = "", line = 0, function: source } = frames.at(0) ?? {};
+    return {
+      host,
+      frames,
+      function: source ? this.written(source) : this.ownFunction(host),
+      file,
+      line: file ? line : 0,
+    };
   }
 }

@@ -1,5 +1,5 @@
-import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { Module, NamedFunction } from "../module/module.ts";
 
 /** Calls, or jumps to another function, from one instruction to one address. */
 export interface CallSite {
@@ -21,6 +21,12 @@ export interface Tally {
   readonly calls: CallSite[];
 }
 
+/** Plain samples, and the sum of their periods. */
+export interface SampleSum {
+  samples: number;
+  period: number;
+}
+
 const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
 /**
  * The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller.
@@ -28,29 +34,49 @@ const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
 const LINK_FIELDS = 4;
 
 /**
- * One profile's records, chained by function in typed arrays. A large profile has a million, and most functions are
+ * One observation's records in one module, chained by function in typed arrays. A large profile has a million, and most functions are
  * never looked at again once their cost is known, so objects are made only on request.
  */
 export class Tallies {
   /** The weight of each function's records that fit its code, and that do not; by function id. */
   readonly fitting: Float64Array;
   readonly misfitting: Float64Array;
-  readonly #binary: Binary;
+  /** The plain samples of the functions without code. */
+  readonly named: Map<NamedFunction, SampleSum> = new Map();
+  readonly #functions: readonly BinaryFunction[];
   /** By function id, its newest record, counted from 1. */
   readonly #newest: Int32Array;
-  readonly #links: Int32Array;
+  #links: Int32Array;
   /** The count, and a period or a call's target. */
-  readonly #values: Float64Array;
+  #values: Float64Array;
   #length = 0;
 
-  /** A record of the profile takes two places at most: a call, and the entry that it makes. */
-  constructor(binary: Binary, records: number) {
-    this.#binary = binary;
-    this.fitting = new Float64Array(binary.all.length);
-    this.misfitting = new Float64Array(binary.all.length);
-    this.#newest = new Int32Array(binary.all.length);
+  /** There is room for more than `records`, but making it takes a copy. */
+  constructor({ binary }: Module, records = 0) {
+    const { length } = this.#functions = binary?.all ?? [];
+    this.fitting = new Float64Array(length);
+    this.misfitting = new Float64Array(length);
+    this.#newest = new Int32Array(length);
+    // A record takes two places at most: a call, and the entry that it makes.
     this.#links = new Int32Array((2 * records + 1) * LINK_FIELDS);
     this.#values = new Float64Array((2 * records + 1) * 2);
+  }
+
+  /** The same samples, all in the one function of a module that has no others. */
+  collapsedInto(module: Module): Tallies {
+    const whole = new Tallies(module);
+    for (const { samples, period } of this.named.values()) whole.addNamed(module.rest, samples, period);
+    for (let record = 1; record <= this.#length; record++) {
+      if (this.#links[record * LINK_FIELDS + 1] !== Kind.Sample) continue;
+      whole.addNamed(module.rest, this.#values[record * 2], this.#values[record * 2 + 1]);
+    }
+    return whole;
+  }
+
+  addNamed(fn: NamedFunction, samples: number, period: number): void {
+    const sum = this.named.getOrInsert(fn, { samples: 0, period: 0 });
+    sum.samples += samples;
+    sum.period += period;
   }
 
   has({ id }: BinaryFunction): boolean {
@@ -92,7 +118,7 @@ export class Tallies {
       if (kind === Kind.Jump) tally.jumps.push(instruction, other, count);
       else if (kind === Kind.Entry) tally.entries.push(instruction, count);
       else if (kind === Kind.Sample) tally.samples.push(instruction, count, value);
-      else tally.calls.push({ instruction, callee: this.#binary.all[other], address: value, count });
+      else tally.calls.push({ instruction, callee: this.#functions[other], address: value, count });
     }
     return tally;
   }
@@ -112,7 +138,7 @@ export class Tallies {
     for (let record = this.#newest[id]; record > 0; record = links[record * LINK_FIELDS]) {
       const other = links[record * LINK_FIELDS + 3];
       if (links[record * LINK_FIELDS + 1] === kind && other >= 0) {
-        visit(this.#binary.all[other], this.#values[record * 2]);
+        visit(this.#functions[other], this.#values[record * 2]);
       }
     }
   }
@@ -120,6 +146,7 @@ export class Tallies {
   #add({ id }: BinaryFunction, kind: number, instruction: number, other: number, count: number, value: number): void {
     const record = ++this.#length;
     const at = record * LINK_FIELDS;
+    if (at === this.#links.length) this.#grow();
     const links = this.#links;
     links[at] = this.#newest[id];
     links[at + 1] = kind;
@@ -128,5 +155,14 @@ export class Tallies {
     this.#values[record * 2] = count;
     this.#values[record * 2 + 1] = value;
     this.#newest[id] = record;
+  }
+
+  #grow(): void {
+    const links = new Int32Array(this.#links.length * 2);
+    const values = new Float64Array(this.#values.length * 2);
+    links.set(this.#links);
+    values.set(this.#values);
+    this.#links = links;
+    this.#values = values;
   }
 }

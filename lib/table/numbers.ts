@@ -12,6 +12,31 @@ export function formatDelta(value: number | bigint): string {
   return (value > 0 ? "+" : "") + formatCount(value);
 }
 
+const TIME_UNITS = ["ns", "µs", "ms", "s"];
+
+/** Whether amounts in a unit are written as times, which then carry their own unit. */
+export function isTime(unit: string | undefined): boolean {
+  return unit === "nanoseconds";
+}
+
+/** A cost: a time to three digits, as in 1.29 s or 340 µs, and anything else as a count. */
+export function formatCost(value: number | bigint, unit: string | undefined): string {
+  if (!isTime(unit) || Number(value) === 0 || !Number.isFinite(Number(value))) return formatCount(value);
+  const rounded = Number(Number(value).toPrecision(3));
+  const power = Math.max(0, Math.min(TIME_UNITS.length - 1, Math.floor(Math.log10(Math.abs(rounded)) / 3)));
+  return `${formatCount(Number((rounded / 1000 ** power).toPrecision(3)))} ${TIME_UNITS[power]}`;
+}
+
+/** A cost with its sign. */
+export function formatCostDelta(value: number | bigint, unit: string | undefined): string {
+  return (value > 0 ? "+" : "") + formatCost(value, unit);
+}
+
+/** A cost that stands alone: "1.29 s", "1,200 instructions". */
+export function formatAmount(value: number, unit: string): string {
+  return isTime(unit) ? formatCost(value, unit) : `${formatCount(value)} ${unit}`;
+}
+
 /** A share of 1 is 100%. */
 export function formatShare(share: number, digits = 1): string {
   if (!Number.isFinite(share)) return "n/a";
@@ -29,7 +54,8 @@ export function formatShareDelta(share: number, digits = 1): string {
 }
 
 /** Three digits and a suffix, as in 12.3M, for where space is short. */
-export function formatCompact(value: number): string {
+export function formatCompact(value: number, unit?: string): string {
+  if (isTime(unit)) return formatCost(value, unit);
   if (Math.abs(value) < 10_000) return formatCount(value);
   const rounded = Number(value.toPrecision(3));
   const power = Math.min(6, Math.floor(Math.log10(Math.abs(rounded)) / 3));

@@ -9,8 +9,8 @@ export interface Column {
   key: string;
   /** The heading; by default the key. */
   label?: string;
-  /** `name` is shortened when long, `delta` is signed and has a bar, and a `share` of 1 is 100%. */
-  format?: "text" | "name" | "count" | "delta" | "share" | "shareDelta";
+  /** `name` is shortened when long, `cost` is in the table's unit, `delta` is signed and has a bar, and a `share` of 1 is 100%. */
+  format?: "text" | "name" | "count" | "cost" | "delta" | "share" | "shareDelta";
 }
 
 /** What a table knows beside its rows. */

@@ -41,7 +41,7 @@ export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Bel
       trust[block] = trustIn(pair, evidence);
       if (leaders.has(graph.starts[block])) weights[entryArc(graph, block)] = entries[first];
       // What an exact run lost in a block with a call was thrown, or left by `longjmp`.
-      if (lost > 0 && !old.run.sampled && callsAndGoesOn(old.graph, first) && callsAndGoesOn(graph, block)) {
+      if (lost > 0 && !old.run.metric.sampled && callsAndGoesOn(old.graph, first) && callsAndGoesOn(graph, block)) {
         weights[exitArc(graph, block)] = lost / Math.max(1 - lost, HIDDEN_EXIT);
       }
     });

@@ -5,7 +5,7 @@ import { Loops } from "../binary/loops.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { isIncidental, token, valueToken } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 
 /** How far before a conditional jump its comparison is looked for, in instructions that are not incidental. */
 const TEST_LENGTH = 2;
@@ -18,7 +18,7 @@ export function takenEdge(graph: FlowGraph, block: number): number {
 }
 
 /** How often a block's conditional jump was taken and was not, also where it is a tail call. */
-export function branchCounts({ graph, counts }: FunctionRun, block: number): [taken: number, passed: number] {
+export function branchCounts({ graph, counts }: FunctionCosts, block: number): [taken: number, passed: number] {
   const edge = takenEdge(graph, block);
   const passed = counts.edges[graph.fallthrough(block)] ?? 0;
   return [edge >= 0 ? counts.edges[edge] : Math.max(0, counts.blocks[block] - passed), passed];

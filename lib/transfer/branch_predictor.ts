@@ -1,7 +1,7 @@
 /** Guesses how branches without a partner go, from how those of the old run went. */
 import { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import { branchCounts, BranchFeatures, takenEdge } from "./branch_features.ts";
 
 const WEIGHT_BITS = 20;
@@ -34,25 +34,25 @@ interface Example {
 type Precedents = Map<number, { held: number; made: number }>;
 
 export class BranchPredictor {
-  readonly #hot: readonly FunctionRun[];
+  readonly #hot: readonly FunctionCosts[];
   readonly #matching: Matching;
-  readonly #features = new Map<FunctionRun, BranchFeatures>();
-  readonly #precedents = new Map<FunctionRun, Precedents>();
+  readonly #features = new Map<FunctionCosts, BranchFeatures>();
+  readonly #precedents = new Map<FunctionCosts, Precedents>();
   #weights: Float32Array | undefined;
 
-  constructor(hot: readonly FunctionRun[], matching: Matching) {
+  constructor(hot: readonly FunctionCosts[], matching: Matching) {
     this.#hot = hot;
     this.#matching = matching;
   }
 
-  featuresOf(old: FunctionRun): BranchFeatures {
+  featuresOf(old: FunctionCosts): BranchFeatures {
     if (this.#features.size >= KEPT_FEATURES && !this.#features.has(old)) this.#features.clear();
     const compute = () => new BranchFeatures(new BlockFeatures(old, "before", this.#matching));
     return this.#features.getOrInsertComputed(old, compute);
   }
 
   /** The probability that a block takes its `takenEdge`. `relatives` are the old functions that its code may come from. */
-  predict(features: BranchFeatures, block: number, relatives: readonly FunctionRun[]): number {
+  predict(features: BranchFeatures, block: number, relatives: readonly FunctionCosts[]): number {
     const isInverted = features.inversion(block) === 1;
     let probability = evaluate(this.#weights ??= this.#train(), [features.traits(block, 0), features.traits(block, 1)]);
     features.identities(block).forEach((identity, level) => {
@@ -73,7 +73,7 @@ export class BranchPredictor {
     return Math.min(Math.max(sharpened, least(0)), 1 - least(1));
   }
 
-  #precedentsIn(old: FunctionRun): Precedents {
+  #precedentsIn(old: FunctionCosts): Precedents {
     let precedents = this.#precedents.get(old);
     if (precedents) return precedents;
     this.#precedents.set(old, precedents = new Map());
@@ -128,7 +128,7 @@ function evaluate(weights: Float32Array, [jump, fallThrough]: Example["ways"]): 
   return 1 / (1 + Math.exp(-logOdds));
 }
 
-function* executedBranches(old: FunctionRun): Generator<[block: number, counts: [taken: number, passed: number]]> {
+function* executedBranches(old: FunctionCosts): Generator<[block: number, counts: [taken: number, passed: number]]> {
   for (let block = 0; block < old.graph.blockCount; block++) {
     if (old.counts.blocks[block] === 0 || takenEdge(old.graph, block) < 0) continue;
     const counts = branchCounts(old, block);

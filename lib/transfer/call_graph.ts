@@ -2,7 +2,7 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { CallSite } from "../run/tallies.ts";
 import { callSitesOf } from "./call_sites.ts";
 import { type Estimate, type Estimator, hottestBlock } from "./estimate.ts";
@@ -88,7 +88,7 @@ function gainedCalls(
   successorOf: Successor,
 ): FunctionCounts {
   const gained: FunctionCounts = new Map();
-  const oldCalls = (old: FunctionRun) => byCallee(old.counts.calls, successorOf);
+  const oldCalls = (old: FunctionCosts) => byCallee(old.counts.calls, successorOf);
   for (const { estimate: { fn, oldVersion }, calls } of nodes.values()) {
     if (!oldVersion) continue;
     const was = oldCalls(oldVersion.old);

@@ -2,7 +2,7 @@
 import { Flow, Operand } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { CallSite } from "../run/tallies.ts";
 import type { Estimate } from "./estimate.ts";
 import { blockFlow, exitArc } from "./network.ts";
@@ -56,9 +56,9 @@ function callsIn(graph: FlowGraph, block: number): number[] {
   return calls;
 }
 
-const callsByInstruction = new WeakMap<FunctionRun, Map<number, CallSite[]>>();
+const callsByInstruction = new WeakMap<FunctionCosts, Map<number, CallSite[]>>();
 
-function callsAt(old: FunctionRun, instruction: number): readonly CallSite[] {
+function callsAt(old: FunctionCosts, instruction: number): readonly CallSite[] {
   return callsByInstruction.getOrInsertComputed(old, () => Map.groupBy(old.counts.calls, (call) => call.instruction))
     .get(instruction) ?? [];
 }

@@ -5,8 +5,8 @@ import { BlockFeatures } from "../match/blocks/block_features.ts";
 import { matchChangedBlocks } from "../match/blocks/match_blocks.ts";
 import { counterparts, pairSameFunction } from "../match/blocks/same_function.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import type { Costs } from "../run/costs.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
+import type { ModuleCosts } from "../run/module_costs.ts";
 import { gatherBeliefs } from "./beliefs.ts";
 import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
@@ -23,29 +23,29 @@ export interface Estimate {
   /** Whether the counts are the old version's own, on the same instructions. */
   readonly isCopy: boolean;
   /** The old functions that its code may come from. */
-  readonly relatives: readonly FunctionRun[];
+  readonly relatives: readonly FunctionCosts[];
 }
 
 /** No block is believed to run more than this many times as often as the hottest that it may come from. */
 const MAX_GROWTH = 2;
 
-export function hottestBlock(functions: readonly FunctionRun[]): number {
+export function hottestBlock(functions: readonly FunctionCosts[]): number {
   return functions.reduce((most, { counts }) => counts.blocks.reduce((a, b) => Math.max(a, b), most), 0);
 }
 
 export class Estimator {
-  readonly #costs: Costs;
+  readonly #costs: ModuleCosts;
   readonly #matching: Matching;
   readonly #predictor: BranchPredictor;
 
-  constructor(costs: Costs, matching: Matching) {
+  constructor(costs: ModuleCosts, matching: Matching) {
     this.#costs = costs;
     this.#matching = matching;
     this.#predictor = new BranchPredictor(costs.hot, matching);
   }
 
   /** For a function whose partner ran. */
-  carry(old: FunctionRun, fn: BinaryFunction): Estimate {
+  carry(old: FunctionCosts, fn: BinaryFunction): Estimate {
     if (old.function.codeHash !== fn.codeHash) {
       const after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
       const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
@@ -65,7 +65,7 @@ export class Estimator {
   }
 
   /** For a function that is new, or was inlined in the `relatives`. */
-  infer(fn: BinaryFunction, relatives: readonly FunctionRun[]): Estimate {
+  infer(fn: BinaryFunction, relatives: readonly FunctionCosts[]): Estimate {
     const blocks = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
     return this.#fit(fn, blocks, undefined, relatives);
   }
@@ -74,7 +74,7 @@ export class Estimator {
     fn: BinaryFunction,
     blocks: BlockFeatures,
     oldVersion: OldVersion | undefined,
-    relatives: readonly FunctionRun[],
+    relatives: readonly FunctionCosts[],
   ): Estimate {
     const { graph } = blocks;
     const network = networkOf(graph);
@@ -86,9 +86,9 @@ export class Estimator {
   }
 
   /** What the old function called and the new one does not, and likewise for those. */
-  #inlined(old: FunctionRun, fn: BinaryFunction): FunctionRun[] {
+  #inlined(old: FunctionCosts, fn: BinaryFunction): FunctionCosts[] {
     const stillCalled = new Set(fn.callees().flatMap((callee) => this.#matching.after.partners(callee)));
-    const calledBy = (caller: FunctionRun) =>
+    const calledBy = (caller: FunctionCosts) =>
       caller.counts.calls.flatMap(({ callee, instruction }) =>
         callee && !stillCalled.has(callee) && caller.function.calleeAt(instruction) ? [this.#costs.of(callee)] : []
       );
@@ -98,7 +98,7 @@ export class Estimator {
 }
 
 /** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
-function withRevealed(fn: BinaryFunction, old: FunctionRun): FlowGraph {
+function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {
   const { graph } = fn;
   const known = old.function.graph.facts;
   const seen = old.graph.facts;
@@ -115,7 +115,7 @@ function withRevealed(fn: BinaryFunction, old: FunctionRun): FlowGraph {
 }
 
 /** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
-function copiedFlow(old: FunctionRun, graph: FlowGraph): number[] | undefined {
+function copiedFlow(old: FunctionCosts, graph: FlowGraph): number[] | undefined {
   const { starts, sources, targets, kinds } = old.graph;
   const edges = new Array<number>(graph.edgeCount).fill(0);
   if (starts.length !== graph.starts.length || starts.some((start, i) => start !== graph.starts[i])) return undefined;

@@ -1,13 +1,13 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { BlockPairs } from "../match/blocks/block_pairs.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import type { FunctionRun } from "../run/function_run.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { BranchFeatures } from "./branch_features.ts";
 import type { BranchPredictor } from "./branch_predictor.ts";
 
 /** A function that ran in the old build, and which of its blocks are which of the new one's. */
 export interface OldVersion {
-  old: FunctionRun;
+  old: FunctionCosts;
   pairs: BlockPairs;
 }
 
@@ -17,7 +17,7 @@ export interface FlowEvidence {
   features: BranchFeatures;
   oldVersion: OldVersion | undefined;
   /** The old functions that its code may come from, the likeliest first. */
-  relatives: readonly FunctionRun[];
+  relatives: readonly FunctionCosts[];
   predictor: BranchPredictor;
   matching: Matching;
 }

@@ -1,7 +1,7 @@
 import type { Binary } from "../binary/binary.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import { BoltNames } from "../bolt/names.ts";
 import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
-import { BoltPlaces } from "../run/recording_places.ts";
 import type { CallSite } from "../run/tallies.ts";
 import { entryArc } from "./network.ts";
 
@@ -11,14 +11,14 @@ const OUTSIDE = 0;
 /** Turns the flows of functions into the records that llvm-bolt expects of them. */
 export class RecordWriter {
   readonly #builder = new BranchProfileBuilder({ mode: "branches" });
-  readonly #places: BoltPlaces;
+  readonly #names: BoltNames;
   /** How much flow starts at each entry point, by its address. */
   readonly #entries = new Map<number, number>();
   /** By the address that they lead to. */
   readonly #calls = new Map<number, { from: number; count: number }[]>();
 
   constructor(binary: Binary) {
-    this.#places = new BoltPlaces(binary, true);
+    this.#names = new BoltNames(binary);
   }
 
   /** `flow` is by arc, in whole numbers. */
@@ -62,7 +62,7 @@ export class RecordWriter {
 
   #record(from: number | undefined, to: number, count: number): void {
     const place = (address = OUTSIDE): [string | null, number] =>
-      address === OUTSIDE ? [null, 0] : this.#places.of(address);
+      address === OUTSIDE ? [null, 0] : this.#names.of(address);
     if (count > 0) this.#builder.addBranch(...place(from), ...place(to), count);
   }
 }

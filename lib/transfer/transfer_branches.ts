@@ -1,5 +1,5 @@
 import type { Matching } from "../match/functions/matching.ts";
-import type { Costs } from "../run/costs.ts";
+import type { ModuleCosts } from "../run/module_costs.ts";
 import { scaleAlongCalls } from "./call_graph.ts";
 import { callSitesOf } from "./call_sites.ts";
 import { type Estimate, Estimator } from "./estimate.ts";
@@ -9,7 +9,7 @@ import { RecordWriter } from "./record_writer.ts";
 import { roundFlow } from "./round_flow.ts";
 
 export function transferBranches(
-  costs: Costs,
+  costs: ModuleCosts,
   matching: Matching,
   successorOf: Successor,
   onFunction: () => void,
@@ -25,7 +25,7 @@ export function transferBranches(
     else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) carried.push(estimator.carry(old, fn));
   }
   const writer = new RecordWriter(matching.after.binary);
-  const repeats = costs.placements.length;
+  const repeats = costs.tallies.length;
   const scaled = scaleAlongCalls(carried, estimator, matching, successorOf);
   for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
     const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));

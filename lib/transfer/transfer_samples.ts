@@ -1,9 +1,9 @@
+import { BoltNames } from "../bolt/names.ts";
 import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
 import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
-import type { Costs } from "../run/costs.ts";
-import { BoltPlaces } from "../run/recording_places.ts";
+import type { ModuleCosts } from "../run/module_costs.ts";
 import type { Outcome, Successor, Transferred } from "./outcome.ts";
 
 /**
@@ -11,13 +11,13 @@ import type { Outcome, Successor, Transferred } from "./outcome.ts";
  * partner. Nothing is inferred: samples say nothing of the paths between them.
  */
 export function transferSamples(
-  costs: Costs,
+  costs: ModuleCosts,
   matching: Matching,
   successorOf: Successor,
   onFunction: () => void,
 ): Transferred {
-  const { event } = costs.measure;
-  const places = new BoltPlaces(matching.after.binary, true);
+  const { event } = costs.metric;
+  const names = new BoltNames(matching.after.binary);
   const outcomes: Outcome[] = [];
   const builder = new BranchProfileBuilder({ mode: "samples", events: event ? [event] : [] });
   for (const old of costs.hot) {
@@ -36,8 +36,8 @@ export function transferSamples(
         if (j >= 0) nearest = j;
         const found = old.counts.samples!.get(i);
         if (!found) continue;
-        const count = Math.round(found.samples * costs.placements.length);
-        builder.addSample(...places.of(graph.code.address(nearest)), count);
+        const count = Math.round(found.samples * costs.tallies.length);
+        builder.addSample(...names.of(graph.code.address(nearest)), count);
         carried += found.cost;
       }
     }

@@ -1,20 +1,20 @@
 /** Gives each class that users hold its display in the REPL and in notebooks. No other file changes a prototype. */
 import { Diff } from "../api/diff.ts";
+import { FunctionDiff } from "../api/function_diff.ts";
+import { FunctionRun } from "../api/function_run.ts";
+import { Run } from "../api/run.ts";
+import { Transfer } from "../api/transfer.ts";
 import { Binary } from "../binary/binary.ts";
 import { BinaryFunction } from "../binary/binary_function.ts";
 import { CommandComparison } from "../compare/commands/command_comparison.ts";
 import { FileComparison } from "../compare/files/file_comparison.ts";
-import { FunctionDiff } from "../diff/function_diff.ts";
 import { Explanation } from "../explain/findings.ts";
 import { BlockProfile } from "../profile/branch/block_profile.ts";
 import { BranchProfile } from "../profile/branch/branch_profile.ts";
 import { InstrProfile } from "../profile/instr/instr_profile.ts";
 import { SampleProfile } from "../profile/sample/sample_profile.ts";
 import { ProfileDiff } from "../profile_diff/profile_diff.ts";
-import { FunctionRun } from "../run/function_run.ts";
-import { Run } from "../run/run.ts";
 import { Table } from "../table/table.ts";
-import { Transfer } from "../transfer/transfer.ts";
 import { attachDisplay, documentOf, View } from "./render/display.ts";
 import { binaryDocument, functionDocument } from "./reports/binary_view.ts";
 import { blockProfileDocument, branchProfileDocument } from "./reports/bolt_profile_view.ts";
@@ -26,7 +26,8 @@ import { explanationParts } from "./reports/explanation_view.ts";
 import { functionDiffDocument } from "./reports/function_diff_view.ts";
 import { instrProfileDocument } from "./reports/instr_profile_view.ts";
 import { profileDiffDocument, sampleProfileDocument } from "./reports/profile_view.ts";
-import { functionRunDocument, runDocument } from "./reports/run_view.ts";
+import { functionRunDocument, runPage } from "./reports/run_page.ts";
+import { runReport } from "./reports/run_view.ts";
 import { transferDocument } from "./reports/transfer_view.ts";
 
 const DISPLAYED_ROWS = 50;
@@ -36,7 +37,7 @@ attachDisplay(View, (view, options, medium) => documentOf(view.value, { ...view.
 
 attachDisplay(Binary, binaryDocument);
 attachDisplay(BinaryFunction, functionDocument);
-attachDisplay(Run, runDocument);
+attachDisplay(Run, (run, options, medium) => medium === "page" ? runPage(run, options) : runReport(run, options));
 attachDisplay(FunctionRun, functionRunDocument);
 attachDisplay(Diff, (diff, options, medium) => medium === "page" ? diffPage(diff, options) : diffReport(diff, options));
 attachDisplay(FunctionDiff, functionDiffDocument);

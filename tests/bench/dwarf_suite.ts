@@ -1,6 +1,7 @@
 /** Source positions against llvm-symbolizer: agreement, and the time that lines add to a diff. Needs `googletest`. */
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { costsOf } from "../../lib/api/run.ts";
 import { diff, loadRun, type Run } from "../../mod.ts";
 import { corpus, llvm } from "../support/peers.ts";
 import { inRepository, mustRun, scratch } from "../support/process.ts";
@@ -33,7 +34,7 @@ async function gmock(folder: string, compiler: "gcc" | "clang", version: number)
 
 function executedAddresses(run: Run) {
   const addresses: number[] = [];
-  for (const fn of run.costs.hot) fn.forEachExecuted((index) => addresses.push(fn.function.code.address(index)));
+  for (const fn of costsOf(run).hot) fn.forEachExecuted((index) => addresses.push(fn.function.code.address(index)));
   return addresses;
 }
 

@@ -1,9 +1,11 @@
 /** Scores the matchers that need no names, with the names as the truth. */
+import { costsOf } from "../../lib/api/run.ts";
 import { isWanted } from "../../lib/match/functions/budget.ts";
 import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { withoutCloneSuffix } from "../../lib/symbols/suffix.ts";
 import { byCallGraph, byHash, byName, bySimilarity, type Matcher, nameParts, type Run } from "../../mod.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
+import { buildOf } from "../support/core.ts";
 
 /** These need no function's name. They do see the names of imports, which stripping leaves too. */
 const nameless = () => [byHash(), byCallGraph(), bySimilarity(), byCallGraph()];
@@ -16,12 +18,12 @@ function hideNames({ binary: { symbols: { names } } }: Run) {
 
 /** The runs are of no use afterwards. */
 export function scoreHiddenNames(before: Run, after: Run) {
-  const truth = matchFunctions(before, after, [byName()]);
-  const executed = after.costs.hot.map((run) => run.function).filter((fn) => !fn.isPlt);
+  const truth = matchFunctions(buildOf(before), buildOf(after), [byName()]);
+  const executed = costsOf(after).hot.map((run) => run.function).filter((fn) => !fn.isPlt);
   const partnered = executed.filter((fn) => truth.after.partners(fn).length > 0);
-  const cost = (functions: typeof executed) => functions.reduce((sum, fn) => sum + after.costs.cost(fn), 0);
+  const cost = (functions: typeof executed) => functions.reduce((sum, fn) => sum + costsOf(after).cost(fn), 0);
   [before, after].forEach(hideNames);
-  const found = matchFunctions(before, after, nameless());
+  const found = matchFunctions(buildOf(before), buildOf(after), nameless());
   // Where neither function has a namesake, the names cannot judge: it may be a real rename. Those are counted apart.
   const verdicts = Object.groupBy(executed.filter((fn) => found.after.partners(fn).length > 0), (fn) => {
     const [partner] = found.after.partners(fn);
@@ -39,7 +41,7 @@ export function scoreHiddenNames(before: Run, after: Run) {
     name: "withheld",
     match: () => withheld.map((fn) => ({ before: [fn], after: [], absorb: true })),
   };
-  const without = matchFunctions(before, after, [withhold, ...nameless()]);
+  const without = matchFunctions(buildOf(before), buildOf(after), [withhold, ...nameless()]);
   const matchedShare = (functions: typeof executed) =>
     functions.filter((fn) => without.after.partners(fn).length > 0).length / functions.length;
   const bareName = ({ symbol }: { symbol: string }) => nameParts(symbol).name;

@@ -1,4 +1,4 @@
-import { loadRun } from "../../lib/run/load_run.ts";
+import { loadRun } from "../../lib/api/load_run.ts";
 import { agreement, buildRecorder, samplesBesidePerfReport } from "../peers/perf_references.ts";
 import { corpus, corpusSource, llvm } from "../support/peers.ts";
 import { HOTLENS, mustRun, scratch } from "../support/process.ts";

@@ -1,3 +1,4 @@
+import { costsOf } from "../../lib/api/run.ts";
 import { loadRun } from "../../mod.ts";
 import { corpus } from "../support/peers.ts";
 import { HOTLENS, scratch } from "../support/process.ts";
@@ -25,7 +26,7 @@ export async function bench() {
  */
 async function withoutSkipped(old: string, current: string, copy: string) {
   const fresh = await loadRun(current, `${current}.fdata`);
-  const skipped = new Set(fresh.costs.hot.filter((fn) => fn.lacksEdges).map((fn) => fn.symbol));
+  const skipped = new Set(costsOf(fresh).hot.filter((fn) => fn.lacksEdges).map((fn) => fn.symbol));
   const isSkipped = (name: string | undefined) => skipped.has(name?.replace(/(\.cold)?\/\d+$/, "") ?? "");
   const lines = Deno.readTextFileSync(`${old}.fdata`).split("\n").filter((line) => {
     const [, from, , , to] = line.split(" ");

@@ -1,3 +1,4 @@
+import { costsOf } from "../../lib/api/run.ts";
 import { type Diff, diff, loadRun, toHtml, toSvg } from "../../mod.ts";
 import { corpus } from "../support/peers.ts";
 
@@ -7,9 +8,9 @@ export async function bench() {
   await time("luaV_execute, side by side", () => toSvg(lua.function("luaV_execute")));
 
   const llvm = await diffOf("llvm");
-  const largest = llvm.after.costs.hot.reduce((most, fn) => fn.graph.blockCount > most.graph.blockCount ? fn : most);
+  const largest = costsOf(llvm.after).hot.reduce((most, fn) => fn.graph.blockCount > most.graph.blockCount ? fn : most);
   const title = `the largest function that ran in llvm (${largest.graph.blockCount} blocks)`;
-  await time(title, () => toSvg(largest));
+  await time(title, () => toSvg(llvm.after.function(largest.function)));
   await time(`${title}, side by side`, () => toSvg(llvm.function(largest.function.address)));
   await time("the page of llvm's diff", () => toHtml(llvm));
 }

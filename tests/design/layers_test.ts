@@ -81,7 +81,16 @@ Deno.test("nothing below lib/view prints, exits or reads the environment", () =>
   const uses = SOURCES.filter(({ path }) => layerOf(path) < layerOf("lib/view/"))
     .flatMap(({ path, code }) => Array.from(code.matchAll(FRONT_ONLY), ([use]) => `${path}: ${use}`));
   // The destination `-` is standard output.
-  assert.deepEqual(uses, ["lib/io/output.ts: Deno.stdout"]);
+  // Files are looked for in the home folder.
+  assert.deepEqual(uses, ["lib/io/output.ts: Deno.stdout", "lib/module/search.ts: Deno.env"]);
+});
+
+Deno.test("only BOLT's readers and writers know its profiles", () => {
+  const core = /^lib\/(observation|recording|module|run|match|diff|explain)\//;
+  const reached = new Set(SOURCES.map(({ path }) => path).filter((path) => core.test(path)));
+  for (const path of reached) for (const { from, to } of IMPORTS) if (from === path) reached.add(to);
+  assert.ok(reached.has("lib/binary/binary.ts"));
+  assert.deepEqual([...reached].filter((path) => /^lib\/(bolt|profile\/branch)\//.test(path)), []);
 });
 
 Deno.test("one name means one type", () => {

@@ -56,9 +56,9 @@ Deno.test("bad input exits 1 with the file's name and no stack trace", async () 
 
 Deno.test("--allow-misfit turns a refusal into a warning", async () => {
   const files = ["gcc-pie", "gcc-pie", "gcc-pie.fdata", "clang-pie.fdata"].map(built);
-  const { code, stderr } = await diffOf(files, "--allow-misfit");
+  const { code, stdout, stderr } = await diffOf(files, "--allow-misfit");
   assert.equal(code, 0);
-  assert.match(stderr, /clang-pie\.fdata: [\d.]+% .* does not fit/);
+  assert.equal((stdout + stderr).match(/clang-pie\.fdata: [\d.]+% .* does not fit/g)?.length, 1);
 });
 
 Deno.test("wrong usage exits 2", async () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { type Diff, diff } from "../../lib/api/diff.ts";
+import { loadRun } from "../../lib/api/load_run.ts";
 import { loadBinary } from "../../lib/binary/binary.ts";
-import { loadRun } from "../../lib/run/load_run.ts";
 import { demo, fixture, scratch } from "../support/process.ts";
 
 const built = (name: string) => fixture(`dwarf/built/${name}`);

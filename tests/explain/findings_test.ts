@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { comparisonOf } from "../../lib/api/diff.ts";
+import { topFunctions } from "../../lib/diff/levels/functions.ts";
 import { type Diff, diff, loadRun, toHtml, toMarkdown } from "../../mod.ts";
 import { demo, fixture } from "../support/process.ts";
 
@@ -154,7 +156,7 @@ Deno.test("the short cut to the top functions gives the rows of the whole table"
   for (const normalize of [false, true]) {
     const result = diff(demoDiff.before, demoDiff.after, { normalize });
     for (const count of [1, 7, 15, 100]) {
-      assert.deepEqual(result.topFunctions(count).toArray(), result.functions().top(count).toArray());
+      assert.deepEqual(topFunctions(comparisonOf(result), count).toArray(), result.functions().top(count).toArray());
     }
   }
 });

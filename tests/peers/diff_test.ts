@@ -1,5 +1,6 @@
 /** Counts and graphs against llvm-bolt's, merging against merge-fdata, and the laws of a diff on real programs. */
 import assert from "node:assert/strict";
+import { costsOf } from "../../lib/api/run.ts";
 import { Operand } from "../../lib/arch/instructions.ts";
 import { diff, type FunctionRun, loadRun, mergeProfiles, type Run, saveProfile } from "../../mod.ts";
 import { boltFunctions } from "../support/bolt_cfg.ts";
@@ -13,7 +14,7 @@ const runOf = (binary: string) => loadRun(binary, `${binary}.fdata`);
 
 /** The offsets at which only one of us starts a block, in the fragment that BOLT takes for a function. */
 function boundaryDifferences(run: Run, { address, blocks }: BoltFunction) {
-  const { graph } = run.function(address);
+  const { graph } = costsOf(run).of(run.function(address).function!);
   const { size } = run.binary.symbols.fragmentAt(address)!;
   const ours = new Set<number>();
   const theirs = new Set<number>();
@@ -30,7 +31,7 @@ for (const [entry, side] of [["lua", "a"], ["lua", "b"], ["sqlite", "a"], ["sqli
     const binary = `${await corpus(entry)}/${side}`;
     const run = await runOf(binary);
     const theirs = await boltFunctions(binary, `${binary}.fdata`);
-    const scores = new Map<FunctionRun, number>(run.costs.hot.map((fn) => [fn, 0]));
+    const scores = new Map<FunctionRun, number>(run.functions().map((row) => [run.function(row), 0]));
     for (const { address, score } of theirs) {
       scores.set(run.function(address), (scores.get(run.function(address)) ?? 0) + score);
     }

@@ -1,5 +1,5 @@
 /** What the comparisons with perf and perf2bolt share with their benchmark. */
-import type { Run } from "../../lib/run/run.ts";
+import { costsOf, type Run } from "../../lib/api/run.ts";
 import { corpusSource } from "../support/peers.ts";
 import { mustRun } from "../support/process.ts";
 
@@ -43,7 +43,7 @@ export async function samplesBesidePerfReport(run: Run, recording: string, file:
   const ours = new Map<string, number>();
   // Of the symbols at one address, perf may show another than we do.
   const firstNames = new Map(
-    run.costs.hot.flatMap(({ function: fn }) => fn.aliases.map((alias) => [alias, fn.symbol])),
+    costsOf(run).hot.flatMap(({ function: fn }) => fn.aliases.map((alias) => [alias, fn.symbol])),
   );
   const add = (sums: Map<string, number>, symbol: string, samples: number) => {
     const name = /@plt$|^(0x)?[0-9a-f]{16}$|^\[no function\]$/i.test(symbol)

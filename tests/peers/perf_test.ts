@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { loadRun } from "../../lib/api/load_run.ts";
 import { convertRecording, type ConvertRecordingOptions } from "../../lib/convert/recording.ts";
 import { summarizeRecording } from "../../lib/recording/perf/summary.ts";
-import { loadRun } from "../../lib/run/load_run.ts";
 import { corpus, corpusSource, llvm, shared } from "../support/peers.ts";
 import { demo, fixture, inRepository, mustRun, scratch } from "../support/process.ts";
 import { agreement, buildRecorder, samplesBesidePerfReport } from "./perf_references.ts";

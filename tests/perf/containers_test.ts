@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { loadRun } from "../../lib/api/load_run.ts";
 import { Spool } from "../../lib/recording/perf/stream/spool.ts";
-import { loadRun } from "../../lib/run/load_run.ts";
 import { scratch } from "../support/process.ts";
 import { ANONYMOUS, convert, failure, FIXED, PIE, samplesOf, SHARED, WALKED, walked } from "./tiny.ts";
 
@@ -29,7 +29,7 @@ Deno.test("sections come in any order, and a child that execs inherits nothing",
     "b 102 2.000002: PERF_RECORD_COMM exec: b:102/102\n";
   using folder = scratch();
   for (const text of [container({ BUILDIDS, MMAP, MAIN, TASK }), container({ MAIN, TASK, MMAP, BUILDIDS })]) {
-    assert.deepEqual(await samplesOf(PIE, text), { main: 2, "[other processes]": 1 });
+    assert.deepEqual(await samplesOf(PIE, text), { main: 2 });
     assert.equal((await loadRun(PIE.binary, folder.file("text", text))).function("main").samples, 2);
   }
 });

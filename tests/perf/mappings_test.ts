@@ -47,13 +47,13 @@ function family() {
 }
 
 Deno.test("a child inherits until it execs, threads outlive the first, and a reused pid starts afresh", async () => {
-  const expected = { main: 2, "[other processes]": 3 };
+  const expected = { main: 2 };
   assert.deepEqual(await samplesOf(FIXED, family()), expected);
   assert.deepEqual(await samplesOf(FIXED, (await convert(FIXED, family(), { format: "perftext" })).text), expected);
 });
 
 Deno.test("one process can be picked", async () => {
-  assert.deepEqual(await samplesOf(FIXED, family(), { pid: 101 }), { main: 1, "[other processes]": 4 });
+  assert.deepEqual(await samplesOf(FIXED, family(), { pid: 101 }), { main: 1 });
   await assert.rejects(runOf(FIXED, family(), { pid: 7 }), failure(/no samples of process 7; .* 101, 100, 103/));
 });
 
@@ -72,7 +72,7 @@ Deno.test("a mapping replaces only what it covers, and code moved to huge pages 
   assert.deepEqual(await samplesOf(PIE, recording), { main: 1, "[a.so]": 2, "[anonymous]": 1 });
 });
 
-Deno.test("coverage says where every sample went, and each place is a row of cost", async () => {
+Deno.test("coverage says where every sample went, and all but other processes are rows of cost", async () => {
   const recording = new RecordingBuilder().mmap("/lib/libc.so.6", LIBC, 0x1000, 0);
   const main = map(recording, PIE);
   recording.sample({ ip: main }, 6).sample({ ip: KERNEL }, 5).sample({ ip: LIBC }, 4).sample({ pid: 9, ip: main }, 3);
@@ -81,7 +81,8 @@ Deno.test("coverage says where every sample went, and each place is a row of cos
     run.coverage().map(({ kind, count }) => [kind, count]).toArray(),
     [["placed", 6], ["kernel", 5], ["other object", 4], ["other process", 3], ["no function", 2], ["lost", 1]],
   );
-  assert.equal(run.total, 21000);
+  // 17 of the 20 samples that were kept are of the process, and so is that share of the lost one.
+  assert.equal(run.total, 17850);
   assert.equal(run.functions().filter(({ name }) => name === "[libc.so.6]").sum("cost"), 4000);
 });
 
@@ -90,7 +91,7 @@ Deno.test("the binary is found by its build-id, padded or not, whatever its reco
   padded.sample({ ip: map(padded, PIE, { path: "/opt/renamed (deleted)" }) });
   padded.sample({ pid: 5, ip: map(padded, PIE, { pid: 5 }) + LEAF });
   for (const pipe of [false, true]) {
-    assert.deepEqual(await samplesOf(PIE, padded.bytes({ pipe })), { main: 1, "[other processes]": 1 });
+    assert.deepEqual(await samplesOf(PIE, padded.bytes({ pipe })), { main: 1 });
   }
   const inMapping = new RecordingBuilder().mmap("/x", BASE + PIE.page, 0x1000, 0x1000, { buildId: "22".repeat(8) });
   assert.deepEqual(await samplesOf(PIE, inMapping.sample({ ip: BASE + PIE.main })), { main: 1 });

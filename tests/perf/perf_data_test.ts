@@ -93,7 +93,7 @@ Deno.test("many distinct traces are all counted while the tables grow", async ()
   const branches = Array.from({ length: 6000 }, () => [LIBC + random(2 ** 30), LIBC + random(2 ** 30)] as const);
   for (let at = 0; at < 18000; at += 100) recording.sample({ branches: branches.slice(at % 6000, at % 6000 + 100) });
   await using input = await openInput(recording.bytes());
-  const counts = Array.from((await readRecording(input)).events[0].traces, ({ count }) => count);
+  const counts = Array.from((await readRecording(input)).groups[0].events[0].traces, ({ count }) => count);
   assert.deepEqual(counts, branches.map(() => 3));
 });
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { gunzipSync } from "node:zlib";
-import { toPprof } from "../../lib/convert/pprof.ts";
+import { loadRun } from "../../lib/api/load_run.ts";
+import { toPprof } from "../../lib/api/to_pprof.ts";
 import { ByteReader } from "../../lib/io/byte_reader.ts";
 import { decodeText } from "../../lib/io/text.ts";
-import { loadRun } from "../../lib/run/load_run.ts";
 import { demo } from "../support/process.ts";
 import { RecordingBuilder } from "./recording_builder.ts";
 import { KERNEL, LEAF, map, PIE } from "./tiny.ts";

@@ -90,8 +90,8 @@ Deno.test("the default layout places each process by its symbols, demangled ones
   const text = line(1, MAIN + LEAF + 6, "leaf+0x6 (/opt/tiny-pie)") +
     line(1, LIBC, "f(int) const+0x0 (/lib/libc.so.6)") +
     line(2, LIBC + 0x20001, "tiny::far+0x1 (/opt/tiny-pie)") + line(3, MAIN, "main+0x0 (/bin/other)");
-  assert.deepEqual(await samplesOf(PIE, text), { leaf: 1, "tiny::far()": 1, "[libc.so.6]": 1, "[other processes]": 1 });
-  assert.equal((await runOf(PIE, text)).total, 20);
+  assert.deepEqual(await samplesOf(PIE, text), { leaf: 1, "tiny::far()": 1, "f(int) const": 1 });
+  assert.equal((await runOf(PIE, text)).total, 15);
 });
 
 Deno.test("a PIE that one process loads twice, as by exec, is placed both times", async () => {
@@ -122,7 +122,7 @@ Deno.test("fields that perf prints after the file do not hide it", async () => {
   for (const tail of tails) {
     const line = (address: number, rest: string) => `app 1 2.000000: 5 cycles:  ${wide(address)} ${rest}${tail}\n`;
     const text = line(MAIN, "main+0x0 (/opt/tiny-pie") + line(LIBC, "f(int) const+0x0 (/lib/libc.so.6");
-    assert.deepEqual(await samplesOf(PIE, text), { main: 1, "[libc.so.6]": 1 }, tail);
+    assert.deepEqual(await samplesOf(PIE, text), { main: 1, "f(int) const": 1 }, tail);
   }
 });
 

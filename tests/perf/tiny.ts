@@ -1,8 +1,8 @@
 /** The forms of tests/fixtures/perf/tiny.s. Their addresses are those that `nm` and `readelf -l` print. */
+import { loadRun, type LoadRunOptions } from "../../lib/api/load_run.ts";
 import { loadBinary } from "../../lib/binary/binary.ts";
 import { convertRecording, type ConvertRecordingOptions } from "../../lib/convert/recording.ts";
 import { decodeText, encodeText } from "../../lib/io/text.ts";
-import { loadRun, type LoadRunOptions } from "../../lib/run/load_run.ts";
 import { fixture, scratch } from "../support/process.ts";
 import { type Branch, PID, RecordingBuilder } from "./recording_builder.ts";
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { diff, type DiffOptions, HotlensError, loadRun, type LoadRunOptions } from "../../mod.ts";
+import { costsOf } from "../../lib/api/run.ts";
+import { diff, type DiffOptions, HotlensError, loadRun, type LoadRunOptions, type Run } from "../../mod.ts";
 import { fixture } from "./process.ts";
 
 /** A file that tests/fixtures/core/build.sh made. */
@@ -35,6 +36,11 @@ export const countDown = (calls: number) => [
   `1 count_down a 1 count_down 6 0 ${9 * calls}`,
   `1 count_down a 1 count_down c 0 ${calls}`,
 ];
+
+/** A run's program, as the matchers take it. */
+export const buildOf = (run: Run) => ({ binary: run.binary, costs: costsOf(run).program });
+/** The counts behind a function of a run. */
+export const countedIn = (run: Run, name: string) => costsOf(run).of(run.function(name).function!);
 
 /** The two versions of pair.cpp. */
 export async function pairDiff(options?: DiffOptions, name = "pair") {

@@ -5,14 +5,15 @@ import { BlockFeatures } from "../../lib/match/blocks/block_features.ts";
 import { matchBlocks } from "../../lib/match/blocks/match_blocks.ts";
 import { matchFunctions } from "../../lib/match/functions/matching.ts";
 import { defaultMatchers, loadRun } from "../../mod.ts";
+import { buildOf, countedIn } from "../support/core.ts";
 import { demo } from "../support/process.ts";
 import { marked, newBinary, oldRun } from "./pair.ts";
 
-const matching = matchFunctions(oldRun, { binary: newBinary }, defaultMatchers());
+const matching = matchFunctions(buildOf(oldRun), { binary: newBinary }, defaultMatchers());
 
 /** The pair of the old block with a mark, and the new blocks with each of some marks. */
 function pairAt(name: string, mark: number, newMarks = [mark]) {
-  const old = oldRun.function(name);
+  const old = countedIn(oldRun, name);
   const fn = newBinary.function(name);
   const pairs = matchBlocks(old, { function: fn, graph: fn.graph }, matching);
   return {
@@ -55,27 +56,27 @@ Deno.test("blocks that were merged are both paired with the whole", () => {
 Deno.test("a branch's hash does not depend on which way it is written", () => {
   const fn = newBinary.function("inverted");
   const after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", matching);
-  assert.equal(new BlockFeatures(oldRun.function("inverted"), "before", matching).exact[0], after.exact[0]);
+  assert.equal(new BlockFeatures(countedIn(oldRun, "inverted"), "before", matching).exact[0], after.exact[0]);
 });
 
 Deno.test("swapping the builds gives the same pairs", async () => {
   const one = await loadRun(demo("v1"), demo("v1.fdata"));
   const two = await loadRun(demo("v2"), demo("v2.fdata"));
-  const [a, b] = [one.function("run_vm"), two.function("run_vm")];
-  const forward = matchBlocks(a, b, matchFunctions(one, two, defaultMatchers()));
-  const backward = matchBlocks(b, a, matchFunctions(two, one, defaultMatchers()));
+  const [a, b] = [countedIn(one, "run_vm"), countedIn(two, "run_vm")];
+  const forward = matchBlocks(a, b, matchFunctions(buildOf(one), buildOf(two), defaultMatchers()));
+  const backward = matchBlocks(b, a, matchFunctions(buildOf(two), buildOf(one), defaultMatchers()));
   assert.deepEqual(forward.ofBefore.map((pair) => pair?.after), backward.ofAfter.map((pair) => pair?.before));
 });
 
 Deno.test("instructions are set against those with the same operation, and marked where they differ", async () => {
   const after = await loadRun(newBinary, new TextEncoder().encode("0 [unknown] 0 1 reordered 0 0 1\n"));
-  const member = new MemberDiff(oldRun.function("reordered"), after.function("reordered"), matching);
+  const member = new MemberDiff(countedIn(oldRun, "reordered"), countedIn(after, "reordered"), matching);
   const { block } = marked(newBinary.function("reordered"), 0x203);
   const group = member.blocks.find(({ after }) => after.includes(block))!;
   assert.deepEqual(member.align(group).map(({ same }) => same), [false, false, false, true]);
   // The old `xor` and `imul`, against the new `add`, `xor` and `imul`, all with other registers.
   const { code } = newBinary.function("reordered");
-  const old = oldRun.function("reordered").function.code;
+  const old = countedIn(oldRun, "reordered").function.code;
   const { before: i, after: j } = member.align(group)[0];
   assert.deepEqual(alignInstructions(old, [i + 1, i + 2], code, [j, j + 1, j + 2]), [[-1, j], [i + 1, j + 1], [
     i + 2,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { costsOf } from "../../lib/api/run.ts";
 import {
   BranchProfile,
   byName,
@@ -81,7 +82,8 @@ Deno.test("flow is conserved in every block, and a function runs as often as it 
   const binary = await loadBinary(demo("v2"));
   const old = await loadRun(demo("v1"), demo("v1.fdata"));
   for (const run of [guess, await loadRun(binary, transferProfile(old, binary).profile)]) {
-    for (const fn of run.costs.hot.filter((fn) => !fn.function.isPlt && isWellProfiled(fn))) {
+    for (const own of costsOf(run).hot.filter((fn) => !fn.function.isPlt && isWellProfiled(fn))) {
+      const fn = run.function(own.function);
       const edges = fn.edges().toArray();
       const sum = (end: "from" | "to", block: number) =>
         edges.reduce((sum, edge) => edge[end] === block ? sum + edge.count : sum, 0);

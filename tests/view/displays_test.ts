@@ -28,7 +28,7 @@ Deno.test("a notebook that is not trusted, and so has no style sheet, hides a gr
 Deno.test("a report states its unit and whether its counts are exact", () => {
   assert.match(Deno.inspect(demoDiff), /instructions \(\+[\d,]+, \+[\d.]+%\), from exact branch counts/);
   assert.match(Deno.inspect(diff(before, after, { sampled: true })), /from sampled branch counts/);
-  assert.throws(() => view(demoDiff, { by: "file" as "line" }), /by takes one of function, /);
+  assert.throws(() => view(demoDiff, { by: "file" as "line" }), /by takes one of module, function, /);
 });
 
 Deno.test("a listing has counts, probabilities, loops, source lines and the names of callees", () => {

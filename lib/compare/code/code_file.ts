@@ -2,6 +2,8 @@ import { binaryOf } from "../../binary/binary.ts";
 import { BinaryFunction, type Surroundings } from "../../binary/binary_function.ts";
 import type { Fragment } from "../../binary/fragments.ts";
 import { Image } from "../../binary/image.ts";
+import { openDebugInfo } from "../../dwarf/debug_info.ts";
+import { SourceTexts } from "../../dwarf/source_texts.ts";
 import { type ElfFile, SHF_ALLOC } from "../../elf/elf_file.ts";
 import { bestSymbolTable } from "../../elf/symbol_table.ts";
 import { equalBytes } from "../bytes/bytes.ts";
@@ -28,7 +30,11 @@ export async function loadCodeFiles(
     return [first, second];
   }
   const { symbols, image: { architecture } } = first;
+  const debugInfo = openDebugInfo(after);
   const twin: CodeFile = {
+    file: after.name,
+    debugInfo,
+    sources: new SourceTexts(debugInfo, { binaryPath: after.name }),
     elf: after,
     image: new Image(after, [bestSymbolTable(after)!], architecture, (message) => warnings.push(message)),
     symbols,

@@ -70,7 +70,7 @@ class LikenessSide {
   #seenCallees(fn: BinaryFunction): BinaryFunction[] {
     const side = this.#matched[this.#name];
     const seen: BinaryFunction[] = [];
-    for (const { tallies } of side.costs?.placements ?? []) {
+    for (const tallies of side.costs?.tallies ?? []) {
       tallies.forEachCallee(fn, (callee) => callee !== fn && seen.push(callee));
     }
     return seen;
@@ -79,10 +79,10 @@ class LikenessSide {
   /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
   callers(fn: BinaryFunction): readonly BinaryFunction[] {
     const { costs, binary } = this.#matched[this.#name];
-    if (costs?.measure.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
+    if (costs?.metric.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
       return this.#callers.getOrInsertComputed(fn, () => {
         const seen = new Set<BinaryFunction>();
-        for (const { tallies } of costs.placements) {
+        for (const tallies of costs.tallies) {
           tallies.forEachCaller(fn, (caller) => caller !== fn && seen.add(caller));
         }
         return [...seen];

@@ -1,7 +1,7 @@
 import type { Binary } from "../../binary/binary.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { HotlensError } from "../../io/error.ts";
-import type { Costs } from "../../run/costs.ts";
+import type { ModuleCosts } from "../../run/module_costs.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 
 /** Says that these functions of the old build are those of the new one. Several on a side are a family. */
@@ -35,7 +35,7 @@ export interface MatchingSide {
   /** The functions of the other side that it is matched to; none if it is unmatched. */
   partners(fn: BinaryFunction): readonly BinaryFunction[];
   /** @internal */
-  readonly costs: Costs | undefined;
+  readonly costs: ModuleCosts | undefined;
   /** @internal */
   group(fn: BinaryFunction): MatchGroup | undefined;
 }
@@ -58,19 +58,23 @@ export interface MatchGroup {
 /** A binary to be matched, with its run if there is one. */
 export interface Build {
   binary: Binary;
-  costs?: Costs;
+  costs?: ModuleCosts;
+  /** Functions that are spoken for in another binary. They get no match here. */
+  moved?: ReadonlySet<BinaryFunction>;
 }
 
 const NONE: readonly BinaryFunction[] = [];
 
 class MatchedSide implements MatchingSide {
   readonly binary: Binary;
-  readonly costs: Costs | undefined;
+  readonly costs: ModuleCosts | undefined;
   readonly groups: (MatchGroup | undefined)[];
+  readonly moved: ReadonlySet<BinaryFunction> | undefined;
   readonly #other: SideName;
   #unmatched: readonly BinaryFunction[];
 
-  constructor({ binary, costs }: Build, other: SideName) {
+  constructor({ binary, costs, moved }: Build, other: SideName) {
+    this.moved = moved;
     this.binary = binary;
     this.costs = costs;
     this.groups = new Array(binary.all.length).fill(undefined);
@@ -78,6 +82,7 @@ class MatchedSide implements MatchingSide {
     this.#unmatched = costs
       ? [...costs.hot.map((fn) => fn.function), ...binary.all.filter((fn) => !costs.cost(fn))]
       : binary.all;
+    if (moved) this.#unmatched = this.#unmatched.filter((fn) => !moved.has(fn));
   }
 
   cost(fn: BinaryFunction): number {
@@ -132,6 +137,7 @@ function accept(matching: Record<SideName, MatchedSide>, match: Match, matchedBy
         const reason = `the matcher ${matchedBy} yielded as ${side} something that is no function of that build`;
         throw new HotlensError(reason);
       }
+      if (matching[side].moved?.has(fn)) return;
       const group = matching[side].groups[fn.id];
       if (group) (earlier ??= new Set()).add(group);
     }

@@ -1,5 +1,6 @@
 import { baseName, type SourceMap, type WrittenFunction } from "../../run/source_map.ts";
 import { type BySide, bySide, inOrder, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
+import { sharedEnding } from "../modules.ts";
 import { columnBits, pairByOffset } from "./line_offset_pairing.ts";
 import { follow, type LinePairing, SAME_LINES } from "./line_pairing.ts";
 import { pairByText } from "./line_text_pairing.ts";
@@ -43,7 +44,7 @@ export class SourceFiles {
     return this.#partners[side].getOrInsertComputed(file, () => {
       const other = otherSide(side);
       const namesakes = this.#byBaseName[other].get(baseName(file)) ?? [];
-      if (this.#maps[other].binary.debugInfo.sourceFile(file)) return file;
+      if (this.#maps[other].ownerOf(file)) return file;
       return namesakes.toSorted((a, b) => sharedEnding(file, b) - sharedEnding(file, a))[0];
     });
   }
@@ -85,7 +86,7 @@ export class SourceFiles {
   #shapesOf(side: SideName, file: string): number[] {
     return this.#shapes[side].getOrInsertComputed(file, () => {
       const shapes: number[] = [];
-      this.#maps[side].binary.debugInfo.visitPositions(file, (line, column) => {
+      this.#maps[side].ownerOf(file)?.debugInfo.visitPositions(file, (line, column) => {
         if (line >= MAX_LINES) return;
         while (shapes.length <= line) shapes.push(0);
         shapes[line] |= columnBits(column);
@@ -96,12 +97,14 @@ export class SourceFiles {
 
   #compareContent(beforeFile: string, afterFile: string): LinePairing | undefined {
     const { before, after } = this.#maps;
-    const md5 = before.binary.debugInfo.sourceFile(beforeFile)?.md5;
-    if (md5 && md5 === after.binary.debugInfo.sourceFile(afterFile)?.md5) return SAME_LINES;
-    const isOneBuild = before.binary === after.binary || (before.binary.buildId ?? "") === after.binary.buildId;
+    const owners = { before: before.ownerOf(beforeFile), after: after.ownerOf(afterFile) };
+    const md5 = owners.before?.debugInfo.sourceFile(beforeFile)?.md5;
+    if (md5 && md5 === owners.after?.debugInfo.sourceFile(afterFile)?.md5) return SAME_LINES;
+    const isOneBuild = owners.before === owners.after ||
+      (owners.before?.image.elf.buildId ?? "") === owners.after?.image.elf.buildId;
     if (isOneBuild && beforeFile === afterFile) return SAME_LINES;
-    const old = before.texts.file(beforeFile);
-    const current = after.texts.file(afterFile);
+    const old = before.file(beforeFile);
+    const current = after.file(afterFile);
     if (!old || !current) return undefined;
     const isOneText = old.lines.length === current.lines.length &&
       old.lines.every((line, i) => line === current.lines[i]);
@@ -114,12 +117,4 @@ export class SourceFiles {
 interface FileLine {
   file: string;
   line: number;
-}
-
-/** How many names two paths share at their ends. */
-function sharedEnding(a: string, b: string): number {
-  const left = a.split("/").reverse();
-  const right = b.split("/").reverse();
-  const differing = left.findIndex((name, i) => name !== right[i]);
-  return differing < 0 ? left.length : differing;
 }

@@ -1,15 +1,8 @@
 import { HotlensError } from "../../io/error.ts";
+import { eventKind } from "../../observation/metric.ts";
 import type { Merger } from "../contract/merger.ts";
 import { BlockProfile, BlockProfileSums } from "./block_profile.ts";
 import { type BranchHeader, type BranchProfile, BranchProfileBuilder } from "./branch_profile.ts";
-
-/** An event's name without perf's modifiers, which do not change what is counted: `cycles:u:` is `cycles`. */
-export function eventKind(event: string): string {
-  return event.replace(/:[ukhpPGHSDIWe]*:?$/, "").replace(/^cpu\w*\/(.*)\/\w*$/, "$1").replace(
-    /^cpu-cycles$/,
-    "cycles",
-  );
-}
 
 function describe({ mode, events = [], boltedCollection }: BranchHeader): string {
   const what = mode === "branches"

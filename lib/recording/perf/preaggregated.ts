@@ -1,13 +1,12 @@
 /** perf2bolt's pre-aggregated text: one counted trace or sample a line. */
-import { type Count, MAX_U64, parseCount } from "../../io/count.ts";
+import { type Count, parseCount } from "../../io/count.ts";
 import { quoted } from "../../io/error.ts";
 import type { Input } from "../../io/input.ts";
 import { type LineReader, streamLines } from "../../io/line_reader.ts";
 import { decodeText } from "../../io/text.ts";
-import { addTotals, type Aggregate, EventCounts, ObjectTotals } from "./aggregate/aggregate.ts";
-import { boltEventName, type EventChoice } from "./aggregate/event_choice.ts";
-import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, Locations, NO_END } from "./aggregate/locations.ts";
-import type { BinaryLocations } from "./placement.ts";
+import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, NO_END } from "../../observation/facts.ts";
+import { Places } from "../../observation/places.ts";
+import { type Aggregate, CountedGroup, type EventCounts, recordedEvents } from "./aggregate/aggregate.ts";
 
 const SPACE = 32;
 const HASH = 35;
@@ -29,7 +28,10 @@ const FIELD_COUNTS = new Map(
   Object.entries(LAYOUTS).map(([kind, layout]) => [kind, [layout.split(/ (?!\[)/).length, layout.split(" ").length]]),
 );
 /** The records without a branch, and the marks that stand in its place. In a `T` record these are -1, -2 and -3. */
-const STRAIGHT_LINES = new Map([["F", FALL_THROUGH], ["f", FROM_OUTSIDE], ["r", FROM_RETURN]]);
+export const STRAIGHT_LINES: ReadonlyMap<string, number> = new Map([["F", FALL_THROUGH], ["f", FROM_OUTSIDE], [
+  "r",
+  FROM_RETURN,
+]]);
 
 export async function readPreaggregated(input: Input): Promise<Aggregate> {
   const reader = new PreaggregatedReader(input.name);
@@ -39,8 +41,9 @@ export async function readPreaggregated(input: Input): Promise<Aggregate> {
 
 class PreaggregatedReader {
   readonly #file: string;
-  readonly #locations: Locations;
-  readonly #events = new Map<string, { counts: EventCounts; tallies: ObjectTotals }>();
+  readonly #places: Places;
+  readonly #group = new CountedGroup(undefined);
+  readonly #names: string[] = [];
   #event = this.#eventNamed("");
   /** Where each field of the current line starts and ends. */
   readonly #bounds: number[] = [];
@@ -48,7 +51,7 @@ class PreaggregatedReader {
 
   constructor(file: string) {
     this.#file = file;
-    this.#locations = new Locations(file);
+    this.#places = new Places(file);
   }
 
   read(lines: LineReader): void {
@@ -68,16 +71,16 @@ class PreaggregatedReader {
   }
 
   finish(): Aggregate {
-    const entries = [...this.#events.values()];
-    const locations = this.#locations;
-    for (const { counts, tallies } of entries) tallies.forEach((tally) => addTotals(counts.total, tally));
-    const objects = new Set(locations.objects.map(({ id }) => id));
+    const groups = [this.#group];
+    for (const { id } of this.#places.modules) this.#group.modules.add(id);
     return {
       file: this.#file,
       format: "preaggregated",
-      locations,
-      events: entries.map(({ counts }) => counts),
-      programs: [{ objects, tallies: entries.map(({ tallies }) => tallies) }],
+      places: this.#places,
+      events: recordedEvents(this.#names, groups),
+      groups,
+      unwanted: new CountedGroup(undefined),
+      host: {},
       hasMappings: false,
       lost: 0,
       warnings: this.#warnings,
@@ -85,34 +88,32 @@ class PreaggregatedReader {
   }
 
   #addRecord(kind: string, fields: number, lines: LineReader): void {
-    const location = (field: number) => this.#location(lines, field);
+    const place = (field: number) => this.#place(lines, field);
     const count = (field: number) => this.#count(lines, field);
-    const { counts, tallies } = this.#event;
+    const counts = this.#event;
     if (kind === "E") this.#event = this.#eventNamed(this.#text(lines, 1));
     else if (kind === "S") {
-      const address = location(1);
+      const address = place(1);
       const samples = count(2);
       counts.samples.addExactly(address, 0, 0, samples, 0);
-      tallies.of(this.#locations.objectId(address)).samples += Number(samples);
-    } else if (kind === "B") this.#addTrace(location(1), location(2), NO_END, count(3), count(4));
+      counts.totals.of(this.#places.moduleId(address)).samples += Number(samples);
+    } else if (kind === "B") this.#addTrace(place(1), place(2), NO_END, count(3), count(4));
     else if (kind === "T" || kind === "R") {
-      const branch = this.#mark(lines, 1) || location(1);
-      const end = this.#mark(lines, 3) ? NO_END : location(3);
+      const branch = this.#mark(lines, 1) || place(1);
+      const end = this.#mark(lines, 3) ? NO_END : place(3);
       if (kind === "R") counts.returns.add(branch);
-      this.#addTrace(branch, location(2), end, count(4), fields > 4 ? count(5) : 0);
-    } else this.#addTrace(STRAIGHT_LINES.get(kind)!, location(1), location(2), count(3), 0);
+      this.#addTrace(branch, place(2), end, count(4), fields > 4 ? count(5) : 0);
+    } else this.#addTrace(STRAIGHT_LINES.get(kind)!, place(1), place(2), count(3), 0);
   }
 
   #addTrace(branch: number, start: number, end: number, count: Count, mispredicted: Count): void {
-    this.#event.counts.traces.addExactly(branch, start, end, count, mispredicted);
-    this.#event.tallies.of(this.#locations.objectId(start)).branches += Number(count);
+    this.#event.traces.addExactly(branch, start, end, count, mispredicted);
+    this.#event.totals.of(this.#places.moduleId(start)).branches += Number(count);
   }
 
-  #eventNamed(name: string): { counts: EventCounts; tallies: ObjectTotals } {
-    let event = this.#events.get(name);
-    if (!event) this.#events.set(name, event = { counts: new EventCounts(), tallies: new ObjectTotals() });
-    event.counts.name = name;
-    return event;
+  #eventNamed(name: string): EventCounts {
+    const known = this.#names.indexOf(name);
+    return this.#group.of(known < 0 ? this.#names.push(name) - 1 : known);
   }
 
   /** Returns the number of fields. */
@@ -146,49 +147,21 @@ class PreaggregatedReader {
   }
 
   /** Reads `[buildid:]offset`. The build-id `X` and the offset 0 both mean somewhere else. */
-  #location(lines: LineReader, field: number): number {
+  #place(lines: LineReader, field: number): number {
     const { bytes } = lines;
     const start = this.#bounds[2 * field];
     const end = this.#bounds[2 * field + 1];
-    const locations = this.#locations;
+    const places = this.#places;
     let digits = end;
     while (digits > start && bytes[digits - 1] !== COLON) digits--;
     const buildId = digits > start ? decodeText(bytes, start, digits - 1).toLowerCase() : undefined;
     const offset = parseCount(bytes, bytes[digits] === 48 && bytes[digits + 1] === 120 ? digits + 2 : digits, end, 16);
     if (offset === undefined) throw lines.error(`expected a hex address, found ${quoted(this.#text(lines, field))}`);
-    if (typeof offset === "bigint") return locations.locate(offset >> 63n ? locations.kernel : locations.unknown, 0);
+    if (typeof offset === "bigint") return places.locate(offset >> 63n ? places.kernel : places.unknown, 0);
     const isUnknown = offset === 0 || buildId === "x";
-    return locations.locate(
-      isUnknown ? locations.unknown : locations.object(buildId ? `[${buildId}]` : "", "image", buildId),
+    return places.locate(
+      isUnknown ? places.unknown : places.module(buildId ? `[${buildId}]` : "", "image", buildId),
       offset,
     );
   }
-}
-
-/**
- * One event of a recording as pre-aggregated text for one binary, sorted; all else becomes the address 0.
- * Mispredictions get `B` records of their own, with a count of 0, since perf2bolt 22 takes none on `T`.
- */
-export function formatPreaggregated(
-  aggregate: Aggregate,
-  { event, branches }: EventChoice,
-  placement: BinaryLocations,
-): string {
-  const field = (location: number) => location === NO_END ? MAX_U64.toString(16) : placement.preaggregated(location);
-  const sums = new Map<string, bigint>();
-  const mispredictions = new Map<string, bigint>();
-  const add = (to: Map<string, bigint>, key: string, count: Count) => to.set(key, (to.get(key) ?? 0n) + BigInt(count));
-  const letters = new Map(Array.from(STRAIGHT_LINES, ([letter, mark]) => [mark, letter]));
-  for (const { a, b, c, count, extra } of branches ? event.traces : event.samples) {
-    if (!placement.holds(a) && !(branches && placement.holds(b))) continue;
-    if (!branches) add(sums, `S ${field(a)}`, count);
-    else if (letters.has(a)) add(sums, `${letters.get(a)} ${field(b)} ${field(c)}`, count);
-    else {
-      if (count > 0) add(sums, `${event.returns.has(a) ? "R" : "T"} ${field(a)} ${field(b)} ${field(c)}`, count);
-      if (extra > 0) add(mispredictions, `B ${field(a)} ${field(b)} 0`, extra);
-    }
-  }
-  const lines = (records: Map<string, bigint>) =>
-    Array.from(records, ([key, sum]) => `${key} ${sum > MAX_U64 ? MAX_U64 : sum}\n`).sort().join("");
-  return (event.name ? `E ${boltEventName(aggregate, event)}\n` : "") + lines(sums) + lines(mispredictions);
 }

@@ -61,13 +61,13 @@ export async function summarizeRecording(source: Source, options: ProgressOption
   return { format, events: new Table(events, { rank }), files: new Table(files, { rank }), lost, warnings };
 }
 
-function fileRows({ programs, locations, events }: Aggregate): RecordedFileRow[] {
+function fileRows({ groups, unwanted, places, events }: Aggregate): RecordedFileRow[] {
   const rows = new Map<string, RecordedFileRow>();
-  for (const program of programs) {
-    program.tallies.forEach((tallies, index) => {
-      for (const [id, tally] of tallies) {
-        const file = locations.objects[id].path || locations.unknown.path;
-        const buildId = locations.objects[id].buildId ?? null;
+  for (const group of [...groups, unwanted]) {
+    group.events.forEach(({ totals }, index) => {
+      for (const [id, tally] of totals) {
+        const file = places.modules[id].path || places.unknown.path;
+        const buildId = places.modules[id].buildId ?? null;
         const key = `${index} ${buildId} ${file}`;
         if (rows.has(key)) addTotals(rows.get(key)!, tally);
         else rows.set(key, { event: events[index].name, file, buildId, ...tally });

@@ -1,4 +1,4 @@
-import { formatCompact, formatCount, formatShare, plural } from "../../table/numbers.ts";
+import { formatAmount, formatCompact, formatCount, formatShare, plural } from "../../table/numbers.ts";
 import { type Span, styleOfDelta } from "../render/document.ts";
 import { escapeTerminal } from "../render/escape.ts";
 import { shortenInstruction, shortenText } from "../render/shorten.ts";
@@ -53,7 +53,7 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
     return {
       title: single?.label ?? titleOf(node, members.length),
       tags: [...(single?.sides[side]?.roles ?? []), ...(startsLoop ? ["loop"] : [])],
-      delta: side === lastSide ? compactDelta(delta) : undefined,
+      delta: side === lastSide ? compactDelta(delta, flow.unit) : undefined,
       figures: figuresOf(flow, node, { count, cost, share: cost / total }),
       rows: node.kind === "brief"
         ? firstSource(code, side)
@@ -80,8 +80,10 @@ export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }
   return [...likelihood, { text: formatCompact(count) }, ...(delta ? [delta] : [])];
 }
 
-function compactDelta(delta: number): Span | undefined {
-  return delta === 0 ? undefined : { text: (delta > 0 ? "+" : "") + formatCompact(delta), style: styleOfDelta(delta) };
+function compactDelta(delta: number, unit?: string): Span | undefined {
+  return delta === 0
+    ? undefined
+    : { text: (delta > 0 ? "+" : "") + formatCompact(delta, unit), style: styleOfDelta(delta) };
 }
 
 function figuresOf(flow: FlowChart, { kind }: SketchNode, own: { count: number; cost: number; share: number }): string {
@@ -164,7 +166,7 @@ function tooltipOf(flow: FlowChart, node: SketchNode, code: readonly CodeLine[],
     return own ? [`${own.address.toString(16)}  ${own.text}`] : [];
   });
   if (lines.length > MOST_TOOLTIP_LINES) lines.splice(MOST_TOOLTIP_LINES, Infinity, "…");
-  const costText = flow.counted === "nothing" ? "" : `: ${formatCount(cost)} ${flow.unit}`;
+  const costText = flow.counted === "nothing" ? "" : `: ${formatAmount(cost, flow.unit)}`;
   return [shortenText(labels.join(" "), 300) + costText, ...lines].map((line) => shortenText(line, 400))
     .map(escapeTerminal).join("\n");
 }

@@ -1,4 +1,4 @@
-import { formatCount, formatDelta, formatShare, plural } from "../../table/numbers.ts";
+import { formatCost, formatCostDelta, formatCount, formatShare, plural } from "../../table/numbers.ts";
 import { type Line, type Span, styleOfDelta } from "../render/document.ts";
 import { escapeTerminal } from "../render/escape.ts";
 import type { ViewOptions } from "../render/options.ts";
@@ -57,11 +57,13 @@ function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean[]): Ro
     const spans: Span[] = [{ text: block.label, style: "bold" }];
     if (tags.length > 0) spans.push({ text: ` (${tags.join(", ")})` });
     if (block.change) spans.push({ text: ` ${block.change}`, style: CHANGE_STYLES[block.change] });
-    if (delta && side === lastSide) spans.push({ text: ` ${formatDelta(delta)}`, style: styleOfDelta(delta) });
+    if (delta && side === lastSide) {
+      spans.push({ text: ` ${formatCostDelta(delta, flow.unit)}`, style: styleOfDelta(delta) });
+    }
     if (flow.counted === "nothing") return spans;
     const count = flow.counted === "edges" ? `${formatCount(own.count)}×` : plural(own.count, "sample");
     const cost = own.cost > 0
-      ? `  cost ${formatCount(own.cost)} (${formatShare(own.cost / flow.sides[side].cost)})`
+      ? `  cost ${formatCost(own.cost, flow.unit)} (${formatShare(own.cost / flow.sides[side].cost)})`
       : "";
     return [...spans, { text: `  ${count}${cost}` }];
   });
@@ -110,7 +112,10 @@ function foldedRow(flow: FlowChart, blocks: readonly FlowBlock[]): Row {
     if (own.length === 0) return [];
     const cost = own.reduce((sum, block) => sum + block.sides[side]!.cost, 0);
     const labels = own.length === 1 ? own[0].label : `${plural(own.length, "block")} from ${own[0].label}`;
-    return [{ text: `… ${labels}${flow.counted === "nothing" ? "" : `, cost ${formatCount(cost)}`}`, style: "dim" }];
+    return [{
+      text: `… ${labels}${flow.counted === "nothing" ? "" : `, cost ${formatCost(cost, flow.unit)}`}`,
+      style: "dim",
+    }];
   });
 }
 

@@ -1,4 +1,4 @@
-import { formatCount } from "../../table/numbers.ts";
+import { formatAmount, formatCount } from "../../table/numbers.ts";
 import type { Figure } from "../render/document.ts";
 import { escapeHtml } from "../render/escape.ts";
 import { shortenName } from "../render/shorten.ts";
@@ -37,7 +37,7 @@ export async function drawSvg(sketch: Sketch, whole: boolean): ReturnType<Figure
     const panelWidth = Math.max(layout.width, NARROWEST_SIDE);
     const left = width + MARGIN;
     const { title, cost } = flow.sides[side];
-    const total = flow.counted === "nothing" ? "" : ` · ${formatCount(cost)} ${flow.unit}`;
+    const total = flow.counted === "nothing" ? "" : ` · ${formatAmount(cost, flow.unit)}`;
     const caption = shortenName(title, Math.max(16, Math.floor(panelWidth / CAPTION_CHARACTER) - total.length)) + total;
     const origin = `${Math.round(left + (panelWidth - layout.width) / 2)} ${MARGIN + CAPTION_HEIGHT}`;
     shapes.push(

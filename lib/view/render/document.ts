@@ -1,4 +1,4 @@
-import { formatCount, formatDelta, formatShareDelta } from "../../table/numbers.ts";
+import { formatAmount, formatCost, formatCostDelta, formatShareDelta } from "../../table/numbers.ts";
 import type { Table } from "../../table/table.ts";
 
 /** A run of text. Its style becomes a colour on a terminal and a class in HTML, and never carries meaning alone. */
@@ -62,6 +62,6 @@ export function warningParts(warnings: Iterable<string>): Part[] {
 export function changeLine(before: number, after: number, unit: string): (string | Span)[] {
   const delta = after - before;
   const relative = before > 0 && after > 0 ? `, ${formatShareDelta(delta / before)}` : "";
-  const text = delta === 0 ? "no change" : formatDelta(delta) + relative;
-  return [`${formatCount(before)} → ${formatCount(after)} ${unit} (`, { text, style: styleOfDelta(delta) }, ")"];
+  const text = delta === 0 ? "no change" : formatCostDelta(delta, unit) + relative;
+  return [`${formatCost(before, unit)} → ${formatAmount(after, unit)} (`, { text, style: styleOfDelta(delta) }, ")"];
 }

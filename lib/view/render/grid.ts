@@ -1,4 +1,12 @@
-import { formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../../table/numbers.ts";
+import {
+  formatCost,
+  formatCostDelta,
+  formatCount,
+  formatShare,
+  formatShareDelta,
+  isTime,
+  plural,
+} from "../../table/numbers.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { type Span, styleOfDelta, type TablePart } from "./document.ts";
 
@@ -40,7 +48,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const footer = [
     table.length === 0 && !table.note && "No rows.",
     rest > 0 && `… and ${plural(rest, "more row")}.`,
-    table.length > 0 && table.unit && table.unit !== "counts" && `Counts are in ${table.unit}.`,
+    table.length > 0 && table.unit && table.unit !== "counts" && !isTime(table.unit) && `Counts are in ${table.unit}.`,
     records.some((record) => record.noise === true) && "~ marks a change that is within noise.",
     table.note,
   ];
@@ -48,7 +56,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const hasDelta = columns.some(({ format }) => format === "delta");
   const rows = records.map((record) =>
     columns.map(({ key, format }) => {
-      const cell = cellOf(record[key], format);
+      const cell = cellOf(record[key], format, table.unit);
       if (record.noise === true && format === "delta") return { ...cell, text: `~${cell.text}`, style: "dim" as const };
       return hasDelta && format === "shareDelta" ? { ...cell, style: undefined } : cell;
     })
@@ -91,12 +99,14 @@ export function describe(value: unknown, depth = 3): string {
   return `{${Object.entries(value).map(([key, field]) => `${key}: ${describe(field, depth - 1)}`).join(", ")}}`;
 }
 
-function cellOf(value: unknown, format: Column["format"]): Cell {
+function cellOf(value: unknown, format: Column["format"], unit: string | undefined): Cell {
   if (!isNumber(value)) return { text: describe(value) };
   const number = Number(value);
   switch (format) {
+    case "cost":
+      return { text: formatCost(value, unit), value: number };
     case "delta":
-      return { text: formatDelta(value), value: number, style: styleOfDelta(value) };
+      return { text: formatCostDelta(value, unit), value: number, style: styleOfDelta(value) };
     case "shareDelta":
       return { text: formatShareDelta(number), value: number, style: styleOfDelta(value) };
     case "share":

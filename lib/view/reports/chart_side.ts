@@ -1,23 +1,28 @@
-import type { Binary } from "../../binary/binary.ts";
-import { type BinaryFunction, formatInstruction } from "../../binary/binary_function.ts";
+import { basename } from "node:path";
+import { type BinaryFunction, formatInstruction, type Surroundings } from "../../binary/binary_function.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
-import type { FunctionRun } from "../../run/function_run.ts";
+import type { FunctionCosts } from "../../run/function_costs.ts";
 import type { BlockSide, CodeSide, FlowChart } from "../graph/flow.ts";
 
 /** One function as one side of a chart: its graph, and its counts if it has a run. */
 export class ChartSide {
   readonly function: BinaryFunction;
-  readonly run: FunctionRun | undefined;
+  readonly run: FunctionCosts | undefined;
   readonly graph: FlowGraph;
-  readonly binary: Binary;
+  readonly binary: Surroundings;
   readonly #pads: Set<number>;
 
-  constructor(fn: BinaryFunction, run?: FunctionRun) {
+  constructor(fn: BinaryFunction, run?: FunctionCosts) {
     this.function = fn;
     this.run = run;
     this.graph = run?.graph ?? fn.graph;
-    this.binary = fn.binary as Binary;
+    this.binary = fn.binary;
     this.#pads = new Set(this.graph.facts.pads.values());
+  }
+
+  /** The name of its file. */
+  get module(): string {
+    return this.run?.run.module.name ?? basename(this.binary.file);
   }
 
   get counted(): FlowChart["counted"] {
@@ -62,14 +67,14 @@ export class ChartSide {
   }
 
   #address(index: number): bigint {
-    return BigInt(this.binary.elf.formatAddress(this.graph.code.address(index)));
+    return BigInt(this.binary.image.elf.formatAddress(this.graph.code.address(index)));
   }
 
   #source(index: number): CodeSide["source"] {
     const frames = this.binary.debugInfo.frames(this.graph.code.address(index));
     const [frame] = frames;
     if (!frame?.line) return undefined;
-    const texts = this.run?.run.sources ?? this.binary.sources;
+    const texts = this.run?.run.source.textsOf(this.binary) ?? this.binary.sources;
     const { file, line } = frame;
     return { file, line, text: texts.text(file, line), foreign: file !== frames.at(-1)!.file };
   }

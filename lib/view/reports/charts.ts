@@ -1,8 +1,7 @@
 /** Turns functions, with or without their counts and partners, into what the graphs and listings draw. */
-import { basename } from "node:path";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { MemberDiff } from "../../diff/member_diff.ts";
-import type { FunctionRun } from "../../run/function_run.ts";
+import type { FunctionCosts } from "../../run/function_costs.ts";
 import type { CodeChange, FlowBlock, FlowChart, FlowEdge } from "../graph/flow.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { ChartSide } from "./chart_side.ts";
@@ -17,7 +16,7 @@ interface ChartGroup {
   align(): { indexes: number[]; change?: CodeChange }[];
 }
 
-export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, options: ViewOptions): FlowChart {
+export function functionChart(fn: BinaryFunction, run: FunctionCosts | undefined, options: ViewOptions): FlowChart {
   const side = new ChartSide(fn, run);
   const { graph } = side;
   const groups = Array.from({ length: graph.blockCount }, (_, block): ChartGroup => ({
@@ -25,7 +24,7 @@ export function functionChart(fn: BinaryFunction, run: FunctionRun | undefined, 
     chains: [[block]],
     align: () => Array.from({ length: graph.length(block) }, (_, i) => ({ indexes: [graph.starts[block] + i] })),
   }));
-  return chartOf([side], [`${fn.name} in ${basename(side.binary.file)}`], groups, options);
+  return chartOf([side], [`${fn.name} in ${side.module}`], groups, options);
 }
 
 /** A pair takes the new build's label. A removed block is `old` and its number in the old build. */
@@ -46,7 +45,7 @@ export function diffChart(member: MemberDiff, options: ViewOptions): FlowChart {
     };
   });
   const sides = [before, after].map((run) => new ChartSide(run.function, run));
-  const titles = sides.map(({ binary }, side) => `${side === 0 ? "before" : "after"}: ${basename(binary.file)}`);
+  const titles = sides.map(({ module }, side) => `${side === 0 ? "before" : "after"}: ${module}`);
   return chartOf(sides, titles, withRemovedInPlace(groups), options);
 }
 

@@ -1,4 +1,4 @@
-import type { Run } from "../../run/run.ts";
+import type { Run } from "../../api/run.ts";
 
 /** "exact branch counts", or "cycles samples, the mean of 3 profiles". */
 export function describeProfiles({ mode, sampled, event, profiles }: Run): string {

@@ -1,16 +1,17 @@
 import { Explanation } from "../../explain/findings.ts";
-import { formatDelta } from "../../table/numbers.ts";
+import { formatCostDelta } from "../../table/numbers.ts";
 import { type Line, type Part, styleOfDelta } from "../render/document.ts";
 
 /** The findings as a list, closed by the remainder. */
 export function explanationParts(explanation: Explanation): Part[] {
-  const { remainder, remainderText } = explanation;
+  const { remainder, remainderText, unit } = explanation;
+  const signed = (delta: number) => formatCostDelta(delta, unit);
   const items = explanation.toArray().map(({ delta, text, noise }): Line => [
-    noise ? { text: `~${formatDelta(delta)}`, style: "dim" } : { text: formatDelta(delta), style: styleOfDelta(delta) },
+    noise ? { text: `~${signed(delta)}`, style: "dim" } : { text: signed(delta), style: styleOfDelta(delta) },
     `: ${text}`,
   ]);
   const rest = remainder === 0 ? "." : `, in ${remainderText}.`;
-  const closing = items.length > 0 || remainder !== 0 ? `Remainder: ${formatDelta(remainder)}${rest}` : "";
+  const closing = items.length > 0 || remainder !== 0 ? `Remainder: ${signed(remainder)}${rest}` : "";
   return [
     { kind: "heading", text: "Findings" },
     ...items.length > 0 ? [{ kind: "list", items, numbered: true } as const] : [],

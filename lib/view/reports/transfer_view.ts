@@ -1,5 +1,5 @@
-import { formatCount, formatShare, plural } from "../../table/numbers.ts";
-import { Transfer } from "../../transfer/transfer.ts";
+import { Transfer } from "../../api/transfer.ts";
+import { formatAmount, formatShare, plural } from "../../table/numbers.ts";
 import type { Medium } from "../render/display.ts";
 import { type Document, warningParts } from "../render/document.ts";
 import { PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
@@ -8,7 +8,7 @@ import { PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../render/options.ts"
 export function transferReport(transfer: Transfer, limit: number): Document {
   const { run, binary, unit, carried, inferred, dropped } = transfer;
   const table = transfer.functions();
-  const amount = (cost: number) => ({ text: `${formatCount(cost)} ${unit}`, style: "bold" }) as const;
+  const amount = (cost: number) => ({ text: formatAmount(cost, unit), style: "bold" }) as const;
   const share = (cost: number) => ` (${formatShare(cost / run.total)} of the run)`;
   const counts = Map.groupBy(table.filter((row) => (row.symbol ?? row.beforeSymbol) !== null), (row) => row.method);
   const methods = (["copied", "fitted", "inferred", "dropped"] as const).filter((method) => counts.has(method))

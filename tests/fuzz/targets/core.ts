@@ -11,7 +11,7 @@ const read = (name: string) => Deno.readFileSync(built(name));
 /** Whatever was loaded can be shown and diffed, and adds up. */
 async function useFully(run: Run, name: string) {
   for (const fn of run.binary.all) fn.blocks();
-  run.costs.hot[0]?.instructions();
+  for (const row of run.functions().top(1)) if (row.address) run.function(row.address).instructions();
   run.functions();
   run.coverage();
   const other = run.mode === "branches" ? await intact.getOrInsertComputed(name, tracedRun) : run;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { diff } from "../../../lib/api/diff.ts";
+import { loadRun } from "../../../lib/api/load_run.ts";
 import { openDebugInfo } from "../../../lib/dwarf/debug_info.ts";
 import { ElfFile } from "../../../lib/elf/elf_file.ts";
 import { HotlensError } from "../../../lib/io/error.ts";
-import { loadRun } from "../../../lib/run/load_run.ts";
 import { fixture, scratch } from "../../support/process.ts";
 import type { FuzzTarget } from "../mutate.ts";
 

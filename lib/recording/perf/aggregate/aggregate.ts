@@ -1,8 +1,9 @@
+import type { Host } from "../../../observation/observation.ts";
+import type { ObservedModule, Places } from "../../../observation/places.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
 import { CountTable } from "./count_table.ts";
-import type { Locations } from "./locations.ts";
 
-/** How much of one event fell in one object. */
+/** How much of one event fell in one module. */
 export interface Totals {
   samples: number;
   /** The sum of the samples' periods. */
@@ -11,12 +12,12 @@ export interface Totals {
   branches: number;
 }
 
-/** Tallies by the `id` of the object. */
-export class ObjectTotals extends Map<number, Totals> {
-  of(object: number): Totals {
-    let tally = this.get(object);
-    if (!tally) this.set(object, tally = { samples: 0, period: 0, branches: 0 });
-    return tally;
+/** By the `id` of the module. */
+export class ModuleTotals extends Map<number, Totals> {
+  of(module: number): Totals {
+    let totals = this.get(module);
+    if (!totals) this.set(module, totals = { samples: 0, period: 0, branches: 0 });
+    return totals;
   }
 }
 
@@ -26,17 +27,8 @@ export function addTotals(sum: Totals, { samples, period, branches }: Totals): v
   sum.branches += branches;
 }
 
-/** All the processes that mapped the same objects. */
-export interface Program {
-  /** The `id` of each object. */
-  objects: ReadonlySet<number>;
-  /** By event. */
-  tallies: ObjectTotals[];
-}
-
-/** The counts of one event, by location. */
+/** The counts of one event in one group of processes, by place. */
 export class EventCounts {
-  name = "";
   /** (branch, its target, the next branch) gives the count and the mispredictions. */
   readonly traces: CountTable = new CountTable();
   /** (instruction, 0, 0) gives the samples and the sum of their periods. */
@@ -45,18 +37,55 @@ export class EventCounts {
   readonly accesses: CountTable = new CountTable();
   /** Branches that pre-aggregated text declares to be returns. */
   readonly returns: Set<number> = new Set();
-  readonly total: Totals = { samples: 0, period: 0, branches: 0 };
+  readonly totals: ModuleTotals = new ModuleTotals();
+}
+
+/** The processes that had mapped the same files when they were sampled. */
+export class CountedGroup {
+  /** The `id` of each module that any of them ever had. */
+  readonly modules: Set<number> = new Set();
+  /** By event. */
+  readonly events: EventCounts[] = [];
+
+  constructor(readonly program: ObservedModule | undefined) {}
+
+  of(event: number): EventCounts {
+    return this.events[event] ??= new EventCounts();
+  }
+}
+
+/** One event over all processes. */
+export interface RecordedEvent {
+  index: number;
+  name: string;
+  total: Totals;
+  hasTraces: boolean;
+  /** Whether its samples have addresses. */
+  hasPoints: boolean;
 }
 
 /** A whole recording, summed. It does not depend on any binary: build-ids come last in perf.data, after the samples. */
 export interface Aggregate {
   file: string;
   format: RecordingFormat;
-  locations: Locations;
-  events: EventCounts[];
-  programs: Program[];
+  places: Places;
+  events: RecordedEvent[];
+  groups: CountedGroup[];
+  /** Has only the totals of the processes and threads that were not asked for. */
+  unwanted: CountedGroup;
   /** Whether the recording says which files each process had mapped. */
   hasMappings: boolean;
   lost: number;
+  host: Host;
   warnings: string[];
+}
+
+export function recordedEvents(names: readonly string[], groups: readonly CountedGroup[]): RecordedEvent[] {
+  return names.map((name, index) => {
+    const counts = groups.flatMap(({ events }) => events[index] ?? []);
+    const total = { samples: 0, period: 0, branches: 0 };
+    for (const { totals } of counts) totals.forEach((own) => addTotals(total, own));
+    const hasTraces = counts.some(({ traces }) => traces.size > 0);
+    return { index, name, total, hasTraces, hasPoints: counts.some(({ samples }) => samples.size > 0) };
+  });
 }

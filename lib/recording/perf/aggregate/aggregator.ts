@@ -1,24 +1,17 @@
-import { HotlensError } from "../../../io/error.ts";
+import type { Host } from "../../../observation/observation.ts";
+import { Places } from "../../../observation/places.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
-import {
-  joinWords,
-  NO_PID,
-  type RecordingFacts,
-  type RecordSink,
-  type Sample,
-  type TaskRecord,
-} from "../stream/records.ts";
-import { addTotals, type Aggregate, EventCounts, ObjectTotals, type Program } from "./aggregate.ts";
-import { Locations } from "./locations.ts";
-import { type Process, Processes } from "./processes.ts";
+import { joinWords, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "../stream/records.ts";
+import { type TaskChoice, TaskFilter } from "../stream/task_filter.ts";
+import { addTotals, type Aggregate, CountedGroup, recordedEvents } from "./aggregate.ts";
+import { Processes } from "./processes.ts";
 import { Resolver } from "./resolver.ts";
 import { TraceCache } from "./trace_cache.ts";
 
-const PIDS_SHOWN = 10;
+/** The name under which perf lists the kernel's build-id. */
+const KERNEL_PATH = "[kernel.kallsyms]";
 
-export interface AggregateOptions {
-  /** Takes only this process's samples; the others are tallied as a program that mapped nothing. */
-  pid?: number;
+export interface AggregateOptions extends TaskChoice {
   /** False leaves branch records aside. */
   branches?: boolean;
   /** Data accesses are kept if they lie less than this far from their instruction, which leaves out heap and stack. */
@@ -28,96 +21,88 @@ export interface AggregateOptions {
 /** Sums the records of a recording in memory that grows with the code that ran, not with the time that it ran for. */
 export class Aggregator implements RecordSink {
   readonly #file: string;
-  readonly #pid: number | undefined;
+  readonly #filter: TaskFilter;
   readonly #branches: boolean;
   readonly #dataReach: number;
-  readonly #locations: Locations;
+  readonly #places: Places;
   readonly #processes: Processes;
   readonly #resolver: Resolver;
   readonly #traces: TraceCache;
-  readonly #events: EventCounts[] = [];
-  /** By event. */
-  readonly #filteredOut: ObjectTotals[] = [];
-  readonly #otherPids = new Set<number>();
-  #hasTaken = false;
+  readonly #unwanted = new CountedGroup(undefined);
+  readonly #host: Host = {};
   #hasForks = false;
 
-  constructor(file: string, { pid, branches = true, dataReach = 0 }: AggregateOptions) {
+  constructor(file: string, options: AggregateOptions) {
     this.#file = file;
-    this.#pid = pid;
-    this.#branches = branches;
-    this.#dataReach = Math.min(dataReach, 2 ** 31);
-    this.#locations = new Locations(file);
-    this.#processes = new Processes(this.#locations);
-    this.#resolver = new Resolver(this.#locations, this.#processes);
-    this.#traces = new TraceCache(this.#locations, this.#resolver);
+    this.#filter = new TaskFilter(options);
+    this.#branches = options.branches ?? true;
+    this.#dataReach = Math.min(options.dataReach ?? 0, 2 ** 31);
+    this.#places = new Places(file);
+    this.#processes = new Processes(this.#places);
+    this.#resolver = new Resolver(this.#places, this.#processes);
+    this.#traces = new TraceCache(this.#places, this.#resolver);
   }
 
   task(record: TaskRecord): void {
     this.#traces.flush();
     this.#hasForks ||= record.kind === "fork";
+    this.#filter.apply(record);
     this.#processes.apply(record);
+    if (record.kind !== "map" || !record.path.startsWith(KERNEL_PATH)) return;
+    // The path ends in the name of a symbol, whose address stands in place of the offset.
+    this.#host.kernelAnchor = { symbol: record.path.slice(KERNEL_PATH.length) || "_text", offset: record.fileOffset };
+    this.#places.kernel.buildId = record.buildId;
   }
 
   sample(sample: Sample): void {
     const process = this.#processes.get(sample.pid);
-    const counts = this.#events[sample.event] ??= new EventCounts();
-    if (!this.#takes(process)) {
-      if (this.#otherPids.size < PIDS_SHOWN) this.#otherPids.add(process.pid);
-      const tally = { samples: 1, period: sample.period, branches: sample.branchCount };
-      return addTotals((this.#filteredOut[sample.event] ??= new ObjectTotals()).of(this.#locations.unknown.id), tally);
+    if (!this.#filter.takes(process.pid, sample)) {
+      const totals = { samples: 1, period: sample.period, branches: sample.branchCount };
+      return addTotals(this.#unwanted.of(sample.event).totals.of(this.#places.unknown.id), totals);
     }
-    this.#hasTaken = true;
-    const tallies = process.tallies[sample.event] ??= new ObjectTotals();
-    const location = this.#resolver.locateSample(process, sample);
-    const tally = tallies.of(this.#locations.objectId(location));
-    tally.samples++;
-    tally.period += sample.period;
-    if (sample.low !== 0 || sample.high !== 0) counts.samples.add(location, 0, 0, 1, sample.period);
+    const place = this.#resolver.locateSample(process, sample);
+    const counts = this.#processes.groupOf(process).of(sample.event);
+    const totals = counts.totals.of(this.#places.moduleId(place));
+    totals.samples++;
+    totals.period += sample.period;
+    if (sample.low !== 0 || sample.high !== 0) counts.samples.add(place, 0, 0, 1, sample.period);
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
-    if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts.traces, tallies);
+    if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts);
   }
 
   /** Counts the data access of a sample, and nothing else of it. */
   access(sample: Sample): void {
     const process = this.#processes.get(sample.pid);
     const distance = joinWords(sample.dataLow, sample.dataHigh) - joinWords(sample.low, sample.high);
-    if (Math.abs(distance) >= this.#dataReach || !this.#takes(process)) return;
-    const { accesses } = this.#events[sample.event] ??= new EventCounts();
-    accesses.add(this.#resolver.locateSample(process, sample), distance, 0, 1, 0);
+    if (Math.abs(distance) >= this.#dataReach || !this.#filter.takes(process.pid, sample)) return;
+    const place = this.#resolver.locateSample(process, sample);
+    this.#processes.groupOf(process).of(sample.event).accesses.add(place, distance, 0, 1, 0);
   }
 
-  finish(format: RecordingFormat, { events: names, buildIds, lost, warnings }: RecordingFacts): Aggregate {
+  finish(
+    format: RecordingFormat,
+    { events: names, buildIds, lost, kernelRelease, warnings }: RecordingFacts,
+  ): Aggregate {
     this.#traces.flush();
-    const locations = this.#locations;
+    const file = this.#file;
+    const places = this.#places;
+    const unwanted = this.#unwanted;
+    this.#filter.checkAnyTaken(file);
     const hasMappings = this.#processes.anyone.regions.length > 0;
-    if (this.#pid !== undefined && !this.#hasTaken && this.#filteredOut.length > 0) {
-      const others = [...this.#otherPids].map((pid) => pid === NO_PID ? "(none given)" : pid).join(", ");
-      throw new HotlensError(`it has no samples of process ${this.#pid}; others that it has are ${others}`, {
-        file: this.#file,
-      });
-    }
-    const programs = this.#processes.finish();
-    const isStray = ({ objects, tallies }: Program) =>
-      objects.size === 0 && tallies.some((own) => own.has(locations.unknown.id));
-    if (format === "script" && hasMappings && !this.#hasForks && programs.some(isStray)) {
+    const groups = this.#processes.finish();
+    const isStray = ({ modules, events }: CountedGroup) =>
+      modules.size === 0 && events.some(({ totals }) => totals.has(places.unknown.id));
+    if (format === "script" && hasMappings && !this.#hasForks && groups.some(isStray)) {
       warnings.push(
-        `${this.#file}: some samples are of tasks that have no mmap lines; ` +
+        `${file}: some samples are of tasks that have no mmap lines; ` +
           "if those are threads or children, add --show-task-events to perf script",
       );
     }
-    programs.push({ objects: new Set(), tallies: this.#filteredOut });
-    for (const object of locations.objects) object.buildId ??= buildIds.get(object.path);
-    const events = names.map((name, index) => {
-      const counts = this.#events[index] ?? new EventCounts();
-      counts.name = name;
-      for (const { tallies } of programs) tallies[index]?.forEach((tally) => addTotals(counts.total, tally));
-      return counts;
-    });
-    return { file: this.#file, format, locations, events, programs, hasMappings, lost, warnings };
-  }
-
-  #takes(process: Process): boolean {
-    return this.#pid === undefined || process.pid === this.#pid;
+    for (const module of places.modules) {
+      module.buildId ??= buildIds.get(module === places.kernel ? KERNEL_PATH : module.path);
+    }
+    const events = recordedEvents(names, [...groups, unwanted]);
+    const host = { ...this.#host, kernelRelease };
+    return { file, format, places, events, groups, unwanted, hasMappings, lost, host, warnings };
   }
 }

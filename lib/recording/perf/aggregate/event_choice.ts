@@ -1,9 +1,9 @@
 import { HotlensError, quoted } from "../../../io/error.ts";
-import type { Aggregate, EventCounts } from "./aggregate.ts";
+import type { Aggregate, RecordedEvent } from "./aggregate.ts";
 
 /** The event to be used, and whether by its branch records. */
 export interface EventChoice {
-  event: EventCounts;
+  event: RecordedEvent;
   branches: boolean;
   warnings: string[];
 }
@@ -16,7 +16,7 @@ export function isMemoryEvent(name: string): boolean {
 }
 
 /** An event's name in BOLT's formats, where it has the colon with which perf script prints it. */
-export function boltEventName({ format }: Aggregate, { name }: EventCounts): string {
+export function boltEventName({ format }: Aggregate, { name }: RecordedEvent): string {
   return name === "" || format === "preaggregated" ? name : `${name.replace(/\s/g, "_")}:`;
 }
 
@@ -29,9 +29,9 @@ export function chooseEvent(aggregate: Aggregate, wanted: { event?: string; bran
   const warnings = [];
   const events = aggregate.events.filter(({ total }) => total.samples > 0 || total.branches > 0);
   if (events.length === 0) throw new HotlensError("the recording holds no samples", { file });
-  const rank = (event: EventCounts) => {
+  const rank = (event: RecordedEvent) => {
     const preference = PREFERRED.findIndex((pattern) => pattern.test(event.name));
-    const lacksBranches = wanted.branches !== false && event.traces.size === 0;
+    const lacksBranches = wanted.branches !== false && !event.hasTraces;
     return (lacksBranches ? 10 : 0) + (preference < 0 ? PREFERRED.length : preference);
   };
   events.sort((a, b) => rank(a) - rank(b) || b.total.samples - a.total.samples);
@@ -42,19 +42,19 @@ export function chooseEvent(aggregate: Aggregate, wanted: { event?: string; bran
         "which the option `event` (--event) selects",
     );
   }
-  const branches = wanted.branches ?? event.traces.size > 0;
-  if (branches && event.traces.size === 0) {
+  const branches = wanted.branches ?? event.hasTraces;
+  if (branches && !event.hasTraces) {
     throw new HotlensError(`the event ${nameOf(event)} has no branch records; record with -j any,u`, { file });
   }
-  if (!branches && event.samples.size === 0) throw new HotlensError(noAddresses(aggregate, event), { file });
-  if (branches && aggregate.format === "preaggregated" && event.samples.size > 0) {
+  if (!branches && !event.hasPoints) throw new HotlensError(noAddresses(aggregate, event), { file });
+  if (branches && aggregate.format === "preaggregated" && event.hasPoints) {
     warnings.push(`${file}: the S records are left aside, since there are branch records; -ba takes them instead`);
   }
   return { event, branches, warnings };
 }
 
 /** A name stands for itself with any modifiers and any PMU: `cycles` for `cycles:u` and `cpu_core/cycles/`. */
-function namedEvent(events: EventCounts[], wanted: string, file: string): EventCounts {
+function namedEvent(events: RecordedEvent[], wanted: string, file: string): RecordedEvent {
   const exact = events.filter(({ name }) => name === wanted);
   const found = exact.length > 0
     ? exact.slice(0, 1)
@@ -66,17 +66,17 @@ function namedEvent(events: EventCounts[], wanted: string, file: string): EventC
   throw new HotlensError(reason, { file });
 }
 
-function noAddresses({ format }: Aggregate, event: EventCounts): string {
+function noAddresses({ format }: Aggregate, event: RecordedEvent): string {
   if (format === "preaggregated") return "it has no S records, which plain samples need";
   const remedy = format === "script" ? "; add ip or brstack to perf script's -F" : "";
   return `the samples of ${nameOf(event)} have no addresses${remedy}`;
 }
 
-function nameOf({ name }: EventCounts): string {
+function nameOf({ name }: RecordedEvent): string {
   return name || "(unnamed)";
 }
 
-function listEvents(events: EventCounts[]): string {
+function listEvents(events: RecordedEvent[]): string {
   const SHOWN = 12;
   const list = events.slice(0, SHOWN).map((event) => `${nameOf(event)} (${event.total.samples} samples)`);
   return list.join(", ") + (events.length > SHOWN ? ` and ${events.length - SHOWN} more` : "");

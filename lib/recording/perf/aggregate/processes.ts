@@ -1,15 +1,15 @@
 import { lastAtMost } from "../../../io/search.ts";
+import type { ObservedModule, Places } from "../../../observation/places.ts";
 import { type Mapping, NO_PID, type TaskRecord } from "../stream/records.ts";
-import { addTotals, ObjectTotals, type Program } from "./aggregate.ts";
-import type { Locations, RecordedObject } from "./locations.ts";
+import { CountedGroup } from "./aggregate.ts";
 
-/** A stretch of a process's memory that shows an object. */
+/** A stretch of a process's memory that shows a module. */
 export interface Region {
   readonly start: number;
   readonly end: number;
-  /** An address less this is an offset into the object. */
+  /** An address less this is an offset into the module. */
   readonly origin: number;
-  readonly object: RecordedObject;
+  readonly module: ObservedModule;
 }
 
 /** One process between a fork or exec and the next exec or its exit. */
@@ -19,11 +19,15 @@ export class Process {
   /** Names the state of `regions`: processes of one version resolve all addresses alike. */
   version: number;
   /** The first file that it mapped, which stays mapped for as long as it lives. */
-  executable: RecordedObject | undefined;
-  objects: Set<number> = new Set();
+  executable: ObservedModule | undefined;
+  modules: Set<number> = new Set();
   readonly threads: Set<number> = new Set();
-  /** By event. */
-  readonly tallies: ObjectTotals[] = [];
+  /** Its name, if it began by an exec. */
+  command: string | undefined;
+  /** Where its samples go while it has these modules. */
+  group: CountedGroup | undefined;
+  /** Every group that has samples of it. */
+  readonly groups: CountedGroup[] = [];
 
   constructor(readonly pid: number, version: number) {
     this.version = version;
@@ -44,8 +48,13 @@ export class Process {
     if (last > first && regions[first].start < region.start) parts.unshift({ ...regions[first], end: region.start });
     if (last > first && regions[last - 1].end > region.end) parts.push({ ...regions[last - 1], start: region.end });
     regions.splice(first, last - first, ...parts);
-    this.objects.add(region.object.id);
+    this.addModule(region.module);
     this.version = version;
+  }
+
+  addModule({ id }: ObservedModule): void {
+    if (!this.modules.has(id)) this.group = undefined;
+    this.modules.add(id);
   }
 
   #firstEndingAfter(address: number): number {
@@ -57,19 +66,21 @@ const ANONYMOUS = /^(\/\/anon|\/dev\/zero|\/anon_hugepage|\/SYSV|\[(heap|stack|a
 
 /** Past this many, the mappings of earlier processes are forgotten, or every short-lived one would leave its own. */
 const SHARED_REGIONS = 1 << 13;
+/** A loader maps a file in a few parts. More come from a program that uses the file as a heap for code. */
+const MAX_MAPPED_PARTS = 64;
 
-/** Follows the processes of a recording through time. One that has ended leaves only its tallies behind. */
+/** Follows the processes of a recording through time. One that has ended leaves only its counts behind. */
 export class Processes {
   /** Has the mappings of every process, the latest on top, for script text that does not say whose a sample is. */
   readonly anyone: Process = new Process(NO_PID, 1);
-  readonly #locations: Locations;
+  readonly #places: Places;
   /** By pid, and by the tid of each thread, since script text gives just the tid unless asked. */
   readonly #live = new Map<number, Process>([[NO_PID, this.anyone]]);
-  readonly #programs = new Map<string, Program>();
+  readonly #groups = new Map<string, CountedGroup>();
   #versions = 1;
 
-  constructor(locations: Locations) {
-    this.#locations = locations;
+  constructor(places: Places) {
+    this.#places = places;
   }
 
   /** The process with a pid or a tid. One that was never announced has nothing mapped. */
@@ -77,17 +88,26 @@ export class Processes {
     return this.#live.get(id) ?? this.#start(id);
   }
 
+  /** The processes that have the same modules as this one has now. Those that have none yet go by their command. */
+  groupOf(process: Process): CountedGroup {
+    if (process.group) return process.group;
+    const key = process.modules.size > 0 ? [...process.modules].join() : `exec ${process.command}`;
+    const group = this.#groups.getOrInsertComputed(key, () => new CountedGroup(process.executable));
+    process.groups.push(group);
+    return process.group = group;
+  }
+
   apply(record: TaskRecord): void {
     const { pid, tid } = record;
     if (pid === NO_PID) return;
     if (record.kind === "exit") return this.#exit(pid, tid);
-    if (record.kind === "exec") this.#start(pid);
+    if (record.kind === "exec") this.#start(pid).command = record.command;
     if (record.kind === "fork" && record.parent !== pid) {
       const child = this.#start(pid);
       const parent = this.#live.get(record.parent);
       if (parent && record.inherits) {
         child.regions = [...parent.regions];
-        child.objects = new Set(parent.objects);
+        child.modules = new Set(parent.modules);
         child.executable = parent.executable;
         if (parent.regions.length > 0) child.version = parent.version;
       }
@@ -99,22 +119,27 @@ export class Processes {
   }
 
   /** Ends every process. */
-  finish(): Program[] {
+  finish(): CountedGroup[] {
     for (const process of new Set(this.#live.values())) this.#retire(process);
-    return [...this.#programs.values()];
+    return [...this.#groups.values()];
   }
 
-  #map(process: Process, { start, size, fileOffset, path, buildId }: Mapping): void {
+  #map(process: Process, mapping: Mapping): void {
+    const { start, size, fileOffset, device, inode, path, buildId } = mapping;
     const end = start + size;
     const isAnonymous = ANONYMOUS.test(path);
     if (!(end > start)) return;
     // A program that moves its code to huge pages, as BOLT's --hugify does, covers it with an anonymous copy.
-    if (isAnonymous && process.executable && process.regionAt(start)?.object === process.executable) return;
-    const object = isAnonymous
-      ? this.#locations.object("[anonymous]", "none")
-      : this.#locations.object(path.replace(/ \(deleted\)$/, ""), "file", buildId);
-    if (!isAnonymous) process.executable ??= object;
-    const region = { start, end, origin: start - fileOffset, object };
+    if (isAnonymous && process.executable && process.regionAt(start)?.module === process.executable) return;
+    const module = isAnonymous
+      ? this.#places.module("[anonymous]", "anonymous", undefined, process.pid)
+      : this.#places.module(path.replace(/ \(deleted\)$/, ""), "file", buildId);
+    if (!isAnonymous) {
+      process.executable ??= module;
+      const isKnown = module.mapped.some((part) => part.fileOffset === fileOffset && part.size === size);
+      if (!isKnown && module.mapped.length < MAX_MAPPED_PARTS) module.mapped.push({ fileOffset, size, device, inode });
+    }
+    const region = { start, end, origin: isAnonymous ? 0 : start - fileOffset, module };
     process.map(region, ++this.#versions);
     if (this.anyone.regions.length > SHARED_REGIONS + process.regions.length) {
       this.anyone.regions = [...process.regions];
@@ -152,13 +177,6 @@ export class Processes {
 
   #retire(process: Process): void {
     for (const id of [process.pid, ...process.threads]) if (this.#live.get(id) === process) this.#live.delete(id);
-    if (process.tallies.length === 0) return;
-    const key = [...process.objects].sort((a, b) => a - b).join();
-    let program = this.#programs.get(key);
-    if (!program) this.#programs.set(key, program = { objects: process.objects, tallies: [] });
-    process.tallies.splice(0).forEach((tallies, event) => {
-      const sums = program.tallies[event] ??= new ObjectTotals();
-      for (const [object, tally] of tallies) addTotals(sums.of(object), tally);
-    });
+    for (const group of process.groups) for (const id of process.modules) group.modules.add(id);
   }
 }

@@ -1,19 +1,19 @@
+import { kernelOffset, type ObservedModule, PAGE_BITS, PAGE_SIZE, type Places } from "../../../observation/places.ts";
 import { isKernelAddress, joinWords, NO_PID, type Sample } from "../stream/records.ts";
-import { type Locations, PAGE_BITS, PAGE_SIZE, type RecordedObject } from "./locations.ts";
 import type { Process, Processes, Region } from "./processes.ts";
 
 const CACHED_PAGES = 1 << 13;
 /** An entry of the cache: the page's low and high word, the version of the process, and what to add to an address. */
 const ENTRY_WORDS = 4;
 
-/** Turns the addresses of a sample into locations. Like a processor's TLB, it remembers the pages that it has seen. */
+/** Turns the addresses of a sample into places. Like a processor's TLB, it remembers the pages that it has seen. */
 export class Resolver {
-  readonly #locations: Locations;
+  readonly #places: Places;
   readonly #processes: Processes;
   readonly #cache = new Int32Array(CACHED_PAGES * ENTRY_WORDS);
 
-  constructor(locations: Locations, processes: Processes) {
-    this.#locations = locations;
+  constructor(places: Places, processes: Processes) {
+    this.#places = places;
     this.#processes = processes;
   }
 
@@ -27,40 +27,42 @@ export class Resolver {
     return this.#lookUp(low, high, process, sample, at);
   }
 
-  /** The location of the sample's own instruction. */
+  /** The place of the sample's own instruction. */
   locateSample(process: Process, sample: Sample): number {
     const { low, high, text } = sample;
-    const locations = this.#locations;
-    if (sample.inKernel) return locations.locate(locations.kernel, 0);
-    if (low === 0 && high === 0) return locations.locate(locations.unknown, 0);
+    const places = this.#places;
+    if (sample.inKernel) return places.locate(places.kernel, isKernelAddress(high) ? kernelOffset(low, high) : 0);
+    if (low === 0 && high === 0) return places.locate(places.unknown, 0);
     if (!text) return this.locate(low, high, process, sample);
-    const location = text.isFrame && high === 0
-      ? locations.locate(this.#named(text.objectAt(low, high) ?? "", "frame", process), low >>> 0)
+    const place = text.isFrame && high === 0
+      ? places.locate(this.#named(text.objectAt(low, high) ?? "", "frame", process), low >>> 0)
       : this.locate(low, high, process, sample);
-    const { addressing, symbols } = locations.objects[locations.objectId(location)];
-    if (text.symbol !== undefined && (addressing === "process" || addressing === "frame")) {
-      symbols.set(locations.offset(location) - text.symbolOffset, text.symbol);
+    const { addressing, symbols, labels } = places.modules[places.moduleId(place)];
+    if (text.symbol === undefined || addressing === "none") return place;
+    labels.set(places.offset(place), text.symbol);
+    if (text.symbolOffset !== undefined && (addressing === "process" || addressing === "frame")) {
+      symbols.set(places.offset(place) - text.symbolOffset, text.symbol);
     }
-    return location;
+    return place;
   }
 
   #lookUp(low: number, high: number, process: Process, sample: Sample, at: number): number {
-    const locations = this.#locations;
-    if (isKernelAddress(high)) return locations.locate(locations.kernel, 0);
+    const places = this.#places;
+    if (isKernelAddress(high)) return places.locate(places.kernel, kernelOffset(low, high));
     const address = joinWords(low, high);
     const page = address - address % PAGE_SIZE;
     const region = process.regionAt(address) ?? this.#regionFromText(low, high, process, sample);
-    if (!region) return locations.locate(locations.unknown, 0);
-    const location = locations.locate(region.object, Math.max(address - region.origin, 0));
+    if (!region) return places.locate(places.unknown, 0);
+    const place = places.locate(region.module, Math.max(address - region.origin, 0));
     const isWholePage = region.start <= page && page + PAGE_SIZE <= region.end && region.origin % PAGE_SIZE === 0;
-    if (isWholePage && region.object.addressing !== "none") {
+    if (isWholePage && region.module.addressing !== "none") {
       const cache = this.#cache;
       cache[at] = low >>> PAGE_BITS;
       cache[at + 1] = high;
       cache[at + 2] = process.version;
-      cache[at + 3] = location - low;
+      cache[at + 3] = place - low;
     }
-    return location;
+    return place;
   }
 
   /** Script text may lack the mmap lines, or the task lines that tie a thread or a child to its process. */
@@ -70,17 +72,17 @@ export class Resolver {
     const { anyone } = this.#processes;
     if (path === undefined && anyone.regions.length > 0) return undefined;
     const shared = anyone.regionAt(joinWords(low, high));
-    if (!shared || shared.object.path !== path) {
-      return { start: 0, end: Infinity, origin: 0, object: this.#named(path ?? "", "process", process) };
+    if (!shared || shared.module.path !== path) {
+      return { start: 0, end: Infinity, origin: 0, module: this.#named(path ?? "", "process", process) };
     }
-    process.objects.add(shared.object.id);
+    process.addModule(shared.module);
     return shared;
   }
 
-  #named(path: string, addressing: "process" | "frame", process: Process): RecordedObject {
-    if (path === "[unknown]") return this.#locations.unknown;
-    const object = this.#locations.object(path, addressing, undefined, addressing === "frame" ? NO_PID : process.pid);
-    process.objects.add(object.id);
-    return object;
+  #named(path: string, addressing: "process" | "frame", process: Process): ObservedModule {
+    if (path === "[unknown]") return this.#places.unknown;
+    const module = this.#places.module(path, addressing, undefined, addressing === "frame" ? NO_PID : process.pid);
+    process.addModule(module);
+    return module;
   }
 }

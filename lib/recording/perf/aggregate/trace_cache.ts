@@ -1,7 +1,7 @@
+import { NO_END } from "../../../observation/facts.ts";
+import type { Places } from "../../../observation/places.ts";
 import * as records from "../stream/records.ts";
-import type { ObjectTotals } from "./aggregate.ts";
-import type { CountTable } from "./count_table.ts";
-import { type Locations, NO_END } from "./locations.ts";
+import type { EventCounts } from "./aggregate.ts";
 import type { Process } from "./processes.ts";
 import type { Resolver } from "./resolver.ts";
 
@@ -21,10 +21,10 @@ const OWNER = 6;
 /** One count for each value of the branch's MISPREDICTED bit. */
 const PREDICTED = 8;
 const MISSED = 9;
-/** And, for when it is emptied, the locations of the three addresses. */
-const FROM_LOCATION = 10;
-const TO_LOCATION = 11;
-const END_LOCATION = 12;
+/** And, for when it is emptied, the places of the three addresses. */
+const FROM_PLACE = 10;
+const TO_PLACE = 11;
+const END_PLACE = 12;
 /** A sample's newest branch has no newer one, and its trace no end. */
 const NONE = -1;
 
@@ -33,37 +33,31 @@ const MOST_BITS = 18;
 /** The counts have 31 bits. */
 const MOST_BRANCHES = 2 ** 30;
 
-/** Where the traces of one event in one process go. */
-interface TraceOwner {
-  traces: CountTable;
-  tallies: ObjectTotals;
-}
-
 /**
  * Counts traces by the addresses that were recorded, so that a trace that comes again costs one probe and no
  * translation. Addresses keep their meaning only until a task record, so call `flush` before each, and at the end.
  */
 export class TraceCache {
-  readonly #locations: Locations;
+  readonly #places: Places;
   readonly #resolver: Resolver;
   #bits = FIRST_BITS;
   #slots = new Int32Array(1 << (FIRST_BITS + SLOT_BITS));
   #used: number[] = [];
   #branches = 0;
   /** Counted from 1. */
-  readonly #ownerIds = new Map<ObjectTotals, number>();
-  #owners: TraceOwner[] = [];
+  readonly #ownerIds = new Map<Process, number[]>();
+  /** For each process and event, where its traces go. */
+  #owners: EventCounts[] = [];
 
-  constructor(locations: Locations, resolver: Resolver) {
-    this.#locations = locations;
+  constructor(places: Places, resolver: Resolver) {
+    this.#places = places;
     this.#resolver = resolver;
   }
 
   /** Each branch gives a trace, which runs from its target to the source of the next newer branch. */
-  add(sample: records.Sample, process: Process, traces: CountTable, tallies: ObjectTotals): void {
+  add(sample: records.Sample, process: Process, counts: EventCounts): void {
     this.#makeRoom(sample.branchCount);
-    let owner = this.#ownerIds.get(tallies);
-    if (owner === undefined) this.#ownerIds.set(tallies, owner = this.#owners.push({ traces, tallies }));
+    const owner = this.#ownerIds.getOrInsertComputed(process, () => [])[sample.event] ??= this.#owners.push(counts);
     const words = sample.branches;
     const stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
     for (let at = sample.branchStart, newer = NONE; at < stop;) {
@@ -75,22 +69,22 @@ export class TraceCache {
       if (isFilled && !inKernel) this.#enter(owner, sample, at, newer, process);
       else {
         // An interrupt comes back to where it struck, so without the kernel's branches their neighbours join up again.
-        tallies.of((inKernel ? this.#locations.kernel : this.#locations.unknown).id).branches++;
+        counts.totals.of((inKernel ? this.#places.kernel : this.#places.unknown).id).branches++;
         at += BRANCH_WORDS;
       }
     }
   }
 
-  /** Moves the counts to their tables and tallies. */
+  /** Moves the counts to their tables and totals. */
   flush(): void {
     if (this.#owners.length === 0) return;
     const slots = this.#slots;
     for (const slot of this.#used) {
-      const { traces, tallies } = this.#owners[slots[slot + OWNER] - 1];
-      const to = slots[slot + TO_LOCATION];
+      const { traces, totals } = this.#owners[slots[slot + OWNER] - 1];
+      const to = slots[slot + TO_PLACE];
       const count = slots[slot + PREDICTED] + slots[slot + MISSED];
-      traces.add(slots[slot + FROM_LOCATION], to, slots[slot + END_LOCATION], count, slots[slot + MISSED]);
-      tallies.of(this.#locations.objectId(to)).branches += count;
+      traces.add(slots[slot + FROM_PLACE], to, slots[slot + END_PLACE], count, slots[slot + MISSED]);
+      totals.of(this.#places.moduleId(to)).branches += count;
       slots[slot + OWNER] = slots[slot + PREDICTED] = slots[slot + MISSED] = 0;
     }
     this.#used = [];
@@ -129,9 +123,9 @@ export class TraceCache {
     slots[slot + END_LOW] = endLow;
     slots[slot + END_HIGH] = endHigh;
     slots[slot + OWNER] = owner;
-    slots[slot + FROM_LOCATION] = resolver.locate(fromLow, fromHigh, process, sample);
-    slots[slot + TO_LOCATION] = resolver.locate(toLow, toHigh, process, sample);
-    slots[slot + END_LOCATION] = newer === NONE ? NO_END : resolver.locate(endLow, endHigh, process, sample);
+    slots[slot + FROM_PLACE] = resolver.locate(fromLow, fromHigh, process, sample);
+    slots[slot + TO_PLACE] = resolver.locate(toLow, toHigh, process, sample);
+    slots[slot + END_PLACE] = newer === NONE ? NO_END : resolver.locate(endLow, endHigh, process, sample);
     this.#used.push(slot);
   }
 }

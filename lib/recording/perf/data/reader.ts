@@ -12,7 +12,7 @@ import type { RecordingFacts, RecordSink } from "../stream/records.ts";
 import { fileRange } from "../stream/spool.ts";
 import type { DataEvents } from "./events.ts";
 import { RecordSplitter } from "./record_splitter.ts";
-import { HEADER_BUILD_ID, HEADER_EVENT_DESC, RecordDecoder } from "./records.ts";
+import { RecordDecoder, WANTED_FEATURES } from "./records.ts";
 import { ZstdStream } from "./zstd_stream.ts";
 
 const PIPE_HEADER_BYTES = 16;
@@ -147,7 +147,7 @@ async function readFeatures({ features }: FileHeader, cursor: ChunkCursor, decod
   const table = new ByteReader(await cursor.take(features.length * SECTION_BYTES), { file, base });
   if (table.remaining < features.length * SECTION_BYTES) return false;
   const sections = features.map((feature) => ({ feature, ...readSection(table) }))
-    .filter(({ feature, size }) => size > 0 && (feature === HEADER_BUILD_ID || feature === HEADER_EVENT_DESC))
+    .filter(({ feature, size }) => size > 0 && WANTED_FEATURES.includes(feature))
     .sort((a, b) => a.offset - b.offset);
   for (const { feature, offset, size } of sections) {
     if (offset < cursor.position || size > MAX_METADATA_BYTES) {

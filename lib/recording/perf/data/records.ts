@@ -1,7 +1,15 @@
 import type { ByteReader } from "../../../io/byte_reader.ts";
 import { HotlensError } from "../../../io/error.ts";
 import { hexBytes } from "../../../io/text.ts";
-import { emptyFacts, type RecordingFacts, type RecordSink, type TaskRecord } from "../stream/records.ts";
+import {
+  deviceNumber,
+  emptyFacts,
+  mappedOffset,
+  type Mapping,
+  type RecordingFacts,
+  type RecordSink,
+  type TaskRecord,
+} from "../stream/records.ts";
 import { DataEvents, paddedString, wideNumber } from "./events.ts";
 import { RECORD_HEADER_BYTES, type RecordSplitter } from "./record_splitter.ts";
 import { SampleDecoder } from "./samples.ts";
@@ -31,8 +39,11 @@ const PERF_RECORD_MISC_FORK_EXEC = 1 << 13;
 const PERF_RECORD_MISC_MMAP_BUILD_ID = 1 << 14;
 const PERF_RECORD_MISC_BUILD_ID_SIZE = 1 << 15;
 const PERF_EVENT_UPDATE__NAME = 2;
-export const HEADER_BUILD_ID = 2;
-export const HEADER_EVENT_DESC = 12;
+const HEADER_BUILD_ID = 2;
+const HEADER_OSRELEASE = 4;
+const HEADER_EVENT_DESC = 12;
+/** The sections that `readFeature` has a use for. */
+export const WANTED_FEATURES: readonly number[] = [HEADER_BUILD_ID, HEADER_OSRELEASE, HEADER_EVENT_DESC];
 const BUILD_ID_BYTES = 20;
 
 /** By the type in PERF_RECORD_AUXTRACE_INFO: the trace's name, and the `--itrace` that makes samples with branches. */
@@ -76,6 +87,7 @@ export class RecordDecoder {
   /** Reads one of the sections that describe the recording as a whole. */
   readFeature(feature: number, section: ByteReader): void {
     if (feature === HEADER_EVENT_DESC) this.events.readNames(section);
+    if (feature === HEADER_OSRELEASE) this.#facts.kernelRelease = paddedString(section.take(section.u32()));
     while (feature === HEADER_BUILD_ID && section.remaining > 0) {
       const start = section.position;
       const size = section.seek(start + 6).u16();
@@ -171,7 +183,7 @@ function readTask(type: number, misc: number, body: ByteReader): TaskRecord | un
     const parent = body.i32();
     const tid = body.i32();
     if (type === PERF_RECORD_EXIT) return { kind: "exit", pid, tid };
-    return { kind: "fork", pid, tid, parent, inherits: !(misc & PERF_RECORD_MISC_FORK_EXEC) };
+    return { kind: "fork", pid, tid, parent, parentThread: body.i32(), inherits: !(misc & PERF_RECORD_MISC_FORK_EXEC) };
   }
   const tid = body.i32();
   if (type === PERF_RECORD_COMM) {
@@ -181,13 +193,30 @@ function readTask(type: number, misc: number, body: ByteReader): TaskRecord | un
   if (misc & PERF_RECORD_MISC_MMAP_DATA) return undefined;
   const start = Number(body.u64());
   const size = Number(body.u64());
-  const fileOffset = Number(body.u64());
-  let buildId;
+  const fileOffset = mappedOffset(body.bigU64());
+  const mapping: Mapping = {
+    kind: "map",
+    pid,
+    tid,
+    start,
+    size,
+    fileOffset,
+    device: 0,
+    inode: 0,
+    path: "",
+    buildId: undefined,
+  };
   if (type === PERF_RECORD_MMAP2) {
     // Either the device and the inode or a build-id, then the protection and the flags.
-    const identity = body.take(32);
-    const idSize = Math.min(identity[0], BUILD_ID_BYTES);
-    if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID && idSize > 0) buildId = hexBytes(identity.subarray(4, 4 + idSize));
+    const identity = body.section(32, "the identity of a mapped file");
+    if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+      const idSize = Math.min(identity.u8(), BUILD_ID_BYTES);
+      if (idSize > 0) mapping.buildId = hexBytes(identity.seek(4).take(idSize));
+    } else {
+      mapping.device = deviceNumber(identity.u32(), identity.u32());
+      mapping.inode = Number(identity.u64());
+    }
   }
-  return { kind: "map", pid, tid, start, size, fileOffset, path: paddedString(body.take(body.remaining)), buildId };
+  mapping.path = paddedString(body.take(body.remaining));
+  return mapping;
 }

@@ -34,6 +34,7 @@ export class SampleDecoder {
     sample.event = event.index;
     sample.inKernel = mode !== PERF_RECORD_MISC_USER && mode !== PERF_RECORD_MISC_CPUMODE_UNKNOWN;
     sample.pid = event.pidAt ? view.getInt32(start + event.pidAt, true) : NO_PID;
+    sample.tid = event.pidAt ? view.getInt32(start + event.pidAt + 4, true) : NO_PID;
     sample.low = event.ipAt && view.getInt32(start + event.ipAt, true);
     sample.high = event.ipAt && view.getInt32(start + event.ipAt + 4, true);
     sample.dataLow = event.dataAt && view.getInt32(start + event.dataAt, true);

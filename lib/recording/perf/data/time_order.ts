@@ -11,7 +11,9 @@ const DATA_LOW = 8;
 const DATA_HIGH = 9;
 const IN_KERNEL = 10;
 const BRANCH_COUNT = 11;
-const HEADER_WORDS = 12;
+const TID = 12;
+/** Even, so that the doubles stay aligned. */
+const HEADER_WORDS = 14;
 /** In the place of the event: the sample has been handed on. */
 const DELIVERED = -1;
 
@@ -75,6 +77,7 @@ export class TimeOrder {
     doubles[(at + PERIOD) >> 1] = sample.period;
     words[at + EVENT] = sample.event;
     words[at + PID] = sample.pid;
+    words[at + TID] = sample.tid;
     words[at + LOW] = sample.low;
     words[at + HIGH] = sample.high;
     words[at + DATA_LOW] = sample.dataLow;
@@ -160,6 +163,7 @@ export class TimeOrder {
     sample.period = doubles[(at + PERIOD) >> 1];
     sample.event = words[at + EVENT];
     sample.pid = words[at + PID];
+    sample.tid = words[at + TID];
     sample.low = words[at + LOW];
     sample.high = words[at + HIGH];
     sample.dataLow = words[at + DATA_LOW];

@@ -1,4 +1,4 @@
-import type { Aggregate, EventCounts } from "../aggregate/aggregate.ts";
+import type { Aggregate, RecordedEvent } from "../aggregate/aggregate.ts";
 import { isMemoryEvent } from "../aggregate/event_choice.ts";
 import { formatTask, oneLine } from "../script/tasks.ts";
 import {
@@ -13,6 +13,7 @@ import {
   TO,
 } from "../stream/records.ts";
 import { Spool } from "../stream/spool.ts";
+import { type TaskChoice, TaskFilter } from "../stream/task_filter.ts";
 import { formatPerftextHeader, type PerftextSectionName, SECTION_NAMES } from "./header.ts";
 import type { PerftextSink } from "./reader.ts";
 
@@ -21,10 +22,10 @@ import type { PerftextSink } from "./reader.ts";
  * aggregate, found the build-ids and the events' names.
  */
 export class PerftextWriter implements PerftextSink {
-  readonly #events: readonly EventCounts[];
+  readonly #events: readonly RecordedEvent[];
   readonly #event: number;
   readonly #branches: boolean;
-  readonly #pid: number | undefined;
+  readonly #filter: TaskFilter;
   readonly #sections: Record<PerftextSectionName, Spool> = {
     BUILDIDS: new Spool(),
     MMAP: new Spool(),
@@ -35,17 +36,18 @@ export class PerftextWriter implements PerftextSink {
   /** The times are made up: they only keep the order of the records in MMAP and TASK. */
   #microseconds = 0;
 
-  constructor({ events, locations }: Aggregate, event: EventCounts, branches: boolean, pid: number | undefined) {
+  constructor({ events, places }: Aggregate, event: RecordedEvent, branches: boolean, tasks: TaskChoice) {
     this.#events = events;
-    this.#event = events.indexOf(event);
+    this.#event = event.index;
     this.#branches = branches;
-    this.#pid = pid;
-    for (const { buildId, path, addressing } of locations.objects) {
+    this.#filter = new TaskFilter(tasks);
+    for (const { buildId, path, addressing } of places.modules) {
       if (buildId && addressing === "file") this.#sections.BUILDIDS.write(`${buildId} ${oneLine(path)}\n`);
     }
   }
 
   task(record: TaskRecord): void {
+    this.#filter.apply(record);
     const time = (++this.#microseconds / 1e6).toFixed(6);
     const line = `perf ${column(record.tid, 5)} ${time}: ${formatTask(record)}\n`;
     this.#sections[record.kind === "map" ? "MMAP" : "TASK"].write(line);
@@ -53,7 +55,7 @@ export class PerftextWriter implements PerftextSink {
 
   sample(sample: Sample): void {
     this.access(sample);
-    if (sample.event !== this.#event || !this.#takes(sample)) return;
+    if (sample.event !== this.#event || !this.#filter.takes(sample.pid, sample)) return;
     const { MMAP, MAIN, TASK } = this.#sections;
     const pid = column(sample.pid, 5);
     const fields = this.#branches
@@ -65,7 +67,7 @@ export class PerftextWriter implements PerftextSink {
   }
 
   access(sample: Sample): void {
-    if (!isMemoryEvent(this.#events[sample.event].name) || !this.#takes(sample)) return;
+    if (!isMemoryEvent(this.#events[sample.event].name) || !this.#filter.takes(sample.pid, sample)) return;
     const addresses = `${address(sample.dataLow, sample.dataHigh)} ${address(sample.low, sample.high)}`;
     this.#sections.MEM.write(`${column(sample.pid, 5)} ${this.#label(sample)} ${addresses}\n`);
   }
@@ -78,10 +80,6 @@ export class PerftextWriter implements PerftextSink {
 
   [Symbol.dispose](): void {
     for (const name of SECTION_NAMES) this.#sections[name][Symbol.dispose]();
-  }
-
-  #takes({ pid }: Sample): boolean {
-    return this.#pid === undefined || pid === this.#pid;
   }
 
   #label({ event }: Sample): string {

@@ -11,6 +11,8 @@ import { NO_PID } from "../stream/records.ts";
 export interface SampleFields {
   /** The pid where both are given; otherwise the one number, which by default is the tid. */
   pid: number;
+  tid: number;
+  command: string;
   period: number;
   event: string;
   /** What the instruction touched. */
@@ -22,9 +24,8 @@ export interface PrintedAddress {
   /** The address, as two signed words. */
   low: number;
   high: number;
-  /** Only where the offset is given too. */
   symbol: string | undefined;
-  symbolOffset: number;
+  symbolOffset: number | undefined;
   path: string | undefined;
 }
 
@@ -34,7 +35,7 @@ const EVENT = /(?:^|\s)(\S+):(?=\s+[0-9a-f]+(?:\s|$)|$)/;
 /** An address has a column of 16 and a space before it. A pid has at most 7. */
 const ADDRESS_COLUMN = 17;
 const PERIOD_COLUMN = 10;
-const TASK = /(?:^|\s)(-?\d+)(\/-?\d+)?(\s+\[-?\d+\])?(\s+[KUHGgMESp]{1,3})?\s*$/;
+const TASK = /(?:^|\s)(-?\d+)(?:\/(-?\d+))?(\s+\[-?\d+\])?(\s+[KUHGgMESp]{1,3})?\s*$/;
 /** A C++ symbol may hold brackets too, but no path follows them. */
 const LAST_FILE = / \(((?:[/[]|\.+\/).*|[^ ()]+)\)$/;
 /** Registers, the instruction's bytes, the physical address and page sizes are printed after the file. */
@@ -44,10 +45,18 @@ const FILE_SUFFIX = /( \(deleted\))?(\+0x[0-9a-f]+)?$/;
 
 /** Reads a line up to its branches, if it has any. Gives `undefined` if the line is no sample. */
 export function parseSampleFields(line: string, hasBranches: boolean): SampleFields | undefined {
-  const fields: SampleFields = { pid: NO_PID, period: 0, event: "", data: undefined, place: undefined };
+  const fields: SampleFields = {
+    pid: NO_PID,
+    tid: NO_PID,
+    command: "",
+    period: 0,
+    event: "",
+    data: undefined,
+    place: undefined,
+  };
   const time = TIME.exec(line);
   if (time) {
-    fields.pid = parsePid(line.slice(0, time.index));
+    readTask(line.slice(0, time.index), fields);
     const rest = line.slice(time.index + time[0].length);
     const event = PERIOD_AND_EVENT.exec(rest);
     if (event) {
@@ -77,15 +86,20 @@ export function parsePlace(text: string): PrintedAddress | undefined {
   const file = (rest.endsWith(")") ? LAST_FILE : FILE_BEFORE_FIELDS).exec(rest);
   if (file) rest = rest.slice(0, file.index);
   const plus = rest.lastIndexOf("+0x");
-  const symbolOffset = plus < 0 ? NaN : parseInt(rest.slice(plus + 3), 16);
-  const symbol = Number.isNaN(symbolOffset) ? undefined : rest.slice(0, plus).trim();
+  const symbolOffset = plus < 0 ? undefined : parseInt(rest.slice(plus + 3), 16) || 0;
+  // Without an offset or a file after it, the text may as well be another field.
+  const name = plus >= 0 ? rest.slice(0, plus).trim() : file ? rest.trim() : "";
+  const symbol = name === "" || name === "[unknown]" ? undefined : name;
   const low = parseInt(start[1].slice(-8), 16) | 0;
   const high = parseInt(start[1].slice(0, -8), 16) | 0;
   return { low, high, symbol, symbolOffset, path: file?.[1].replace(FILE_SUFFIX, "") };
 }
 
-function parsePid(text: string): number {
-  return Number(TASK.exec(text)?.[1] ?? NO_PID) | 0;
+function readTask(text: string, fields: SampleFields): void {
+  const task = TASK.exec(text);
+  fields.pid = Number(task?.[1] ?? NO_PID) | 0;
+  fields.tid = Number(task?.[2] ?? fields.pid) | 0;
+  fields.command = text.slice(0, task?.index).trim();
 }
 
 /** Without a time between them, a period is told from a pid by its wider column. */
@@ -95,7 +109,7 @@ function readTaskAndPeriod(text: string, fields: SampleFields): void {
   const isPeriod = last && !before.endsWith("/") &&
     (last[1].length + last[2].length >= PERIOD_COLUMN || /(\d\/\d+|\[\d+\])$/.test(before));
   if (isPeriod) fields.period = Number(last[2]);
-  fields.pid = parsePid(isPeriod ? before : text);
+  readTask(isPeriod ? before : text, fields);
 }
 
 /** Where each address column starts. */

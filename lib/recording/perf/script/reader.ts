@@ -34,7 +34,8 @@ export async function readScript(input: Input, sink: RecordSink): Promise<Record
 
 class LineText implements SampleText {
   symbol: string | undefined = undefined;
-  symbolOffset = 0;
+  symbolOffset: number | undefined = undefined;
+  command = "";
   isFrame = false;
   place: PrintedAddress | undefined = undefined;
   /** At the line with the sample's branches, if it has any. */
@@ -156,6 +157,7 @@ export class ScriptReader {
     const { place } = fields;
     sample.event = this.#eventIndex(fields.event);
     sample.pid = fields.pid;
+    sample.tid = fields.tid;
     sample.period = fields.period;
     sample.low = place?.low ?? 0;
     sample.high = place?.high ?? 0;
@@ -166,7 +168,8 @@ export class ScriptReader {
     sample.text = text;
     text.place = place;
     text.symbol = place?.symbol;
-    text.symbolOffset = place?.symbolOffset || 0;
+    text.symbolOffset = place?.symbolOffset;
+    text.command = fields.command;
     text.branchLine = branchLine;
     this.#open = undefined;
     this.#previous = fields;

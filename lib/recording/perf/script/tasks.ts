@@ -1,16 +1,17 @@
 /** The lines that `--show-mmap-events` and `--show-task-events` add to script text, read and written. */
 import type { LineReader } from "../../../io/line_reader.ts";
-import type { TaskRecord } from "../stream/records.ts";
+import { deviceNumber, mappedOffset, type TaskRecord } from "../stream/records.ts";
 
 export const RECORD_PREFIX = "PERF_RECORD_";
 
 const NUMBER = "(0x[0-9a-f]+|0)";
 const MMAP = new RegExp(
-  String.raw`^MMAP2? (-?\d+)/(-?\d+): \[${NUMBER}\(${NUMBER}\) @ ${NUMBER}(?: <([0-9a-f]*)>)?[^\]]*\]: (\S+) ?(.*)$`,
+  String
+    .raw`^MMAP2? (-?\d+)/(-?\d+): \[${NUMBER}\(${NUMBER}\) @ ${NUMBER}(?: <([0-9a-f]*)>| ([0-9a-f]+):([0-9a-f]+) (\d+))?[^\]]*\]: (\S+) ?(.*)$`,
   "s",
 );
 const COMM = /^COMM( exec)?: (.*):(-?\d+)\/(-?\d+)$/s;
-const FORK_OR_EXIT = /^(FORK|EXIT)\((-?\d+):(-?\d+)\):\((-?\d+):-?\d+\)$/;
+const FORK_OR_EXIT = /^(FORK|EXIT)\((-?\d+):(-?\d+)\):\((-?\d+):(-?\d+)\)$/;
 
 /** Reads a line from after `PERF_RECORD_`. Gives `undefined` for a record that tells nothing about code. */
 export function parseTaskLine(text: string, lines: LineReader): TaskRecord | undefined {
@@ -21,11 +22,23 @@ export function parseTaskLine(text: string, lines: LineReader): TaskRecord | und
   const id = (group: number) => Number(match[group]) | 0;
   if (type === "COMM") return { kind: match[1] ? "exec" : "name", pid: id(3), tid: id(4), command: match[2] };
   if (type === "EXIT") return { kind: "exit", pid: id(2), tid: id(3) };
-  if (type === "FORK") return { kind: "fork", pid: id(2), tid: id(3), parent: id(4), inherits: true };
-  const [start, size, fileOffset] = match.slice(3, 6).map(Number);
-  const [buildId, protection, path] = match.slice(6);
+  if (type === "FORK") {
+    return { kind: "fork", pid: id(2), tid: id(3), parent: id(4), parentThread: id(5), inherits: true };
+  }
+  const [start, size, offset, buildId, major = "0", minor = "0", inode = 0, protection, path] = match.slice(3);
   if (!protection.includes("x")) return undefined;
-  return { kind: "map", pid: id(1), tid: id(2), start, size, fileOffset, path, buildId: buildId || undefined };
+  return {
+    kind: "map",
+    pid: id(1),
+    tid: id(2),
+    start: Number(start),
+    size: Number(size),
+    fileOffset: mappedOffset(BigInt(offset)),
+    device: deviceNumber(parseInt(major, 16), parseInt(minor, 16)),
+    inode: Number(inode),
+    path,
+    buildId: buildId || undefined,
+  };
 }
 
 /** A record as perf prints it after the time. */

@@ -15,9 +15,11 @@ export const NO_PID = -1;
 export interface SampleText {
   /** The file that the line names for an address of its sample or of a branch. */
   objectAt(low: number, high: number): string | undefined;
-  /** The symbol of the sample's address, if the line gives the offset into it as well. */
+  /** The name of the sample's thread; empty if the line has none. */
+  command: string;
+  /** The symbol of the sample's address, and the offset into it. */
   symbol: string | undefined;
-  symbolOffset: number;
+  symbolOffset: number | undefined;
   /** Whether the address is the first of a call chain, which perf prints as an offset into its file. */
   isFrame: boolean;
 }
@@ -27,6 +29,7 @@ export class Sample {
   /** Counted from 0, in the reader's list of events. */
   event = 0;
   pid = NO_PID;
+  tid = NO_PID;
   /** 0 if the recording does not say. */
   period = 0;
   inKernel = false;
@@ -50,7 +53,11 @@ export interface Mapping {
   tid: number;
   start: number;
   size: number;
+  /** For the kernel, the `kernelOffset` of the symbol that its path ends in. */
   fileOffset: number;
+  /** Both are 0 if the recording does not say. */
+  device: number;
+  inode: number;
   path: string;
   buildId: string | undefined;
 }
@@ -59,7 +66,7 @@ export interface Mapping {
 export type TaskRecord =
   | Mapping
   /** `inherits` is false for a process that ran before the recording began, whose own mappings follow. */
-  | { kind: "fork"; pid: number; tid: number; parent: number; inherits: boolean }
+  | { kind: "fork"; pid: number; tid: number; parent: number; parentThread: number; inherits: boolean }
   | { kind: "exec" | "name"; pid: number; tid: number; command: string }
   | { kind: "exit"; pid: number; tid: number };
 
@@ -76,11 +83,22 @@ export interface RecordingFacts {
   buildIds: Map<string, string>;
   /** Samples that the kernel could not store. */
   lost: number;
+  kernelRelease?: string;
   warnings: string[];
 }
 
 export function emptyFacts(): RecordingFacts {
   return { events: [], buildIds: new Map(), lost: 0, warnings: [] };
+}
+
+/** A mapping's `fileOffset`, from the 64 bits that are stored for it. */
+export function mappedOffset(stored: bigint): number {
+  return Number(BigInt.asUintN(52, stored));
+}
+
+/** A device as `stat` numbers it (makedev(3)), for the 12 and 20 bits that the kernel uses. */
+export function deviceNumber(major: number, minor: number): number {
+  return (minor & 0xff) + major * 2 ** 8 + (minor >>> 8) * 2 ** 20;
 }
 
 /** Exact for the addresses of user space, which have at most 53 bits in practice. */

@@ -1,20 +1,20 @@
 /** llvm-boltdiff's rankings of blocks and edges. They go by executions, and cover only code that is the same. */
-import type { FunctionGroup } from "../../../diff/comparison.ts";
+import { groupDiffOf } from "../../../diff/group_diff.ts";
 import type { MemberDiff } from "../../../diff/member_diff.ts";
-import { isSameCode } from "../../../match/functions/same_code.ts";
-import type { FunctionRun } from "../../../run/function_run.ts";
+import { type CodeGroup, isCode } from "../../../match/run_matching.ts";
+import type { FunctionCosts } from "../../../run/function_costs.ts";
 import type { SideName } from "../../../stats/sides.ts";
 import { difference, type FunctionScores, type Scores } from "./scores.ts";
 
 /** A block or an edge, by its index in the new build's function. */
 export interface ScoredPart extends Scores {
-  readonly fn: FunctionRun;
+  readonly fn: FunctionCosts;
   readonly index: number;
 }
 
 /** How one kind of part is counted and paired. */
 interface PartKind {
-  counts(fn: FunctionRun): readonly number[];
+  counts(fn: FunctionCosts): readonly number[];
   pairs(member: MemberDiff): Record<SideName, number>[];
 }
 
@@ -46,8 +46,8 @@ function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[
   let threshold = count > 0 ? 0 : Infinity;
   for (const row of scores.rows.toSorted((a, b) => bound(b) - bound(a))) {
     if (bound(row) <= threshold) break;
-    if (typeof row.subject === "string") continue;
-    for (const part of partsOf(scores, row.subject, kind)) kept.push(part);
+    if (!isCode(row.group)) continue;
+    for (const part of partsOf(scores, row.group, kind)) kept.push(part);
     // Sorting only when the list has doubled keeps a large count from taking quadratic time.
     if (kept.length < 2 * count) continue;
     kept = largest(kept);
@@ -57,14 +57,14 @@ function largestDifferences(scores: FunctionScores, kind: PartKind): ScoredPart[
 }
 
 /** The paired parts that ran on either side, in those members of a group whose code is the same. */
-function* partsOf(scores: FunctionScores, group: FunctionGroup, kind: PartKind): Iterable<ScoredPart> {
-  const { diff } = scores;
+function* partsOf(scores: FunctionScores, group: CodeGroup, kind: PartKind): Iterable<ScoredPart> {
+  const { comparison } = scores;
   const hashes = new Set(group.before.map((fn) => fn.codeHash));
   // Pairing the blocks of changed code is the costly step, and none of them would be listed.
   if (!group.after.some((fn) => hashes.has(fn.codeHash))) return;
-  for (const member of diff.functionOf(group).members) {
+  for (const member of groupDiffOf(comparison, group).members) {
     const { before, after } = member;
-    if (!before || !after || !isSameCode(before.function, after.function, diff.comparison.matching)) continue;
+    if (!before || !after || !comparison.matching.isSameCode(before.function, after.function)) continue;
     for (const pair of kind.pairs(member)) {
       if (pair.before < 0 || pair.after < 0) continue;
       const was = kind.counts(before)[pair.before];

@@ -1,7 +1,7 @@
 /** Functions and blocks as BOLT prints them. Blocks have the labels that they have everywhere in hotlens. */
 import type { BinaryFunction } from "../../../binary/binary_function.ts";
 import type { FlowGraph } from "../../../binary/flow_graph.ts";
-import type { FunctionRun } from "../../../run/function_run.ts";
+import type { FunctionCosts } from "../../../run/function_costs.ts";
 import { escapeTerminal } from "../../render/escape.ts";
 
 export const blockLabel = (block: number): string => `b${block}`;
@@ -15,7 +15,7 @@ export function boltPrintName({ binary: { symbols }, fragments, start }: BinaryF
 }
 
 /** For `-print-diff-bbs`. */
-export function blockListing(fn: FunctionRun, block: number): string[] {
+export function blockListing(fn: FunctionCosts, block: number): string[] {
   const { graph } = fn;
   const labels = (blocks: number[]) => blocks.map((other) => ` ${blockLabel(other)}`).join("");
   return [
@@ -27,7 +27,7 @@ export function blockListing(fn: FunctionRun, block: number): string[] {
 }
 
 /** For `-print-diff-cfg`. The header has those of BOLT's fields that describe the code and not BOLT's own state. */
-export function* functionListing(fn: FunctionRun): Iterable<string> {
+export function* functionListing(fn: FunctionCosts): Iterable<string> {
   const { graph, function: code } = fn;
   const name = boltPrintName(code);
   const blocks = Array.from({ length: graph.blockCount }, (_, block) => block);
@@ -48,7 +48,7 @@ export function* functionListing(fn: FunctionRun): Iterable<string> {
   yield* [`End of Function "${name}"`, "", ""];
 }
 
-function* blockWithCounts(fn: FunctionRun, block: number): Iterable<string> {
+function* blockWithCounts(fn: FunctionCosts, block: number): Iterable<string> {
   const { graph, counts } = fn;
   const isThrow = (edge: number) => graph.kinds[edge] === "exception";
   const source = (edge: number) => blockLabel(graph.sources[edge]);
@@ -70,7 +70,7 @@ function* blockWithCounts(fn: FunctionRun, block: number): Iterable<string> {
 }
 
 /** Offsets are from the start of the fragment, as in a profile. */
-function instructionLines({ graph, function: fn }: FunctionRun, block: number): string[] {
+function instructionLines({ graph, function: fn }: FunctionCosts, block: number): string[] {
   const base = fn.binary.symbols.fragmentAt(graph.address(block))?.address ?? fn.start;
   return Array.from({ length: graph.length(block) }, (_, n) => {
     const index = graph.starts[block] + n;

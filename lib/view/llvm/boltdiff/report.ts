@@ -1,5 +1,7 @@
 import type { Diff } from "../../../api/diff.ts";
+import { groupDiffOf } from "../../../diff/group_diff.ts";
 import type { Status } from "../../../diff/rows.ts";
+import { hasCode } from "../../../module/module.ts";
 import { type SideName, SIDES } from "../../../stats/sides.ts";
 import { type Span, styleOfDelta } from "../../render/document.ts";
 import { escapeTerminal } from "../../render/escape.ts";
@@ -66,7 +68,7 @@ class BoltdiffReport {
 
   *#totals(): Iterable<string> {
     const diff = this.#diff;
-    const verb = diff.comparison.isSamples ? "sampled" : "executed";
+    const verb = this.#scores.comparison.isSamples ? "sampled" : "executed";
     for (const side of SIDES) {
       const { binary, profiles } = diff[side];
       yield `BOLT-DIFF: *** Analyzing binary ${NUMBER[side]}: ${escapeTerminal(binary.file)}`;
@@ -98,7 +100,7 @@ class BoltdiffReport {
     if (!this.#options.printProfiledUnmapped) return;
     yield* ["", "Functions in profile 1 that are missing in the profile 2:"];
     for (const fn of scores.profiled("before").filter((fn) => !scores.hasProfiledPartner("before", fn))) {
-      yield `${boltPrintName(fn)} : ${fixed(this.#diff.before.costs.cost(fn), 0)}`;
+      yield `${boltPrintName(fn)} : ${fixed(scores.comparison.before.cost(fn), 0)}`;
     }
     yield SEPARATOR;
   }
@@ -106,17 +108,17 @@ class BoltdiffReport {
   *#functions(): Iterable<string> {
     yield* this.#heading("largest differences in performance bin 2 -> bin 1", LONG_RULE);
     for (const row of this.#scores.largestDifferences()) {
-      const fn = typeof row.subject === "string" ? undefined : this.#diff.functionOf(row.subject);
+      const fn = groupDiffOf(this.#scores.comparison, row.group);
       const name = this.#name(row, "after");
       const oldName = this.#name(row, "before");
       yield `Function ${name}`;
       if (oldName !== name) yield `matched  ${oldName}`;
-      yield* this.#scoreLines(row, 2, fn && REMARKS[fn.status]);
-      if (!this.#options.printGraphs || !fn || fn.status === "same") continue;
+      yield* this.#scoreLines(row, 2, REMARKS[fn.status]);
+      if (!this.#options.printGraphs || fn.status === "same") continue;
       for (const side of SIDES) {
-        for (const member of fn.runs[side]) {
+        for (const member of fn.functions(side).filter(hasCode)) {
           yield ` *** CFG for function in binary ${NUMBER[side]}:`;
-          yield* functionListing(member);
+          yield* functionListing(this.#scores.comparison[side].of(member));
         }
       }
     }
@@ -135,7 +137,7 @@ class BoltdiffReport {
   *#edges(): Iterable<string> {
     yield* this.#heading("largest differences in edge hotness bin 2 -> bin 1", LONG_RULE);
     yield SAME_CODE_ONLY;
-    if (this.#diff.comparison.isSamples) yield " * Plain samples have no edges";
+    if (this.#scores.comparison.isSamples) yield " * Plain samples have no edges";
     for (const row of largestEdgeDifferences(this.#scores)) {
       const { fn, index } = row;
       const ends = [fn.graph.sources[index], fn.graph.targets[index]];
@@ -155,11 +157,9 @@ class BoltdiffReport {
   }
 
   /** The name on one side, or on the other if it is only there. */
-  #name({ subject }: ScoredFunction, side: SideName): string {
-    if (typeof subject === "string") return escapeTerminal(subject);
-    const fn = this.#diff.functionOf(subject);
-    const oldSymbol = side === "before" && fn.toJSON().beforeSymbol;
-    return escapeTerminal((fn.runs.before.find(({ symbol }) => symbol === oldSymbol) ?? fn).name);
+  #name({ group }: ScoredFunction, side: SideName): string {
+    const fn = groupDiffOf(this.#scores.comparison, group);
+    return escapeTerminal((fn.head(side) ?? fn).name);
   }
 
   #heading(title: string, rule: string): string[] {

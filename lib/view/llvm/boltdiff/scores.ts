@@ -1,7 +1,9 @@
-import type { Diff } from "../../../api/diff.ts";
+import { comparisonOf, type Diff } from "../../../api/diff.ts";
 import type { BinaryFunction } from "../../../binary/binary_function.ts";
-import type { FunctionGroup } from "../../../diff/comparison.ts";
-import { type SideName, SIDES } from "../../../stats/sides.ts";
+import { type Comparison, costOf } from "../../../diff/comparison.ts";
+import { groupDiffOf } from "../../../diff/group_diff.ts";
+import { type FunctionGroup, isCode } from "../../../match/run_matching.ts";
+import { otherSide, type SideName, SIDES } from "../../../stats/sides.ts";
 
 /** What llvm-boltdiff's flags say of its rankings. */
 export interface RankingOptions {
@@ -18,9 +20,9 @@ export interface RankingOptions {
 /** A count on each side, as a share of a run's total. */
 export type Scores = Readonly<Record<SideName, number>>;
 
-/** A function, a family, or cost that has no place in the code and goes by a name such as `[kernel]`. */
+/** A function or a family. */
 export interface ScoredFunction extends Scores {
-  readonly subject: FunctionGroup | string;
+  readonly group: FunctionGroup;
 }
 
 export function difference({ before, after }: Scores): number {
@@ -30,6 +32,7 @@ export function difference({ before, after }: Scores): number {
 /** A diff's functions in llvm-boltdiff's terms. Only the rows that are asked for have their code compared. */
 export class FunctionScores {
   readonly diff: Diff;
+  readonly comparison: Comparison;
   readonly options: RankingOptions;
   /** Whatever has cost on either side and is not skipped. */
   readonly rows: readonly ScoredFunction[];
@@ -37,25 +40,26 @@ export class FunctionScores {
   constructor(diff: Diff, options: RankingOptions) {
     this.diff = diff;
     this.options = options;
-    const { comparison } = diff;
+    const comparison = this.comparison = comparisonOf(diff);
     const groups = options.skipNonSimple
       ? comparison.groups.filter((group) => this.#isSimple(group))
       : comparison.groups;
-    this.rows = [
-      ...groups.map((group) => this.#row(group, this.#cost("before", group.before), this.#cost("after", group.after))),
-      ...comparison.unplaced().map(({ name, before, after }) => this.#row(name, before?.cost ?? 0, after?.cost ?? 0)),
-    ];
+    this.rows = groups.map((group) => ({
+      group,
+      before: this.score("before", comparison.cost("before", group)),
+      after: this.score("after", comparison.cost("after", group)),
+    }));
   }
 
   /** The score of a cost or a count of one side. */
   score(side: SideName, count: number): number {
-    return count / this.diff[this.options.normalizeByBefore ? "before" : side].total || 0;
+    return count / this.comparison[this.options.normalizeByBefore ? "before" : side].total || 0;
   }
 
   /** New and removed code is ranked like any other. */
   largestDifferences(): ScoredFunction[] {
-    const isListed = ({ subject }: ScoredFunction) =>
-      !this.options.ignoreUnchanged || typeof subject === "string" || this.diff.functionOf(subject).status !== "same";
+    const isListed = ({ group }: ScoredFunction) =>
+      !this.options.ignoreUnchanged || groupDiffOf(this.comparison, group).status !== "same";
     const ranked = this.rows.toSorted((a, b) => Math.abs(difference(b)) - Math.abs(difference(a)));
     return ranked.values().filter(isListed).take(this.options.count).toArray();
   }
@@ -64,33 +68,26 @@ export class FunctionScores {
     return this.rows.filter((row) => row[side] > 0).sort((a, b) => b[side] - a[side]).slice(0, this.options.count);
   }
 
-  /** The functions of one side that ran, costliest first. Like BOLT, this does not take PLT stubs for functions. */
+  /** The functions of one side's binary that ran, costliest first. Like BOLT, this does not take PLT stubs for functions. */
   profiled(side: SideName): BinaryFunction[] {
-    return this.diff.comparison[side].hot.map((run) => run.function).filter((fn) => !fn.isPlt);
+    return this.comparison[side].program.hot.map((run) => run.function).filter((fn) => !fn.isPlt);
   }
 
   /** Whether a function of one side is matched to code that ran on the other. */
   hasProfiledPartner(side: SideName, fn: BinaryFunction): boolean {
-    return this.#cost(side === "before" ? "after" : "before", this.diff.comparison.matching[side].partners(fn)) > 0;
+    return this.comparison.cost(otherSide(side), this.comparison.matching.groupOf(side, fn)) > 0;
   }
 
   /** The functions of the new build that match none of the old one, cold ones too, and their score together. */
   unmatched(): { functions: BinaryFunction[]; score: number } {
-    const { after } = this.diff.comparison.matching;
-    const functions = after.binary.all.filter((fn) => after.partners(fn).length === 0);
-    return { functions, score: this.score("after", this.#cost("after", functions)) };
-  }
-
-  #row(subject: FunctionGroup | string, before: number, after: number): ScoredFunction {
-    return { subject, before: this.score("before", before), after: this.score("after", after) };
-  }
-
-  #cost(side: SideName, functions: readonly BinaryFunction[]): number {
-    return functions.reduce((sum, fn) => sum + this.diff.comparison[side].cost(fn), 0);
+    const { after, matching } = this.comparison;
+    const functions =
+      after.program.module.binary?.all.filter((fn) => matching.groupOf("after", fn).before.length === 0) ?? [];
+    return { functions, score: this.score("after", costOf(functions, after)) };
   }
 
   /** This asks the code's own graph: a run's has the targets that the profile revealed. */
   #isSimple(group: FunctionGroup): boolean {
-    return SIDES.every((side) => group[side].every((fn) => fn.isPlt || !fn.graph.hasUnresolvedJump));
+    return !isCode(group) || SIDES.every((side) => group[side].every((fn) => fn.isPlt || !fn.graph.hasUnresolvedJump));
   }
 }

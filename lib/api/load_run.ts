@@ -1,0 +1,165 @@
+import { Binary, loadBinary, type LoadBinaryOptions } from "../binary/binary.ts";
+import { codecOf, EXPECTED_PROFILE, observeProfile, readProfile } from "../bolt/read.ts";
+import { isElf } from "../elf/elf_file.ts";
+import { HotlensError, systemError } from "../io/error.ts";
+import { filesOf } from "../io/folder.ts";
+import { describeContent, wrongContent } from "../io/identify.ts";
+import { isSource, openInput, type Source, sourceName } from "../io/input.ts";
+import { checkOptions } from "../io/options.ts";
+import type { Observation } from "../observation/observation.ts";
+import { BaseProfile } from "../profile/contract/base_profile.ts";
+import type { Codec } from "../profile/contract/codec.ts";
+import type { Profile } from "../profile/profile.ts";
+import { readerOf, RECORDING_OPTIONS, type RecordingOptions } from "../recording/readers.ts";
+import type { MeasureOptions } from "../run/costs.ts";
+import { layObservations } from "../run/lay_observations.ts";
+import { Run } from "./run.ts";
+
+/** Options for `loadRun`. */
+export interface LoadRunOptions extends LoadBinaryOptions, RecordingOptions, MeasureOptions {
+  /** More places to look for the files that ran: the files themselves, folders that hold them, or roots above their paths. */
+  symfs?: string | URL | readonly (string | URL)[];
+  /** Formats of your own, tried before the built-in ones. */
+  codecs?: readonly Codec[];
+  /** Takes a profile of which under half fits the binary, with a warning instead of an error. */
+  allowMisfit?: boolean;
+}
+
+const OPTION_NAMES: (keyof LoadRunOptions)[] = [
+  "weight",
+  "sampled",
+  "codecs",
+  "allowMisfit",
+  "debugFile",
+  "sourceFolder",
+  "symfs",
+  ...RECORDING_OPTIONS,
+  "onProgress",
+];
+
+/** A binary stands where a recording should, which a command takes for wrong usage. */
+export class BinaryWithoutProfile extends HotlensError {}
+
+/**
+ * Reads a recording, and finds the program and the libraries that it was made of. A list or a folder holds repeats of
+ * one workload, which are averaged.
+ *
+ * @example
+ * ```ts
+ * import { loadRun } from "@hotlens/hotlens";
+ *
+ * console.log(await loadRun("examples/recordings/v1.perf.data", { symfs: "examples/demo" }));
+ * ```
+ */
+export function loadRun(recordings: Source | readonly Source[], options?: LoadRunOptions): Promise<Run>;
+/**
+ * Lays profiles on a binary that you name: fdata or BOLT YAML, which need it, or recordings, of which only the
+ * processes that had the binary then count. A profile of which under half fits the binary is an error.
+ *
+ * @example
+ * ```ts
+ * import { loadRun } from "@hotlens/hotlens";
+ *
+ * console.log(await loadRun("examples/demo/v1", "examples/demo/v1.fdata"));
+ * ```
+ */
+export function loadRun(
+  binary: Source | Binary,
+  profiles: Source | Profile | readonly (Source | Profile)[],
+  options?: LoadRunOptions,
+): Promise<Run>;
+export async function loadRun(first: unknown, second?: unknown, third?: LoadRunOptions): Promise<Run> {
+  const isNamed = isSource(second) || Array.isArray(second) || second instanceof BaseProfile || first instanceof Binary;
+  const options = (isNamed ? third : second as LoadRunOptions | undefined) ?? {};
+  checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
+  // The binary is read on another thread, so the first profile is parsed meanwhile. The binary's error comes first.
+  const loading = isNamed
+    ? first instanceof Binary ? Promise.resolve(first) : loadBinary(first as Source, options)
+    : undefined;
+  const given = [(isNamed ? second : first) ?? []].flat() as (Source | Profile)[];
+  const observations = observeAll(loading, given, options);
+  const opening = observations.next();
+  await Promise.allSettled([loading, opening]);
+  const binary = await loading;
+  const { value: observation } = await opening;
+  if (!observation) {
+    const expected = binary ? `${EXPECTED_PROFILE} beside the binary` : "a recording";
+    throw new HotlensError(`expected ${expected}, found none`, { file: binary?.file });
+  }
+  const symfs = [options.symfs ?? []].flat().map(checkedPath);
+  const { costs, warnings } = await layObservations(startingWith(observation, observations), {
+    ...options,
+    binary,
+    symfs,
+  });
+  return new Run(costs, warnings);
+}
+
+async function* startingWith<Item>(first: Item, rest: AsyncIterable<Item>): AsyncGenerator<Item> {
+  yield first;
+  yield* rest;
+}
+
+async function* observeAll(
+  binary: Promise<Binary> | undefined,
+  sources: readonly (Source | Profile)[],
+  options: LoadRunOptions,
+): AsyncGenerator<Observation, undefined> {
+  for (const source of sources) {
+    if (source instanceof BaseProfile) {
+      if (!binary) throw needsBinary(source.description, source.file);
+      yield observeProfile(await binary, source);
+      continue;
+    }
+    const files = filesOf(source);
+    let found = 0;
+    // perf keeps the recording that it overwrote, which may be of another build.
+    for (const file of files?.filter((path) => !path.endsWith(".old")) ?? [source]) {
+      const observation = await observe(binary, file, options, files !== undefined);
+      if (observation) yield observation;
+      found += Number(observation !== undefined);
+    }
+    if (found === 0) {
+      throw new HotlensError("expected a folder of recordings, found none in it", { file: sourceName(source) });
+    }
+  }
+}
+
+/** A folder may also hold the binaries, notes and the like: with `mayBeOther`, such a file gives nothing. */
+async function observe(
+  binary: Promise<Binary> | undefined,
+  source: Source,
+  options: LoadRunOptions,
+  mayBeOther: boolean,
+): Promise<Observation | undefined> {
+  await using input = await openInput(source, options);
+  const { head, name } = input;
+  const reader = readerOf(head);
+  const codec = await codecOf(head, options.codecs ?? [], !reader);
+  if (codec && binary) return await readProfile(binary, input, codec);
+  if (reader) return await reader.read(input, options);
+  if (mayBeOther) return undefined;
+  if (codec) throw needsBinary(describeContent(head), name);
+  if (binary || !isElf(head)) throw wrongContent(binary ? EXPECTED_PROFILE : "a recording", head, name);
+  throw new BinaryWithoutProfile(
+    "expected a recording, found an ELF binary; give its recording instead, or its profile beside it",
+    { file: name },
+  );
+}
+
+function needsBinary(found: string, file: string | undefined): HotlensError {
+  return new HotlensError(
+    `expected a recording, found ${found}, which does not say what it is of; name its binary too`,
+    { file },
+  );
+}
+
+function checkedPath(place: string | URL): string {
+  const path = sourceName(place);
+  try {
+    Deno.statSync(path);
+  } catch (error) {
+    throw systemError(error, "read", path);
+  }
+  return path;
+}

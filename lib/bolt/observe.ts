@@ -1,0 +1,121 @@
+/** From the names and offsets of a BOLT profile to places in its binary. */
+import type { Binary } from "../binary/binary.ts";
+import type { CodeSymbol } from "../binary/fragments.ts";
+import type { CountList } from "../io/count.ts";
+import type { NameTable } from "../io/name_table.ts";
+import { instructionAt, OUTSIDE } from "../module/addresses.ts";
+import { Jumps } from "../observation/facts.ts";
+import { eventKind, type Metric } from "../observation/metric.ts";
+import { emptyGroup, type Gap, type Observation } from "../observation/observation.ts";
+import { Places } from "../observation/places.ts";
+import type { BranchProfile } from "../profile/branch/branch_profile.ts";
+import type { Site } from "../profile/branch/record_list.ts";
+
+const PSEUDO_FUNCTION = "__BOLT_PSEUDO_";
+/** In place of an address: the record names what the binary does not have. */
+const MISFIT = -2;
+
+export function observeFdata(binary: Binary, profile: BranchProfile, file: string): Observation {
+  const { names, records, memory } = profile.store;
+  const places = new Places(file);
+  const module = places.module(binary.file, "link");
+  const isBranches = profile.mode === "branches";
+  const group = { ...emptyGroup(module, [module.id]), jumps: new Jumps(isBranches ? records.length : 0) };
+  const origins = new Origins(binary, names);
+  const misfits = new Map<Site, Gap>();
+  const addMisfit = (site: Site, count: number) => {
+    const origin = origins.of(site);
+    const known = misfits.get(site);
+    misfits.set(site, {
+      kind: origin === null ? "unknown function" : "not an instruction",
+      name: known?.name ?? names.name(site >> 1),
+      records: (known?.records ?? 0) + 1,
+      count: (known?.count ?? 0) + count,
+      place: places.locate(module, origin === null ? OUTSIDE : (origin as CodeSymbol).address),
+    });
+  };
+  for (let i = 0; i < records.length; i++) {
+    const from = origins.address(records.from[i], records.fromOffsets, i);
+    const to = isBranches ? origins.address(records.to[i], records.toOffsets, i) : from;
+    if (from === MISFIT || to === MISFIT) {
+      const isFrom = from === MISFIT ||
+        (origins.isSymbol(records.from[i]) && instructionAt(binary.functionAt(from)!, from) < 0);
+      addMisfit((isFrom ? records.from : records.to)[i], records.counts.approximate(i));
+    } else if (isBranches) {
+      group.jumps.add(places.locate(module, from), places.locate(module, to), records.counts.get(i));
+    } else group.points.add(places.locate(module, from), records.counts.get(i));
+  }
+  const gaps = [...misfits.values()];
+  if (memory.length > 0) {
+    const count = memory.from.reduce((sum, _, i) => sum + memory.counts.approximate(i), 0);
+    gaps.push({ kind: "memory", name: "[loads]", records: memory.length, count });
+  }
+  const eventName = profile.events.join("+");
+  return {
+    file,
+    metric: metricOf(profile),
+    eventName,
+    places,
+    groups: [group],
+    gaps,
+    host: {},
+    warnings: profile.warnings,
+  };
+}
+
+function metricOf({ mode, events, store: { records } }: BranchProfile): Metric {
+  // Only hardware counts mispredictions, and it samples.
+  let sampled = mode === "samples";
+  for (let i = 0; !sampled && i < records.length; i++) sampled = records.mispredicts.approximate(i) > 0;
+  const event = [...new Set(events.map(eventKind))].sort().join("+") || null;
+  return { mode, sampled, event, periodUnit: undefined };
+}
+
+/** What a record's offset counts from: a symbol, an address, or `null` for a name that the binary lacks. */
+type Origin = CodeSymbol | number | null;
+
+class Origins {
+  readonly #binary: Binary;
+  readonly #names: NameTable;
+  readonly #known: (Origin | undefined)[];
+
+  constructor(binary: Binary, names: NameTable) {
+    this.#binary = binary;
+    this.#names = names;
+    this.#known = new Array(names.size);
+  }
+
+  of(site: Site): Origin {
+    if ((site & 1) === 0) return 0;
+    const known = this.#known[site >> 1];
+    return known === undefined ? this.#known[site >> 1] = this.#find(site >> 1) : known;
+  }
+
+  isSymbol(site: Site): boolean {
+    return typeof this.of(site) === "object";
+  }
+
+  /** The address of one end of a record, which is in a function; or `OUTSIDE`, or `MISFIT`. */
+  address(site: Site, offsets: CountList, record: number): number {
+    const origin = this.of(site);
+    const offset = offsets.approximate(record);
+    if (origin === null) return MISFIT;
+    if (typeof origin === "object") {
+      const { address, size } = origin.fragment!;
+      return origin.address + offset < address + size ? origin.address + offset : MISFIT;
+    }
+    if (origin + offset === 0) return OUTSIDE;
+    const { base } = this.#binary.elf;
+    const address = site & 1 || base === 0n ? origin + offset : Number(BigInt(offsets.get(record)) - base);
+    return this.#binary.functionAt(address) ? address : OUTSIDE;
+  }
+
+  #find(id: number): Origin {
+    const { symbols, elf } = this.#binary;
+    const symbol = symbols.resolveIn(this.#names, id);
+    if (symbol) return symbol;
+    // BOLT makes a function of the part of a PLT section that it cannot give to a stub.
+    const name = this.#names.name(id);
+    return name.startsWith(PSEUDO_FUNCTION) ? elf.section(name.slice(PSEUDO_FUNCTION.length))?.address ?? null : null;
+  }
+}

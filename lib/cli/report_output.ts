@@ -1,0 +1,68 @@
+/** What `diff` and `report` share: the flags that shape a report, and writing it. */
+import { writeOutput } from "../io/output.ts";
+import type { Table } from "../table/table.ts";
+import { renderCsv } from "../view/render/csv.ts";
+import type { Document } from "../view/render/document.ts";
+import { renderMarkdown } from "../view/render/markdown.ts";
+import type { ViewOptions } from "../view/render/options.ts";
+import { terminalWidth } from "../view/render/terminal_width.ts";
+import { renderText } from "../view/render/text.ts";
+import { LEVEL_NAMES, type LevelName } from "../view/reports/levels.ts";
+import type { Flags } from "./framework/flags.ts";
+import { printWarnings, usesColor } from "./framework/terminal.ts";
+
+const DEFAULT_TOP = 20;
+
+export const REPORT_FLAGS = {
+  "by": { type: "string", value: "WHAT", choices: LEVEL_NAMES, default: "function", help: "what a row is" },
+  "top": { type: "integer", help: `how many rows; 0 for all (default: ${DEFAULT_TOP}, and 1000 in HTML)` },
+  "format": {
+    type: "string",
+    value: "FORMAT",
+    choices: ["text", "json", "csv", "markdown", "html"],
+    default: "text",
+    help: "how to write the result",
+  },
+  "output": { type: "string", value: "FILE", aliases: ["o"], default: "-", help: "where to write it" },
+  "sampled": { type: "boolean", help: "the branch profiles are sampled, not exact" },
+  "weight": { type: "string", value: "WHAT", choices: ["period", "samples"], help: "what a plain sample weighs" },
+} as const;
+
+/** A result in each of the forms that a report may take. */
+export interface Reportable {
+  document(options: ViewOptions): Document;
+  page(options: ViewOptions): Promise<Document>;
+  rows(by: LevelName, top: number): Table<unknown>;
+  /** All but the rows. It is asked for after them, as is `warnings`. */
+  summary(by: LevelName): object;
+  warnings(): string[];
+}
+
+/** Says whether the report was for people and went to standard output. If not, its warnings go to standard error. */
+export async function writeReport(result: Reportable, flags: Flags<typeof REPORT_FLAGS>): Promise<boolean> {
+  await writeOutput(flags.output, await render(result, flags));
+  const isShown = flags.output === "-" && (flags.format === "text" || flags.format === "markdown");
+  const isJsonShown = flags.output === "-" && flags.format === "json" && Deno.stdout.isTerminal();
+  if (!isShown && !isJsonShown) printWarnings(result.warnings());
+  return isShown;
+}
+
+async function render(result: Reportable, { by, top, format, output }: Flags<typeof REPORT_FLAGS>): Promise<string> {
+  if (format === "html") {
+    return await (await import("../view/render/html_page.ts")).renderPage(await result.page({ by, top }));
+  }
+  top ??= DEFAULT_TOP;
+  if (format === "markdown") return renderMarkdown(result.document({ by, top }));
+  if (format === "text") {
+    const width = output === "-" && Deno.stdout.isTerminal() ? terminalWidth() : undefined;
+    return renderText(result.document({ by, top }), { color: usesColor(output), width });
+  }
+  const rows = result.rows(by, top);
+  if (format === "csv") return renderCsv(rows);
+  const summary = result.summary(by);
+  return JSON.stringify(
+    { ...summary, warnings: [...result.warnings(), ...rows.note ? [rows.note] : []], rows },
+    null,
+    2,
+  ) + "\n";
+}

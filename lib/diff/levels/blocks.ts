@@ -1,0 +1,83 @@
+import { type FunctionGroup, isCode } from "../../match/run_matching.ts";
+import type { FunctionCosts } from "../../run/function_costs.ts";
+import { wholeFunctions } from "../../run/rollup.ts";
+import { NAME_COLUMN } from "../../run/rows.ts";
+import type { SideName } from "../../stats/sides.ts";
+import type { Column, Table } from "../../table/table.ts";
+import type { Comparison } from "../comparison.ts";
+import { groupDiffOf } from "../group_diff.ts";
+import { Join } from "../join.ts";
+import type { BlockGroup, MemberDiff } from "../member_diff.ts";
+import { noiseOf } from "../noise.ts";
+import { type BlockDiffRow, diffTable } from "../rows.ts";
+
+const COLUMNS: readonly Column[] = [
+  { key: "beforeBlock", label: "was" },
+  { key: "block" },
+  { key: "address" },
+  NAME_COLUMN,
+];
+
+export function blockDiffTable(comparison: Comparison, rows: BlockDiffRow[], note?: string): Table<BlockDiffRow> {
+  return diffTable(comparison.scale, rows, COLUMNS, note);
+}
+
+/** The blocks of a group that have cost on either side. A function without code is one row. */
+export function blockDiffRows(comparison: Comparison, group: FunctionGroup): BlockDiffRow[] {
+  if (!isCode(group)) return [wholeRow(comparison, group)];
+  const { members } = groupDiffOf(comparison, group);
+  const join = new Join<BlockGroup, BlockGroup>(comparison, (side) => ({
+    sitesOf: (fn) => blockGroupsOf(members.find((member) => member[side]?.function === fn)!, side),
+    keyOf: (blocks) => blocks,
+  }), [group]);
+  const module = comparison.matching.moduleOf(group).name;
+  const rowCount = noiseOf(comparison)?.countOf("blocks") ?? 0;
+  // Only the first block of a chain says how often the chain ran.
+  const count = (fn: FunctionCosts | undefined, blocks: readonly number[]) =>
+    (comparison.isSamples ? blocks : blocks.slice(0, 1)).reduce((sum, block) => sum + fn!.counts.blocks[block], 0);
+  return members.flatMap((member) => {
+    const { before, after } = member;
+    return member.blocks.filter((blocks) => join.hasCost(blocks)).map((blocks) =>
+      Object.assign(join.figures(blocks, (after ?? before!).name, member.status(blocks)), {
+        symbol: after?.symbol ?? null,
+        beforeSymbol: before?.symbol ?? null,
+        block: blocks.after.at(0) ?? null,
+        beforeBlock: blocks.before.at(0) ?? null,
+        address: blocks.after.length > 0 ? after!.blockAddress(blocks.after[0]) : null,
+        beforeAddress: blocks.before.length > 0 ? before!.blockAddress(blocks.before[0]) : null,
+        beforeCount: count(before, blocks.before),
+        afterCount: count(after, blocks.after),
+        matchedBy: blocks.matchedBy,
+        ...join.samples(blocks),
+        module,
+      }, join.uncertainty(blocks, rowCount))
+    );
+  });
+}
+
+/** The row that each instruction of one side is in. */
+function blockGroupsOf(member: MemberDiff, side: SideName): (instruction: number) => BlockGroup {
+  const { graph } = member[side]!;
+  const groups = new Array<BlockGroup>(graph.blockCount);
+  for (const group of member.blocks) for (const block of group[side]) groups[block] = group;
+  return (instruction) => groups[graph.blockOf(instruction)];
+}
+
+function wholeRow(comparison: Comparison, group: FunctionGroup): BlockDiffRow {
+  const join = new Join(comparison, () => wholeFunctions(() => group), [group]);
+  return {
+    ...join.figures(group, groupDiffOf(comparison, group).name, "unknown"),
+    symbol: group.after.at(0)?.symbol ?? null,
+    beforeSymbol: group.before.at(0)?.symbol ?? null,
+    block: null,
+    beforeBlock: null,
+    address: null,
+    beforeAddress: null,
+    beforeCount: join.sum("before", group).samples,
+    afterCount: join.sum("after", group).samples,
+    matchedBy: null,
+    ...join.samples(group),
+    module: comparison.matching.moduleOf(group).name,
+    ...join.uncertainty(group, comparison.groups.length),
+  };
+}

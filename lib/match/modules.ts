@@ -1,0 +1,84 @@
+/** Which module of one run is which of another. */
+import { basename } from "node:path";
+import type { Module } from "../module/module.ts";
+import type { Costs } from "../run/costs.ts";
+import { type BySide, bySide, otherSide, SIDES } from "../stats/sides.ts";
+
+/** Either side may be missing. */
+export type ModulePair = Partial<BySide<Module>>;
+
+interface Named {
+  readonly path: string;
+  readonly buildId?: string;
+}
+
+/** What two files of one library may have in common, surest first. */
+const KEYS: readonly ((module: Named) => string | undefined)[] = [
+  ({ buildId }) => buildId,
+  ({ path }) => path,
+  ({ path }) => basename(path),
+  // libfoo.so.1.2
+  ({ path }) => basename(path).replace(/\.so(\.\w+)+$/, ".so"),
+  // libLLVM-19.so, libpython3.12.so.1.0, _json.cpython-312-x86_64-linux-gnu.so, libstd-0123456789abcdef.so
+  ({ path }) => basename(path).replace(/\.so(\.\w+)+$/, ".so").replace(/-[0-9a-f]{8,}\b|[-.]?\d+/g, ""),
+  ({ path }) => path === "[anonymous]" ? "[jit]" : path,
+];
+
+/** Pairs what has a key in common. Of several with one key, those whose paths end alike go together. */
+export function pairByName<A extends Named, B extends Named>(before: readonly A[], after: readonly B[]): Map<A, B> {
+  const pairs = new Map<A, B>();
+  const open = new Set(after);
+  for (const keyOf of KEYS) {
+    const candidates = Map.groupBy(open, keyOf);
+    candidates.delete(undefined);
+    const choices = before.filter((own) => !pairs.has(own)).flatMap((own) =>
+      candidates.get(keyOf(own))?.map((other) => ({ own, other, likeness: sharedEnding(own.path, other.path) })) ?? []
+    );
+    for (const { own, other } of choices.sort((a, b) => b.likeness - a.likeness)) {
+      if (!pairs.has(own) && open.delete(other)) pairs.set(own, other);
+    }
+  }
+  return pairs;
+}
+
+/** The programs are one pair whatever their names, unless one ran in the other run too, as a compiler's parts do. */
+export function pairModules(runs: BySide<Costs>): ModulePair[] {
+  const modules = bySide((side) => runs[side].modules.map(({ module }) => module));
+  const programs = bySide((side) => modules[side][0]);
+  let pairs = pairByName(modules.before, modules.after);
+  if (!pairs.has(programs.before) && !pairs.values().some((module) => module === programs.after)) {
+    pairs = new Map([[programs.before, programs.after], ...pairs]);
+  }
+  const paired = new Set(pairs.values());
+  return [
+    ...modules.before.map((before) => ({ before, after: pairs.get(before) })),
+    ...modules.after.filter((after) => !paired.has(after)).map((after) => ({ after })),
+  ];
+}
+
+/**
+ * Makes two runs fit for comparing. A library in which only one of them has cost is read for the other too, or all its
+ * functions would seem new. And a module that only one of them can divide into functions is one row in both.
+ */
+export function alignModules(runs: BySide<Costs>): BySide<Costs> {
+  const pairs = pairModules(runs);
+  return bySide((side) => {
+    const other = otherSide(side);
+    const lone = pairs.filter((pair) => !pair[side] && pair[other]!.binary).map((pair) => pair[other]!);
+    const extra = Array.from(pairByName(lone, runs[side].placed.idle), ([module, idle]) => idle.open(module.binary!))
+      .filter((module) => module !== undefined)
+      .filter(({ binary }) => !runs[side].modules.some(({ module }) => module.binary === binary));
+    const unlike = pairs.filter((pair) =>
+      SIDES.every((side) => pair[side]) && pair.before!.detail !== pair.after!.detail
+    );
+    return runs[side].adjusted(extra, unlike.map((pair) => pair[side]!).filter(({ detail }) => detail !== "none"));
+  });
+}
+
+/** How many names two paths share at their ends. */
+export function sharedEnding(a: string, b: string): number {
+  const left = a.split("/").reverse();
+  const right = b.split("/").reverse();
+  const differing = left.findIndex((name, i) => name !== right[i]);
+  return differing < 0 ? left.length : differing;
+}

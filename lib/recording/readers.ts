@@ -1,0 +1,38 @@
+import type { Input } from "../io/input.ts";
+import type { Observation } from "../observation/observation.ts";
+import { isRecording } from "./perf/stream/detect.ts";
+import type { TaskChoice } from "./perf/stream/task_filter.ts";
+
+/** What to take from a recording. */
+export interface RecordingOptions extends TaskChoice {
+  /**
+   * The event, such as `cycles`, with or without its modifiers. Events are never added together. The default is one
+   * with branch records, then cycles, a clock, instructions, then the one with the most samples; a warning names it.
+   */
+  event?: string;
+  /** Takes the recorded file of the binary's name even if its build-id is another. */
+  ignoreBuildId?: boolean;
+  /** Whether to use branch records or each sample's own address. By default, branch records if there are any. */
+  branches?: boolean;
+}
+
+export const RECORDING_OPTIONS = ["event", "pid", "process", "thread", "ignoreBuildId", "branches"] as const;
+
+/** A format that names its own modules, and so needs no binary to be read. */
+export interface RecordingReader {
+  /** From the start of a file. */
+  detect(head: Uint8Array): boolean;
+  read(input: Input, options: RecordingOptions): Promise<Observation>;
+}
+
+/** Each is loaded when a file of its format comes. */
+const READERS: readonly RecordingReader[] = [
+  {
+    detect: isRecording,
+    read: async (input, options) => (await import("./perf/read.ts")).observeRecording(input, options),
+  },
+];
+
+export function readerOf(head: Uint8Array): RecordingReader | undefined {
+  return READERS.find(({ detect }) => detect(head));
+}

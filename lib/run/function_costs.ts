@@ -1,0 +1,151 @@
+import { Flow } from "../arch/instructions.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { FlowGraph } from "../binary/flow_graph.ts";
+import { hasUnknownInstructions } from "../module/addresses.ts";
+import type { Module } from "../module/module.ts";
+import type { Metric } from "../observation/metric.ts";
+import { type Counts, splitCounts } from "./counts.ts";
+import type { SourceMap } from "./source_map.ts";
+
+/** What a function's counts need to know of the run that they are part of. */
+export interface RunFacts {
+  readonly module: Module;
+  readonly metric: Metric;
+  readonly unit: string;
+  readonly source: SourceMap;
+  countsOf(fn: BinaryFunction): Counts;
+  /** The share of the weight of a function's records that fits its code. */
+  fitOf(fn: BinaryFunction): number;
+}
+
+/** How far each doubt lowers the confidence. These rank the doubts; they are not probabilities. */
+const TRUST = { fragments: 0.95, unresolvedJump: 0.8, unknownInstructions: 0.5, noEdges: 0.1 };
+const NO_EDGES = "the profile has calls to it but no edges inside it, so its cost is understated";
+
+/** One function that has code, with its counts in one run. */
+export class FunctionCosts {
+  readonly function: BinaryFunction;
+  /** Its own cost, without its callees', in the run's unit. */
+  readonly cost: number;
+  readonly run: RunFacts;
+  /** How often it was called; `null` for plain samples. */
+  readonly calls: number | null;
+  /** How many plain samples fell in it; `null` for branch records. */
+  readonly samples: number | null;
+  #counts: Counts | undefined;
+  #costs: readonly number[] | undefined;
+  #doubts: [caveat: string, trust: number][] | undefined;
+
+  /**
+   * Only the sums of `counts` are kept. The rest is counted again for the few functions that are looked into.
+   */
+  constructor(run: RunFacts, fn: BinaryFunction, counts: Counts) {
+    const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+    this.function = fn;
+    this.run = run;
+    this.cost = sum(blockCosts(counts));
+    this.calls = counts.samples ? null : counts.entered;
+    this.samples = counts.samples ? sum(counts.blocks) : null;
+  }
+
+  get name(): string {
+    return this.function.name;
+  }
+
+  get symbol(): string {
+    return this.function.symbol;
+  }
+
+  /** 1 when nothing makes its counts doubtful, and lower for each of the `caveats`. */
+  get confidence(): number {
+    return (this.#doubts ??= this.#findDoubts()).reduce((product, [, trust]) => product * trust, 1);
+  }
+
+  /** What makes its counts less certain, in words. */
+  get caveats(): string[] {
+    return (this.#doubts ??= this.#findDoubts()).map(([caveat]) => caveat);
+  }
+
+  get counts(): Counts {
+    return this.#counts ??= this.run.countsOf(this.function);
+  }
+
+  /** The cost of each block. */
+  get costs(): readonly number[] {
+    return this.#costs ??= blockCosts(this.counts);
+  }
+
+  get graph(): FlowGraph {
+    return this.counts.graph;
+  }
+
+  blockAddress(block: number): string {
+    return this.function.binary.image.elf.formatAddress(this.graph.address(block));
+  }
+
+  /** The share of what left an edge's source that took this edge; `null` if nothing did. */
+  probability(edge: number): number | null {
+    const { edgeStarts, sources } = this.graph;
+    const { edges } = this.counts;
+    let sum = 0;
+    for (let other = edgeStarts[sources[edge]]; other < edgeStarts[sources[edge] + 1]; other++) sum += edges[other];
+    return sum > 0 ? edges[edge] / sum : null;
+  }
+
+  instructionCost(index: number): number {
+    const { samples, blocks, graph } = this.counts;
+    return samples ? samples.get(index)?.cost ?? 0 : blocks[graph.blockOf(index)];
+  }
+
+  /** Visits each instruction that has cost, with its number of plain samples, or 0. */
+  forEachExecuted(visit: (index: number, cost: number, samples: number) => void): void {
+    const { samples, blocks, graph: { starts } } = this.counts;
+    if (samples) return samples.forEach((sum, index) => visit(index, sum.cost, sum.samples));
+    blocks.forEach((count, block) => {
+      for (let index = starts[block]; count > 0 && index < starts[block + 1]; index++) visit(index, count, 0);
+    });
+  }
+
+  /** The same counts, with blocks that also start at these instructions. */
+  splitAt(leaders: readonly number[]): FunctionCosts {
+    if (leaders.length === 0) return this;
+    const counts = splitCounts(this.counts, leaders);
+    const split = new FunctionCosts(this.run, this.function, counts);
+    split.#counts = counts;
+    return split;
+  }
+
+  /** Whether control vanishes at the first branch, as when the profiler skipped the function. */
+  get lacksEdges(): boolean {
+    const { graph, edges, blocks, calls, samples } = this.counts;
+    if (samples || this.run.metric.sampled || calls.length > 0) return false;
+    const block = blocks.findLastIndex((count) => count > 0);
+    return block >= 0 && graph.code.flow(graph.last(block)) === Flow.Branch &&
+      edges.every((count, edge) => count === 0 || graph.sources[edge] < block && graph.kinds[edge] === "fallthrough");
+  }
+
+  #findDoubts(): [string, number][] {
+    const { graph, strays, edges } = this.counts;
+    const doubts: [string, number][] = [];
+    if (this.function.fragments.length > 1) {
+      doubts.push(["its split-off fragments are folded into it", TRUST.fragments]);
+    }
+    if (!this.function.isPlt && graph.hasUnresolvedJump) {
+      doubts.push(["an indirect jump has unknown targets", TRUST.unresolvedJump]);
+    }
+    if (hasUnknownInstructions(this.function)) {
+      doubts.push(["some of its code cannot be decoded", TRUST.unknownInstructions]);
+    }
+    if (this.lacksEdges) doubts.push([NO_EDGES, TRUST.noEdges]);
+    const fit = this.run.fitOf(this.function) *
+      (strays > 0 ? 1 - strays / edges.reduce((sum, count) => sum + count, strays) : 1);
+    if (fit < 1) doubts.push(["some of its records do not fit its code", Math.min(fit, 0.99)]);
+    return doubts;
+  }
+}
+
+function blockCosts({ graph, blocks, samples }: Counts): number[] {
+  const costs = blocks.map((count, block) => samples ? 0 : count * graph.length(block));
+  samples?.forEach(({ cost }, instruction) => costs[graph.blockOf(instruction)] += cost);
+  return costs;
+}
