@@ -147,6 +147,9 @@ function jumpTable({ view }: CodeImage, code: Instructions, jump: number): JumpT
   return { layouts: [layout], address: addressIn(rn(load), loadAt), entries: checkedBound(code, jump, word) };
 }
 
+/** For each function with a switch, the last `b.ls` that leads to each instruction. */
+const branchesIfLower = new WeakMap<Instructions, Map<number, number>>();
+
 /**
  * The table's length by the `cmp #n` or `subs #n` of a `b.hi` before the jump, or of a `b.ls` that leads to its block.
  */
@@ -156,9 +159,13 @@ function checkedBound(code: Instructions, jump: number, word: (index: number) =>
   let branch = jump - 1;
   while (branch > 0 && code.flow(branch) < Flow.Branch) branch--;
   if (!has(word(branch), 0xff00001f, B_HI)) {
+    const sources = branchesIfLower.getOrInsertComputed(code, () => {
+      const branches = [...code.terminators].filter((i) => has(word(i), 0xff00001f, B_LS));
+      return new Map(branches.map((i) => [code.jumpTarget(i), i]));
+    });
     const start = branch + 1;
-    const leadsHere = (i: number) => code.jumpTarget(i) >= start && code.jumpTarget(i) < jump;
-    for (branch = code.length - 1; branch > 0 && !(has(word(branch), 0xff00001f, B_LS) && leadsHere(branch));) branch--;
+    branch = 0;
+    for (let i = start; i < jump; i++) branch = Math.max(branch, sources.get(i) ?? 0);
   }
   for (let i = branch - 1; i >= 0 && i >= branch - SWITCH_WINDOW && code.flow(i) < Flow.Call; i--) {
     if (has(word(i), 0x7fc00000, 0x71000000)) return imm12(word(i)) + 1;

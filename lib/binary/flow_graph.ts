@@ -1,4 +1,5 @@
 import { Flow, type Instructions } from "../arch/instructions.ts";
+import { BlockLists } from "./block_lists.ts";
 
 /** How control gets from one block to the next. */
 export type EdgeKind = "fallthrough" | "taken" | "indirect" | "exception";
@@ -30,8 +31,9 @@ export class FlowGraph {
   readonly sources: readonly number[];
   readonly targets: readonly number[];
   readonly kinds: readonly EdgeKind[];
-  #incoming: number[][] | undefined;
-  #inDegrees: number[] | undefined;
+  #successors: BlockLists | undefined;
+  #incoming: BlockLists | undefined;
+  #leaders: Set<number> | undefined;
 
   constructor(code: Instructions, facts: FlowFacts) {
     this.code = code;
@@ -72,9 +74,13 @@ export class FlowGraph {
       if (flow === Flow.IndirectJump) {
         for (const target of new Set(facts.tables.get(last))) add(block, marks[target], "indirect");
       }
+      let reached: Set<number> | undefined;
       for (let i = starts[block]; facts.pads.size > 0 && i <= last; i++) {
-        const pad = facts.pads.get(i);
-        if (pad === undefined || targets.slice(edgeStarts[block], edges).includes(marks[pad])) continue;
+        const pad = code.isCall(i) ? facts.pads.get(i) : undefined;
+        if (pad === undefined || (reached ??= new Set(targets.slice(edgeStarts[block], edges))).has(marks[pad])) {
+          continue;
+        }
+        reached.add(marks[pad]);
         add(block, marks[pad], "exception");
       }
     }
@@ -115,10 +121,8 @@ export class FlowGraph {
 
   /** The edge between two blocks, or -1. */
   edge(from: number, to: number): number {
-    for (let edge = this.edgeStarts[from]; edge < this.edgeStarts[from + 1]; edge++) {
-      if (this.targets[edge] === to) return edge;
-    }
-    return -1;
+    const way = (this.#successors ??= new BlockLists(this.edgeStarts, this.targets)).indexOf(from, to);
+    return way < 0 ? -1 : this.edgeStarts[from] + way;
   }
 
   /** A block's fall-through edge, or -1. */
@@ -127,13 +131,14 @@ export class FlowGraph {
     return edge >= 0 && this.kinds[edge] === "fallthrough" ? edge : -1;
   }
 
+  /** The edges that lead to each block. */
+  get incomingEdges(): BlockLists {
+    return this.#incoming ??= BlockLists.grouped(this.blockCount, this.targets);
+  }
+
   /** The edges that lead to a block. */
   incoming(block: number): readonly number[] {
-    if (!this.#incoming) {
-      const incoming = this.#incoming = Array.from({ length: this.blockCount }, (): number[] => []);
-      this.targets.forEach((target, edge) => incoming[target].push(edge));
-    }
-    return this.#incoming[block];
+    return this.incomingEdges.of(block);
   }
 
   /** Whether a block holds only nops. */
@@ -159,7 +164,7 @@ export class FlowGraph {
       code.jumpTarget(jump) >= 0 && code.rangeOf(code.jumpTarget(jump)) === code.rangeOf(start);
     return block > 0 && code.flow(start) === Flow.Jump && code.flow(start - 1) === Flow.Branch &&
       code.hasNext(start - 1) && staysHere(start) && staysHere(start - 1) &&
-      this.#inDegree(block) === 1 && !this.facts.leaders.includes(start);
+      this.incomingEdges.length(block) === 1 && !this.#isFurtherLeader(start);
   }
 
   /** Whether an indirect jump has no known targets while some code has no known way in. */
@@ -170,22 +175,18 @@ export class FlowGraph {
       hasJump = code.flow(this.last(block)) === Flow.IndirectJump && !facts.tables.has(this.last(block));
     }
     for (let block = 1; hasJump && block < this.blockCount; block++) {
-      const isEntry = code.rangeStarts.includes(this.starts[block]) || facts.leaders.includes(this.starts[block]);
+      const isEntry = code.rangeStarts.includes(this.starts[block]) || this.#isFurtherLeader(this.starts[block]);
       const isReached = this.incoming(block).some((edge) => {
         const source = this.sources[edge];
-        return source === 0 || !this.isPadding(source) || this.incoming(source).length > 0;
+        return source === 0 || !this.isPadding(source) || this.incomingEdges.length(source) > 0;
       });
       if (!isEntry && !isReached && !this.isPadding(block) && code.flow(this.last(block)) !== Flow.Trap) return true;
     }
     return false;
   }
 
-  #inDegree(block: number): number {
-    if (!this.#inDegrees) {
-      this.#inDegrees = new Array(this.blockCount).fill(0);
-      for (const target of this.targets) this.#inDegrees[target]++;
-    }
-    return this.#inDegrees[block];
+  #isFurtherLeader(instruction: number): boolean {
+    return this.facts.leaders.length > 0 && (this.#leaders ??= new Set(this.facts.leaders)).has(instruction);
   }
 
   #endsInDeadCall(block: number): boolean {

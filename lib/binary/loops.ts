@@ -6,13 +6,13 @@ export class Loops {
   readonly backEdges = new Map<number, number[]>();
   readonly #graph: FlowGraph;
   /** When the walk entered each block and when it left it, counted from 1. */
-  readonly #entered: Int32Array;
-  readonly #left: Int32Array;
-  #depths: Int32Array | undefined;
+  readonly #entered: number[];
+  readonly #left: number[];
+  #depths: number[] | undefined;
 
   constructor(graph: FlowGraph) {
-    const entered = this.#entered = new Int32Array(graph.blockCount);
-    const left = this.#left = new Int32Array(graph.blockCount);
+    const entered = this.#entered = new Array<number>(graph.blockCount).fill(0);
+    const left = this.#left = entered.slice();
     this.#graph = graph;
     const path = graph.blockCount > 0 ? [0] : [];
     const nextEdge = graph.edgeStarts.slice();
@@ -49,11 +49,40 @@ export class Loops {
 
   /** In how many loops a block lies. */
   depth(block: number): number {
-    if (!this.#depths) {
-      this.#depths = new Int32Array(this.#graph.blockCount);
-      for (const header of this.backEdges.keys()) for (const member of this.body(header)) this.#depths[member]++;
+    return (this.#depths ??= this.#findDepths())[block];
+  }
+
+  /** Inner loops come first, and each then stands for all of its blocks, so that no block is visited twice. */
+  #findDepths(): number[] {
+    const { blockCount, sources, incomingEdges: { starts, items } } = this.#graph;
+    const entered = this.#entered;
+    const left = this.#left;
+    const depths = new Array<number>(blockCount).fill(0);
+    /** The header of the next loop around each block, and of the outermost found so far. */
+    const parents = new Array<number>(blockCount).fill(-1);
+    const outermost = parents.slice();
+    const standIn = (block: number) => {
+      let top = block;
+      while (outermost[top] >= 0) top = outermost[top];
+      while (block !== top) {
+        const next = outermost[block];
+        outermost[block] = top;
+        block = next;
+      }
+      return top;
+    };
+    const headers = [...this.backEdges.keys()].sort((a, b) => entered[b] - entered[a]);
+    for (const header of headers) {
+      const pending = this.backEdges.get(header)!.map((edge) => sources[edge]);
+      for (let source; (source = pending.pop()) !== undefined;) {
+        const block = standIn(source);
+        if (entered[block] <= entered[header] || left[block] >= left[header]) continue;
+        parents[block] = outermost[block] = header;
+        for (let at = starts[block]; at < starts[block + 1]; at++) pending.push(sources[items[at]]);
+      }
     }
-    return this.#depths[block];
+    for (const header of headers.reverse()) depths[header] = (parents[header] < 0 ? 0 : depths[parents[header]]) + 1;
+    return depths.map((depth, block) => depth || (parents[block] < 0 ? 0 : depths[parents[block]]));
   }
 
   isBackEdge(edge: number): boolean {

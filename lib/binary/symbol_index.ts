@@ -1,7 +1,7 @@
 import { STB_LOCAL, withoutDefaultVersion } from "../elf/symbol_table.ts";
 import { NameTable } from "../io/name_table.ts";
-import { lastIndexAtMost } from "../io/search.ts";
 import { fragmentParent } from "../symbols/suffix.ts";
+import { AddressIndex } from "./address_index.ts";
 import { type CodeSymbol, cutCode, type Fragment } from "./fragments.ts";
 import type { Image } from "./image.ts";
 
@@ -20,16 +20,17 @@ export class SymbolIndex {
   /** The source files that the symbol table names. */
   readonly files: ReadonlySet<string>;
   readonly #base: bigint;
-  readonly #starts: Float64Array;
+  readonly #starts: AddressIndex;
   /** By name id, in address order. Those without a fragment are variables. */
   readonly #symbols: (readonly CodeSymbol[])[];
+  readonly #localsByName = new Map<number, { all: CodeSymbol[]; byFile?: Map<string, CodeSymbol[]> }>();
 
   constructor(image: Image) {
     const { fragments, symbols, namesakes, files } = cutCode(image, this.names);
     this.files = files;
     this.#base = image.elf.base;
     this.fragments = fragments;
-    this.#starts = new Float64Array(fragments.map(({ address }) => address));
+    this.#starts = new AddressIndex(new Float64Array(fragments.map(({ address }) => address)));
     this.#symbols = new Array(this.names.size);
     const several = new Map<number, CodeSymbol[]>();
     for (const symbol of symbols.concat(namesakes)) {
@@ -50,8 +51,8 @@ export class SymbolIndex {
   }
 
   fragmentAt(address: number): Fragment | undefined {
-    const starts = this.#starts;
-    const fragment = this.fragments[lastIndexAtMost(starts, address)];
+    const index = this.#starts.lastAtMost(address);
+    const fragment = index < 0 ? undefined : this.fragments[index];
     return fragment && address < fragment.address + fragment.size ? fragment : undefined;
   }
 
@@ -118,8 +119,11 @@ export class SymbolIndex {
   }
 
   #locals(nameId: number, file: string | undefined): CodeSymbol[] {
-    const symbols = this.#symbols[nameId] ?? [];
-    return symbols.filter((symbol) => symbol.binding === STB_LOCAL && (file === undefined || symbol.file === file));
+    const { all, byFile } = this.#localsByName.getOrInsertComputed(nameId, () => {
+      const all = (this.#symbols[nameId] ?? []).filter((symbol) => symbol.binding === STB_LOCAL);
+      return { all, byFile: all.length > 1 ? Map.groupBy(all, (symbol) => symbol.file) : undefined };
+    });
+    return file === undefined ? all : byFile?.get(file) ?? (all.length === 1 && all[0].file === file ? all : []);
   }
 
   /** The function that a `.cold` fragment was split from: the one in its own file, or else the only candidate. */

@@ -84,6 +84,7 @@ export class ElfFile {
   readonly segments: readonly Segment[];
   readonly sections: readonly Section[];
   readonly #loads: readonly Segment[];
+  #loaded: readonly Section[] | undefined;
   readonly #baseHigh: number = 0;
   readonly #inflated = new Map<Section, Uint8Array>();
 
@@ -131,10 +132,11 @@ export class ElfFile {
 
   /** The loaded section that holds an address. */
   sectionAt(address: number): Section | undefined {
-    return this.sections.find((section) =>
-      (section.flags & (SHF_ALLOC | SHF_TLS)) === SHF_ALLOC && address >= section.address &&
-      address < section.address + section.size
-    );
+    this.#loaded ??= this.sections.filter(({ flags }) => (flags & (SHF_ALLOC | SHF_TLS)) === SHF_ALLOC);
+    for (const section of this.#loaded) {
+      if (address >= section.address && address < section.address + section.size) return section;
+    }
+    return undefined;
   }
 
   /** A section's bytes as stored. */
