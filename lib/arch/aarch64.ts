@@ -61,6 +61,7 @@ function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
   const { view } = image;
   const origin = ranges[0].address;
   const words: number[] = [];
+  writer.begin();
   for (const { address, size, fileOffset } of ranges) {
     const own = Array.from({ length: size >> 2 }, (_, i) => view.getInt32(fileOffset + 4 * i, true));
     const data = findData(own, (i) => image.isMarkedAsData(address + 4 * i));

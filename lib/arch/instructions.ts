@@ -189,6 +189,13 @@ export class InstructionWriter {
   /** By the low bits of a distance, where its instruction is stored. Stale entries stay, so a hit is checked. */
   readonly #indexes = new Int32Array(1 << 16);
 
+  /** Begins a function, and forgets what an interrupted scan left of another. */
+  begin(): void {
+    this.#end = this.#start;
+    this.#rangeStarts.length = 0;
+    this.#terminatorCount = 0;
+  }
+
   /** Begins a range of at most `capacity` instructions. */
   beginRange(capacity: number): void {
     const used = this.#end - this.#start;
@@ -240,8 +247,6 @@ export class InstructionWriter {
       data[at + 3] = target;
     }
     this.#start = this.#end;
-    this.#rangeStarts.length = 0;
-    this.#terminatorCount = 0;
     return code;
   }
 }

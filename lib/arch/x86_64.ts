@@ -189,6 +189,7 @@ function isLinkedDistance({ view, globalOffsetTable }: CodeImage, at: number): b
 
 function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
   let threadOffsets = 0;
+  writer.begin();
   for (const range of ranges) threadOffsets |= scanRange(image, range, ranges[0].address);
   const code = writer.finish(ranges);
   if (threadOffsets !== 0) forgetThreadOffsets(image.bytes, code, threadOffsets);

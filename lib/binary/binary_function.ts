@@ -46,7 +46,7 @@ export interface CodeBlockRow {
 
 const NOTHING: ReadonlyMap<number, never> = new Map<number, never>();
 const NO_LEADERS: readonly number[] = [];
-/** How many tail calls are followed to learn whether a function returns. */
+/** How many tail calls are followed to learn whether a function returns. A longer chain, or a cycle, does. */
 const MAX_TAIL_CALL_DEPTH = 8;
 
 /**
@@ -270,8 +270,6 @@ export class BinaryFunction {
     const { image } = this.binary;
     if (!this.#code && image.architecture.endsInReturn(image, fileOffset, size)) return true;
     const { code } = this;
-    // Cycles of tail calls are taken to return.
-    this.#returns = true;
     for (let i = code.length - 1; i >= 0; i--) {
       const flow = code.flow(i);
       if (flow === Flow.Return || flow === Flow.Invalid) return true;

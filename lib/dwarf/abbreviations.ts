@@ -79,18 +79,22 @@ export class AbbreviationTable {
   readonly #reader: ByteReader;
   readonly #encoding: Encoding;
   readonly #byCode: (Abbreviation | undefined)[] = [];
+  /** Where the first abbreviation that has not been read starts. */
+  #unread: number;
   #ended = false;
 
   constructor(reader: ByteReader, encoding: Encoding) {
     this.#reader = reader;
     this.#encoding = encoding;
+    this.#unread = reader.position;
   }
 
   get(code: number): Abbreviation | undefined {
     while (this.#byCode[code] === undefined && !this.#ended) {
-      const next = readUleb(this.#reader);
+      const next = readUleb(this.#reader.seek(this.#unread));
       if (next === 0) this.#ended = true;
       else this.#byCode[next] = new Abbreviation(this.#reader, this.#encoding);
+      this.#unread = this.#reader.position;
     }
     return this.#byCode[code];
   }

@@ -25,9 +25,11 @@ export class InlineNode {
 
   /** The deepest call that holds an address of this one. Damage throws once, and then the node has no calls. */
   innermost(address: number): InlineNode {
-    if (!this.#calls) {
+    try {
+      this.#calls ??= this.#readCalls();
+    } catch (error) {
       this.#calls = NO_CALLS;
-      this.#calls = this.#readCalls();
+      throw error;
     }
     return this.#calls.get(address)?.call.innermost(address) ?? this;
   }

@@ -32,7 +32,7 @@ export class SourceTexts {
   readonly #options: SourceTextOptions;
   readonly #texts = new Map<string, SourceText | undefined>();
   readonly #folders = new Map<string, boolean>();
-  readonly #otherVersions: string[] = [];
+  readonly #otherVersions = new Set<string>();
   #foundInFolder = false;
 
   constructor(debugInfo: DebugInfo, options: SourceTextOptions) {
@@ -59,7 +59,7 @@ export class SourceTexts {
   /** For when files were asked for, and none of them was in the folder given. */
   get folderWarnings(): string[] {
     const { binaryPath, sourceFolder } = this.#options;
-    const isQuiet = this.#otherVersions.length === 0;
+    const isQuiet = this.#otherVersions.size === 0;
     const unused = isQuiet && sourceFolder !== undefined && this.#texts.size > 0 && !this.#foundInFolder;
     return unused ? [`${sourceFolder}: it holds none of the source files that the costs of ${binaryPath} lie in`] : [];
   }
@@ -95,7 +95,7 @@ export class SourceTexts {
       if (text && text.misfits < (best?.misfits ?? Infinity)) best = text;
       if (!text && stated.includes(candidate)) otherVersion ??= candidate;
     }
-    if (!best && otherVersion) this.#otherVersions.push(otherVersion);
+    if (!best && otherVersion) this.#otherVersions.add(otherVersion);
     return best;
   }
 

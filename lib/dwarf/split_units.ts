@@ -18,7 +18,7 @@ type Shares = Omit<Split, "skeleton"> & { info: number };
 /** Finds the other halves of a binary's skeleton units: in BINARY.dwp, where they were compiled, or beside it. */
 export class SplitUnits {
   readonly #binary: ElfFile;
-  readonly #missing: string[] = [];
+  readonly #missing = new Set<string>();
   #package: { file: DwarfFile; index: Map<number, Shares> } | null | undefined;
 
   constructor(binary: ElfFile) {
@@ -39,15 +39,19 @@ export class SplitUnits {
     const name = root.string(DW_AT_dwo_name) ?? root.string(DW_AT_GNU_dwo_name);
     if (name === undefined) return skeleton;
     const unit = this.#fromPackage(skeleton) ?? this.#fromObject(skeleton, name);
-    if (!unit) this.#missing.push(name);
+    if (!unit) this.#missing.add(name);
     return unit ?? skeleton;
   }
 
   #fromPackage(skeleton: Unit): Unit | undefined {
     if (this.#package === undefined) {
-      this.#package = null;
-      const file = open(`${this.#binary.name}.dwp`);
-      if (file) this.#package = { file, index: readPackageIndex(file.sections) };
+      try {
+        const file = open(`${this.#binary.name}.dwp`);
+        this.#package = file ? { file, index: readPackageIndex(file.sections) } : null;
+      } catch (error) {
+        this.#package = null;
+        throw error;
+      }
     }
     const shares = this.#package?.index.get(skeleton.splitId!);
     return shares && new Unit(this.#package!.file, shares.info, { ...shares, skeleton });

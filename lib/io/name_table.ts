@@ -78,8 +78,8 @@ export class NameTable {
 
   #lookUp(bytes: Uint8Array, start: number, end: number, add: boolean): number {
     if (bytes !== this.#source) {
-      this.#source = bytes;
       this.#sourceView = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      this.#source = bytes;
     }
     const view = this.#sourceView;
     let hash = end - start;

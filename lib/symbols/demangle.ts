@@ -35,8 +35,9 @@ export function demangle(
   const rust = parseRust(symbol, templateArguments);
   if (rust) return rustText(rust.segments, rust.suffix);
   if (!isItanium(symbol)) return symbol;
-  const workspace = SymbolWorkspace.get();
-  return workspace.print(workspace.parser.parseSymbol(symbol), { parameters, templateArguments }) ?? symbol;
+  return SymbolWorkspace.use((workspace) => {
+    return workspace.print(workspace.parser.parseSymbol(symbol), { parameters, templateArguments }) ?? symbol;
+  });
 }
 
 export function parseRust(symbol: string, genericArguments: boolean): RustPath | undefined {

@@ -66,13 +66,14 @@ function filterLines(text: Uint8Array, from: number, options: FilterOptions, out
 
 /** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
 function writeItanium(word: Uint8Array, output: TextBuffer): boolean {
-  const workspace = SymbolWorkspace.get();
-  const node = workspace.parser.parseSymbol(word);
-  const kind = workspace.nodes.kind(node);
-  if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
-  const start = workspace.write(node, FULL);
-  if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
-  return start >= 0;
+  return SymbolWorkspace.use((workspace) => {
+    const node = workspace.parser.parseSymbol(word);
+    const kind = workspace.nodes.kind(node);
+    if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
+    const start = workspace.write(node, FULL);
+    if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
+    return start >= 0;
+  });
 }
 
 /** Unlike `demangle`, this keeps the hash of a legacy Rust name, as c++filt does. */
@@ -88,12 +89,13 @@ function demangled(word: string, { parameters, types }: FilterOptions): string |
   if (word[0] !== "_" && !types) return undefined;
   const rust = parseRust(word, true);
   if (rust) return rustText(rust.hash ? [...rust.segments, rust.hash] : rust.segments, rust.suffix);
-  const workspace = SymbolWorkspace.get();
-  const { nodes, parser } = workspace;
-  if (!isItanium(word)) return types ? workspace.print(parser.parseFragment("type", word), FULL) : undefined;
-  let node = parser.parseSymbol(word);
-  while (!parameters && (nodes.kind(node) === Kind.Suffixed || nodes.kind(node) === Kind.Function)) {
-    node = nodes.first(node);
-  }
-  return workspace.print(node, FULL);
+  return SymbolWorkspace.use((workspace) => {
+    const { nodes, parser } = workspace;
+    if (!isItanium(word)) return types ? workspace.print(parser.parseFragment("type", word), FULL) : undefined;
+    let node = parser.parseSymbol(word);
+    while (!parameters && (nodes.kind(node) === Kind.Suffixed || nodes.kind(node) === Kind.Function)) {
+      node = nodes.first(node);
+    }
+    return workspace.print(node, FULL);
+  });
 }

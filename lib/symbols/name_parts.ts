@@ -59,9 +59,10 @@ export function nameParts(symbol: string): NameParts {
     };
   }
   if (!isItanium(symbol)) return plain;
-  const workspace = SymbolWorkspace.get();
-  const root = workspace.parser.parseSymbol(symbol);
-  return workspace.print(root, FULL) === undefined ? plain : itaniumParts(workspace, root);
+  return SymbolWorkspace.use((workspace) => {
+    const root = workspace.parser.parseSymbol(symbol);
+    return workspace.print(root, FULL) === undefined ? plain : itaniumParts(workspace, root);
+  });
 }
 
 const BARE = { parameters: false, templateArguments: false };

@@ -11,7 +11,7 @@ const MAX_TEXT_BYTES = 1 << 20;
 
 /** The store that successive names are parsed and printed in. */
 export class SymbolWorkspace {
-  static #current: SymbolWorkspace | undefined;
+  static #idle: SymbolWorkspace | undefined;
   readonly nodes: NodeStore = new NodeStore();
   readonly parser: Parser = new Parser(this.nodes);
   readonly output: TextBuffer;
@@ -22,11 +22,18 @@ export class SymbolWorkspace {
     output.length = 0;
   }
 
-  /** Call it once for each name: a full workspace is replaced, so that memory does not grow with their number. */
-  static get(): SymbolWorkspace {
-    const current = SymbolWorkspace.#current;
-    if (current && current.nodes.size <= MAX_NODES && current.output.length <= MAX_TEXT_BYTES) return current;
-    return SymbolWorkspace.#current = new SymbolWorkspace(current?.output ?? new TextBuffer());
+  /**
+   * Lends the workspace for one name. One that is full is replaced, so that memory does not grow with their number,
+   * and so is one that never came back, which an interrupt may have left in any state.
+   */
+  static use<Result>(work: (workspace: SymbolWorkspace) => Result): Result {
+    const idle = SymbolWorkspace.#idle;
+    SymbolWorkspace.#idle = undefined;
+    const hasRoom = idle && idle.nodes.size <= MAX_NODES && idle.output.length <= MAX_TEXT_BYTES;
+    const workspace = hasRoom ? idle : new SymbolWorkspace(idle?.output ?? new TextBuffer());
+    const result = work(workspace);
+    SymbolWorkspace.#idle = workspace;
+    return result;
   }
 
   /** Appends the text of a tree to `output` and gives where it starts, or -1 for `NONE` or a text past the limits. */

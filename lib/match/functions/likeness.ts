@@ -52,7 +52,7 @@ class LikenessSide {
   readonly fingerprints = new Map<BinaryFunction, Fingerprint>();
   readonly #callees = new Map<BinaryFunction, BinaryFunction[]>();
   readonly #callers = new Map<BinaryFunction, BinaryFunction[]>();
-  #hasAllCallers = false;
+  #allCallers: Map<BinaryFunction, BinaryFunction[]> | undefined;
 
   constructor(name: SideName, matched: Matching) {
     this.#name = name;
@@ -88,11 +88,14 @@ class LikenessSide {
         return [...seen];
       });
     }
-    for (const caller of this.#hasAllCallers ? [] : costs?.hot.map((run) => run.function) ?? binary.all) {
-      for (const callee of this.callees(caller)) this.#callers.getOrInsert(callee, []).push(caller);
+    if (!this.#allCallers) {
+      const all = new Map<BinaryFunction, BinaryFunction[]>();
+      for (const caller of costs?.hot.map((run) => run.function) ?? binary.all) {
+        for (const callee of this.callees(caller)) all.getOrInsert(callee, []).push(caller);
+      }
+      this.#allCallers = all;
     }
-    this.#hasAllCallers = true;
-    return this.#callers.get(fn) ?? [];
+    return this.#allCallers.get(fn) ?? [];
   }
 
   neighbours(fn: BinaryFunction): Neighbours {

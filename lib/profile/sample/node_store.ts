@@ -40,6 +40,8 @@ export class SampleNodeStore<Kind extends number> {
   /** Open addressing; a slot is a hash, a parent and its child. */
   #index = new Int32Array(3 * 64);
   #indexed = 0;
+  /** The list that is being put in a new order, and so may be broken. */
+  #relinking: { parent: number; children: number[] } | undefined;
 
   constructor(capacity = 64) {
     this.#words = new Uint32Array(Math.max(capacity, 1) * WORDS);
@@ -151,12 +153,20 @@ export class SampleNodeStore<Kind extends number> {
     let node = this.first(parent);
     while (this.next(node) !== NONE && compare(node, this.next(node)) <= 0) node = this.next(node);
     if (this.next(node) === NONE) return;
-    let link = parent * WORDS + FIRST;
-    for (const child of this.children(parent).sort(compare)) {
+    this.#relinking = { parent, children: this.children(parent).sort(compare) };
+    this.finishRelinking();
+  }
+
+  /** Mends a list whose sorting was interrupted. */
+  finishRelinking(): void {
+    if (!this.#relinking) return;
+    let link = this.#relinking.parent * WORDS + FIRST;
+    for (const child of this.#relinking.children) {
       this.#words[link] = child;
       link = child * WORDS + NEXT;
     }
     this.#words[link] = NONE;
+    this.#relinking = undefined;
   }
 
   /** Negative if the node comes before this key. */

@@ -87,9 +87,10 @@ export class SampleNames extends NameTable {
   /** The ids in the order of the names' bytes. */
   sorted(): Uint32Array {
     if (this.#sorted.length < this.size) {
-      this.#sorted = sortedByName(this, new Uint32Array(this.size).map((_, id) => id));
+      const sorted = sortedByName(this, new Uint32Array(this.size).map((_, id) => id));
       this.#ranks = new Uint32Array(this.size);
-      this.#sorted.forEach((id, rank) => this.#ranks[id] = rank);
+      sorted.forEach((id, rank) => this.#ranks[id] = rank);
+      this.#sorted = sorted;
     }
     return this.#sorted;
   }

@@ -70,12 +70,7 @@ export class SampleProfile extends BaseProfile {
   override readonly warnings: readonly string[];
   /** What holds for the profile as a whole, such as whether it is context-sensitive. */
   readonly traits: Readonly<SampleTraits>;
-  /**
-   * The content in no set order, which is enough for adding it to another profile.
-   *
-   * @internal
-   */
-  readonly unsortedTree: SampleTree;
+  readonly #tree: SampleTree;
   /** @internal */
   readonly symbols: NameTable;
   #totals: SampleTotals | undefined;
@@ -85,7 +80,7 @@ export class SampleProfile extends BaseProfile {
   constructor(tree: SampleTree, { symbols = new NameTable(), storedTotals, warnings = [] }: SampleParts = {}) {
     super();
     tree.names.releaseSource();
-    this.unsortedTree = tree;
+    this.#tree = tree;
     this.traits = Object.freeze(tree.traits);
     this.symbols = symbols;
     this.warnings = warnings;
@@ -96,6 +91,12 @@ export class SampleProfile extends BaseProfile {
   static from(data: SampleProfileData): SampleProfile {
     const tree = treeFromData(data);
     return new SampleProfile(tree, { symbols: symbolListOf(data.symbolList ?? []), warnings: lossesOf(tree) });
+  }
+
+  /** @internal The content in no set order, which is enough for adding it to another profile. */
+  get unsortedTree(): SampleTree {
+    this.#tree.finishRelinking();
+    return this.#tree;
   }
 
   /** @internal */

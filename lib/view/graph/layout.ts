@@ -38,7 +38,8 @@ const FAN_WIDTH = 1000;
 /** Past this many links, Graphviz's search for the best order and positions is cut short. */
 const LARGE_GRAPH = 300;
 
-let graphviz: Promise<{ renderJSON(dot: string, options: { format: string }): object }> | undefined;
+/** Taken out while it works: one that an interrupt stopped is not used again. */
+let idleGraphviz: { renderJSON(dot: string, options: { format: string }): object } | undefined;
 
 /** Graphviz places boxes of given sizes. It never sees a name: the text is drawn by us, afterwards. */
 export async function layOut(
@@ -73,8 +74,10 @@ export async function layOut(
     "}",
   ].join("\n");
 
-  graphviz ??= import("npm:@viz-js/viz@3.31.0").then((module) => module.instance());
-  const output = (await graphviz).renderJSON(dot, { format: "json0" }) as GraphvizOutput;
+  const graphviz = idleGraphviz ?? await (await import("npm:@viz-js/viz@3.31.0")).instance();
+  idleGraphviz = undefined;
+  const output = graphviz.renderJSON(dot, { format: "json0" }) as GraphvizOutput;
+  idleGraphviz = graphviz;
   const [, , width, height] = output.bb.split(",").map(Number);
   const point = (text: string): Point => {
     const [x, y] = text.split(",").slice(-2).map(Number);
