@@ -1,8 +1,9 @@
 import { type Command, defineCommand, defineGroup } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
+import { withResponseFiles } from "./framework/response_files.ts";
 import { print, printWarnings } from "./framework/terminal.ts";
 import { listInputs } from "./profdata/inputs.ts";
-import { INSTR_MERGE_FLAGS, INSTR_OVERLAP_FLAGS, INSTR_SHOW_FLAGS } from "./profdata/instr_flags.ts";
+import { INSTR_MERGE_FLAGS, INSTR_OVERLAP_FLAGS, INSTR_SHOW_FLAGS, ORDER_FLAGS } from "./profdata/instr_flags.ts";
 import { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./profdata/sample_flags.ts";
 import { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./profdata/shared_flags.ts";
 
@@ -19,6 +20,7 @@ const merge = defineCommand({
   flags: { ...MERGE_FLAGS, ...SAMPLE_MERGE_FLAGS, ...INSTR_MERGE_FLAGS },
   async run(flags, paths) {
     atMostOne(flags, "sample", "instr");
+    atMostOne(flags, "debug-info", "binary-file");
     atMostOne(flags, "text", "binary", "extbinary");
     const inputs = await listInputs(flags, paths);
     if (flags["dump-input-file-list"]) await print(inputs.map(({ weight, path }) => `${weight},${path}\n`).join(""));
@@ -34,11 +36,16 @@ const show = defineCommand({
     "hotlens profdata show --all-functions --counts app.profdata",
     "hotlens profdata show --sample --hot-func-list app.afdo",
   ],
-  positional: [1, 1],
+  positional: [0, 1],
   flags: { ...SHOW_FLAGS, ...SAMPLE_SHOW_FLAGS, ...INSTR_SHOW_FLAGS },
   async run(given, [path]) {
     const flags = { ...given, "show-format": given.json ? "json" : given["show-format"] } as const;
     atMostOne(flags, "sample", "instr");
+    if (flags["debug-info"]) {
+      if (path !== undefined) throw new UsageError("give a profile or --debug-info, not both");
+      return await (await import("./profdata/correlate.ts")).showCorrelation(flags, flags["debug-info"]);
+    }
+    if (path === undefined) throw new UsageError("too few arguments");
     if (path === flags.output && path !== "-") throw new UsageError("the output would replace the profile");
     if (flags["all-functions"] && flags.function) printWarnings(["--function is ignored: showing all functions"]);
     if (flags.sample) await (await sampleCommands()).showSample(flags, path);
@@ -62,18 +69,27 @@ const overlap = defineCommand({
   },
 });
 
+const order = defineCommand({
+  usage: "FILE [options]",
+  description: "Orders functions for the linker, so that the runs in a profile's temporal traces touch few pages.",
+  examples: ["hotlens profdata order app.profdata -o app.order"],
+  positional: [1, 1],
+  flags: ORDER_FLAGS,
+  run: async (flags, [path]) => await (await import("./profdata/instr_order.ts")).orderInstr(flags, path),
+});
+
 function atMostOne<Name extends string>(flags: Record<NoInfer<Name>, unknown>, ...names: Name[]): void {
   const given = names.filter((name) => flags[name]);
   if (given.length > 1) throw new UsageError(`--${given[0]} and --${given[1]} exclude each other`);
 }
 
-export const command: Command = defineGroup({
+export const command: Command = withResponseFiles(defineGroup({
   description: "Merges, shows and compares LLVM's sample and instrumentation profiles, with llvm-profdata's flags.",
   examples: ["hotlens profdata merge -o app.profdata runs/", "hotlens profdata show --sample app.afdo"],
   commands: {
     merge: { summary: "add up or convert profiles", load: () => merge },
     show: { summary: "print a profile", load: () => show },
     overlap: { summary: "measure how alike two profiles are", load: () => overlap },
+    order: { summary: "order functions by temporal traces", load: () => order },
   },
-  refused: { order: "hotlens does not order functions by traces" },
-});
+}));

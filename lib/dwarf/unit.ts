@@ -206,6 +206,14 @@ export class Entry {
     return readForm(reader, actualForm(reader, field.form), this.unit);
   }
 
+  /** An unsigned constant with all of its 64 bits. */
+  exactNumber(attribute: number): bigint | undefined {
+    const field = this.abbreviation.field(attribute);
+    if (field?.form === dw.DW_FORM_udata) return BigInt(this.#cursorAt(field).uleb());
+    if (field?.form === dw.DW_FORM_data8) return this.#cursorAt(field).bigU64();
+    return field && BigInt(this.number(attribute)!);
+  }
+
   address(attribute: number): number | undefined {
     const form = this.form(attribute);
     return form === undefined ? undefined : this.unit.address(form, this.number(attribute)!);

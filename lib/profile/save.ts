@@ -1,10 +1,11 @@
 import { HotlensError } from "../io/error.ts";
-import { isSource, sourceName } from "../io/input.ts";
+import { isSource } from "../io/input.ts";
 import { checkOptions } from "../io/options.ts";
-import { type Destination, writeOutput } from "../io/output.ts";
+import type { Destination } from "../io/output.ts";
 import { BUILT_IN_CODECS } from "./codecs.ts";
 import { checkProfile } from "./contract/base_profile.ts";
 import type { Codec, WriteOptions } from "./contract/codec.ts";
+import { destinationName, extensionOf, FORMATS_OF_EXTENSION, writeWithCodec } from "./contract/write.ts";
 import type { Profile } from "./profile.ts";
 
 /** Options for `saveProfile`. */
@@ -14,21 +15,6 @@ export interface SaveProfileOptions extends WriteOptions {
   /** Formats of your own. */
   codecs?: readonly Codec[];
 }
-
-/** The formats that an extension stands for, the usual one first. Others, such as `.prof`, are used for anything. */
-const FORMATS_OF_EXTENSION = new Map([
-  ["afdo", ["extbinary", "binary", "text"]],
-  ["profdata", ["indexed", "extbinary", "binary", "text"]],
-  ["proftext", ["text"]],
-  ["profraw", ["raw"]],
-  ["fdata", ["fdata"]],
-  ["yaml", ["yaml"]],
-  ["yml", ["yaml"]],
-  ["txt", ["text", "fdata", "yaml"]],
-  ["json", ["json"]],
-  ["csv", ["csv"]],
-  ["gz", ["gzip"]],
-]);
 
 const KIND_OF_OPTION: Record<keyof WriteOptions, Profile["kind"]> = {
   compress: "sample",
@@ -59,23 +45,19 @@ export async function saveProfile(
   checkProfile(profile);
   if (!isSource(destination)) throw new HotlensError(`expected a path or a URL to write to, found ${destination}`);
   if (typeof options !== "object") throw new HotlensError(`expected options, such as { format: "${options}" }`);
-  const file = destination === "-" ? "<stdout>" : sourceName(destination);
+  const file = destinationName(destination);
   const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(`${file}: ${message}`);
   const codec = chooseCodec(profile, file, options);
-  // A user's codec may take any option, and have any extension.
+  // A user's codec may take any option.
   if (!options.codecs?.includes(codec)) {
     checkOptions(options, ["format", "codecs", ...Object.keys(KIND_OF_OPTION)]);
     for (const [option, kind] of Object.entries(KIND_OF_OPTION)) {
       const isGiven = options[option as keyof WriteOptions];
       if (isGiven && kind !== profile.kind) warn(`the option ${option} does nothing for ${profile.description}`);
     }
-    if (FORMATS_OF_EXTENSION.get(extensionOf(file))?.includes(codec.name) === false) {
-      warn(`the format is ${codec.name}, though the name ends in .${extensionOf(file)}`);
-    }
   }
-  await writeOutput(destination, codec.write!(profile, { file, warn }, options));
-  return { warnings };
+  return { warnings: [...warnings, ...await writeWithCodec(profile, destination, codec, options)] };
 }
 
 function chooseCodec(profile: Profile, file: string, { format, codecs = [] }: SaveProfileOptions): Codec {
@@ -92,8 +74,4 @@ function chooseCodec(profile: Profile, file: string, { format, codecs = [] }: Sa
     ? `cannot be written as ${format}; choose from ${formats}`
     : `cannot be written as .${extension}; use another extension, or choose a \`format\` from ${formats}`;
   throw new HotlensError(`${profile.description} ${reason}`, { file });
-}
-
-function extensionOf(file: string): string {
-  return /\.(\w+)$/.exec(file)?.[1].toLowerCase() ?? "";
 }

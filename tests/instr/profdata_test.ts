@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fixed, general } from "../../lib/view/llvm/profdata/printf.ts";
-import { fixture, hotlens, inRepository, scratch } from "../support/process.ts";
+import { demo, fixture, hotlens, inRepository, scratch } from "../support/process.ts";
 
 const cwd = inRepository("examples/instr");
 const profdata = (...args: string[]) => hotlens(["profdata", ...args], { cwd });
@@ -32,9 +32,9 @@ Deno.test("profdata merge drops vtable names as llvm-profdata does, but says so"
 });
 
 Deno.test("a flag that is not built is refused by name", async () => {
-  const { code, stderr } = await profdata("merge", "--debug-info=program", "squares.profraw");
+  const { code, stderr } = await profdata("merge", "--debuginfod", "squares.profraw");
   assert.equal(code, 2);
-  assert.match(stderr, /--debug-info is not supported/);
+  assert.match(stderr, /--debuginfod is not supported/);
 });
 
 Deno.test("numbers are rounded as printf rounds them", () => {
@@ -51,4 +51,39 @@ Deno.test("numbers are rounded as printf rounds them", () => {
     "1e-05",
     "1.23457e+06",
   ]);
+});
+
+Deno.test("counters alone get their functions from their program's debug information, and from no other's", async () => {
+  using folder = scratch();
+  const [program, raw] = ["correlated.debug", "correlated.profraw"].map((name) => fixture(`instr/${name}`));
+  assert.equal(
+    (await profdata("merge", "--text", `--debug-info=${program}`, raw)).stdout,
+    expected("correlated.proftext"),
+  );
+  assert.match((await profdata("merge", raw)).stderr, /it has only counters.*--debug-info/);
+  // The build-id follows the header of 128 bytes and its own size.
+  const bytes = Deno.readFileSync(raw);
+  const other = folder.file("other", bytes.with(136, bytes[136] ^ 1));
+  assert.match((await profdata("merge", `--debug-info=${program}`, other)).stderr, /was written by the build/);
+  assert.match((await profdata("merge", `--debug-info=${demo("v1")}`, raw)).stderr, /no section __llvm_prf_cnts/);
+});
+
+Deno.test("profdata order keeps together what starts together, and follows the heavier trace", async () => {
+  using folder = scratch();
+  const names = [..."abcdefgh"];
+  const order = async (first: number, second: number) => {
+    const traces = [first, "a,b", second, "a,c", 1, "d", 1, "e", 1, "f", 1, "g", 1, "h"];
+    const text = [":ir", ":temporal_prof_traces", 7, 7, ...traces, ...names.flatMap((name) => [name, 1, 1, 1]), ""];
+    const { stdout } = await profdata("order", folder.file("traces", text.join("\n")));
+    return stdout.replace(/^#.*|\n/gm, "");
+  };
+  assert.match(await order(100, 1), /ab|ba/);
+  assert.match(await order(1, 100), /ac|ca/);
+});
+
+Deno.test("a response file that includes itself or leaves a quote open is refused", async () => {
+  using folder = scratch();
+  const circle = folder.file("circle", `@${folder.file("circle")}`);
+  assert.match((await profdata("merge", `@${circle}`)).stderr, /circle: the response file includes itself/);
+  assert.match((await profdata(`@${folder.file("open", "merge\n'a b")}`)).stderr, /open:2: a ' is never closed/);
 });

@@ -6,7 +6,7 @@ import { anyCount, profileData, smallCount } from "../instr/arbitrary.ts";
 import { RAW_TARGETS, rawProfile } from "../instr/raw_profile.ts";
 import { fc } from "../support/fast_check.ts";
 import { llvm, shared } from "../support/peers.ts";
-import { inRepository, mustRun, scratch } from "../support/process.ts";
+import { fixture, inRepository, mustRun, scratch } from "../support/process.ts";
 
 const conformance = (path: string) => shared(`conformance/llvm/${path}`);
 const filesIn = (folder: string) =>
@@ -226,4 +226,50 @@ Deno.test("raw profiles of 32-bit and big-endian targets read as in LLVM", async
     const args = ["merge", "--text", folder.file("raw", rawProfile(8, target))];
     assert.equal(await ours(args), await theirs(args, 14));
   }
+});
+
+Deno.test("counters are tied to their functions as in LLVM, by debug information or by the binary", async () => {
+  using folder = scratch();
+  const [program, raw] = [folder.file("program"), folder.file("raw")];
+  const build = async (...flags: string[]) => {
+    await mustRun([llvm("clang"), fixture("instr/correlated.c"), "-o", program, ...flags], {
+      cwd: folder.path,
+    });
+    await mustRun([program], { env: { LLVM_PROFILE_FILE: raw } });
+  };
+  const byDebugInfo = ["-O1", "-fprofile-generate", "-mllvm", "-profile-correlate=debug-info"];
+  const coverage = ["-mllvm", "-pgo-block-coverage"];
+  for (const flags of [["-gdwarf-4", "-no-pie", ...coverage], ["-g", "-gsplit-dwarf"], ["-g"]]) {
+    await build(...byDebugInfo, ...flags);
+    await same("merge", `--debug-info=${program}`, raw, raw);
+  }
+  await same("show", `--debug-info=${program}`, "--detailed-summary");
+  await build("-fprofile-instr-generate", "-fcoverage-mapping", "-mllvm", "-profile-correlate=binary");
+  await same("merge", `--binary-file=${program}`, raw);
+});
+
+Deno.test("functions are put in LLVM's order", async () => {
+  using folder = scratch();
+  const random = seededRandom(2);
+  for (const length of [1, 9, 400]) {
+    const names = Array.from({ length }, (_, i) => i % 3 ? `f${i}` : `a.c;f${i}`);
+    const traces = Array.from({ length: 8 }, () => {
+      const times = new Map(names.map((name, i) => [name, i + random(length)]));
+      return {
+        weight: 1,
+        functions: names.filter((_, i) => i === 0 || random(3)).sort((a, b) => times.get(a)! - times.get(b)!),
+      };
+    });
+    const functions = names.map((name) => ({ name, hash: "0x1", counters: [1] }));
+    await saveProfile(InstrProfile.from({ functions, traces }), folder.file("traces"));
+    await same("order", folder.file("traces"));
+    await same("order", folder.file("traces"), "--num-test-traces=2");
+  }
+});
+
+Deno.test("response files are split as in LLVM", async () => {
+  using folder = scratch();
+  const [spaced, quoted] = ["a b", "it's"].map((name) => folder.file(name, "f\n1\n1\n1\n"));
+  const inner = folder.file("inner", `${spaced.replace(" ", "\\ ")}\r\n"${quoted}" '${quoted.replace("'", "\\'")}'`);
+  await same("merge", `@${folder.file("outer", `\ufeff--text\t--weighted-input="3,${spaced}" @${inner}\n`)}`);
 });

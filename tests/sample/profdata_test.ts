@@ -78,7 +78,6 @@ Deno.test("a wrong kind of file and a flag that is not built are refused by name
     [["merge", "--sample", "--gcc", path("plain.prof")], 2, /--gcc is not supported/],
     [["show", "--memory", path("plain.prof")], 2, /--memory is not supported/],
     [["merge", "--text", "--binary", path("plain.prof")], 2, /exclude each other/],
-    [["order"], 2, /order is not supported/],
   ];
   for (const [args, code, message] of cases) {
     const result = await profdata(...args);

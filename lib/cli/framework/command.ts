@@ -55,15 +55,12 @@ export interface GroupSpec {
   description: string;
   examples: readonly string[];
   commands: Readonly<Record<string, Subcommand>>;
-  /** Subcommands of an LLVM tool that hotlens lacks, each with the reason. */
-  refused?: Readonly<Record<string, string>>;
 }
 
 /** A command whose first argument chooses among others. */
 export function defineGroup(spec: GroupSpec): Command {
-  const { description, examples, commands, refused = {} } = spec;
+  const { description, examples, commands } = spec;
   const run = async ([name, ...args]: readonly string[], path: string) => {
-    if (Object.hasOwn(refused, name)) throw new UsageError(`${name} is not supported: ${refused[name]}`);
     if (name !== undefined && Object.hasOwn(commands, name)) {
       return await (await commands[name].load())(args, `${path} ${name}`);
     }

@@ -1,21 +1,18 @@
 /** What `profdata` does alike for both kinds of profile: finding, reading and merging inputs, and writing. */
-import { homedir } from "node:os";
-import { HotlensError, quoted, systemError } from "../../io/error.ts";
+import { HotlensError, quoted } from "../../io/error.ts";
 import { describeContent } from "../../io/identify.ts";
 import { type Input, openInput, readText } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
+import { nodeModule } from "../../io/node_module.ts";
 import { writeOutput } from "../../io/output.ts";
-import { compareNames } from "../../io/text.ts";
-import { BUILT_IN_CODECS } from "../../profile/codecs.ts";
-import type { Codec } from "../../profile/contract/codec.ts";
+import type { Codec, WriteOptions } from "../../profile/contract/codec.ts";
 import type { Merger } from "../../profile/contract/merger.ts";
 import { readInParts, readWithCodec } from "../../profile/contract/read.ts";
-import type { InstrProfile } from "../../profile/instr/instr_profile.ts";
 import type { Profile } from "../../profile/profile.ts";
-import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
-import { saveProfile, type SaveProfileOptions } from "../../profile/save.ts";
+import { writeWithCodec } from "../../profile/contract/write.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { escapeTerminalLines } from "../../view/render/escape.ts";
+import { filesAt } from "../framework/files_at.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printMessage, printWarnings } from "../framework/terminal.ts";
 import type { MERGE_FLAGS } from "./shared_flags.ts";
@@ -26,8 +23,6 @@ export interface WeightedPath {
 }
 
 type MergeFlags = Flags<typeof MERGE_FLAGS>;
-type Kind = "sample" | "instr";
-type ProfileOf<K extends Kind> = { sample: SampleProfile; instr: InstrProfile }[K];
 
 const DESCRIPTIONS = { sample: "an LLVM sample profile", instr: "an LLVM instrumentation profile" };
 
@@ -56,64 +51,55 @@ function weighted(entry: string, error: (reason: string) => Error): WeightedPath
     throw error(`expected WEIGHT,FILE with a whole weight from 1 to 2^53 - 1, found ${quoted(entry)}`);
   }
   // The shell does not expand a tilde after the comma.
-  return { path: path.replace(/^~(?=\/)/, () => homedir()), weight };
+  return { path: path.replace(/^~(?=\/)/, () => nodeModule("node:os").homedir()), weight };
 }
 
-function filesAt(path: string): string[] {
-  try {
-    if (path === "-" || !Deno.statSync(path).isDirectory) return [path];
-    return Array.from(Deno.readDirSync(path)).sort((a, b) => compareNames(a.name, b.name)).flatMap((entry) => {
-      const inner = `${path.replace(/\/$/, "")}/${entry.name}`;
-      // Links to folders are not followed, as they may form a circle.
-      return entry.isDirectory ? filesAt(inner) : Deno.statSync(inner).isFile ? [inner] : [];
-    });
-  } catch (error) {
-    throw systemError(error, "read", path);
-  }
-}
+/** The formats of one kind of profile. A command loads the code for its own kind alone. */
+export type Formats<Model extends Profile> = readonly Codec<Model>[];
 
 /** Reads a profile of one kind and prints its warnings. Text that fits no format gets the text reader's error. */
-export async function loadAs<K extends Kind>(kind: K, path: string): Promise<ProfileOf<K>> {
+export async function loadAs<Model extends Profile>(formats: Formats<Model>, path: string): Promise<Model> {
   await using input = await openInput(path);
-  const profile = await readWithCodec(input, codecFor(kind, input));
+  const profile = await readWithCodec(input, await codecFor(formats, input));
   printWarnings(profile.warnings);
   return profile;
 }
 
-function codecFor<K extends Kind>(kind: K, input: Input): Codec<ProfileOf<K>> {
-  const own = BUILT_IN_CODECS.filter((codec) => codec.kind === kind) as Codec<ProfileOf<K>>[];
-  const detected = own.find((codec) => codec.detect(input.head));
+async function codecFor<Model extends Profile>(formats: Formats<Model>, input: Input): Promise<Codec<Model>> {
+  const detected = formats.find((codec) => codec.detect(input.head));
   if (detected) return detected;
+  const { BUILT_IN_CODECS } = await import("../../profile/codecs.ts");
+  const kind = formats[0].kind as keyof typeof DESCRIPTIONS;
   const foreign = BUILT_IN_CODECS.find((codec) => codec.detect(input.head));
   const found = describeContent(input.head);
   const mayBeText = found === "text of an unknown format" ||
     (kind === "instr" && /^an? (empty|blank) file$/.test(found));
-  if (mayBeText && !foreign) return own.find(({ name }) => name === "text")!;
+  if (mayBeText && !foreign) return formats.find(({ name }) => name === "text")!;
   const other = foreign?.kind === "sample" || foreign?.kind === "instr" ? foreign.kind : undefined;
   const reason = other ? `${DESCRIPTIONS[other]}; pass --${other} for those` : found;
   throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
 }
 
 /** Feeds the inputs to the merger one at a time, renamed by `-r`, and passes over unreadable ones if so told. */
-export async function mergeInputs<K extends Kind>(
-  kind: K,
+export async function mergeInputs<Model extends Profile>(
+  formats: Formats<Model>,
   inputs: readonly WeightedPath[],
   flags: MergeFlags,
-  merger: Merger<ProfileOf<K>>,
-): Promise<ProfileOf<K>> {
-  const rename = await renamer<ProfileOf<K>>(flags["remapping-file"]);
+  merger: Merger<Model>,
+): Promise<Model> {
+  const rename = await renamer<Model>(flags["remapping-file"]);
   const mode = flags["failure-mode"];
   // An input that may be passed over, or that is renamed, must be read whole before any of it is added.
   const addInParts = async ({ path, weight }: WeightedPath) => {
     await using input = await openInput(path);
-    for await (const part of readInParts(input, codecFor(kind, input))) {
+    for await (const part of readInParts(input, await codecFor(formats, input))) {
       printWarnings(part.warnings);
       merger.add(part, weight);
     }
     return true;
   };
   const addWhole = async ({ path, weight }: WeightedPath) => {
-    const profile = await loadAs(kind, path).catch((error) => {
+    const profile = await loadAs(formats, path).catch((error) => {
       if (mode === "any" || !(error instanceof HotlensError)) throw error;
       printWarnings([error.message]);
     });
@@ -183,11 +169,16 @@ function nameTest(pattern: string | undefined): ((name: string) => boolean) | un
   }
 }
 
-export async function writeProfile(profile: Profile, output: string, options: SaveProfileOptions): Promise<void> {
-  if (options.format !== "text" && output === "-" && Deno.stdout.isTerminal()) {
+export async function writeProfile<Model extends Profile>(
+  profile: Model,
+  output: string,
+  codec: Codec<Model>,
+  options: WriteOptions,
+): Promise<void> {
+  if (codec.name !== "text" && output === "-" && Deno.stdout.isTerminal()) {
     throw new UsageError("a binary profile is not written to a terminal; pass -o FILE or --text");
   }
-  printWarnings((await saveProfile(profile, output, options)).warnings);
+  printWarnings(await writeWithCodec(profile, output, codec, options));
 }
 
 /** Writes a report in large pieces. On a terminal, control characters in names are made visible. */

@@ -1,11 +1,10 @@
 /** llvm-profdata's flags that only instrumentation profiles have. */
 import type { FlagSpecs } from "../framework/flags.ts";
 
-const CORRELATION = "correlating a raw profile with its binary is not built; merge that file with llvm-profdata first";
+const CORRELATION = "binaries are not looked up by build-id; name the file with --debug-info or --binary-file";
 const MEMPROF = "hotlens does not read MemProf profiles";
 
 const NEEDING_A_BINARY = {
-  "debug-info": { type: "string", help: "", refused: CORRELATION },
   "profiled-binary": { type: "string", help: "", refused: MEMPROF },
 } as const satisfies FlagSpecs;
 
@@ -36,7 +35,9 @@ export const INSTR_MERGE_FLAGS = {
     help: "instr: when supplementing, leave alone a function with fewer counters",
   },
   "instr-prof-cold-threshold": { type: "integer", help: "instr: when supplementing, the largest count that is cold" },
-  "binary-file": { type: "string", help: "", refused: CORRELATION },
+  "debug-info": { type: "string", value: "FILE", help: "instr: the program built with -profile-correlate=debug-info" },
+  "binary-file": { type: "string", value: "FILE", help: "instr: the program built with -profile-correlate=binary" },
+  "max-debug-info-correlation-warnings": { type: "integer", hidden: true, help: "ignored" },
   "correlate": { type: "string", help: "", refused: CORRELATION },
   "debug-file-directory": { type: "string", help: "", refused: CORRELATION },
   "debuginfod": { type: "boolean", help: "", refused: CORRELATION },
@@ -48,6 +49,7 @@ export const INSTR_MERGE_FLAGS = {
 
 export const INSTR_SHOW_FLAGS = {
   ...NEEDING_A_BINARY,
+  "debug-info": { type: "string", value: "FILE", help: "instr: count the functions that this program describes" },
   "counts": { type: "boolean", help: "instr: show the counters of the shown functions" },
   "text": { type: "boolean", help: "instr: show the functions in the text format" },
   "ic-targets": { type: "boolean", help: "instr: show the targets of indirect calls" },
@@ -70,4 +72,9 @@ export const INSTR_SHOW_FLAGS = {
 
 export const INSTR_OVERLAP_FLAGS = {
   "cs": { type: "boolean", help: "instr: compare the context-sensitive counts" },
+} as const satisfies FlagSpecs;
+
+export const ORDER_FLAGS = {
+  "output": { type: "string", aliases: ["o"], value: "FILE", default: "-", help: "where to write" },
+  "num-test-traces": { type: "integer", default: 0, help: "keep the last N traces aside, and judge the order by them" },
 } as const satisfies FlagSpecs;

@@ -1,9 +1,8 @@
 import type { Codec } from "../../profile/contract/codec.ts";
-import { INSTR_TEXT } from "../../profile/instr/codecs.ts";
+import { INSTR_INDEXED, INSTR_TEXT, rawCodec } from "../../profile/instr/codecs.ts";
 import { PREVIOUS_INDEXED_VERSION } from "../../profile/instr/indexed_writer.ts";
 import { InstrProfile } from "../../profile/instr/instr_profile.ts";
 import { InstrMerger } from "../../profile/instr/merger.ts";
-import { supplemented } from "../../profile/instr/supplement.ts";
 import { writeText } from "../../profile/instr/text_writer.ts";
 import { withoutUnused } from "../../profile/instr/transforms.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
@@ -28,9 +27,14 @@ export async function mergeInstr(flags: InstrMergeFlags, inputs: WeightedPath[])
     maxTraces: flags["temporal-profile-trace-reservoir-size"],
     maxTraceLength: flags["temporal-profile-max-trace-length"],
   });
-  let { contents } = filterFunctions(await mergeInputs("instr", inputs, flags, merger), flags);
+  const flag = (["debug-info", "binary-file"] as const).find((flag) => flags[flag]);
+  const correlation = flag && await (await import("./correlate.ts")).loadCorrelation(flag, flags[flag]!);
+  const formats = [INSTR_INDEXED, rawCodec(correlation), INSTR_TEXT];
+  let { contents } = filterFunctions(await mergeInputs(formats, inputs, flags, merger), flags);
   if (samplePath) {
-    contents = supplemented(contents, await loadAs("sample", samplePath), {
+    const { supplemented } = await import("../../profile/instr/supplement.ts");
+    const { SAMPLE_CODECS } = await import("../../profile/sample/codecs.ts");
+    contents = supplemented(contents, await loadAs(SAMPLE_CODECS, samplePath), {
       zeroShare: flags["zero-counter-threshold"],
       minCounters: flags["suppl-min-size-threshold"],
       coldThreshold: flags["instr-prof-cold-threshold"] || undefined,
@@ -42,6 +46,5 @@ export async function mergeInstr(flags: InstrMergeFlags, inputs: WeightedPath[])
     contents = { ...contents, vtables: [] };
   }
   const version = flags["indexed-version"] ?? (flags["write-prev-version"] ? PREVIOUS_INDEXED_VERSION : undefined);
-  const options = flags.text ? { format: "text", codecs: [LLVM_TEXT] } : { format: "indexed", version };
-  await writeProfile(new InstrProfile(contents), flags.output, options);
+  await writeProfile(new InstrProfile(contents), flags.output, flags.text ? LLVM_TEXT : INSTR_INDEXED, { version });
 }

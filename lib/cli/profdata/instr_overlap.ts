@@ -1,3 +1,4 @@
+import { INSTR_CODECS } from "../../profile/instr/codecs.ts";
 import { COUNTERS, programOverlap } from "../../profile_diff/instr_overlap.ts";
 import { instrOverlapText } from "../../view/llvm/profdata/instr_overlap.ts";
 import type { Flags } from "../framework/flags.ts";
@@ -11,7 +12,7 @@ export async function overlapInstr(
   basePath: string,
   testPath: string,
 ): Promise<void> {
-  const overlap = programOverlap(await loadAs("instr", basePath), await loadAs("instr", testPath), {
+  const overlap = programOverlap(await loadAs(INSTR_CODECS, basePath), await loadAs(INSTR_CODECS, testPath), {
     contextSensitive: flags.cs,
     valueCutoff: flags["value-cutoff"],
     nameFilter: flags.function,

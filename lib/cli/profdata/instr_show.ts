@@ -1,5 +1,6 @@
 import { quoted } from "../../io/error.ts";
 import { CUTOFF_SCALE } from "../../profile/contract/summary.ts";
+import { INSTR_CODECS } from "../../profile/instr/codecs.ts";
 import { instrShowText } from "../../view/llvm/profdata/instr_show.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { loadAs, writeReport } from "./inputs.ts";
@@ -14,7 +15,7 @@ export async function showInstr(
     throw new UsageError(`${flags["show-format"].toUpperCase()} output is not supported for instr profiles`);
   }
   const cutoffs = flags["detailed-summary-cutoffs"].flatMap((list) => list.split(",")).map(parseCutoff);
-  const text = instrShowText(await loadAs("instr", path), {
+  const text = instrShowText(await loadAs(INSTR_CODECS, path), {
     allFunctions: flags["all-functions"],
     function: flags.function,
     counts: flags.counts,

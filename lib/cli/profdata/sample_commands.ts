@@ -3,6 +3,7 @@ import { readInput } from "../../io/input.ts";
 import { hasPrefix } from "../../io/text.ts";
 import { CUTOFF_SCALE } from "../../profile/contract/summary.ts";
 import { MAGICS } from "../../profile/sample/binary_reader.ts";
+import { SAMPLE_CODECS } from "../../profile/sample/codecs.ts";
 import { SampleMerger } from "../../profile/sample/merger.ts";
 import type { SampleProfile } from "../../profile/sample/sample_profile.ts";
 import { readSectionTable } from "../../profile/sample/sections.ts";
@@ -27,12 +28,13 @@ export async function mergeSample(flags: SampleMergeFlags, inputs: readonly Weig
   const isConversion = inputs.length === 1 && first.weight === 1 && !flags["remapping-file"] &&
     flags["failure-mode"] === "any";
   const merged =
-    await (isConversion ? loadAs("sample", first.path) : mergeInputs("sample", inputs, flags, new SampleMerger()));
+    await (isConversion
+      ? loadAs(SAMPLE_CODECS, first.path)
+      : mergeInputs(SAMPLE_CODECS, inputs, flags, new SampleMerger()));
   let profile = marked(filterFunctions(reshaped(merged, flags), flags), flags);
   if (flags["drop-profile-symbol-list"]) profile = profile.withSymbolList(added);
   else if (added.length > 0) profile = profile.withSymbolList([...profile.symbolList(), ...added]);
-  await writeProfile(profile, flags.output, {
-    format,
+  await writeProfile(profile, flags.output, SAMPLE_CODECS.find(({ name }) => name === format)!, {
     compress: flags["compress-all-sections"],
     compressSymbolList: flags["compress-prof-sym-list"],
     md5: flags["use-md5"],
@@ -78,7 +80,7 @@ export async function showSample(flags: ShowFlags, path: string): Promise<void> 
   if (format === "yaml") throw new HotlensError("YAML output is not supported for sample profiles");
   if (format === "json" && name) throw new UsageError("JSON is for all functions; leave out --function");
   if (flags["show-sec-info-only"]) return await showSections(path, flags.output);
-  const profile = await loadAs("sample", path);
+  const profile = await loadAs(SAMPLE_CODECS, path);
   await writeReport(
     flags.output,
     format === "json" ? show.functionsJson(profile) : name ? oneFunction(profile, name) : show.functionsText(profile),
@@ -105,8 +107,8 @@ async function showSections(path: string, output: string): Promise<void> {
 }
 
 export async function overlapSample(flags: OverlapFlags, basePath: string, testPath: string): Promise<void> {
-  const base = await loadAs("sample", basePath);
-  const test = await loadAs("sample", testPath);
+  const base = await loadAs(SAMPLE_CODECS, basePath);
+  const test = await loadAs(SAMPLE_CODECS, testPath);
   await writeReport(
     flags.output,
     overlapText(base, test, sampleOverlap(base, test), {

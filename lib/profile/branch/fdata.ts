@@ -11,6 +11,7 @@ import { HotlensError, quoted } from "../../io/error.ts";
 import type { Input } from "../../io/input.ts";
 import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
+import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { decodeText, encodeText } from "../../io/text.ts";
 import type { Codec } from "../contract/codec.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
@@ -45,10 +46,10 @@ export async function streamFdata(input: Input): Promise<BranchProfile> {
   return reader.finish(input.name);
 }
 
-class FdataReader {
+export class FdataReader {
   readonly #names = new NameTable();
   readonly #header: BranchHeader = { mode: "branches" };
-  readonly #records = new RecordList();
+  readonly records = new RecordList();
   readonly #memory = new RecordList();
   #lines!: LineReader;
   #bytes!: Uint8Array;
@@ -63,18 +64,18 @@ class FdataReader {
     const { bytes } = lines;
     this.#lines = lines;
     this.#bytes = bytes;
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#view = viewOf(bytes);
     this.#recentLength = 0;
     while (lines.next()) {
       this.#at = lines.start;
       this.#skipSpaces();
-      if (bytes[this.#at] > ZERO + 9) this.#readHeader(this.#header, this.#records.length > 0);
-      else this.#readRecord(this.#header, this.#records, this.#memory);
+      if (bytes[this.#at] > ZERO + 9) this.#readHeader(this.#header, this.records.length > 0);
+      else this.#readRecord(this.#header, this.records, this.#memory);
     }
   }
 
   finish(file: string): BranchProfile {
-    const records = this.#records;
+    const records = this.records;
     const memory = this.#memory;
     if (records.length + memory.length === 0) throw new HotlensError("the profile has no records", { file });
     this.#names.releaseSource();
@@ -147,15 +148,8 @@ class FdataReader {
   }
 
   #repeatsRecent(start: number): boolean {
-    const view = this.#view;
-    const recent = this.#recentStart;
     const length = this.#recentLength;
-    let i = 0;
-    for (; i + 4 <= length; i += 4) {
-      if (view.getInt32(start + i, true) !== view.getInt32(recent + i, true)) return false;
-    }
-    for (; i < length; i++) if (view.getUint8(start + i) !== view.getUint8(recent + i)) return false;
-    return length > 0;
+    return length > 0 && sameBytes(this.#view, start, this.#view, this.#recentStart, length);
   }
 
   #number(radix: 10 | 16, what: string): Count {

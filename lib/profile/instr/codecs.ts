@@ -1,6 +1,7 @@
 import { HotlensError } from "../../io/error.ts";
 import { hasPrefix } from "../../io/text.ts";
 import type { Codec } from "../contract/codec.ts";
+import type { Correlation } from "./correlation.ts";
 import { INDEXED_MAGIC, MEMPROF_REFUSAL } from "./indexed_format.ts";
 import { readIndexed, readIndexedParts } from "./indexed_reader.ts";
 import { writeIndexed } from "./indexed_writer.ts";
@@ -21,15 +22,20 @@ export const INSTR_INDEXED: Codec<InstrProfile> = {
   write: (profile, context, { version }) => writeIndexed(profile.contents, context, version),
 };
 
-export const INSTR_RAW: Codec<InstrProfile> = {
-  name: "raw",
-  kind: "instr",
-  detect: (head) => rawTarget(head) !== undefined || hasPrefix(head, RAW_MEMPROF_MAGIC),
-  read(bytes, { file }) {
-    if (hasPrefix(bytes, RAW_MEMPROF_MAGIC)) throw new HotlensError(MEMPROF_REFUSAL, { file, offset: 0 });
-    return new InstrProfile(readRaw(bytes, file));
-  },
-};
+/** With `correlation`, it also reads the files of that program which have only counters. */
+export function rawCodec(correlation?: Correlation): Codec<InstrProfile> {
+  return {
+    name: "raw",
+    kind: "instr",
+    detect: (head) => rawTarget(head) !== undefined || hasPrefix(head, RAW_MEMPROF_MAGIC),
+    read(bytes, { file }) {
+      if (hasPrefix(bytes, RAW_MEMPROF_MAGIC)) throw new HotlensError(MEMPROF_REFUSAL, { file, offset: 0 });
+      return new InstrProfile(readRaw(bytes, file, correlation));
+    },
+  };
+}
+
+export const INSTR_RAW: Codec<InstrProfile> = rawCodec();
 
 export const INSTR_TEXT: Codec<InstrProfile> = {
   name: "text",

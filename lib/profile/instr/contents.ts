@@ -7,14 +7,15 @@ export const VARIANT_LOOP_ENTRIES = 1 << 23;
 export const VARIANT_IR = 1 << 24;
 export const VARIANT_CONTEXT_SENSITIVE = 1 << 25;
 export const VARIANT_ENTRY_FIRST = 1 << 26;
-export const VARIANT_DEBUG_INFO_CORRELATED = 1 << 27;
+const VARIANT_DEBUG_INFO_CORRELATED = 1 << 27;
 export const VARIANT_BYTE_COVERAGE = 1 << 28;
 export const VARIANT_FUNCTION_ENTRY_ONLY = 1 << 29;
 export const VARIANT_MEMPROF = 1 << 30;
 export const VARIANT_TEMPORAL = 1 << 31;
 /** Ours. In a binary file, what is not IR is from the front end; a text without a header says neither. */
 export const VARIANT_FRONT_END = 1;
-const KNOWN_VARIANTS = -1 << 23;
+/** How a raw file was tied to its functions says nothing of its counts. */
+const KNOWN_VARIANTS = -1 << 23 & ~VARIANT_DEBUG_INFO_CORRELATED;
 
 /** The variant that a binary file states. */
 export function variantOfWord(upperHalf: number): number {

@@ -8,7 +8,6 @@ import {
   type Contents,
   type StoredTrace,
   VARIANT_CONTEXT_SENSITIVE,
-  VARIANT_DEBUG_INFO_CORRELATED,
   VARIANT_MEMPROF,
   VARIANT_TEMPORAL,
   variantOfWord,
@@ -90,7 +89,7 @@ class IndexedReader {
     }
     const versionAt = header.seek(INDEXED_MAGIC.length).position;
     const version = this.#version = header.u32();
-    this.#variant = variantOfWord(header.u32()) & ~VARIANT_DEBUG_INFO_CORRELATED;
+    this.#variant = variantOfWord(header.u32());
     if (version < 1 || version > NEWEST_INDEXED_VERSION) {
       throw header.error(`expected a version from 1 to ${NEWEST_INDEXED_VERSION}, found ${version}`, versionAt);
     }

@@ -1,5 +1,6 @@
 import { ByteWriter } from "../../io/byte_writer.ts";
 import type { NameTable } from "../../io/name_table.ts";
+import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { decodeText } from "../../io/text.ts";
 import { md5Into } from "../../symbols/md5.ts";
 import type { NameBytes } from "../contract/name_order.ts";
@@ -133,6 +134,9 @@ export class NameUnion {
   /** The names whose MD5 another name has too, which takes a damaged file or a rare accident. */
   readonly #colliding = new Map<string, number>();
 
+  /** The raw profiles of one program share their names. */
+  readonly #added = new WeakMap<Names, Int32Array>();
+
   constructor(expectedBytes?: number) {
     this.#pool = new ByteWriter(expectedBytes);
   }
@@ -143,6 +147,10 @@ export class NameUnion {
 
   /** Gives the id that each of the names has in the union. */
   addAll(names: Names): Int32Array {
+    return this.#added.getOrInsertComputed(names, () => this.#idsOf(names));
+  }
+
+  #idsOf(names: Names): Int32Array {
     const ids = new Int32Array(names.size);
     const { md5s } = names;
     const sizeBefore = this.size;
@@ -178,16 +186,7 @@ export class NameUnion {
   }
 
   #equals(id: number, own: DataView, other: DataView, start: number, end: number): boolean {
-    let at = this.#bounds.get(2 * id);
-    if (this.#bounds.get(2 * id + 1) - at !== end - start) return false;
-    for (; start + 4 <= end; start += 4, at += 4) {
-      if (own.getInt32(at, true) !== other.getInt32(start, true)) return false;
-    }
-    for (; start < end; start++, at++) if (own.getUint8(at) !== other.getUint8(start)) return false;
-    return true;
+    const at = this.#bounds.get(2 * id);
+    return this.#bounds.get(2 * id + 1) - at === end - start && sameBytes(own, at, other, start, end - start);
   }
-}
-
-function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -1,7 +1,8 @@
 /** The header of a raw profile. Its fields, and those of a function's record, depend on the version and the target. */
 import type { ByteReader } from "../../io/byte_reader.ts";
+import type { Count } from "../../io/count.ts";
 import { hasPrefix } from "../../io/text.ts";
-import { VARIANT_DEBUG_INFO_CORRELATED, VARIANT_MEMPROF, variantOfWord } from "./contents.ts";
+import { VARIANT_MEMPROF, variantOfWord } from "./contents.ts";
 import { MEMPROF_REFUSAL } from "./indexed_format.ts";
 import { IPVK_VTABLE_TARGET, VALUE_KINDS } from "./records.ts";
 
@@ -50,8 +51,8 @@ export interface RawHeader extends Target {
   bitmapSize: number;
   paddingAfterBitmap: number;
   namesSize: number;
-  countersDelta: bigint;
-  bitmapDelta: bigint;
+  countersDelta: Count;
+  bitmapDelta: Count;
   vtables: number;
   vtableNamesSize: number;
 }
@@ -83,8 +84,8 @@ export function readRawHeader(reader: ByteReader, target: Target): RawHeader {
     bitmapSize: size("bytes of bitmaps", RAW_SINCE.bitmaps),
     paddingAfterBitmap: size("bytes of padding", RAW_SINCE.bitmaps),
     namesSize: size("bytes of names"),
-    countersDelta: reader.bigU64(),
-    bitmapDelta: hasBitmaps ? reader.bigU64() : 0n,
+    countersDelta: reader.u64(),
+    bitmapDelta: hasBitmaps ? reader.u64() : 0,
     namesDelta: reader.bigU64(),
     vtables: size("vtables", RAW_SINCE.vtables),
     vtableNamesSize: size("bytes of vtable names", RAW_SINCE.vtables),
@@ -96,8 +97,5 @@ export function readRawHeader(reader: ByteReader, target: Target): RawHeader {
   header.recordSize = Math.ceil((16 + (hasBitmaps ? 4 : 3) * target.pointerSize + 4 * words) / 8) * 8;
 
   if (variant & VARIANT_MEMPROF) throw reader.error(MEMPROF_REFUSAL, start + 8);
-  if (variant & VARIANT_DEBUG_INFO_CORRELATED || (header.records === 0 && header.counters > 0)) {
-    throw reader.error("it has counters without functions: correlation with a binary is not supported", start);
-  }
   return header;
 }

@@ -1,13 +1,15 @@
-import { Buffer } from "node:buffer";
 import { ByteReader } from "../../io/byte_reader.ts";
 import type { Count } from "../../io/count.ts";
 import { quoted } from "../../io/error.ts";
 import { wrongContent } from "../../io/identify.ts";
 import { type Contents, type StoredTrace, VARIANT_BYTE_COVERAGE, VARIANT_TEMPORAL } from "./contents.ts";
-import { type Names, NameUnion } from "./names.ts";
+import type { Correlation } from "./correlation.ts";
+import type { Names } from "./names.ts";
+import { RawAddresses } from "./raw_addresses.ts";
 import { indexedVersionFor, RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
-import { IPVK_INDIRECT_CALL_TARGET, IPVK_VTABLE_TARGET, MAX_EXPECTED_BYTES, Records } from "./records.ts";
-import { readBinaryIds, readNames } from "./sections.ts";
+import { FileNames, sharedNames } from "./raw_names.ts";
+import { Records } from "./records.ts";
+import { readBinaryIds } from "./sections.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 import { paddingTo8, readValueBlock } from "./value_block.ts";
 import { variantConflict } from "./variant_conflict.ts";
@@ -17,14 +19,19 @@ const NEVER_CALLED = [0, 2n ** 64n - 1n];
 const PLAUSIBLE_COUNT = 2 ** 56;
 /** Records of weak functions may share counters. The limit keeps a damaged file from growing quadratically in memory. */
 const MAX_SHARING = 16;
+/** A function's record starts with the MD5 of its name and the hash of its control flow. */
+const HASHES_SIZE = 16;
 
-/** Reads what an instrumented program wrote: one profile for the program, and one for each shared library. */
-export function readRaw(bytes: Uint8Array, file: string): Contents {
+/**
+ * Reads what an instrumented program wrote: one profile for the program, and one for each shared library. One that has
+ * only counters needs `correlation`.
+ */
+export function readRaw(bytes: Uint8Array, file: string, correlation?: Correlation): Contents {
   const target = rawTarget(bytes);
   if (!target) throw wrongContent("a raw instrumentation profile", bytes, file);
   const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
   const whole: Whole = {
-    names: new NameUnion(Math.min(bytes.length, MAX_EXPECTED_BYTES)),
+    names: new FileNames(),
     records: new Records(bytes.length),
     vtables: new Set(),
     binaryIds: [],
@@ -43,7 +50,7 @@ export function readRaw(bytes: Uint8Array, file: string): Contents {
     if (conflict) throw reader.error(`it holds ${conflict}, which cannot be merged`, start);
     variant |= header.variant;
     version = header.version;
-    new ModuleReader(reader, header, whole).read();
+    new ModuleReader(reader, header, whole, correlation).read();
     while (reader.remaining > 0 && bytes[reader.position] === 0) reader.skip(1);
   }
   const { records, binaryIds } = whole;
@@ -64,7 +71,7 @@ export function readRaw(bytes: Uint8Array, file: string): Contents {
 
 /** What the profiles of a file add to. */
 interface Whole {
-  names: NameUnion;
+  names: FileNames;
   records: Records;
   vtables: Set<number>;
   binaryIds: string[];
@@ -78,25 +85,9 @@ interface FirstCall {
   md5: bigint;
 }
 
-interface Vtable {
-  start: bigint;
-  end: bigint;
-  md5: bigint;
-}
-
-/** By the size of their section. They are held weakly, and so last about as long as a merge. */
-const recentNames = new Map<number, WeakRef<{ section: Uint8Array; names: Names }>>();
-const MAX_RECENT_NAMES = 256;
-
-/** Every run of a program writes the same names, and inflating and hashing them is half the work of reading a file. */
-function sharedNames(reader: ByteReader): Names {
-  const { bytes } = reader;
-  const recent = recentNames.get(bytes.length)?.deref();
-  if (recent && Buffer.compare(recent.section, bytes) === 0) return recent.names;
-  const names = readNames(reader);
-  if (recentNames.size >= MAX_RECENT_NAMES) recentNames.clear();
-  recentNames.set(bytes.length, new WeakRef({ section: bytes.slice(), names }));
-  return names;
+interface Halves {
+  low: number;
+  high: number;
 }
 
 function traceOf(calls: FirstCall[]): StoredTrace[] {
@@ -113,56 +104,103 @@ class ModuleReader {
   readonly #functions: ByteReader;
   readonly #counters: ByteReader;
   readonly #bitmaps: ByteReader;
-  readonly #vtables: Vtable[];
+  readonly #correlation: Correlation | undefined;
   readonly #names: Names;
-  /** The id that each of `#names` has in the whole. */
-  readonly #nameIds: Int32Array;
+  /** The id that one of `#names` has in the whole. */
+  readonly #idInWhole: (id: number) => number;
+  readonly #addresses: RawAddresses;
+  readonly #counterSize: number;
+  readonly #countersDelta: Halves;
+  readonly #bitmapDelta: Halves;
   /** Whether a record's pointers are distances from the record itself. */
   readonly #isRelative: boolean;
-  readonly #md5sByAddress = new Map<bigint, bigint>();
 
-  constructor(reader: ByteReader, header: RawHeader, whole: Whole) {
+  constructor(reader: ByteReader, header: RawHeader, whole: Whole, correlation: Correlation | undefined) {
     this.#header = header;
     this.#whole = whole;
+    this.#counterSize = header.variant & VARIANT_BYTE_COVERAGE ? 1 : 8;
+    this.#countersDelta = { low: lowHalf(header.countersDelta), high: highHalf(header.countersDelta) };
+    this.#bitmapDelta = { low: lowHalf(header.bitmapDelta), high: highHalf(header.bitmapDelta) };
     const section = (size: number, what: string, padding = paddingTo8(size)) => {
       const part = reader.section(size, what);
       reader.skip(padding);
       return part;
     };
-    for (const id of readBinaryIds(section(header.binaryIdsSize, "the binary ids", 0))) whole.binaryIds.push(id);
+    const binaryIds = readBinaryIds(section(header.binaryIdsSize, "the binary ids", 0));
+    for (const id of binaryIds) whole.binaryIds.push(id);
     this.#functions = section(header.records * header.recordSize, "the functions", header.paddingBeforeCounters);
     this.#counters = section(header.counters * this.#counterSize, "the counters", header.paddingAfterCounters);
     this.#bitmaps = section(header.bitmapSize, "the bitmaps", header.paddingAfterBitmap);
-    this.#names = sharedNames(section(header.namesSize, "the names"));
-    this.#nameIds = whole.names.addAll(this.#names);
-    this.#vtables = this.#readVtables(section(header.vtables * (8 + 2 * header.pointerSize), "the vtables"));
-    const vtableNames = readNames(section(header.vtableNamesSize, "the vtable names"));
-    for (const id of whole.names.addAll(vtableNames)) whole.vtables.add(id);
+    if (header.records === 0 && header.counters > 0) this.#correlation = this.#fitting(correlation, binaryIds);
+    const names = sharedNames(section(header.namesSize, "the names"));
+    this.#names = this.#correlation?.names ?? names;
+    this.#idInWhole = whole.names.add(this.#names);
+    const vtables = section(header.vtables * (8 + 2 * header.pointerSize), "the vtables");
+    this.#addresses = new RawAddresses(this.#names, vtables, header);
+    const vtableNames = sharedNames(section(header.vtableNamesSize, "the vtable names"));
+    const vtableId = whole.names.add(vtableNames);
+    for (let id = 0; id < vtableNames.size; id++) whole.vtables.add(vtableId(id));
     this.#values = reader;
     this.#isRelative = header.version >= RAW_SINCE.relativeCounters || this.#isEarlyRelative();
   }
 
   read(): void {
     const { records } = this.#whole;
+    const { recordSize, pointerSize, version } = this.#header;
     const first = records.length;
-    for (let index = 0; index < this.#header.records; index++) this.#readFunction(index);
+    const valuesBefore = records.values.length;
+    for (let index = 0; index < this.#header.records; index++) this.#readFunction(index * recordSize);
+    for (const { nameId, hash, offset, counters } of this.#correlation?.functions ?? []) {
+      records.begin(this.#idInWhole(nameId), lowHalf(hash), highHalf(hash));
+      this.#readCounters(offset, counters, nameId, 0);
+    }
+    if (records.values.length === valuesBefore) return;
+    const addressAt = HASHES_SIZE + (version >= RAW_SINCE.bitmaps ? 2 : 1) * pointerSize;
+    for (let start = 0; start < this.#functions.bytes.length; start += recordSize) {
+      const reader = this.#functions.seek(start + addressAt);
+      this.#addresses.addFunction(pointerSize === 8 ? reader.u64() : reader.u32(), this.#nameId(start));
+    }
     for (let record = first; record < records.length; record++) {
-      if (!records.hasSites(record)) continue;
-      this.#translate(record, IPVK_INDIRECT_CALL_TARGET, (address) => this.#md5sByAddress.get(address));
-      this.#translate(record, IPVK_VTABLE_TARGET, (address) => this.#vtableAt(address)?.md5);
+      if (records.hasSites(record)) this.#addresses.translate(records, record);
     }
   }
 
-  get #counterSize(): number {
-    return this.#header.variant & VARIANT_BYTE_COVERAGE ? 1 : 8;
+  /** Counters under another build's functions would look like a profile, and be none. */
+  #fitting(correlation: Correlation | undefined, binaryIds: string[]): Correlation {
+    const reader = this.#counters;
+    if (!correlation) {
+      throw reader.error("it has only counters; give `profdata merge` its program with --debug-info or --binary-file");
+    }
+    const { file, buildId, size } = correlation;
+    if (buildId && binaryIds.length > 0 && !binaryIds.includes(buildId)) {
+      throw reader.error(`it was written by the build ${binaryIds[0]}, but ${file} has the build-id ${buildId}`);
+    }
+    if (size !== reader.remaining) {
+      throw reader.error(`it has ${reader.remaining} bytes of counters, but ${file} has ${size}`);
+    }
+    if (this.#header.bitmapSize > 0) throw reader.error("MC/DC bitmaps cannot be correlated with their functions");
+    return correlation;
   }
 
-  #pointer(reader: ByteReader): bigint {
-    return this.#header.pointerSize === 8 ? reader.bigU64() : BigInt(reader.u32());
+  /** The halves of a 64-bit field of the functions' records. */
+  #low(at: number): number {
+    const { bigEndian } = this.#header;
+    return this.#functions.view.getUint32(bigEndian ? at + 4 : at, !bigEndian);
   }
 
-  #offset(distance: bigint, base: number): number {
-    return base + Number(this.#header.pointerSize === 8 ? BigInt.asIntN(64, distance) : BigInt.asIntN(32, distance));
+  #high(at: number): number {
+    const { bigEndian } = this.#header;
+    return this.#functions.view.getUint32(bigEndian ? at : at + 4, !bigEndian);
+  }
+
+  #u32(at: number): number {
+    return this.#functions.view.getUint32(at, !this.#header.bigEndian);
+  }
+
+  /** The pointer at `at` less `delta`, wrapped as the target does. */
+  #distance(at: number, delta: Halves): number {
+    if (this.#header.pointerSize === 4) return this.#u32(at) - delta.low | 0;
+    return (this.#high(at) - delta.high | 0) * 2 ** 32 + this.#low(at) - delta.low;
   }
 
   /**
@@ -170,80 +208,51 @@ class ModuleReader {
    * reach the end of the counters.
    */
   #isEarlyRelative(): boolean {
-    const { version, records, recordSize, pointerSize, countersDelta } = this.#header;
-    const reader = this.#functions;
+    const { version, records, recordSize, pointerSize } = this.#header;
     if (version !== RAW_SINCE.relativeCounters - 1) return false;
     let end = 0;
     for (let start = 0; start < records * recordSize; start += recordSize) {
-      const offset = this.#offset(this.#pointer(reader.seek(start + 16)) - countersDelta, start);
-      end = Math.max(end, offset + 8 * reader.seek(start + 16 + 3 * pointerSize).u32());
+      const offset = start + this.#distance(start + HASHES_SIZE, this.#countersDelta);
+      end = Math.max(end, offset + 8 * this.#u32(start + HASHES_SIZE + 3 * pointerSize));
     }
     return end === this.#counters.bytes.length;
   }
 
-  #readVtables(reader: ByteReader): Vtable[] {
-    return Array.from({ length: this.#header.vtables }, () => {
-      const md5 = reader.bigU64();
-      const start = this.#pointer(reader);
-      const end = start + BigInt(reader.u32());
-      reader.skip(this.#header.pointerSize - 4);
-      return { start, end, md5 };
-    }).sort((a, b) => Number(a.start - b.start));
+  #nameId(start: number): number {
+    const id = this.#names.index.find(this.#low(start), this.#high(start));
+    if (id < 0) throw this.#functions.error("a function's name is not among the names", start);
+    return id;
   }
 
-  /** An object points into its vtable, not at its start. */
-  #vtableAt(address: bigint): Vtable | undefined {
-    let low = 0;
-    let high = this.#vtables.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.#vtables[middle].start <= address) low = middle + 1;
-      else high = middle;
-    }
-    return low > 0 && address < this.#vtables[low - 1].end ? this.#vtables[low - 1] : undefined;
-  }
-
-  #readFunction(index: number): void {
-    const header = this.#header;
+  /** After its hashes, a record has pointers, and then the numbers of its counters, its sites and its bitmap's bytes. */
+  #readFunction(start: number): void {
+    const { version, pointerSize, valueKinds } = this.#header;
     const { records } = this.#whole;
-    const hasBitmaps = header.version >= RAW_SINCE.bitmaps;
-    const start = index * header.recordSize;
-    const reader = this.#functions.seek(start);
-    const low = (at: number) => reader.view.getUint32(header.bigEndian ? at + 4 : at, !header.bigEndian);
-    const high = (at: number) => reader.view.getUint32(header.bigEndian ? at : at + 4, !header.bigEndian);
-    const md5At = reader.skip(8);
-    const hashAt = reader.skip(8);
-    const id = this.#names.index.find(low(md5At), high(md5At));
-    if (id < 0) throw reader.error("a function's name is not among the names", start);
-    const record = records.begin(this.#nameIds[id], low(hashAt), high(hashAt));
-    const counters = this.#pointer(reader);
-    const bitmap = hasBitmaps ? this.#pointer(reader) : 0n;
-    const address = this.#pointer(reader);
-    if (address !== 0n && !this.#md5sByAddress.has(address)) this.#md5sByAddress.set(address, this.#names.md5s.get(id));
-    reader.skip(header.pointerSize);
-
-    const counterCount = reader.u32();
-    const counterBytes = counterCount * this.#counterSize;
-    this.#readCounters(
-      this.#locate(this.#counters, counters - header.countersDelta, counterBytes, start),
-      counterCount,
-      id,
-    );
-    if (records.counterCount(record) === 0) throw reader.error("a function has no counters", start);
-    let sites = 0;
-    for (let kind = 0; kind < header.valueKinds; kind++) sites += reader.u16();
-    reader.skip(reader.position % 4);
-    const bitmapSize = hasBitmaps ? reader.u32() : 0;
+    const hasBitmaps = version >= RAW_SINCE.bitmaps;
+    const pointersAt = start + HASHES_SIZE;
+    const sizesAt = pointersAt + (hasBitmaps ? 4 : 3) * pointerSize;
+    const base = this.#isRelative ? start : 0;
+    const id = this.#nameId(start);
+    const record = records.begin(this.#idInWhole(id), this.#low(start + 8), this.#high(start + 8));
+    this.#readCounters(base + this.#distance(pointersAt, this.#countersDelta), this.#u32(sizesAt), id, start);
+    const bitmapSize = hasBitmaps ? this.#u32(sizesAt + 4 + 4 * ((valueKinds + 1) >> 1)) : 0;
     if (bitmapSize > 0) {
-      const bytes = this.#locate(this.#bitmaps, bitmap - header.bitmapDelta, bitmapSize, start).take(bitmapSize);
-      records.bitmaps.set(record, bytes.slice());
+      const offset = base + this.#distance(pointersAt + pointerSize, this.#bitmapDelta);
+      this.#claim(this.#bitmaps, offset, bitmapSize, start);
+      records.bitmaps.set(record, this.#bitmaps.bytes.slice(offset, offset + bitmapSize));
     }
-    if (sites === 0) return;
-    const firstValue = records.valueCounts.length;
-    const blockStart = this.#values.position;
-    readValueBlock(this.#values, records, header.bigEndian);
-    for (let i = firstValue; i < records.valueCounts.length; i++) {
-      this.#plausible(records.valueCounts.get(i), id, this.#values, blockStart);
+    let sites = 0;
+    for (let kind = 0; kind < valueKinds; kind++) sites |= this.#functions.view.getUint16(sizesAt + 4 + 2 * kind);
+    if (sites !== 0) this.#readValues(id);
+  }
+
+  #readValues(nameId: number): void {
+    const { records } = this.#whole;
+    const first = records.valueCounts.length;
+    const start = this.#values.position;
+    readValueBlock(this.#values, records, this.#header.bigEndian);
+    for (let i = first; i < records.valueCounts.length; i++) {
+      this.#plausible(records.valueCounts.get(i), nameId, this.#values, start);
     }
   }
 
@@ -254,10 +263,9 @@ class ModuleReader {
     throw reader.error(`${name} has the count ${count}, which is too large to be real: the file is damaged`, at);
   }
 
-  /** Moves `section` to the `size` bytes that the record at `recordStart` points at. */
-  #locate(section: ByteReader, distance: bigint, size: number, recordStart: number): ByteReader {
+  /** Checks the `size` bytes of `section` that the record at `recordStart` points at. */
+  #claim(section: ByteReader, offset: number, size: number, recordStart: number): void {
     const available = section.bytes.length;
-    const offset = this.#offset(distance, this.#isRelative ? recordStart : 0);
     if (offset < 0 || offset + size > available) {
       const reason = `a function points at ${size} bytes at offset ${offset} of a section that has ${available}`;
       throw this.#functions.error(reason, recordStart);
@@ -265,32 +273,27 @@ class ModuleReader {
     if ((this.#whole.claimedBytes += size) > MAX_SHARING * this.#values.bytes.length) {
       throw this.#functions.error("the functions claim far more counters than the file has", recordStart);
     }
-    return section.seek(offset);
   }
 
-  #readCounters(reader: ByteReader, count: number, nameId: number): void {
+  #readCounters(offset: number, count: number, nameId: number, recordStart: number): void {
     const { records: { counters }, calls } = this.#whole;
+    const reader = this.#counters;
+    const { view } = reader;
     const size = this.#counterSize;
-    if (this.#header.variant & VARIANT_TEMPORAL) {
-      const time = reader.u64();
+    const end = offset + count * size;
+    const first = this.#header.variant & VARIANT_TEMPORAL ? offset + 8 : offset;
+    this.#claim(reader, offset, end - offset, recordStart);
+    if (first >= end) throw this.#functions.error("a function has no counters", recordStart);
+    if (first > offset) {
+      const time = reader.seek(offset).u64();
       if (!NEVER_CALLED.includes(time)) calls.push({ time, md5: this.#names.md5s.get(nameId) });
-      count -= 8 / size;
     }
-    // A coverage byte starts as 255 and is cleared when its block runs.
-    for (; count > 0; count--) {
-      const at = reader.position;
-      counters.push(size === 8 ? this.#plausible(reader.u64(), nameId, reader, at) : Number(reader.u8() === 0));
-    }
-  }
-
-  /** Turns addresses into the MD5s of names. An address outside the instrumented code becomes 0. */
-  #translate(record: number, kind: number, md5At: (address: bigint) => bigint | undefined): void {
-    const { records } = this.#whole;
-    for (let site = records.firstSite(record, kind); site < records.endSite(record, kind); site++) {
-      for (let i = records.firstValue(site); i < records.endValue(site); i++) {
-        const md5 = md5At(records.values.get(i)) ?? 0n;
-        records.values.setHalves(i, lowHalf(md5), highHalf(md5));
-      }
+    const isLittle = !this.#header.bigEndian;
+    for (let at = first; at < end; at += size) {
+      // A coverage byte starts as 255 and is cleared when its block runs.
+      if (size === 1) counters.push(Number(view.getUint8(at) === 0));
+      else if (isLittle && view.getUint32(at + 4) === 0) counters.push(view.getUint32(at, true));
+      else counters.push(this.#plausible(reader.seek(at).u64(), nameId, reader, at));
     }
   }
 }

@@ -1,5 +1,4 @@
 /** The small sections that the raw and the indexed format share: lists of names, and binary ids. */
-import { Buffer } from "node:buffer";
 import type { ByteReader } from "../../io/byte_reader.ts";
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { inflateZlib } from "../../io/compression.ts";
@@ -72,6 +71,6 @@ export function readBinaryIds(reader: ByteReader): string[] {
 
 export function binaryIdBytes(ids: readonly string[]): Uint8Array {
   const writer = new ByteWriter();
-  for (const id of ids) writer.u64(id.length / 2).bytes(Buffer.from(id, "hex")).align(8);
+  for (const id of ids) writer.u64(id.length / 2).bytes(Uint8Array.fromHex(id)).align(8);
   return writer.finish();
 }

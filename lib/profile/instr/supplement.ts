@@ -1,6 +1,6 @@
 /** Corrects a training run with samples from production: what is cold in the one and not in the other is warmed up. */
-import { createHash } from "node:crypto";
 import { addCounts, type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts";
+import { nodeModule } from "../../io/node_module.ts";
 import type { SampleProfile } from "../sample/sample_profile.ts";
 import { INLINEE, LINE } from "../sample/sample_tree.ts";
 import { entryEstimate } from "../sample/statistics.ts";
@@ -92,7 +92,7 @@ function bySampledName(contents: Contents, hasUniqueSuffixes: boolean): Map<stri
 
 /** What `-funique-internal-linkage-names` appends: the whole MD5 of the file's name, in decimal. */
 function uniqueSuffix(file: string): string {
-  return UNIQUE_SUFFIX + BigInt(`0x${createHash("md5").update(file).digest("hex")}`);
+  return UNIQUE_SUFFIX + BigInt(`0x${nodeModule("node:crypto").createHash("md5").update(file).digest("hex")}`);
 }
 
 function scaleRecord(records: Records, record: number, numerator: Count, denominator: Count): void {

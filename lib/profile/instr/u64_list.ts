@@ -43,6 +43,11 @@ export function joinHalves(low: number, high: number): bigint {
   return BigInt(high) << 32n | BigInt(low);
 }
 
+/** Like `joinHalves`, for what is mostly below 2^53. */
+export function joinCount(low: number, high: number): Count {
+  return high < 2 ** 21 ? high * 2 ** 32 + low : joinHalves(low, high);
+}
+
 export function lowHalf(value: Count): number {
   return typeof value === "number" ? value >>> 0 : Number(value & 0xffffffffn);
 }
