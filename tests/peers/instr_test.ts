@@ -239,11 +239,15 @@ Deno.test("counters are tied to their functions as in LLVM, by debug information
   };
   const byDebugInfo = ["-O1", "-fprofile-generate", "-mllvm", "-profile-correlate=debug-info"];
   const coverage = ["-mllvm", "-pgo-block-coverage"];
-  for (const flags of [["-gdwarf-4", "-no-pie", ...coverage], ["-g", "-gsplit-dwarf"], ["-g"]]) {
+  for (const flags of [["-gdwarf-4", "-no-pie", ...coverage], ["-g"]]) {
     await build(...byDebugInfo, ...flags);
     await same("merge", `--debug-info=${program}`, raw, raw);
   }
   await same("show", `--debug-info=${program}`, "--detailed-summary");
+  // LLVM does not look into split debug information.
+  const expected = await theirs(["merge", "--text", `--debug-info=${program}`, raw]);
+  await build(...byDebugInfo, "-g", "-gsplit-dwarf");
+  assert.equal(await ours(["merge", "--text", `--debug-info=${program}`, raw]), expected);
   await build("-fprofile-instr-generate", "-fcoverage-mapping", "-mllvm", "-profile-correlate=binary");
   await same("merge", `--binary-file=${program}`, raw);
 });
