@@ -122,7 +122,11 @@ export class Diff {
   constructor(before: Run, after: Run, options: DiffOptions) {
     const matchers = [...options.matchers ?? defaultMatchers(), ...options.foldIdentical ? [FOLD_IDENTICAL] : []];
     const warnings = checkComparable(before, after);
-    const matching = new RunMatching(alignModules({ before: costsOf(before), after: costsOf(after) }), matchers);
+    const matching = new RunMatching(
+      alignModules({ before: costsOf(before), after: costsOf(after) }),
+      matchers,
+      options,
+    );
     const comparison = this.#comparison = new Comparison(matching, options.normalize ?? false);
     this.before = before;
     this.after = after;
@@ -190,7 +194,7 @@ export class Diff {
 
   /** How much of the cost was paired, by which matcher. `blocks` adds the same for blocks, which takes as long as `blocks()`. */
   pairing({ blocks = false }: { blocks?: boolean } = {}): Table<PairingRow> {
-    return pairingTable(this.#comparison, blocks);
+    return pairingTable(this.#comparison, blocks, this.#progress);
   }
 
   /**

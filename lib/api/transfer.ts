@@ -171,7 +171,7 @@ export function transferProfile(run: Run, binary: Binary, options: TransferOptio
     const expected = `expected code for ${old.architecture}, as in ${old.file}`;
     throw new HotlensError(`${expected}, found code for ${architecture}`, { file });
   }
-  const matching = matchFunctions({ binary: old, costs }, { binary }, options.matchers ?? defaultMatchers());
+  const matching = matchFunctions({ binary: old, costs }, { binary }, options.matchers ?? defaultMatchers(), options);
   using progress = new ProgressTask(`Carrying counts to ${file}`, costs.hot.length, options);
   let done = 0;
   const carry = run.mode === "branches" ? transferBranches : transferSamples;

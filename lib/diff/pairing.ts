@@ -1,4 +1,5 @@
 /** How much of two runs' cost found a partner, and on what evidence. */
+import { type ProgressOptions, withProgress } from "../io/progress.ts";
 import { type FunctionGroup, isCode } from "../match/run_matching.ts";
 import { type BySide, bySide, SIDES } from "../stats/sides.ts";
 import { type Column, Table } from "../table/table.ts";
@@ -29,7 +30,11 @@ const COLUMNS: readonly Column[] = [
   ...SIDES.map((key): Column => ({ key, format: "cost" })),
 ];
 
-export function pairingTable(comparison: Comparison, withBlocks: boolean): Table<PairingRow> {
+export function pairingTable(
+  comparison: Comparison,
+  withBlocks: boolean,
+  options?: ProgressOptions,
+): Table<PairingRow> {
   const costOf = (group: FunctionGroup) => bySide((side) => comparison.cost(side, group));
   const rows = levelRows(comparison, "function", (add) => {
     for (const group of comparison.groups) {
@@ -39,7 +44,7 @@ export function pairingTable(comparison: Comparison, withBlocks: boolean): Table
     }
   });
   const blockRows = !withBlocks ? [] : levelRows(comparison, "block", (add) => {
-    for (const group of comparison.groups) {
+    for (const group of withProgress("Pairing blocks", comparison.groups, options)) {
       if (!isCode(group)) add("outside", costOf(group));
       for (const member of groupDiffOf(comparison, group).members) {
         for (const blocks of member.blocks) {

@@ -53,3 +53,12 @@ export class ProgressTask {
     this.#callback?.({ task: this.#task, done: this.#total ?? this.#done, total: this.#total, finished: true });
   }
 }
+
+/** The items, for a loop that reports how far through them it is. */
+export function* withProgress<Item>(task: string, items: readonly Item[], options?: ProgressOptions): Generator<Item> {
+  using progress = new ProgressTask(task, items.length, options);
+  for (let done = 0; done < items.length; done++) {
+    progress.update(done);
+    yield items[done];
+  }
+}

@@ -1,4 +1,5 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { ProgressOptions } from "../io/progress.ts";
 import { hasCode, type Module, type ModuleFunction, type NamedFunction } from "../module/module.ts";
 import type { Costs } from "../run/costs.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
@@ -34,7 +35,7 @@ export class RunMatching {
   readonly #hasMoves: boolean;
 
   /** The matchers run on each pair of binaries. Functions without code go by their names. */
-  constructor(runs: BySide<Costs>, matchers: readonly Matcher[]) {
+  constructor(runs: BySide<Costs>, matchers: readonly Matcher[], options?: ProgressOptions) {
     this.before = runs.before;
     this.after = runs.after;
     const pairs = pairModules(runs);
@@ -51,7 +52,7 @@ export class RunMatching {
         ...buildOf(side === "before" ? before ?? after! : after ?? before!),
         moved: this.#hasMoves ? away[side] : undefined,
       }));
-      const matching = matchFunctions(builds.before, builds.after, before && after ? matchers : []);
+      const matching = matchFunctions(builds.before, builds.after, before && after ? matchers : [], options);
       for (const side of SIDES) if (pair[side]) this.#matchings[side].set(pair[side], matching);
     }
     for (const [before, all] of Map.groupBy(moved, ([old]) => this.before.moduleOf(old))) {

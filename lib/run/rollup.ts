@@ -1,5 +1,6 @@
 /** The one way in which a run's cost is summed into rows. */
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import { withProgress } from "../io/progress.ts";
 import type { ModuleFunction } from "../module/module.ts";
 import type { Costs } from "./costs.ts";
 
@@ -45,7 +46,7 @@ export function rollup<Key, Site extends object>(
     const key = level.keyOf(site);
     if (key !== undefined) sums.getOrInsertComputed(key, newSum).add(site, fn, cost, samples);
   };
-  for (const fn of functions) {
+  for (const fn of withProgress("Adding up costs", functions)) {
     const own = costs.moduleOf(fn);
     if (own.cost(fn) === 0) continue;
     const sites = level.sitesOf(fn);

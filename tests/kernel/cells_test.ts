@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
+import { demo } from "../support/process.ts";
 import { type Content, TestKernel } from "./client.ts";
 
 const traceback = (reply: Content) => stripVTControlCharacters(reply.traceback.join("\n"));
@@ -101,6 +102,7 @@ Deno.test("cells", async (t) => {
       "new Table([]).top(-1)": "HotlensError",
       "({ [Deno.jupyter.$display]: () => 1 })": "TypeError",
       "let = = 1": "SyntaxError",
+      "using held = null": "SyntaxError",
       "010": "SyntaxError",
       "namespace N { export const x = 1 }": "SyntaxError",
     };
@@ -164,6 +166,17 @@ Deno.test("cells", async (t) => {
     const [, ...updates] = (await kernel.outcome(id)).outputs;
     assert.deepEqual(new Set(updates.map(({ type }) => type)), new Set(["update_display_data"]));
     assert.deepEqual(updates.at(-1)!.content, { ...first, data: { "text/plain": "" } });
+  });
+
+  await t.step("show the progress of diff()", async () => {
+    const run = `await loadRun(...${JSON.stringify([demo("v1"), demo("v1.fdata")])})`;
+    const id = await kernel.send("execute_request", {
+      code: `const slow = { name: "slow", *match() { while (!existsSync("matched")) yield { before: [], after: [] } } };
+        void diff(${run}, ${run}, { matchers: [byName(), slow] })`,
+    });
+    await kernel.waitFor(id, ({ content }) => /50% Matching functions/.test(content.data?.["text/plain"]));
+    kernel.folder.file("matched", "");
+    assert.equal((await kernel.outcome(id)).reply.status, "ok");
   });
 
   await t.step("get the later output of their timers, even after a silent request", async () => {

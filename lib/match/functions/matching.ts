@@ -1,6 +1,7 @@
 import type { Binary } from "../../binary/binary.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { HotlensError } from "../../io/error.ts";
+import { type ProgressOptions, ProgressTask } from "../../io/progress.ts";
 import type { ModuleCosts } from "../../run/module_costs.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 
@@ -104,10 +105,17 @@ class MatchedSide implements MatchingSide {
 }
 
 /** Runs the matchers in order. */
-export function matchFunctions(before: Build, after: Build, matchers: readonly Matcher[]): Matching {
+export function matchFunctions(
+  before: Build,
+  after: Build,
+  matchers: readonly Matcher[],
+  options?: ProgressOptions,
+): Matching {
   const matching = { before: new MatchedSide(before, "after"), after: new MatchedSide(after, "before") };
   if (!Array.isArray(matchers)) throw new HotlensError("matchers is a list, such as [byName(), byHash()]");
-  for (const matcher of matchers as readonly Matcher[]) {
+  using progress = new ProgressTask("Matching functions", matchers.length, options);
+  for (const [done, matcher] of (matchers as readonly Matcher[]).entries()) {
+    progress.update(done);
     if (typeof matcher?.match !== "function") {
       throw new HotlensError(
         "a matcher is an object with a name and a match method; call byName(), do not pass byName",
@@ -119,7 +127,10 @@ export function matchFunctions(before: Build, after: Build, matchers: readonly M
         `the matcher ${matcher.name} must yield its matches, or return a list; it cannot be async`,
       );
     }
-    for (const match of matches) accept(matching, match, matcher.name);
+    for (const match of matches) {
+      accept(matching, match, matcher.name);
+      progress.update(done);
+    }
   }
   return matching;
 }
