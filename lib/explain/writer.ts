@@ -6,6 +6,7 @@ import type { Uncertainty } from "../diff/rows.ts";
 import { type CodeGroup, type FunctionGroup, isCode } from "../match/run_matching.ts";
 import type { ModuleFunction } from "../module/module.ts";
 import { bySide, SIDES } from "../stats/sides.ts";
+import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import { callsOf } from "./calls.ts";
 import type { Evidence, Finding, FindingKind, FunctionChange } from "./findings.ts";
@@ -107,10 +108,10 @@ export class FindingWriter {
   }
 }
 
-/** Whether its name differs by more than a compiler's suffix or Rust's hash. */
+/** Whether its name differs by more than a compiler's suffix or one of Rust's hashes. */
 export function isRenamed(group: CodeGroup): boolean {
   if (group.matchedBy === "name" || group.before.length !== 1 || group.after.length !== 1) return false;
   const [before, after] = SIDES.map((side) => group[side][0]);
-  const bare = (symbol: string) => withoutCloneSuffix(symbol).replace(/17h[0-9a-f]{16}E$/, "");
+  const bare = (symbol: string) => demangle(withoutCloneSuffix(symbol));
   return !before.isUnnamed && !after.isUnnamed && bare(before.symbol) !== bare(after.symbol);
 }

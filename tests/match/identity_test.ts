@@ -4,7 +4,8 @@ import type { BinaryFunction } from "../../lib/binary/binary_function.ts";
 import { defaultMatchers } from "../../lib/match/functions/default_matchers.ts";
 import { matchFunctions, type Matching } from "../../lib/match/functions/matching.ts";
 import { pairMembers } from "../../lib/match/functions/members.ts";
-import { loadBinary } from "../../mod.ts";
+import { diff, loadBinary, loadRun } from "../../mod.ts";
+import { lines } from "../support/core.ts";
 import { fixture } from "../support/process.ts";
 
 const build = async (name: string) => ({ binary: await loadBinary(fixture(`binaries/built/${name}`)) });
@@ -61,4 +62,23 @@ Deno.test("in two copies of a stripped build, code without a name has a partner 
   const copies = [await build("libsystem-stripped.so"), await build("libsystem-stripped.so")] as const;
   const matched = matchFunctions(...copies, defaultMatchers());
   assertPartners(matched, [...copies[0].binary.all], [...copies[1].binary.all]);
+});
+
+const sampled = (name: string, ...samples: string[]) =>
+  loadRun(fixture(`binaries/built/${name}`), lines("no_lbr cycles:u:", ...samples));
+
+Deno.test("a new hash of a Rust crate renames nothing, even where the code could not tell two functions apart", async () => {
+  const run = (name: string, hash: string) =>
+    sampled(name, `1 _RNvCs${hash}_3app4left 0 900`, `1 _RNvCs${hash}_3app5right 0 100`);
+  const result = diff(await run("crate-1", "1a2B3c"), await run("crate-2", "9z8Y7x"));
+  assert.deepEqual(["app::left", "app::right"].map((name) => result.function(name).delta), [0, 0]);
+  assert.equal(result.explain().length, 0);
+});
+
+Deno.test("no source function or line comes or goes when the linker stops folding two functions", async () => {
+  const folded = await sampled("twins-folded", "1 sum_prices 0 700");
+  const result = diff(folded, await sampled("twins-apart", "1 sum_prices 0 300", "1 sum_weights 0 400"));
+  for (const rows of [result.sourceFunctions(), result.lines()]) {
+    assert.deepEqual(rows.map(({ before, after }) => [before, after]).toArray(), [[700, 700]]);
+  }
 });

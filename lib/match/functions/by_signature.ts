@@ -3,7 +3,7 @@ import { type SideName, SIDES } from "../../stats/sides.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
 import { isWanted } from "./budget.ts";
-import { outerName } from "./instances.ts";
+import { isRustV0, outerName } from "./instances.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { type Bar, type Candidate, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
@@ -38,6 +38,7 @@ export function bySignature(): Matcher {
   return {
     name: "signature",
     *match(before, after, matched): Iterable<Match> {
+      yield* sameRustPaths({ before, after });
       const lists = possiblePartners({ before, after }, matched);
       const words = new Map<BinaryFunction, Int32Array>();
       const wordsOf = (fn: BinaryFunction) => words.getOrInsertComputed(fn, () => wordBag(fn.symbol));
@@ -64,6 +65,16 @@ export function bySignature(): Matcher {
       }
     },
   };
+}
+
+/** A v0 symbol spells out the whole path with its generic arguments, so all that can differ is a crate's hash. */
+function* sameRustPaths(lists: Record<SideName, readonly BinaryFunction[]>): Iterable<Match> {
+  const [before, after] = SIDES.map((side) =>
+    Map.groupBy(lists[side].filter((fn) => isRustV0(fn)), ({ name }) => name)
+  );
+  for (const [name, olds] of before) {
+    if (olds.length === 1 && after.get(name)?.length === 1) yield { before: olds, after: after.get(name)! };
+  }
 }
 
 /** Demangling every cold name would take longer than the rest of a diff, and most can be ruled out by how they start. */

@@ -78,6 +78,10 @@ function filterSlot(bytes: Uint8Array, start: number, length: number): number {
   return hash & (FILTER_SIZE - 1);
 }
 
+export function isRustV0({ binary: { symbols: { names } }, fragments }: BinaryFunction): boolean {
+  return hasPrefix(names.pool, "_R", names.start(fragments[0].symbol.nameId));
+}
+
 /** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
 export function outerName({ binary: { symbols: { names } }, fragments }: BinaryFunction): number | undefined {
   const bytes = names.pool;

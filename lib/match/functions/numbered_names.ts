@@ -4,6 +4,7 @@ import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts"
 import { DIGITS } from "../../io/count.ts";
 import { hasPrefix } from "../../io/text.ts";
 import { isWanted } from "./budget.ts";
+import { isRustV0 } from "./instances.ts";
 import type { Matching } from "./matching.ts";
 
 /**
@@ -51,11 +52,12 @@ function unnumbered({ name }: BinaryFunction): string {
   return name.replace(NUMBER, "");
 }
 
-function opening({ binary: { symbols: { names } }, fragments: [{ symbol: { nameId } }] }: BinaryFunction): number {
+function opening(fn: BinaryFunction): number {
+  const { names } = fn.binary.symbols;
+  const { nameId } = fn.fragments[0].symbol;
   const { pool } = names;
   const start = names.start(nameId);
-  const isRustV0 = hasPrefix(pool, "_R", start);
-  let end = isRustV0 ? start : names.end(nameId);
+  let end = isRustV0(fn) ? start : names.end(nameId);
   if (end - start > RUST_HASH_LENGTH && hasPrefix(pool, "17h", end - RUST_HASH_LENGTH)) end -= RUST_HASH_LENGTH;
   let hash = 0;
   for (let at = start, left = OPENING_LENGTH; at < end && left > 0; at++) {

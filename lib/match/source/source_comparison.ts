@@ -1,7 +1,10 @@
+import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { hasCode } from "../../module/module.ts";
 import { SourceCosts, sourceCostsOf } from "../../run/source_costs.ts";
 import type { SourcePosition, WrittenFunction } from "../../run/source_map.ts";
 import { type BySide, bySide, inOrder, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
+import { demangle } from "../../symbols/demangle.ts";
+import { withoutCloneSuffix } from "../../symbols/suffix.ts";
 import type { CodeGroup, FunctionGroup, RunMatching } from "../run_matching.ts";
 import { follow, type LinePairing } from "./line_pairing.ts";
 import { isDistinctive } from "./line_text_pairing.ts";
@@ -60,14 +63,28 @@ export class SourceComparison {
       .getOrInsertComputed(line, () => ({}));
   }
 
-  /** Whether a position has debug information, and so has the other build's function: half a comparison would mislead. */
+  /**
+   * Whether a position has debug information, and so has the other build's function: half a comparison would mislead.
+   * So would that of code which a linker folded, as it tells of only one of the functions that share the code.
+   */
   isDescribed(side: SideName, position: SourcePosition): boolean {
     if (position.frames.length === 0 || !hasCode(position.host)) return false;
     const lacks = (group: CodeGroup) =>
       SIDES.some((side) =>
         group[side].length > 0 && !group[side].some(({ binary, start }) => binary.debugInfo.covers(start))
-      );
+      ) || this.#isFoldedOtherwise(group);
     return !this.#undescribed.getOrInsertComputed(this.matching.groupOf(side, position.host), lacks);
+  }
+
+  /** Whether some of the functions share code, and the two builds do not describe the same ones of them. */
+  #isFoldedOtherwise(group: CodeGroup): boolean {
+    const isShared = ({ aliases }: BinaryFunction) =>
+      aliases.length > 1 && new Set(aliases.map((alias) => demangle(withoutCloneSuffix(alias)))).size > 1;
+    if (SIDES.some((side) => group[side].length === 0) || !SIDES.some((side) => group[side].some(isShared))) {
+      return false;
+    }
+    const described = bySide((side) => new Set(group[side].map((fn) => this.sources[side].map.ownFunction(fn).name)));
+    return described.before.symmetricDifference(described.after).size > 0;
   }
 
   hasLine(side: SideName, position: SourcePosition): boolean {
