@@ -1,7 +1,7 @@
 /** What the old run says about the flow in a new function. */
+import type { BlockLists } from "../binary/block_lists.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { BlockFeatures } from "../match/blocks/block_features.ts";
-import type { BlockEvidence, BlockPair } from "../match/blocks/block_pairs.ts";
+import type { BlockEvidence, BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
 import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FlowEvidence } from "./evidence.ts";
@@ -61,20 +61,29 @@ function trustIn(pair: BlockPair, { oldVersion, predictor, features }: FlowEvide
   const { old, pairs } = oldVersion!;
   const before = predictor.featuresOf(old).blocks;
   const after = features.blocks;
-  const agreement = (way: "predecessors" | "successors", end: number) => {
-    const own = before[way][pair.before.at(end)!];
-    const theirs = after[way][pair.after.at(end)!];
-    const goals = new Set(own.map((near) => pairs.ofBefore[near]));
-    const shared = theirs.filter((near) => pairs.ofAfter[near] && goals.has(pairs.ofAfter[near])).length;
-    return own.length + theirs.length === 0 ? 1 : shared / Math.max(own.length, theirs.length);
-  };
-  const disagreement = 1 - (agreement("predecessors", 0) + agreement("successors", -1)) / 2;
-  const similarity = dice(bagOf(before, pair.before), bagOf(after, pair.after));
+  const disagreement = 1 - (
+        agreement(pairs, before.predecessors, pair.before[0], after.predecessors, pair.after[0]) +
+        agreement(
+          pairs,
+          before.successors,
+          pair.before[pair.before.length - 1],
+          after.successors,
+          pair.after[pair.after.length - 1],
+        )
+      ) / 2;
+  const similarity = pair.before.length + pair.after.length === 2
+    ? before.similarity(pair.before[0], after, pair.after[0])
+    : dice(before.bag(pair.before), after.bag(pair.after));
   return TRUST[pair.matchedBy] * similarity * (1 - NEIGHBOURS_PART * disagreement);
 }
 
-function bagOf({ bags }: BlockFeatures, chain: readonly number[]): Int32Array {
-  return chain.length === 1 ? bags[chain[0]] : Int32Array.from(chain.flatMap((block) => [...bags[block]])).sort();
+/** The share of two blocks' neighbours that are paired with each other. */
+function agreement(pairs: BlockPairs, own: BlockLists, a: number, theirs: BlockLists, b: number): number {
+  let shared = 0;
+  for (let at = theirs.starts[b]; at < theirs.starts[b + 1]; at++) {
+    if (pairs.ofAfter[theirs.items[at]]?.before.some((near) => own.has(a, near))) shared++;
+  }
+  return own.length(a) + theirs.length(b) === 0 ? 1 : shared / Math.max(own.length(a), theirs.length(b));
 }
 
 function callsAndGoesOn(graph: FlowGraph, block: number): boolean {
@@ -82,16 +91,18 @@ function callsAndGoesOn(graph: FlowGraph, block: number): boolean {
 }
 
 function blocksWithoutWayOut(graph: FlowGraph, weights: readonly number[]): number[] {
-  const leaves = Array.from({ length: graph.blockCount }, (_, block) => weights[exitArc(graph, block)] > 0);
-  const pending = leaves.keys().filter((block) => leaves[block]).toArray();
-  for (let block; (block = pending.pop()) !== undefined;) {
-    for (const edge of graph.incoming(block)) {
-      const source = graph.sources[edge];
-      if (weights[edge] > 0 && !leaves[source]) {
-        leaves[source] = true;
-        pending.push(source);
-      }
+  const { starts, items } = graph.incomingEdges;
+  const leaves = new Array<boolean>(graph.blockCount).fill(false);
+  const pending: number[] = [];
+  const reach = (block: number) => {
+    leaves[block] = true;
+    pending.push(block);
+  };
+  for (let block = 0; block < graph.blockCount; block++) if (weights[exitArc(graph, block)] > 0) reach(block);
+  for (let n = 0; n < pending.length; n++) {
+    for (let at = starts[pending[n]]; at < starts[pending[n] + 1]; at++) {
+      if (weights[items[at]] > 0 && !leaves[graph.sources[items[at]]]) reach(graph.sources[items[at]]);
     }
   }
-  return leaves.keys().filter((block) => !leaves[block]).toArray();
+  return pending.length === leaves.length ? [] : leaves.keys().filter((block) => !leaves[block]).toArray();
 }

@@ -77,10 +77,10 @@ export class BranchFeatures {
     const distance = graph.targets[edge] - block;
     const reach = Math.sign(distance) * (32 - Math.clz32(Math.abs(distance)));
     const ending = code.flow(graph.last(target));
-    const fanOut = Math.min(blocks.successors[target].length, 3);
+    const fanOut = Math.min(blocks.successors.length(target), 3);
     const loop = Math.sign(loops.depth(target) - loops.depth(block)) * 2 + Number(loops.isBackEdge(edge));
-    const rejoins = Number(blocks.successors[target].includes(other));
-    const joins = Math.min(blocks.predecessors[target].length, 3);
+    const rejoins = Number(blocks.successors.has(target, other));
+    const joins = Math.min(blocks.predecessors.length(target), 3);
     const call = Number(hasCall(graph, target));
     const values = [
       token(way, reach),
@@ -98,7 +98,7 @@ export class BranchFeatures {
       token(blocks.loose[block], blocks.loose[target]),
       token(token(condition, opcode), token(way, loop)),
     ];
-    return values.map((value, kind) => token(kind, value)).concat(blocks.anchors[target].slice(0, 3));
+    return values.map((value, kind) => token(kind, value)).concat(blocks.anchors.of(target).slice(0, 3));
   }
 
   /** The comparison with its condition; that with the instruction before it; and the comparison's opcode. */

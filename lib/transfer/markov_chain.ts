@@ -1,102 +1,107 @@
-import type { FlowNetwork } from "./network.ts";
+import { type Elimination, STOPS } from "./elimination.ts";
+import { zeros } from "./network.ts";
 
 /** Keeps the visits to a loop without a way out finite. */
 const MIN_ESCAPE = 1e-15;
-
-/** Flat lists of node, probability. */
-type Links = number[];
-
-interface Transition {
-  node: number;
-  /** The probability that a walk from the node does not come back to it through nodes eliminated earlier. */
-  escape: number;
-  next: Links;
-  previous: Links;
-}
+/** How often the nodes that were not eliminated are gone through. Longer walks among them are cut short. */
+const SWEEPS = 12;
 
 /**
- * A random walk along a network that ends at any of some nodes, the stops. It is solved exactly, by eliminating the
- * other nodes, least connected first. Nothing is ever subtracted, so a loop that is left once in 10^12 turns loses no
- * precision (the method of Grassmann, Taksar and Heyman).
+ * A random walk along a network that ends at any of some nodes, the stops. It is solved by eliminating the other nodes.
+ * Nothing is ever subtracted, so a loop that is left once in 10^12 turns loses no precision (the method of Grassmann,
+ * Taksar and Heyman).
  */
 export class MarkovChain {
-  readonly #steps: Transition[] = [];
+  readonly #plan: Elimination;
+  /** By link: how much goes along it, also by way of the nodes that were eliminated before its ends. */
+  readonly #weights: number[];
+  /** By node: how much goes to a stop, and how much goes anywhere and does not come back through earlier nodes. */
+  readonly #stopping: number[];
+  readonly #escapes: number[];
 
-  constructor(
-    { outside, sources, targets }: FlowNetwork,
-    probabilities: readonly number[],
-    isStop: (node: number) => boolean,
-  ) {
-    const next: Map<number, number>[] = [];
-    const previous: Set<number>[] = [];
-    const stopping = new Float64Array(outside);
-    let open: number[] = [];
-    for (let node = 0; node < outside; node++) {
-      if (!isStop(node)) {
-        open.push(node);
-        next[node] = new Map();
-        previous[node] = new Set();
-      }
-    }
-    const link = (from: number, to: number, probability: number) => {
-      if (from !== to) {
-        next[from].set(to, (next[from].get(to) ?? 0) + probability);
-        previous[to].add(from);
-      }
-    };
-    probabilities.forEach((probability, arc) => {
-      const from = sources[arc];
-      const to = targets[arc];
-      if (probability === 0 || !next[from]) return;
-      if (next[to]) link(from, to, probability);
-      else stopping[from] += probability;
-    });
-    const eliminate = (node: number) => {
-      const step: Transition = { node, escape: stopping[node], next: [], previous: [] };
-      for (const [to, probability] of next[node]) {
-        step.next.push(to, probability);
-        step.escape += probability;
-        previous[to].delete(node);
-      }
-      step.escape = Math.max(step.escape, MIN_ESCAPE);
-      for (const from of previous[node]) {
-        const probability = next[from].get(node)!;
-        const through = probability / step.escape;
-        step.previous.push(from, probability);
-        next[from].delete(node);
-        stopping[from] += through * stopping[node];
-        for (let i = 0; i < step.next.length; i += 2) link(from, step.next[i], through * step.next[i + 1]);
-      }
-      this.#steps.push(step);
-    };
-    for (let limit = 1; open.length > 0; limit *= 2) {
-      open = open.filter((node) => next[node].size * previous[node].size > limit || void eliminate(node));
-    }
+  constructor(plan: Elimination) {
+    this.#plan = plan;
+    this.#weights = zeros(plan.heads.length);
+    this.#stopping = zeros(plan.network.outside + 1);
+    this.#escapes = zeros(plan.network.outside + 1);
+  }
+
+  /** Sets the probability of each arc. */
+  directed(probabilities: readonly number[]): this {
+    return this.#weigh(probabilities, 0);
+  }
+
+  /** Lets walks take each arc either way, with the same weight. `expect` then gives the potentials of currents. */
+  undirected(weights: readonly number[]): this {
+    return this.#weigh(weights, 1);
   }
 
   /** Turns the number of walks that start at each node into the number of visits to it. Stops are left alone. */
   visit(amounts: number[]): void {
-    this.#solve(amounts, "next", "previous");
+    this.#solve(amounts, 0);
   }
 
   /** Turns the reward for a visit to each node into the expected reward of a walk from it. Stops are left alone. */
   expect(amounts: number[]): void {
-    this.#solve(amounts, "previous", "next");
+    this.#solve(amounts, 1);
   }
 
-  #solve(amounts: number[], push: "next" | "previous", pull: "next" | "previous"): void {
-    const steps = this.#steps;
-    for (const step of steps) {
-      const links = step[push];
-      const amount = amounts[step.node] / step.escape;
-      for (let i = 0; i < links.length; i += 2) amounts[links[i]] += amount * links[i + 1];
+  #weigh(amounts: readonly number[], backward: number): this {
+    const { network: { sources }, arcLinks, order, eliminated, linkStarts, links, heads, bypasses } = this.#plan;
+    const weights = this.#weights.fill(0);
+    const stopping = this.#stopping.fill(0);
+    for (let arc = 0; arc < arcLinks.length; arc++) {
+      const link = arcLinks[arc];
+      if (link === STOPS) stopping[sources[arc]] += amounts[arc];
+      if (link < 0) continue;
+      weights[link] += amounts[arc];
+      weights[link ^ 1] += amounts[arc] * backward;
     }
-    for (let n = steps.length - 1; n >= 0; n--) {
-      const step = steps[n];
-      const links = step[pull];
-      let sum = amounts[step.node];
-      for (let i = 0; i < links.length; i += 2) sum += amounts[links[i]] * links[i + 1];
-      amounts[step.node] = sum / step.escape;
+    for (let n = 0, bypass = 0; n < order.length; n++) {
+      const node = order[n];
+      const start = linkStarts[n];
+      const end = linkStarts[n + 1];
+      let escape = stopping[node];
+      for (let i = start; i < end; i++) escape += weights[links[i]];
+      this.#escapes[node] = escape = Math.max(escape, MIN_ESCAPE);
+      for (let i = start; n < eliminated && i < end; i++) {
+        const inward = weights[links[i] ^ 1] / escape;
+        const outward = weights[links[i]] / escape;
+        stopping[heads[links[i]]] += inward * stopping[node];
+        for (let j = start; j < i; j++, bypass++) {
+          weights[bypasses[bypass]] += inward * weights[links[j]];
+          weights[bypasses[bypass] ^ 1] += weights[links[j] ^ 1] * outward;
+        }
+      }
     }
+    return this;
+  }
+
+  /** `against` is 1 where amounts travel against the links. */
+  #solve(amounts: number[], against: number): void {
+    const { order, eliminated, linkStarts, links, heads } = this.#plan;
+    const weights = this.#weights;
+    for (let n = 0; n < eliminated; n++) {
+      const amount = amounts[order[n]] / this.#escapes[order[n]];
+      for (let i = linkStarts[n]; i < linkStarts[n + 1]; i++) {
+        amounts[heads[links[i]]] += amount * weights[links[i] ^ against];
+      }
+    }
+    if (eliminated < order.length) {
+      const own = order.slice(eliminated).map((node) => amounts[node]);
+      for (let sweep = 0; sweep < SWEEPS; sweep++) {
+        for (let n = eliminated; n < order.length; n++) this.#settle(amounts, n, own[n - eliminated], against);
+      }
+    }
+    for (let n = eliminated - 1; n >= 0; n--) this.#settle(amounts, n, amounts[order[n]], against);
+  }
+
+  /** Gives the nth node of the order its own amount and its share of its neighbours'. */
+  #settle(amounts: number[], n: number, own: number, against: number): void {
+    const { order, linkStarts, links, heads } = this.#plan;
+    for (let i = linkStarts[n]; i < linkStarts[n + 1]; i++) {
+      own += amounts[heads[links[i]]] * this.#weights[links[i] ^ 1 ^ against];
+    }
+    amounts[order[n]] = own / this.#escapes[order[n]];
   }
 }

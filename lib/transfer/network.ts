@@ -13,9 +13,31 @@ export interface FlowNetwork {
 
 export function networkOf(graph: FlowGraph): FlowNetwork {
   const outside = graph.blockCount;
-  const blocks = Array.from({ length: outside }, (_, block) => block);
-  const outsides = blocks.map(() => outside);
-  return { outside, sources: graph.sources.concat(blocks, outsides), targets: graph.targets.concat(outsides, blocks) };
+  const sources = new Array<number>(arcCount(graph)).fill(outside);
+  const targets = sources.slice();
+  for (let edge = 0; edge < graph.edgeCount; edge++) {
+    sources[edge] = graph.sources[edge];
+    targets[edge] = graph.targets[edge];
+  }
+  for (let block = 0; block < outside; block++) {
+    sources[exitArc(graph, block)] = targets[entryArc(graph, block)] = block;
+  }
+  return { outside, sources, targets };
+}
+
+/** The network of just some arcs, which are numbered anew. */
+export function subnetwork({ outside, sources, targets }: FlowNetwork, arcs: readonly number[]): FlowNetwork {
+  return { outside, sources: arcs.map((arc) => sources[arc]), targets: arcs.map((arc) => targets[arc]) };
+}
+
+/** What comes into each node, less what leaves it. */
+export function surpluses({ outside, sources, targets }: FlowNetwork, flow: readonly number[]): number[] {
+  const sums = zeros(outside + 1);
+  for (let arc = 0; arc < sources.length; arc++) {
+    sums[targets[arc]] += flow[arc];
+    sums[sources[arc]] -= flow[arc];
+  }
+  return sums;
 }
 
 export function arcCount(graph: FlowGraph): number {
@@ -37,8 +59,9 @@ export function blockFlow(graph: FlowGraph, flow: readonly number[], block: numb
   return sum;
 }
 
+/** V8 keeps these as plain floating-point numbers from the start, so that code which uses them sees one kind of array. */
 export function zeros(length: number): number[] {
-  return new Array(length).fill(0);
+  return new Array(length).fill(0.5).fill(0);
 }
 
 /** The sum over each node's outgoing arcs. */
@@ -51,7 +74,11 @@ export function outflows({ outside, sources }: FlowNetwork, amounts: readonly nu
 /** Each arc's share of what leaves its source. */
 export function shares(network: FlowNetwork, amounts: readonly number[]): number[] {
   const sums = outflows(network, amounts);
-  return amounts.map((amount, arc) => amount > 0 ? amount / sums[network.sources[arc]] : 0);
+  const parts = zeros(amounts.length);
+  for (let arc = 0; arc < parts.length; arc++) {
+    if (amounts[arc] > 0) parts[arc] = amounts[arc] / sums[network.sources[arc]];
+  }
+  return parts;
 }
 
 /** A block's edges but those to landing pads, which a BOLT profile has no records for. */

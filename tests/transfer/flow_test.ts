@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { Elimination } from "../../lib/transfer/elimination.ts";
 import { fitFlow } from "../../lib/transfer/fit_flow.ts";
 import { type FlowNetwork, shares } from "../../lib/transfer/network.ts";
 import { roundFlow } from "../../lib/transfer/round_flow.ts";
+import { seededRandom } from "../fuzz/mutate.ts";
 import { fc } from "../support/fast_check.ts";
 
 type Arc = [from: number, to: number, weight: number];
@@ -62,4 +64,33 @@ Deno.test("any beliefs give whole counts that are conserved and within 1 of the 
       },
     ),
   );
+});
+
+/** States that each go to the next, to three others and, seldom, out. Too tangled to be solved by elimination. */
+function stateMachine(states: number, exit: number): Arc[] {
+  const random = seededRandom(states);
+  return Array.from({ length: states }, (_, state): Arc[] => [
+    ...[(state + 1) % states, random(states), random(states), random(states)].map((to): Arc => [state, to, 1]),
+    [state, states, exit],
+  ]).flat().concat([[states, 0, 1]]);
+}
+
+Deno.test("the flow of a large state machine is conserved, with or without counts", () => {
+  const STATES = 2000;
+  const random = seededRandom(1);
+  const arcs = stateMachine(STATES, 1e-6);
+  for (const countOf of [() => undefined, () => random(5) > 0 ? random(1000) : undefined]) {
+    const { network, flow } = fit(STATES, arcs, [...Array.from({ length: STATES }, countOf), 7]);
+    assert(!new Elimination(network).isComplete);
+    const whole = roundFlow(network, flow);
+    assert.equal(whole.at(-1), 7);
+    assert.deepEqual(surpluses(network, whole), new Array(STATES + 1).fill(0));
+  }
+});
+
+Deno.test("a large state machine keeps the counts of its states, however seldom it is left", () => {
+  const STATES = 2000;
+  const { flow } = fit(STATES, stateMachine(STATES, 1e-3), [...new Array(STATES).fill(1000), 1]);
+  const total = flow.reduce((sum, count) => sum + count);
+  assert(total > 0.7 * 1000 * STATES && total < 1.1 * 1000 * STATES, `${total}`);
 });

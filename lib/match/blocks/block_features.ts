@@ -1,10 +1,12 @@
 import { Flow, Operand } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { BlockLists } from "../../binary/block_lists.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { mix } from "../../io/hash.ts";
 import type { SideName } from "../../stats/sides.ts";
 import type { Matching } from "../functions/matching.ts";
 import { calleeToken, isIncidental, operation, stringToken, token, valueToken } from "../functions/tokens.ts";
+import type { BlockEvidence } from "./block_pairs.ts";
 
 /** A function with the graph that its run gave it. */
 export interface Graphed {
@@ -17,82 +19,98 @@ const MIN_ANCHOR_CONSTANT = 16;
 /** A shared callee or string counts as much as this many shared operations. */
 const ANCHOR_WEIGHT = 4;
 
+/** A bag of up to this many tokens is sorted by insertion. */
+const SHORT_BAG = 32;
+
+let scratch = new Int32Array(1024);
+
 /** What pairing knows of a function's blocks. No hash depends on the layout, or on which way a branch is written. */
 export class BlockFeatures {
   readonly graph: FlowGraph;
   readonly codeHash: number;
   /** The instructions, with their registers and callees. */
-  readonly exact: number[] = [];
+  readonly exact: number[];
   /** The operations with their constants and field offsets, in any order and with any registers. */
-  readonly valued: number[] = [];
+  readonly valued: number[];
   /** The operations alone, in any order. */
-  readonly loose: number[] = [];
-  /** Callees, strings and larger constants. */
-  readonly anchors: number[][] = [];
-  /** A sorted bag of tokens. */
-  readonly bags: Int32Array[] = [];
+  readonly loose: number[];
   /** The number of instructions that are not incidental. */
-  readonly weights: number[] = [];
+  readonly weights: number[];
+  /** Callees, strings and larger constants. */
+  readonly anchors: BlockLists;
   /** The next and the previous blocks, looking through glue. Successors keep the order of the edges. */
-  readonly successors: number[][] = [];
-  readonly predecessors: number[][] = [];
-  readonly #isGlue: boolean[] = [];
+  readonly successors: BlockLists;
+  readonly predecessors: BlockLists;
+  /** The bags of tokens, end to end. Most are never compared, so each is sorted when it first is. */
+  readonly #tokens: Int32Array;
+  readonly #bagStarts: number[];
+  readonly #isSorted: boolean[];
+  readonly #isGlue: boolean[];
+  readonly #beyondGlue: number[];
 
   constructor({ function: fn, graph }: Graphed, side: SideName, matched: Matching) {
+    const { code, blockCount, starts, edgeStarts } = graph;
     this.graph = graph;
     this.codeHash = fn.codeHash;
-    const { code } = graph;
-    const tokens = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
-    for (let block = 0, end = 0; block < graph.blockCount; block++) {
-      const anchors: number[] = [];
-      const start = end;
+    this.exact = new Array(blockCount).fill(0);
+    this.valued = this.exact.slice();
+    this.loose = this.exact.slice();
+    this.weights = this.exact.slice();
+    this.#bagStarts = new Array(blockCount + 1).fill(0);
+    this.#isSorted = new Array(blockCount).fill(false);
+    this.#isGlue = this.#isSorted.slice();
+    const anchorStarts = this.#bagStarts.slice();
+    const anchors: number[] = [];
+    if (scratch.length < code.length * (2 + ANCHOR_WEIGHT)) scratch = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
+    const tokens = scratch;
+    let end = 0;
+    for (let block = 0; block < blockCount; block++) {
       let exact = 0;
       let valued = 0;
       let loose = 0;
       let weight = 0;
-      let isGlue = block > 0 && graph.edgeStarts[block + 1] - graph.edgeStarts[block] === 1;
-      for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) {
+      let hasCopy = false;
+      for (let i = starts[block]; i < starts[block + 1]; i++) {
         if (code.isCopy(i)) {
           exact = mix(exact, code.hash(i));
-          isGlue = false;
+          hasCopy = true;
         }
         if (isIncidental(code, i)) continue;
         const kind = operation(code, i);
+        const operand = code.operand(i);
         const value = valueToken(code, i);
-        const name = calleeToken(fn, i, side, matched) || stringToken(fn, i);
+        const name = operand < Operand.Address ? 0 : calleeToken(fn, i, side, matched) || stringToken(fn, i);
         exact = mix(mix(exact, code.flow(i) === Flow.Branch ? kind : code.hash(i)), name);
-        valued = valued + token(kind, value ^ name) | 0;
-        loose = loose + token(kind, name) | 0;
+        const plain = token(kind, 0);
+        valued = valued + (value === name ? plain : token(kind, value ^ name)) | 0;
+        loose = loose + (name ? token(kind, name) : plain) | 0;
         weight++;
-        isGlue = false;
-        tokens[end++] = token(kind, 0);
+        tokens[end++] = plain;
         if (value) tokens[end++] = value;
-        if (name) {
-          anchors.push(name);
-          tokens.fill(name, end, end += ANCHOR_WEIGHT);
-        }
-        if (code.operand(i) === Operand.Immediate && Math.abs(code.value(i)) >= MIN_ANCHOR_CONSTANT) {
-          anchors.push(value);
-        }
+        if (name) anchors.push(name);
+        for (let n = 0; name && n < ANCHOR_WEIGHT; n++) tokens[end++] = name;
+        if (operand === Operand.Immediate && Math.abs(code.value(i)) >= MIN_ANCHOR_CONSTANT) anchors.push(value);
       }
-      this.exact.push(exact);
-      this.valued.push(valued);
-      this.loose.push(loose);
-      this.weights.push(weight);
-      this.anchors.push(anchors);
-      this.bags.push(tokens.subarray(start, end).sort());
-      this.#isGlue.push(isGlue);
-      this.successors.push([]);
-      this.predecessors.push([]);
+      this.exact[block] = exact;
+      this.valued[block] = valued;
+      this.loose[block] = loose;
+      this.weights[block] = weight;
+      this.#isGlue[block] = block > 0 && weight === 0 && !hasCopy && edgeStarts[block + 1] - edgeStarts[block] === 1;
+      this.#bagStarts[block + 1] = end;
+      anchorStarts[block + 1] = anchors.length;
     }
-    graph.targets.forEach((target, edge) => {
-      const from = graph.sources[edge];
-      const to = this.beyondGlue(target);
-      if (!this.#isGlue[from]) {
-        this.successors[from].push(to);
-        this.predecessors[to].push(from);
-      }
-    });
+    this.#tokens = tokens.slice(0, end);
+    this.anchors = new BlockLists(anchorStarts, anchors);
+    this.#beyondGlue = skipGlue(graph, this.#isGlue);
+    const sources: number[] = [];
+    const targets: number[] = [];
+    for (let edge = 0; edge < graph.edgeCount; edge++) {
+      if (this.#isGlue[graph.sources[edge]]) continue;
+      sources.push(graph.sources[edge]);
+      targets.push(this.#beyondGlue[graph.targets[edge]]);
+    }
+    this.successors = BlockLists.grouped(blockCount, sources, targets);
+    this.predecessors = BlockLists.grouped(blockCount, targets, sources);
   }
 
   /** Whether a block holds only nops and a jump, which a different layout would not need. */
@@ -102,17 +120,77 @@ export class BlockFeatures {
 
   /** The first block that does something, from this one on. */
   beyondGlue(block: number): number {
-    const { graph } = this;
-    for (let steps = 0; this.#isGlue[block] && steps < graph.blockCount; steps++) {
-      block = graph.targets[graph.edgeStarts[block]];
-    }
-    return block;
+    return this.#beyondGlue[block];
   }
 
-  /** The cases of the switch that ends a block, in the table's order. */
-  cases(block: number): number[] {
-    return this.graph.facts.tables.get(this.graph.last(block))?.map((start) =>
-      this.beyondGlue(this.graph.blockOf(start))
-    ) ?? [];
+  /** The cases of the switch that ends a block, in the table's order; nothing if it ends otherwise. */
+  cases(block: number): number[] | undefined {
+    const { graph } = this;
+    const last = graph.last(block);
+    if (graph.code.flow(last) !== Flow.IndirectJump) return undefined;
+    return graph.facts.tables.get(last)?.map((start) => this.#beyondGlue[graph.blockOf(start)]);
   }
+
+  /** The sorted tokens of some blocks together. */
+  bag(blocks: readonly number[]): Int32Array {
+    const parts = blocks.map((block) => this.#tokens.subarray(this.#bagStarts[block], this.#bagStarts[block + 1]));
+    const bag = new Int32Array(parts.reduce((sum, part) => sum + part.length, 0));
+    parts.reduce((at, part) => (bag.set(part, at), at + part.length), 0);
+    return bag.sort();
+  }
+
+  /** The `dice` of the bags of a block and of one in another function. */
+  similarity(block: number, other: BlockFeatures, otherBlock: number): number {
+    if (this.exact[block] === other.exact[otherBlock]) return 1;
+    const a = this.#tokens;
+    const b = other.#tokens;
+    const aEnd = this.#bagStarts[block + 1];
+    const bEnd = other.#bagStarts[otherBlock + 1];
+    let i = this.#sortedStart(block);
+    let j = other.#sortedStart(otherBlock);
+    const size = aEnd - i + bEnd - j;
+    let shared = 0;
+    while (i < aEnd && j < bEnd) {
+      const own = a[i];
+      const theirs = b[j];
+      if (own === theirs) shared++;
+      if (own <= theirs) i++;
+      if (own >= theirs) j++;
+    }
+    return size === 0 ? 1 : 2 * shared / size;
+  }
+
+  /** What a pair is said to rest on: its hashes if they agree, whatever first brought the two together. */
+  strongestEvidence(block: number, other: BlockFeatures, otherBlock: number, found: BlockEvidence): BlockEvidence {
+    if (this.exact[block] === other.exact[otherBlock]) return "exact";
+    return this.loose[block] === other.loose[otherBlock] ? "loose" : found;
+  }
+
+  #sortedStart(block: number): number {
+    const start = this.#bagStarts[block];
+    if (this.#isSorted[block]) return start;
+    this.#isSorted[block] = true;
+    const end = this.#bagStarts[block + 1];
+    const tokens = this.#tokens;
+    if (end - start > SHORT_BAG) tokens.subarray(start, end).sort();
+    for (let next = start + 1; next < end; next++) {
+      const moved = tokens[next];
+      let at = next;
+      for (; at > start && tokens[at - 1] > moved; at--) tokens[at] = tokens[at - 1];
+      tokens[at] = moved;
+    }
+    return start;
+  }
+}
+
+/** For each block, the first from it on that is not glue; in a loop of glue, one of the loop. */
+function skipGlue({ blockCount, targets, edgeStarts }: FlowGraph, isGlue: readonly boolean[]): number[] {
+  const goals = new Array<number>(blockCount).fill(-1);
+  for (let first = 0; first < blockCount; first++) {
+    let last = first;
+    for (; goals[last] < 0 && isGlue[last]; last = targets[edgeStarts[last]]) goals[last] = last;
+    const goal = goals[last] < 0 ? goals[last] = last : goals[last];
+    for (let block = first; block !== last; block = targets[edgeStarts[block]]) goals[block] = goal;
+  }
+  return goals;
 }

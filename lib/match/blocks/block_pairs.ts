@@ -5,9 +5,17 @@ export type BlockEvidence = "same function" | "exact" | "loose" | "anchor" | "ne
 
 /** Blocks that stand for each other. Several on one side are a chain that the other side has as one block. */
 export interface BlockPair {
-  readonly before: number[];
-  readonly after: number[];
+  readonly before: readonly number[];
+  readonly after: readonly number[];
   readonly matchedBy: BlockEvidence;
+}
+
+const singles: (readonly number[])[] = [];
+
+/** The list of just one block. These are shared, as a large diff would otherwise hold millions. */
+export function alone(block: number): readonly number[] {
+  while (singles.length <= block) singles.push([singles.length]);
+  return singles[block];
 }
 
 /** Which block of one graph is which of another. */
@@ -26,19 +34,20 @@ export class BlockPairs {
     this.ofAfter = new Array(after.blockCount).fill(undefined);
   }
 
-  add(before: number, after: number, matchedBy: BlockEvidence): BlockPair {
-    return this.ofBefore[before] = this.ofAfter[after] = { before: [before], after: [after], matchedBy };
+  /** It replaces the pairs that any of its blocks were in. */
+  add(before: readonly number[], after: readonly number[], matchedBy: BlockEvidence): void {
+    const pair = { before, after, matchedBy };
+    for (let n = 0; n < before.length; n++) this.ofBefore[before[n]] = pair;
+    for (let n = 0; n < after.length; n++) this.ofAfter[after[n]] = pair;
   }
 
   /** The same pairs, with the sides swapped. */
   mirrored(): BlockPairs {
     const mirror = new BlockPairs(this.after, this.before);
-    this.ofAfter.forEach((pair, block) => {
-      if (pair?.after[0] !== block) return;
-      const swapped = { before: pair.after, after: pair.before, matchedBy: pair.matchedBy };
-      for (const block of swapped.before) mirror.ofBefore[block] = swapped;
-      for (const block of swapped.after) mirror.ofAfter[block] = swapped;
-    });
+    for (let block = 0; block < this.ofAfter.length; block++) {
+      const pair = this.ofAfter[block];
+      if (pair?.after[0] === block) mirror.add(pair.after, pair.before, pair.matchedBy);
+    }
     return mirror;
   }
 }

@@ -3,11 +3,12 @@
  * out on both sides, and each pair then vouches for those of its neighbours that are alike.
  */
 import { Flow } from "../../arch/instructions.ts";
+import type { BlockLists } from "../../binary/block_lists.ts";
 import type { Matching } from "../functions/matching.ts";
-import { dice } from "../functions/tokens.ts";
 import { BlockFeatures, type Graphed } from "./block_features.ts";
-import { type BlockEvidence, BlockPairs } from "./block_pairs.ts";
+import { alone, type BlockEvidence, BlockPairs } from "./block_pairs.ts";
 import { joinChains } from "./chains.ts";
+import { pairGlue } from "./glue.ts";
 import { pairSameFunction } from "./same_function.ts";
 
 export function matchBlocks(before: Graphed, after: Graphed, matched: Matching): BlockPairs {
@@ -18,9 +19,7 @@ export function matchBlocks(before: Graphed, after: Graphed, matched: Matching):
 export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures): BlockPairs {
   // Ties are broken by the first side's order, and swapping the builds must not change the pairs.
   const isSwapped = before.codeHash > after.codeHash;
-  const pairer = isSwapped ? new Pairer(after, before) : new Pairer(before, after);
-  pairer.run();
-  return isSwapped ? pairer.pairs.mirrored() : pairer.pairs;
+  return isSwapped ? new Pairer(after, before).run().mirrored() : new Pairer(before, after).run();
 }
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
@@ -32,30 +31,42 @@ const MIN_LONE_WEIGHT = 6;
 /** With more combinations of neighbours than this, as around a dispatch loop, being a neighbour says nothing. */
 const MAX_COMBINATIONS = 64;
 
+/** In place of a partner: the block has none yet, or it is glue, which is paired last. */
+const OPEN = -1;
+const GLUE = -2;
+const SEVERAL = -1;
+
 class Pairer {
   readonly before: BlockFeatures;
   readonly after: BlockFeatures;
-  readonly pairs: BlockPairs;
+  /** Each block's partner. */
+  readonly #ofBefore: number[];
+  readonly #ofAfter: number[];
+  readonly #evidence: BlockEvidence[];
   /** The old blocks that have a partner, in the order of pairing. */
   #paired: number[] = [];
+  /** The pairs of the wave that is being gathered. */
+  #found: BlockCandidate[] = [];
 
   constructor(before: BlockFeatures, after: BlockFeatures) {
     this.before = before;
     this.after = after;
-    this.pairs = new BlockPairs(before.graph, after.graph);
+    this.#ofBefore = before.weights.map((_, block) => before.isGlue(block) ? GLUE : OPEN);
+    this.#ofAfter = after.weights.map((_, block) => after.isGlue(block) ? GLUE : OPEN);
+    this.#evidence = new Array(before.graph.blockCount).fill("neighbour");
   }
 
-  run(): void {
-    if (this.before.graph.blockCount === 0 || this.after.graph.blockCount === 0) return;
-    const hashed = (hashes: "exact" | "valued" | "loose", least: number) => (side: BlockFeatures, block: number) =>
-      side.weights[block] >= least || side.anchors[block].length > 0 ? [side[hashes][block]] : [];
-    this.#seed(hashed("exact", MIN_SEED_WEIGHT), 0, "exact");
+  run(): BlockPairs {
+    const { before, after } = this;
+    const pairs = new BlockPairs(before.graph, after.graph);
+    if (before.graph.blockCount === 0 || after.graph.blockCount === 0) return pairs;
+    this.#seed(before.exact, after.exact, MIN_SEED_WEIGHT, "exact");
     if (this.#similarity(0, 0) >= ALIKE.neighbour) this.#pair(0, 0, "neighbour");
     this.#spread(ALIKE.identical);
-    this.#seed(hashed("valued", MIN_SEED_WEIGHT), 0, "loose");
+    this.#seed(before.valued, after.valued, MIN_SEED_WEIGHT, "loose");
     this.#spread(ALIKE.close);
-    this.#seed((side, block) => side.anchors[block], ALIKE.anchor, "anchor");
-    this.#seed(hashed("loose", MIN_SEED_WEIGHT + 1), 0, "loose");
+    this.#pairOwners(anchorOwners(before, this.#ofBefore), anchorOwners(after, this.#ofAfter), ALIKE.anchor, "anchor");
+    this.#seed(before.loose, after.loose, MIN_SEED_WEIGHT + 1, "loose");
     this.#spread(ALIKE.close);
     this.#pair(0, 0, "neighbour");
     this.#dropIsolated();
@@ -63,177 +74,214 @@ class Pairer {
     this.#spread(ALIKE.close, true);
     this.#spread(ALIKE.neighbour);
     this.#pairEnclosed();
-    joinChains(this.pairs, this.before, this.after);
-    this.#pairGlue();
+    for (const a of this.#paired) pairs.add(alone(a), alone(this.#ofBefore[a]), this.#evidence[a]);
+    joinChains(pairs, before, after);
+    pairGlue(pairs, before, after, this.#paired);
+    return pairs;
   }
 
   #similarity(a: number, b: number): number {
     const { before, after } = this;
     // Blocks of copies alone have empty bags.
     if (before.weights[a] + after.weights[b] === 0) return before.exact[a] === after.exact[b] ? 1 : ALIKE.close;
-    return dice(before.bags[a], after.bags[b]);
+    return before.similarity(a, after, b);
   }
 
   #isOpen(a: number, b: number): boolean {
-    return !this.pairs.ofBefore[a] && !this.pairs.ofAfter[b];
+    return this.#ofBefore[a] === OPEN && this.#ofAfter[b] === OPEN;
   }
 
   #pair(a: number, b: number, evidence: BlockEvidence): void {
     if (!this.#isOpen(a, b)) return;
-    const { before, after } = this;
-    this.pairs.add(
-      a,
-      b,
-      before.exact[a] === after.exact[b] ? "exact" : before.loose[a] === after.loose[b] ? "loose" : evidence,
-    );
+    this.#ofBefore[a] = b;
+    this.#ofAfter[b] = a;
+    this.#evidence[a] = this.before.strongestEvidence(a, this.after, b, evidence);
     this.#paired.push(a);
   }
 
-  /** Pairs the blocks that are alone, among the unpaired ones of each side, in having some key. */
-  #seed(keys: (side: BlockFeatures, block: number) => readonly number[], least: number, evidence: BlockEvidence): void {
-    const SEVERAL = -1;
-    const index = (side: BlockFeatures, partners: BlockPairs["ofBefore"]) => {
-      const owners = new Map<number, number>();
-      for (let block = 0; block < partners.length; block++) {
-        if (partners[block] || side.isGlue(block)) continue;
-        for (const key of keys(side, block)) owners.set(key, (owners.get(key) ?? block) === block ? block : SEVERAL);
-      }
-      return owners;
-    };
-    const theirs = index(this.after, this.pairs.ofAfter);
-    const found: BlockCandidate[] = [];
-    for (const [key, a] of index(this.before, this.pairs.ofBefore)) {
-      const b = theirs.get(key) ?? SEVERAL;
-      if (a !== SEVERAL && b !== SEVERAL && this.#similarity(a, b) >= least) {
-        found.push({ a, b, score: this.#similarity(a, b) });
-      }
+  /** Pairs the blocks that are alone, among the unpaired ones of each side, in having some hash. */
+  #seed(own: readonly number[], theirs: readonly number[], leastWeight: number, evidence: BlockEvidence): void {
+    const owners = hashOwners(this.before, this.#ofBefore, own, leastWeight);
+    if (owners.size > 0) {
+      this.#pairOwners(owners, hashOwners(this.after, this.#ofAfter, theirs, leastWeight), 0, evidence);
     }
-    this.#pairBest(found, evidence);
   }
 
-  #pairBest(candidates: BlockCandidate[], evidence: BlockEvidence): void {
-    for (const { a, b } of candidates.sort((x, y) => y.score - x.score)) this.#pair(a, b, evidence);
+  #pairOwners(own: Owners, theirs: Owners, least: number, evidence: BlockEvidence): void {
+    own.forEach((a, key) => {
+      const b = theirs.get(key) ?? SEVERAL;
+      const score = a === SEVERAL || b === SEVERAL ? -1 : this.#similarity(a, b);
+      if (score >= least) this.#found.push({ a, b, score });
+    });
+    this.#pairBest(evidence);
+  }
+
+  #pairBest(evidence: BlockEvidence): void {
+    if (this.#found.length === 0) return;
+    for (const { a, b } of this.#found.sort((x, y) => y.score - x.score)) this.#pair(a, b, evidence);
+    this.#found = [];
   }
 
   /** Pairs similar neighbours of pairs, wave by wave. `far` also looks past one block, and along the layout. */
   #spread(least: number, far = false): void {
     const { before, after } = this;
+    if (!this.#ofBefore.includes(OPEN) || !this.#ofAfter.includes(OPEN)) return;
     for (let next = 0; next < this.#paired.length;) {
-      const found: BlockCandidate[] = [];
-      const offer = (own: readonly number[], theirs: readonly number[]) => {
-        if (own.length * theirs.length > MAX_COMBINATIONS) return;
-        for (const a of own) {
-          for (const b of theirs) {
-            const similarity = this.#isOpen(a, b) && !before.isGlue(a) && !after.isGlue(b)
-              ? this.#similarity(a, b)
-              : -1;
-            if (similarity >= least) found.push({ a, b, score: similarity + this.#support(a, b) });
-          }
-        }
-      };
       for (const end = this.#paired.length; next < end; next++) {
         const a = this.#paired[next];
-        const [b] = this.pairs.ofBefore[a]!.after;
-        for (const way of ["successors", "predecessors"] as const) {
-          const around = (side: BlockFeatures, block: number, partners: BlockPairs["ofBefore"]) =>
-            far
-              ? side[way][block].flatMap((near) => partners[near] ? [] : [near, ...side[way][near]])
-              : side[way][block];
-          offer(around(before, a, this.pairs.ofBefore), around(after, b, this.pairs.ofAfter));
+        const b = this.#ofBefore[a];
+        if (far) {
+          this.#offerFar(before.successors, a, after.successors, b, least);
+          this.#offerFar(before.predecessors, a, after.predecessors, b, least);
+        } else {
+          this.#offerNear(before.successors, a, after.successors, b, least);
+          this.#offerNear(before.predecessors, a, after.predecessors, b, least);
         }
         const ownCases = before.cases(a);
-        const theirCases = after.cases(b);
-        for (let i = 0; i < Math.min(ownCases.length, theirCases.length); i++) offer([ownCases[i]], [theirCases[i]]);
-        if (far) offer(besideInLayout(before, a), besideInLayout(after, b));
+        const theirCases = ownCases && after.cases(b);
+        theirCases?.forEach((theirs, i) => i < ownCases!.length && this.#offer(ownCases![i], theirs, least));
+        if (far) this.#offerBeside(a, b, least);
       }
-      this.#pairBest(found, "neighbour");
+      this.#pairBest("neighbour");
     }
+  }
+
+  #offerNear(own: BlockLists, a: number, theirs: BlockLists, b: number, least: number): void {
+    if (own.length(a) * theirs.length(b) > MAX_COMBINATIONS) return;
+    for (let i = own.starts[a]; i < own.starts[a + 1]; i++) {
+      if (this.#ofBefore[own.items[i]] !== OPEN) continue;
+      for (let j = theirs.starts[b]; j < theirs.starts[b + 1]; j++) this.#offer(own.items[i], theirs.items[j], least);
+    }
+  }
+
+  #offerFar(own: BlockLists, a: number, theirs: BlockLists, b: number, least: number): void {
+    const olds = twoStepsFrom(own, a, this.#ofBefore);
+    const news = olds && twoStepsFrom(theirs, b, this.#ofAfter);
+    if (!news || olds.length * news.length > MAX_COMBINATIONS) return;
+    for (const old of olds) for (const current of news) this.#offer(old, current, least);
+  }
+
+  #offerBeside(a: number, b: number, least: number): void {
+    const REACH = 2;
+    for (let i = Math.max(0, a - REACH); i <= a + REACH && i < this.#ofBefore.length; i++) {
+      if (this.#ofBefore[i] !== OPEN) continue;
+      for (let j = Math.max(0, b - REACH); j <= b + REACH && j < this.#ofAfter.length; j++) this.#offer(i, j, least);
+    }
+  }
+
+  #offer(a: number, b: number, least: number): void {
+    const similarity = this.#isOpen(a, b) ? this.#similarity(a, b) : -1;
+    if (similarity >= least) this.#found.push({ a, b, score: similarity + this.#support(a, b) });
   }
 
   /** A little for each neighbour that the two share, so that position decides between blocks that look the same. */
   #support(a: number, b: number): number {
     const { before, after } = this;
+    const { predecessors, successors } = before;
     let support = before.exact[a] === after.exact[b] ? 0.05 : 0;
-    if (before.predecessors[a].length * after.predecessors[b].length > MAX_COMBINATIONS) return support;
-    for (const source of before.predecessors[a]) {
-      const partner = this.pairs.ofBefore[source]?.after[0];
-      if (partner === undefined || !after.predecessors[b].includes(partner)) continue;
-      const way = before.successors[source].indexOf(a) ^ Number(areOpposite(before, source, after, partner));
-      support += way === after.successors[partner].indexOf(b) ? 0.15 : 0.1;
+    if (predecessors.length(a) * after.predecessors.length(b) > MAX_COMBINATIONS) return support;
+    for (let i = predecessors.starts[a]; i < predecessors.starts[a + 1]; i++) {
+      const source = predecessors.items[i];
+      const partner = this.#ofBefore[source];
+      if (partner < 0 || !after.predecessors.has(b, partner)) continue;
+      const way = successors.indexOf(source, a) ^ Number(areOpposite(before, source, after, partner));
+      support += way === after.successors.indexOf(partner, b) ? 0.15 : 0.1;
     }
-    for (const target of before.successors[a].slice(0, 2)) {
-      const partner = this.pairs.ofBefore[target]?.after[0];
-      if (after.successors[b].some((next) => next === partner)) support += 0.1;
-      else if (
-        partner === undefined && after.successors[b].some((next) => after.valued[next] === before.valued[target])
-      ) support += 0.04;
+    const { starts, items } = after.successors;
+    for (let way = 0; way < Math.min(2, successors.length(a)); way++) {
+      const target = successors.items[successors.starts[a] + way];
+      const partner = this.#ofBefore[target];
+      if (partner >= 0 && after.successors.has(b, partner)) support += 0.1;
+      let isAlike = false;
+      for (let j = starts[b]; partner < 0 && j < Math.min(starts[b + 1], starts[b] + MAX_COMBINATIONS); j++) {
+        isAlike ||= after.valued[items[j]] === before.valued[target];
+      }
+      if (isAlike) support += 0.04;
     }
     return support;
   }
 
+  /** How many of a block's neighbours have their partners among those of `b`. */
+  #sharedNeighbours(own: BlockLists, a: number, theirs: BlockLists, b: number): number {
+    let shared = 0;
+    for (let i = own.starts[a]; i < own.starts[a + 1]; i++) {
+      shared += Number(theirs.has(b, this.#ofBefore[own.items[i]]));
+    }
+    return shared;
+  }
+
   /** A short block that none of its neighbours bears out was equal by chance. */
   #dropIsolated(): void {
-    const { before, after, pairs } = this;
-    const isBorneOut = (a: number, b: number) =>
-      (["successors", "predecessors"] as const).some((way) =>
-        before[way][a].some((near) => after[way][b].includes(pairs.ofBefore[near]?.after[0] ?? -1))
-      );
+    const { before, after } = this;
     this.#paired = this.#paired.filter((a) => {
-      const [b] = pairs.ofBefore[a]!.after;
-      if (a === 0 || before.anchors[a].length > 0 || before.weights[a] >= MIN_LONE_WEIGHT || isBorneOut(a, b)) {
-        return true;
-      }
-      pairs.ofBefore[a] = pairs.ofAfter[b] = undefined;
-      return false;
+      const b = this.#ofBefore[a];
+      const stays = a === 0 || before.anchors.length(a) > 0 || before.weights[a] >= MIN_LONE_WEIGHT ||
+        this.#sharedNeighbours(before.successors, a, after.successors, b) > 0 ||
+        this.#sharedNeighbours(before.predecessors, a, after.predecessors, b) > 0;
+      if (!stays) this.#ofBefore[a] = this.#ofAfter[b] = OPEN;
+      return stays;
     });
   }
 
   /** Blocks that were rewritten, but have a paired block on either side. */
   #pairEnclosed(): void {
-    const { before, after, pairs } = this;
-    const found: BlockCandidate[] = [];
+    const own = this.before.successors;
+    const theirs = this.after.successors;
     for (const source of this.#paired) {
-      const own = before.successors[source];
-      const theirs = after.successors[pairs.ofBefore[source]!.after[0]];
-      for (const a of own.length * theirs.length > MAX_COMBINATIONS ? [] : own) {
-        for (const b of theirs) {
-          if (!this.#isOpen(a, b) || before.successors[a].length !== after.successors[b].length) continue;
-          const leadsOn = before.successors[a].every((next) =>
-            after.successors[b].includes(pairs.ofBefore[next]?.after[0] ?? -1)
-          );
-          if (leadsOn && this.#similarity(a, b) >= ALIKE.enclosed) found.push({ a, b, score: this.#similarity(a, b) });
+      const partner = this.#ofBefore[source];
+      if (own.length(source) * theirs.length(partner) > MAX_COMBINATIONS) continue;
+      for (let i = own.starts[source]; i < own.starts[source + 1]; i++) {
+        for (let j = theirs.starts[partner]; j < theirs.starts[partner + 1]; j++) {
+          const a = own.items[i];
+          const b = theirs.items[j];
+          if (!this.#isOpen(a, b) || own.length(a) !== theirs.length(b) || own.length(a) > MAX_COMBINATIONS) continue;
+          const score = this.#sharedNeighbours(own, a, theirs, b) === own.length(a) ? this.#similarity(a, b) : -1;
+          if (score >= ALIKE.enclosed) this.#found.push({ a, b, score });
         }
       }
     }
-    this.#pairBest(found, "neighbour");
+    this.#pairBest("neighbour");
   }
+}
 
-  /** Glue is paired where it leads from the same block to the same block. */
-  #pairGlue(): void {
-    const { before, after, pairs } = this;
-    const glueAfter = (side: BlockFeatures, block: number) =>
-      side.graph.targets.slice(side.graph.edgeStarts[block], side.graph.edgeStarts[block + 1]).filter((next) =>
-        side.isGlue(next)
-      );
-    for (const source of this.#paired) {
-      const pair = pairs.ofBefore[source]!;
-      for (const a of glueAfter(before, pair.before.at(-1)!)) {
-        const goal = pairs.ofBefore[before.beyondGlue(a)];
-        const b = glueAfter(after, pair.after.at(-1)!).find((b) => goal && pairs.ofAfter[after.beyondGlue(b)] === goal);
-        if (b !== undefined) this.#pair(a, b, "neighbour");
-      }
+/** For each key, the one unpaired block that has it, or `SEVERAL`. */
+type Owners = Map<number, number>;
+
+function hashOwners(side: BlockFeatures, partners: number[], hashes: readonly number[], leastWeight: number): Owners {
+  const owners: Owners = new Map();
+  for (let block = 0; block < partners.length; block++) {
+    if (partners[block] !== OPEN || (side.weights[block] < leastWeight && side.anchors.length(block) === 0)) continue;
+    owners.set(hashes[block], owners.has(hashes[block]) ? SEVERAL : block);
+  }
+  return owners;
+}
+
+function anchorOwners({ anchors: { starts, items } }: BlockFeatures, partners: number[]): Owners {
+  const owners: Owners = new Map();
+  for (let block = 0; block < partners.length; block++) {
+    for (let at = starts[block]; partners[block] === OPEN && at < starts[block + 1]; at++) {
+      owners.set(items[at], (owners.get(items[at]) ?? block) === block ? block : SEVERAL);
     }
   }
+  return owners;
+}
+
+/** A block's unpaired neighbours, and theirs; nothing if there are none, or too many to say anything. */
+function twoStepsFrom(lists: BlockLists, block: number, partners: number[]): number[] | undefined {
+  let found: number[] | undefined;
+  for (let at = lists.starts[block]; at < lists.starts[block + 1]; at++) {
+    const near = lists.items[at];
+    if (partners[near] >= 0) continue;
+    if ((found?.length ?? 0) + lists.length(near) >= MAX_COMBINATIONS) return undefined;
+    (found ??= []).push(near, ...lists.of(near));
+  }
+  return found;
 }
 
 interface BlockCandidate {
   a: number;
   b: number;
   score: number;
-}
-
-function besideInLayout(side: BlockFeatures, block: number): number[] {
-  return [block - 2, block - 1, block + 1, block + 2].filter((near) => near >= 0 && near < side.graph.blockCount);
 }
 
 /** Whether two blocks end in conditional jumps on opposite conditions. */

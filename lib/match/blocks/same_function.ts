@@ -1,7 +1,7 @@
 /** Blocks of two functions with equal hashes, which differ in nops at most. */
 import { Flow, type Instructions } from "../../arch/instructions.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
-import { BlockPairs } from "./block_pairs.ts";
+import { alone, BlockPairs } from "./block_pairs.ts";
 
 /** For each instruction of `from`, the same one of `to`; -1 for a nop that `to` lacks. */
 export function counterparts(from: Instructions, to: Instructions): Int32Array {
@@ -36,7 +36,7 @@ export function pairSameFunction(before: FlowGraph, after: FlowGraph): BlockPair
     const twin = map[firstReal(before, block)];
     const partner = twin < 0 ? -1 : after.blockOf(twin);
     if (partner >= 0 && !pairs.ofAfter[partner] && before.isPadding(block) === after.isPadding(partner)) {
-      pairs.add(block, partner, "same function");
+      pairs.add(alone(block), alone(partner), "same function");
     }
   }
   return pairs;
