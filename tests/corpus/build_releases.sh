@@ -19,7 +19,7 @@ for side in a b; do
   case $2 in
     sqlite) cp "$drivers/reads.sql" input && files=("$source/sqlite3.c") ;;
     zstd) files=(-DZSTD_DISABLE_ASM "-I$source/common" "$source"/{common,compress,decompress}/*.c) ;;
-    libxml2) rm -f "$source"/{runsuite,xmllint,xmlcatalog,trio*}.c "$source"/*.gch && files=("-I$source/include" "$source"/*.c) ;;
+    libxml2) rm -f "$source"/*.gch && files=("-I$source/include" $(ls "$source"/*.c | grep -Ev '/(runsuite|xmllint|xmlcatalog|trio)')) ;;
   esac
   gcc -O2 -w "-I$source" "$drivers/$2_driver.c" "${files[@]}" -lm -ldl -lpthread -Wl,--emit-relocs -o "$side"
   /usr/lib/llvm-22/bin/llvm-bolt "$side" --strict -instrument -instrumentation-file="$PWD/$side.fdata" -o instrumented
