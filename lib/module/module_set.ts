@@ -155,8 +155,11 @@ export class ModuleSet {
     if (labels.size > 0) return { link };
     const wanted = `${path}${buildId ? ` (build-id ${buildId})` : ""}`;
     const problem =
-      `the ${wanted} that ran was not found${refusals.length > 0 ? `: ${refusals.join(", and ")}` : ""}. ` +
-      `Its cost is one row, ${link.module.rest.name}; pass that file, or a folder that has it, with --symfs`;
+      `the ${wanted} that ran was not found${
+        refusals.length > 0 ? `: ${refusals.join(", and ").replace(path, "the file there")}` : ""
+      }. ` +
+      `Its cost is one row, ${link.module.rest.name}; pass that file, or a folder that has it, with --symfs` +
+      (buildId || refusals.length === 0 ? "" : ". perf keeps a copy of what is linked with -Wl,--build-id");
     return { link, problem, isGrave: refusals.length > 0 };
   }
 

@@ -1,5 +1,4 @@
-import { loadRun } from "../../lib/api/load_run.ts";
-import { agreement, buildRecorder, samplesBesidePerfReport } from "../peers/perf_references.ts";
+import { agreement, agreementWithPerfReport, buildRecorder, perfIn } from "../peers/perf_references.ts";
 import { corpus, corpusSource, llvm } from "../support/peers.ts";
 import { HOTLENS, mustRun, scratch } from "../support/process.ts";
 import { race, scaling } from "./measure.ts";
@@ -57,17 +56,39 @@ export async function bench() {
   await scaling("pre-aggregated text", convert(repeated(50)), convert(repeated(500)));
 }
 
+/** Debian's CPython, linked from one of its static libraries and then, at the same path, from the other. */
 async function compareWithPerfReport() {
-  const python = await corpus("python");
-  for (const side of ["a", "b"]) {
-    const recording = `${python}/${side}.perf.data`;
-    const run = await loadRun(`${python}/${side}`, recording);
-    const { ours, theirs } = await samplesBesidePerfReport(run, recording, side);
-    const names = [...new Set([...ours.keys(), ...theirs.keys()])];
-    const differing = names.filter((name) => ours.get(name) !== theirs.get(name));
-    console.log(
-      `python ${side}: ${names.length - differing.length} of ${names.length} functions have perf report's samples`,
-    );
-    for (const name of differing) console.log(`  ${name}: ${ours.get(name) ?? 0} here, ${theirs.get(name) ?? 0} there`);
+  using folder = scratch();
+  const { options, record } = perfIn(folder.path, { PYTHONHASHSEED: "0", PYTHONHOME: "/usr" });
+  const config = "/usr/lib/python3.11/config-3.11-x86_64-linux-gnu";
+  const libraries = { "old.data": "libpython3.11.a", "new.data": "libpython3.11-pic.a" };
+  const main = folder.file(
+    "main.c",
+    "int Py_BytesMain(int, char **);\nint main(int n, char **v) { return Py_BytesMain(n, v); }\n",
+  );
+  for (const [recording, library] of Object.entries(libraries)) {
+    await mustRun([
+      "gcc",
+      "-no-pie",
+      "-rdynamic",
+      main,
+      `${config}/${library}`,
+      "-lm",
+      "-lz",
+      "-lexpat",
+      "-o",
+      "python",
+    ], options);
+    await record(recording, ["./python", corpusSource("drivers/mixed.py")]);
   }
+  for (const recording of Object.keys(libraries)) {
+    const { share, named, modules, differing } = await agreementWithPerfReport(folder.path, recording);
+    console.log(
+      `CPython, ${recording}: ${
+        (100 * share).toFixed(2)
+      }% of the ${named} samples that perf report names, in ${modules.size} modules`,
+    );
+    for (const name of differing) console.log(`  fewer in ${name}`);
+  }
+  console.log((await mustRun([...HOTLENS, "diff", "old.data", "new.data", "--by", "module"], options)).stdout);
 }

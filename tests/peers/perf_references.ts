@@ -1,7 +1,11 @@
 /** What the comparisons with perf and perf2bolt share with their benchmark. */
-import { costsOf, type Run } from "../../lib/api/run.ts";
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { corpusSource } from "../support/peers.ts";
-import { mustRun } from "../support/process.ts";
+import { HOTLENS, mustRun } from "../support/process.ts";
+
+/** Another home folder must not hide the packages that are installed. */
+const DENO_DIR: string = JSON.parse((await mustRun([Deno.execPath(), "info", "--json"])).stdout).denoDir;
 
 export async function buildRecorder(path: string) {
   await mustRun(["cc", "-O2", "-o", path, corpusSource("branch_recorder.c")]);
@@ -24,9 +28,46 @@ export function agreement(ours: string, theirs: string) {
   return common / all;
 }
 
-/** Samples by symbol, as `perf report` has them for one file and as a run has them. PLT stubs are one row. */
-export async function samplesBesidePerfReport(run: Run, recording: string, file: string, ...flags: string[]) {
-  const report = [
+/** perf in a folder, with a cache of its own there. */
+export function perfIn(cwd: string, env: Record<string, string> = {}) {
+  const options = { cwd, env: { HOME: cwd, DENO_DIR, ...env } };
+  const record = (output: string, command: string[]) =>
+    mustRun(["perf", "record", "-e", "cpu-clock", "-F", "10000", "-o", output, "--", ...command], options);
+  return { options, record };
+}
+
+/**
+ * The share of the samples that `perf report` names which `hotlens report` has in the same function of the same module.
+ * Of the symbols at one address the two may show different ones, so `nm` says which are aliases.
+ */
+export async function agreementWithPerfReport(cwd: string, recording: string) {
+  const { options } = perfIn(cwd);
+  const output = async (...command: string[]) => (await mustRun(command, options)).stdout;
+  const files = (await output("perf", "buildid-list", "-f", "-i", recording)).trim().split("\n").map((line) =>
+    line.split(" ")
+  );
+  const firstAliases = new Map<string, string>();
+  for (const [id, path] of files.filter(([, path]) => path !== "[kernel.kallsyms]")) {
+    const entry = `${cwd}/.debug/.build-id/${id.slice(0, 2)}/${id.slice(2)}`;
+    const copies = ["elf", "debug", "vdso"].map((name) => `${entry}/${name}`).filter((copy) => existsSync(copy));
+    const byAddress = new Map<string, string>();
+    for (const flags of [[], ["-D"]]) {
+      for (
+        const [, address, name] of (await output("nm", "--defined-only", ...flags, ...copies)).matchAll(
+          /^(\w{16}) [tTwWi] ([^@\n]+)/gm,
+        )
+      ) {
+        firstAliases.getOrInsert(`${basename(path)} ${name}`, byAddress.getOrInsert(address, name));
+      }
+    }
+  }
+  const add = (sums: Map<string, number>, module: string, symbol: string, samples: number) => {
+    const name = symbol.replace(/\.cold(\.\d+)?$/, "").replace(/@.*/, "");
+    const key = `${module} ${/@plt$/i.test(symbol) ? "[stubs]" : firstAliases.get(`${module} ${name}`) ?? name}`;
+    sums.set(key, (sums.get(key) ?? 0) + samples);
+  };
+  const theirs = new Map<string, number>();
+  const report = await output(
     "perf",
     "report",
     "-f",
@@ -38,25 +79,15 @@ export async function samplesBesidePerfReport(run: Run, recording: string, file:
     "|",
     "-F",
     "sample,dso,sym",
-  ];
-  const theirs = new Map<string, number>();
-  const ours = new Map<string, number>();
-  // Of the symbols at one address, perf may show another than we do.
-  const firstNames = new Map(
-    costsOf(run).hot.flatMap(({ function: fn }) => fn.aliases.map((alias) => [alias, fn.symbol])),
   );
-  const add = (sums: Map<string, number>, symbol: string, samples: number) => {
-    const name = /@plt$|^(0x)?[0-9a-f]{16}$|^\[no function\]$/i.test(symbol)
-      ? "[stubs]"
-      : firstNames.get(symbol) ?? symbol;
-    sums.set(name, (sums.get(name) ?? 0) + samples);
-  };
-  for (const line of (await mustRun([...report, ...flags])).stdout.split("\n")) {
-    const [samples, object, symbol] = line.split("|").map((field) => field.trim());
-    if (object === file) add(theirs, symbol.slice("[.] ".length).replace(/\.cold(\.\d+)?$/, ""), Number(samples));
+  for (const [, samples, module, symbol] of report.matchAll(/^ *(\d+) *\|(\S+) *\|\[.\] (?!0x|0{16})(\S+)/gm)) {
+    add(theirs, module === "[kernel.kallsyms]" ? "[kernel]" : module, symbol, Number(samples));
   }
-  for (const { name, symbol, samples } of run.functions()) {
-    if (symbol !== null || name === "[no function]") add(ours, symbol ?? name, samples!);
-  }
-  return { ours, theirs };
+  const ours = new Map<string, number>();
+  const { rows } = JSON.parse(await output(...HOTLENS, "report", recording, "--format", "json", "--top", "0"));
+  for (const { module, symbol, samples } of rows) if (symbol !== null) add(ours, module, symbol, samples);
+  const named = theirs.values().reduce((sum, samples) => sum + samples);
+  const agreeing = theirs.entries().reduce((sum, [key, samples]) => sum + Math.min(samples, ours.get(key) ?? 0), 0);
+  const differing = [...theirs].filter(([key, samples]) => samples > (ours.get(key) ?? 0)).map(([key]) => key);
+  return { share: agreeing / named, named, differing, modules: new Set(theirs.keys().map((key) => key.split(" ")[0])) };
 }

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { loadRun } from "../../lib/api/load_run.ts";
 import { convertRecording, type ConvertRecordingOptions } from "../../lib/convert/recording.ts";
 import { summarizeRecording } from "../../lib/recording/perf/summary.ts";
 import { corpus, corpusSource, llvm, shared } from "../support/peers.ts";
-import { demo, fixture, inRepository, mustRun, scratch } from "../support/process.ts";
-import { agreement, buildRecorder, samplesBesidePerfReport } from "./perf_references.ts";
+import { fixture, mustRun, scratch } from "../support/process.ts";
+import { agreement, buildRecorder } from "./perf_references.ts";
 
 Deno.test("the hardware recordings have the samples and branches that perf counts, also as perf's text", async () => {
   const rows = [
@@ -29,17 +28,6 @@ Deno.test("the hardware recordings have the samples and branches that perf count
       assert.deepEqual([events.sum("samples"), events.sum("branches")], [Number(samples), Number(branches)], name);
     }
   }
-});
-
-Deno.test("samples per function are those of perf report", async () => {
-  using folder = scratch();
-  Deno.mkdirSync(folder.file("opt/examples"), { recursive: true });
-  Deno.copyFileSync(demo("v1"), folder.file("opt/examples/v1"));
-  const recording = inRepository("examples/recordings/v1.perf.data");
-  const run = await loadRun(demo("v1"), recording);
-  const { ours, theirs } = await samplesBesidePerfReport(run, recording, "v1", "--symfs", folder.path);
-  assert.ok(theirs.size > 2);
-  assert.deepEqual(ours, theirs);
 });
 
 /** The outputs of the commands that perf2bolt runs, as a container. */

@@ -54,7 +54,10 @@ Deno.test("a child inherits until it execs, threads outlive the first, and a reu
 
 Deno.test("one process can be picked", async () => {
   assert.deepEqual(await samplesOf(FIXED, family(), { pid: 101 }), { main: 1 });
-  await assert.rejects(runOf(FIXED, family(), { pid: 7 }), failure(/no samples of process 7; .* 101, 100, 103/));
+  await assert.rejects(
+    runOf(FIXED, family(), { pid: 7 }),
+    failure(/no samples of process 7; .* 101 \(a name\), 100, 103/),
+  );
 });
 
 Deno.test("two executable segments that share a page of the file both resolve", async () => {
