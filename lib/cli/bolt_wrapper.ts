@@ -67,6 +67,7 @@ const timings = defineCommand({
   },
   async run({ top }, files) {
     const summary = await summarizeTimings(files.length > 0 ? files : [DEFAULT_TIMING_FILE]);
+    printWarnings(summary.warnings);
     await print(renderText(timingsDocument(summary, top), { color: usesColor(), width: terminalWidth() }));
   },
 });

@@ -52,6 +52,7 @@ export const command = defineCommand({
     "hotlens boltdiff v1 v2 -data v1.fdata -data2 v2.fdata -normalize-by-bin1 -match-by-hash -display-count 5",
   ],
   positional: [2, 2],
+  lastFlagCounts: true,
   flags: FLAGS,
   async run(flags, [oldBinary, newBinary]) {
     for (const flag of ["data", "data2"] as const) {

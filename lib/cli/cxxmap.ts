@@ -16,8 +16,15 @@ export const command: Command = defineCommand({
     "renamed source files, or new hashes in Rust names.",
   examples: ["hotlens cxxmap v1 v2 --propose -o renames.map", "hotlens cxxmap v1 v2 -r renames.map -o renames.txt"],
   positional: [2, 2],
+  lastFlagCounts: true,
   flags: {
-    "remapping-file": { type: "string", aliases: ["r"], value: "RULES", help: "lines of 'name|type|encoding OLD NEW'" },
+    "remapping-file": {
+      type: "string",
+      isInput: true,
+      aliases: ["r"],
+      value: "RULES",
+      help: "lines of 'name|type|encoding OLD NEW'",
+    },
     "output": { type: "string", aliases: ["o"], value: "FILE", default: "-", help: "where to write" },
     "Wambiguous": { type: "boolean", default: false, help: "warn of new symbols that are equivalent to each other" },
     "Wincomplete": { type: "boolean", default: false, help: "warn of old symbols that have no counterpart" },
@@ -26,7 +33,12 @@ export const command: Command = defineCommand({
       default: false,
       help: "print a file of rules: those of -r, if any, then those found",
     },
-    "profile": { type: "string", value: "FILE", help: "with --propose: rank the rules by their share of this profile" },
+    "profile": {
+      type: "string",
+      isInput: true,
+      value: "FILE",
+      help: "with --propose: rank the rules by their share of this profile",
+    },
   },
   async run(flags, [oldPath, newPath]) {
     const rulesPath = flags["remapping-file"];
@@ -43,7 +55,7 @@ export const command: Command = defineCommand({
     }
     const after = await loadSymbolFile(newPath);
     const rules = rulesPath === undefined ? [] : await loadRemapRules(rulesPath);
-    printWarnings([before, after].flatMap(({ profile }) => profile?.warnings ?? []));
+    printWarnings([before, after].flatMap(({ warnings }) => warnings ?? []));
     printWarnings(
       [before, after].flatMap(({ file, symbols }) => symbols.length === 0 ? [`${file}: it has no symbols`] : []),
     );

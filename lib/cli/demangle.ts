@@ -12,6 +12,7 @@ export const command: Command = defineCommand({
     "demangles each symbol in it.",
   examples: ["hotlens demangle _ZN3geo4areaEd", "hotlens demangle < symbols.txt"],
   positional: [0, Infinity],
+  lastFlagCounts: true,
   flags: {
     "no-params": { type: "boolean", aliases: ["p"], default: false, help: "leave out parameters and return types" },
     "types": { type: "boolean", aliases: ["t"], default: false, help: "demangle types too, so that i becomes int" },

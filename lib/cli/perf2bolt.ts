@@ -23,8 +23,15 @@ export const command = defineCommand({
     "perf record -j any,u -o - -- ./server | hotlens perf2bolt ./server -p - -o server.fdata",
   ],
   positional: [1, 1],
+  lastFlagCounts: true,
   flags: {
-    "perfdata": { type: "string", aliases: ["p"], value: "FILE", help: "the recording; - is standard input" },
+    "perfdata": {
+      type: "string",
+      isInput: true,
+      aliases: ["p"],
+      value: "FILE",
+      help: "the recording; - is standard input",
+    },
     "o": { type: "string", value: "FILE", help: "the output; - is standard output" },
     "profile-format": {
       type: "string",

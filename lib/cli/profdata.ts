@@ -17,6 +17,7 @@ const merge = defineCommand({
     "hotlens profdata merge --sample monday.prof --weighted-input=3,tuesday.prof --prof-sym-list app -o app.afdo",
   ],
   positional: [0, Infinity],
+  lastFlagCounts: true,
   flags: { ...MERGE_FLAGS, ...SAMPLE_MERGE_FLAGS, ...INSTR_MERGE_FLAGS },
   async run(flags, paths) {
     atMostOne(flags, "sample", "instr");
@@ -37,6 +38,7 @@ const show = defineCommand({
     "hotlens profdata show --sample --hot-func-list app.afdo",
   ],
   positional: [0, 1],
+  lastFlagCounts: true,
   flags: { ...SHOW_FLAGS, ...SAMPLE_SHOW_FLAGS, ...INSTR_SHOW_FLAGS },
   async run(given, [path]) {
     const flags = { ...given, "show-format": given.json ? "json" : given["show-format"] } as const;
@@ -46,7 +48,6 @@ const show = defineCommand({
       return await (await import("./profdata/correlate.ts")).showCorrelation(flags, flags["debug-info"]);
     }
     if (path === undefined) throw new UsageError("too few arguments");
-    if (path === flags.output && path !== "-") throw new UsageError("the output would replace the profile");
     if (flags["all-functions"] && flags.function) printWarnings(["--function is ignored: showing all functions"]);
     if (flags.sample) await (await sampleCommands()).showSample(flags, path);
     else await (await import("./profdata/instr_show.ts")).showInstr(flags, path);
@@ -61,6 +62,7 @@ const overlap = defineCommand({
     "hotlens profdata overlap --sample old.afdo new.afdo",
   ],
   positional: [2, 2],
+  lastFlagCounts: true,
   flags: { ...OVERLAP_FLAGS, ...SAMPLE_OVERLAP_FLAGS, ...INSTR_OVERLAP_FLAGS },
   async run(flags, [base, test]) {
     atMostOne(flags, "sample", "instr");

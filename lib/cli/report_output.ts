@@ -5,6 +5,7 @@ import { renderCsv } from "../view/render/csv.ts";
 import type { Document } from "../view/render/document.ts";
 import { renderMarkdown } from "../view/render/markdown.ts";
 import type { ViewOptions } from "../view/render/options.ts";
+import { jsonText } from "../view/render/escape.ts";
 import { terminalWidth } from "../view/render/terminal_width.ts";
 import { renderText } from "../view/render/text.ts";
 import { LEVEL_NAMES, type LevelName } from "../view/reports/levels.ts";
@@ -60,9 +61,5 @@ async function render(result: Reportable, { by, top, format, output }: Flags<typ
   const rows = result.rows(by, top);
   if (format === "csv") return renderCsv(rows);
   const summary = result.summary(by);
-  return JSON.stringify(
-    { ...summary, warnings: [...result.warnings(), ...rows.note ? [rows.note] : []], rows },
-    null,
-    2,
-  ) + "\n";
+  return jsonText({ ...summary, warnings: [...result.warnings(), ...rows.note ? [rows.note] : []], rows });
 }

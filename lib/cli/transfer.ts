@@ -1,8 +1,10 @@
 import { loadRun } from "../api/load_run.ts";
 import { transferProfile } from "../api/transfer.ts";
 import { loadBinary } from "../binary/binary.ts";
-import { writeOutput } from "../io/output.ts";
+import { checkNotInput } from "../io/input_files.ts";
+import { isSameDestination, writeOutput } from "../io/output.ts";
 import { saveProfile } from "../profile/save.ts";
+import { jsonText } from "../view/render/escape.ts";
 import { terminalWidth } from "../view/render/terminal_width.ts";
 import { renderText } from "../view/render/text.ts";
 import { transferReport } from "../view/reports/transfer_view.ts";
@@ -36,11 +38,15 @@ export const command = defineCommand({
     const { output, report } = flags;
     if (flags.profile.length === 0) throw new UsageError("--profile is needed");
     if (output === undefined) throw new UsageError("-o is needed");
-    if (output === report) throw new UsageError("-o and --report name the same file");
+    if (report !== undefined && await isSameDestination(output, report)) {
+      throw new UsageError("-o and --report name the same file");
+    }
     const run = await loadRun(oldBinary, flags.profile, { ...runOptions(flags), sampled: flags.sampled });
     const transfer = transferProfile(run, await loadBinary(newBinary), { matchers: await matchersOf(flags) });
+    // A guess is no update of a measured profile. Nothing is written unless both outputs can be.
+    for (const path of [output, report]) if (path !== undefined && path !== "-") checkNotInput(path);
     const { warnings } = await saveProfile(transfer.profile, output, { format: "fdata" });
-    if (report !== undefined) await writeOutput(report, JSON.stringify(transfer, null, 2) + "\n");
+    if (report !== undefined) await writeOutput(report, jsonText(transfer));
     if (output !== "-" && report !== "-") {
       const width = Deno.stdout.isTerminal() ? terminalWidth() : undefined;
       await print(renderText(transferReport(transfer, flags.top), { color: usesColor(), width }));

@@ -78,7 +78,9 @@ export async function convertRecording(
   if (loaded.elf.section(".note.bolt_bat")) {
     warn(`${loaded.file}: the profile is of this output of BOLT; it is not translated back to the original binary`);
   }
-  await writeOutput(destination, FDATA.write!(converted.profile, { file: sourceName(destination), warn }, {}));
+  await writeOutput(destination, FDATA.write!(converted.profile, { file: sourceName(destination), warn }, {}), {
+    updates: converted.profile.kind,
+  });
   return { warnings: [...warnings, ...converted.warnings] };
 }
 

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { ElfFile, SHF_EXECINSTR, SHT_NOBITS } from "../elf/elf_file.ts";
 import { HotlensError, systemError } from "../io/error.ts";
 import { nodeModule } from "../io/node_module.ts";
+import { noteInput } from "../io/input_files.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { hexBytes } from "../io/text.ts";
 import type { Damage } from "./damage.ts";
@@ -27,6 +28,7 @@ export function namedDebugFile(binary: ElfFile, source: string | ElfFile): ElfFi
 
 function readNamedFile(path: string): Uint8Array {
   try {
+    noteInput(path, Deno.statSync(path));
     return Deno.readFileSync(path);
   } catch (error) {
     throw systemError(error, "read", path);

@@ -1,3 +1,5 @@
+import { showControlsInLines } from "./control_characters.ts";
+
 /** Where in an input a fault lies. Text has lines, counted from 1; binary formats have byte offsets. */
 export interface ErrorPlace {
   /** The input's name, as the user gave it. */
@@ -37,7 +39,8 @@ export class HotlensError extends Error {
 
   /** `reason` says what was expected and what was found. */
   constructor(reason: string, place: ErrorPlace = {}) {
-    super(placePrefix(place) + reason);
+    // An error that nobody catches is printed as it is.
+    super(showControlsInLines(placePrefix(place) + reason));
     this.reason = reason;
     this.file = place.file;
     this.line = place.line;

@@ -1,10 +1,13 @@
 import { HotlensError, systemError } from "./error.ts";
 import { wrongContent } from "./identify.ts";
+import { noteInput, noteInputKind } from "./input_files.ts";
 import { MAX_FILE_BYTES, MAX_LINE_BYTES } from "./limits.ts";
 import { afterLastBreak, countLines, lineTooLong } from "./line_reader.ts";
 import { nodeModule } from "./node_module.ts";
+import { ifPermitted } from "./optional_file.ts";
 import { type ProgressOptions, ProgressTask } from "./progress.ts";
 import { concatBytes, hasPrefix } from "./text.ts";
+import { TextEnd } from "./text_end.ts";
 import { unmarkedText } from "./text_encoding.ts";
 
 /** What every loader takes: a path (`-` is standard input), a `URL`, or the bytes themselves. */
@@ -28,10 +31,14 @@ export interface Input extends AsyncDisposable {
   /** The content from its start. A chunk's memory is reused for the next one: copy what must be kept. */
   chunks(): AsyncIterable<Uint8Array>;
   bytes(): Promise<Uint8Array>;
+  /** For a text that tools write, once it is read: a warning if its last line has no line break, or else none. */
+  cutShortWarnings(): string[];
 }
 
 const HEAD_BYTES = 1 << 16;
 const CHUNK_BYTES = 1 << 20;
+/** Leads to the file that the shell opened for `<`. */
+const STDIN_PATH = "/dev/stdin";
 
 export function isSource(value: unknown): value is Source {
   return typeof value === "string" || value instanceof URL || value instanceof Uint8Array;
@@ -76,16 +83,25 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
     const original = await peek(reporting(stored.chunks, name, progress));
     const content = options.raw ? original : await normalized(original, name);
     const { path, size, whole }: Partial<Stored> = content === original ? stored : {};
+    const end = new TextEnd();
+    const chunks = end.watching(content.chunks);
     const bytes = async () => {
-      if (!whole) return await collect(content.chunks, name, !options.raw && !content.head.includes(0));
+      if (!whole) return await collect(chunks, name, !options.raw && !content.head.includes(0));
       checkSize(size!, name);
-      return await whole().catch((error) => Promise.reject(systemError(error, "read", name)));
+      return end.see(await whole().catch((error) => Promise.reject(systemError(error, "read", name))));
     };
-    return { name, path, size, head: content.head, chunks: () => content.chunks, bytes, [Symbol.asyncDispose]: close };
+    const cutShortWarnings = () => end.warnings(name);
+    const { head } = content;
+    return { name, path, size, head, chunks: () => chunks, bytes, cutShortWarnings, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+/** Says that the input holds a profile of this kind, which saving another of its kind may then replace. */
+export function allowUpdate({ name }: Input, kind: string): void {
+  noteInputKind(name === sourceName("-") ? STDIN_PATH : name, kind);
 }
 
 interface Stored {
@@ -109,6 +125,7 @@ async function openStored(source: Source, name: string): Promise<Stored> {
   if (source === "-") {
     if (isStdinTaken) throw new Error("only one input can be standard input");
     isStdinTaken = true;
+    ifPermitted(STDIN_PATH, () => noteInput(STDIN_PATH, Deno.statSync(STDIN_PATH)));
     return { chunks: readChunks((buffer) => Deno.stdin.read(buffer)) };
   }
   if (source instanceof URL && source.protocol !== "file:") {
@@ -118,7 +135,9 @@ async function openStored(source: Source, name: string): Promise<Stored> {
     throw new Error(`the server answered ${response.status} ${response.statusText}`);
   }
   const file = await Deno.open(name);
-  const { isFile, size } = await file.stat();
+  const info = await file.stat();
+  const { isFile, size } = info;
+  noteInput(name, info);
   const close = () => file.close();
   if (!isFile || size === 0) return { chunks: readChunks((buffer) => file.read(buffer)), close };
   const whole = () => {

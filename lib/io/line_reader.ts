@@ -2,10 +2,10 @@ import { HotlensError } from "./error.ts";
 import { MAX_LINE_BYTES } from "./limits.ts";
 import { concatBytes, decodeText } from "./text.ts";
 
-const TAB = 9;
-const LINE_FEED = 10;
-const CARRIAGE_RETURN = 13;
-const SPACE = 32;
+export const TAB = 9;
+export const LINE_FEED = 10;
+export const CARRIAGE_RETURN = 13;
+export const SPACE = 32;
 
 /**
  * A cursor on the lines of a text, as byte ranges. A line ends at LF, CRLF or CR, and at the CRCRLF of a text that

@@ -1,3 +1,4 @@
+import { noteInput } from "./input_files.ts";
 import { MAX_FILE_BYTES } from "./limits.ts";
 
 /**
@@ -7,8 +8,9 @@ import { MAX_FILE_BYTES } from "./limits.ts";
  */
 export function readOptionalFile(path: string, maxBytes: number = MAX_FILE_BYTES): Uint8Array | undefined {
   return ifPermitted(path, () => {
-    const { isFile, size } = Deno.statSync(path);
-    return isFile && size <= maxBytes ? Deno.readFileSync(path) : undefined;
+    const info = Deno.statSync(path);
+    noteInput(path, info);
+    return info.isFile && info.size <= maxBytes ? Deno.readFileSync(path) : undefined;
   });
 }
 

@@ -25,3 +25,11 @@ export function checkOptions(
     }
   }
 }
+
+/** A wrong value, for a message. */
+export function described(value: unknown): string {
+  if (typeof value === "string") return quoted(value);
+  if (typeof value === "function") return "a function";
+  if (value instanceof Promise) return "a promise (is an `await` missing?)";
+  return Array.isArray(value) ? "a list" : Object(value) === value ? "an object" : String(value);
+}

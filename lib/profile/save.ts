@@ -28,7 +28,8 @@ const KIND_OF_OPTION: Record<keyof WriteOptions, Profile["kind"]> = {
 
 /**
  * Writes a profile, whole or not at all. The warnings say what the format could not keep. Without `format`, an
- * extension that names a format chooses it, and one that the profile cannot be written in is an error.
+ * extension that names a format chooses it, and one that the profile cannot be written in is an error. It may replace a
+ * profile of its kind that was loaded, but no other input, such as a binary or a recording.
  *
  * @example
  * ```ts

@@ -12,6 +12,7 @@ import type { ProgramVersion } from "./program.ts";
 
 /** The symbols in a file, and what else the file was. */
 export interface SymbolFile {
+  warnings?: readonly string[];
   file: string;
   symbols: string[];
   /** For a list, the line of each symbol. */
@@ -38,8 +39,12 @@ export async function loadSymbols(source: Source, options?: ProgressOptions): Pr
 }
 
 /** The names for a profile symbol list. A profile will not do, as it lacks the cold functions that the list is for. */
-export async function loadFunctionNames(source: Source): Promise<string[]> {
-  const { file, symbols, elf, profile } = await loadSymbolFile(source);
+export async function loadFunctionNames(
+  source: Source,
+  warn?: (warnings: readonly string[]) => void,
+): Promise<string[]> {
+  const { file, symbols, elf, profile, warnings = [] } = await loadSymbolFile(source);
+  warn?.(warnings);
   if (profile) throw new HotlensError(`expected a list of symbols or a binary, found ${profile.description}`, { file });
   return elf ? functionSymbolNames(bestSymbolTable(elf)) : [...new Set(symbols)];
 }
@@ -54,7 +59,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
     return { file, symbols, elf };
   }
   const profile = await profileIn(input);
-  if (profile) return { file, symbols: profileSymbols(profile), profile };
+  if (profile) return { file, symbols: profileSymbols(profile), profile, warnings: profile.warnings };
   if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
   const symbols: string[] = [];
   const lines: number[] = [];
@@ -65,7 +70,7 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
     symbols.push(text);
     lines.push(line);
   });
-  return { file, symbols, lines };
+  return { file, symbols, lines, warnings: input.cutShortWarnings() };
 }
 
 /** The symbols of what a user passes for a program: a binary, a profile, or the symbols themselves. */

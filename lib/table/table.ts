@@ -1,4 +1,5 @@
 import { HotlensError, quoted } from "../io/error.ts";
+import { described } from "../io/options.ts";
 
 /** Picks a value from a row: by the name of a field, or by a function. */
 export type RowKey<Row> = (keyof Row & string) | ((row: Row) => unknown);
@@ -53,8 +54,12 @@ export class Table<out Row> implements Iterable<Row> {
   // Not typed by `Row`, so that a table of any rows is also a `Table<unknown>`.
   readonly #options: Omit<TableOptions<unknown>, "rank"> & { rank?: string | ((row: never) => unknown) };
 
+  /** `table[0]` is `table.at(0)`. */
+  readonly [index: number]: Row;
+
   /** Takes a copy of the list of rows. */
   constructor(rows: Iterable<Row>, options: TableOptions<Row> = {}) {
+    if (typeof rows !== "object" || !rows?.[Symbol.iterator]) throw wrongArgument("Table", "a list of rows", rows);
     this.#rows = Array.from(rows);
     this.#options = options;
   }
@@ -86,31 +91,42 @@ export class Table<out Row> implements Iterable<Row> {
 
   /** One row; a negative index counts from the end. */
   at(index: number): Row | undefined {
+    if (!Number.isInteger(index)) throw wrongArgument("at", "the index of a row", index);
     return this.#rows.at(index);
+  }
+
+  /** The rows from `start` up to, but without, `end`. A negative index counts from the end. */
+  slice(start: number = 0, end: number = Infinity): Table<Row> {
+    for (const index of [start, end]) if (!isWhole(index)) throw wrongArgument("slice", "indexes of rows", index);
+    return this.#withRows(this.#rows.slice(start, end));
   }
 
   /** The first row that passes the test. */
   find(test: (row: Row, index: number) => unknown): Row | undefined {
+    checkCallback("find", test);
     return this.#rows.find((row, index) => test(row, index));
   }
 
   /** The rows that pass the test. */
   filter(test: (row: Row, index: number) => unknown): Table<Row> {
+    checkCallback("filter", test);
     return this.#withRows(this.#rows.filter((row, index) => test(row, index)));
   }
 
   /** A table of other rows, which shows all of their fields. It has no `unit`, since they may count anything. */
   map<Mapped>(transform: (row: Row, index: number) => Mapped): Table<Mapped> {
+    checkCallback("map", transform);
     return new Table(this.#rows.map((row, index) => transform(row, index)));
   }
 
   /** A stable sort, ascending unless told otherwise. Missing values come last either way. */
-  sortBy(key: RowKey<Row>, order: "ascending" | "descending" = "ascending"): Table<Row> {
-    const values = this.#rows.map(this.#getter(key)) as (number | null | undefined)[];
-    const sign = order === "descending" ? -1 : 1;
+  sortBy(key: RowKey<Row>, order: "ascending" | "descending" | "asc" | "desc" = "ascending"): Table<Row> {
+    const sign = SIGNS.get(order);
+    if (!sign) throw wrongArgument("sortBy", 'the order "ascending" or "descending"', order);
+    const values = this.#rows.map(this.#getter(key)).map(sortValue);
     const indexes = Array.from(values.keys()).sort((i, j) => {
-      const a = values[i] ?? null;
-      const b = values[j] ?? null;
+      const a = values[i];
+      const b = values[j];
       if (a === null || b === null) return Number(a === null) - Number(b === null);
       return a < b ? -sign : a > b ? sign : 0;
     });
@@ -122,7 +138,8 @@ export class Table<out Row> implements Iterable<Row> {
    * is ranked by `delta` and a run by `cost`, and a table that has no such field keeps its order.
    */
   top(count: number = 10, key?: RowKey<Row>): Table<Row> {
-    if (!(count >= 0)) throw new HotlensError(`top() takes a number of rows, found ${count}`);
+    if (!isWhole(count) || count < 0) throw wrongArgument("top", "a number of rows", count);
+    if (arguments.length > 2) throw new HotlensError("top() takes no order; use sortBy(key, order).slice(0, count)");
     key ??= (this.#options.rank ?? ["delta", "cost", "count"].find((field) => this.#has(field))) as RowKey<Row>;
     const value = key && this.#getter(key);
     const ranked = value ? this.sortBy((row) => magnitude(value(row)), "descending") : this;
@@ -131,8 +148,12 @@ export class Table<out Row> implements Iterable<Row> {
 
   /** The sum of a field. */
   sum(key: RowKey<Row>): number {
-    const value = this.#getter(key);
-    return this.#rows.reduce((sum: number, row) => sum + Number(value(row) ?? 0), 0);
+    return this.#rows.map(this.#getter(key)).reduce((sum: number, value) => {
+      if (typeof value === "string" || (typeof value === "object" && value !== null)) {
+        throw wrongArgument("sum", "a field of numbers", value);
+      }
+      return sum + Number(value ?? 0);
+    }, 0);
   }
 
   /** One row for each value of the key, in order of first appearance, with the sums of its counts, deltas and shares. */
@@ -140,6 +161,7 @@ export class Table<out Row> implements Iterable<Row> {
   /** Groups by a computed key, such as a name's namespace. */
   groupBy<Key>(key: (row: Row) => Key): Table<Group<Key, Row>>;
   groupBy(key: RowKey<Row>): unknown {
+    if (arguments.length > 1) throw new HotlensError("groupBy() takes one key; for several, join them in a function");
     const numeric = this.#numericColumns();
     const fields = (this.#options.sums?.filter((field) => this.#has(field)) ?? numeric.map((column) => column.key))
       .filter((field) => field !== key);
@@ -182,10 +204,49 @@ export class Table<out Row> implements Iterable<Row> {
   }
 
   #getter(key: RowKey<Row>): (row: Row) => unknown {
-    if (typeof key === "function") return (row) => key(row);
+    if (typeof key === "function" && key.length < 2) return (row) => key(row);
+    if (typeof key !== "string") {
+      const found = typeof key === "function" ? "a function of two" : described(key);
+      throw new HotlensError(`expected the name of a field or a function of one row, found ${found}`);
+    }
     if (this.length === 0 || this.#has(key)) return (row) => row[key];
     throw new HotlensError(`no field ${quoted(String(key))}; rows have ${Object.keys(this.#rows[0] ?? {}).join(", ")}`);
   }
+}
+
+// Only what no table has gets this far up the chain of prototypes, so its own members cost nothing more.
+Object.setPrototypeOf(
+  Table.prototype,
+  new Proxy({}, {
+    get(target, key, table: Table<unknown>): unknown {
+      if (typeof key !== "string" || key in target) return Reflect.get(target, key, table);
+      if (/^-?\d+$/.test(key)) return table.at(Number(key));
+      if (!(key in Array.prototype)) return undefined;
+      return () => {
+        const instead = /sort/i.test(key) ? "sortBy(key, order)" : `toArray().${key}()`;
+        throw new HotlensError(`a Table is no array and has no ${key}(); use ${instead}`);
+      };
+    },
+  }),
+);
+
+const SIGNS = new Map([["ascending", 1], ["asc", 1], ["descending", -1], ["desc", -1]]);
+
+function wrongArgument(method: string, expected: string, found: unknown): HotlensError {
+  return new HotlensError(`${method}() takes ${expected}, found ${described(found)}`);
+}
+
+function checkCallback(method: string, callback: unknown): void {
+  if (typeof callback !== "function") throw wrongArgument(method, "a function of a row", callback);
+}
+
+function isWhole(value: number): boolean {
+  return Number.isInteger(value) || value === Infinity;
+}
+
+/** NaN is neither below nor above anything, and would leave the other rows out of order. */
+function sortValue(value: unknown): number | null {
+  return Number.isNaN(value) ? null : (value ?? null) as number | null;
 }
 
 function magnitude(value: unknown): unknown {

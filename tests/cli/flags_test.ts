@@ -14,7 +14,7 @@ const SPECS = {
 const parse = (line: string) => parseFlags(line.split(" "), SPECS);
 
 Deno.test("a flag takes one dash or two, and its value after = or a space", () => {
-  for (const line of ["-top=5", "--top=5", "-top 5", "--top 5", "--top 1 --top 0x5"]) {
+  for (const line of ["-top=5", "--top=5", "-top 5", "--top 5", "--top 5 --top 0x5"]) {
     assert.equal(parse(line).flags.top, 5, line);
   }
   assert.equal(parse("-o=a=b").flags.output, "a=b");
@@ -54,4 +54,16 @@ Deno.test("wrong usage says what was expected, or what may have been meant", () 
   for (const [line, message] of Object.entries(cases)) {
     assert.throws(() => parse(line), (error) => error instanceof UsageError && error.message === message, line);
   }
+});
+
+Deno.test("a second value for a flag is an error, under any of its names", () => {
+  assert.throws(() => parse("-o a --output=b"), /--output is given twice, as "a" and "b", but takes one value/);
+  assert.throws(() => parse("--sparse --sparse=0"), /--sparse is given twice/);
+});
+
+Deno.test("in a drop-in the last value counts, with a warning, unless an input would be dropped", () => {
+  const specs = { ...SPECS, rules: { type: "string", isInput: true, help: "" } } as const;
+  const { flags, warnings } = parseFlags(["-top=1", "-top=2", "-rules=a", "-rules=a"], specs, true);
+  assert.deepEqual([flags.top, warnings], [2, ['-top is given twice, as "1" and "2"; the last one counts']]);
+  assert.throws(() => parseFlags(["-rules=a", "-rules=b"], specs, true), /-rules is given twice/);
 });

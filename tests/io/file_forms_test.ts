@@ -5,10 +5,12 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { loadWrapperConfig } from "../../lib/compare/bolt/config.ts";
 import { summarizeTimings } from "../../lib/compare/bolt/timings.ts";
+import { loadSymbolFile } from "../../lib/remap/symbol_file.ts";
 import * as api from "../../mod.ts";
 import { demo, fixture, hotlens, inRepository, mustRun, scratch } from "../support/process.ts";
 
 const read = (path: string) => Deno.readTextFileSync(path);
+const CUT = /the last line has no line break/;
 const tiny = await api.loadBinary(fixture("perf/tiny-pie"));
 
 /** What a profile holds, as the bytes of a file in its own format. */
@@ -21,7 +23,11 @@ async function rewritten(source: api.Source) {
 
 async function placed(source: api.Source) {
   const run = await api.loadRun(tiny, source);
-  return [run.coverage().toArray(), run.blocks().toArray(), run.warnings.length];
+  return [
+    run.coverage().toArray(),
+    run.blocks().toArray(),
+    run.warnings.filter((warning) => !CUT.test(warning)).length,
+  ];
 }
 
 const YAML = `---
@@ -76,7 +82,7 @@ const INPUTS: Record<string, [text: string, load: (source: api.Source) => Promis
   ],
   "the wrapper's timing log": [
     "a; 1.50; 1000; 2.25; 900\nb; 1.00; 10; 0.50; 12\n",
-    async (source) => JSON.stringify(await summarizeTimings([source])),
+    async (source) => JSON.stringify((await summarizeTimings([source])).calls),
   ],
 };
 
@@ -121,11 +127,28 @@ for (const [input, [text, load]] of Object.entries(INPUTS)) {
   Deno.test(`in place of ${input}, a folder, a missing file and a picture are each named`, async () => {
     using folder = scratch();
     const png = folder.file("chart.png", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"));
-    await assert.rejects(load(folder.path), { file: folder.path, message: /it is a folder/ });
+    await assert.rejects(load(folder.path), { file: folder.path, message: /it is a folder|expected a folder of recordings/ });
     await assert.rejects(load(folder.file("none")), { file: folder.file("none"), message: /no such file/ });
     await assert.rejects(load(png), { file: png, message: /expected .*, found binary data/ });
   });
 }
+
+Deno.test("a text that tools write gets a warning if it stops inside its last line, and only then", async () => {
+  const warningsOf = new Map<unknown, (source: api.Source) => Promise<{ warnings?: readonly string[] }>>([
+    [rewritten, api.loadProfile],
+    [placed, (source) => api.loadRun(tiny, source)],
+    [api.loadSymbols, loadSymbolFile],
+    [INPUTS["the wrapper's timing log"][1], (source) => summarizeTimings([source])],
+  ]);
+  for (const [input, [text, load]] of Object.entries(INPUTS).filter(([, [, load]]) => warningsOf.has(load))) {
+    const forms = [text, FORMS["CR alone"](text), `${text} `, text.trimEnd(), gzipSync(`${text.trimEnd()} `)];
+    const counts = await Array.fromAsync(forms, async (form) => {
+      const { warnings = [] } = await warningsOf.get(load)!(Buffer.from(form));
+      return warnings.filter((warning) => CUT.test(warning)).length;
+    });
+    assert.deepEqual(counts, [0, 0, 0, 1, 1], input);
+  }
+});
 
 Deno.test("standard input reads as a file does, also gzipped or in UTF-16", async () => {
   const [text] = INPUTS["a sample profile"];

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { writeOutput } from "../../lib/io/output.ts";
 import { HOTLENS, mustRun, ON_LINUX, run, scratch } from "../support/process.ts";
 
@@ -19,6 +20,19 @@ Deno.test("a file is replaced whole, and keeps its mode", async () => {
   await writeOutput(output.path, ["é", Uint8Array.of(0x21)]);
   output.holds("é!");
   assert.equal(Deno.statSync(output.path).mode! & 0o777, 0o640);
+});
+
+Deno.test("while a file is written, nobody can open it who could not open the one that it replaces", async () => {
+  using output = earlierOutput();
+  Deno.chmodSync(output.path, 0o640);
+  const folder = dirname(output.path);
+  const modes: number[] = [];
+  function* content() {
+    yield "secret";
+    for (const { name } of Deno.readDirSync(folder)) modes.push(Deno.statSync(`${folder}/${name}`).mode! & 0o777);
+  }
+  await writeOutput(output.path, content());
+  assert.deepEqual(modes.sort(), [0o600, 0o640]);
 });
 
 Deno.test("a link stays a link, and its target is written", async () => {

@@ -150,11 +150,11 @@ Deno.test("threads are tied to their process by task lines, or by the file that 
   assert.match(warnings.join(), /add --show-task-events/);
 });
 
-Deno.test("CRLF, blank lines and a missing last newline change nothing; a cut line is a warning", async () => {
+Deno.test("CRLF and blank lines change nothing; a missing last newline or a cut line is a warning", async () => {
   const text = MMAP + `  100 ${stack(MAIN)}\n`.repeat(3);
-  for (const variant of [text.replaceAll("\n", " \r\n\r\n"), text.trimEnd()]) {
+  for (const [variant, warned] of [[text.replaceAll("\n", " \r\n\r\n"), 0], [text.trimEnd(), 1]] as const) {
     const { lines, warnings } = await convert(PIE, variant);
-    assert.deepEqual([lines, warnings], [WALKED, []]);
+    assert.deepEqual([lines, warnings.length], [WALKED, warned]);
   }
   const { lines, warnings } = await convert(PIE, `${text}  100  0x55d000022072/0x55`);
   assert.deepEqual([lines, warnings], [WALKED, [

@@ -1,6 +1,6 @@
 import { VERSION } from "../../io/version.ts";
 import { dashed, type Flags, type FlagSpecs, parseFlags, suggestion, UsageError } from "./flags.ts";
-import { print } from "./terminal.ts";
+import { print, printWarnings } from "./terminal.ts";
 
 export interface Command {
   /** Runs with the arguments after its name and gives the exit status. `path` is how it was called: "hotlens diff". */
@@ -20,6 +20,8 @@ export interface CommandSpec<Specs extends FlagSpecs> {
   flags: Specs;
   /** All that follows the first argument is an argument too, since it is meant for another program. */
   passesArguments?: true;
+  /** For a drop-in: of a flag that is given twice the last value counts, since build scripts rely on that. */
+  lastFlagCounts?: true;
   /** Returns the exit status, or nothing for 0. Throws `UsageError` or `HotlensError`. */
   run(flags: Flags<Specs>, positional: string[]): Promise<number | void>;
 }
@@ -32,7 +34,8 @@ export function defineCommand<const Specs extends FlagSpecs>(spec: CommandSpec<S
     if (beforeDashes.some(isHelpFlag)) return await show(commandHelp(spec, path));
     if (beforeDashes.some(isVersionFlag)) return await show(VERSION_LINE);
     try {
-      const { flags, positional } = parseFlags(args, spec.flags);
+      const { flags, positional, warnings } = parseFlags(args, spec.flags, spec.lastFlagCounts);
+      printWarnings(warnings);
       const [least, most] = spec.positional;
       if (positional.length < least) throw new UsageError("too few arguments");
       if (positional.length > most) throw new UsageError(`unexpected argument ${positional[most]}`);

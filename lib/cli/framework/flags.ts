@@ -10,8 +10,10 @@ export interface FlagSpec {
   /** The placeholder in the help: `FILE`. */
   value?: string;
   aliases?: readonly string[];
-  /** Gives a list of every value. Otherwise the last one counts. */
+  /** Gives a list of every value. Otherwise a second, different value is an error. */
   repeatable?: true;
+  /** In a drop-in for an LLVM tool: it names a file to read. */
+  isInput?: true;
   choices?: readonly string[];
   /** For a boolean, further words that may follow its `=`, each with what it means. */
   words?: Readonly<Record<string, boolean>>;
@@ -39,11 +41,17 @@ export type Flags<Specs extends FlagSpecs> = {
 /**
  * Parses as LLVM's tools do: one dash or two, `-name=value` or `-name value`, and `-flag=false` for a boolean. A lone
  * `-` is an argument, and so is all that follows `--`.
+ *
+ * With `lastCounts`, as in LLVM's tools, a flag may be given again with another value, and a warning names the value
+ * that is dropped. That is still an error for a flag that names a file to read, whose data would be missing.
  */
 export function parseFlags<const Specs extends FlagSpecs>(
   args: readonly string[],
   specs: Specs,
-): { flags: Flags<Specs>; positional: string[] } {
+  lastCounts = false,
+): { flags: Flags<Specs>; positional: string[]; warnings: string[] } {
+  const given = new Map<string, string>();
+  const warnings: string[] = [];
   const names = new Map<string, string>();
   const flags: Record<string, unknown> = {};
   const positional: string[] = [];
@@ -73,10 +81,16 @@ export function parseFlags<const Specs extends FlagSpecs>(
     const text = flag.value ?? (spec.type === "boolean" ? "true" : args[++i]);
     if (text === undefined) throw new UsageError(`${written} needs a value`);
     const value = parseValue(written, text, spec);
+    if (!spec.repeatable && given.has(name) && flags[name] !== value) {
+      const twice = `${written} is given twice, as ${quoted(given.get(name)!)} and ${quoted(text)}`;
+      if (!lastCounts || spec.isInput) throw new UsageError(`${twice}, but takes one value`);
+      warnings.push(`${twice}; the last one counts`);
+    }
+    given.set(name, text);
     if (spec.repeatable) (flags[name] as unknown[]).push(value);
     else flags[name] = value;
   }
-  return { flags: flags as Flags<Specs>, positional };
+  return { flags: flags as Flags<Specs>, positional, warnings };
 }
 
 /** The name and the attached value of an argument, or `undefined` if it is not a flag. */

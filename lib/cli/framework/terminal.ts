@@ -1,4 +1,4 @@
-import { type Content, writeOutput } from "../../io/output.ts";
+import { allowColors, type Content, writeOutput } from "../../io/output.ts";
 import type { Progress } from "../../io/progress.ts";
 import { encodeText } from "../../io/text.ts";
 import { escapeTerminalLines } from "../../view/render/escape.ts";
@@ -30,9 +30,11 @@ export function showProgress(progress: Progress): void {
   writeStderr(CLEAR_LINE + (barShown ? progressLine(progress, terminalWidth() ?? 80) : ""));
 }
 
-/** Whether output for `destination` goes to a terminal that wants colour. */
+/** Whether output for `destination` goes to a terminal that wants colour. From then on, colours reach it. */
 export function usesColor(destination = "-"): boolean {
-  return destination === "-" && Deno.stdout.isTerminal() && !Deno.noColor;
+  const wantsColor = destination === "-" && Deno.stdout.isTerminal() && !Deno.noColor;
+  if (wantsColor) allowColors();
+  return wantsColor;
 }
 
 function writeStderr(text: string): void {

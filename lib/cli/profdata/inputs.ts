@@ -11,7 +11,6 @@ import { readInParts, readWithCodec } from "../../profile/contract/read.ts";
 import type { Profile } from "../../profile/profile.ts";
 import { writeWithCodec } from "../../profile/contract/write.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
-import { escapeTerminalLines } from "../../view/render/escape.ts";
 import { filesAt } from "../framework/files_at.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printMessage, printWarnings } from "../framework/terminal.ts";
@@ -181,21 +180,19 @@ export async function writeProfile<Model extends Profile>(
   printWarnings(await writeWithCodec(profile, output, codec, options));
 }
 
-/** Writes a report in large pieces. On a terminal, control characters in names are made visible. */
+/** Writes a report in large pieces. */
 export function writeReport(output: string, ...parts: Iterable<string>[]): Promise<void> {
-  const onTerminal = output === "-" && Deno.stdout.isTerminal();
-  const shown = (text: string) => onTerminal ? escapeTerminalLines(text) : text;
   function* pieces(): Generator<string> {
     let piece = "";
     for (const part of parts) {
       for (const text of part) {
         piece += text;
         if (piece.length < 1 << 16) continue;
-        yield shown(piece);
+        yield piece;
         piece = "";
       }
     }
-    yield shown(piece);
+    yield piece;
   }
   return writeOutput(output, pieces());
 }

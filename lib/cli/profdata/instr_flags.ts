@@ -21,6 +21,7 @@ export const INSTR_MERGE_FLAGS = {
   "temporal-profile-max-trace-length": { type: "integer", default: 10000, help: "instr: the longest trace to keep" },
   "supplement-instr-with-sample": {
     type: "string",
+    isInput: true,
     value: "FILE",
     help: "instr: mark the functions that are cold here and hot in this sample profile",
   },

@@ -46,7 +46,7 @@ export async function mergeSample(flags: SampleMergeFlags, inputs: readonly Weig
 
 async function listedFunctions(path: string): Promise<string[]> {
   const { loadFunctionNames } = await import("../../remap/symbol_file.ts");
-  return await loadFunctionNames(path);
+  return await loadFunctionNames(path, printWarnings);
 }
 
 function reshaped(profile: SampleProfile, flags: SampleMergeFlags): SampleProfile {

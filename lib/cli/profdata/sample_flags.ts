@@ -9,6 +9,7 @@ const EVERY_COMMAND = {
 export const SAMPLE_MERGE_FLAGS = {
   "prof-sym-list": {
     type: "string",
+    isInput: true,
     value: "FILE",
     help: "sample: add to the symbol list, from text or an ELF binary",
   },

@@ -15,9 +15,21 @@ export const MERGE_FLAGS = {
   "gcc": { type: "boolean", help: "", refused: "GCC's format is only read, as in llvm-profdata" },
   "compbinary": { type: "boolean", help: "", refused: "compact binary is only read; use --extbinary --use-md5" },
   "weighted-input": { type: "string", value: "W,FILE", repeatable: true, help: "an input whose counts count W times" },
-  "input-files": { type: "string", aliases: ["f"], value: "FILE", help: "a list of inputs, one [W,]FILE a line" },
+  "input-files": {
+    type: "string",
+    isInput: true,
+    aliases: ["f"],
+    value: "FILE",
+    help: "a list of inputs, one [W,]FILE a line",
+  },
   "dump-input-file-list": { type: "boolean", help: "print the inputs and their weights, and stop" },
-  "remapping-file": { type: "string", aliases: ["r"], value: "FILE", help: "renames, one 'old new' a line" },
+  "remapping-file": {
+    type: "string",
+    isInput: true,
+    aliases: ["r"],
+    value: "FILE",
+    help: "renames, one 'old new' a line",
+  },
   "function": { type: "string", value: "REGEX", help: "keep only the functions that match" },
   "no-function": { type: "string", value: "REGEX", help: "leave out the functions that match" },
   "failure-mode": {

@@ -1,5 +1,5 @@
 import { HotlensError, quoted, systemError } from "../../io/error.ts";
-import { readText, type Source } from "../../io/input.ts";
+import { openInput, type Source, textOf } from "../../io/input.ts";
 import { LineReader } from "../../io/line_reader.ts";
 import { encodeText } from "../../io/text.ts";
 import { Table } from "../../table/table.ts";
@@ -17,6 +17,7 @@ export interface TimingRow {
 }
 
 export interface TimingSummary {
+  warnings: string[];
   calls: Table<TimingRow>;
   /** The sum of the times, and the highest peak of memory. */
   total: TimingRow;
@@ -37,20 +38,25 @@ export function appendTiming(file: string, name: string, base: ProcessOutcome, c
 }
 
 export async function summarizeTimings(sources: readonly Source[]): Promise<TimingSummary> {
-  const calls = new Table((await Array.fromAsync(sources, readTimings)).flat());
+  const warnings: string[] = [];
+  const calls = new Table((await Array.fromAsync(sources, (source) => readTimings(source, warnings))).flat());
   const peak = (key: "baseKilobytes" | "cmpKilobytes") =>
     calls.toArray().reduce((max, row) => Math.max(max, row[key]), 0);
   const figures = [calls.sum("baseSeconds"), peak("baseKilobytes"), calls.sum("cmpSeconds"), peak("cmpKilobytes")];
   return {
     calls,
+    warnings,
     total: timingRow("total", figures),
     meanTimeRatio: geometricMean(calls.map((row) => row.timeRatio)),
     meanMemoryRatio: geometricMean(calls.map((row) => row.memoryRatio)),
   };
 }
 
-async function readTimings(source: Source): Promise<TimingRow[]> {
-  const { name: file, bytes } = await readText(source, "the wrapper's timing log");
+async function readTimings(source: Source, warnings: string[]): Promise<TimingRow[]> {
+  await using input = await openInput(source);
+  const file = input.name;
+  const bytes = await textOf(input, "the wrapper's timing log");
+  warnings.push(...input.cutShortWarnings());
   const rows: TimingRow[] = [];
   for (const lines = new LineReader(bytes, file); lines.next();) {
     // LLVM's wrapper does not escape a `;` in the name, so the figures are counted from the end.

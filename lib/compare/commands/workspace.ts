@@ -101,9 +101,7 @@ export async function handBack({ temporary, destination }: WrittenFile): Promise
   try {
     await Deno.mkdir(dirname(destination), { recursive: true });
     await using input = await openInput(temporary, { raw: true });
-    await writeOutput(destination, input.chunks());
-    const { mode } = await Deno.stat(temporary);
-    if (mode !== null && (await Deno.stat(destination)).isFile) await Deno.chmod(destination, mode & 0o777);
+    await writeOutput(destination, input.chunks(), { copyOf: await Deno.stat(temporary) });
   } catch (error) {
     throw systemError(error, "write", destination);
   }

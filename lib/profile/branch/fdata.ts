@@ -8,7 +8,7 @@
 import { ByteWriter } from "../../io/byte_writer.ts";
 import { type Count, parseCount } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
-import type { Input } from "../../io/input.ts";
+import { allowUpdate, type Input } from "../../io/input.ts";
 import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { sameBytes, viewOf } from "../../io/same_bytes.ts";
@@ -43,7 +43,9 @@ export const FDATA: Codec<BranchProfile> = {
 export async function streamFdata(input: Input): Promise<BranchProfile> {
   const reader = new FdataReader();
   for await (const lines of streamLines(input.chunks(), input.name)) reader.read(lines);
-  return reader.finish(input.name);
+  const profile = reader.finish(input.name);
+  allowUpdate(input, profile.kind);
+  return Object.assign(profile, { warnings: input.cutShortWarnings() });
 }
 
 export class FdataReader {

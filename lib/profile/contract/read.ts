@@ -1,7 +1,10 @@
 import { HotlensError } from "../../io/error.ts";
-import type { Input } from "../../io/input.ts";
+import { allowUpdate, type Input } from "../../io/input.ts";
 import { BaseProfile } from "./base_profile.ts";
 import type { Codec } from "./codec.ts";
+
+/** The formats that have a record to a line, and no mark at their end. */
+const LINE_FORMATS = ["fdata", "yaml", "text"];
 
 /** Reads an open input, and notes on the profile where it came from. */
 export async function readWithCodec<Model extends BaseProfile>(input: Input, codec: Codec<Model>): Promise<Model> {
@@ -13,6 +16,8 @@ export async function readWithCodec<Model extends BaseProfile>(input: Input, cod
       file,
     });
   }
+  allowUpdate(input, profile.kind);
+  if (LINE_FORMATS.includes(codec.name)) warnings.push(...input.cutShortWarnings());
   return Object.assign(profile, { file, format: codec.name, warnings: [...warnings, ...profile.warnings] });
 }
 
@@ -27,4 +32,5 @@ export async function* readInParts<Model extends BaseProfile>(
   for (const part of codec.readParts(input.path, { file, warn: (message) => warnings.push(`${file}: ${message}`) })) {
     yield Object.assign(part, { file, format: codec.name, warnings: [...warnings.splice(0), ...part.warnings] });
   }
+  if (codec.kind) allowUpdate(input, codec.kind);
 }

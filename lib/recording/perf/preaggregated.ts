@@ -36,7 +36,7 @@ export const STRAIGHT_LINES: ReadonlyMap<string, number> = new Map([["F", FALL_T
 export async function readPreaggregated(input: Input): Promise<Aggregate> {
   const reader = new PreaggregatedReader(input.name);
   for await (const lines of streamLines(input.chunks(), input.name)) while (lines.next()) reader.read(lines);
-  return reader.finish();
+  return reader.finish(input.cutShortWarnings());
 }
 
 class PreaggregatedReader {
@@ -48,6 +48,7 @@ class PreaggregatedReader {
   /** Where each field of the current line starts and ends. */
   readonly #bounds: number[] = [];
   readonly #warnings: string[] = [];
+  #isCutShort = false;
 
   constructor(file: string) {
     this.#file = file;
@@ -66,11 +67,14 @@ class PreaggregatedReader {
     }
     if (expected.includes(fields)) this.#addRecord(kind, fields, lines);
     else if (lines.unterminated && lines.number > 1 && fields < expected[0]) {
+      this.#isCutShort = true;
       this.#warnings.push(lines.error("the text is cut short in this line; using the lines before it").message);
     } else throw lines.error(`expected "${kind} ${LAYOUTS[kind]}", found ${quoted(lines.text())}`);
   }
 
-  finish(): Aggregate {
+  /** `cutShort` is what the input says of its end, for a last line that looked whole. */
+  finish(cutShort: string[]): Aggregate {
+    if (!this.#isCutShort) this.#warnings.push(...cutShort);
     const groups = [this.#group];
     for (const { id } of this.#places.modules) this.#group.modules.add(id);
     return {

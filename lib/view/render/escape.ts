@@ -1,15 +1,9 @@
 /** Names come from files that anyone may have made. Each function here keeps one as text in one kind of output. */
-
-// Controls, the marks that reorder text, and the lone surrogates that stand for bytes which are not UTF-8.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/gu;
+import { showControls, showControlsInLines } from "../../io/control_characters.ts";
 
 /** Shows control characters and stray bytes as `\x1b`. Every other escape starts with this one. */
 export function escapeTerminal(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => {
-    const code = character.charCodeAt(0);
-    const isByte = code < 0x100 || (code >= 0xdc80 && code <= 0xdcff);
-    return isByte ? `\\x${(code & 0xff).toString(16).padStart(2, "0")}` : `\\u${code.toString(16)}`;
-  });
+  return showControls(text);
 }
 
 /** For a message of several lines, whose line breaks stay. */
@@ -31,4 +25,9 @@ export function escapeMarkdown(text: string): string {
 export function escapeCsv(text: string): string {
   const safe = escapeTerminal(text).replace(/^\s*[=+\-@]/, "'$&");
   return /[",;]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+/** Indented JSON, in which the controls and marks of direction that `JSON.stringify` leaves raw are escapes too. */
+export function jsonText(value: unknown): string {
+  return `${showControlsInLines(JSON.stringify(value, null, 2))}\n`;
 }

@@ -27,8 +27,10 @@ const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 export async function readScript(input: Input, sink: RecordSink): Promise<RecordingFacts> {
   const facts = emptyFacts();
   const cursor = new ChunkCursor(input.chunks());
-  await new ScriptReader(sink, facts).read(streamLines(cursor.until(Infinity), input.name));
+  const reader = new ScriptReader(sink, facts);
+  await reader.read(streamLines(cursor.until(Infinity), input.name));
   if (cursor.isCutShort) facts.warnings.push(`${input.name}: the gzip data is cut short; using what it holds`);
+  else if (!reader.isCutShort) facts.warnings.push(...input.cutShortWarnings());
   return facts;
 }
 
@@ -57,6 +59,8 @@ class LineText implements SampleText {
  * the innermost first) and a line of branches.
  */
 export class ScriptReader {
+  /** Whether the last line was too incomplete to be used. */
+  isCutShort = false;
   readonly #sink: RecordSink;
   readonly #facts: RecordingFacts;
   readonly #events = new Map<string, number>();
@@ -91,6 +95,7 @@ export class ScriptReader {
       }
     } catch (error) {
       if (!(error instanceof HotlensError && lines.unterminated && this.#previous)) throw error;
+      this.isCutShort = true;
       const place = placePrefix({ file: lines.file, line: lines.number });
       this.#facts.warnings.push(`${place}the text is cut short in this line; using the lines before it`);
     }
