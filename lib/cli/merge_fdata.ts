@@ -21,6 +21,7 @@ export const command: Command = withResponseFiles(defineCommand({
   description: "Adds up BOLT profiles, all fdata or all YAML, as merge-fdata does.",
   examples: ["hotlens merge-fdata monday.fdata tuesday.fdata -o app.fdata", "hotlens merge-fdata runs/ > app.fdata"],
   positional: [1, Infinity],
+  lastFlagCounts: true,
   flags: {
     "output": { type: "string", aliases: ["o"], value: "FILE", default: "-", help: "where to write" },
     "print": {

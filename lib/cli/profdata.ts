@@ -76,6 +76,7 @@ const order = defineCommand({
   description: "Orders functions for the linker, so that the runs in a profile's temporal traces touch few pages.",
   examples: ["hotlens profdata order app.profdata -o app.order"],
   positional: [1, 1],
+  lastFlagCounts: true,
   flags: ORDER_FLAGS,
   run: async (flags, [path]) => await (await import("./profdata/instr_order.ts")).orderInstr(flags, path),
 });

@@ -73,7 +73,9 @@ export async function textOf(input: Input, expected: string): Promise<Uint8Array
 /** Opens a source. Gzip, UTF-16 and a byte-order mark are undone: no reader meets them. */
 export async function openInput(source: Source, options: InputOptions = {}): Promise<Input> {
   const name = sourceName(source);
-  const stored = await openStored(source, name).catch((error) => Promise.reject(systemError(error, "read", name)));
+  const stored = await openStored(source, name, options).catch((error) =>
+    Promise.reject(systemError(error, "read", name))
+  );
   const progress = new ProgressTask(`Reading ${name}`, stored.size, options);
   const close = () => {
     progress[Symbol.dispose]();
@@ -116,7 +118,7 @@ interface Stored {
 /** Two readers would each get some of its chunks. */
 let isStdinTaken = false;
 
-async function openStored(source: Source, name: string): Promise<Stored> {
+async function openStored(source: Source, name: string, { raw }: InputOptions): Promise<Stored> {
   if (source instanceof Uint8Array) {
     // A Node Buffer's `slice` does not copy, which readers rely on.
     const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
@@ -137,7 +139,8 @@ async function openStored(source: Source, name: string): Promise<Stored> {
   const file = await Deno.open(name);
   const info = await file.stat();
   const { isFile, size } = info;
-  noteInput(name, info);
+  // A file that is only compared or copied is often an earlier output, which is meant to be replaced.
+  if (!raw) noteInput(name, info);
   const close = () => file.close();
   if (!isFile || size === 0) return { chunks: readChunks((buffer) => file.read(buffer)), close };
   const whole = () => {

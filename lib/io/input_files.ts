@@ -14,7 +14,8 @@ const outputs = new Map<string, number | undefined>();
 
 /** Every reader of a file calls this, with what `stat` gave. */
 export function noteInput(path: string, info: Deno.FileInfo): void {
-  if (info.isFile && info.size > 0) inputs.set(identity(info), { path });
+  const isKnown = inputs.get(identity(info))?.path === path;
+  if (info.isFile && info.size > 0 && !isKnown) inputs.set(identity(info), { path });
 }
 
 /** Lets an output of this kind replace the input: a profile may be loaded, changed and saved to the same place. */

@@ -127,7 +127,10 @@ for (const [input, [text, load]] of Object.entries(INPUTS)) {
   Deno.test(`in place of ${input}, a folder, a missing file and a picture are each named`, async () => {
     using folder = scratch();
     const png = folder.file("chart.png", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"));
-    await assert.rejects(load(folder.path), { file: folder.path, message: /it is a folder|expected a folder of recordings/ });
+    await assert.rejects(load(folder.path), {
+      file: folder.path,
+      message: /it is a folder|expected a folder of recordings/,
+    });
     await assert.rejects(load(folder.file("none")), { file: folder.file("none"), message: /no such file/ });
     await assert.rejects(load(png), { file: png, message: /expected .*, found binary data/ });
   });

@@ -1,7 +1,7 @@
 /** No output takes the place of an input, by whatever path either is named. */
 import assert from "node:assert/strict";
 import { writeOutput } from "../../lib/io/output.ts";
-import { loadBinary, loadProfile, mergeProfiles, saveProfile } from "../../mod.ts";
+import { loadBinary, loadProfile, mergeProfiles, saveProfile, toDot } from "../../mod.ts";
 import { demo, fixture, HOTLENS, hotlens, ON_LINUX, run, scratch } from "../support/process.ts";
 
 const PROFILE = "work:100:10\n 1: 100\n";
@@ -70,7 +70,7 @@ Deno.test("a debug file that was found by its link is an input, even if the outp
   for (const name of ["linked", "gcc5.debug"]) folder.file(name, Deno.readFileSync(fixture(`dwarf/built/${name}`)));
   const binary = await loadBinary(folder.file("linked"));
   function* report() {
-    yield JSON.stringify(binary.function("digest").instructions());
+    yield toDot(binary.function("digest"));
   }
   await assert.rejects(writeOutput(folder.file("gcc5.debug"), report()), REFUSAL);
 });

@@ -5,7 +5,7 @@ const CORRELATION = "binaries are not looked up by build-id; name the file with 
 const MEMPROF = "hotlens does not read MemProf profiles";
 
 const NEEDING_A_BINARY = {
-  "profiled-binary": { type: "string", help: "", refused: MEMPROF },
+  "profiled-binary": { type: "string", isInput: true, help: "", refused: MEMPROF },
 } as const satisfies FlagSpecs;
 
 export const INSTR_MERGE_FLAGS = {
@@ -36,11 +36,21 @@ export const INSTR_MERGE_FLAGS = {
     help: "instr: when supplementing, leave alone a function with fewer counters",
   },
   "instr-prof-cold-threshold": { type: "integer", help: "instr: when supplementing, the largest count that is cold" },
-  "debug-info": { type: "string", value: "FILE", help: "instr: the program built with -profile-correlate=debug-info" },
-  "binary-file": { type: "string", value: "FILE", help: "instr: the program built with -profile-correlate=binary" },
+  "debug-info": {
+    type: "string",
+    isInput: true,
+    value: "FILE",
+    help: "instr: the program built with -profile-correlate=debug-info",
+  },
+  "binary-file": {
+    type: "string",
+    isInput: true,
+    value: "FILE",
+    help: "instr: the program built with -profile-correlate=binary",
+  },
   "max-debug-info-correlation-warnings": { type: "integer", hidden: true, help: "ignored" },
   "correlate": { type: "string", help: "", refused: CORRELATION },
-  "debug-file-directory": { type: "string", help: "", refused: CORRELATION },
+  "debug-file-directory": { type: "string", isInput: true, help: "", refused: CORRELATION },
   "debuginfod": { type: "boolean", help: "", refused: CORRELATION },
   "memprof-version": { type: "string", help: "", refused: MEMPROF },
   "memprof-full-schema": { type: "boolean", help: "", refused: MEMPROF },
@@ -50,7 +60,12 @@ export const INSTR_MERGE_FLAGS = {
 
 export const INSTR_SHOW_FLAGS = {
   ...NEEDING_A_BINARY,
-  "debug-info": { type: "string", value: "FILE", help: "instr: count the functions that this program describes" },
+  "debug-info": {
+    type: "string",
+    isInput: true,
+    value: "FILE",
+    help: "instr: count the functions that this program describes",
+  },
   "counts": { type: "boolean", help: "instr: show the counters of the shown functions" },
   "text": { type: "boolean", help: "instr: show the functions in the text format" },
   "ic-targets": { type: "boolean", help: "instr: show the targets of indirect calls" },
