@@ -49,7 +49,7 @@ Deno.test("imports are found in each of their forms, and not in comments", () =>
   const { imports } = sourceFile("lib/cli/main.ts");
   assert.ok(imports.includes("lib/io/error.ts") && imports.includes("lib/cli/diff.ts"));
   assert.ok(sourceFile("mod.ts").imports.includes("lib/profile/branch/branch_profile.ts"));
-  assert.deepEqual(sourceFile("lib/io/error.ts").imports, []);
+  assert.deepEqual(sourceFile("lib/io/error.ts").imports, ["lib/io/control_characters.ts"]);
 });
 
 Deno.test("every file has a layer, and imports only from it or from those below", () => {

@@ -5,7 +5,7 @@ const CORRELATION = "binaries are not looked up by build-id; name the file with 
 const MEMPROF = "hotlens does not read MemProf profiles";
 
 const NEEDING_A_BINARY = {
-  "profiled-binary": { type: "string", isInput: true, help: "", refused: MEMPROF },
+  "profiled-binary": { type: "string", help: "", refused: MEMPROF },
 } as const satisfies FlagSpecs;
 
 export const INSTR_MERGE_FLAGS = {
@@ -50,7 +50,7 @@ export const INSTR_MERGE_FLAGS = {
   },
   "max-debug-info-correlation-warnings": { type: "integer", hidden: true, help: "ignored" },
   "correlate": { type: "string", help: "", refused: CORRELATION },
-  "debug-file-directory": { type: "string", isInput: true, help: "", refused: CORRELATION },
+  "debug-file-directory": { type: "string", help: "", refused: CORRELATION },
   "debuginfod": { type: "boolean", help: "", refused: CORRELATION },
   "memprof-version": { type: "string", help: "", refused: MEMPROF },
   "memprof-full-schema": { type: "boolean", help: "", refused: MEMPROF },
