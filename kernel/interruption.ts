@@ -9,6 +9,8 @@ import { RUNTIME } from "./runtime_api.ts";
 
 /** How long the code runs between two looks at it. */
 const LOOK_MS = 100;
+/** V8 cannot pause code at the very end of its stack. After this many refusals in a row, it is terminated unseen. */
+const MOST_FAILED_LOOKS = 20;
 
 /**
  * How long the innermost function has to return before it is terminated. The library mostly ends by itself, at its next
@@ -34,11 +36,14 @@ export async function stopBusyCode({ inspector, nextTurn, onStuck }: BusyProcess
 
   await using code = await Debugger.enable(inspector);
   let firstSeen: number | undefined;
+  let failedLooks = 0;
   await code.requestPause();
   for (;;) {
     const event = await Promise.race([turned, code.paused, sleep(LOOK_MS)]);
     if (event === "turned") return;
+    failedLooks = event ? 0 : failedLooks + 1;
     if (!event) {
+      if (failedLooks % MOST_FAILED_LOOKS === 0) inspector.call("Runtime.terminateExecution").catch(() => {});
       askForTurn();
       await code.requestPause();
       continue;

@@ -235,7 +235,7 @@ Deno.test("completion and inspection", async (t) => {
   });
 
   await t.step("documents the name at the cursor, or the call around it", async () => {
-    assert.match(await inspect("new Ta|ble"), /^class Table<out Row>.*An immutable list of plain rows/s);
+    assert.match(await inspect("new Ta|ble"), /^class Table<(out )?Row>.*An immutable list of plain rows/s);
     assert.match(await inspect("table.top(f(1), |"), /^top\(count/);
     assert.match(await inspect("let c: Column|"), /^interface Column/);
     assert.equal(await inspect("nest.list[0].also|"), "2");

@@ -27,6 +27,7 @@ Deno.test("an interrupt keeps every variable, and stops", async (t) => {
     "a loop after a tick of Node's": "await new Promise((resolve) => process.nextTick(resolve)); go(); for (;;);",
     "a microtask's callback": "queueMicrotask(() => { go(); for (;;); }); await new Promise(() => {})",
     "a callback that the library calls": "new Table([1]).filter(() => { go(); for (;;); })",
+    "a recursion at the end of the stack": "go(); (function deeper() { try { deeper() } catch { deeper() } })()",
     "a prompt": "try { prompt('?') } finally { turns = NaN }",
   };
   for (const [name, code] of Object.entries(cells)) {
