@@ -58,6 +58,7 @@ export type {
   DiffRow,
   EdgeDiffRow,
   FunctionDiffRow,
+  InclusiveFigures,
   ModuleDiffRow,
   Status,
   Uncertainty,

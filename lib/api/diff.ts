@@ -3,7 +3,7 @@ import { Comparison } from "../diff/comparison.ts";
 import { edgeDiffRows, edgeDiffTable } from "../diff/edges.ts";
 import { judgeGrowth, type Verdict } from "../diff/gate.ts";
 import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
-import { functionDiffRow, functionDiffTable } from "../diff/levels/functions.ts";
+import { functionDiffRow, functionDiffTable, listedGroups } from "../diff/levels/functions.ts";
 import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
 import { moduleDiffTable } from "../diff/levels/modules.ts";
 import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/levels/source_functions.ts";
@@ -153,7 +153,8 @@ export class Diff {
 
   /** The change by function. A family of clones is one row. */
   functions(): Table<FunctionDiffRow> {
-    return functionDiffTable(this.#comparison, this.#collect("functions", functionDiffRow));
+    const comparison = this.#comparison;
+    return functionDiffTable(comparison, this.#collect("functions", functionDiffRow, listedGroups(comparison)));
   }
 
   /** The change by basic block. A block without a partner is a row of its own. */
@@ -231,8 +232,11 @@ export class Diff {
       : [];
   }
 
-  #collect<Row>(what: string, rowsOf: (comparison: Comparison, group: FunctionGroup) => Row | Row[]): Row[] {
-    const { groups } = this.#comparison;
+  #collect<Row>(
+    what: string,
+    rowsOf: (comparison: Comparison, group: FunctionGroup) => Row | Row[],
+    groups = this.#comparison.groups,
+  ): Row[] {
     using progress = new ProgressTask(`Comparing ${what}`, groups.length, this.#progress);
     return groups.flatMap((group, done) => {
       progress.update(done);

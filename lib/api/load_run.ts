@@ -7,6 +7,7 @@ import { describeContent, wrongContent } from "../io/identify.ts";
 import { isSource, openInput, type Source, sourceName } from "../io/input.ts";
 import { checkOptions } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
+import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
 import type { Profile } from "../profile/profile.ts";
@@ -137,7 +138,7 @@ async function observe(
   const reader = readerOf(head);
   const codec = await codecOf(head, options.codecs ?? [], !reader);
   if (codec && binary) return await readProfile(binary, input, codec);
-  if (reader) return await reader.read(input, options);
+  if (reader) return await reader.read(input, { ...options, openUnwinder: unwinderFor(binary, options) });
   if (mayBeOther) return undefined;
   if (codec) throw needsBinary(describeContent(head), name);
   if (binary || !isElf(head)) throw wrongContent(binary ? EXPECTED_PROFILE : "a recording", head, name);
@@ -145,6 +146,13 @@ async function observe(
     "expected a recording, found an ELF binary; give its recording instead, or its profile beside it",
     { file: name },
   );
+}
+
+function unwinderFor(binary: Promise<Binary> | undefined, { symfs = [], ignoreBuildId }: LoadRunOptions): OpenUnwinder {
+  return async (known) => {
+    const { openUnwinder } = await import("../module/unwinder.ts");
+    return openUnwinder(known, { binary: (await binary)?.elf, symfs: [symfs].flat().map(sourceName), ignoreBuildId });
+  };
 }
 
 function needsBinary(found: string, file: string | undefined): HotlensError {

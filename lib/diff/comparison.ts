@@ -30,6 +30,11 @@ export class Comparison {
     return this.after.isSamples;
   }
 
+  /** Whether both runs have call stacks. */
+  get hasStacks(): boolean {
+    return this.before.hasStacks && this.after.hasStacks;
+  }
+
   get edgeScale(): Scale {
     const traversals = ({ hot }: Costs) =>
       hot.reduce((sum, { counts }) => counts.edges.reduce((a, b) => a + b, sum), 0);

@@ -5,14 +5,15 @@ import { type Level, rollup, Sum } from "../run/rollup.ts";
 import { type BySide, bySide, type SideName } from "../stats/sides.ts";
 import type { Comparison } from "./comparison.ts";
 import { noiseOf } from "./noise.ts";
-import { type Figures, figuresOf, type Status, type Uncertainty } from "./rows.ts";
+import { type Figures, figuresOf, type InclusiveFigures, type Status, type Uncertainty } from "./rows.ts";
 
 const NOTHING: Sum<never> = new Sum();
 
 /** A level on both sides. What has the same key is one row. */
 export class Join<Key, Site extends object> {
   readonly #comparison: Comparison;
-  readonly #sum: (costs: Costs, side: SideName) => Map<Key, Sum<Site>>;
+  readonly #isInclusive: boolean;
+  readonly #sum: (costs: Costs, side: SideName, isInclusive?: boolean) => Map<Key, Sum<Site>>;
   readonly #sums: BySide<Map<Key, Sum<Site>>>;
   #repeats: BySide<Map<Key, Sum<Site>>[]> | undefined;
 
@@ -23,11 +24,15 @@ export class Join<Key, Site extends object> {
     groups?: readonly FunctionGroup[],
   ) {
     this.#comparison = comparison;
-    this.#sum = (costs, side) => rollup(costs, levelOf(side), groups?.flatMap((group) => group[side]));
-    this.#sums = bySide((side) => this.#sum(comparison[side], side));
+    this.#isInclusive = comparison.hasStacks && !groups && levelOf("after").sitesAt !== undefined;
+    this.#sum = (costs, side, isInclusive) => {
+      const level = isInclusive ? levelOf(side) : { ...levelOf(side), sitesAt: undefined };
+      return rollup(costs, level, groups?.flatMap((group) => group[side]));
+    };
+    this.#sums = bySide((side) => this.#sum(comparison[side], side, this.#isInclusive));
   }
 
-  /** Those that have cost on either side. */
+  /** Those that have cost on either side, of their own or inclusive. */
   keys(): Set<Key> {
     return new Set([...this.#sums.before.keys(), ...this.#sums.after.keys()]);
   }
@@ -47,7 +52,16 @@ export class Join<Key, Site extends object> {
 
   /** The first fields of a row. */
   figures(key: Key, name: string, status: Status): Figures {
-    return figuresOf(this.#comparison.scale, name, status, this.sum("before", key).cost, this.sum("after", key).cost);
+    const { scale } = this.#comparison;
+    const figures = figuresOf(scale, name, status, this.sum("before", key).cost, this.sum("after", key).cost);
+    return Object.assign(figures, this.inclusive(key));
+  }
+
+  /** Nothing unless both runs have stacks, and the level looks at them. */
+  inclusive(key: Key): InclusiveFigures | undefined {
+    if (!this.#isInclusive) return undefined;
+    const { before, after } = bySide((side) => this.sum(side, key).inclusive);
+    return { beforeInclusive: before, afterInclusive: after, inclusiveDelta: after - before };
   }
 
   /** Nothing for branch records. */

@@ -14,8 +14,18 @@ export interface Uncertainty {
   noise: boolean;
 }
 
-/** What every row of a diff has. Only rows of sampled runs have `interval` and `noise`. */
-export interface DiffRow extends Partial<Uncertainty> {
+/** A row's cost with that of all that it called, and recursion counted once. */
+export interface InclusiveFigures {
+  /** In the old build. */
+  beforeInclusive: number;
+  /** In the new build. */
+  afterInclusive: number;
+  /** `afterInclusive` less `beforeInclusive`. */
+  inclusiveDelta: number;
+}
+
+/** What every row of a diff has. Only sampled runs give `interval` and `noise`, and only stacks inclusive costs. */
+export interface DiffRow extends Partial<Uncertainty>, Partial<InclusiveFigures> {
   /** Demangled; the after side's, unless the row is removed. */
   name: string;
   /** What happened to the code. */
@@ -154,6 +164,9 @@ export function diffTable<Row extends DiffRow>(
     { key: "before", format: "cost" },
     { key: "after", format: "cost" },
     { key: "shareDelta", label: "share", format: "shareDelta" },
+    ...rows[0]?.inclusiveDelta === undefined
+      ? []
+      : [{ key: "inclusiveDelta", label: "inclusive", format: "delta" } as const],
     { key: "status" },
   ];
   const all = withModuleColumn([...figures, ...columns], scale.hasSeveralModules);

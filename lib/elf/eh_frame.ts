@@ -13,6 +13,8 @@ export interface UnwindEntry {
   size: number;
   /** The address of its exception table, or 0. */
   exceptionTable: number;
+  /** Where it starts in the section. */
+  offset: number;
 }
 
 /** The frame description entries by address, in columns: a large program has one for each of its functions. */
@@ -21,12 +23,23 @@ export class UnwindEntries {
   readonly #order: Int32Array;
   readonly #fields: readonly number[];
 
-  /** `fields` has the address, the size and the exception table of each. */
+  /** `fields` has the address, the size, the exception table and the offset of each. */
   constructor(fields: readonly number[]) {
-    const order = Array.from({ length: fields.length / 3 }, (_, i) => i * 3).sort((a, b) => fields[a] - fields[b]);
+    const order = Array.from({ length: fields.length / 4 }, (_, i) => i * 4).sort((a, b) => fields[a] - fields[b]);
     this.#fields = fields;
     this.#order = new Int32Array(order);
     this.#addresses = new Float64Array(order.map((at) => fields[at]));
+  }
+
+  get length(): number {
+    return this.#order.length;
+  }
+
+  /** The entry that covers an address. */
+  around(address: number): UnwindEntry | undefined {
+    const index = lastIndexAtMost(this.#addresses, address);
+    const entry = index < 0 ? undefined : this.#at(index);
+    return entry && address < entry.address + entry.size ? entry : undefined;
   }
 
   /** The entry that starts at an address. */
@@ -47,7 +60,7 @@ export class UnwindEntries {
   #at(index: number): UnwindEntry {
     const at = this.#order[index];
     const fields = this.#fields;
-    return { address: fields[at], size: fields[at + 1], exceptionTable: fields[at + 2] };
+    return { address: fields[at], size: fields[at + 1], exceptionTable: fields[at + 2], offset: fields[at + 3] };
   }
 }
 
@@ -65,7 +78,7 @@ function readEncoded(reader: ByteReader, encoding: number, origin: number): numb
   return value !== 0 && (encoding & 0x70) === DW_EH_PE_pcrel ? here + value : value;
 }
 
-function readFormat(reader: ByteReader, format: number): number {
+export function readFormat(reader: ByteReader, format: number): number {
   switch (format) {
     case 0x1:
       return Number(reader.uleb());
@@ -87,34 +100,45 @@ function readFormat(reader: ByteReader, format: number): number {
   throw reader.error(`unknown pointer encoding ${format} in the unwind tables`);
 }
 
-interface Encodings {
+/** A common information entry (CIE): what the entries of many functions share. */
+export interface CommonEntry {
+  /** The encodings of these two. */
   address: number;
   exceptionTable: number;
+  codeAlignment: number;
+  dataAlignment: number;
+  returnColumn: number;
+  isAugmented: boolean;
+  isSignal: boolean;
 }
 
-function readCie(reader: ByteReader): Encodings {
-  const encodings = { address: 0, exceptionTable: DW_EH_PE_omit };
+/** From its version up to its instructions. */
+export function readCie(reader: ByteReader): CommonEntry {
   const version = reader.u8();
   const augmentation = reader.string();
-  if (!augmentation.startsWith("z")) return encodings;
-  // Skipped: the alignments of code and of data, the register of the return address, and the length of what follows.
-  reader.uleb();
-  reader.sleb();
-  if (version === 1) reader.u8();
-  else reader.uleb();
-  reader.uleb();
+  const cie = {
+    address: 0,
+    exceptionTable: DW_EH_PE_omit,
+    codeAlignment: Number(reader.uleb()),
+    dataAlignment: reader.sleb(),
+    returnColumn: version === 1 ? reader.u8() : Number(reader.uleb()),
+    isAugmented: augmentation.startsWith("z"),
+    isSignal: augmentation.includes("S"),
+  };
+  if (!cie.isAugmented) return cie;
+  const data = reader.section(reader.uleb(), "the augmentation of a CIE");
   for (const letter of augmentation) {
-    if (letter === "R") encodings.address = reader.u8();
-    else if (letter === "L") encodings.exceptionTable = reader.u8();
-    else if (letter === "P") readFormat(reader, reader.u8() & 15);
+    if (letter === "R") cie.address = data.u8();
+    else if (letter === "L") cie.exceptionTable = data.u8();
+    else if (letter === "P") readFormat(data, data.u8() & 15);
   }
-  return encodings;
+  return cie;
 }
 
 /** The entries of `.eh_frame` by address. Damage ends the list with a warning, since symbols may do without it. */
 export function readFrames(elf: ElfFile, warn: (message: string) => void): UnwindEntries {
   const fields: number[] = [];
-  const cies = new Map<number, Encodings>();
+  const cies = new Map<number, CommonEntry>();
   const section = elf.section(".eh_frame");
   if (!section) return new UnwindEntries(fields);
   try {
@@ -130,7 +154,7 @@ export function readFrames(elf: ElfFile, warn: (message: string) => void): Unwin
         const size = readFormat(reader, cie.address & 15);
         const hasTable = cie.exceptionTable !== DW_EH_PE_omit && reader.uleb() > 0;
         const exceptionTable = hasTable ? readEncoded(reader, cie.exceptionTable, section.address) : 0;
-        if (size > 0) fields.push(address, size, exceptionTable);
+        if (size > 0) fields.push(address, size, exceptionTable, start);
       }
       reader.seek(start + 4 + length);
     }

@@ -15,6 +15,12 @@ export function codeSegments({ segments }: ElfFile): Segment[] {
   return segments.filter(({ type, flags }) => type === PT_LOAD && flags & PF_X);
 }
 
+/** Only executable segments count: lld lets several segments share a page of the file, but never a byte. */
+export function fromFileOffset(code: readonly Segment[], offset: number): number {
+  const segment = code.find((own) => offset >= own.offset && offset < own.offset + own.fileSize);
+  return segment ? offset - segment.offset + segment.address : OUTSIDE;
+}
+
 /** Where the addresses of pre-aggregated text count from. */
 export function imageBase({ header, segments }: ElfFile): number {
   return header.type === ET_DYN ? segments.find(({ type }) => type === PT_LOAD)?.address ?? 0 : 0;
@@ -41,14 +47,9 @@ function uncheckedTranslation(
   code: readonly Segment[],
 ): Translation | undefined {
   const isFixed = elf.header.type !== ET_DYN;
-  // Only executable segments count: lld lets several segments share a page of the file, but never a byte.
-  const fromFileOffset = (offset: number) => {
-    const segment = code.find((own) => offset >= own.offset && offset < own.offset + own.fileSize);
-    return segment ? offset - segment.offset + segment.address : OUTSIDE;
-  };
   const base = imageBase(elf);
   if (addressing === "image") return (offset) => offset + base;
-  if (addressing === "file") return fromFileOffset;
+  if (addressing === "file") return (offset) => fromFileOffset(code, offset);
   if (addressing === "process" && isFixed) return (address) => address;
   // Without a file, the frames of all modules are offsets that cannot be told apart.
   if (addressing === "frame" && path === "") return undefined;
@@ -59,7 +60,7 @@ function uncheckedTranslation(
   if (found && (path === "" || found.votes * 2 >= symbols.size)) return (offset) => offset - found.biasAt(offset);
   if (addressing === "process" || symbols.size > 0) return undefined;
   return (frame) => {
-    const address = fromFileOffset(frame);
+    const address = fromFileOffset(code, frame);
     return address === OUTSIDE && isFixed ? frame : address;
   };
 }

@@ -37,6 +37,7 @@ export function hasCode(fn: ModuleFunction): fn is BinaryFunction {
 /** Keys that no symbol has. */
 const REST = "\0rest";
 const MISFIT = "\0misfit";
+const BROKEN = "\0broken";
 
 /** A program, a library, the kernel, the vdso or JIT code, in one run. */
 export class Module {
@@ -80,9 +81,14 @@ export class Module {
     return this.#standIn(MISFIT, "[does not fit the binary]");
   }
 
+  /** Stands for the unknown callers of a stack that breaks off. */
+  get broken(): NamedFunction {
+    return this.#standIn(BROKEN, "[broken stack]");
+  }
+
   /** Its function that is the same as one of the other build's module. */
   counterpart({ key, symbol }: NamedFunction): NamedFunction {
-    return symbol !== null ? this.named(symbol) : key === REST ? this.rest : this.misfit;
+    return symbol !== null ? this.named(symbol) : key === REST ? this.rest : key === BROKEN ? this.broken : this.misfit;
   }
 
   #standIn(key: string, name: string): NamedFunction {

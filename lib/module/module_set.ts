@@ -2,7 +2,7 @@
 import { basename, join } from "node:path";
 import { type Binary, binaryLike, binaryOf, type BinarySetUp } from "../binary/binary.ts";
 import { HotlensError } from "../io/error.ts";
-import { countsByModule, LOST, type Observation, type ProcessGroup } from "../observation/observation.ts";
+import { countsByModule, LOST, type Observation, type ProcessGroup, stackPlaces } from "../observation/observation.ts";
 import { isFile, type ObservedModule } from "../observation/places.ts";
 import { instructionAt, type Translation, translationOf } from "./addresses.ts";
 import { findFile, type FoundFile } from "./files.ts";
@@ -39,7 +39,7 @@ export interface LinkedObservation {
   readonly observation: Observation;
   /** The groups that are part of the run. */
   readonly groups: readonly ProcessGroup[];
-  /** By the `id` of each observed module in which something of those groups fell. */
+  /** By the `id` of each observed module in which something of those groups fell, or a frame lies. */
   readonly links: readonly (ModuleLink | undefined)[];
   readonly program: Module;
   /** For what lies in no module. */
@@ -101,7 +101,8 @@ export class ModuleSet {
     const counts = isAlone ? new Map<number, number>() : countsByModule(places, groups);
     const all = counts.values().reduce((sum, count) => sum + count, 0);
     const programId = named ? named.translations.keys().next().value! : programOf(observation, counts).id;
-    for (const id of new Set([programId, ...counts.keys()])) {
+    const callers = stackPlaces(groups).map((place) => places.moduleId(place));
+    for (const id of new Set([programId, ...counts.keys(), ...callers])) {
       if (links[id]) continue;
       const observed = places.modules[id];
       const share = (counts.get(id) ?? 0) / all;

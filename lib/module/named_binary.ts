@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import { type ElfFile, ET_DYN, PT_INTERP } from "../elf/elf_file.ts";
 import { HotlensError, withCauses } from "../io/error.ts";
 import { ifPermitted } from "../io/optional_file.ts";
-import { countsByModule, type Observation } from "../observation/observation.ts";
+import { countsByModule, type Observation, stackPlaces } from "../observation/observation.ts";
 import { isFile, type ObservedModule } from "../observation/places.ts";
 import { OUTSIDE, type Translation, translationOf } from "./addresses.ts";
 import { fitsMappings, isSameBuild } from "./identity.ts";
@@ -59,7 +59,7 @@ export class NamedBinary {
         for (let i = 0; i < list.length; i++) if (this.address(list.at(i)) !== OUTSIDE) return true;
       }
     }
-    return false;
+    return stackPlaces(this.#observation.groups).some((place) => this.address(place) !== OUTSIDE);
   }
 
   /** The modules with the most samples, for a message that says what a recording is of. */
@@ -102,9 +102,8 @@ export class NamedBinary {
   #byName(modules: ObservedModule[], ignoreBuildId: boolean): ObservedModule[] {
     const { file } = this.#observation;
     const { name, buildId } = this.#elf;
-    // The kernel records the path that links lead to.
-    const paths = ifPermitted(name, () => [resolve(name), Deno.realPathSync(name)]) ?? [name];
-    let named = modules.filter(({ path }) => paths.some((own) => basename(own) === basename(path)));
+    const paths = pathsOf(this.#elf);
+    let named = modules.filter((module) => hasNameOf(module, this.#elf));
     if (named.some(({ path }) => paths.includes(path))) named = named.filter(({ path }) => paths.includes(path));
     const conflictOf = (module: ObservedModule) =>
       module.buildId !== undefined
@@ -164,6 +163,15 @@ export class NamedBinary {
     }
     return new HotlensError(reason, { file: this.#observation.file });
   }
+}
+
+/** The kernel records the path that links lead to. */
+function pathsOf({ name }: ElfFile): string[] {
+  return ifPermitted(name, () => [resolve(name), Deno.realPathSync(name)]) ?? [name];
+}
+
+export function hasNameOf({ path }: ObservedModule, elf: ElfFile): boolean {
+  return pathsOf(elf).some((own) => basename(own) === basename(path));
 }
 
 /** What pre-aggregated text puts before the locations of a file. */

@@ -1,6 +1,7 @@
 import { Jumps, Points, Traces } from "./facts.ts";
 import type { Metric } from "./metric.ts";
 import type { ObservedModule, Places } from "./places.ts";
+import type { Stacks } from "./stacks.ts";
 
 /** What one recording or profile saw of one metric. Every reader gives one, and no binary is needed to hold it. */
 export interface Observation {
@@ -25,6 +26,8 @@ export interface ProcessGroup {
   readonly points: Points;
   readonly jumps: Jumps;
   readonly traces: Traces;
+  /** Those of its points; none if the recording has none. */
+  readonly stacks: Stacks[];
 }
 
 /** Where records went. The last two mean that a record does not fit the binary. */
@@ -63,7 +66,19 @@ export const LOST = "[lost]";
 export const OTHER_PROCESSES = "[other processes]";
 
 export function emptyGroup(program: ObservedModule | undefined, modules: Iterable<number>): ProcessGroup {
-  return { program, modules: new Set(modules), points: new Points(), jumps: new Jumps(), traces: new Traces() };
+  return {
+    program,
+    modules: new Set(modules),
+    points: new Points(),
+    jumps: new Jumps(),
+    traces: new Traces(),
+    stacks: [],
+  };
+}
+
+/** The places of all frames. */
+export function stackPlaces(groups: readonly ProcessGroup[]): number[] {
+  return groups.flatMap(({ stacks }) => stacks.flatMap((own) => [...own.places()]));
 }
 
 /** How much fell in each module, by its `id`: plain samples, and branches by their target. */

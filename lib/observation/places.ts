@@ -37,6 +37,8 @@ export interface ObservedModule {
   /** Only where addresses are those of one process. */
   readonly pid: number | undefined;
   buildId: string | undefined;
+  /** The build-id of the file by which stacks were unwound through it, if one was. */
+  unwoundBy?: string;
   /** The distinct parts that were mapped. */
   readonly mapped: MappedPart[];
   /** The symbols that the recording names, by the offset at which they start. They give away the load address. */

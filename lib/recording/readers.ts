@@ -1,5 +1,6 @@
 import type { Input } from "../io/input.ts";
 import type { Observation } from "../observation/observation.ts";
+import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { isRecording } from "./perf/stream/detect.ts";
 import type { TaskChoice } from "./perf/stream/task_filter.ts";
 
@@ -22,7 +23,7 @@ export const RECORDING_OPTIONS = ["event", "pid", "process", "thread", "ignoreBu
 export interface RecordingReader {
   /** From the start of a file. */
   detect(head: Uint8Array): boolean;
-  read(input: Input, options: RecordingOptions): Promise<Observation>;
+  read(input: Input, options: RecordingOptions & { openUnwinder?: OpenUnwinder }): Promise<Observation>;
 }
 
 /** Each is loaded when a file of its format comes. */

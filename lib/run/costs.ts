@@ -6,6 +6,7 @@ import type { FunctionCosts } from "./function_costs.ts";
 import { ModuleCosts } from "./module_costs.ts";
 import type { Placement } from "./placement.ts";
 import type { SourceMap } from "./source_map.ts";
+import { collapseStacks, type PlacedStacks } from "./stacks.ts";
 import { Tallies } from "./tallies.ts";
 
 /** Observations laid on modules. */
@@ -25,6 +26,8 @@ export class Costs {
   readonly placed: PlacedRun;
   readonly metric: Metric;
   readonly placements: readonly Placement[];
+  /** One for each repeat, or none unless all have them. */
+  readonly stacks: readonly PlacedStacks[];
   readonly source: SourceMap;
   readonly unit: string;
   readonly total: number;
@@ -42,15 +45,20 @@ export class Costs {
     const { metric, placements, program, extra, source } = this.placed = placed;
     this.metric = metric;
     this.placements = placements;
+    this.stacks = metric.mode === "samples" && placements.every(({ stacks }) => stacks)
+      ? placements.map(({ stacks }) => stacks!)
+      : [];
     this.source = source;
     this.unit = unitOf(metric);
     const modules = new Set([program, ...placements.flatMap(({ tallies }) => [...tallies.keys()]), ...extra]);
+    const stacked = new Set(this.stacks.flatMap(({ frames }) => frames.map(({ fn }) => fn)));
     this.modules = Array.from(modules, (module) => {
       const own = new ModuleCosts(
         module,
         placements.map(({ tallies }) => tallies.get(module) ?? new Tallies(module)),
         metric,
         source,
+        stacked,
       );
       this.#byOwner.set(module, own).set(module.binary ?? module, own);
       return own;
@@ -63,6 +71,10 @@ export class Costs {
 
   get isSamples(): boolean {
     return this.metric.mode === "samples";
+  }
+
+  get hasStacks(): boolean {
+    return this.stacks.length > 0;
   }
 
   /** Whether its cost lies in more than one module, so that rows should say in which. */
@@ -108,6 +120,7 @@ export class Costs {
     const collapsed = new Map(whole.map((own) => [own, new Module(own.path, own.kind, "none", own.buildId)]));
     const placements = this.placements.map((placement) => ({
       ...placement,
+      stacks: placement.stacks && collapseStacks(placement.stacks, collapsed),
       tallies: new Map(Array.from(placement.tallies, ([module, tallies]) => {
         const into = collapsed.get(module);
         return into ? [into, tallies.collapsedInto(into)] : [module, tallies];

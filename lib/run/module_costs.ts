@@ -16,6 +16,8 @@ export class ModuleCosts implements RunFacts {
   /** One for each repeat. */
   readonly tallies: readonly Tallies[];
   readonly total: number;
+  /** The functions of the run that are in any stack. */
+  readonly stacked: ReadonlySet<ModuleFunction>;
   /** Those of its functions with cost that have code, costliest first. */
   readonly hot: readonly FunctionCosts[];
   /** By function id. */
@@ -23,13 +25,20 @@ export class ModuleCosts implements RunFacts {
   readonly #costs: Float64Array;
   readonly #named = new Map<NamedFunction, { cost: number; samples: number }>();
 
-  constructor(module: Module, tallies: readonly Tallies[], metric: Metric, source: SourceMap) {
+  constructor(
+    module: Module,
+    tallies: readonly Tallies[],
+    metric: Metric,
+    source: SourceMap,
+    stacked: ReadonlySet<ModuleFunction>,
+  ) {
     const all = module.binary?.all ?? [];
     this.module = module;
     this.metric = metric;
     this.unit = unitOf(metric);
     this.source = source;
     this.tallies = tallies;
+    this.stacked = stacked;
     this.#functions = new Array(all.length).fill(undefined);
     this.#costs = new Float64Array(all.length);
     const counted = all.filter((fn) => tallies.some((own) => own.has(fn))).map((fn) => this.of(fn));

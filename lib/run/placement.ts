@@ -9,6 +9,8 @@ import type { LinkedObservation } from "../module/module_set.ts";
 import { BinaryTraces } from "../module/trace_edges.ts";
 import type { Jumps, Points, Traces } from "../observation/facts.ts";
 import { countsByModule, type CoverageKind, LOST, OTHER_PROCESSES } from "../observation/observation.ts";
+import { type FrameFinder, placeStacks } from "./stack_placement.ts";
+import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 import { Tallies } from "./tallies.ts";
 
 /** Where some records went. */
@@ -22,6 +24,7 @@ export interface Share {
 export interface Placement {
   readonly file: string;
   readonly tallies: ReadonlyMap<Module, Tallies>;
+  readonly stacks?: PlacedStacks;
   readonly shares: readonly Share[];
   readonly warnings: readonly string[];
 }
@@ -68,7 +71,7 @@ interface PlacedModule {
 
 const PROGRESS_STEP = 4096;
 
-class Placer {
+class Placer implements FrameFinder {
   readonly #linked: LinkedObservation;
   readonly #progress: ProgressTask;
   readonly #targets = new Map<Module, PlacedModule>();
@@ -149,8 +152,56 @@ class Placer {
       const isLost = places.modules[id].path === LOST;
       addTo(isLost ? this.#share("lost", LOST) : this.#share("other process", OTHER_PROCESSES), count, count);
     }
+    const stacks = placeStacks(groups, this);
     const tallies = new Map(Array.from(this.#targets, ([module, { tallies }]) => [module, tallies]));
-    return { file, tallies, shares: [...this.#shares.values()].filter(({ records }) => records > 0), warnings };
+    return { file, tallies, stacks, shares: [...this.#shares.values()].filter(({ records }) => records > 0), warnings };
+  }
+
+  get modules(): Module[] {
+    return [...this.#targets.keys()];
+  }
+
+  get unknown(): Module {
+    return this.#target(this.#linked.unknown).module;
+  }
+
+  leafAt(place: number): StackFrame {
+    const frame = this.#frameAt(place, this.#address(place));
+    const { module } = frame;
+    const address = this.#address(place);
+    const fn = module.binary?.functionAt(address);
+    const { isCertain } = this.#linked.links[this.#linked.observation.places.moduleId(place)]!;
+    const fits = !fn || isCertain || instructionAt(fn, address) >= 0;
+    return fits ? frame : { module, fn: module.misfit, instruction: NO_INSTRUCTION };
+  }
+
+  /** A signal handler returns to the first byte of a function that never called it. */
+  callerAt(place: number): StackFrame {
+    const address = this.#address(place);
+    const { binary } = this.#targetOf(place)!.module;
+    const isTrampoline = address !== OUTSIDE && !binary?.functionAt(address) && binary?.functionAt(address + 1);
+    return this.#frameAt(place, isTrampoline ? address + 1 : address);
+  }
+
+  #frameAt(place: number, address: number): StackFrame {
+    const { places } = this.#linked.observation;
+    const { module, nameOf } = this.#linked.links[places.moduleId(place)]!;
+    const fn = module.binary?.functionAt(address);
+    if (fn) return { module, fn, instruction: fn.code.indexAround(address) };
+    const name = nameOf?.(places.offset(place));
+    const holder = this.#holder(place, this.#targetOf(place)!).module;
+    return { module: holder, fn: name === undefined ? holder.rest : module.named(name), instruction: NO_INSTRUCTION };
+  }
+
+  isKernel(place: number): boolean {
+    return this.#targetOf(place)?.module.kind === "kernel";
+  }
+
+  isMisread(place: number): boolean {
+    const { places } = this.#linked.observation;
+    const { unwoundBy, id } = places.modules[places.moduleId(place)];
+    const { binary } = this.#linked.links[id]!.module;
+    return unwoundBy !== undefined && (!binary || unwoundBy !== (binary.elf.buildId ?? ""));
   }
 
   /** Gives the share that the samples belong to. */

@@ -11,6 +11,8 @@ export interface CostRow {
   cost: number;
   /** Of the run's total, from 0 to 1. */
   share: number;
+  /** With the cost of all that it called, and recursion counted once. Only in a run with stacks, and not for blocks. */
+  inclusive?: number;
   /** The name of the file that holds the code, or `[kernel]`, `[vdso]` or `[jit]`. */
   module: string;
 }
@@ -122,6 +124,9 @@ export function costTable<Row extends CostRow>(
   note?: string,
 ): Table<Row> {
   const figures: Column[] = [{ key: "cost", format: "cost" }, { key: "share", format: "share" }];
+  if (rows[0]?.inclusive !== undefined) figures.push({ key: "inclusive", format: "cost" });
   const all = withModuleColumn([...figures, ...columns], costs.hasSeveralModules);
-  return new Table<Row>(rows, { columns: all, rank: "cost", unit: costs.unit, note });
+  // Inclusive costs overlap, so a group of rows has no sum of them.
+  const sums = all.filter(({ key, format }) => key !== "inclusive" && ["cost", "share", "count"].includes(format!));
+  return new Table<Row>(rows, { columns: all, sums: sums.map(({ key }) => key), rank: "cost", unit: costs.unit, note });
 }

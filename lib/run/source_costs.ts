@@ -13,9 +13,20 @@ export function sourceLevel<Key>(
   return { sitesOf: (fn) => map.positionsIn(fn), keyOf };
 }
 
+/** The same, with inclusive sums. */
+export function stackedSourceLevel<Key>(
+  map: SourceMap,
+  keyOf: (position: SourcePosition) => Key | undefined,
+): Level<Key, SourcePosition> {
+  return { ...sourceLevel(map, keyOf), sitesAt: (frame) => map.positionsAt(frame) };
+}
+
 /** The part of such a level that lies in functions other than those it was written in. */
 export function inlinedPart<Key>(level: Level<Key, SourcePosition>): Level<Key, SourcePosition> {
-  return { ...level, keyOf: (position) => position.frames.length > 1 ? level.keyOf(position) : undefined };
+  return {
+    sitesOf: level.sitesOf,
+    keyOf: (position) => position.frames.length > 1 ? level.keyOf(position) : undefined,
+  };
 }
 
 const memos = new WeakMap<Costs, SourceCosts>();
@@ -27,15 +38,15 @@ export function sourceCostsOf(costs: Costs): SourceCosts {
 /** A run's costs by source position. */
 export class SourceCosts {
   readonly map: SourceMap;
-  /** Host by host, costliest host first. */
+  /** Host by host, costliest host first; then those that are only in the callers of stacks, and cost nothing. */
   readonly positions: ReadonlyMap<SourcePosition, Sum<SourcePosition>>;
   readonly #outOfLine = new Map<WrittenFunction, string>();
 
-  /** With `hosts`, only those functions are read. */
-  constructor(costs: Costs, hosts: readonly ModuleFunction[] = costs.functions) {
+  /** With `hosts`, only those functions are read, and no callers. */
+  constructor(costs: Costs, hosts?: readonly ModuleFunction[]) {
     const map = this.map = costs.source;
-    this.positions = rollup(costs, sourceLevel(map, (position) => position), hosts);
-    for (const host of hosts.filter((fn) => costs.cost(fn) > 0)) {
+    this.positions = rollup(costs, (hosts ? sourceLevel : stackedSourceLevel)(map, (position) => position), hosts);
+    for (const host of new Set(this.positions.keys().map(({ host }) => host))) {
       const own = map.ownFunction(host);
       if (!own.symbol && host.symbol && host.name.includes(own.bareName)) this.#outOfLine.getOrInsert(own, host.symbol);
     }

@@ -3,6 +3,7 @@ import type { SourceFrame, SourceFunction } from "../dwarf/debug_info.ts";
 import type { SourceText, SourceTexts } from "../dwarf/source_texts.ts";
 import { hasCode, type ModuleFunction } from "../module/module.ts";
 import { demangle } from "../symbols/demangle.ts";
+import { NO_INSTRUCTION, type StackFrame } from "./stacks.ts";
 
 /** A function as it was written: one object for all of its copies in a run, inlined or not. */
 export class WrittenFunction {
@@ -71,6 +72,7 @@ export class SourceMap {
   readonly #byHost = new Map<ModuleFunction, WrittenFunction>();
   readonly #byKey = new Map<string, WrittenFunction[]>();
   readonly #positions = new Map<ModuleFunction, SourcePosition | ((instruction: number) => SourcePosition)>();
+  readonly #inlineStacks = new Map<SourcePosition | ModuleFunction, readonly SourcePosition[]>();
 
   /** `folder` holds the sources, if they are not where the debug information says. */
   constructor(folder: string | undefined, program: Surroundings | undefined) {
@@ -128,6 +130,22 @@ export class SourceMap {
         return known[instruction] = last = frames === last?.frames ? last : this.#position(host, frames);
       };
     });
+  }
+
+  /** The position of a frame of a stack, then that of each call that was inlined to get there. */
+  positionsAt({ fn, instruction }: StackFrame): readonly SourcePosition[] {
+    if (hasCode(fn) && instruction === NO_INSTRUCTION) {
+      return this.#inlineStacks.getOrInsertComputed(fn, () => {
+        const own = this.framesAt(fn, fn.start).slice(-1);
+        return [this.#position(fn, own.map((frame) => ({ ...frame, line: 0, column: 0 })))];
+      });
+    }
+    const positions = this.positionsIn(fn);
+    const inner = typeof positions === "function" ? positions(instruction) : positions;
+    return this.#inlineStacks.getOrInsertComputed(
+      inner,
+      () => [inner, ...inner.frames.slice(1).map((_, i) => this.#position(fn, inner.frames.slice(i + 1)))],
+    );
   }
 
   /** Each unit describes an inline function anew, and a constructor has several symbols. All give one object. */

@@ -83,7 +83,9 @@ export function runOf(form: Form, recording: Recording, options?: LoadRunOptions
 /** Plain samples by row. */
 export async function samplesOf(form: Form, recording: Recording, options?: LoadRunOptions) {
   const run = await runOf(form, recording, options);
-  return Object.fromEntries(run.functions().map(({ name, samples }) => [name, samples]));
+  return Object.fromEntries(
+    run.functions().filter(({ samples }) => samples).map(({ name, samples }) => [name, samples]),
+  );
 }
 
 export const failure = (message: RegExp) => ({ name: "HotlensError", message });

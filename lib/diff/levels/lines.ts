@@ -1,7 +1,7 @@
 import type { FunctionGroup } from "../../match/run_matching.ts";
 import { type SourceComparison, sourceComparisonOf, type SourceKey } from "../../match/source/source_comparison.ts";
 import { LINE_COLUMNS, noDebugInfoNote, noLineName, placeOf } from "../../run/levels/lines.ts";
-import { sourceLevel } from "../../run/source_costs.ts";
+import { stackedSourceLevel } from "../../run/source_costs.ts";
 import type { SourcePosition } from "../../run/source_map.ts";
 import type { SideName } from "../../stats/sides.ts";
 import type { Table } from "../../table/table.ts";
@@ -47,7 +47,7 @@ export function joinLines(
 ): Join<SourceKey, SourcePosition> {
   return new Join(
     comparison,
-    (side) => sourceLevel(comparison[side].source, (position) => source.lineKey(side, position)),
+    (side) => stackedSourceLevel(comparison[side].source, (position) => source.lineKey(side, position)),
     groups,
   );
 }

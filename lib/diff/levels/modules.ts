@@ -1,12 +1,12 @@
 import type { ModulePair } from "../../match/modules.ts";
-import { wholeFunctions } from "../../run/rollup.ts";
+import { stackedFunctions } from "../../run/rollup.ts";
 import type { Table } from "../../table/table.ts";
 import type { Comparison } from "../comparison.ts";
 import { Join } from "../join.ts";
 import { diffTable, type ModuleDiffRow, type Status } from "../rows.ts";
 
 export function moduleDiffTable(comparison: Comparison): Table<ModuleDiffRow> {
-  const join = new Join(comparison, (side) => wholeFunctions((fn) => comparison.matching.pairOf(side, fn)));
+  const join = new Join(comparison, (side) => stackedFunctions((fn) => comparison.matching.pairOf(side, fn)));
   const pairs = join.keys();
   const rows = Array.from(pairs, (pair): ModuleDiffRow => {
     const { name } = pair.after ?? pair.before!;

@@ -1,7 +1,7 @@
 import { type SourceComparison, sourceComparisonOf, type SourceKey } from "../../match/source/source_comparison.ts";
 import { noDebugInfoNote, placeOf } from "../../run/levels/lines.ts";
 import { SOURCE_FUNCTION_COLUMNS } from "../../run/levels/source_functions.ts";
-import { inlinedPart, sourceLevel } from "../../run/source_costs.ts";
+import { inlinedPart, stackedSourceLevel } from "../../run/source_costs.ts";
 import type { SourcePosition } from "../../run/source_map.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import type { Table } from "../../table/table.ts";
@@ -35,7 +35,7 @@ const NO_PLACE = { file: null, line: null, beforeLine: null, location: null };
 export function sourceFunctionDiffTable(comparison: Comparison): Table<SourceFunctionDiffRow> {
   const source = sourceComparisonOf(comparison.matching);
   const levelOf = (side: SideName) =>
-    sourceLevel(comparison[side].source, (position) => source.functionKey(side, position));
+    stackedSourceLevel(comparison[side].source, (position) => source.functionKey(side, position));
   const join = new Join(comparison, levelOf);
   const inlined = new Join(comparison, (side) => inlinedPart(levelOf(side)));
   const changed = changedFunctions(source);

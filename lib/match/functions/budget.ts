@@ -6,11 +6,12 @@ import type { Matching } from "./matching.ts";
 /** In a large program, the functions beyond this rank that have under this share of the cost are not searched for. */
 const NEGLIGIBLE = { rank: 1500, share: 5e-5 };
 
-/** Whether a function is worth finding a partner for: its cost matters, or there are no runs to tell. */
+/** Whether a function is worth finding a partner for: its cost matters, it is in a stack, or there are no runs to tell. */
 export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching): boolean {
   const { costs } = matched[side];
   if (!costs) return !matched.before.costs && !matched.after.costs;
   const cost = costs.cost(fn);
+  if (costs.stacked.has(fn)) return true;
   return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot[NEGLIGIBLE.rank]?.cost ?? 0));
 }
 
@@ -25,7 +26,8 @@ export function affordable(
 ): readonly BinaryFunction[] {
   const { costs } = matched[side];
   const likely = costs ? undefined : likelyToRun(side, matched);
-  const isCold = (fn: BinaryFunction) => costs ? costs.cost(fn) === 0 : likely?.has(fn) === false;
+  const isCold = (fn: BinaryFunction) =>
+    costs ? costs.cost(fn) === 0 && !costs.stacked.has(fn) : likely?.has(fn) === false;
   const coldBytes = functions.reduce((sum, fn) => sum + (isCold(fn) ? fn.size : 0), 0);
   return coldBytes <= MAX_COLD_BYTES ? functions : functions.filter((fn) => !isCold(fn));
 }

@@ -45,6 +45,7 @@ function observeGroup({ places, lost }: Aggregate, counted: CountedGroup, choice
   for (const { a, count, extra } of counts.samples) {
     group.points.add(a, count, Number(total.period > 0 ? extra : count));
   }
+  if (counts.stacks) group.stacks.push(counts.stacks);
   if (lost === 0) return group;
   // What a lost sample held is unknown: each group gets its share, at the weight that the others have on average.
   const share = lost * sumOf(counts, "samples") / total.samples;

@@ -1,9 +1,9 @@
 import { hasCode, type ModuleFunction } from "../../module/module.ts";
 import type { Column, Table } from "../../table/table.ts";
 import type { Costs } from "../costs.ts";
-import { rollup } from "../rollup.ts";
+import { inclusiveOf, rollup } from "../rollup.ts";
 import { type CostRow, costTable, NAME_COLUMN } from "../rows.ts";
-import { sourceCostsOf, sourceLevel } from "../source_costs.ts";
+import { sourceCostsOf, stackedSourceLevel } from "../source_costs.ts";
 import { baseName } from "../source_map.ts";
 
 /** A source line of a run, wherever its code was inlined. `name` is the function that the line is in. */
@@ -44,14 +44,19 @@ export function noDebugInfoNote(...runs: Costs[]): string | undefined {
 
 export function lineTable(costs: Costs): Table<LineRow> {
   const source = sourceCostsOf(costs);
-  const level = sourceLevel(source.map, ({ file, line, function: written }) => line ? `${line}:${file}` : written);
-  const rows = Array.from(rollup(costs, level).values(), ({ cost, samples, lead }): LineRow => {
+  const level = stackedSourceLevel(
+    source.map,
+    ({ file, line, function: written }) => line ? `${line}:${file}` : written,
+  );
+  const rows = Array.from(rollup(costs, level).values(), (sum): LineRow => {
+    const { cost, samples, lead } = sum;
     const { file, line, function: written, host } = lead!;
     const { name } = source.describe(written);
     return {
       name: line ? name : noLineName(name, host),
       cost,
       share: cost / costs.total,
+      ...inclusiveOf(costs, sum),
       samples: costs.isSamples ? samples : null,
       ...placeOf(file, line),
       text: line ? source.map.text(file, line) : null,

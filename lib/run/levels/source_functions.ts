@@ -1,8 +1,8 @@
 import type { Column, Table } from "../../table/table.ts";
 import type { Costs } from "../costs.ts";
-import { rollup } from "../rollup.ts";
+import { inclusiveOf, rollup } from "../rollup.ts";
 import { type CostRow, costTable, NAME_COLUMN } from "../rows.ts";
-import { inlinedPart, sourceCostsOf, sourceLevel } from "../source_costs.ts";
+import { inlinedPart, sourceCostsOf, stackedSourceLevel } from "../source_costs.ts";
 import { noDebugInfoNote, placeOf } from "./lines.ts";
 
 /** A function as it was written, with the cost of its own lines wherever they were inlined. */
@@ -25,14 +25,16 @@ export const SOURCE_FUNCTION_COLUMNS: readonly Column[] = [{ key: "location" }, 
 
 export function sourceFunctionTable(costs: Costs): Table<SourceFunctionRow> {
   const source = sourceCostsOf(costs);
-  const level = sourceLevel(source.map, (position) => position.function);
+  const level = stackedSourceLevel(source.map, (position) => position.function);
   const inlined = rollup(costs, inlinedPart(level));
-  const rows = Array.from(rollup(costs, level), ([written, { cost, samples, host }]): SourceFunctionRow => {
+  const rows = Array.from(rollup(costs, level), ([written, sum]): SourceFunctionRow => {
+    const { cost, samples, host } = sum;
     const { name, symbol } = source.describe(written);
     return {
       name,
       cost,
       share: cost / costs.total,
+      ...inclusiveOf(costs, sum),
       samples: costs.isSamples ? samples : null,
       symbol,
       ...placeOf(written.file, written.line),

@@ -57,6 +57,8 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const rows = records.map((record) =>
     columns.map(({ key, format }) => {
       const cell = cellOf(record[key], format, table.unit);
+      // A row's `noise` is about its own cost, so it says nothing of the inclusive one.
+      if (key === "inclusiveDelta") return { ...cell, style: undefined };
       if (record.noise === true && format === "delta") return { ...cell, text: `~${cell.text}`, style: "dim" as const };
       return hasDelta && format === "shareDelta" ? { ...cell, style: undefined } : cell;
     })

@@ -1,5 +1,6 @@
 import type { Host } from "../../../observation/observation.ts";
 import type { ObservedModule, Places } from "../../../observation/places.ts";
+import type { Stacks } from "../../../observation/stacks.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
 import { CountTable } from "./count_table.ts";
 
@@ -38,6 +39,7 @@ export class EventCounts {
   /** Branches that pre-aggregated text declares to be returns. */
   readonly returns: Set<number> = new Set();
   readonly totals: ModuleTotals = new ModuleTotals();
+  stacks: Stacks | undefined;
 }
 
 /** The processes that had mapped the same files when they were sampled. */

@@ -1,11 +1,13 @@
 import type { Host } from "../../../observation/observation.ts";
 import { Places } from "../../../observation/places.ts";
+import type { OpenUnwinder } from "../../../observation/unwinder.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
 import { joinWords, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "../stream/records.ts";
 import { type TaskChoice, TaskFilter } from "../stream/task_filter.ts";
 import { addTotals, type Aggregate, CountedGroup, recordedEvents } from "./aggregate.ts";
 import { Processes } from "./processes.ts";
 import { Resolver } from "./resolver.ts";
+import { StackCollector } from "./stack_collector.ts";
 import { TraceCache } from "./trace_cache.ts";
 
 /** The name under which perf lists the kernel's build-id. */
@@ -16,10 +18,13 @@ export interface AggregateOptions extends TaskChoice {
   branches?: boolean;
   /** Data accesses are kept if they lie less than this far from their instruction, which leaves out heap and stack. */
   dataReach?: number;
+  /** Call stacks are kept only if there is one. */
+  openUnwinder?: OpenUnwinder;
 }
 
 /** Sums the records of a recording in memory that grows with the code that ran, not with the time that it ran for. */
 export class Aggregator implements RecordSink {
+  readonly takesStacks: boolean;
   readonly #file: string;
   readonly #filter: TaskFilter;
   readonly #branches: boolean;
@@ -28,6 +33,8 @@ export class Aggregator implements RecordSink {
   readonly #processes: Processes;
   readonly #resolver: Resolver;
   readonly #traces: TraceCache;
+  readonly #stacks: StackCollector;
+  readonly #openUnwinder: OpenUnwinder | undefined;
   readonly #unwanted = new CountedGroup(undefined);
   readonly #host: Host = {};
   #hasForks = false;
@@ -41,6 +48,13 @@ export class Aggregator implements RecordSink {
     this.#processes = new Processes(this.#places);
     this.#resolver = new Resolver(this.#places, this.#processes);
     this.#traces = new TraceCache(this.#places, this.#resolver);
+    this.#stacks = new StackCollector(this.#resolver);
+    this.#openUnwinder = options.openUnwinder;
+    this.takesStacks = options.openUnwinder !== undefined;
+  }
+
+  async expectCopies({ buildIds, kernelRelease }: RecordingFacts): Promise<void> {
+    this.#stacks.unwinder = await this.#openUnwinder?.({ recording: this.#file, buildIds, host: { kernelRelease } });
   }
 
   task(record: TaskRecord): void {
@@ -66,6 +80,7 @@ export class Aggregator implements RecordSink {
     totals.samples++;
     totals.period += sample.period;
     if (sample.low !== 0 || sample.high !== 0) counts.samples.add(place, 0, 0, 1, sample.period);
+    if (sample.stack.size > 0) this.#stacks.add(sample, process, place, counts);
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
     if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts);
   }

@@ -46,6 +46,11 @@ export class Resolver {
     return place;
   }
 
+  /** The place of one of the addresses of the sample's stack. */
+  locateFrame(index: number, process: Process, sample: Sample): number {
+    return this.locate(sample.stack.low(index), sample.stack.high(index), process, sample);
+  }
+
   #lookUp(low: number, high: number, process: Process, sample: Sample, at: number): number {
     const places = this.#places;
     if (isKernelAddress(high)) return places.locate(places.kernel, kernelOffset(low, high));

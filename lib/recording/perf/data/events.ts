@@ -14,6 +14,8 @@ const PERF_SAMPLE_PERIOD = 1 << 8;
 const PERF_SAMPLE_STREAM_ID = 1 << 9;
 const PERF_SAMPLE_RAW = 1 << 10;
 const PERF_SAMPLE_BRANCH_STACK = 1 << 11;
+const PERF_SAMPLE_REGS_USER = 1 << 12;
+const PERF_SAMPLE_STACK_USER = 1 << 13;
 const PERF_SAMPLE_IDENTIFIER = 1 << 16;
 const PERF_SAMPLE_BRANCH_CALL_STACK = 1 << 11;
 const PERF_SAMPLE_BRANCH_HW_INDEX = 1 << 17;
@@ -28,6 +30,9 @@ const FREQ = 1 << 10;
 const SAMPLE_ID_ALL = 1 << 18;
 const PERF_ATTR_SIZE_VER0 = 64;
 const PERF_ATTR_SIZE_VER2 = 80;
+const PERF_ATTR_SIZE_VER3 = 96;
+const PERF_ATTR_SIZE_VER5 = 112;
+const PERF_MAX_STACK_DEPTH = 127;
 
 /** The fields of fixed size with which a sample begins, in their order. */
 const LEADING_FIELDS = [
@@ -69,6 +74,18 @@ export interface ReadLayout {
   idAt: number;
 }
 
+/** What the samples of an event have of their callers. */
+export interface StackLayout {
+  /** The kernel cuts a chain at this many addresses, and does not say so. */
+  maxDepth: number;
+  /** The bytes before the first open call; 0 unless the branch stack holds those. */
+  callsHeaderSize: number;
+  /** Whether they have the user's registers and a copy of the stack. */
+  hasCopy: boolean;
+  registerMask: number;
+  registerCount: number;
+}
+
 /** One event of a perf.data file, from its `perf_event_attr`. Offsets count from a record's start; 0 means absent. */
 export class DataEvent {
   name: string;
@@ -84,6 +101,7 @@ export class DataEvent {
   readonly fixedSize: number;
   readonly read: ReadLayout | undefined;
   readonly hasCallChain: boolean;
+  readonly stack: StackLayout | undefined;
   readonly hasRaw: boolean;
   /** The bytes before the first branch; 0 if there are no branches that follow the flow of control. */
   readonly branchHeaderSize: number;
@@ -118,10 +136,25 @@ export class DataEvent {
     // With --call-graph lbr the branch stack holds the open calls, not the latest branches.
     const hasBranches = fields & PERF_SAMPLE_BRANCH_STACK && !(branchFilter & PERF_SAMPLE_BRANCH_CALL_STACK);
     this.branchHeaderSize = !hasBranches ? 0 : branchFilter & PERF_SAMPLE_BRANCH_HW_INDEX ? 16 : 8;
+    this.stack = stackLayout(attr, fields, branchFilter);
     const trailing = flags & SAMPLE_ID_ALL ? TRAILING_FIELDS.filter((field) => fields & field) : [];
     this.timeFromEnd = 8 * (trailing.indexOf(PERF_SAMPLE_TIME) + 1);
     this.endsWithId = trailing[0] === PERF_SAMPLE_IDENTIFIER;
   }
+}
+
+function stackLayout(attr: ByteReader, fields: number, branchFilter: number): StackLayout | undefined {
+  const { length } = attr.bytes;
+  const hasCalls = fields & PERF_SAMPLE_BRANCH_STACK && branchFilter & PERF_SAMPLE_BRANCH_CALL_STACK;
+  if (!(fields & PERF_SAMPLE_CALLCHAIN) && !hasCalls) return undefined;
+  const mask = fields & PERF_SAMPLE_REGS_USER && length >= PERF_ATTR_SIZE_VER3 ? attr.seek(80).bigU64() : 0n;
+  return {
+    maxDepth: (length >= PERF_ATTR_SIZE_VER5 && attr.seek(108).u16()) || PERF_MAX_STACK_DEPTH,
+    callsHeaderSize: !hasCalls ? 0 : branchFilter & PERF_SAMPLE_BRANCH_HW_INDEX ? 16 : 8,
+    hasCopy: mask !== 0n && (fields & PERF_SAMPLE_STACK_USER) !== 0,
+    registerMask: Number(BigInt.asUintN(48, mask)),
+    registerCount: mask.toString(2).replaceAll("0", "").length,
+  };
 }
 
 function readLayout(format: number): ReadLayout {

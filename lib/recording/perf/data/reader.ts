@@ -9,7 +9,7 @@ import type { Input } from "../../../io/input.ts";
 import { concatBytes, hasPrefix } from "../../../io/text.ts";
 import { ChunkCursor } from "../stream/chunk_cursor.ts";
 import type { RecordingFacts, RecordSink } from "../stream/records.ts";
-import { fileRange } from "../stream/spool.ts";
+import { fileRange, Spool } from "../stream/spool.ts";
 import type { DataEvents } from "./events.ts";
 import { RecordSplitter } from "./record_splitter.ts";
 import { RecordDecoder, WANTED_FEATURES } from "./records.ts";
@@ -39,13 +39,19 @@ interface FileHeader {
 export async function readPerfData(input: Input, sink: RecordSink): Promise<RecordingFacts> {
   const file = input.name;
   if (!hasPrefix(input.head, "PERFILE2")) throw wrongContent("a little-endian perf.data recording", input.head, file);
-  const cursor = new ChunkCursor(input.chunks());
+  let cursor = new ChunkCursor(input.chunks());
   const decoder = new RecordDecoder(file, sink);
   const header = readHeader(new ByteReader(input.head, { file, what: "the header" }));
   if (header) await readAttributes(header, input, cursor, decoder.events);
   else await cursor.skipTo(PIPE_HEADER_BYTES);
   // perf fills in the size of the data when it ends in good order.
   const end = header?.data.size ? header.data.offset + header.data.size : Infinity;
+  // Stacks are unwound as they pass, by the files that the build-ids at the end name. Pipe mode has no such table.
+  using resources = new DisposableStack();
+  if (sink.takesStacks && (!header || decoder.events.list.some(({ stack }) => stack?.hasCopy))) {
+    if (header && end < Infinity) cursor = await readAhead(header, input, cursor, decoder, resources);
+    await sink.expectCopies?.(decoder.facts);
+  }
   const endsInsideRecord = await readRecords(cursor, end, decoder, file);
   let problem: string | undefined;
   if (header?.data.size === 0) problem = "the recording was never finished, as when perf record is killed";
@@ -118,6 +124,27 @@ async function readAttributes(header: FileHeader, input: Input, cursor: ChunkCur
     const event = events.add(attrs.section(header.attrSize - SECTION_BYTES, "an event's attributes"));
     events.addIds(event, section(readSection(attrs), "an event's ids"));
   }
+}
+
+/** Reads the features first, and gives a cursor at the first record. An input that cannot seek is set aside for that. */
+async function readAhead(
+  header: FileHeader,
+  { path, size, name }: Input,
+  cursor: ChunkCursor,
+  decoder: RecordDecoder,
+  resources: DisposableStack,
+): Promise<ChunkCursor> {
+  const { offset, size: dataSize } = header.data;
+  const end = offset + dataSize;
+  if (path !== undefined) {
+    const features = resources.use(fileRange(path, Math.min(end, size!), Math.max(size! - end, 0)));
+    await readFeatures(header, new ChunkCursor(features, end), decoder, name);
+    return cursor;
+  }
+  const spool = resources.use(new Spool());
+  for await (const chunk of cursor.until(Infinity)) spool.write(chunk);
+  await readFeatures(header, new ChunkCursor(spool.chunks(dataSize), end), decoder, name);
+  return Object.assign(new ChunkCursor(spool.chunks(), offset), { isCutShort: cursor.isCutShort });
 }
 
 /** Says whether the last record was cut short. */

@@ -1,5 +1,6 @@
 import { ByteReader } from "../../../io/byte_reader.ts";
 import { HotlensError } from "../../../io/error.ts";
+import { wideNumber } from "./events.ts";
 
 export const RECORD_HEADER_BYTES = 8;
 
@@ -113,4 +114,17 @@ export class RecordSplitter {
     if (size < RECORD_HEADER_BYTES) throw this.error(`a record states a size of ${size} bytes, less than its header`);
     return true;
   }
+}
+
+/** The end of a field, which must lie within its record. */
+export function fieldEnd(record: RecordSplitter, at: number, size: number): number {
+  if (at + size <= record.start + record.size) return (at + size) | 0;
+  throw record.error(
+    `a sample of ${record.size} bytes is too short for its fields, which need ${at + size - record.start}`,
+  );
+}
+
+export function lengthAt(record: RecordSplitter, at: number): number {
+  fieldEnd(record, at, 8);
+  return wideNumber(record.view, at);
 }

@@ -57,8 +57,9 @@ const HARDWARE_TRACES: Readonly<Record<number, readonly [name: string, itrace: s
 /** Gives each record of perf.data its meaning. Records of other types than it needs are passed over. */
 export class RecordDecoder {
   readonly events: DataEvents = new DataEvents();
+  /** As far as they have been read. */
+  readonly facts: RecordingFacts = emptyFacts();
   readonly #file: string;
-  readonly #facts = emptyFacts();
   readonly #order: TimeOrder;
   readonly #samples: SampleDecoder;
   #traceType = 0;
@@ -70,7 +71,7 @@ export class RecordDecoder {
   constructor(file: string, sink: RecordSink) {
     this.#file = file;
     this.#order = new TimeOrder(sink);
-    this.#samples = new SampleDecoder(this.events, this.#order);
+    this.#samples = new SampleDecoder(this.events, this.#order, sink.takesStacks ?? false);
   }
 
   /** Decodes records until the chunk is used up, or until a compressed one, whose zstd data it returns. */
@@ -87,7 +88,7 @@ export class RecordDecoder {
   /** Reads one of the sections that describe the recording as a whole. */
   readFeature(feature: number, section: ByteReader): void {
     if (feature === HEADER_EVENT_DESC) this.events.readNames(section);
-    if (feature === HEADER_OSRELEASE) this.#facts.kernelRelease = paddedString(section.take(section.u32()));
+    if (feature === HEADER_OSRELEASE) this.facts.kernelRelease = paddedString(section.take(section.u32()));
     while (feature === HEADER_BUILD_ID && section.remaining > 0) {
       const start = section.position;
       const size = section.seek(start + 6).u16();
@@ -97,7 +98,7 @@ export class RecordDecoder {
 
   finish(): RecordingFacts {
     this.#order.finish();
-    const facts = this.#facts;
+    const facts = this.facts;
     const file = this.#file;
     const { count, strays } = this.#samples;
     facts.events = this.events.list.map(({ name }) => name);
@@ -173,7 +174,7 @@ export class RecordDecoder {
     const id = record.seek(12).take(BUILD_ID_BYTES);
     const size = record.u8();
     const path = paddedString(record.seek(36).take(record.remaining));
-    this.#facts.buildIds.set(path, hexBytes(misc & PERF_RECORD_MISC_BUILD_ID_SIZE ? id.subarray(0, size) : id));
+    this.facts.buildIds.set(path, hexBytes(misc & PERF_RECORD_MISC_BUILD_ID_SIZE ? id.subarray(0, size) : id));
   }
 }
 

@@ -1,13 +1,14 @@
 import { BRANCH_WORDS, NO_PID, Sample } from "../stream/records.ts";
+import { readStack } from "./call_stacks.ts";
 import { type DataEvent, type DataEvents, type ReadLayout, wideNumber } from "./events.ts";
-import type { RecordSplitter } from "./record_splitter.ts";
+import { fieldEnd, lengthAt, type RecordSplitter } from "./record_splitter.ts";
 import type { TimeOrder } from "./time_order.ts";
 
 const PERF_RECORD_MISC_CPUMODE_MASK = 7;
 const PERF_RECORD_MISC_CPUMODE_UNKNOWN = 0;
 const PERF_RECORD_MISC_USER = 2;
 
-/** Decodes PERF_RECORD_SAMPLE as far as its branches. Registers, stack copies and the like follow those. */
+/** Decodes PERF_RECORD_SAMPLE as far as its branches, or as far as its stack if that is wanted. */
 export class SampleDecoder {
   count = 0;
   /** Samples whose id names no event. */
@@ -15,13 +16,15 @@ export class SampleDecoder {
   latestTime = 0;
   readonly #events: DataEvents;
   readonly #order: TimeOrder;
+  readonly #takesStacks: boolean;
   readonly #sample = new Sample();
   /** The last value of each counter that samples carry, by its id. */
   readonly #counters = new Map<number, number>();
 
-  constructor(events: DataEvents, order: TimeOrder) {
+  constructor(events: DataEvents, order: TimeOrder, takesStacks: boolean) {
     this.#events = events;
     this.#order = order;
+    this.#takesStacks = takesStacks;
   }
 
   decode(record: RecordSplitter): void {
@@ -45,6 +48,7 @@ export class SampleDecoder {
     const valueCount = read?.isGroup ? lengthAt(record, at) : 1;
     const valuesAt = at + (read?.headerSize ?? 0);
     if (read) at = fieldEnd(record, valuesAt, valueCount * read.valueSize);
+    const chainAt = event.hasCallChain ? at : 0;
     if (event.hasCallChain) at = fieldEnd(record, at, 8 + 8 * lengthAt(record, at));
     if (event.hasRaw) at = fieldEnd(record, fieldEnd(record, at, 4), view.getUint32(at, true));
     sample.branchCount = 0;
@@ -53,6 +57,10 @@ export class SampleDecoder {
       at += event.branchHeaderSize;
       fieldEnd(record, at, count * BRANCH_WORDS * 4);
       sample.branchCount = count | 0;
+    }
+    sample.stack.size = 0;
+    if (event.stack && this.#takesStacks) {
+      readStack(record, event.stack, chainAt, at + sample.branchCount * BRANCH_WORDS * 4, sample);
     }
     this.count++;
     if (time > this.latestTime) this.latestTime = time;
@@ -86,17 +94,4 @@ export class SampleDecoder {
     this.#sample.period = growth;
     return growth > 0;
   }
-}
-
-/** The end of a field, which must lie within its record. */
-function fieldEnd(record: RecordSplitter, at: number, size: number): number {
-  if (at + size <= record.start + record.size) return (at + size) | 0;
-  throw record.error(
-    `a sample of ${record.size} bytes is too short for its fields, which need ${at + size - record.start}`,
-  );
-}
-
-function lengthAt(record: RecordSplitter, at: number): number {
-  fieldEnd(record, at, 8);
-  return wideNumber(record.view, at);
 }

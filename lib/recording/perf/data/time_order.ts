@@ -1,6 +1,6 @@
 import { BRANCH_WORDS, type RecordSink, Sample, type TaskRecord } from "../stream/records.ts";
 
-/** A waiting sample, in 32-bit words, which its branches follow. The time and the period are doubles. */
+/** A waiting sample, in 32-bit words, which its branches and its stack follow. The time and the period are doubles. */
 const TIME = 0;
 const PERIOD = 2;
 const EVENT = 4;
@@ -12,6 +12,7 @@ const DATA_HIGH = 9;
 const IN_KERNEL = 10;
 const BRANCH_COUNT = 11;
 const TID = 12;
+const STACK_WORDS = 13;
 /** Even, so that the doubles stay aligned. */
 const HEADER_WORDS = 14;
 /** In the place of the event: the sample has been handed on. */
@@ -49,7 +50,7 @@ class Round {
   }
 
   after(at: number): number {
-    return at + HEADER_WORDS + this.words[at + BRANCH_COUNT] * BRANCH_WORDS;
+    return at + HEADER_WORDS + this.words[at + BRANCH_COUNT] * BRANCH_WORDS + this.words[at + STACK_WORDS];
   }
 }
 
@@ -71,7 +72,8 @@ export class TimeOrder {
   /** Copies a sample, whose branches are at `branchesAt` in `source`. A time of 0 is unknown. */
   addSample(time: number, sample: Sample, source: Uint8Array, branchesAt: number): void {
     const branchWords = sample.branchCount * BRANCH_WORDS;
-    const round = this.#roundWithRoom(HEADER_WORDS + branchWords);
+    const { stack } = sample;
+    const round = this.#roundWithRoom(HEADER_WORDS + branchWords + stack.size);
     const { words, doubles, used: at } = round;
     doubles[(at + TIME) >> 1] = time;
     doubles[(at + PERIOD) >> 1] = sample.period;
@@ -87,7 +89,9 @@ export class TimeOrder {
     if (branchWords > 0) {
       round.bytes.set(source.subarray(branchesAt, branchesAt + branchWords * 4), (at + HEADER_WORDS) * 4);
     }
-    round.used = at + HEADER_WORDS + branchWords;
+    words[at + STACK_WORDS] = stack.size;
+    if (stack.size > 0) words.set(stack.words.subarray(0, stack.size), at + HEADER_WORDS + branchWords);
+    round.used = at + HEADER_WORDS + branchWords + stack.size;
     if (time > round.latest) round.latest = time;
   }
 
@@ -172,6 +176,9 @@ export class TimeOrder {
     sample.branches = words;
     sample.branchStart = at + HEADER_WORDS;
     sample.branchCount = words[at + BRANCH_COUNT];
+    sample.stack.words = words;
+    sample.stack.start = sample.branchStart + sample.branchCount * BRANCH_WORDS;
+    sample.stack.size = words[at + STACK_WORDS];
     words[at + EVENT] = DELIVERED;
     this.#sink.sample(sample);
   }

@@ -6,11 +6,13 @@ export class ChunkCursor {
   position = 0;
   /** Whether the stream was gzipped and lacks its end. */
   isCutShort = false;
-  readonly #chunks: AsyncIterator<Uint8Array>;
+  readonly #chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
   #rest: Uint8Array = new Uint8Array(0);
 
-  constructor(chunks: AsyncIterable<Uint8Array>) {
-    this.#chunks = chunks[Symbol.asyncIterator]();
+  /** `position` is the offset of the first chunk. */
+  constructor(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>, position = 0) {
+    this.#chunks = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
+    this.position = position;
   }
 
   /** The chunks up to the offset `end`, or fewer if the stream ends first. Each is good until the next is asked for. */

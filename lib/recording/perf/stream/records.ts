@@ -1,4 +1,5 @@
 /** What the readers of perf.data, script text and PERFTEXT hand on, in the order of time. */
+import { SampleStack } from "./sample_stack.ts";
 
 /** A branch is laid out as in perf.data: from, to and flags, each as two 32-bit words, the low one first. */
 export const BRANCH_WORDS = 6;
@@ -43,6 +44,7 @@ export class Sample {
   branches: Int32Array = new Int32Array(0);
   branchStart = 0;
   branchCount = 0;
+  readonly stack: SampleStack = new SampleStack();
   text: SampleText | undefined = undefined;
 }
 
@@ -73,6 +75,10 @@ export type TaskRecord =
 export interface RecordSink {
   task(record: TaskRecord): void;
   sample(sample: Sample): void;
+  /** Whether to fill in the stacks of samples. */
+  readonly takesStacks?: boolean;
+  /** Comes before the first sample with a copy of the stack, with the facts that could be read ahead. */
+  expectCopies?(facts: RecordingFacts): Promise<void>;
 }
 
 /** What is known only once a whole recording has been read. */

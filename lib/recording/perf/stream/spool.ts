@@ -39,10 +39,10 @@ export class Spool {
     if (this.#held.length >= (this.#file ? CHUNK_BYTES : MEMORY_BYTES - CHUNK_BYTES)) this.#store();
   }
 
-  /** All that was written. A chunk's memory is reused for the next one. */
-  *chunks(): Generator<Uint8Array> {
-    if (this.#file) yield* readRange(this.#file, 0, this.#stored);
-    yield this.#held.finish();
+  /** All that was written, from an offset on. A chunk's memory is reused for the next one. */
+  *chunks(offset = 0): Generator<Uint8Array> {
+    if (offset < this.#stored) yield* readRange(this.#file!, offset, this.#stored - offset);
+    yield this.#held.finish().subarray(Math.max(offset - this.#stored, 0));
   }
 
   [Symbol.dispose](): void {

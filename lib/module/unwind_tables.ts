@@ -1,0 +1,107 @@
+/** The unwind rules of the files that a recording saw. */
+import { PLT_SECTION } from "../binary/plt_stubs.ts";
+import { CallFrames, type FrameRules, type RegisterRule } from "../elf/call_frames.ts";
+import type { ElfFile, Section, Segment } from "../elf/elf_file.ts";
+import type { ObservedModule } from "../observation/places.ts";
+import type { KnownFiles } from "../observation/unwinder.ts";
+import { codeSegments, fromFileOffset } from "./addresses.ts";
+import { findFile, VDSO } from "./files.ts";
+import { type FrameMachine, REGISTER_COUNT } from "./frame_machines.ts";
+import { fitsMappings, isSameBuild } from "./identity.ts";
+import { hasNameOf } from "./named_binary.ts";
+
+/** What the user said of the files that ran. */
+export interface GivenFiles {
+  readonly symfs: readonly string[];
+  readonly binary: ElfFile | undefined;
+  readonly ignoreBuildId?: boolean;
+}
+
+/** How to get from a frame to its caller's. */
+export class UnwindStep {
+  readonly rules: FrameRules;
+  /** The registers that have a rule, and their rules, as lists, which are quicker to go through. */
+  readonly registers: number[] = [];
+  readonly registerRules: RegisterRule[] = [];
+  /** Whether the frame is a thread's first. */
+  readonly isLast: boolean;
+
+  constructor(rules: FrameRules) {
+    this.rules = rules;
+    this.isLast = rules.registers.get(rules.returnColumn)?.kind === "undefined";
+    for (const [register, rule] of rules.registers) {
+      if (register >= REGISTER_COUNT) continue;
+      this.registers.push(register);
+      this.registerRules.push(rule);
+    }
+  }
+}
+
+interface FileRules {
+  readonly machine: number;
+  readonly frames: CallFrames;
+  readonly code: readonly Segment[];
+  readonly stubs: readonly Section[];
+  /** By the offset into the file; `null` where the way ends. */
+  readonly steps: Map<number, UnwindStep | null>;
+}
+
+export class UnwindTables {
+  readonly #known: KnownFiles;
+  readonly #given: GivenFiles;
+  /** By the `id` of the module; `null` if its file was not found. */
+  readonly #files: (FileRules | null)[] = [];
+  readonly #standard = new Map<FrameRules, UnwindStep>();
+
+  constructor(known: KnownFiles, given: GivenFiles) {
+    this.#known = known;
+    this.#given = given;
+  }
+
+  /** Nothing, if the file that ran is not at hand or its rules are damaged. */
+  stepAt(module: ObservedModule, offset: number, machine: FrameMachine, isLeaf: boolean): UnwindStep | null {
+    if (module.addressing !== "file") return this.#stepBy(machine.byFramePointer);
+    let file = this.#files[module.id];
+    if (file === undefined) file = this.#files[module.id] = this.#open(module);
+    let step = file?.machine === machine.id ? file.steps.get(offset) : null;
+    if (step === undefined) file!.steps.set(offset, step = this.#find(file!, offset, machine));
+    if (isLeaf || !machine.atSignalReturn || module.path !== VDSO) return step;
+    return step && step.rules !== machine.byFramePointer ? step : this.#stepBy(machine.atSignalReturn);
+  }
+
+  #find({ frames, code, stubs }: FileRules, offset: number, machine: FrameMachine): UnwindStep | null {
+    const address = fromFileOffset(code, offset);
+    const rules = address < 0 ? "damaged" : frames.rulesAt(address);
+    if (rules !== "none") return rules === "damaged" ? null : new UnwindStep(rules);
+    const isStub = stubs.some((section) => address >= section.address && address < section.address + section.size);
+    return this.#stepBy(isStub ? machine.atEntry : machine.byFramePointer);
+  }
+
+  #stepBy(rules: FrameRules): UnwindStep {
+    return this.#standard.getOrInsertComputed(rules, () => new UnwindStep(rules));
+  }
+
+  #open(module: ObservedModule): FileRules | null {
+    const elf = this.#fileOf({ ...module, buildId: module.buildId ?? this.#known.buildIds.get(module.path) });
+    if (!elf) return null;
+    module.unwoundBy = elf.buildId ?? "";
+    return {
+      machine: elf.header.machine,
+      frames: new CallFrames(elf),
+      code: codeSegments(elf),
+      stubs: elf.sections.filter(({ name }) => PLT_SECTION.test(name)),
+      steps: new Map(),
+    };
+  }
+
+  #fileOf(module: ObservedModule): ElfFile | undefined {
+    const { binary, symfs, ignoreBuildId } = this.#given;
+    if (binary && isSameBuild(module.buildId, binary.buildId)) return binary;
+    if (binary && hasNameOf(module, binary)) {
+      const isUnproven = module.buildId === undefined || binary.buildId === undefined;
+      if (ignoreBuildId || (isUnproven && fitsMappings(module, binary))) return binary;
+    }
+    const found = findFile(module, this.#known.host, { symfs, recording: this.#known.recording }, () => undefined);
+    return "elf" in found ? found.elf : undefined;
+  }
+}

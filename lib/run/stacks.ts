@@ -1,0 +1,78 @@
+/** The call stacks of a run, with each frame resolved to a function and an instruction. */
+import type { Module, ModuleFunction } from "../module/module.ts";
+import type { Metric } from "../observation/metric.ts";
+import type { StackTree } from "../observation/stack_tree.ts";
+
+/** For a function without code, and for a recovered caller that has several calls which may be the one. */
+export const NO_INSTRUCTION = -1;
+
+export interface StackFrame {
+  readonly module: Module;
+  readonly fn: ModuleFunction;
+  /** The index of the sampled instruction for a leaf, and of the call for a caller; or `NO_INSTRUCTION`. */
+  readonly instruction: number;
+}
+
+/** The stacks of one repeat. Their costs add up to its total, and those that end in a function to that one's cost. */
+export interface PlacedStacks {
+  /** Its frames are indexes into `frames`. */
+  readonly tree: StackTree;
+  readonly frames: readonly StackFrame[];
+}
+
+/** What this file needs of a run's `Costs`. */
+export interface StackedRun {
+  readonly metric: Metric;
+  /** One for each repeat, or none. */
+  readonly stacks: readonly PlacedStacks[];
+}
+
+/** Whether a frame stands in for callers that are unknown. It is always the outermost. */
+export function isBreak({ module, fn }: StackFrame): boolean {
+  return fn.symbol === null && module.kind === "other" && fn === module.broken;
+}
+
+/** What the stack that ends at a node adds to the run's total, which is a mean over the repeats. */
+export function stackCost({ metric, stacks }: StackedRun, tree: StackTree, node: number): number {
+  return (metric.periodUnit ? tree.weight(node) : tree.count(node)) / stacks.length;
+}
+
+/**
+ * Visits each distinct stack of each repeat, the leaf first. For one repeat alone, pass one of `Costs.repeats`.
+ * `SourceMap.positionsAt` gives a frame's lines, with the calls that were inlined there.
+ */
+export function forEachStack(
+  run: StackedRun,
+  visit: (stack: readonly StackFrame[], cost: number, samples: number) => void,
+): void {
+  for (const { tree, frames } of run.stacks) {
+    for (let node = 1; node < tree.length; node++) {
+      if (!tree.isLeaf(node)) continue;
+      const stack = tree.frames(node).map((frame) => frames[frame]);
+      visit(stack, stackCost(run, tree, node), tree.count(node) / run.stacks.length);
+    }
+  }
+}
+
+/** The cost of the stacks that do not reach the start of their thread. */
+export function brokenCost(run: StackedRun): number {
+  let cost = 0;
+  for (const { tree, frames } of run.stacks) {
+    const mark = frames.findIndex(isBreak);
+    const isBroken = new Uint8Array(tree.length);
+    for (let node = 1; node < tree.length; node++) {
+      isBroken[node] = isBroken[tree.parent(node)] | Number(tree.frame(node) === mark);
+      if (isBroken[node]) cost += stackCost(run, tree, node);
+    }
+  }
+  return cost;
+}
+
+/** The same stacks, with all frames in some modules moved to the one function of their replacements. */
+export function collapseStacks({ tree, frames }: PlacedStacks, into: ReadonlyMap<Module, Module>): PlacedStacks {
+  const collapse = (frame: StackFrame) => {
+    const module = into.get(frame.module);
+    return module ? { module, fn: isBreak(frame) ? module.broken : module.rest, instruction: NO_INSTRUCTION } : frame;
+  };
+  return { tree, frames: frames.map(collapse) };
+}
