@@ -50,6 +50,7 @@ export {
 } from "./lib/explain/findings.ts";
 export { FunctionDiff } from "./lib/api/function_diff.ts";
 export type { Verdict } from "./lib/diff/gate.ts";
+export type { WallTime } from "./lib/diff/timing.ts";
 export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/profile_diff/instr_diff.ts";
 export type { PairingRow } from "./lib/diff/pairing.ts";
 export { diffProfiles, ProfileDiff } from "./lib/profile_diff/profile_diff.ts";

@@ -10,6 +10,7 @@ import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/lev
 import { noiseOf } from "../diff/noise.ts";
 import { type PairingRow, pairingTable } from "../diff/pairing.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, ModuleDiffRow, Uncertainty } from "../diff/rows.ts";
+import { type WallTime, wallTimeOf } from "../diff/timing.ts";
 import { explain } from "../explain/explain.ts";
 import type { Explanation, Finding } from "../explain/findings.ts";
 import { HotlensError } from "../io/error.ts";
@@ -48,6 +49,8 @@ export interface DiffSummary extends Partial<Uncertainty> {
   after: number;
   /** Whether either run is sampled. */
   sampled: boolean;
+  /** Only if every recording has it. */
+  wall?: WallTime;
   /** What loading the runs and comparing them had to say. */
   warnings: string[];
   /** The rows of `explain()`. */
@@ -87,6 +90,7 @@ export function summaryOf(diff: Diff): DiffSummary {
     after,
     sampled: diff.before.sampled || diff.after.sampled,
     ...diff.uncertainty,
+    ...diff.wall && { wall: diff.wall },
     warnings: diffWarningsSoFar(diff),
     findings: explanation.toArray(),
     remainder: explanation.remainder,
@@ -146,6 +150,11 @@ export class Diff {
     return noiseOf(this.#comparison)?.ofTotal();
   }
 
+  /** The time that the commands took by the clock; nothing unless every recording covers one from start to end. */
+  get wall(): WallTime | undefined {
+    return wallTimeOf(this.#comparison);
+  }
+
   /** The change by module. Modules are paired whatever their folder or version. */
   modules(): Table<ModuleDiffRow> {
     return moduleDiffTable(this.#comparison);
@@ -188,7 +197,7 @@ export class Diff {
     return this.#explanation ??= explain(this.#comparison);
   }
 
-  /** Whether the total grew by more than `limit`, such as `"2%"` or `0.02`, beyond noise. */
+  /** Whether the total grew by more than `limit`, such as `"2%"` or `0.02`: it passes, fails or is undecided. */
   gate(limit: number | string): Verdict {
     return judgeGrowth(this.#comparison, limit);
   }
@@ -284,6 +293,12 @@ function checkComparable(before: Run, after: Run): string[] {
       `${sampled.profiles[0]} is sampled and ${
         exact.profiles[0]
       } is taken as exact; if both are sampled, pass --sampled`,
+    );
+  }
+  if (after.sampled && before.profiles.length + after.profiles.length === 2) {
+    warnings.push(
+      "one sampled run a side cannot show the noise between runs, so the intervals rest on an allowance for it; " +
+        "record several in turn, as hotlens run does",
     );
   }
   const [old, current] = [before, after].map((run) => costsOf(run).program.module.binary);

@@ -25,7 +25,7 @@ const FLAGS = {
   "fail-above": {
     type: "string",
     value: "PERCENT",
-    help: "exit 1 if the total grew by more, such as 2%, beyond noise",
+    help: "exit 1 if the total grew by more, such as 2%, and 3 if the runs cannot tell",
   },
   "normalize": { type: "boolean", help: "rank by the change in share, for runs of different lengths" },
   "fold-identical": { type: "boolean", help: "make one row of functions with identical code" },
@@ -72,8 +72,9 @@ export const command = defineCommand({
     const result = diff(before, after, options);
     const verdict = limit === undefined ? undefined : result.gate(limit);
     const isShown = await writeReport(reportOfDiff(result, verdict), flags);
-    if (verdict?.failed && !(isShown && Deno.stdout.isTerminal())) printMessage(verdict.text);
-    return verdict?.failed ? 1 : 0;
+    if (!verdict || verdict.outcome === "pass") return 0;
+    if (!(isShown && Deno.stdout.isTerminal())) printMessage(verdict.text);
+    return verdict.failed ? 1 : 3;
   },
 });
 

@@ -52,8 +52,9 @@ export function findInlinings(
   const direct = callees.flatMap((callee) => linksTo(comparison, callee, others))
     .filter(({ callee, host }) => isReal(callee) || isReal(host));
   const inlinings = new Map<CodeGroup, Inlining>();
-  for (const [host, links] of Map.groupBy(throughNewCallers(comparison, direct), ({ host }) => host)) {
-    const isCertain = isDescribed(host) && links.every(({ callee }) => isDescribed(callee));
+  for (const [host, own] of Map.groupBy(throughNewCallers(comparison, direct), ({ host }) => host)) {
+    const isCertain = isDescribed(host) && own.every(({ callee }) => isDescribed(callee));
+    const links = isCertain && comparison.isSamples ? withNested(comparison, own, callees) : own;
     const moved = isCertain ? movedByFrames(comparison, host, links) : movedByLikeness(comparison, host, links);
     // What is left of the host's change goes with the inlining if calling could account for it.
     const all = [...moved.values()].reduce((sum, delta) => sum + Math.abs(delta), 0);
@@ -110,6 +111,24 @@ function throughNewCallers(comparison: Comparison, links: readonly HostAndCallee
     }
   }
   return found;
+}
+
+/** What a callee calls may be inlined with it, although the host never had a call of its own to that. */
+function withNested(
+  comparison: Comparison,
+  links: readonly HostAndCallee[],
+  callees: readonly CodeGroup[],
+): HostAndCallee[] {
+  const all = [...links];
+  for (const link of all) {
+    const sign = link.calledOn === "after" ? 1 : -1;
+    for (const callee of callees) {
+      if (callee === link.host || all.some((known) => known.callee === callee)) continue;
+      const hasMoved = comparison.delta(callee) * sign > 0 && isDescribed(callee);
+      if (hasMoved && countCallSites(link.calledOn, link.callee, callee) > 0) all.push({ ...link, callee });
+    }
+  }
+  return all;
 }
 
 function isDescribed({ before, after }: CodeGroup): boolean {

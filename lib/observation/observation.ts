@@ -14,6 +14,7 @@ export interface Observation {
   /** What the input has that is in no group. */
   readonly gaps: readonly Gap[];
   readonly host: Host;
+  readonly course?: Course;
   readonly warnings: readonly string[];
 }
 
@@ -51,6 +52,20 @@ export interface Gap {
   readonly count: number;
   /** For records that do not fit a binary: a place in that binary, in their function if it has that. */
   readonly place?: number;
+}
+
+/** What is known of how the recorded command went. Times are in nanoseconds. */
+export interface Course {
+  /** Whether the end of the recording is missing, so that its total is too low. */
+  isCutShort?: boolean;
+  /** Whether the command is known to have exited with status 0. */
+  hasSucceeded?: boolean;
+  /** On the clock of the machine, which orders the recordings of one boot. */
+  start?: number;
+  wall?: number;
+  /** The part of `wall` in which no thread of the command could run. */
+  blocked?: number;
+  systemCalls?: number;
 }
 
 /** What a recording says of the machine that it was made on. */

@@ -115,12 +115,14 @@ export class FunctionCosts {
     return split;
   }
 
-  /** Whether control vanishes at the first branch, as when the profiler skipped the function. */
+  /** Whether control vanishes at the first jump, as when the profiler skipped the function. */
   get lacksEdges(): boolean {
     const { graph, edges, blocks, calls, samples } = this.counts;
     if (samples || this.run.metric.sampled || calls.length > 0) return false;
     const block = blocks.findLastIndex((count) => count > 0);
-    return block >= 0 && graph.code.flow(graph.last(block)) === Flow.Branch &&
+    if (block < 0 || graph.blockCount === 1 || this.function.isPlt) return false;
+    const flow = graph.code.flow(graph.last(block));
+    return (flow === Flow.Branch || flow === Flow.Jump || flow === Flow.IndirectJump) &&
       edges.every((count, edge) => count === 0 || graph.sources[edge] < block && graph.kinds[edge] === "fallthrough");
   }
 

@@ -8,7 +8,7 @@ import type { Module } from "../module/module.ts";
 import type { LinkedObservation } from "../module/module_set.ts";
 import { BinaryTraces } from "../module/trace_edges.ts";
 import type { Jumps, Points, Traces } from "../observation/facts.ts";
-import { countsByModule, type CoverageKind, LOST, OTHER_PROCESSES } from "../observation/observation.ts";
+import { countsByModule, type Course, type CoverageKind, LOST, OTHER_PROCESSES } from "../observation/observation.ts";
 import { type FrameFinder, placeStacks } from "./stack_placement.ts";
 import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 import { Tallies } from "./tallies.ts";
@@ -26,6 +26,7 @@ export interface Placement {
   readonly tallies: ReadonlyMap<Module, Tallies>;
   readonly stacks?: PlacedStacks;
   readonly shares: readonly Share[];
+  readonly course: Course;
   readonly warnings: readonly string[];
 }
 
@@ -154,7 +155,8 @@ class Placer implements FrameFinder {
     }
     const stacks = placeStacks(groups, this);
     const tallies = new Map(Array.from(this.#targets, ([module, { tallies }]) => [module, tallies]));
-    return { file, tallies, stacks, shares: [...this.#shares.values()].filter(({ records }) => records > 0), warnings };
+    const shares = [...this.#shares.values()].filter(({ records }) => records > 0);
+    return { file, tallies, stacks, shares, course: observation.course ?? {}, warnings };
   }
 
   get modules(): Module[] {

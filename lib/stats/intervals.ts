@@ -1,13 +1,11 @@
 /** How far apart the means of two sets of runs may lie by chance. */
 import type { BySide } from "./sides.ts";
+import { studentQuantile } from "./student.ts";
 
-/** Variation that is assumed beyond sampling, as standard deviations relative to the cost. */
-export interface Variation {
-  /** From one run to the next. Repeats average it out, and their spread gradually replaces the assumption. */
-  perRun: number;
-  /** Between the two sides as wholes, such as a machine that was busier for a minute. No repeat reveals it. */
-  perSide: number;
-}
+/** One value for each repeat of each side. */
+export type Series = BySide<readonly number[]>;
+
+export type Interval = [low: number, high: number];
 
 /** The variance of a difference of means, and the degrees of freedom with which it is known. */
 export interface Spread {
@@ -15,44 +13,71 @@ export interface Spread {
   freedom: number;
 }
 
-/** The assumed variation counts for as much as this many repeats. The spread of two or three alone is no estimate. */
-const ASSUMED_FREEDOM = 8;
+/** Pairing halves the degrees of freedom, which fewer repeats cannot afford. */
+const MIN_PAIRS = 4;
 
 export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** `sampleCost` is the cost that one independent sample stands for. */
-export function samplingVariance({ before, after }: BySide<readonly number[]>, sampleCost: number): number {
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export function meanChange({ before, after }: Series): number {
+  return mean(after) - mean(before);
+}
+
+/** The variance of the change in a Poisson count. `sampleCost` is the cost that one independent sample stands for. */
+export function samplingVariance({ before, after }: Series, sampleCost: number): number {
   return sampleCost * mean([...before, ...after]) * (1 / before.length + 1 / after.length);
 }
 
-/** The spread of `mean(after) - mean(before)`. It is never taken to be less than `sampling`. */
-export function spreadOf(costs: BySide<readonly number[]>, sampling: number, { perRun, perSide }: Variation): Spread {
-  const sides = [costs.before, costs.after].map((values) => {
-    const centre = mean(values);
-    return { runs: values.length, centre, squares: values.reduce((sum, value) => sum + (value - centre) ** 2, 0) };
-  });
-  const sum = (value: (side: typeof sides[0]) => number) => value(sides[0]) + value(sides[1]);
-  const assumed = sampling + sum(({ centre, runs }) => (perRun * centre) ** 2 / runs);
-  const seen = sum(({ squares }) => squares) * sum(({ runs }) => 1 / runs);
-  const freedom = ASSUMED_FREEDOM + sum(({ runs }) => runs - 1);
-  const estimated = Math.max(0, (ASSUMED_FREEDOM * assumed + seen) / freedom - sampling);
-  const variance = sampling + estimated + sum(({ centre }) => (perSide * centre) ** 2);
-  // Satterthwaite's rule: only the estimated part of the variance is uncertain.
-  return { variance, freedom: estimated > 0 ? freedom * (variance / estimated) ** 2 : Infinity };
+/**
+ * The spread of `meanChange`, as the repeats show it; one repeat a side shows none, and has no degrees of freedom.
+ * Sides of equal length are taken as pairs. That is sound for any runs, and cancels drift for those made in turn.
+ */
+export function spreadOf({ before, after }: Series): Spread {
+  if (before.length === after.length && before.length >= MIN_PAIRS) {
+    const changes = after.map((value, run) => value - before[run]);
+    return { variance: varianceOf(changes) / changes.length, freedom: changes.length - 1 };
+  }
+  const freedom = before.length + after.length - 2;
+  if (freedom === 0) return { variance: 0, freedom };
+  if (before.length === 1 || after.length === 1) {
+    const repeated = before.length === 1 ? after : before;
+    return { variance: varianceOf(repeated) * (1 + 1 / repeated.length), freedom };
+  }
+  // Welch's rule.
+  const [a, b] = [before, after].map((values) => varianceOf(values) / values.length);
+  return {
+    variance: a + b,
+    freedom: (a + b) ** 2 / (a * a / (before.length - 1) + b * b / (after.length - 1)) || freedom,
+  };
 }
 
-/** The half-width of an interval that the true difference leaves with a probability of `risk`. */
+/** The half-width of an interval that the true change leaves with a probability of `risk`. */
 export function marginOf({ variance, freedom }: Spread, risk: number): number {
   return Math.sqrt(variance) * studentQuantile(risk / 2, freedom);
 }
 
-/** The value that Student's t exceeds with probability `tail`. Within 1% from 8 degrees of freedom up. */
-export function studentQuantile(tail: number, freedom: number): number {
-  // The normal quantile is Abramowitz and Stegun's 26.2.23.
-  const t = Math.sqrt(-2 * Math.log(tail));
-  const z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
-  if (freedom === Infinity) return z;
-  return Math.sqrt(freedom * Math.expm1(z * z * (freedom - 1.5) / (freedom - 1) ** 2));
+/** Two estimates of one variance as one, each weighed by its degrees of freedom. */
+export function pooled(a: Spread, b: Spread): Spread {
+  const freedom = a.freedom + b.freedom;
+  return { variance: (a.variance * a.freedom + b.variance * b.freedom) / freedom, freedom };
+}
+
+export function around(centre: number, margin: number): Interval {
+  return [centre - margin, centre + margin];
+}
+
+/** The least interval that holds both. */
+export function hull(a: Interval, b: Interval): Interval {
+  return [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+}
+
+function varianceOf(values: readonly number[]): number {
+  const centre = mean(values);
+  return values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1);
 }

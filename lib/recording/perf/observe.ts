@@ -22,6 +22,7 @@ export function observeEvent(aggregate: Aggregate, choice: EventChoice): Observa
       .map((group) => observeGroup(aggregate, group, choice)),
     gaps: gapsOf(aggregate, choice),
     host,
+    course: aggregate.course,
     warnings: [...aggregate.warnings, ...choice.warnings],
   };
 }

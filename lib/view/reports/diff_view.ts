@@ -1,15 +1,15 @@
 /** Every run of `hotlens diff` loads this file, so it imports nothing that only graphs or HTML need. */
 import { comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
 import type { Verdict } from "../../diff/gate.ts";
-import { formatCompact, formatShare, formatShareDelta } from "../../table/numbers.ts";
+import { courseSeries } from "../../diff/timing.ts";
+import { mean } from "../../stats/intervals.ts";
+import { SIDES } from "../../stats/sides.ts";
+import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
 import { changeLine, type Document, type Part, warningParts } from "../render/document.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
 import { describeProfiles } from "./describe_profiles.ts";
 import { explanationParts } from "./explanation_view.ts";
 import { diffRows, type LevelName } from "./levels.ts";
-
-/** With fewer repeats a side than this, a slowdown of a tenth is often missed (tests/bench/noise_suite.ts). */
-const ADVISED_REPEATS = 5;
 
 /** What `hotlens diff` prints, and what a diff displays as. */
 export function diffReport(
@@ -25,6 +25,7 @@ export function diffReport(
     { kind: "heading", text: titleOf(diff) },
     { kind: "paragraph", text: [...changeLine(before.total, after.total, diff.unit), `, from ${sources}.`] },
     ...noiseParts(diff),
+    ...courseParts(diff),
     ...verdict ? [verdictPart(verdict)] : [],
     // Reading debug information for the rows and the findings may add warnings, so these are read last.
     ...warningParts(diffWarningsSoFar(diff)),
@@ -60,21 +61,35 @@ export function rowParts(diff: Diff, by: LevelName, limit: number): Part[] {
 }
 
 function noiseParts(diff: Diff): Part[] {
-  const { uncertainty, before, after } = diff;
+  const { uncertainty } = diff;
   if (!uncertainty) return [];
-  const [low, high] = uncertainty.interval.map((delta) => formatShareDelta(delta / comparisonOf(diff).before.total));
-  const isFew = uncertainty.noise && Math.min(before.profiles.length, after.profiles.length) < ADVISED_REPEATS;
-  const advice = isFew ? ` To narrow that, give ${ADVISED_REPEATS} profiles a side, recorded in turn.` : "";
-  return [{
-    kind: "paragraph",
-    text: `That is ${
-      uncertainty.noise ? "within" : "beyond"
-    } noise: the true change lies between ${low} and ${high}.${advice}`,
-  }];
+  const range = rangeOf(uncertainty.interval, comparisonOf(diff).before.total);
+  const relation = uncertainty.noise ? "within" : "beyond";
+  return [{ kind: "paragraph", text: `That is ${relation} noise: the true change lies ${range}.` }];
 }
 
-function verdictPart({ failed, text }: Verdict): Part {
-  return { kind: "paragraph", text: [{ text, style: failed ? "worse" : undefined }] };
+/** Wall time, and what else was counted beside the cost. */
+function courseParts(diff: Diff): Part[] {
+  const { wall } = diff;
+  if (!wall) return [];
+  const time = (value: number) => formatCompact(value, "nanoseconds");
+  const beside = (figure: "blocked" | "systemCalls", label: string, format: (value: number) => string) => {
+    const series = courseSeries(comparisonOf(diff), figure);
+    const [before, after] = SIDES.map((side) => series ? mean(series[side]) : 0);
+    return before + after > 0 ? ` ${label}: ${format(before)} → ${format(after)}.` : "";
+  };
+  const text = `Wall time: ${time(wall.before)} → ${time(wall.after)} ` +
+    `(${formatShareDelta(wall.after / wall.before - 1)}, ${rangeOf(wall.interval, wall.before)}).` +
+    beside("blocked", "Of that, blocked", time) + beside("systemCalls", "System calls", formatCount);
+  return [{ kind: "paragraph", text }];
+}
+
+function rangeOf([low, high]: readonly number[], whole: number): string {
+  return `between ${formatShareDelta(low / whole)} and ${formatShareDelta(high / whole)}`;
+}
+
+function verdictPart({ outcome, text }: Verdict): Part {
+  return { kind: "paragraph", text: [{ text, style: outcome === "pass" ? undefined : "worse" }] };
 }
 
 function pairingParts(diff: Diff, blocks: boolean): Part[] {

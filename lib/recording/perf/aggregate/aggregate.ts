@@ -1,4 +1,4 @@
-import type { Host } from "../../../observation/observation.ts";
+import type { Course, Host } from "../../../observation/observation.ts";
 import type { ObservedModule, Places } from "../../../observation/places.ts";
 import type { Stacks } from "../../../observation/stacks.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
@@ -79,6 +79,7 @@ export interface Aggregate {
   hasMappings: boolean;
   lost: number;
   host: Host;
+  course?: Course;
   warnings: string[];
 }
 

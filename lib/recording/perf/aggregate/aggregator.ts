@@ -96,7 +96,7 @@ export class Aggregator implements RecordSink {
 
   finish(
     format: RecordingFormat,
-    { events: names, buildIds, lost, kernelRelease, warnings }: RecordingFacts,
+    { events: names, buildIds, lost, kernelRelease, course, warnings }: RecordingFacts,
   ): Aggregate {
     this.#traces.flush();
     const file = this.#file;
@@ -118,6 +118,6 @@ export class Aggregator implements RecordSink {
     }
     const events = recordedEvents(names, [...groups, unwanted]);
     const host = { ...this.#host, kernelRelease };
-    return { file, format, places, events, groups, unwanted, hasMappings, lost, host, warnings };
+    return { file, format, places, events, groups, unwanted, hasMappings, lost, host, course, warnings };
   }
 }

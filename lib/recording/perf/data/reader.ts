@@ -58,11 +58,13 @@ export async function readPerfData(input: Input, sink: RecordSink): Promise<Reco
   else if (header ? cursor.position < end : endsInsideRecord || cursor.isCutShort) {
     problem = `the recording is cut short at byte ${cursor.position}`;
   } else if (endsInsideRecord) problem = "the last record is cut short";
+  const isCutShort = problem !== undefined;
   if (header && cursor.position === end && !await readFeatures(header, cursor, decoder, file)) {
     problem = `the recording is cut short at byte ${cursor.position}, after its samples and before its build-ids`;
   }
   if (cursor.isCutShort) problem ??= "the gzip data is cut short after the samples, so its checksum is missing";
   const facts = decoder.finish();
+  facts.course.isCutShort = isCutShort;
   if (problem) facts.warnings.unshift(`${file}: ${problem}; using what it holds`);
   return facts;
 }

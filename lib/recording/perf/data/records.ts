@@ -14,6 +14,7 @@ import { DataEvents, paddedString, wideNumber } from "./events.ts";
 import { RECORD_HEADER_BYTES, type RecordSplitter } from "./record_splitter.ts";
 import { SampleDecoder } from "./samples.ts";
 import { TimeOrder } from "./time_order.ts";
+import { Timeline } from "./timeline.ts";
 
 const PERF_RECORD_MMAP = 1;
 const PERF_RECORD_LOST = 2;
@@ -62,6 +63,7 @@ export class RecordDecoder {
   readonly #file: string;
   readonly #order: TimeOrder;
   readonly #samples: SampleDecoder;
+  readonly #timeline = new Timeline();
   #traceType = 0;
   #hasTrace = false;
   #lostRecords = 0;
@@ -103,6 +105,7 @@ export class RecordDecoder {
     const { count, strays } = this.#samples;
     facts.events = this.events.list.map(({ name }) => name);
     facts.lost = Math.max(this.#lostRecords + this.#lostSamples, this.#lostInSummary);
+    facts.course = this.#timeline.finish();
     if (strays > 0) {
       facts.warnings.push(`${file}: ${strays} samples belong to no event of the recording and are left out`);
     }
@@ -124,6 +127,7 @@ export class RecordDecoder {
       case PERF_RECORD_FORK:
       case PERF_RECORD_EXIT: {
         const task = readTask(records.type, records.misc, body);
+        if (task) this.#timeline.task(this.#timeOf(body), task);
         return task && this.#order.addTask(this.#timeOf(body), task);
       }
       case PERF_RECORD_FINISHED_ROUND:

@@ -31,6 +31,7 @@ export async function readScript(input: Input, sink: RecordSink): Promise<Record
   await reader.read(streamLines(cursor.until(Infinity), input.name));
   if (cursor.isCutShort) facts.warnings.push(`${input.name}: the gzip data is cut short; using what it holds`);
   else if (!reader.isCutShort) facts.warnings.push(...input.cutShortWarnings());
+  facts.course.isCutShort = cursor.isCutShort || reader.isCutShort;
   return facts;
 }
 

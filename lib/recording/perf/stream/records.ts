@@ -1,5 +1,6 @@
 /** What the readers of perf.data, script text and PERFTEXT hand on, in the order of time. */
 import { SampleStack } from "./sample_stack.ts";
+import type { Course } from "../../../observation/observation.ts";
 
 /** A branch is laid out as in perf.data: from, to and flags, each as two 32-bit words, the low one first. */
 export const BRANCH_WORDS = 6;
@@ -90,11 +91,12 @@ export interface RecordingFacts {
   /** Samples that the kernel could not store. */
   lost: number;
   kernelRelease?: string;
+  course: Course;
   warnings: string[];
 }
 
 export function emptyFacts(): RecordingFacts {
-  return { events: [], buildIds: new Map(), lost: 0, warnings: [] };
+  return { events: [], buildIds: new Map(), lost: 0, course: {}, warnings: [] };
 }
 
 /** A mapping's `fileOffset`, from the 64 bits that are stored for it. */
