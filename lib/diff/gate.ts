@@ -25,7 +25,7 @@ export interface Verdict {
   text: string;
 }
 
-type Outcome = Verdict["outcome"];
+type GateOutcome = Verdict["outcome"];
 
 /** The growth of one thing that is judged. */
 interface Growth {
@@ -34,8 +34,8 @@ interface Growth {
   interval: Interval | undefined;
 }
 
-const WORST_FIRST: readonly Outcome[] = ["fail", "undecided", "pass"];
-const OPENINGS: Record<Outcome, string> = { pass: "Gate passed", fail: "Gate failed", undecided: "Gate undecided" };
+const WORST_FIRST: readonly GateOutcome[] = ["fail", "undecided", "pass"];
+const OPENINGS: Record<GateOutcome, string> = { pass: "Gate passed", fail: "Gate failed", undecided: "Gate undecided" };
 
 /** `"2%"` and `0.02` are the same limit. Nothing for `"2"` and `2`, which could mean either 2% or 200%. */
 export function parseLimit(limit: number | string): number | undefined {
@@ -55,7 +55,7 @@ export function judgeGrowth(comparison: Comparison, given: number | string): Ver
   const limit = checkedLimit(given);
   const growths = growthsOf(comparison);
   const [{ measured: growth, interval }] = growths;
-  const outcomeOf = ({ measured, interval }: Growth): Outcome =>
+  const outcomeOf = ({ measured, interval }: Growth): GateOutcome =>
     (interval?.[0] ?? measured) > limit ? "fail" : measured > limit ? "undecided" : "pass";
   const worst = WORST_FIRST.flatMap((outcome) => growths.filter((own) => outcomeOf(own) === outcome))[0];
   // Cost that was not measured cannot undo a growth that was, unless the old build's is what is missing.
@@ -90,7 +90,7 @@ function growthsOf(comparison: Comparison): Growth[] {
   ];
 }
 
-function reasonFor(comparison: Comparison, outcome: Outcome, growths: Growth[], limit: number): string {
+function reasonFor(comparison: Comparison, outcome: GateOutcome, growths: Growth[], limit: number): string {
   const changes = growths.map(describe).join(" and ");
   const bound = `the limit of ${formatShare(limit, 2)}`;
   if (outcome === "fail") return `${changes}, above ${bound}.`;

@@ -29,7 +29,7 @@ export const SINGLE_RUN_DOUBT = { timed: 0.25, counted: 0.1 };
 const MAX_SLOWDOWN = 2;
 
 /** What the runs of two sides say about their own noise. */
-export interface Evidence {
+export interface NoiseFacts {
   /** The costliest functions. */
   costliest: readonly SampledCosts[];
   /** Those of them whose code is the same in both builds. */
@@ -50,7 +50,7 @@ export class NoiseModel {
   /** The usual variance of a row's change, relative to its cost: as measured, and with speed divided out. */
   readonly #usual: { measured: number; levelled: number };
 
-  constructor({ costliest, unchanged, isTimed, isApart }: Evidence) {
+  constructor({ costliest, unchanged, isTimed, isApart }: NoiseFacts) {
     const baseline = isTimed ? baselineOf(unchanged) : undefined;
     this.#isApart = isApart;
     this.#singleRunDoubt = SINGLE_RUN_DOUBT[isTimed ? "timed" : "counted"];

@@ -49,8 +49,9 @@ export function spreadOf({ before, after }: Series): Spread {
     const repeated = before.length === 1 ? after : before;
     return { variance: varianceOf(repeated) * (1 + 1 / repeated.length), freedom };
   }
-  // Welch's rule.
   const [a, b] = [before, after].map((values) => varianceOf(values) / values.length);
+  if (before.length === after.length) return { variance: a + b, freedom };
+  // Welch's rule.
   return {
     variance: a + b,
     freedom: (a + b) ** 2 / (a * a / (before.length - 1) + b * b / (after.length - 1)) || freedom,

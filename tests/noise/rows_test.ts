@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { estimateSlowness } from "../../lib/diff/noise_speed.ts";
-import { studentQuantile } from "../../lib/stats/intervals.ts";
 import { type Diff, diff, type DiffRow, HotlensError, loadBinary, loadRun } from "../../mod.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 
@@ -47,25 +45,6 @@ const allRows = (result: Diff): DiffRow[] =>
   [result.functions(), result.blocks(), result.edges(), result.lines(), result.sourceFunctions()]
     .flatMap((table): DiffRow[] => table.toArray());
 
-Deno.test("quantiles agree with the printed tables of Student's t", () => {
-  const table = [[0.025, Infinity, 1.96], [0.025, 8, 2.306], [0.005, 16, 2.921], [0.0005, 10, 4.587], [
-    0.0005,
-    60,
-    3.46,
-  ]];
-  for (const [tail, freedom, expected] of table) {
-    assert.ok(Math.abs(studentQuantile(tail, freedom) / expected - 1) < 0.01);
-  }
-});
-
-Deno.test("what has no cost, as branches in another object, says nothing of speed", () => {
-  const empty = { costs: { before: [0], after: [0] }, sampleCost: 0 };
-  const variation = { perRun: 0.05, perSide: 0 };
-  assert.equal(estimateSlowness([empty], variation), undefined);
-  const slower = { costs: { before: [1000], after: [1250] }, sampleCost: 1 };
-  assert.ok(Math.abs(estimateSlowness([empty, slower], variation)!.factors.after[0] - 1.25) < 1e-9);
-});
-
 Deno.test("an unchanged program raises few alarms, with any number of repeats", async () => {
   for (const [before, after] of [[1, 1], [2, 2], [5, 5], [1, 5]]) {
     assert.ok(
@@ -75,14 +54,21 @@ Deno.test("an unchanged program raises few alarms, with any number of repeats", 
   }
 });
 
-Deno.test("a machine that is slower for one whole side is not a regression", async () => {
-  const results = await simulate(20, {}, { slowness: 1.1 });
-  assert.ok(alarms(results).length <= 2);
-  assert.match(Deno.inspect(results[0]), /Unchanged code moved by \+/);
+Deno.test("one run a side cannot tell a slower machine from a slower program, and says so", async () => {
+  const results = await simulate(10, { repeats: 1 }, { repeats: 1, slowness: 1.4 });
+  assert.equal(alarms(results).length, 0);
+  assert.ok(results.every((result) => result.gate("2%").outcome === "undecided"));
+  assert.match(Deno.inspect(results[0]), /one sampled run a side[^]*Unchanged code moved by \+/);
+});
+
+Deno.test("one run a side is enough for a function that costs several times as much", async () => {
+  for (const result of await simulate(5, { repeats: 1 }, { repeats: 1, planted: 4 })) {
+    assert.deepEqual([result.gate("2%").outcome, result.explain().at(0)?.name], ["fail", "encode"]);
+  }
 });
 
 Deno.test("a slowdown of a tenth in one function is named, and nothing else is", async () => {
-  const results = await simulate(20, {}, { planted: 4 / 3 });
+  const results = await simulate(20, { repeats: 8 }, { repeats: 8, planted: 4 / 3 });
   const named = results.filter((result) => result.explain().toArray().map(({ name }) => name).join() === "encode");
   assert.ok(named.length >= 18, `${named.length}`);
   const covered = results.filter((result) => {
@@ -139,8 +125,9 @@ Deno.test("the gate takes a percentage or a fraction, and exact counts have no a
     false,
     false,
   ]);
-  assert.equal(diff(result.before, result.before).gate("0%").failed, false);
-  for (const limit of ["2", "much", "", NaN]) assert.throws(() => result.gate(limit), HotlensError);
+  assert.equal(diff(result.before, result.before).gate("0%").outcome, "pass");
+  assert.equal(result.gate("200%").limit, 2);
+  for (const limit of ["2", 2, 1, -5, "much", "", NaN]) assert.throws(() => result.gate(limit), HotlensError);
 });
 
 Deno.test("--fail-above sets the exit status, and the report is written either way", async () => {
@@ -163,7 +150,7 @@ Deno.test("--fail-above sets the exit status, and the report is written either w
   assert.match(failed.stderr, /Gate failed: the total changed by \+13\.37%, above the limit of 2/);
   assert.match(Deno.readTextFileSync(folder.file("report.md")), /Gate failed[^]*Findings/);
   const { gate, findings, remainder, before, after } = JSON.parse(passed.stdout);
-  assert.deepEqual([gate.failed, gate.limit], [false, 0.2]);
+  assert.deepEqual([gate.outcome, gate.failed, gate.limit], ["pass", false, 0.2]);
   assert.equal(findings.reduce((sum: number, { delta }: DiffRow) => sum + delta, remainder), after - before);
   assert.match(wrong.stderr, /percentage such as 2%/);
 });
