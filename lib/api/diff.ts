@@ -14,7 +14,7 @@ import { type WallTime, wallTimeOf } from "../diff/timing.ts";
 import { explain } from "../explain/explain.ts";
 import type { Explanation, Finding } from "../explain/findings.ts";
 import { HotlensError } from "../io/error.ts";
-import { checkOptions } from "../io/options.ts";
+import { ANYTHING, checkOptions, FLAG, type OptionRules, PROGRESS_OPTIONS } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/functions/default_matchers.ts";
 import { FOLD_IDENTICAL } from "../match/functions/fold_identical.ts";
@@ -22,7 +22,7 @@ import type { Matcher } from "../match/functions/matching.ts";
 import { alignModules } from "../match/modules.ts";
 import { type FunctionGroup, RunMatching } from "../match/run_matching.ts";
 import { areComparable, describeMetric } from "../observation/metric.ts";
-import type { MeasureOptions } from "../run/costs.ts";
+import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
 import { chooseFunction, completeFunctionNames, isAddress, searchRun } from "../run/lookup.ts";
 import { SIDES } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
@@ -59,14 +59,13 @@ export interface DiffSummary extends Partial<Uncertainty> {
   remainder: number;
 }
 
-const OPTION_NAMES: (keyof DiffOptions)[] = [
-  "matchers",
-  "normalize",
-  "foldIdentical",
-  "weight",
-  "sampled",
-  "onProgress",
-];
+const OPTIONS: OptionRules<DiffOptions> = {
+  matchers: ANYTHING,
+  normalize: FLAG,
+  foldIdentical: FLAG,
+  ...MEASURE_OPTIONS,
+  ...PROGRESS_OPTIONS,
+};
 
 const internals = new WeakMap<Diff, { comparison: Comparison; warnings: readonly string[] }>();
 
@@ -203,7 +202,9 @@ export class Diff {
   }
 
   /** How much of the cost was paired, by which matcher. `blocks` adds the same for blocks, which takes as long as `blocks()`. */
-  pairing({ blocks = false }: { blocks?: boolean } = {}): Table<PairingRow> {
+  pairing(options: { blocks?: boolean } = {}): Table<PairingRow> {
+    checkOptions("pairing", options, { blocks: FLAG });
+    const { blocks = false } = options;
     return pairingTable(this.#comparison, blocks, this.#progress);
   }
 
@@ -267,7 +268,7 @@ export class Diff {
  * ```
  */
 export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
-  checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
+  checkOptions("diff", options, OPTIONS);
   const remeasured = (run: Run) => {
     if (!(run instanceof Run)) {
       throw new HotlensError("diff takes two runs, each from `await loadRun(recording)`");

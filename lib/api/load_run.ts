@@ -1,18 +1,18 @@
-import { Binary, loadBinary, type LoadBinaryOptions } from "../binary/binary.ts";
+import { Binary, BINARY_OPTIONS, loadBinary, type LoadBinaryOptions } from "../binary/binary.ts";
 import { codecOf, EXPECTED_PROFILE, observeProfile, readProfile } from "../bolt/read.ts";
 import { isElf } from "../elf/elf_file.ts";
 import { HotlensError, systemError } from "../io/error.ts";
 import { filesOf } from "../io/folder.ts";
 import { describeContent, wrongContent } from "../io/identify.ts";
 import { isSource, openInput, type Source, sourceName } from "../io/input.ts";
-import { checkOptions } from "../io/options.ts";
+import { checkMappedOptions, CODECS, FLAG, oneOrMore, type OptionRules, PATH } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
 import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
 import type { Profile } from "../profile/profile.ts";
 import { readerOf, RECORDING_OPTIONS, type RecordingOptions } from "../recording/readers.ts";
-import type { MeasureOptions } from "../run/costs.ts";
+import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
 import { layObservations } from "../run/lay_observations.ts";
 import { Run } from "./run.ts";
 
@@ -26,17 +26,14 @@ export interface LoadRunOptions extends LoadBinaryOptions, RecordingOptions, Mea
   allowMisfit?: boolean;
 }
 
-const OPTION_NAMES: (keyof LoadRunOptions)[] = [
-  "weight",
-  "sampled",
-  "codecs",
-  "allowMisfit",
-  "debugFile",
-  "sourceFolder",
-  "symfs",
+const OPTIONS: OptionRules<LoadRunOptions> = {
+  symfs: oneOrMore(PATH),
+  codecs: CODECS,
+  allowMisfit: FLAG,
+  ...MEASURE_OPTIONS,
   ...RECORDING_OPTIONS,
-  "onProgress",
-];
+  ...BINARY_OPTIONS,
+};
 
 /** A binary stands where a recording should, which a command takes for wrong usage. */
 export class BinaryWithoutProfile extends HotlensError {}
@@ -72,10 +69,13 @@ export function loadRun(
 export async function loadRun(first: unknown, second?: unknown, third?: LoadRunOptions): Promise<Run> {
   const isNamed = isSource(second) || Array.isArray(second) || second instanceof BaseProfile || first instanceof Binary;
   const options = (isNamed ? third : second as LoadRunOptions | undefined) ?? {};
-  checkOptions(options, OPTION_NAMES, { weight: ["period", "samples"] });
+  checkMappedOptions("loadRun", options, OPTIONS);
+  const { debugFile, sourceFolder, onProgress } = options;
   // The binary is read on another thread, so the first profile is parsed meanwhile. The binary's error comes first.
   const loading = isNamed
-    ? first instanceof Binary ? Promise.resolve(first) : loadBinary(first as Source, options)
+    ? first instanceof Binary
+      ? Promise.resolve(first)
+      : loadBinary(first as Source, { debugFile, sourceFolder, onProgress })
     : undefined;
   const given = [(isNamed ? second : first) ?? []].flat() as (Source | Profile)[];
   const observations = observeAll(loading, given, options);

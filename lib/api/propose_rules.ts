@@ -1,5 +1,5 @@
 import { Binary } from "../binary/binary.ts";
-import { checkOptions } from "../io/options.ts";
+import { ANYTHING, checkOptions, having, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { equalCodePairs } from "../match/functions/rename_evidence.ts";
 import { BaseProfile, checkProfile } from "../profile/contract/base_profile.ts";
@@ -42,7 +42,11 @@ export function proposeRules(
   after: Binary | Profile | Iterable<string>,
   options: ProposeRulesOptions = {},
 ): Table<ProposedRule> {
-  checkOptions(options, ["profile", "rules", "onProgress"]);
+  checkOptions("proposeRules", options, {
+    profile: ANYTHING,
+    rules: having(Symbol.iterator, "a list of rules"),
+    ...PROGRESS_OPTIONS,
+  });
   const profile = options.profile ?? (before instanceof BaseProfile ? before : undefined);
   if (profile !== undefined) checkProfile(profile);
   return searchRules(symbolsOf(before), symbolsOf(after), {

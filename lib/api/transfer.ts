@@ -1,7 +1,7 @@
 import { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { HotlensError } from "../io/error.ts";
-import { checkOptions } from "../io/options.ts";
+import { ANYTHING, checkOptions, PROGRESS_OPTIONS } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/functions/default_matchers.ts";
 import { type Matcher, matchFunctions, type Matching } from "../match/functions/matching.ts";
@@ -163,7 +163,7 @@ export function transferProfile(run: Run, binary: Binary, options: TransferOptio
   if (!(run instanceof Run && binary instanceof Binary)) {
     throw new HotlensError("transferProfile takes a run and a binary, as from await loadRun() and await loadBinary()");
   }
-  checkOptions(options, ["matchers", "onProgress"]);
+  checkOptions("transferProfile", options, { matchers: ANYTHING, ...PROGRESS_OPTIONS });
   const { file, architecture } = binary;
   const costs = oldVersionOf(binary, run);
   const old = costs.module.binary ?? run.binary;

@@ -7,6 +7,7 @@ import { HotlensError, systemError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { openInput, type Source, sourceName } from "../io/input.ts";
 import { MAX_FILE_BYTES } from "../io/limits.ts";
+import { checkMappedOptions, type OptionRules, PATH, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { Table } from "../table/table.ts";
 import { BinaryFunction } from "./binary_function.ts";
@@ -22,6 +23,12 @@ export interface LoadBinaryOptions extends ProgressOptions {
   /** The folder that holds this build's sources. By default they are where the debug information says. */
   sourceFolder?: string | URL;
 }
+
+export const BINARY_OPTIONS: OptionRules<LoadBinaryOptions> = {
+  debugFile: PATH,
+  sourceFolder: PATH,
+  ...PROGRESS_OPTIONS,
+};
 
 /** All that a binary may be read with. */
 export type BinarySetUp = LoadBinaryOptions & Pick<DebugInfoOptions, "debugFolders" | "debugCopies">;
@@ -164,6 +171,7 @@ const MACHINES: Record<number, string> = {
  * ```
  */
 export async function loadBinary(source: Source, options: LoadBinaryOptions = {}): Promise<Binary> {
+  checkMappedOptions("loadBinary", options, BINARY_OPTIONS);
   await using input = await openInput(source, options);
   if (!isElf(input.head)) throw wrongContent("an ELF binary", input.head, input.name);
   // `readFile` works on another thread, so the decoder loads meanwhile, and several binaries are read at once.

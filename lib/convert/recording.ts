@@ -3,7 +3,7 @@ import { type MemoryAccess, toBoltProfile } from "../bolt/write.ts";
 import { type ElfFile, PT_LOAD } from "../elf/elf_file.ts";
 import { HotlensError, withCauses } from "../io/error.ts";
 import { type Input, openInput, type Source, sourceName } from "../io/input.ts";
-import { checkOptions } from "../io/options.ts";
+import { checkOptions, PROGRESS_OPTIONS, TEXT } from "../io/options.ts";
 import { type Destination, writeOutput } from "../io/output.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { NamedBinary } from "../module/named_binary.ts";
@@ -48,9 +48,9 @@ export async function convertRecording(
   destination: Destination,
   options: ConvertRecordingOptions = {},
 ): Promise<{ warnings: string[] }> {
-  checkOptions(options, ["format", ...RECORDING_OPTIONS, "onProgress"]);
+  checkOptions("convertRecording", options, { format: TEXT, expect: TEXT, ...RECORDING_OPTIONS, ...PROGRESS_OPTIONS });
   const { format = "fdata" } = options;
-  const loaded = binary instanceof Binary ? binary : await loadBinary(binary, options);
+  const loaded = binary instanceof Binary ? binary : await loadBinary(binary, { onProgress: options.onProgress });
   if (!["fdata", "preaggregated", "perftext"].includes(format)) {
     throw new HotlensError(`a recording cannot be written as ${format}; choose from fdata, preaggregated, perftext`);
   }

@@ -1,5 +1,6 @@
 import { wrongContent } from "../io/identify.ts";
 import { type Input, openInput, type Source } from "../io/input.ts";
+import { checkMappedOptions, CODECS, type OptionRules, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { BUILT_IN_CODECS } from "./codecs.ts";
 import type { Codec } from "./contract/codec.ts";
@@ -11,6 +12,8 @@ export interface LoadProfileOptions extends ProgressOptions {
   /** Formats of your own, tried before the built-in ones. */
   codecs?: readonly Codec[];
 }
+
+export const LOAD_OPTIONS: OptionRules<LoadProfileOptions> = { codecs: CODECS, ...PROGRESS_OPTIONS };
 
 /**
  * Reads a profile of any format, which is told from its content. It may be gzipped.
@@ -24,6 +27,7 @@ export interface LoadProfileOptions extends ProgressOptions {
  * ```
  */
 export async function loadProfile(source: Source, options: LoadProfileOptions = {}): Promise<Profile> {
+  checkMappedOptions("loadProfile", options, LOAD_OPTIONS);
   await using input = await openInput(source, options);
   return await readWithCodec(input, detectCodec(input, options));
 }

@@ -1,11 +1,11 @@
 import { HotlensError } from "../io/error.ts";
 import { isSource, type Source } from "../io/input.ts";
-import { checkOptions } from "../io/options.ts";
+import { ANYTHING, checkOptions } from "../io/options.ts";
 import { BlockMerger, BranchMerger } from "./branch/merger.ts";
 import { BaseProfile } from "./contract/base_profile.ts";
 import type { Merger } from "./contract/merger.ts";
 import { InstrMerger } from "./instr/merger.ts";
-import { loadParts, type LoadProfileOptions } from "./load.ts";
+import { LOAD_OPTIONS, loadParts, type LoadProfileOptions } from "./load.ts";
 import type { Profile } from "./profile.ts";
 import { SampleMerger } from "./sample/merger.ts";
 
@@ -34,6 +34,7 @@ export async function mergeProfiles(
   inputs: Iterable<MergeInput> | AsyncIterable<MergeInput>,
   options: LoadProfileOptions = {},
 ): Promise<Profile> {
+  checkOptions("mergeProfiles", options, LOAD_OPTIONS);
   let first: { kind: string; description: string; merger: Merger<Profile> } | undefined;
   const warnings: string[] = [];
   const add = (profile: Profile, weight: number) => {
@@ -65,6 +66,6 @@ export async function mergeProfiles(
 function weighted(input: MergeInput): { profile: Source | Profile; weight?: number } {
   if (isSource(input) || input instanceof BaseProfile) return { profile: input };
   if (!input?.profile) throw new HotlensError("an input is a path, a profile, or `{ profile, weight }`");
-  checkOptions(input, ["profile", "weight"]);
+  checkOptions("an input", input, { profile: ANYTHING, weight: ANYTHING });
   return input;
 }

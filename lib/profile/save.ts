@@ -1,6 +1,6 @@
 import { HotlensError } from "../io/error.ts";
 import { isSource } from "../io/input.ts";
-import { checkOptions } from "../io/options.ts";
+import { checkOptions, CODECS, COUNT, FLAG, type OptionRules, TEXT, wholeFrom } from "../io/options.ts";
 import type { Destination } from "../io/output.ts";
 import { BUILT_IN_CODECS } from "./codecs.ts";
 import { checkProfile } from "./contract/base_profile.ts";
@@ -15,6 +15,18 @@ export interface SaveProfileOptions extends WriteOptions {
   /** Formats of your own. */
   codecs?: readonly Codec[];
 }
+
+const OPTIONS: OptionRules<SaveProfileOptions> = {
+  format: TEXT,
+  codecs: CODECS,
+  compress: FLAG,
+  compressSymbolList: FLAG,
+  md5: FLAG,
+  splitLayout: FLAG,
+  vtables: FLAG,
+  sizeLimit: COUNT,
+  version: wholeFrom(0),
+};
 
 const KIND_OF_OPTION: Record<keyof WriteOptions, Profile["kind"]> = {
   compress: "sample",
@@ -52,7 +64,7 @@ export async function saveProfile(
   const codec = chooseCodec(profile, file, options);
   // A user's codec may take any option.
   if (!options.codecs?.includes(codec)) {
-    checkOptions(options, ["format", "codecs", ...Object.keys(KIND_OF_OPTION)]);
+    checkOptions("saveProfile", options, OPTIONS);
     for (const [option, kind] of Object.entries(KIND_OF_OPTION)) {
       const isGiven = options[option as keyof WriteOptions];
       if (isGiven && kind !== profile.kind) warn(`the option ${option} does nothing for ${profile.description}`);

@@ -1,4 +1,5 @@
 import type { Input } from "../io/input.ts";
+import { either, FLAG, oneOrMore, type OptionRules, TEXT, wholeFrom } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
 import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { isRecording } from "./perf/stream/detect.ts";
@@ -17,7 +18,16 @@ export interface RecordingOptions extends TaskChoice {
   branches?: boolean;
 }
 
-export const RECORDING_OPTIONS = ["event", "pid", "process", "thread", "ignoreBuildId", "branches"] as const;
+const TASKS = oneOrMore(either(wholeFrom(0), TEXT));
+
+export const RECORDING_OPTIONS: OptionRules<RecordingOptions> = {
+  event: TEXT,
+  pid: wholeFrom(0),
+  process: TASKS,
+  thread: TASKS,
+  ignoreBuildId: FLAG,
+  branches: FLAG,
+};
 
 /** A format that names its own modules, and so needs no binary to be read. */
 export interface RecordingReader {

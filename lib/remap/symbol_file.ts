@@ -3,6 +3,7 @@ import { bestSymbolTable, functionSymbolNames, SHN_UNDEF, STT_OBJECT } from "../
 import { HotlensError } from "../io/error.ts";
 import { textKind, wrongContent } from "../io/identify.ts";
 import { type Input, openInput, type Source, textOf } from "../io/input.ts";
+import { checkMappedOptions, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { decodeText } from "../io/text.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
@@ -34,7 +35,8 @@ const EXPECTED = "a list of symbols, a binary or a profile";
  * console.log(await loadSymbols("examples/renames/old.symbols"));
  * ```
  */
-export async function loadSymbols(source: Source, options?: ProgressOptions): Promise<string[]> {
+export async function loadSymbols(source: Source, options: ProgressOptions = {}): Promise<string[]> {
+  checkMappedOptions("loadSymbols", options, PROGRESS_OPTIONS);
   return (await loadSymbolFile(source, options)).symbols;
 }
 

@@ -1,4 +1,5 @@
 import type { BinaryFunction, Surroundings } from "../binary/binary_function.ts";
+import { FLAG, oneOf, type OptionRules } from "../io/options.ts";
 import { hasCode, Module, type ModuleFunction } from "../module/module.ts";
 import type { IdleModule } from "../module/module_set.ts";
 import { type Metric, unitOf } from "../observation/metric.ts";
@@ -138,6 +139,8 @@ export interface MeasureOptions {
   /** Whether branch counts are sampled. By default a recording's are, and fdata's if it has mispredictions. */
   sampled?: boolean;
 }
+
+export const MEASURE_OPTIONS: OptionRules<MeasureOptions> = { weight: oneOf("period", "samples"), sampled: FLAG };
 
 export function remeasure(metric: Metric, { weight, sampled }: MeasureOptions): Metric {
   return {

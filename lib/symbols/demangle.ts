@@ -1,4 +1,5 @@
 import { HotlensError } from "../io/error.ts";
+import { checkMappedOptions, FLAG } from "../io/options.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { parseLegacyRust } from "./rust/legacy.ts";
 import type { RustPath } from "./rust/path.ts";
@@ -26,10 +27,9 @@ export interface DemangleOptions {
  * console.log(demangle(symbol, { parameters: false, templateArguments: false })); // std::vector::push_back
  * ```
  */
-export function demangle(
-  symbol: string,
-  { parameters = true, templateArguments = true }: DemangleOptions = {},
-): string {
+export function demangle(symbol: string, options?: DemangleOptions): string {
+  if (options !== undefined) checkMappedOptions("demangle", options, { parameters: FLAG, templateArguments: FLAG });
+  const { parameters = true, templateArguments = true } = options ?? {};
   if (typeof symbol !== "string") throw new HotlensError(`demangle takes a symbol, found ${symbol}`);
   if (!symbol.startsWith("_")) return symbol;
   const rust = parseRust(symbol, templateArguments);

@@ -1,5 +1,5 @@
 import { HotlensError, quoted } from "../io/error.ts";
-import { described } from "../io/options.ts";
+import { CALLBACK, checkOptions, described, either, having, listOf, type OptionRules, TEXT } from "../io/options.ts";
 
 /** Picks a value from a row: by the name of a field, or by a function. */
 export type RowKey<Row> = (keyof Row & string) | ((row: Row) => unknown);
@@ -27,6 +27,14 @@ export interface TableOptions<Row> {
   /** A sentence shown with the table, such as why it is empty. */
   note?: string;
 }
+
+const OPTIONS: OptionRules<TableOptions<unknown>> = {
+  columns: listOf(having("key", "an object with a key")),
+  rank: either(TEXT, CALLBACK),
+  sums: listOf(TEXT),
+  unit: TEXT,
+  note: TEXT,
+};
 
 /** A row of `groupBy`: the group's key and rows, and the sum of each field that adds up. */
 export interface Group<out Key, out Row> {
@@ -60,6 +68,7 @@ export class Table<out Row> implements Iterable<Row> {
   /** Takes a copy of the list of rows. */
   constructor(rows: Iterable<Row>, options: TableOptions<Row> = {}) {
     if (typeof rows !== "object" || !rows?.[Symbol.iterator]) throw wrongArgument("Table", "a list of rows", rows);
+    checkOptions("a Table", options, OPTIONS);
     this.#rows = Array.from(rows);
     this.#options = options;
   }

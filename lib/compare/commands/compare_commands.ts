@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { HotlensError, systemError } from "../../io/error.ts";
-import { checkOptions } from "../../io/options.ts";
+import { CALLBACK, checkOptions, FLAG, having, listOf, type OptionRules, PATH, TEXT } from "../../io/options.ts";
 import { writeOutput } from "../../io/output.ts";
-import { checkIgnoredSections, compareAsText, compareFiles } from "../files/compare_files.ts";
+import { compareAsText, compareFiles } from "../files/compare_files.ts";
 import { CommandComparison, type CommandMismatch, type CommandRun } from "./command_comparison.ts";
 import { type LogFilter, logTail, restoredLog, writeComparableLog } from "./logs.ts";
 import { checkRunnable, runProcess } from "./process.ts";
@@ -37,19 +37,21 @@ export interface CompareCommandsOptions {
   onFinish?: (before: CommandRun, after: CommandRun) => void;
 }
 
-const OPTIONS: readonly (keyof CompareCommandsOptions)[] = [
-  "sequential",
-  "timeout",
-  "compareLogs",
-  "ignoreLines",
-  "ignoreText",
-  "compareOutputs",
-  "ignoreSections",
-  "log",
-  "keepFolder",
-  "signal",
-  "onStart",
-];
+const PATTERNS = listOf({ expected: "a regular expression", accepts: (value) => value instanceof RegExp });
+const OPTIONS: OptionRules<CompareCommandsOptions> = {
+  sequential: FLAG,
+  timeout: { expected: "seconds", accepts: (value) => typeof value === "number" && value >= 0 },
+  compareLogs: FLAG,
+  ignoreLines: PATTERNS,
+  ignoreText: PATTERNS,
+  compareOutputs: FLAG,
+  ignoreSections: listOf(TEXT),
+  log: PATH,
+  keepFolder: FLAG,
+  signal: having("aborted", "an AbortSignal"),
+  onStart: CALLBACK,
+  onFinish: CALLBACK,
+};
 
 /**
  * Runs two commands side by side, and compares their exit statuses, the files that they write and, if asked, their logs.
@@ -75,12 +77,10 @@ export async function compareCommands(
   after: CommandLine,
   options: CompareCommandsOptions = {},
 ): Promise<CommandComparison> {
-  checkOptions(options, OPTIONS);
-  checkIgnoredSections(options);
+  checkOptions("compareCommands", options, OPTIONS);
   if (![before, after].every((command) => Array.isArray(command) && typeof command[0] === "string")) {
     throw new HotlensError('each command is a list of a program and its arguments, such as ["sort", "-r"]');
   }
-  if (!((options.timeout ?? 0) >= 0)) throw new HotlensError(`timeout takes seconds, found ${options.timeout}`);
   checkRunnable(before[0]);
   checkRunnable(after[0]);
   const folder = makeFolder();

@@ -1,6 +1,6 @@
 import { HotlensError } from "../../io/error.ts";
 import { openInput, type Source } from "../../io/input.ts";
-import { checkOptions } from "../../io/options.ts";
+import { checkOptions, CODECS, listOf, PROGRESS_OPTIONS, TEXT } from "../../io/options.ts";
 import type { ProgressOptions } from "../../io/progress.ts";
 import type { Codec } from "../../profile/contract/codec.ts";
 import { equalBytes } from "../bytes/bytes.ts";
@@ -33,8 +33,7 @@ export async function compareFiles(
   after: Source,
   options: CompareFilesOptions = {},
 ): Promise<FileComparison> {
-  checkOptions(options, ["ignoreSections", "codecs", "onProgress"]);
-  checkIgnoredSections(options);
+  checkOptions("compareFiles", options, { ignoreSections: listOf(TEXT), codecs: CODECS, ...PROGRESS_OPTIONS });
   const contents = await readUnlessIdentical(before, after, options);
   if (contents instanceof FileComparison) return contents;
   // Identical files are the usual case, and need none of the readers.
@@ -42,10 +41,6 @@ export async function compareFiles(
 }
 
 /** Scripts are not type-checked, and the list is first used when two ELF files differ, which may be much later. */
-export function checkIgnoredSections({ ignoreSections = [] }: CompareFilesOptions): void {
-  if (!Array.isArray(ignoreSections)) throw new HotlensError('ignoreSections takes a list, such as [".debug_*"]');
-}
-
 /** Compares by line, whatever the files seem to be. */
 export async function compareAsText(before: Source, after: Source): Promise<FileComparison> {
   const contents = await readUnlessIdentical(before, after, {});

@@ -1,5 +1,6 @@
 import { hex } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
+import { checkOptions, FLAG } from "../../io/options.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
 import { checkQuery, nearestHint, spellingsOf } from "../contract/named_function.ts";
@@ -121,7 +122,9 @@ export class InstrProfile extends BaseProfile {
    * The distribution of the counts and the thresholds for hot and cold. The records of a context-sensitive round have
    * a summary of their own.
    */
-  summary({ contextSensitive = false }: { contextSensitive?: boolean } = {}): InstrSummary {
+  summary(options: { contextSensitive?: boolean } = {}): InstrSummary {
+    checkOptions("summary", options, { contextSensitive: FLAG });
+    const { contextSensitive = false } = options;
     return summarize(this.contents.records, recordsOfRound(this.contents, contextSensitive));
   }
 

@@ -1,6 +1,6 @@
 import { HotlensError, quoted } from "../../io/error.ts";
 import { NameTable } from "../../io/name_table.ts";
-import { checkOptions } from "../../io/options.ts";
+import { ANYTHING, checkOptions, COUNT, FLAG, oneOf } from "../../io/options.ts";
 import { nameMd5 } from "../../symbols/md5.ts";
 import { type Column, Table } from "../../table/table.ts";
 import { BaseProfile } from "../contract/base_profile.ts";
@@ -186,13 +186,15 @@ export class SampleProfile extends BaseProfile {
   }
 
   /** Turns contexts into inlinees of their callers. With `duplicate`, each is also counted in its own function. */
-  nest({ duplicate = false }: { duplicate?: boolean } = {}): SampleProfile {
+  nest(options: { duplicate?: boolean } = {}): SampleProfile {
+    checkOptions("nest", options, { duplicate: FLAG });
+    const { duplicate = false } = options;
     return this.traits.contextSensitive ? this.#derived(nested(this.tree, duplicate)) : this;
   }
 
   /** Makes a context-sensitive profile smaller, by shortening or dropping contexts below the cold threshold. */
   foldColdContexts(options: ColdContextOptions = {}): SampleProfile {
-    checkOptions(options, ["merge", "trim", "depth", "threshold"]);
+    checkOptions("foldColdContexts", options, { merge: FLAG, trim: FLAG, depth: ANYTHING, threshold: COUNT });
     const { depth = 1 } = options;
     if (!Number.isInteger(depth) || depth < 1) {
       throw new HotlensError(`a context keeps 1 frame or more, found ${depth}`);
@@ -203,7 +205,13 @@ export class SampleProfile extends BaseProfile {
 
   /** The same profile with other traits. Those that decide what its functions are cannot be changed. */
   withTraits(traits: Partial<Pick<SampleTraits, "partial" | "flowSensitive">>): SampleProfile {
-    checkOptions(traits, Object.keys(this.traits));
+    checkOptions<Partial<SampleTraits>>("withTraits", traits, {
+      partial: FLAG,
+      flowSensitive: FLAG,
+      contextSensitive: FLAG,
+      probeBased: FLAG,
+      preInlined: FLAG,
+    });
     for (const trait of ["contextSensitive", "probeBased", "preInlined"] as const) {
       if ({ ...this.traits, ...traits }[trait] === this.traits[trait]) continue;
       throw new HotlensError(`${trait} follows from the functions; only partial and flowSensitive can be set`);
@@ -227,7 +235,9 @@ export class SampleProfile extends BaseProfile {
   }
 
   /** Whether the compiler takes a function for sampled, cold or new. Like the compiler, it goes by the mangled name. */
-  classify(symbol: string, { accurate, suffixes }: ClassifyOptions = {}): SymbolClass {
+  classify(symbol: string, options: ClassifyOptions = {}): SymbolClass {
+    checkOptions("classify", options, { accurate: FLAG, suffixes: oneOf("all", "selected", "none") });
+    const { accurate, suffixes } = options;
     checkQuery(symbol);
     const { names } = this.tree;
     const policy = suffixes ?? (symbol.includes(".__uniq.") ? "selected" : "all");

@@ -1,4 +1,5 @@
 import { openInput, type Source } from "../../io/input.ts";
+import { checkMappedOptions, PROGRESS_OPTIONS } from "../../io/options.ts";
 import type { ProgressOptions } from "../../io/progress.ts";
 import { Table } from "../../table/table.ts";
 import { addTotals, type Aggregate, type Totals } from "./aggregate/aggregate.ts";
@@ -50,6 +51,7 @@ export interface RecordingSummary {
  * ```
  */
 export async function summarizeRecording(source: Source, options: ProgressOptions = {}): Promise<RecordingSummary> {
+  checkMappedOptions("summarizeRecording", options, PROGRESS_OPTIONS);
   const { readRecording } = await import("./read.ts");
   await using input = await openInput(source, options);
   const aggregate = await readRecording(input);

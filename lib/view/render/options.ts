@@ -1,5 +1,4 @@
-import { HotlensError } from "../../io/error.ts";
-import { checkOptions } from "../../io/options.ts";
+import { checkOptions, COUNT, either, FLAG, type OptionRules, TEXT, wholeFrom } from "../../io/options.ts";
 
 /** How much of a value a display shows. Each display takes the options that apply to it. */
 export interface ViewOptions {
@@ -17,15 +16,18 @@ export interface ViewOptions {
   source?: boolean;
 }
 
+const OPTIONS: OptionRules<ViewOptions> = {
+  top: wholeFrom(0),
+  by: TEXT,
+  focus: either(TEXT, COUNT),
+  all: FLAG,
+  maxBlocks: wholeFrom(1),
+  source: FLAG,
+};
+
 /** Scripts and notebook cells are not type-checked, so a wrong option is caught here. */
 export function checkViewOptions(options: ViewOptions): ViewOptions {
-  checkOptions(options, ["top", "by", "focus", "all", "maxBlocks", "source"], {}, "a view");
-  for (const [key, least] of [["top", 0], ["maxBlocks", 1]] as const) {
-    const value = options[key];
-    if (value !== undefined && !(Number.isInteger(value) && value >= least)) {
-      throw new HotlensError(`${key} takes a whole number from ${least} up, found ${value}`);
-    }
-  }
+  checkOptions("a view", options, OPTIONS);
   return options;
 }
 
