@@ -1,5 +1,5 @@
 import { Binary } from "../binary/binary.ts";
-import { ANYTHING, checkOptions, having, PROGRESS_OPTIONS } from "../io/options.ts";
+import { ANYTHING, checkOptions, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { equalCodePairs } from "../match/functions/rename_evidence.ts";
 import { BaseProfile, checkProfile } from "../profile/contract/base_profile.ts";
@@ -44,7 +44,7 @@ export function proposeRules(
 ): Table<ProposedRule> {
   checkOptions("proposeRules", options, {
     profile: ANYTHING,
-    rules: having(Symbol.iterator, "a list of rules"),
+    rules: ANYTHING,
     ...PROGRESS_OPTIONS,
   });
   const profile = options.profile ?? (before instanceof BaseProfile ? before : undefined);

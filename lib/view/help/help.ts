@@ -5,9 +5,8 @@ import { type Api, apiDocs, docOfValue, type Documented } from "./api_docs.ts";
 
 const WIDTH = 100;
 const HINT = 'help(diff), help("Table.top") or help(anObject) tells more.';
-const FIRST_STEPS =
-  `const before = await loadRun("v1", "v1.fdata"); // a binary, and a profile or a perf recording of it
-const after = await loadRun("v2", "v2.fdata");
+const FIRST_STEPS = `const before = await loadRun("old.data"); // from perf record; or loadRun("v1", "v1.fdata")
+const after = await loadRun("new.data");
 const d = diff(before, after);
 d.explain();           // what changed, and what it cost
 d.functions().top(10); // a Table: at(0), slice, filter, sortBy, groupBy, toArray
