@@ -19,9 +19,9 @@ import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/functions/default_matchers.ts";
 import { FOLD_IDENTICAL } from "../match/functions/fold_identical.ts";
 import type { Matcher } from "../match/functions/matching.ts";
+import { alignMeasures } from "../match/measures.ts";
 import { alignModules } from "../match/modules.ts";
 import { type FunctionGroup, RunMatching } from "../match/run_matching.ts";
-import { areComparable, describeMetric } from "../observation/metric.ts";
 import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
 import { chooseFunction, completeFunctionNames, isAddress, searchRun } from "../run/lookup.ts";
 import { SIDES } from "../stats/sides.ts";
@@ -124,16 +124,13 @@ export class Diff {
   /** @internal */
   constructor(before: Run, after: Run, options: DiffOptions) {
     const matchers = [...options.matchers ?? defaultMatchers(), ...options.foldIdentical ? [FOLD_IDENTICAL] : []];
-    const warnings = checkComparable(before, after);
-    const matching = new RunMatching(
-      alignModules({ before: costsOf(before), after: costsOf(after) }),
-      matchers,
-      options,
-    );
+    const { runs, warnings } = alignMeasures({ before: costsOf(before), after: costsOf(after) }, options);
+    warnings.push(...checkArchitectures(before, after));
+    const matching = new RunMatching(alignModules(runs), matchers, options);
     const comparison = this.#comparison = new Comparison(matching, options.normalize ?? false);
-    this.before = before;
-    this.after = after;
-    this.unit = after.unit;
+    this.before = withCosts(before, runs.before);
+    this.after = withCosts(after, runs.after);
+    this.unit = runs.after.unit;
     this.delta = comparison.after.total - comparison.before.total;
     this.#progress = { onProgress: options.onProgress };
     internals.set(this, { comparison, warnings });
@@ -172,7 +169,7 @@ export class Diff {
 
   /** The change in traversals of the edges inside functions. Plain samples have none, and the table's `note` says so. */
   edges(): Table<EdgeDiffRow> {
-    return edgeDiffTable(this.#comparison, this.#collect("edges", edgeDiffRows));
+    return edgeDiffTable(this.#comparison, this.#collect("edges", edgeDiffRows, this.#comparison.groupsThatRan));
   }
 
   /**
@@ -278,33 +275,8 @@ export function diff(before: Run, after: Run, options: DiffOptions = {}): Diff {
   return new Diff(remeasured(before), remeasured(after), options);
 }
 
-function checkComparable(before: Run, after: Run): string[] {
-  const [a, b] = [costsOf(before).metric, costsOf(after).metric];
-  const warnings: string[] = [];
-  if (!areComparable(a, b)) {
-    const remedy = areComparable({ ...a, periodUnit: undefined }, { ...b, periodUnit: undefined })
-      ? '; --weight samples (weight: "samples") counts samples on both sides'
-      : "";
-    const reason = `expected ${describeMetric(a)}, as in ${before.profiles[0]}, found ${describeMetric(b)}${remedy}`;
-    throw new HotlensError(reason, { file: after.profiles[0] });
-  }
-  if (before.sampled !== after.sampled) {
-    const [sampled, exact] = before.sampled ? [before, after] : [after, before];
-    warnings.push(
-      `${sampled.profiles[0]} is sampled and ${
-        exact.profiles[0]
-      } is taken as exact; if both are sampled, pass --sampled`,
-    );
-  }
-  if (after.sampled && before.profiles.length + after.profiles.length === 2) {
-    warnings.push(
-      "one sampled run a side cannot show the noise between runs, so the intervals rest on an allowance for it; " +
-        "record several in turn, as hotlens run does",
-    );
-  }
+function checkArchitectures(before: Run, after: Run): string[] {
   const [old, current] = [before, after].map((run) => costsOf(run).program.module.binary);
-  if (old && current && old.architecture !== current.architecture) {
-    warnings.push(`${old.file} is for ${old.architecture} and ${current.file} for ${current.architecture}`);
-  }
-  return warnings;
+  if (!old || !current || old.architecture === current.architecture) return [];
+  return [`${old.file} is for ${old.architecture} and ${current.file} for ${current.architecture}`];
 }

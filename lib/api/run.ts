@@ -53,7 +53,7 @@ export class Run {
   readonly sampled: boolean;
   /** The sampled event, where the profile names it. */
   readonly event: string | null;
-  /** Of every cost: `instructions` for branch records, and the event's unit or `samples` for plain samples. */
+  /** Of every cost: the event's unit or `samples`, and `instructions` where branches were counted or sampled by. */
   readonly unit: string;
   /** The cost of everything, averaged over the repeats. */
   readonly total: number;
@@ -62,7 +62,7 @@ export class Run {
   /** @internal */
   constructor(costs: Costs, warnings: readonly string[]) {
     this.profiles = costs.placements.map(({ file }) => file);
-    this.mode = costs.metric.mode;
+    this.mode = costs.hasEdges ? "branches" : "samples";
     this.sampled = costs.metric.sampled;
     this.event = costs.metric.event;
     this.unit = costs.unit;
@@ -102,7 +102,7 @@ export class Run {
 
   /** Traversals of the edges inside functions. A run of plain samples has none, and the table's `note` says so. */
   edges(): Table<EdgeRow> {
-    return edgeTable(this.#costs, this.#costs.hot, ({ count }) => count > 0).top(0);
+    return edgeTable(this.#costs, this.#costs.ran, ({ count }) => count > 0).top(0);
   }
 
   /** Cost by source line, wherever its code was inlined. What has no line is a row for each function. */

@@ -8,6 +8,7 @@ import { type Matcher, matchFunctions, type Matching } from "../match/functions/
 import { pairMembers } from "../match/functions/members.ts";
 import { pairByName } from "../match/modules.ts";
 import type { BranchProfile } from "../profile/branch/branch_profile.ts";
+import type { Costs } from "../run/costs.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
 import { formatShare } from "../table/numbers.ts";
 import { Table } from "../table/table.ts";
@@ -85,7 +86,8 @@ export class Transfer {
   readonly #matching: Matching;
 
   /** @internal */
-  constructor(run: Run, matching: Matching, { profile, outcomes }: Transferred) {
+  constructor(run: Run, matching: Matching, { profile, outcomes: counted }: Transferred) {
+    const outcomes = inUnitOf(costsOf(run), counted);
     this.run = run;
     this.binary = matching.after.binary;
     this.profile = profile;
@@ -102,7 +104,7 @@ export class Transfer {
 
   /** One row for each function that had cost or now has it. The least certain come first: most inferred and dropped. */
   functions(): Table<TransferRow> {
-    const costs = this.#matching.before.costs!;
+    const costs = countedIn(this.run, this.#matching);
     const placed = new Set(this.#outcomes.map(({ before }) => before));
     const lost = costs.hot.filter((old) => !placed.has(old.function))
       .map((old): Outcome => ({ before: old.function, after: undefined, method: "dropped", carried: 0, inferred: 0 }));
@@ -186,9 +188,24 @@ export function transferProfile(run: Run, binary: Binary, options: TransferOptio
 
 /** The library of the run that has the binary's name, and otherwise the program. */
 function oldVersionOf({ file }: Binary, run: Run): ModuleCosts {
-  const { modules, program } = costsOf(run);
+  const { modules, program } = costsOf(run).flow;
   const found = modules.filter(({ module }) => module.binary).map((costs) => ({ path: costs.module.path, costs }));
   return pairByName([{ path: file }], found).values().next().value?.costs ?? program;
+}
+
+/** The run's own costs of the old binary. The matching has those that the profile is made from. */
+function countedIn(run: Run, { before }: Matching): ModuleCosts {
+  return costsOf(run).modules.find(({ module }) => module === before.costs!.module)!;
+}
+
+/** Where samples make a run's cost, a function's is carried in the proportion in which its instructions are. */
+function inUnitOf(costs: Costs, outcomes: readonly Outcome[]): readonly Outcome[] {
+  const { flow } = costs;
+  return flow === costs ? outcomes : outcomes.map(({ carried, inferred, ...outcome }) => ({
+    ...outcome,
+    carried: carried && carried * costs.cost(outcome.before!) / flow.cost(outcome.before!),
+    inferred: inferred * costs.total / flow.total,
+  }));
 }
 
 function successors(matching: Matching): Successor {
@@ -202,9 +219,10 @@ function successors(matching: Matching): Successor {
   };
 }
 
-function* warningsOf(run: Run, { before, after: { binary } }: Matching, carried: number): Generator<string> {
+function* warningsOf(run: Run, matching: Matching, carried: number): Generator<string> {
+  const { before, after: { binary } } = matching;
   const [profile] = run.profiles;
-  const costs = before.costs!;
+  const costs = countedIn(run, matching);
   const share = carried / costs.hot.reduce((sum, { cost }) => sum + cost, 0);
   if (share < MIN_CARRIED_SHARE) {
     yield `${binary.file}: only ${
@@ -212,7 +230,9 @@ function* warningsOf(run: Run, { before, after: { binary } }: Matching, carried:
     } of the cost in ${before.binary.file} has a place in it; record a new profile`;
   }
   if (run.mode === "branches" && run.sampled) yield `${profile}: counts of mispredictions are not carried`;
-  if (costs.metric.periodUnit) yield `${profile}: fdata keeps no periods, so its samples will all weigh the same`;
+  if (run.mode === "samples" && costs.metric.periodUnit) {
+    yield `${profile}: fdata keeps no periods, so its samples will all weigh the same`;
+  }
   if (costsOf(run).placements.some(({ shares }) => shares.some(({ kind }) => kind === "memory"))) {
     yield `${profile}: memory records are not carried`;
   }

@@ -1,5 +1,6 @@
 import { diff, diffWarningsSoFar } from "../api/diff.ts";
 import { loadRun } from "../api/load_run.ts";
+import { costsOf, withCosts } from "../api/run.ts";
 import { writeOutput } from "../io/output.ts";
 import type { Matcher } from "../match/functions/matching.ts";
 import { boltdiffReport } from "../view/llvm/boltdiff/report.ts";
@@ -63,7 +64,9 @@ export const command = defineCommand({
     // Both sides load at once. If both are wrong, the old one is reported.
     const loading = [loadRun(oldBinary, flags.data, options), loadRun(newBinary, flags.data2, options)];
     await Promise.allSettled(loading);
-    const result = diff(await loading[0], await loading[1], { matchers, foldIdentical: flags.icf });
+    // llvm-boltdiff scores by branch records wherever there are any.
+    const [before, after] = [await loading[0], await loading[1]].map((run) => withCosts(run, costsOf(run).flow));
+    const result = diff(before, after, { matchers, foldIdentical: flags.icf, normalize: !flags["normalize-by-bin1"] });
     const report = (color: boolean) =>
       boltdiffReport(result, {
         count: flags["display-count"],

@@ -16,7 +16,7 @@ import {
   type EventChoice,
   isMemoryEvent,
 } from "../recording/perf/aggregate/event_choice.ts";
-import { observeEvent } from "../recording/perf/observe.ts";
+import { observeRecords } from "../recording/perf/observe.ts";
 import { readRecording, readRecords } from "../recording/perf/read.ts";
 import type { RecordingFormat } from "../recording/perf/stream/detect.ts";
 import { Replayable } from "../recording/perf/stream/spool.ts";
@@ -94,7 +94,7 @@ interface RecordingOfBinary extends EventChoice {
 async function readFor(elf: ElfFile, input: Input, options: ConvertRecordingOptions): Promise<RecordingOfBinary> {
   const aggregate = await readRecording(input, { ...options, fallback: options.expect, dataReach: imageSize(elf) });
   const choice = withCauses(aggregate, () => chooseEvent(aggregate, options));
-  const observation = observeEvent(aggregate, choice);
+  const observation = observeRecords(aggregate, choice);
   return { ...choice, aggregate, observation, named: new NamedBinary(observation, elf, options.ignoreBuildId) };
 }
 
@@ -112,7 +112,8 @@ function accessesOf({ events, groups }: Aggregate, named: NamedBinary): MemoryAc
 /** Reads the recording twice: the events' names and the build-ids, which decide what is written, come last in it. */
 async function writePerftext(binary: Binary, input: Input, destination: Destination, options: ConvertRecordingOptions) {
   using replayable = new Replayable(input);
-  const { aggregate, event, branches, observation, named } = await readFor(binary.elf, replayable.first, options);
+  const read = await readFor(binary.elf, replayable.first, options);
+  const { aggregate, event, branches, observation, named } = read;
   const warnings = [...observation.warnings, ...named.warnings];
   const { format, file } = aggregate;
   if (format === "preaggregated") {
@@ -127,7 +128,7 @@ async function writePerftext(binary: Binary, input: Input, destination: Destinat
     });
   }
   const { PerftextWriter } = await import("../recording/perf/perftext/writer.ts");
-  using writer = new PerftextWriter(aggregate, event, branches, options);
+  using writer = new PerftextWriter(aggregate, read, options);
   await readRecords(replayable.again(), format, writer);
   await writeOutput(destination, writer.content());
   if (branches || event.total.period === 0) return warnings;

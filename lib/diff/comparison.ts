@@ -25,7 +25,19 @@ export class Comparison {
     this.groups = [...new Set(SIDES.flatMap((side) => this[side].functions.map((fn) => matching.groupOf(side, fn))))];
   }
 
-  /** Whether the runs are of plain samples, which have no edges and no calls. */
+  /** Whether both runs have edges and calls. */
+  get hasEdges(): boolean {
+    return this.before.hasEdges && this.after.hasEdges;
+  }
+
+  /** The groups with code that have cost or branch records on either side. */
+  get groupsThatRan(): CodeGroup[] {
+    return [
+      ...new Set(SIDES.flatMap((side) => this[side].ran.map((own) => this.matching.groupOf(side, own.function)))),
+    ];
+  }
+
+  /** Whether samples make the cost, so that it is no product of counts. */
   get isSamples(): boolean {
     return this.after.isSamples;
   }
@@ -36,8 +48,8 @@ export class Comparison {
   }
 
   get edgeScale(): Scale {
-    const traversals = ({ hot }: Costs) =>
-      hot.reduce((sum, { counts }) => counts.edges.reduce((a, b) => a + b, sum), 0);
+    const traversals = ({ ran }: Costs) =>
+      ran.reduce((sum, { counts }) => counts.edges.reduce((a, b) => a + b, sum), 0);
     return this.#edgeScale ??= {
       ...this.scale,
       unit: "traversals",

@@ -4,7 +4,7 @@ import type { Costs } from "../run/costs.ts";
 import { NO_EDGES_NOTE } from "../run/edges.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import { NAME_COLUMN } from "../run/rows.ts";
-import { bySide } from "../stats/sides.ts";
+import { bySide, SIDES } from "../stats/sides.ts";
 import type { Column, Table } from "../table/table.ts";
 import type { Comparison } from "./comparison.ts";
 import { groupDiffOf } from "./group_diff.ts";
@@ -19,14 +19,15 @@ const COLUMNS: readonly Column[] = [
   NAME_COLUMN,
 ];
 
-export function edgeDiffTable({ edgeScale, isSamples }: Comparison, rows: EdgeDiffRow[]): Table<EdgeDiffRow> {
-  return diffTable(edgeScale, rows, COLUMNS, isSamples ? NO_EDGES_NOTE : undefined);
+export function edgeDiffTable({ edgeScale, hasEdges }: Comparison, rows: EdgeDiffRow[]): Table<EdgeDiffRow> {
+  return diffTable(edgeScale, rows, COLUMNS, hasEdges ? undefined : NO_EDGES_NOTE);
 }
 
 /** The edges of a group that were taken on either side. */
 export function edgeDiffRows(comparison: Comparison, group: FunctionGroup): EdgeDiffRow[] {
-  if (comparison.isSamples) return [];
+  if (!comparison.hasEdges) return [];
   const noise = noiseOf(comparison);
+  const sampleCost = BRANCHES_PER_SAMPLE * Math.max(...SIDES.map((side) => comparison[side].countPerBranchRecord));
   const module = comparison.matching.moduleOf(group).name;
   return groupDiffOf(comparison, group).members.flatMap((member) => {
     const { before, after } = member;
@@ -63,7 +64,7 @@ export function edgeDiffRows(comparison: Comparison, group: FunctionGroup): Edge
       );
       return Object.assign(
         row,
-        noise.ofRow(row.delta, noise.countOf("edges"), { costs, sampleCost: BRANCHES_PER_SAMPLE }),
+        noise.ofRow(row.delta, noise.countOf("edges"), { costs, sampleCost }),
       );
     });
   });
@@ -71,7 +72,7 @@ export function edgeDiffRows(comparison: Comparison, group: FunctionGroup): Edge
 
 /** The traversals of an edge, or of none for -1, in one repeat. */
 function traversalsIn(repeat: Costs, run: FunctionCosts | undefined, edge: number): number {
-  if (!run || edge < 0 || repeat.cost(run.function) === 0) return 0;
+  if (!run || edge < 0) return 0;
   const { graph, blocks, edges } = repeat.of(run.function).counts;
   const { sources, targets, starts } = run.graph;
   const target = starts[targets[edge]];

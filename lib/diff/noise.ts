@@ -41,7 +41,8 @@ export class Noise {
   readonly #counts = new Map<"blocks" | "edges", number>();
 
   constructor(comparison: Comparison) {
-    const isTimed = !(comparison.isSamples && comparison.after.metric.event === "instructions");
+    const isTimed = !(comparison.isSamples && comparison.after.metric.event === "instructions") &&
+      comparison.after.metric.periodUnit !== "instructions";
     this.#comparison = comparison;
     const costliest = comparison.groups.slice(0, COSTLIEST);
     this.#model = new NoiseModel({
@@ -128,7 +129,9 @@ export class Noise {
   }
 
   #sampleCost(costs: Costs, fn: ModuleFunction): number {
-    if (!costs.isSamples && hasCode(fn)) return this.#branchSampleCost(costs.of(fn), costs.total);
+    if (!costs.isSamples && hasCode(fn)) {
+      return this.#branchSampleCost(costs.of(fn), costs.total) * costs.countPerBranchRecord;
+    }
     return costs.cost(fn) / costs.samples(fn) * (costs.moduleOf(fn).module.kind === "kernel" ? KERNEL_BURST : 1);
   }
 

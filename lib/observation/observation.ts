@@ -13,9 +13,18 @@ export interface Observation {
   readonly groups: readonly ProcessGroup[];
   /** What the input has that is in no group. */
   readonly gaps: readonly Gap[];
+  /** The branch records that the counts of traces were made from, and the periods of the samples that held them. */
+  readonly branchSampling?: BranchSampling;
   readonly host: Host;
   readonly course?: Course;
   readonly warnings: readonly string[];
+}
+
+export interface BranchSampling {
+  /** What one record counts for in the traces. */
+  readonly countPerRecord: number;
+  /** The period that one count of a trace stands for. It is 1 where the counts estimate the whole run. */
+  readonly periodPerCount: number;
 }
 
 /** The facts of processes that ran the same files. Keeping them apart lets a run leave other programs out. */
@@ -76,7 +85,7 @@ export interface Host {
   kernelAnchor?: { symbol: string; offset: number };
 }
 
-/** The name of the module that samples which the kernel could not store are put in. */
+/** The name of the module that samples which the kernel could not store, or did not take, are put in. */
 export const LOST = "[lost]";
 export const OTHER_PROCESSES = "[other processes]";
 

@@ -8,7 +8,7 @@ import type { TaskChoice } from "./perf/stream/task_filter.ts";
 /** What to take from a recording. */
 export interface RecordingOptions extends TaskChoice {
   /**
-   * The event, such as `cycles`, with or without its modifiers. Events are never added together. The default is one
+   * The event, such as `cycles`, with or without its modifiers. Different events are never added together. The default is one
    * with branch records, then cycles, a clock, instructions, then the one with the most samples; a warning names it.
    */
   event?: string;

@@ -2,7 +2,8 @@ import type { BinaryFunction, Surroundings } from "../binary/binary_function.ts"
 import { FLAG, oneOf, type OptionRules } from "../io/options.ts";
 import { hasCode, Module, type ModuleFunction } from "../module/module.ts";
 import type { IdleModule } from "../module/module_set.ts";
-import { type Metric, unitOf } from "../observation/metric.ts";
+import { branchesAlone, hasEdges, type Metric, unitOf } from "../observation/metric.ts";
+import { mean } from "../stats/intervals.ts";
 import type { FunctionCosts } from "./function_costs.ts";
 import { ModuleCosts } from "./module_costs.ts";
 import type { Placement } from "./placement.ts";
@@ -41,6 +42,7 @@ export class Costs {
   readonly hot: readonly FunctionCosts[];
   readonly #byOwner = new Map<Module | Surroundings, ModuleCosts>();
   #repeats: Costs[] | undefined;
+  #flow: Costs | undefined;
 
   constructor(placed: PlacedRun) {
     const { metric, placements, program, extra, source } = this.placed = placed;
@@ -70,12 +72,33 @@ export class Costs {
     this.functions = this.modules.flatMap(({ functions }) => functions).sort((a, b) => this.cost(b) - this.cost(a));
   }
 
+  /** Whether samples make its cost. It may have edges too. */
   get isSamples(): boolean {
     return this.metric.mode === "samples";
   }
 
   get hasStacks(): boolean {
     return this.stacks.length > 0;
+  }
+
+  get hasEdges(): boolean {
+    return hasEdges(this.metric);
+  }
+
+  /** The functions with code that have cost or branch records. */
+  get ran(): readonly FunctionCosts[] {
+    return this.metric.alsoBranches ? this.modules.flatMap(({ ran }) => ran) : this.hot;
+  }
+
+  /** The same run with its cost made from its branch records, if it has any: what a profile for an optimiser holds. */
+  get flow(): Costs {
+    if (!this.metric.alsoBranches) return this;
+    return this.#flow ??= new Costs({ ...this.placed, metric: branchesAlone(this.metric) });
+  }
+
+  /** The count of an edge that one branch record makes, on average. */
+  get countPerBranchRecord(): number {
+    return mean(this.placements.map(({ branchSampling }) => branchSampling?.countPerRecord ?? 1));
   }
 
   /** Whether its cost lies in more than one module, so that rows should say in which. */
@@ -145,7 +168,7 @@ export const MEASURE_OPTIONS: OptionRules<MeasureOptions> = { weight: oneOf("per
 export function remeasure(metric: Metric, { weight, sampled }: MeasureOptions): Metric {
   return {
     ...metric,
-    periodUnit: weight === "samples" ? undefined : metric.periodUnit,
+    periodUnit: weight === "samples" && metric.mode === "samples" ? undefined : metric.periodUnit,
     sampled: metric.mode === "samples" || (sampled ?? metric.sampled),
   };
 }

@@ -12,13 +12,15 @@ export interface InstructionSamples {
 /** A function's counts, averaged over the repeats. */
 export interface Counts {
   readonly graph: FlowGraph;
-  /** Executions of each block or, for plain samples, the samples in it. */
+  /** Executions of each block or, without edges, the samples in it. */
   readonly blocks: readonly number[];
+  /** Whether edges and calls were counted. */
+  readonly hasEdges: boolean;
   readonly edges: readonly number[];
   /** Arrivals at the first instruction by a call or from another function. */
   readonly entered: number;
   readonly calls: readonly CallSite[];
-  /** By instruction; only for plain samples. */
+  /** By instruction; only where samples make the cost. */
   readonly samples: ReadonlyMap<number, InstructionSamples> | undefined;
   /** The count of jumps along no edge that the code allows. */
   readonly strays: number;
@@ -50,7 +52,7 @@ export function countSamples(
 function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSamples>): Counts {
   const blocks = zeros(graph.blockCount);
   for (const [instruction, sum] of samples) blocks[graph.blockOf(instruction)] += sum.samples;
-  return { graph, blocks, edges: zeros(graph.edgeCount), entered: 0, calls: [], samples, strays: 0 };
+  return { graph, blocks, hasEdges: false, edges: zeros(graph.edgeCount), entered: 0, calls: [], samples, strays: 0 };
 }
 
 /**
@@ -111,6 +113,7 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
   return {
     graph,
     blocks: mean(blocks),
+    hasEdges: true,
     edges: mean(edges),
     entered: entered / repeats,
     calls: repeats === 1 ? calls : calls.map((call) => ({ ...call, count: call.count / repeats })),
@@ -178,7 +181,7 @@ function revealedGraph(graph: FlowGraph, tallies: readonly Tally[]): FlowGraph {
 export function splitCounts(counts: Counts, leaders: readonly number[]): Counts {
   const old = counts.graph;
   const graph = new FlowGraph(old.code, { ...old.facts, leaders: [...old.facts.leaders, ...leaders] });
-  if (counts.samples) return samplesOn(graph, counts.samples);
+  if (!counts.hasEdges) return samplesOn(graph, counts.samples!);
   const origins = graph.starts.slice(0, -1).map((start) => old.blockOf(start));
   const edges = graph.targets.map((to, edge) => {
     const from = graph.sources[edge];

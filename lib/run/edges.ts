@@ -25,9 +25,9 @@ export function edgeTable(
   functions: readonly FunctionCosts[],
   keep: (row: EdgeRow) => boolean = () => true,
 ): Table<EdgeRow> {
-  const rows = costs.isSamples ? [] : functions.flatMap((fn) => edgeRows(fn).filter(keep));
+  const rows = !costs.hasEdges ? [] : functions.flatMap((fn) => edgeRows(fn).filter(keep));
   const columns = withModuleColumn(EDGE_COLUMNS, costs.hasSeveralModules);
-  const note = costs.isSamples ? NO_EDGES_NOTE : undefined;
+  const note = costs.hasEdges ? undefined : NO_EDGES_NOTE;
   return new Table(rows, { columns, rank: "count", sums: ["count"], unit: "traversals", note });
 }
 

@@ -28,9 +28,9 @@ export class FunctionCosts {
   /** Its own cost, without its callees', in the run's unit. */
   readonly cost: number;
   readonly run: RunFacts;
-  /** How often it was called; `null` for plain samples. */
+  /** How often it was called; `null` without branch records. */
   readonly calls: number | null;
-  /** How many plain samples fell in it; `null` for branch records. */
+  /** How many samples fell in it; `null` where branch records make the cost. */
   readonly samples: number | null;
   #counts: Counts | undefined;
   #costs: readonly number[] | undefined;
@@ -44,8 +44,8 @@ export class FunctionCosts {
     this.function = fn;
     this.run = run;
     this.cost = sum(blockCosts(counts));
-    this.calls = counts.samples ? null : counts.entered;
-    this.samples = counts.samples ? sum(counts.blocks) : null;
+    this.calls = counts.hasEdges ? counts.entered : null;
+    this.samples = counts.samples?.values().reduce((total, { samples }) => total + samples, 0) ?? null;
   }
 
   get name(): string {

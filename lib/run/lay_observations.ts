@@ -34,7 +34,7 @@ export async function layObservations(
     const linked = await modules.link(observation);
     const placement = place(linked, options);
     first ??= { metric: { ...metric }, program: linked.program };
-    if (!areComparable(first.metric, metric)) {
+    if (!areComparable(first.metric, metric) || first.metric.excludes !== metric.excludes) {
       const reason = `expected ${describeMetric(first.metric)}, as in ${placements[0].file}, found ${
         describeMetric(metric)
       }`;
@@ -42,6 +42,7 @@ export async function layObservations(
     }
     if (placements.length > 0) checkSameBuild(placements[0].file, first.program, placement);
     first.metric.sampled ||= metric.sampled;
+    first.metric.alsoBranches &&= metric.alsoBranches;
     first.metric.event ??= metric.event;
     warnings.push(...observation.warnings, ...linked.warnings, ...placement.warnings);
     if (options.binary) warnings.push(...checkFit(options.binary, placement, options.allowMisfit));

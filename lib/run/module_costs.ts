@@ -20,6 +20,8 @@ export class ModuleCosts implements RunFacts {
   readonly stacked: ReadonlySet<ModuleFunction>;
   /** Those of its functions with cost that have code, costliest first. */
   readonly hot: readonly FunctionCosts[];
+  /** With those that have only branch records, where samples make the cost. */
+  readonly ran: readonly FunctionCosts[];
   /** By function id. */
   readonly #functions: (FunctionCosts | undefined)[];
   readonly #costs: Float64Array;
@@ -44,10 +46,11 @@ export class ModuleCosts implements RunFacts {
     const counted = all.filter((fn) => tallies.some((own) => own.has(fn))).map((fn) => this.of(fn));
     for (const { function: { id }, cost } of counted) this.#costs[id] = cost;
     this.hot = counted.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost || a.function.id - b.function.id);
+    this.ran = metric.alsoBranches ? [...this.hot, ...counted.filter(({ cost }) => cost === 0)] : this.hot;
     for (const [fn, sums] of Map.groupBy(tallies.flatMap(({ named }) => [...named]), ([fn]) => fn)) {
       const mean = (key: "samples" | "period") => sums.reduce((sum, [, own]) => sum + own[key], 0) / tallies.length;
       const cost = mean(metric.periodUnit ? "period" : "samples");
-      if (cost > 0) this.#named.set(fn, { cost, samples: mean("samples") });
+      if (cost > 0 && metric.mode === "samples") this.#named.set(fn, { cost, samples: mean("samples") });
     }
     this.total = [...this.hot, ...this.#named.values()].reduce((sum, { cost }) => sum + cost, 0);
   }
@@ -82,10 +85,10 @@ export class ModuleCosts implements RunFacts {
   }
 
   #count(fn: BinaryFunction, graph: FlowGraph): Counts {
-    const { mode, periodUnit } = this.metric;
+    const { mode, periodUnit, alsoBranches } = this.metric;
     const tallies = this.tallies.map((own) => own.of(fn));
-    return mode === "branches"
-      ? countBranches(graph, tallies, tallies.length)
-      : countSamples(graph, tallies, tallies.length, !!periodUnit);
+    if (mode === "branches") return countBranches(graph, tallies, tallies.length);
+    const counts = countSamples(graph, tallies, tallies.length, !!periodUnit);
+    return alsoBranches ? { ...countBranches(graph, tallies, tallies.length), samples: counts.samples } : counts;
   }
 }

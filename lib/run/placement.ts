@@ -7,8 +7,15 @@ import { instructionAt, OUTSIDE } from "../module/addresses.ts";
 import type { Module } from "../module/module.ts";
 import type { LinkedObservation } from "../module/module_set.ts";
 import { BinaryTraces } from "../module/trace_edges.ts";
-import type { Jumps, Points, Traces } from "../observation/facts.ts";
-import { countsByModule, type Course, type CoverageKind, LOST, OTHER_PROCESSES } from "../observation/observation.ts";
+import { type Jumps, type Points, Traces } from "../observation/facts.ts";
+import {
+  type BranchSampling,
+  countsByModule,
+  type Course,
+  type CoverageKind,
+  LOST,
+  OTHER_PROCESSES,
+} from "../observation/observation.ts";
 import { type FrameFinder, placeStacks } from "./stack_placement.ts";
 import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 import { Tallies } from "./tallies.ts";
@@ -27,6 +34,7 @@ export interface Placement {
   readonly stacks?: PlacedStacks;
   readonly shares: readonly Share[];
   readonly course: Course;
+  readonly branchSampling?: BranchSampling;
   readonly warnings: readonly string[];
 }
 
@@ -126,14 +134,14 @@ class Placer implements FrameFinder {
         if (binary) (target.traces ??= new BinaryTraces(binary)).add(traces, i, addressOf);
       }
       if (!enters.module.binary?.functionAt(this.#address(start))) {
-        addTo(this.#shareWithoutCode(this.#holder(start, enters)), traces.counts.approximate(i));
+        this.#addBranches(this.#shareWithoutCode(this.#holder(start, enters)), traces.counts.approximate(i));
       }
     }
   }
 
   finish(): Placement {
     const { observation, groups, program } = this.#linked;
-    const { file, places, gaps, metric } = observation;
+    const { file, places, gaps, metric, branchSampling } = observation;
     const warnings = [...this.#targets.values()].flatMap((target) =>
       target.traces?.forEachEdge(file, (from, to, count) => {
         const binary = target.module.binary!;
@@ -148,7 +156,11 @@ class Placer implements FrameFinder {
       if (fn) tallies.misfitting[fn.id] += count;
       if (metric.mode === "samples") tallies.addNamed(module.misfit, count, count);
     }
-    const others = countsByModule(places, observation.groups.filter((group) => !groups.includes(group)));
+    const leftOut = observation.groups.filter((group) => !groups.includes(group));
+    const others = countsByModule(
+      places,
+      metric.alsoBranches ? leftOut.map((group) => ({ ...group, traces: new Traces() })) : leftOut,
+    );
     for (const [id, count] of others) {
       const isLost = places.modules[id].path === LOST;
       addTo(isLost ? this.#share("lost", LOST) : this.#share("other process", OTHER_PROCESSES), count, count);
@@ -156,7 +168,7 @@ class Placer implements FrameFinder {
     const stacks = placeStacks(groups, this);
     const tallies = new Map(Array.from(this.#targets, ([module, { tallies }]) => [module, tallies]));
     const shares = [...this.#shares.values()].filter(({ records }) => records > 0);
-    return { file, tallies, stacks, shares, course: observation.course ?? {}, warnings };
+    return { file, tallies, stacks, shares, branchSampling, course: observation.course ?? {}, warnings };
   }
 
   get modules(): Module[] {
@@ -233,7 +245,7 @@ class Placer implements FrameFinder {
 
   #addJump(target: PlacedModule, fromAddress: number, toAddress: number, count: number): void {
     const { module: { binary }, tallies } = target;
-    if (!binary) return addTo(this.#shareWithoutCode(target), count);
+    if (!binary) return this.#addBranches(this.#shareWithoutCode(target), count);
     const from = this.#from;
     const to = this.#to;
     from.locate(binary, fromAddress);
@@ -241,13 +253,18 @@ class Placer implements FrameFinder {
     if (from.index < 0 || to.index < 0) {
       const { id, symbol } = (from.index < 0 ? from : to).fn!;
       tallies.misfitting[id] += count;
-      return addTo(this.#share("not an instruction", symbol), count);
+      return this.#addBranches(this.#share("not an instruction", symbol), count);
     }
-    if (!from.fn && !to.fn) return addTo(this.#shareWithoutCode(target), count);
-    addTo(target.placed, count);
+    if (!from.fn && !to.fn) return this.#addBranches(this.#shareWithoutCode(target), count);
+    this.#addBranches(target.placed, count);
     if (count === 0) return;
     tallies.fitting[(from.fn ?? to.fn!).id] += count;
     addBranch(from, to, count, tallies);
+  }
+
+  /** The shares are of the records that make the cost. */
+  #addBranches(share: Share, count: number): void {
+    if (!this.#linked.observation.metric.alsoBranches) addTo(share, count);
   }
 
   #targetOf(place: number): PlacedModule | undefined {

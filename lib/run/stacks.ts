@@ -1,7 +1,7 @@
 /** The call stacks of a run, with each frame resolved to a function and an instruction. */
 import type { Module, ModuleFunction } from "../module/module.ts";
 import type { Metric } from "../observation/metric.ts";
-import type { StackTree } from "../observation/stack_tree.ts";
+import { ROOT, StackTree } from "../observation/stack_tree.ts";
 
 /** For a function without code, and for a recovered caller that has several calls which may be the one. */
 export const NO_INSTRUCTION = -1;
@@ -75,4 +75,18 @@ export function collapseStacks({ tree, frames }: PlacedStacks, into: ReadonlyMap
     return module ? { module, fn: isBreak(frame) ? module.broken : module.rest, instruction: NO_INSTRUCTION } : frame;
   };
   return { tree, frames: frames.map(collapse) };
+}
+
+/** The same stacks, each multiplied by the factor for the module that it ends in. Those with 0 are left out. */
+export function scaleStacks({ tree, frames }: PlacedStacks, factorOf: (module: Module) => number): PlacedStacks {
+  const factorAt = (node: number) => tree.isLeaf(node) ? factorOf(frames[tree.frame(node)].module) : 0;
+  const kept = tree.totals(factorAt);
+  const scaled = new StackTree();
+  const nodes = new Int32Array(tree.length).fill(ROOT);
+  for (let node = 1; node < tree.length; node++) {
+    if (kept[node] === 0) continue;
+    nodes[node] = scaled.child(nodes[tree.parent(node)], tree.frame(node));
+    scaled.add(nodes[node], tree.count(node) * factorAt(node), tree.weight(node) * factorAt(node));
+  }
+  return { tree: scaled, frames };
 }

@@ -73,6 +73,24 @@ export class Tallies {
     return whole;
   }
 
+  /** A copy in which the samples and their periods are multiplied by one factor, and the branches by another. */
+  scaled(module: Module, ofSamples: number, ofBranches: number): Tallies {
+    const copy = new Tallies(module);
+    copy.fitting.set(this.fitting);
+    copy.misfitting.set(this.misfitting);
+    copy.#newest.set(this.#newest);
+    copy.#links = this.#links.slice();
+    copy.#values = this.#values.slice();
+    copy.#length = this.#length;
+    for (const [fn, { samples, period }] of this.named) copy.addNamed(fn, samples * ofSamples, period * ofSamples);
+    for (let record = 1; record <= this.#length; record++) {
+      const isSample = this.#links[record * LINK_FIELDS + 1] === Kind.Sample;
+      copy.#values[record * 2] *= isSample ? ofSamples : ofBranches;
+      if (isSample) copy.#values[record * 2 + 1] *= ofSamples;
+    }
+    return copy;
+  }
+
   addNamed(fn: NamedFunction, samples: number, period: number): void {
     const sum = this.named.getOrInsert(fn, { samples: 0, period: 0 });
     sum.samples += samples;

@@ -73,7 +73,8 @@ Deno.test("an interrupt's branches and unfilled entries are left out, and their 
   branches.splice(4, 0, [KERNEL + 8n, main + 0xb], [main + 0xb, KERNEL]);
   recording.sample({ branches: [...branches, [0, 0]] }, 3);
   assert.deepEqual((await convert(PIE, recording)).lines, WALKED);
-  assert.equal((await runOf(PIE, recording)).coverage().filter(({ kind }) => kind === "kernel").sum("count"), 6);
+  const { files } = await summarizeRecording(recording.bytes());
+  assert.equal(files.find(({ file }) => file === "[kernel]")?.branches, 6);
 });
 
 Deno.test("a trace that runs over a jump keeps its branch, gives no fall-through, and is reported", async () => {
@@ -97,16 +98,16 @@ Deno.test("many distinct traces are all counted while the tables grow", async ()
   assert.deepEqual(counts, branches.map(() => 3));
 });
 
-Deno.test("events are never added up: the default is stated, and another can be picked", async () => {
+Deno.test("different events are never added up: the default is stated, and another can be picked", async () => {
   const recording = new RecordingBuilder(["cache-misses:u", "cpu_core/cycles/", "cpu_atom/cycles/"]);
   const main = map(recording, PIE);
   recording.sample({ ip: main, event: 0 }, 5).sample({ ip: main + LEAF, event: 1 }, 2).sample({ ip: main, event: 2 });
   const run = await runOf(PIE, recording);
-  assert.deepEqual([run.unit, run.total], ["cycles", 2000]);
+  assert.deepEqual([run.unit, run.total], ["cycles", 3000]);
   assert.match(run.warnings[0], /using the event cpu_core\/cycles\/; .* cache-misses:u \(5 samples\)/);
   assert.deepEqual(await samplesOf(PIE, recording, { event: "cache-misses" }), { main: 5 });
   assert.deepEqual(await samplesOf(PIE, recording, { event: "cpu_atom" }), { main: 1 });
-  await assert.rejects(runOf(PIE, recording, { event: "cycles" }), failure(/may be any of cpu_core.*cpu_atom/));
+  assert.deepEqual(await samplesOf(PIE, recording, { event: "cycles" }), { leaf: 2, main: 1 });
   await assert.rejects(
     runOf(PIE, recording, { event: "faults" }),
     failure(/no samples of the event "faults", only of/),

@@ -49,15 +49,15 @@ Deno.test("pprof gets samples and periods, with averages rounded so that the tot
   const [first, second] = [1, 2].map((times) => {
     const recording = new RecordingBuilder(["cpu-clock"]);
     const main = map(recording, PIE);
-    return recording.sample({ ip: main, period: 30 }, times).sample({ ip: main + LEAF, period: 20 }, times)
-      .sample({ ip: KERNEL, period: 10 }).bytes();
+    return recording.sample({ ip: main, period: 30_000 }, times).sample({ ip: main + LEAF, period: 20_000 }, times)
+      .sample({ ip: KERNEL, period: 10_000 }).bytes();
   });
   const { types, samples } = decode(await toPprof(await loadRun(PIE.binary, [first, second])));
   assert.deepEqual(types, ["samples/count", "cpu/nanoseconds"]);
   assert.deepEqual(samples.map(({ names, address, values }) => [...names, address, ...values]), [
-    ["main", PIE.main, 2, 45],
-    ["leaf", PIE.main + LEAF, 1, 30],
-    ["[kernel]", 0, 1, 10],
+    ["main", PIE.main, 2, 45_000],
+    ["leaf", PIE.main + LEAF, 1, 30_000],
+    ["[kernel]", 0, 1, 10_000],
   ]);
 });
 

@@ -9,6 +9,7 @@ export type Branch = readonly [from: Count, to: Count, mispredicted?: boolean];
 
 export interface SampleSpec {
   pid?: number;
+  tid?: number;
   ip?: Count;
   time?: number;
   period?: number;
@@ -42,6 +43,9 @@ export class RecordingBuilder {
   readonly #records: Uint8Array[] = [];
   readonly #buildIds: Uint8Array[] = [];
   #time = 1000;
+  /** Further bits of every event's flags, and its `branch_sample_type`. */
+  flags = 0;
+  branchFilter = 0;
 
   constructor(readonly events: readonly string[] = ["cycles:u"], readonly hasCounters = false) {}
 
@@ -80,16 +84,28 @@ export class RecordingBuilder {
     return this.#task(2, 0, new ByteWriter().u64(FIRST_ID).u64(count), PID, 0);
   }
 
+  /** PERF_RECORD_LOST_SAMPLES. The one with which perf sums up has no time. */
+  lostSamples(event: number, count: number, { isSummary = false, misc = 0 } = {}) {
+    const time = isSummary ? 0 : ++this.#time;
+    return this.raw(13, new ByteWriter().u64(count).u32(PID).u32(PID).u64(time).u64(FIRST_ID + event).finish(), misc);
+  }
+
+  throttle(from: number, until: number) {
+    const body = (time: number) => new ByteWriter().u64(time).u64(FIRST_ID).u64(FIRST_ID);
+    return this.#task(5, 0, body(from), PID, from).#task(6, 0, body(until), PID, until);
+  }
+
   round() {
     return this.raw(68);
   }
 
   sample(
-    { pid = PID, ip = 0, time, period = 1000, event = 0, data = 0, branches = [], counters = [] }: SampleSpec,
+    { pid = PID, tid = pid, ip = 0, time, period = 1000, event = 0, data = 0, branches = [], counters = [] }:
+      SampleSpec,
     times = 1,
   ) {
     for (let i = 0; i < times; i++) {
-      const body = new ByteWriter(256).u64(FIRST_ID + event).u64(ip).u32(pid).u32(pid).u64(time ?? ++this.#time);
+      const body = new ByteWriter(256).u64(FIRST_ID + event).u64(ip).u32(pid).u32(tid).u64(time ?? ++this.#time);
       body.u64(data).u64(period);
       if (this.hasCounters) body.u64(counters.length);
       counters.forEach((value, index) => body.u64(value).u64(FIRST_ID + index));
@@ -141,7 +157,10 @@ export class RecordingBuilder {
 
   #attr() {
     const attr = new ByteWriter().u32(0).u32(ATTR_BYTES).u64(0).u64(1000);
-    attr.u64(SAMPLE_TYPE | (this.hasCounters ? SAMPLE_READ : 0)).u64(FORMAT_ID_AND_GROUP).u64(SAMPLE_ID_ALL);
+    attr.u64(SAMPLE_TYPE | (this.hasCounters ? SAMPLE_READ : 0)).u64(FORMAT_ID_AND_GROUP).u64(
+      SAMPLE_ID_ALL | this.flags,
+    );
+    attr.bytes(new Uint8Array(24)).u64(this.branchFilter);
     return attr.align(ATTR_BYTES);
   }
 

@@ -34,7 +34,7 @@ export function blockDiffRows(comparison: Comparison, group: FunctionGroup): Blo
   const rowCount = noiseOf(comparison)?.countOf("blocks") ?? 0;
   // Only the first block of a chain says how often the chain ran.
   const count = (fn: FunctionCosts | undefined, blocks: readonly number[]) =>
-    (comparison.isSamples ? blocks : blocks.slice(0, 1)).reduce((sum, block) => sum + fn!.counts.blocks[block], 0);
+    (comparison.hasEdges ? blocks.slice(0, 1) : blocks).reduce((sum, block) => sum + fn!.counts.blocks[block], 0);
   return members.flatMap((member) => {
     const { before, after } = member;
     return member.blocks.filter((blocks) => join.hasCost(blocks)).map((blocks) =>

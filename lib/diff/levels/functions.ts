@@ -44,7 +44,7 @@ export function functionDiffRow(comparison: Comparison, group: FunctionGroup): F
   const fn = groupDiffOf(comparison, group);
   const runs = bySide((side) => isCode(group) ? comparison.runs(side, group) : []);
   const calls = bySide((side) =>
-    comparison.isSamples || !isCode(group)
+    !comparison.hasEdges || !isCode(group)
       ? null
       : group[side].reduce((sum, own) => sum + comparison[side].of(own).calls!, 0)
   );

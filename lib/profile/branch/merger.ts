@@ -1,5 +1,5 @@
 import { HotlensError } from "../../io/error.ts";
-import { eventKind } from "../../observation/metric.ts";
+import { eventKind } from "../../observation/event_name.ts";
 import type { Merger } from "../contract/merger.ts";
 import { BlockProfile, BlockProfileSums } from "./block_profile.ts";
 import { type BranchHeader, type BranchProfile, BranchProfileBuilder } from "./branch_profile.ts";

@@ -158,7 +158,7 @@ class PreaggregatedReader {
     const places = this.#places;
     let digits = end;
     while (digits > start && bytes[digits - 1] !== COLON) digits--;
-    const buildId = digits > start ? decodeText(bytes, start, digits - 1).toLowerCase() : undefined;
+    const buildId = digits > start ? decodeText(bytes, start, digits - 1).toLowerCase().replace(/^0x/, "") : undefined;
     const offset = parseCount(bytes, bytes[digits] === 48 && bytes[digits + 1] === 120 ? digits + 2 : digits, end, 16);
     if (offset === undefined) throw lines.error(`expected a hex address, found ${quoted(this.#text(lines, field))}`);
     if (typeof offset === "bigint") return places.locate(offset >> 63n ? places.kernel : places.unknown, 0);

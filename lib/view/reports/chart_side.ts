@@ -26,7 +26,7 @@ export class ChartSide {
   }
 
   get counted(): FlowChart["counted"] {
-    return !this.run ? "nothing" : this.run.counts.samples ? "samples" : "edges";
+    return !this.run ? "nothing" : this.run.counts.hasEdges ? "edges" : "samples";
   }
 
   /** Whether a block is only the nops that align the next one, and so no part of the flow. */
@@ -51,7 +51,7 @@ export class ChartSide {
     return {
       address: this.#address(start),
       size: code.address(last) + code.size(last) - code.address(start),
-      count: !run ? 0 : run.counts.samples ? sum((block) => run.counts.blocks[block]) : run.counts.blocks[first],
+      count: !run ? 0 : run.counts.hasEdges ? run.counts.blocks[first] : sum((block) => run.counts.blocks[block]),
       cost: sum((block) => run?.costs[block] ?? 0),
       roles: roles.filter((role) => role !== false),
     };

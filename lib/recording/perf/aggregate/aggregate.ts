@@ -2,6 +2,7 @@ import type { Course, Host } from "../../../observation/observation.ts";
 import type { ObservedModule, Places } from "../../../observation/places.ts";
 import type { Stacks } from "../../../observation/stacks.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
+import type { EventDetails } from "../stream/records.ts";
 import { CountTable } from "./count_table.ts";
 
 /** How much of one event fell in one module. */
@@ -32,6 +33,12 @@ export function addTotals(sum: Totals, { samples, period, branches }: Totals): v
 export class EventCounts {
   /** (branch, its target, the next branch) gives the count and the mispredictions. */
   readonly traces: CountTable = new CountTable();
+  /**
+   * The same keys give what each trace stands for, if a sample's period is shared among its traces that have an end.
+   */
+  readonly traceShares: CountTable = new CountTable();
+  /** The periods of the samples whose branches were too few to share them among. */
+  unshared = 0;
   /** (instruction, 0, 0) gives the samples and the sum of their periods. */
   readonly samples: CountTable = new CountTable();
   /** (instruction, the distance from it to the data, 0) gives the count. */
@@ -60,6 +67,7 @@ export class CountedGroup {
 export interface RecordedEvent {
   index: number;
   name: string;
+  details: EventDetails | undefined;
   total: Totals;
   hasTraces: boolean;
   /** Whether its samples have addresses. */
@@ -83,12 +91,17 @@ export interface Aggregate {
   warnings: string[];
 }
 
-export function recordedEvents(names: readonly string[], groups: readonly CountedGroup[]): RecordedEvent[] {
+export function recordedEvents(
+  names: readonly string[],
+  groups: readonly CountedGroup[],
+  details?: readonly EventDetails[],
+): RecordedEvent[] {
   return names.map((name, index) => {
     const counts = groups.flatMap(({ events }) => events[index] ?? []);
     const total = { samples: 0, period: 0, branches: 0 };
     for (const { totals } of counts) totals.forEach((own) => addTotals(total, own));
     const hasTraces = counts.some(({ traces }) => traces.size > 0);
-    return { index, name, total, hasTraces, hasPoints: counts.some(({ samples }) => samples.size > 0) };
+    const hasPoints = counts.some(({ samples }) => samples.size > 0);
+    return { index, name, details: details?.[index], total, hasTraces, hasPoints };
   });
 }

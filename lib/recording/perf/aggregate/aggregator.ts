@@ -2,7 +2,14 @@ import type { Host } from "../../../observation/observation.ts";
 import { Places } from "../../../observation/places.ts";
 import type { OpenUnwinder } from "../../../observation/unwinder.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
-import { joinWords, type RecordingFacts, type RecordSink, type Sample, type TaskRecord } from "../stream/records.ts";
+import {
+  joinWords,
+  type RecordingFacts,
+  type RecordSink,
+  type Sample,
+  type TaskRecord,
+  TO,
+} from "../stream/records.ts";
 import { type TaskChoice, TaskFilter } from "../stream/task_filter.ts";
 import { addTotals, type Aggregate, CountedGroup, recordedEvents } from "./aggregate.ts";
 import { Processes } from "./processes.ts";
@@ -74,6 +81,11 @@ export class Aggregator implements RecordSink {
       const totals = { samples: 1, period: sample.period, branches: sample.branchCount };
       return addTotals(this.#unwanted.of(sample.event).totals.of(this.#places.unknown.id), totals);
     }
+    if (sample.low === 0 && sample.high === 0 && sample.branchCount > 0 && sample.period > 0) {
+      // Text may lack the address. No branch was taken between the newest one's target and that.
+      sample.low = sample.branches[sample.branchStart + TO];
+      sample.high = sample.branches[sample.branchStart + TO + 1];
+    }
     const place = this.#resolver.locateSample(process, sample);
     const counts = this.#processes.groupOf(process).of(sample.event);
     const totals = counts.totals.of(this.#places.moduleId(place));
@@ -83,6 +95,7 @@ export class Aggregator implements RecordSink {
     if (sample.stack.size > 0) this.#stacks.add(sample, process, place, counts);
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
     if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts);
+    else counts.unshared += sample.period;
   }
 
   /** Counts the data access of a sample, and nothing else of it. */
@@ -96,7 +109,7 @@ export class Aggregator implements RecordSink {
 
   finish(
     format: RecordingFormat,
-    { events: names, buildIds, lost, kernelRelease, course, warnings }: RecordingFacts,
+    { events: names, details, buildIds, lost, kernelRelease, course, warnings }: RecordingFacts,
   ): Aggregate {
     this.#traces.flush();
     const file = this.#file;
@@ -116,7 +129,7 @@ export class Aggregator implements RecordSink {
     for (const module of places.modules) {
       module.buildId ??= buildIds.get(module === places.kernel ? KERNEL_PATH : module.path);
     }
-    const events = recordedEvents(names, [...groups, unwanted]);
+    const events = recordedEvents(names, [...groups, unwanted], details);
     const host = { ...this.#host, kernelRelease };
     return { file, format, places, events, groups, unwanted, hasMappings, lost, host, course, warnings };
   }

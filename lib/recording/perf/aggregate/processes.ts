@@ -64,6 +64,20 @@ export class Process {
 
 const ANONYMOUS = /^(\/\/anon|\/dev\/zero|\/anon_hugepage|\/SYSV|\[(heap|stack|anon)|\/tmp\/perf-\d+\.map$|$)/;
 
+/**
+ * Whether anonymous memory takes the place of a file's code. No record tells of an unmapping, so over a library it may
+ * also be new code where that library was. A copy is on huge pages, or covers nothing but the code.
+ */
+function isCopyOfCode(process: Process, { start, size, path }: Mapping): boolean {
+  const covered = process.regionAt(start);
+  if (covered?.module.addressing !== "file") return false;
+  if (covered.module === process.executable || path.startsWith("/anon_hugepage")) return true;
+  const isWhole = start === covered.start && start + size === covered.end;
+  return isWhole || (start % HUGE_PAGE === 0 && size % HUGE_PAGE === 0 && start + size < covered.end + HUGE_PAGE);
+}
+
+const HUGE_PAGE = 2 << 20;
+
 /** Past this many, the mappings of earlier processes are forgotten, or every short-lived one would leave its own. */
 const SHARED_REGIONS = 1 << 13;
 /** A loader maps a file in a few parts. More come from a program that uses the file as a heap for code. */
@@ -130,7 +144,7 @@ export class Processes {
     const isAnonymous = ANONYMOUS.test(path);
     if (!(end > start)) return;
     // A program that moves its code to huge pages, as BOLT's --hugify does, covers it with an anonymous copy.
-    if (isAnonymous && process.executable && process.regionAt(start)?.module === process.executable) return;
+    if (isAnonymous && isCopyOfCode(process, mapping)) return;
     const module = isAnonymous
       ? this.#places.module("[anonymous]", "anonymous", undefined, process.pid)
       : this.#places.module(path.replace(/ \(deleted\)$/, ""), "file", buildId);

@@ -25,6 +25,8 @@ const MISSED = 9;
 const FROM_PLACE = 10;
 const TO_PLACE = 11;
 const END_PLACE = 12;
+/** The last two words are a double: its shares of the samples' periods. */
+const SHARE = 7;
 /** A sample's newest branch has no newer one, and its trace no end. */
 const NONE = -1;
 
@@ -42,6 +44,7 @@ export class TraceCache {
   readonly #resolver: Resolver;
   #bits = FIRST_BITS;
   #slots = new Int32Array(1 << (FIRST_BITS + SLOT_BITS));
+  #shares = new Float64Array(this.#slots.buffer);
   #used: number[] = [];
   #branches = 0;
   /** Counted from 1. */
@@ -60,8 +63,9 @@ export class TraceCache {
     const owner = this.#ownerIds.getOrInsertComputed(process, () => [])[sample.event] ??= this.#owners.push(counts);
     const words = sample.branches;
     const stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
+    const share = shareOf(sample, counts);
     for (let at = sample.branchStart, newer = NONE; at < stop;) {
-      const unknown = countKnown(this.#slots, 32 - this.#bits, owner, words, at, stop, newer);
+      const unknown = countKnown(this.#slots, this.#shares, share, 32 - this.#bits, owner, words, at, stop, newer);
       if (unknown > at) newer = unknown - BRANCH_WORDS;
       if ((at = unknown) === stop) break;
       const inKernel = records.isKernelAddress(words[at + FROM + 1] | words[at + TO + 1]);
@@ -80,10 +84,15 @@ export class TraceCache {
     if (this.#owners.length === 0) return;
     const slots = this.#slots;
     for (const slot of this.#used) {
-      const { traces, totals } = this.#owners[slots[slot + OWNER] - 1];
+      const { traces, traceShares, totals } = this.#owners[slots[slot + OWNER] - 1];
       const to = slots[slot + TO_PLACE];
       const count = slots[slot + PREDICTED] + slots[slot + MISSED];
       traces.add(slots[slot + FROM_PLACE], to, slots[slot + END_PLACE], count, slots[slot + MISSED]);
+      const share = this.#shares[slot >> 1 | SHARE];
+      if (share > 0 && slots[slot + END_PLACE] !== NO_END) {
+        traceShares.add(slots[slot + FROM_PLACE], to, slots[slot + END_PLACE], share, 0);
+      }
+      this.#shares[slot >> 1 | SHARE] = 0;
       totals.of(this.#places.moduleId(to)).branches += count;
       slots[slot + OWNER] = slots[slot + PREDICTED] = slots[slot + MISSED] = 0;
     }
@@ -99,6 +108,7 @@ export class TraceCache {
       this.flush();
       const bits = Math.max(Math.min(this.#bits + 1, MOST_BITS), Math.ceil(Math.log2(branches + 1)));
       if (bits > this.#bits) this.#slots = new Int32Array(1 << ((this.#bits = bits) + SLOT_BITS));
+      this.#shares = new Float64Array(this.#slots.buffer);
     }
     this.#branches += branches;
   }
@@ -130,6 +140,19 @@ export class TraceCache {
   }
 }
 
+/** What each trace of a sample stands for. The newest has no end, so it gets none. */
+function shareOf(sample: records.Sample, counts: EventCounts): number {
+  const { branches: words, branchStart, period } = sample;
+  // Where only the program's branches are recorded, a sample in the kernel holds what is left from before the call.
+  if (records.isKernelAddress(sample.high) && !records.isKernelAddress(words[branchStart + TO + 1])) return 0;
+  let oldest = sample.branchCount - 1;
+  const isEmpty = (at: number) => (words[at + FROM] | words[at + TO]) === 0;
+  while (oldest > 0 && isEmpty(branchStart + oldest * BRANCH_WORDS)) oldest--;
+  if (oldest > 0) return period / oldest;
+  counts.unshared += period;
+  return 0;
+}
+
 function firstSlot(fromLow: number, toLow: number, endLow: number, owner: number, shift: number): number {
   const hash = Math.imul(fromLow ^ owner, 0x9e3779b1) ^ Math.imul(toLow, 0x85ebca6b) ^ Math.imul(endLow, 0xc2b2ae35);
   return hash >>> shift << SLOT_BITS;
@@ -142,6 +165,8 @@ function firstSlot(fromLow: number, toLow: number, endLow: number, owner: number
  */
 function countKnown(
   slots: Int32Array,
+  shares: Float64Array,
+  share: number,
   shift: number,
   owner: number,
   words: Int32Array,
@@ -167,6 +192,7 @@ function countKnown(
       slot = (slot + SLOT_WORDS) & mask;
     }
     slots[slot | PREDICTED | (words[at + FLAGS | 0] & MISPREDICTED)]++;
+    shares[slot >> 1 | SHARE] += share;
     endLow = fromLow;
     endHigh = fromHigh;
   }

@@ -1,5 +1,6 @@
 import type { ByteReader } from "../../../io/byte_reader.ts";
 import { decodeText } from "../../../io/text.ts";
+import type { Privilege } from "../../../observation/event_name.ts";
 import { joinWords } from "../stream/records.ts";
 
 const PERF_SAMPLE_IP = 1 << 0;
@@ -17,13 +18,17 @@ const PERF_SAMPLE_BRANCH_STACK = 1 << 11;
 const PERF_SAMPLE_REGS_USER = 1 << 12;
 const PERF_SAMPLE_STACK_USER = 1 << 13;
 const PERF_SAMPLE_IDENTIFIER = 1 << 16;
+const PERF_SAMPLE_BRANCH_ANY = 1 << 3;
 const PERF_SAMPLE_BRANCH_CALL_STACK = 1 << 11;
 const PERF_SAMPLE_BRANCH_HW_INDEX = 1 << 17;
+/** The bits that each choose one kind of branch: ANY_CALL, ANY_RETURN, IND_CALL, COND, IND_JUMP and CALL. */
+const BRANCH_KINDS = 1 << 4 | 1 << 5 | 1 << 6 | 1 << 10 | 1 << 12 | 1 << 13;
 const PERF_FORMAT_TOTAL_TIME_ENABLED = 1;
 const PERF_FORMAT_TOTAL_TIME_RUNNING = 2;
 const PERF_FORMAT_ID = 4;
 const PERF_FORMAT_GROUP = 8;
 const PERF_FORMAT_LOST = 16;
+const INHERIT = 1 << 1;
 const EXCLUDE_USER = 1 << 4;
 const EXCLUDE_KERNEL = 1 << 5;
 const FREQ = 1 << 10;
@@ -91,6 +96,10 @@ export class DataEvent {
   name: string;
   /** The period of samples that do not carry their own. */
   readonly fixedPeriod: number;
+  readonly excludes: Privilege | undefined;
+  /** Whether each thread has counters of its own, under one id. */
+  readonly isInherited: boolean;
+  readonly filtersBranches: boolean;
   readonly ipAt: number;
   readonly pidAt: number;
   readonly timeAt: number;
@@ -107,6 +116,7 @@ export class DataEvent {
   readonly branchHeaderSize: number;
   /** From the time of any other record to that record's end. */
   readonly timeFromEnd: number;
+  readonly idFromEnd: number;
   readonly endsWithId: boolean;
 
   constructor(readonly index: number, attr: ByteReader) {
@@ -122,6 +132,9 @@ export class DataEvent {
     const excluded = flags & (EXCLUDE_USER | EXCLUDE_KERNEL);
     this.name = (GENERIC_NAMES[type]?.[config] ?? `event-${type}-0x${config.toString(16)}`) +
       (excluded === EXCLUDE_KERNEL ? ":u" : excluded === EXCLUDE_USER ? ":k" : "");
+    this.excludes = excluded === EXCLUDE_KERNEL ? "kernel" : excluded === EXCLUDE_USER ? "user" : undefined;
+    this.isInherited = (flags & INHERIT) !== 0;
+    this.filtersBranches = (branchFilter & BRANCH_KINDS) !== 0 && !(branchFilter & PERF_SAMPLE_BRANCH_ANY);
     this.fixedPeriod = flags & FREQ ? 0 : period;
     this.ipAt = at(PERF_SAMPLE_IP);
     this.pidAt = at(PERF_SAMPLE_TID);
@@ -139,6 +152,7 @@ export class DataEvent {
     this.stack = stackLayout(attr, fields, branchFilter);
     const trailing = flags & SAMPLE_ID_ALL ? TRAILING_FIELDS.filter((field) => fields & field) : [];
     this.timeFromEnd = 8 * (trailing.indexOf(PERF_SAMPLE_TIME) + 1);
+    this.idFromEnd = 8 * (trailing.findIndex((field) => field & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) + 1);
     this.endsWithId = trailing[0] === PERF_SAMPLE_IDENTIFIER;
   }
 }

@@ -10,7 +10,7 @@ import {
   type RecordSink,
   type TaskRecord,
 } from "../stream/records.ts";
-import { DataEvents, paddedString, wideNumber } from "./events.ts";
+import { type DataEvent, DataEvents, paddedString, wideNumber } from "./events.ts";
 import { RECORD_HEADER_BYTES, type RecordSplitter } from "./record_splitter.ts";
 import { SampleDecoder } from "./samples.ts";
 import { TimeOrder } from "./time_order.ts";
@@ -20,6 +20,8 @@ const PERF_RECORD_MMAP = 1;
 const PERF_RECORD_LOST = 2;
 const PERF_RECORD_COMM = 3;
 const PERF_RECORD_EXIT = 4;
+const PERF_RECORD_THROTTLE = 5;
+const PERF_RECORD_UNTHROTTLE = 6;
 const PERF_RECORD_FORK = 7;
 const PERF_RECORD_SAMPLE = 9;
 const PERF_RECORD_MMAP2 = 10;
@@ -39,6 +41,7 @@ const PERF_RECORD_MISC_COMM_EXEC = 1 << 13;
 const PERF_RECORD_MISC_FORK_EXEC = 1 << 13;
 const PERF_RECORD_MISC_MMAP_BUILD_ID = 1 << 14;
 const PERF_RECORD_MISC_BUILD_ID_SIZE = 1 << 15;
+const PERF_RECORD_MISC_LOST_SAMPLES_BPF = 1 << 15;
 const PERF_EVENT_UPDATE__NAME = 2;
 const HEADER_BUILD_ID = 2;
 const HEADER_OSRELEASE = 4;
@@ -66,9 +69,6 @@ export class RecordDecoder {
   readonly #timeline = new Timeline();
   #traceType = 0;
   #hasTrace = false;
-  #lostRecords = 0;
-  #lostSamples = 0;
-  #lostInSummary = 0;
 
   constructor(file: string, sink: RecordSink) {
     this.#file = file;
@@ -102,9 +102,17 @@ export class RecordDecoder {
     this.#order.finish();
     const facts = this.facts;
     const file = this.#file;
-    const { count, strays } = this.#samples;
+    const { count, strays, losses } = this.#samples;
     facts.events = this.events.list.map(({ name }) => name);
-    facts.lost = Math.max(this.#lostRecords + this.#lostSamples, this.#lostInSummary);
+    facts.details = this.events.list.map((event) => ({
+      excludes: event.excludes,
+      filtersBranches: event.filtersBranches,
+      isCounted: Boolean(event.read?.idAt),
+      lost: losses.lost(event),
+      throttled: losses.throttled(event),
+      pace: losses.pace(event),
+    }));
+    facts.lost = facts.details.reduce((sum, { lost }) => sum + lost, 0);
     facts.course = this.#timeline.finish();
     if (strays > 0) {
       facts.warnings.push(`${file}: ${strays} samples belong to no event of the recording and are left out`);
@@ -133,15 +141,10 @@ export class RecordDecoder {
       case PERF_RECORD_FINISHED_ROUND:
         return this.#order.endRound();
       case PERF_RECORD_LOST:
-        this.#lostRecords += Number(body.seek(16).u64());
-        return;
-      case PERF_RECORD_LOST_SAMPLES: {
-        // Since 6.1, perf ends with records of its own, without a time, that sum up the losses already reported.
-        const lost = Number(body.u64());
-        if (this.#timeOf(body) === 0 && this.#lostRecords > 0) this.#lostInSummary += lost;
-        else this.#lostSamples += lost;
-        return;
-      }
+      case PERF_RECORD_LOST_SAMPLES:
+      case PERF_RECORD_THROTTLE:
+      case PERF_RECORD_UNTHROTTLE:
+        return this.#readLoss(records, body);
       case PERF_RECORD_HEADER_ATTR:
         return this.events.addIds(this.events.add(body), body);
       case PERF_RECORD_HEADER_BUILD_ID:
@@ -163,6 +166,30 @@ export class RecordDecoder {
         this.#hasTrace = true;
         return records.skipPayload(Number(body.u64()));
     }
+  }
+
+  #readLoss({ type, misc }: RecordSplitter, body: ByteReader): void {
+    const { losses } = this.#samples;
+    if (type === PERF_RECORD_LOST) return losses.overflow(Number(body.seek(16).u64()));
+    if (type === PERF_RECORD_LOST_SAMPLES) {
+      const count = Number(body.u64());
+      const event = this.#eventOf(body);
+      // Samples that a --filter dropped were not wanted. perf's own records have no time.
+      if (!event || misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF) return;
+      return this.#timeOf(body) === 0 ? losses.summary(event, count) : losses.drop(event, count);
+    }
+    const time = Number(body.u64());
+    const event = this.events.withId(Number(body.u64()));
+    const stream = Number(body.u64());
+    if (type === PERF_RECORD_THROTTLE) losses.throttle(stream, time);
+    else if (event) losses.unthrottle(event, stream, time);
+  }
+
+  /** The event with whose id a record other than a sample ends. */
+  #eventOf({ view, bytes: { length } }: ByteReader): DataEvent | undefined {
+    const [first] = this.events.list;
+    if (!first?.idFromEnd || first.idFromEnd > length - RECORD_HEADER_BYTES) return first;
+    return this.events.withId(wideNumber(view, length - first.idFromEnd));
   }
 
   /** The time with which a record other than a sample ends. One that has none keeps its place among the samples. */

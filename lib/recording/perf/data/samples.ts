@@ -1,6 +1,7 @@
 import { BRANCH_WORDS, NO_PID, Sample } from "../stream/records.ts";
 import { readStack } from "./call_stacks.ts";
 import { type DataEvent, type DataEvents, type ReadLayout, wideNumber } from "./events.ts";
+import { Losses } from "./losses.ts";
 import { fieldEnd, lengthAt, type RecordSplitter } from "./record_splitter.ts";
 import type { TimeOrder } from "./time_order.ts";
 
@@ -14,12 +15,13 @@ export class SampleDecoder {
   /** Samples whose id names no event. */
   strays = 0;
   latestTime = 0;
+  readonly losses: Losses = new Losses();
   readonly #events: DataEvents;
   readonly #order: TimeOrder;
   readonly #takesStacks: boolean;
   readonly #sample = new Sample();
-  /** The last value of each counter that samples carry, by its id. */
-  readonly #counters = new Map<number, number>();
+  /** The last value of each counter that samples carry, by its id and its thread. */
+  readonly #counters = new Map<number, Map<number, number>>();
 
   constructor(events: DataEvents, order: TimeOrder, takesStacks: boolean) {
     this.#events = events;
@@ -63,10 +65,11 @@ export class SampleDecoder {
       readStack(record, event.stack, chainAt, at + sample.branchCount * BRANCH_WORDS * 4, sample);
     }
     this.count++;
+    this.losses.sample(event, sample.tid, time);
     if (time > this.latestTime) this.latestTime = time;
     if (!read?.idAt) return this.#order.addSample(time, sample, record.bytes, at);
     for (let index = 0; index < valueCount; index++) {
-      if (this.#takeCounter(view, valuesAt + index * read.valueSize, read)) {
+      if (this.#takeCounter(view, valuesAt + index * read.valueSize, read, event.isInherited ? sample.tid : NO_PID)) {
         this.#order.addSample(time, sample, record.bytes, at);
       }
     }
@@ -83,13 +86,16 @@ export class SampleDecoder {
   }
 
   /** With `-e '{a,b}:S'` a sample stands for each event of the group, by as much as that one's counter has grown. */
-  #takeCounter(view: DataView, at: number, { idAt }: ReadLayout): boolean {
+  #takeCounter(view: DataView, at: number, { idAt }: ReadLayout, thread: number): boolean {
     const value = wideNumber(view, at);
     const id = wideNumber(view, at + idAt);
     const event = this.#events.withId(id);
-    const growth = value - (this.#counters.get(id) ?? 0);
     if (!event) return false;
-    this.#counters.set(id, value);
+    const values = this.#counters.getOrInsertComputed(id, () => new Map());
+    const last = values.get(thread) ?? 0;
+    // A counter that has fallen is that of a new thread with an old number.
+    const growth = value < last ? value : value - last;
+    values.set(thread, value);
     this.#sample.event = event.index;
     this.#sample.period = growth;
     return growth > 0;

@@ -1,5 +1,5 @@
 import type { Aggregate, RecordedEvent } from "../aggregate/aggregate.ts";
-import { isMemoryEvent } from "../aggregate/event_choice.ts";
+import { type EventChoice, isMemoryEvent } from "../aggregate/event_choice.ts";
 import { formatTask, oneLine } from "../script/tasks.ts";
 import {
   BRANCH_WORDS,
@@ -23,7 +23,7 @@ import type { PerftextSink } from "./reader.ts";
  */
 export class PerftextWriter implements PerftextSink {
   readonly #events: readonly RecordedEvent[];
-  readonly #event: number;
+  readonly #chosen: ReadonlySet<number>;
   readonly #branches: boolean;
   readonly #filter: TaskFilter;
   readonly #sections: Record<PerftextSectionName, Spool> = {
@@ -36,9 +36,9 @@ export class PerftextWriter implements PerftextSink {
   /** The times are made up: they only keep the order of the records in MMAP and TASK. */
   #microseconds = 0;
 
-  constructor({ events, places }: Aggregate, event: RecordedEvent, branches: boolean, tasks: TaskChoice) {
+  constructor({ events, places }: Aggregate, { parts, branches }: EventChoice, tasks: TaskChoice) {
     this.#events = events;
-    this.#event = event.index;
+    this.#chosen = new Set(parts.map(({ index }) => index));
     this.#branches = branches;
     this.#filter = new TaskFilter(tasks);
     for (const { buildId, path, addressing } of places.modules) {
@@ -55,7 +55,7 @@ export class PerftextWriter implements PerftextSink {
 
   sample(sample: Sample): void {
     this.access(sample);
-    if (sample.event !== this.#event || !this.#filter.takes(sample.pid, sample)) return;
+    if (!this.#chosen.has(sample.event) || !this.#filter.takes(sample.pid, sample)) return;
     const { MMAP, MAIN, TASK } = this.#sections;
     const pid = column(sample.pid, 5);
     const fields = this.#branches

@@ -1,4 +1,5 @@
 /** What the readers of perf.data, script text and PERFTEXT hand on, in the order of time. */
+import type { Privilege } from "../../../observation/event_name.ts";
 import { SampleStack } from "./sample_stack.ts";
 import type { Course } from "../../../observation/observation.ts";
 
@@ -82,10 +83,26 @@ export interface RecordSink {
   expectCopies?(facts: RecordingFacts): Promise<void>;
 }
 
+/** What perf.data says of an event beyond its name. */
+export interface EventDetails {
+  excludes: Privilege | undefined;
+  /** Whether its branch records are only of some kinds, as with `-j any_call`. */
+  filtersBranches: boolean;
+  /** Whether its periods are the growth of a counter, which goes on while samples are lost. */
+  isCounted: boolean;
+  lost: number;
+  /** An estimate of the samples that were not taken while the kernel throttled it. */
+  throttled: number;
+  /** The nanoseconds between two samples of one thread, towards the end; 0 if that is unknown. */
+  pace: number;
+}
+
 /** What is known only once a whole recording has been read. */
 export interface RecordingFacts {
   /** The name of each event; empty where the recording has none. */
   events: string[];
+  /** By event. Text has none. */
+  details?: EventDetails[];
   /** By path. */
   buildIds: Map<string, string>;
   /** Samples that the kernel could not store. */
