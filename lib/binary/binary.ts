@@ -134,8 +134,8 @@ export class Binary {
 
   /** @internal */
   functionAt(address: number): BinaryFunction | undefined {
-    const fragment = this.symbols.fragmentAt(address);
-    return fragment && this.all[fragment.owner];
+    const owner = this.symbols.ownerAt(address);
+    return owner < 0 ? undefined : this.all[owner];
   }
 
   /** @internal */

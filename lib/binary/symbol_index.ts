@@ -21,6 +21,9 @@ export class SymbolIndex {
   readonly files: ReadonlySet<string>;
   readonly #base: bigint;
   readonly #starts: AddressIndex;
+  /** For each fragment, its end and its function: finding a callee then touches no object on the way. */
+  readonly #ends: Float64Array;
+  readonly #owners: Int32Array;
   /** By name id, in address order. Those without a fragment are variables. */
   readonly #symbols: (readonly CodeSymbol[])[];
   readonly #localsByName = new Map<number, { all: CodeSymbol[]; byFile?: Map<string, CodeSymbol[]> }>();
@@ -48,12 +51,19 @@ export class SymbolIndex {
       if (parents[i].owner < 0) fragment.owner = this.groups.push([fragment]) - 1;
       else this.groups[fragment.owner = parents[i].owner].push(fragment);
     });
+    this.#ends = new Float64Array(fragments.map(({ address, size }) => address + size));
+    this.#owners = new Int32Array(fragments.map(({ owner }) => owner));
+  }
+
+  /** The index of the function that holds an address, or -1. */
+  ownerAt(address: number): number {
+    const index = this.#starts.lastAtMost(address);
+    return index >= 0 && address < this.#ends[index] ? this.#owners[index] : -1;
   }
 
   fragmentAt(address: number): Fragment | undefined {
     const index = this.#starts.lastAtMost(address);
-    const fragment = index < 0 ? undefined : this.fragments[index];
-    return fragment && address < fragment.address + fragment.size ? fragment : undefined;
+    return index >= 0 && address < this.#ends[index] ? this.fragments[index] : undefined;
   }
 
   /** The code symbols with a name, given by its id in `names`. */

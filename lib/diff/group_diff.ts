@@ -1,6 +1,7 @@
 import { type Members, pairMembers } from "../match/functions/members.ts";
 import { type CodeGroup, type FunctionGroup, isCode } from "../match/run_matching.ts";
 import type { ModuleFunction } from "../module/module.ts";
+import type { FunctionCosts } from "../run/function_costs.ts";
 import type { SideName } from "../stats/sides.ts";
 import type { Comparison } from "./comparison.ts";
 import { MemberDiff } from "./member_diff.ts";
@@ -40,12 +41,12 @@ export class GroupDiff {
 
   /** The members one to one, costliest first; none without code. */
   get members(): readonly MemberDiff[] {
-    const { group, comparison: { before, after } } = this;
-    if (!isCode(group)) return [];
-    const matching = this.comparison.matching.matchingOf(group);
-    const cost = (member: MemberDiff) => (member.before?.cost ?? 0) + (member.after?.cost ?? 0);
-    return this.#members ??= pairMembers(group, matching)
-      .map(([a, b]) => new MemberDiff(a && before.of(a), b && after.of(b), matching)).sort((a, b) => cost(b) - cost(a));
+    return this.#members ??= this.#pairMembers((fn) => fn);
+  }
+
+  /** The members, not kept: for a pass over all functions. */
+  passingMembers(): readonly MemberDiff[] {
+    return this.#members ?? this.#pairMembers((fn) => fn.passing());
   }
 
   /** A side's functions, costliest first. */
@@ -59,6 +60,16 @@ export class GroupDiff {
     const { group } = this;
     if (!isCode(group) || group[side].length <= 1) return group[side][0];
     return group[side].toSorted((a, b) => a.symbol.length - b.symbol.length || (a.symbol < b.symbol ? -1 : 1))[0];
+  }
+
+  #pairMembers(use: (fn: FunctionCosts) => FunctionCosts): MemberDiff[] {
+    const { group, comparison: { before, after } } = this;
+    if (!isCode(group)) return [];
+    const matching = this.comparison.matching.matchingOf(group);
+    const cost = (member: MemberDiff) => (member.before?.cost ?? 0) + (member.after?.cost ?? 0);
+    return pairMembers(group, matching)
+      .map(([a, b]) => new MemberDiff(a && use(before.of(a)), b && use(after.of(b)), matching))
+      .sort((a, b) => cost(b) - cost(a));
   }
 
   /** A member that is left over is no change if it is only a twin of one that the other side has. */

@@ -1,7 +1,7 @@
 import { Flow } from "../arch/instructions.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { alignInstructions, instructionsOf } from "../match/blocks/align.ts";
-import type { BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
+import { alone, type BlockPair, type BlockPairs } from "../match/blocks/block_pairs.ts";
 import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import { missingLeaders } from "../match/blocks/same_function.ts";
 import type { Matching } from "../match/functions/matching.ts";
@@ -29,6 +29,8 @@ export interface AlignedInstructions {
   readonly same: boolean;
 }
 
+const NONE: readonly number[] = [];
+
 /** One old function and one new one, either of which may be missing, block by block. */
 export class MemberDiff {
   readonly before: FunctionCosts | undefined;
@@ -51,10 +53,12 @@ export class MemberDiff {
     this.pairs = before && after && matchBlocks(before, after, matching);
     for (let block = 0; after && block < after.graph.blockCount; block++) {
       const pair = this.pairs?.ofAfter[block];
-      if (!pair || pair.after[0] === block) this.blocks.push(pair ?? { before: [], after: [block], matchedBy: null });
+      if (!pair || pair.after[0] === block) {
+        this.blocks.push(pair ?? { before: NONE, after: alone(block), matchedBy: null });
+      }
     }
     for (let block = 0; before && block < before.graph.blockCount; block++) {
-      if (!this.pairs?.ofBefore[block]) this.blocks.push({ before: [block], after: [], matchedBy: null });
+      if (!this.pairs?.ofBefore[block]) this.blocks.push({ before: alone(block), after: NONE, matchedBy: null });
     }
   }
 

@@ -1,10 +1,10 @@
 /** How much of two runs' cost found a partner, and on what evidence. */
-import { type ProgressOptions, withProgress } from "../io/progress.ts";
+import type { ProgressOptions } from "../io/progress.ts";
 import { type FunctionGroup, isCode } from "../match/run_matching.ts";
 import { type BySide, bySide, SIDES } from "../stats/sides.ts";
 import { type Column, Table } from "../table/table.ts";
+import { surveyBlocks } from "./block_survey.ts";
 import type { Comparison } from "./comparison.ts";
-import { groupDiffOf } from "./group_diff.ts";
 
 /** The cost that was paired in one way. The rows of one level add up to the totals. */
 export interface PairingRow {
@@ -44,17 +44,7 @@ export function pairingTable(
     }
   });
   const blockRows = !withBlocks ? [] : levelRows(comparison, "block", (add) => {
-    for (const group of withProgress("Pairing blocks", comparison.groups, options)) {
-      if (!isCode(group)) add("outside", costOf(group));
-      for (const member of groupDiffOf(comparison, group).members) {
-        for (const blocks of member.blocks) {
-          add(
-            blocks.matchedBy ?? "unpaired",
-            bySide((side) => blocks[side].reduce((sum, block) => sum + member[side]!.costs[block], 0)),
-          );
-        }
-      }
-    }
+    for (const [matchedBy, sum] of surveyBlocks(comparison, options).sums) add(matchedBy, sum, sum.count);
   });
   return new Table([...rows, ...blockRows], { columns: COLUMNS, rank: "share", unit: comparison.scale.unit });
 }
@@ -62,15 +52,15 @@ export function pairingTable(
 function levelRows(
   comparison: Comparison,
   level: PairingRow["level"],
-  visit: (add: (matchedBy: string, cost: BySide<number>) => void) => void,
+  visit: (add: (matchedBy: string, cost: BySide<number>, count?: number) => void) => void,
 ): PairingRow[] {
   const rows = new Map<string, PairingRow>();
   const total = comparison.scale.before + comparison.scale.after;
   const blank = (matchedBy: string) => ({ level, matchedBy, count: 0, before: 0, after: 0, share: 0 });
-  const add = (matchedBy: string, { before, after }: BySide<number>) => {
+  const add = (matchedBy: string, { before, after }: BySide<number>, count = 1) => {
     if (before + after === 0) return;
     const row = rows.getOrInsertComputed(matchedBy, blank);
-    row.count++;
+    row.count += count;
     row.before += before;
     row.after += after;
     row.share = (row.before + row.after) / total;

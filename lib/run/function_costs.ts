@@ -13,7 +13,7 @@ export interface RunFacts {
   readonly metric: Metric;
   readonly unit: string;
   readonly source: SourceMap;
-  countsOf(fn: BinaryFunction): Counts;
+  countsOf(fn: BinaryFunction, graph: FlowGraph): Counts;
   /** The share of the weight of a function's records that fits its code. */
   fitOf(fn: BinaryFunction): number;
 }
@@ -67,7 +67,7 @@ export class FunctionCosts {
   }
 
   get counts(): Counts {
-    return this.#counts ??= this.run.countsOf(this.function);
+    return this.#counts ??= this.run.countsOf(this.function, this.function.graph);
   }
 
   /** The cost of each block. */
@@ -109,10 +109,18 @@ export class FunctionCosts {
   /** The same counts, with blocks that also start at these instructions. */
   splitAt(leaders: readonly number[]): FunctionCosts {
     if (leaders.length === 0) return this;
-    const counts = splitCounts(this.counts, leaders);
-    const split = new FunctionCosts(this.run, this.function, counts);
-    split.#counts = counts;
-    return split;
+    return this.#holding(splitCounts(this.counts, leaders));
+  }
+
+  /** The same, with counts and a graph that go when the result does. */
+  passing(): FunctionCosts {
+    return this.#counts ? this : this.#holding(this.run.countsOf(this.function, this.function.passingGraph()));
+  }
+
+  #holding(counts: Counts): FunctionCosts {
+    const copy = new FunctionCosts(this.run, this.function, counts);
+    copy.#counts = counts;
+    return copy;
   }
 
   /** Whether control vanishes at the first jump, as when the profiler skipped the function. */

@@ -62,7 +62,7 @@ export class ModuleCosts implements RunFacts {
 
   /** A function's counts; all zero for one that did not run. */
   of(fn: BinaryFunction): FunctionCosts {
-    return this.#functions[fn.id] ??= new FunctionCosts(this, fn, this.#count(fn, fn.passingGraph()));
+    return this.#functions[fn.id] ??= new FunctionCosts(this, fn, this.countsOf(fn, fn.passingGraph()));
   }
 
   /** Unlike `of`, this decodes nothing. */
@@ -75,16 +75,12 @@ export class ModuleCosts implements RunFacts {
     return (hasCode(fn) ? this.#functions[fn.id] : this.#named.get(fn))?.samples ?? 0;
   }
 
-  countsOf(fn: BinaryFunction): Counts {
-    return this.#count(fn, fn.graph);
-  }
-
   fitOf({ id }: BinaryFunction): number {
     const sum = (weights: "fitting" | "misfitting") => this.tallies.reduce((sum, own) => sum + own[weights][id], 0);
     return sum("misfitting") > 0 ? sum("fitting") / (sum("fitting") + sum("misfitting")) : 1;
   }
 
-  #count(fn: BinaryFunction, graph: FlowGraph): Counts {
+  countsOf(fn: BinaryFunction, graph: FlowGraph): Counts {
     const { mode, periodUnit, alsoBranches } = this.metric;
     const tallies = this.tallies.map((own) => own.of(fn));
     if (mode === "branches") return countBranches(graph, tallies, tallies.length);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { diffRows } from "../../lib/view/reports/levels.ts";
 import { diff, loadRun, type Run } from "../../mod.ts";
 import { built, countDown, lines, pairDiff, refusal, SHAPES, tinyRun, tracedRun } from "../support/core.ts";
 import { assertAddsUp, assertAllZero, assertSwapFlipsSigns } from "../support/diff_laws.ts";
@@ -118,4 +119,12 @@ Deno.test("a function of a diff is found by its old name or its new one", async 
   }
   assert.throws(() => result.function("helper"), refusal(/left\.c|right\.c/));
   assert.throws(() => result.function("mvoed"), refusal(/nearest[^]*moved/));
+});
+
+Deno.test("a report's first rows of blocks are those of the whole table", async () => {
+  for (const normalize of [false, true]) {
+    const result = await pairDiff({ normalize });
+    const { shown, length } = diffRows(result, "block", 4);
+    assert.deepEqual([shown.toArray(), length], [result.blocks().top(4).toArray(), result.blocks().length]);
+  }
 });

@@ -11,7 +11,9 @@ type InstructionKey = (code: Instructions, index: number) => number;
 const KEYS: readonly InstructionKey[] = [(code, index) => code.hash(index), operation];
 
 export function instructionsOf(graph: FlowGraph, blocks: readonly number[]): number[] {
-  return blocks.flatMap((block) => Array.from({ length: graph.length(block) }, (_, i) => graph.starts[block] + i));
+  const indexes: number[] = [];
+  for (const block of blocks) for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) indexes.push(i);
+  return indexes;
 }
 
 /**

@@ -132,11 +132,19 @@ export class BlockFeatures {
   }
 
   /** The sorted tokens of some blocks together. */
-  bag(blocks: readonly number[]): Int32Array {
-    const parts = blocks.map((block) => this.#tokens.subarray(this.#bagStarts[block], this.#bagStarts[block + 1]));
-    const bag = new Int32Array(parts.reduce((sum, part) => sum + part.length, 0));
-    parts.reduce((at, part) => (bag.set(part, at), at + part.length), 0);
-    return bag.sort();
+  bag(blocks: readonly number[]): number[] {
+    let bag: number[] = [];
+    for (const block of blocks) {
+      const merged: number[] = [];
+      let next = 0;
+      for (let at = this.#sortedStart(block); at < this.#bagStarts[block + 1]; at++) {
+        while (next < bag.length && bag[next] < this.#tokens[at]) merged.push(bag[next++]);
+        merged.push(this.#tokens[at]);
+      }
+      while (next < bag.length) merged.push(bag[next++]);
+      bag = merged;
+    }
+    return bag;
   }
 
   /** The `dice` of the bags of a block and of one in another function. */

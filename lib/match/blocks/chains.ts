@@ -29,7 +29,7 @@ function chainFrom(
   const isOnlyWayInto = (block: number) => block > 0 && predecessors.length(block) === 1;
   let likeness = side.similarity(first, otherSide, whole);
   let chain = [first];
-  let wholeBag: Int32Array | undefined;
+  let wholeBag: number[] | undefined;
   while (likeness + MIN_GAIN <= 1) {
     const last = chain.at(-1)!;
     const isFree = (block: number) => !partners[block] && !chain.includes(block);

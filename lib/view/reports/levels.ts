@@ -1,6 +1,7 @@
 /** The tables that a report may show. A new level is a line here. */
 import { comparisonOf, type Diff } from "../../api/diff.ts";
 import type { Run } from "../../api/run.ts";
+import { topBlocks } from "../../diff/levels/blocks.ts";
 import { topFunctions } from "../../diff/levels/functions.ts";
 import type { DiffRow } from "../../diff/rows.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
@@ -40,6 +41,11 @@ export function diffRows(diff: Diff, by: LevelName, top: number): TopRows<DiffRo
   const { title, method } = levelNamed(by);
   const comparison = comparisonOf(diff);
   if (by === "function") return { title, shown: topFunctions(comparison, top), length: comparison.groups.length };
+  if (by === "block" && top > 0) {
+    // This shows the progress of the pairing, which the rows then use.
+    diff.pairing({ blocks: true });
+    return { title, ...topBlocks(comparison, top) };
+  }
   const table: Table<DiffRow> = diff[method]();
   return { title, shown: table.top(top), length: table.length };
 }
