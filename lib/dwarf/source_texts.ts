@@ -4,13 +4,14 @@ import { nodeModule } from "../io/node_module.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText, encodeText } from "../io/text.ts";
 import type { DebugInfo } from "./debug_info.ts";
+import { isQuotable, isSystemSource, projectFolder } from "./quotable.ts";
 import { fitOf } from "./source_fit.ts";
 
 /** Several times SQLite's amalgamation. A larger file is treated as missing. */
 const MAX_SOURCE_BYTES = 64 * 2 ** 20;
 
 export interface SourceTextOptions {
-  /** A copy of the sources that the binary was built from, under any name. */
+  /** A copy of the sources that the binary was built from, under any name. Nothing outside it is quoted. */
   sourceFolder?: string;
   /** Sources are also looked for near the binary. */
   binaryPath: string;
@@ -20,10 +21,11 @@ export interface SourceTextOptions {
 export interface SourceText {
   /** Where it was found. */
   path: string;
-  /** Without line breaks or trailing white space. */
+  /** Without line breaks or trailing white space. They are for comparing: only `text` gives what may be shown. */
   lines: readonly string[];
   /** The number of lines that disagree with the line table: none, or too few to refuse it for. */
   misfits: number;
+  isQuotable: boolean;
 }
 
 /** Finds, checks and reads the source files that a binary's debug information names, each on first use. */
@@ -33,6 +35,7 @@ export class SourceTexts {
   readonly #texts = new Map<string, SourceText | undefined>();
   readonly #folders = new Map<string, boolean>();
   readonly #otherVersions = new Set<string>();
+  readonly #unquoted = new Set<string>();
   #foundInFolder = false;
 
   constructor(debugInfo: DebugInfo, options: SourceTextOptions) {
@@ -43,13 +46,22 @@ export class SourceTexts {
 
   /** About the files that have been asked for so far. One that is simply not there gets no warning. */
   get warnings(): string[] {
-    const { binaryPath } = this.#options;
-    const [first, ...others] = this.#otherVersions;
-    if (first !== undefined) {
-      const files = others.length > 0 ? `${first} and ${others.length} more are` : `${first} is`;
-      return [`${files} not what ${binaryPath} was built from, and so not used; name the folder of its own sources`];
+    const { binaryPath, sourceFolder } = this.#options;
+    const warnings = [];
+    if (this.#otherVersions.size > 0) {
+      warnings.push(
+        `${filesAre(this.#otherVersions)} not what ${binaryPath} was built from, and so not used; ` +
+          "name the folder of its own sources",
+      );
     }
-    return [];
+    if (this.#unquoted.size > 0) {
+      warnings.push(
+        `${filesAre(new Set([...this.#unquoted].sort()))} hidden or outside ${
+          sourceFolder ?? "the project that you are working in"
+        }, and so not quoted; name a folder of sources that holds what may be`,
+      );
+    }
+    return warnings;
   }
 
   get foundInFolder(): boolean {
@@ -69,9 +81,10 @@ export class SourceTexts {
     return new SourceTexts(this.#debugInfo, { ...this.#options, sourceFolder });
   }
 
-  /** The text of a frame's line, with its indentation. */
+  /** The text of a frame's line, with its indentation, if it may be quoted. */
   text(file: string, line: number): string | undefined {
-    return this.file(file)?.lines[line - 1];
+    const found = this.file(file);
+    return found?.isQuotable ? found.lines[line - 1] : undefined;
   }
 
   /** The file that frames name by this path. */
@@ -91,11 +104,12 @@ export class SourceTexts {
       if (!bytes) continue;
       this.#foundInFolder ||= inFolder.includes(candidate);
       const text = this.#check(path, candidate, bytes);
-      if (text?.misfits === 0) return text;
-      if (text && text.misfits < (best?.misfits ?? Infinity)) best = text;
+      if (text && (!best || text.misfits < best.misfits || isQuotableCopy(text, best))) best = text;
+      if (best?.misfits === 0 && best.isQuotable) break;
       if (!text && stated.includes(candidate)) otherVersion ??= candidate;
     }
     if (!best && otherVersion) this.#otherVersions.add(otherVersion);
+    if (best && !best.isQuotable && !isSystemSource(best.path)) this.#unquoted.add(best.path);
     return best;
   }
 
@@ -109,11 +123,23 @@ export class SourceTexts {
 
   #check(recordedPath: string, path: string, bytes: Uint8Array): SourceText | undefined {
     const md5 = this.#debugInfo.sourceFile(recordedPath)?.md5;
-    if (md5) return hasChecksum(bytes, md5) ? { path, lines: splitLines(bytes), misfits: 0 } : undefined;
+    if (md5 && !hasChecksum(bytes, md5)) return undefined;
     const lines = splitLines(bytes);
-    const fit = fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
-    return fit.isOtherVersion ? undefined : { path, lines, misfits: fit.misfits };
+    const fit = md5 ? undefined : fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
+    if (fit?.isOtherVersion) return undefined;
+    const folder = this.#options.sourceFolder ?? projectFolder();
+    return { path, lines, misfits: fit?.misfits ?? 0, isQuotable: isQuotable(path, folder) };
   }
+}
+
+/** A tree may have been copied into the project, with the original still in its place. */
+function isQuotableCopy(copy: SourceText, original: SourceText): boolean {
+  return copy.isQuotable && !original.isQuotable && copy.lines.join("\n") === original.lines.join("\n");
+}
+
+/** The subject of a sentence, with its verb. */
+function filesAre([first, ...others]: ReadonlySet<string>): string {
+  return others.length > 0 ? `${first} and ${others.length} more are` : `${first} is`;
 }
 
 function checkFolder(folder: string): void {

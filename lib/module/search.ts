@@ -1,5 +1,6 @@
 /** The places where the files of a recording are looked for. */
 import { basename, dirname, join } from "node:path";
+import { environment } from "../io/environment.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText } from "../io/text.ts";
 import type { Host } from "../observation/observation.ts";
@@ -50,8 +51,4 @@ export function isRunningRelease({ kernelRelease }: Host): boolean {
 
 export function statIfPermitted(path: string): Deno.FileInfo | undefined {
   return ifPermitted(path, () => Deno.statSync(path));
-}
-
-function environment(variable: string): string | undefined {
-  return Deno.permissions.querySync({ name: "env", variable }).state === "granted" ? Deno.env.get(variable) : undefined;
 }

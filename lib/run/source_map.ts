@@ -108,9 +108,10 @@ export class SourceMap {
     return owner && this.textsOf(owner).file(path);
   }
 
-  /** Without its indentation; `null` if the source was not found. */
+  /** Without its indentation; `null` if the source was not found, or may not be quoted. */
   text(file: string, line: number): string | null {
-    return this.file(file)?.lines[line - 1]?.trim() ?? null;
+    const owner = this.ownerOf(file);
+    return (owner && this.textsOf(owner).text(file, line))?.trim() ?? null;
   }
 
   framesAt({ binary }: BinaryFunction, address: number): readonly SourceFrame[] {

@@ -82,7 +82,7 @@ Deno.test("nothing below lib/view prints, exits or reads the environment", () =>
     .flatMap(({ path, code }) => Array.from(code.matchAll(FRONT_ONLY), ([use]) => `${path}: ${use}`));
   // The destination `-` is standard output.
   // Files are looked for in the home folder.
-  assert.deepEqual(uses, ["lib/io/output.ts: Deno.stdout", "lib/module/search.ts: Deno.env"]);
+  assert.deepEqual(uses, ["lib/io/environment.ts: Deno.env", "lib/io/output.ts: Deno.stdout"]);
 });
 
 Deno.test("only BOLT's readers and writers know its profiles", () => {

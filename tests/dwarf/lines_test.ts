@@ -147,7 +147,8 @@ for (const compiler of ["gcc", "clang"]) {
     const result = await versions(compiler, sources("old"), sources("new"));
     assertPaired(result);
     const call = result.lines().find(({ line }) => line === 25)!;
-    assert.deepEqual([call.file, call.text, result.warnings], ["/build/new/summary.c", "out[44444] = 1;", []]);
+    assert.deepEqual([call.file, call.text], ["/build/new/summary.c", "out[44444] = 1;"]);
+    assert.deepEqual([...result.before.warnings, ...result.after.warnings], []);
   });
 
   Deno.test(`${compiler}: they pair alike without sources`, async () => assertPaired(await versions(compiler)));
@@ -169,11 +170,13 @@ for (const compiler of ["gcc", "clang"]) {
   });
 }
 
-Deno.test("sources that were moved along with the binary are found", async () => {
+Deno.test("sources that were moved along with the binary are found, but not quoted from outside the project", async () => {
   using folder = scratch();
   cpSync(sources("old"), folder.path, { recursive: true });
   Deno.copyFileSync(built("old-gcc"), folder.file("app"));
-  assert.equal((await evenRun(folder.file("app"))).lines().find(({ line }) => line === 22)!.text, "out[0] *= factor;");
+  const run = await evenRun(folder.file("app"));
+  assert.equal(run.lines().find(({ line }) => line === 22)!.text, null);
+  assert.match(run.warnings.join(), new RegExp(`${folder.path}/.* outside the project .* not quoted`));
 });
 
 Deno.test("a folder of sources that is missing is an error, and one without the files gets a warning", async () => {

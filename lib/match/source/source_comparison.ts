@@ -109,7 +109,7 @@ export class SourceComparison {
     if (!found) return undefined;
     if (isInBody && !partner && !follow(pairing, side, fn.line)?.isSame) {
       // The function came or went. A statement of it may have moved, but its braces are not those of its successor.
-      const text = this.sources[side].map.text(position.file, ownLine) ?? "";
+      const text = this.sources[side].map.file(position.file)?.lines[ownLine - 1]?.trim() ?? "";
       if (!found.isSame || !isDistinctive(text)) return undefined;
     }
     // The columns in a line table also vary with which other code was read, so equal machine code overrules them.
