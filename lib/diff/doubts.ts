@@ -86,7 +86,7 @@ function skippedFunctions(comparison: Comparison): string[] {
 /** Branch counts have no cost for code that they do not cover, but they show how often it was entered. */
 function uncountedLibraries(comparison: Comparison, headroom: number): string[] {
   const { before, after, isSamples, scale } = comparison;
-  if (isSamples) return [];
+  if (isSamples || after.metric.hasExecutions) return [];
   if ((branchesOutside(after) - branchesOutside(before)) * BRANCH_COST > headroom) {
     return ["more branches were taken in code that is not at hand, whose instructions were not counted"];
   }

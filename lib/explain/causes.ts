@@ -151,7 +151,9 @@ export class Causes {
     const callsByBlock = (run: FunctionCosts | undefined, side: SideName) => {
       const weights = run?.costs.map(() => 0) ?? [];
       for (const site of run?.counts.calls ?? []) {
-        if (callee[side].includes(site.callee!)) weights[run!.graph.blockOf(site.instruction)] += site.count;
+        if (callee[side].includes((site.callee ?? site.foreign)!)) {
+          weights[run!.graph.blockOf(site.instruction)] += site.count;
+        }
       }
       return weights;
     };

@@ -9,6 +9,7 @@ import { findFile, type FoundFile } from "./files.ts";
 import { isSameBuild } from "./identity.ts";
 import { jitMapPath, jitNamer } from "./jit.ts";
 import { kernelNamer } from "./kernel.ts";
+import { looseTranslation } from "./loose_code.ts";
 import { Module, type ModuleKind } from "./module.ts";
 import { NamedBinary } from "./named_binary.ts";
 import { cacheEntries, debugFolders, type SearchPlaces } from "./search.ts";
@@ -103,8 +104,8 @@ export class ModuleSet {
     const programId = named ? named.translations.keys().next().value! : programOf(observation, counts).id;
     const callers = stackPlaces(groups).map((place) => places.moduleId(place));
     for (const id of new Set([programId, ...counts.keys(), ...callers])) {
-      if (links[id]) continue;
       const observed = places.modules[id];
+      if (links[id] || (observed.addressing === "loose" && id !== programId)) continue;
       const share = (counts.get(id) ?? 0) / all;
       const found = isFile(observed) && observed.path !== ""
         ? await this.#linkFile(observation, observed, search, id === programId)
@@ -112,6 +113,13 @@ export class ModuleSet {
       links[id] = found.link;
       if (found.problem && (found.isGrave || share >= NOTABLE_SHARE)) {
         warnings.push(`${file}: ${found.problem}`);
+      }
+    }
+    for (const group of groups) {
+      for (const observed of Array.from(group.modules, (id) => places.modules[id])) {
+        if (observed.addressing === "loose") {
+          links[observed.id] ??= this.#linkLoose(observation, group, observed, links);
+        }
       }
     }
     for (const id of new Set(groups.flatMap(({ modules }) => [...modules]))) {
@@ -164,6 +172,16 @@ export class ModuleSet {
     return { link, problem, isGrave: refusals.length > 0 };
   }
 
+  /** What is not the program's goes by its name, if it has one. */
+  #linkLoose({ places }: Observation, group: ProcessGroup, observed: ObservedModule, links: ModuleLink[]): ModuleLink {
+    const nameOf = (offset: number) => observed.labels.get(offset);
+    const module = group.program && links[group.program.id]?.module;
+    if (!module?.binary) return { module: this.#unknown, nameOf };
+    const own = Array.from({ length: group.points.length }, (_, i) => group.points.places.at(i))
+      .filter((place) => places.moduleId(place) === observed.id);
+    return { module, addressOf: looseTranslation(module.binary, own.map((place) => places.offset(place))), nameOf };
+  }
+
   #linkNames(observation: Observation, observed: ObservedModule, search: SearchPlaces): Linking {
     const { addressing, path, pid } = observed;
     if (addressing === "kernel") {
@@ -181,6 +199,7 @@ export class ModuleSet {
         "have the runtime write one, as node --perf-basic-prof and python -X perf do";
       return this.#byLabels(observed, observed.labels.size > 0 ? JIT : path, "jit", problem);
     }
+    if (addressing === "names") return this.#byLabels(observed, path, "file");
     return path === LOST
       ? this.#byLabels(observed, LOST, "other")
       : this.#byLabels(observed, this.#unknown.path, "other");

@@ -12,6 +12,8 @@ export interface Metric {
   periodUnit: string | undefined;
   /** Whether samples that make the cost also carry branch records, which give edges and calls but no cost. */
   alsoBranches?: boolean;
+  /** Whether counted branches come with points that give each instruction's executions and cost. */
+  hasExecutions?: boolean;
   /** The code that the event was told not to count. Its cost is unknown, not zero. */
   excludes?: Privilege;
 }
@@ -43,6 +45,7 @@ export function areComparable(a: Metric, b: Metric): boolean {
 
 export function describeMetric(metric: Metric): string {
   const { mode, event, periodUnit, excludes } = metric;
+  if (metric.hasExecutions) return "callgrind's counts of instructions and jumps";
   const what = mode === "branches"
     ? `branch records (${lacksRate(metric) ? "sampled at an unknown rate" : "in instructions"})`
     : `plain samples${event ? ` of ${event}` : ""} (in ${periodUnit ?? "samples"})`;

@@ -16,6 +16,10 @@ export type Addressing =
   | "kernel"
   /** Addresses in the anonymous memory of one process, where JIT code lies. */
   | "anonymous"
+  /** Addresses in one process, of code that Valgrind gave to no file. Some of it is the program's. */
+  | "loose"
+  /** Numbers that stand for the module's `labels`, in a format that has only names. */
+  | "names"
   /** There are no offsets: unmapped addresses, lost samples. */
   | "none";
 
@@ -126,5 +130,5 @@ export class Places {
 
 /** Whether a module may be the image of an ELF file. */
 export function isFile({ addressing }: ObservedModule): boolean {
-  return addressing !== "kernel" && addressing !== "anonymous" && addressing !== "none";
+  return !["kernel", "anonymous", "loose", "names", "none"].includes(addressing);
 }

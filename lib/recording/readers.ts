@@ -2,6 +2,7 @@ import type { Input } from "../io/input.ts";
 import { either, FLAG, oneOrMore, type OptionRules, TEXT, wholeFrom } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
 import type { OpenUnwinder } from "../observation/unwinder.ts";
+import { isCallgrind } from "./callgrind/detect.ts";
 import { isRecording } from "./perf/stream/detect.ts";
 import type { TaskChoice } from "./perf/stream/task_filter.ts";
 
@@ -38,6 +39,10 @@ export interface RecordingReader {
 
 /** Each is loaded when a file of its format comes. */
 const READERS: readonly RecordingReader[] = [
+  {
+    detect: isCallgrind,
+    read: async (input, options) => (await import("./callgrind/read.ts")).readCallgrind(input, options),
+  },
   {
     detect: isRecording,
     read: async (input, options) => (await import("./perf/read.ts")).observeRecording(input, options),

@@ -147,7 +147,7 @@ export class Costs {
       stacks: placement.stacks && collapseStacks(placement.stacks, collapsed),
       tallies: new Map(Array.from(placement.tallies, ([module, tallies]) => {
         const into = collapsed.get(module);
-        return into ? [into, tallies.collapsedInto(into)] : [module, tallies];
+        return into ? [into, tallies.collapsedInto(into)] : [module, tallies.withoutCallsBetween(whole)];
       })),
     }));
     const program = collapsed.get(this.placed.program) ?? this.placed.program;
@@ -169,6 +169,6 @@ export function remeasure(metric: Metric, { weight, sampled }: MeasureOptions): 
   return {
     ...metric,
     periodUnit: weight === "samples" && metric.mode === "samples" ? undefined : metric.periodUnit,
-    sampled: metric.mode === "samples" || (sampled ?? metric.sampled),
+    sampled: (metric.mode === "samples" && metric.sampled) || (sampled ?? metric.sampled),
   };
 }

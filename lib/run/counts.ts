@@ -22,6 +22,8 @@ export interface Counts {
   readonly calls: readonly CallSite[];
   /** By instruction; only where samples make the cost. */
   readonly samples: ReadonlyMap<number, InstructionSamples> | undefined;
+  /** By instruction; only where each one's cost was counted, so that it need not be its block's count. */
+  readonly instructionCosts?: ReadonlyMap<number, number>;
   /** The count of jumps along no edge that the code allows. */
   readonly strays: number;
 }

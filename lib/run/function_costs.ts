@@ -93,13 +93,15 @@ export class FunctionCosts {
   }
 
   instructionCost(index: number): number {
-    const { samples, blocks, graph } = this.counts;
+    const { samples, instructionCosts, blocks, graph } = this.counts;
+    if (instructionCosts) return instructionCosts.get(index) ?? 0;
     return samples ? samples.get(index)?.cost ?? 0 : blocks[graph.blockOf(index)];
   }
 
   /** Visits each instruction that has cost, with its number of plain samples, or 0. */
   forEachExecuted(visit: (index: number, cost: number, samples: number) => void): void {
-    const { samples, blocks, graph: { starts } } = this.counts;
+    const { samples, instructionCosts, blocks, graph: { starts } } = this.counts;
+    if (instructionCosts) return instructionCosts.forEach((cost, index) => visit(index, cost, 0));
     if (samples) return samples.forEach((sum, index) => visit(index, sum.cost, sum.samples));
     blocks.forEach((count, block) => {
       for (let index = starts[block]; count > 0 && index < starts[block + 1]; index++) visit(index, count, 0);
@@ -126,7 +128,7 @@ export class FunctionCosts {
   /** Whether control vanishes at the first jump, as when the profiler skipped the function. */
   get lacksEdges(): boolean {
     const { graph, edges, blocks, calls, samples } = this.counts;
-    if (samples || this.run.metric.sampled || calls.length > 0) return false;
+    if (samples || this.run.metric.sampled || this.run.metric.hasExecutions || calls.length > 0) return false;
     const block = blocks.findLastIndex((count) => count > 0);
     if (block < 0 || graph.blockCount === 1 || this.function.isPlt) return false;
     const flow = graph.code.flow(graph.last(block));
@@ -154,8 +156,9 @@ export class FunctionCosts {
   }
 }
 
-function blockCosts({ graph, blocks, samples }: Counts): number[] {
-  const costs = blocks.map((count, block) => samples ? 0 : count * graph.length(block));
+function blockCosts({ graph, blocks, samples, instructionCosts }: Counts): number[] {
+  const costs = blocks.map((count, block) => samples || instructionCosts ? 0 : count * graph.length(block));
+  instructionCosts?.forEach((cost, instruction) => costs[graph.blockOf(instruction)] += cost);
   samples?.forEach(({ cost }, instruction) => costs[graph.blockOf(instruction)] += cost);
   return costs;
 }

@@ -34,7 +34,10 @@ export async function layObservations(
     const linked = await modules.link(observation);
     const placement = place(linked, options);
     first ??= { metric: { ...metric }, program: linked.program };
-    if (!areComparable(first.metric, metric) || first.metric.excludes !== metric.excludes) {
+    if (
+      !areComparable(first.metric, metric) || first.metric.excludes !== metric.excludes ||
+      first.metric.hasExecutions !== metric.hasExecutions
+    ) {
       const reason = `expected ${describeMetric(first.metric)}, as in ${placements[0].file}, found ${
         describeMetric(metric)
       }`;
@@ -46,7 +49,7 @@ export async function layObservations(
     first.metric.event ??= metric.event;
     warnings.push(...observation.warnings, ...linked.warnings, ...placement.warnings);
     if (options.binary) warnings.push(...checkFit(options.binary, placement, options.allowMisfit));
-    if (metric.mode === "branches") warnings.push(...uncountedBranches(placement));
+    if (metric.mode === "branches" && !metric.hasExecutions) warnings.push(...uncountedBranches(placement));
     placements.push(placement);
   }
   const { metric, program } = first!;

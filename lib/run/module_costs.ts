@@ -3,6 +3,7 @@ import type { FlowGraph } from "../binary/flow_graph.ts";
 import { hasCode, type Module, type ModuleFunction, type NamedFunction } from "../module/module.ts";
 import { type Metric, unitOf } from "../observation/metric.ts";
 import { countBranches, type Counts, countSamples } from "./counts.ts";
+import { countExecutions } from "./executions.ts";
 import { FunctionCosts, type RunFacts } from "./function_costs.ts";
 import type { SourceMap } from "./source_map.ts";
 import type { Tallies } from "./tallies.ts";
@@ -49,8 +50,10 @@ export class ModuleCosts implements RunFacts {
     this.ran = metric.alsoBranches ? [...this.hot, ...counted.filter(({ cost }) => cost === 0)] : this.hot;
     for (const [fn, sums] of Map.groupBy(tallies.flatMap(({ named }) => [...named]), ([fn]) => fn)) {
       const mean = (key: "samples" | "period") => sums.reduce((sum, [, own]) => sum + own[key], 0) / tallies.length;
-      const cost = mean(metric.periodUnit ? "period" : "samples");
-      if (cost > 0 && metric.mode === "samples") this.#named.set(fn, { cost, samples: mean("samples") });
+      const cost = mean(metric.periodUnit || metric.hasExecutions ? "period" : "samples");
+      if (cost > 0 && (metric.mode === "samples" || metric.hasExecutions)) {
+        this.#named.set(fn, { cost, samples: mean("samples") });
+      }
     }
     this.total = [...this.hot, ...this.#named.values()].reduce((sum, { cost }) => sum + cost, 0);
   }
@@ -83,6 +86,7 @@ export class ModuleCosts implements RunFacts {
   countsOf(fn: BinaryFunction, graph: FlowGraph): Counts {
     const { mode, periodUnit, alsoBranches } = this.metric;
     const tallies = this.tallies.map((own) => own.of(fn));
+    if (this.metric.hasExecutions) return countExecutions(graph, tallies);
     if (mode === "branches") return countBranches(graph, tallies, tallies.length);
     const counts = countSamples(graph, tallies, tallies.length, !!periodUnit);
     return alsoBranches ? { ...countBranches(graph, tallies, tallies.length), samples: counts.samples } : counts;

@@ -117,8 +117,10 @@ class Placer implements FrameFinder {
       if (leaves === enters) {
         this.#addJump(enters, this.#address(source), this.#address(destination), count);
       } else {
-        if (leaves?.module.binary) this.#addJump(leaves, this.#address(source), OUTSIDE, count);
-        this.#addJump(enters, OUTSIDE, this.#address(destination), count);
+        const caller = leaves?.module.binary?.functionAt(this.#address(source));
+        const callee = enters?.module.binary?.functionAt(this.#address(destination));
+        if (leaves?.module.binary) this.#addJump(leaves, this.#address(source), OUTSIDE, count, callee);
+        if (enters) this.#addJump(enters, OUTSIDE, this.#address(destination), count, caller);
       }
     }
   }
@@ -229,7 +231,7 @@ class Placer implements FrameFinder {
     if (!fn) {
       const name = nameOf?.(places.offset(place));
       const holder = this.#holder(place, target);
-      holder.tallies.addNamed(name === undefined ? holder.module.rest : module.named(name), count, weight);
+      holder.tallies.addNamed(name === undefined ? holder.module.rest : holder.module.named(name), count, weight);
       return name === undefined ? this.#shareWithoutCode(holder) : target.placed;
     }
     const index = isCertain ? fn.code.indexAround(address) : instructionAt(fn, address);
@@ -243,7 +245,14 @@ class Placer implements FrameFinder {
     return target.placed;
   }
 
-  #addJump(target: PlacedModule, fromAddress: number, toAddress: number, count: number): void {
+  /** `foreign` is the function of another module at the end that is outside. */
+  #addJump(
+    target: PlacedModule,
+    fromAddress: number,
+    toAddress: number,
+    count: number,
+    foreign?: BinaryFunction,
+  ): void {
     const { module: { binary }, tallies } = target;
     if (!binary) return this.#addBranches(this.#shareWithoutCode(target), count);
     const from = this.#from;
@@ -259,12 +268,13 @@ class Placer implements FrameFinder {
     this.#addBranches(target.placed, count);
     if (count === 0) return;
     tallies.fitting[(from.fn ?? to.fn!).id] += count;
-    addBranch(from, to, count, tallies);
+    addBranch(from, to, count, tallies, foreign);
   }
 
   /** The shares are of the records that make the cost. */
   #addBranches(share: Share, count: number): void {
-    if (!this.#linked.observation.metric.alsoBranches) addTo(share, count);
+    const { alsoBranches, hasExecutions } = this.#linked.observation.metric;
+    if (!alsoBranches && !hasExecutions) addTo(share, count);
   }
 
   #targetOf(place: number): PlacedModule | undefined {
@@ -312,7 +322,7 @@ function addTo(share: Share, count: number, records = 1): void {
   share.count += count;
 }
 
-function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
+function addBranch(from: End, to: End, count: number, tallies: Tallies, foreign?: BinaryFunction): void {
   if (from.fn) {
     const { code } = from.fn;
     const flow = code.flow(from.index);
@@ -322,11 +332,11 @@ function addBranch(from: End, to: End, count: number, tallies: Tallies): void {
     if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {
       return tallies.addJump(from.fn, from.index, trueTarget(code, from.index, to.index), count);
     }
-    tallies.addCall(from.fn, from.index, to.fn, to.fn ? to.address : 0, count);
+    tallies.addCall(from.fn, from.index, to.fn ?? foreign, to.fn ? to.address : 0, count);
   }
   // What comes from outside into the middle of a function is a return, unless that is an entry point or a landing pad.
-  if (to.fn && (from.fn || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
-    tallies.addEntry(to.fn, to.index, from.fn, count);
+  if (to.fn && (from.fn || foreign || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
+    tallies.addEntry(to.fn, to.index, from.fn ?? foreign, count);
   }
 }
 

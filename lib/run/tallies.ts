@@ -6,6 +6,8 @@ export interface CallSite {
   instruction: number;
   /** Unknown for a call that leaves the binary. */
   callee: BinaryFunction | undefined;
+  /** The callee of such a call, if the recording has it in another module. */
+  foreign?: BinaryFunction;
   address: number;
   count: number;
 }
@@ -32,6 +34,8 @@ const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
  * The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller.
  */
 const LINK_FIELDS = 4;
+const NO_FUNCTION = -1;
+const FIRST_FOREIGN = -2;
 
 /**
  * One observation's records in one module, chained by function in typed arrays. A large profile has a million, and most functions are
@@ -44,6 +48,10 @@ export class Tallies {
   /** The plain samples of the functions without code. */
   readonly named: Map<NamedFunction, SampleSum> = new Map();
   readonly #functions: readonly BinaryFunction[];
+  /** The callers and callees in other modules. Their ids count down from `FIRST_FOREIGN`. */
+  #foreign: (BinaryFunction | undefined)[] = [];
+  readonly #foreignIds = new Map<BinaryFunction, number>();
+  readonly #module: Module;
   /** By function id, its newest record, counted from 1. */
   readonly #newest: Int32Array;
   #links: Int32Array;
@@ -52,8 +60,9 @@ export class Tallies {
   #length = 0;
 
   /** There is room for more than `records`, but making it takes a copy. */
-  constructor({ binary }: Module, records = 0) {
-    const { length } = this.#functions = binary?.all ?? [];
+  constructor(module: Module, records = 0) {
+    const { length } = this.#functions = module.binary?.all ?? [];
+    this.#module = module;
     this.fitting = new Float64Array(length);
     this.misfitting = new Float64Array(length);
     this.#newest = new Int32Array(length);
@@ -91,6 +100,22 @@ export class Tallies {
     return copy;
   }
 
+  /** The same records, which no longer name the functions of `modules` as callers and callees. */
+  withoutCallsBetween(modules: readonly Module[]): Tallies {
+    const isGone = (fn: BinaryFunction | undefined) => modules.some(({ binary }) => binary && binary === fn?.binary);
+    if (!this.#foreign.some(isGone)) return this;
+    const copy = new Tallies(this.#module);
+    copy.fitting.set(this.fitting);
+    copy.misfitting.set(this.misfitting);
+    this.named.forEach((sum, fn) => copy.named.set(fn, sum));
+    copy.#newest.set(this.#newest);
+    copy.#links = this.#links;
+    copy.#values = this.#values;
+    copy.#length = this.#length;
+    copy.#foreign = this.#foreign.map((fn) => isGone(fn) ? undefined : fn);
+    return copy;
+  }
+
   addNamed(fn: NamedFunction, samples: number, period: number): void {
     const sum = this.named.getOrInsert(fn, { samples: 0, period: 0 });
     sum.samples += samples;
@@ -106,7 +131,7 @@ export class Tallies {
   }
 
   addEntry(fn: BinaryFunction, instruction: number, caller: BinaryFunction | undefined, count: number): void {
-    this.#add(fn, Kind.Entry, instruction, caller?.id ?? -1, count, 0);
+    this.#add(fn, Kind.Entry, instruction, this.#idOf(caller), count, 0);
   }
 
   addSample(fn: BinaryFunction, instruction: number, count: number, period: number): void {
@@ -120,7 +145,7 @@ export class Tallies {
     address: number,
     count: number,
   ): void {
-    this.#add(fn, Kind.Call, instruction, callee?.id ?? -1, count, address);
+    this.#add(fn, Kind.Call, instruction, this.#idOf(callee), count, address);
   }
 
   of({ id }: BinaryFunction): Tally {
@@ -136,12 +161,14 @@ export class Tallies {
       if (kind === Kind.Jump) tally.jumps.push(instruction, other, count);
       else if (kind === Kind.Entry) tally.entries.push(instruction, count);
       else if (kind === Kind.Sample) tally.samples.push(instruction, count, value);
-      else tally.calls.push({ instruction, callee: this.#functions[other], address: value, count });
+      else if (other >= NO_FUNCTION) {
+        tally.calls.push({ instruction, callee: this.#functions[other], address: value, count });
+      } else tally.calls.push({ instruction, callee: undefined, foreign: this.#withId(other), address: value, count });
     }
     return tally;
   }
 
-  /** Visits the function that each of a function's calls went to. */
+  /** Visits the function that each of a function's calls went to, which may be in another module. */
   forEachCallee(fn: BinaryFunction, visit: (callee: BinaryFunction, count: number) => void): void {
     this.#forEachOther(fn, Kind.Call, visit);
   }
@@ -154,11 +181,19 @@ export class Tallies {
   #forEachOther({ id }: BinaryFunction, kind: number, visit: (other: BinaryFunction, count: number) => void): void {
     const links = this.#links;
     for (let record = this.#newest[id]; record > 0; record = links[record * LINK_FIELDS]) {
-      const other = links[record * LINK_FIELDS + 3];
-      if (links[record * LINK_FIELDS + 1] === kind && other >= 0) {
-        visit(this.#functions[other], this.#values[record * 2]);
-      }
+      if (links[record * LINK_FIELDS + 1] !== kind) continue;
+      const other = this.#withId(links[record * LINK_FIELDS + 3]);
+      if (other) visit(other, this.#values[record * 2]);
     }
+  }
+
+  #idOf(fn: BinaryFunction | undefined): number {
+    if (!fn || this.#functions[fn.id] === fn) return fn?.id ?? NO_FUNCTION;
+    return this.#foreignIds.getOrInsertComputed(fn, () => FIRST_FOREIGN + 1 - this.#foreign.push(fn));
+  }
+
+  #withId(id: number): BinaryFunction | undefined {
+    return id >= 0 ? this.#functions[id] : id === NO_FUNCTION ? undefined : this.#foreign[FIRST_FOREIGN - id];
   }
 
   #add({ id }: BinaryFunction, kind: number, instruction: number, other: number, count: number, value: number): void {

@@ -72,7 +72,7 @@ class LikenessSide {
     const side = this.#matched[this.#name];
     const seen: BinaryFunction[] = [];
     for (const tallies of side.costs?.tallies ?? []) {
-      tallies.forEachCallee(fn, (callee) => callee !== fn && seen.push(callee));
+      tallies.forEachCallee(fn, (callee) => callee !== fn && callee.binary === fn.binary && seen.push(callee));
     }
     return seen;
   }
@@ -84,7 +84,7 @@ class LikenessSide {
       return this.#callers.getOrInsertComputed(fn, () => {
         const seen = new Set<BinaryFunction>();
         for (const tallies of costs.tallies) {
-          tallies.forEachCaller(fn, (caller) => caller !== fn && seen.add(caller));
+          tallies.forEachCaller(fn, (caller) => caller !== fn && caller.binary === fn.binary && seen.add(caller));
         }
         return [...seen];
       });
