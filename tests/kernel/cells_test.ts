@@ -69,9 +69,8 @@ Deno.test("cells", async (t) => {
   });
 
   await t.step("cannot flood the notebook", async () => {
-    const { stdout, stderr, text } = await kernel.run(
-      "for (let i = 1; i <= 120000; i++) console.log(`${i}`); 'result'",
-    );
+    const { stdout, stderr, text } = await kernel.run(`for (let i = 0; i < 120; i++)
+      console.log(Array.from({ length: 1000 }, (_, j) => i * 1000 + j + 1).join("\\n")); "result"`);
     assert.match(stdout, /^1\n2\n.*\n100000\n119981\n.*\n120000\n$/s);
     assert.match(stderr, /Dropped 20,000 lines \(140,000 characters\)/);
     assert.equal(text, '"result"');
