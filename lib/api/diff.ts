@@ -7,6 +7,7 @@ import { functionDiffRow, functionDiffTable, listedGroups } from "../diff/levels
 import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
 import { moduleDiffTable } from "../diff/levels/modules.ts";
 import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/levels/source_functions.ts";
+import { type StackDiffRow, stackDiffTable } from "../diff/levels/stacks.ts";
 import { noiseOf } from "../diff/noise.ts";
 import { type PairingRow, pairingTable } from "../diff/pairing.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, ModuleDiffRow, Uncertainty } from "../diff/rows.ts";
@@ -26,6 +27,7 @@ import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
 import { chooseFunction, completeFunctionNames, isAddress, searchRun } from "../run/lookup.ts";
 import { SIDES } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
+import { type Flame, flameOfDiff, type FlameOptions } from "./flame.ts";
 import { type FunctionDiff, functionDiffOf } from "./function_diff.ts";
 import { costsOf, Run, warningsSoFar, withCosts } from "./run.ts";
 
@@ -185,6 +187,16 @@ export class Diff {
     return sourceFunctionDiffTable(this.#comparison);
   }
 
+  /** The change by call stack. Frames are paired, so no rename, clone or change of inlining splits a stack in two. */
+  stacks(): Table<StackDiffRow> {
+    return stackDiffTable(this.#comparison);
+  }
+
+  /** The same stacks as a flame graph, which colours the changes that are beyond noise. */
+  flame(options: FlameOptions = {}): Flame {
+    return flameOfDiff(this.#comparison, options);
+  }
+
   /**
    * Why the total changed: a few findings, largest first, that add up to `delta` with their `remainder`. Changes within
    * noise are left to the remainder. Functions that were only renamed come last, with a delta of zero.
@@ -221,7 +233,7 @@ export class Diff {
     const found = Array.from(groups, (group) => ({
       value: group,
       fn: group.after[0] ?? group.before[0],
-      hasCost: SIDES.some((side) => comparison.cost(side, group) > 0),
+      hasCost: SIDES.some((side) => group[side].some((fn) => comparison[side].hasRun(fn))),
       module: matching.moduleOf(group),
     }));
     return functionDiffOf(comparison, chooseFunction([comparison.before, comparison.after], query, found));

@@ -4,6 +4,7 @@ import type { FunctionGroup } from "../match/run_matching.ts";
 import { type GroupDiff, groupDiffOf } from "../diff/group_diff.ts";
 import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
 import { functionDiffRow } from "../diff/levels/functions.ts";
+import { type NeighbourDiffRow, neighbourDiffTable } from "../diff/neighbours.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, Status } from "../diff/rows.ts";
 import { bySide } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
@@ -75,6 +76,16 @@ export class FunctionDiff {
   edges(): Table<EdgeDiffRow> {
     const { comparison, group } = this.#own;
     return edgeDiffTable(comparison, edgeDiffRows(comparison, group));
+  }
+
+  /** The change in the cost that came through each of its callers or, without stacks, in their calls. */
+  callers(): Table<NeighbourDiffRow> {
+    return neighbourDiffTable(this.#own.comparison, this.#own.group, "caller");
+  }
+
+  /** The same for the functions that it called. */
+  callees(): Table<NeighbourDiffRow> {
+    return neighbourDiffTable(this.#own.comparison, this.#own.group, "callee");
   }
 
   /** Its row in `Diff.functions()`. */

@@ -4,6 +4,7 @@ import type { Costs } from "../run/costs.ts";
 import { callTable, edgeTable } from "../run/edges.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import { functionBlockTable } from "../run/levels/blocks.ts";
+import { type NeighbourRow, neighbourTable } from "../run/neighbours.ts";
 import type { BlockRow, CallRow, EdgeRow } from "../run/rows.ts";
 import { Table } from "../table/table.ts";
 
@@ -87,6 +88,16 @@ export class FunctionRun {
   /** The calls and tail calls that it made, one row for each instruction and callee. */
   callSites(): Table<CallRow> {
     return callTable(this.#counted);
+  }
+
+  /** The functions that called it: with the cost that came through each or, without stacks, with their calls. */
+  callers(): Table<NeighbourRow> {
+    return neighbourTable(this.#costs, subjectOf(this).fn, "caller");
+  }
+
+  /** The functions that it called, likewise. What was inlined into it is part of its own cost. */
+  callees(): Table<NeighbourRow> {
+    return neighbourTable(this.#costs, subjectOf(this).fn, "callee");
   }
 
   /** Its disassembly, with the cost of each instruction. */

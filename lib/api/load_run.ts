@@ -135,7 +135,7 @@ async function observe(
 ): Promise<Observation | undefined> {
   await using input = await openInput(source, options);
   const { head, name } = input;
-  const reader = readerOf(head);
+  const reader = readerOf(head, name);
   const codec = await codecOf(head, options.codecs ?? [], !reader);
   if (codec && binary) return await readProfile(binary, input, codec);
   if (reader) return await reader.read(input, { ...options, openUnwinder: unwinderFor(binary, options) });

@@ -9,10 +9,12 @@ import { functionTable } from "../run/levels/functions.ts";
 import { type LineRow, lineTable } from "../run/levels/lines.ts";
 import { moduleTable } from "../run/levels/modules.ts";
 import { type SourceFunctionRow, sourceFunctionTable } from "../run/levels/source_functions.ts";
+import { type StackRow, stackTable } from "../run/levels/stacks.ts";
 import { chooseFunction, completeFunctionNames, searchRun } from "../run/lookup.ts";
 import type { BlockRow, CoverageRow, EdgeRow, FunctionRow, ModuleRow } from "../run/rows.ts";
 import { sourceWarnings } from "../run/source_costs.ts";
 import type { Table } from "../table/table.ts";
+import { type Flame, flameOfRun, type FlameOptions } from "./flame.ts";
 import { type FunctionRun, functionRunOf } from "./function_run.ts";
 
 const internals = new WeakMap<Run, { costs: Costs; warnings: readonly string[] }>();
@@ -115,6 +117,16 @@ export class Run {
     return sourceFunctionTable(this.#costs);
   }
 
+  /** Cost by call stack, with inlined calls as frames. Without stacks a row is a function, and the `note` says so. */
+  stacks(): Table<StackRow> {
+    return stackTable(this.#costs);
+  }
+
+  /** The same stacks as a flame graph. */
+  flame(options: FlameOptions = {}): Flame {
+    return flameOfRun(this.#costs, options);
+  }
+
   /**
    * One function, by symbol, demangled name or address. Of several with that name, the only one that ran is meant, or
    * else the program's. `module` is the name of the one to look in.
@@ -122,7 +134,7 @@ export class Run {
   function(query: FunctionQuery, module?: string): FunctionRun {
     const costs = this.#costs;
     const found = searchRun(costs, query, module).map((fn) => (
-      { value: fn, fn, hasCost: costs.cost(fn) > 0, module: costs.moduleOf(fn).module }
+      { value: fn, fn, hasCost: costs.hasRun(fn), module: costs.moduleOf(fn).module }
     ));
     return functionRunOf(costs, chooseFunction([costs], query, found));
   }

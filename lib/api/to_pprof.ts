@@ -3,7 +3,7 @@ import { costsOf, Run } from "./run.ts";
 
 /**
  * A run in pprof's format, gzipped, for `pprof` and the viewers that read it. Each instruction that has cost is a
- * location, with its inlined calls and source lines where the binary has debug information; there are no call stacks.
+ * location, with its inlined calls and source lines where the binary has debug information, and each stack a sample.
  * The format holds whole numbers, so the averages of repeats are rounded, in a way that keeps the total.
  *
  * @example

@@ -102,6 +102,7 @@ async function loadSides(flags: Flags<typeof FLAGS>, [oldFile, newFile]: string[
 
 export function reportOfDiff(result: Diff, verdict: Verdict | undefined): Reportable {
   return {
+    subject: result,
     document: (options) => diffReport(result, options, verdict),
     page: async (options) => (await import("../view/reports/diff_page.ts")).diffPage(result, options),
     rows: (by, top) => diffRows(result, by, top).shown,

@@ -33,6 +33,7 @@ export const command = defineCommand({
 
 export function reportOfRun(run: Run): Reportable {
   return {
+    subject: run,
     document: (options) => runReport(run, options),
     page: async (options) => (await import("../view/reports/run_page.ts")).runPage(run, options),
     rows: (by, top) => runRows(run, by, top).shown,

@@ -1,4 +1,6 @@
 /** What `diff` and `report` share: the flags that shape a report, and writing it. */
+import type { Diff } from "../api/diff.ts";
+import type { Run } from "../api/run.ts";
 import { writeOutput } from "../io/output.ts";
 import type { Table } from "../table/table.ts";
 import { renderCsv } from "../view/render/csv.ts";
@@ -20,10 +22,11 @@ export const REPORT_FLAGS = {
   "format": {
     type: "string",
     value: "FORMAT",
-    choices: ["text", "json", "csv", "markdown", "html"],
+    choices: ["text", "json", "csv", "markdown", "html", "svg", "folded"],
     default: "text",
-    help: "how to write the result",
+    help: "how to write the result; svg is the flame graph, and folded its stacks as text",
   },
+  "bottom-up": { type: "boolean", help: "start the flame graph from where the cost fell" },
   "output": { type: "string", value: "FILE", aliases: ["o"], default: "-", help: "where to write it" },
   "sampled": { type: "boolean", help: "the branch profiles are sampled, not exact" },
   "weight": { type: "string", value: "WHAT", choices: ["period", "samples"], help: "what a plain sample weighs" },
@@ -31,6 +34,7 @@ export const REPORT_FLAGS = {
 
 /** A result in each of the forms that a report may take. */
 export interface Reportable {
+  readonly subject: Run | Diff;
   document(options: ViewOptions): Document;
   page(options: ViewOptions): Promise<Document>;
   rows(by: LevelName, top: number): Table<unknown>;
@@ -48,7 +52,14 @@ export async function writeReport(result: Reportable, flags: Flags<typeof REPORT
   return isShown;
 }
 
-async function render(result: Reportable, { by, top, format, output }: Flags<typeof REPORT_FLAGS>): Promise<string> {
+async function render(
+  result: Reportable,
+  { by, top, format, output, "bottom-up": bottomUp }: Flags<typeof REPORT_FLAGS>,
+): Promise<string> {
+  if (format === "folded") return (await import("../api/to_folded.ts")).toFolded(result.subject);
+  if (format === "svg") {
+    return (await import("../view/flame/svg.ts")).drawFlame(result.subject.flame({ bottomUp })).standalone;
+  }
   if (format === "html") {
     return await (await import("../view/render/html_page.ts")).renderPage(await result.page({ by, top }));
   }

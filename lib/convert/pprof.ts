@@ -1,18 +1,24 @@
-import * as pprof from "npm:pprof-format@2.4.0";
+import * as pprof from "../io/pprof_format.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { SourceFrame } from "../dwarf/source_frame.ts";
 import { gzip } from "../io/compression.ts";
 import { codeSegments } from "../module/addresses.ts";
-import { hasCode, type Module, type NamedFunction } from "../module/module.ts";
+import { hasCode, type Module, type ModuleFunction } from "../module/module.ts";
 import type { Costs } from "../run/costs.ts";
+import { forEachStack, NO_INSTRUCTION, type StackFrame } from "../run/stacks.ts";
 import { demangle } from "../symbols/demangle.ts";
+import { Rounder } from "./rounder.ts";
 
 /** Gzipped. Each module is a mapping, whose addresses are the link-time ones. */
 export function encodePprof(costs: Costs): Uint8Array {
   const builder = new PprofBuilder(costs);
-  for (const fn of costs.functions) {
-    if (!hasCode(fn)) builder.addNamed(fn);
-    else costs.of(fn).forEachExecuted((index, cost, samples) => builder.addInstruction(fn, index, cost, samples));
+  forEachStack(costs, (stack, cost, samples) => builder.add(stack, cost, samples));
+  for (const fn of costs.hasStacks ? [] : costs.functions) {
+    const { module } = costs.moduleOf(fn);
+    const add = (instruction: number, cost: number, samples: number) =>
+      builder.add([{ module, fn, instruction }], cost, samples);
+    if (hasCode(fn)) costs.of(fn).forEachExecuted(add);
+    else add(NO_INSTRUCTION, costs.cost(fn), costs.samples(fn));
   }
   return gzip(new pprof.Profile(builder.finish()).encode());
 }
@@ -22,8 +28,9 @@ class PprofBuilder {
   readonly #strings = new pprof.StringTable();
   /** The names of a sample's values. Where samples are weighed, their number comes first. */
   readonly #measures: string[];
-  /** For each of the values, what rounding has left over so far. */
-  readonly #remainders = [0, 0];
+  /** For each of the values. */
+  readonly #rounders = [new Rounder(), new Rounder()];
+  readonly #locationIds = new Map<ModuleFunction, Map<number, number>>();
   readonly #functions = new Map<string, pprof.FunctionInput & { id: number }>();
   readonly #locations: pprof.LocationInput[] = [];
   readonly #samples: pprof.SampleInput[] = [];
@@ -34,36 +41,18 @@ class PprofBuilder {
     this.#measures = costs.isSamples && costs.unit !== "samples" ? ["samples", costs.unit] : [costs.unit];
   }
 
-  addInstruction(fn: BinaryFunction, index: number, cost: number, samples: number): void {
-    const { binary } = fn;
-    const own = this.#costs.moduleOf(fn);
-    const address = fn.code.address(index);
-    const frames = this.#costs.source.framesAt(fn, address);
-    const line = frames.slice(0, -1).map((frame) => ({ functionId: this.#inlined(frame), line: frame.line }));
-    line.push({
-      functionId: this.#functionId(fn.name, fn.symbol, frames.at(-1)?.file),
-      line: frames.at(-1)?.line ?? 0,
-    });
-    if (frames.length > 0) this.#withLines.add(own.module);
-    const mappingId = this.#costs.modules.indexOf(own) + 1;
-    this.#add({ mappingId, address: binary.image.elf.base + BigInt(address), line }, cost, samples);
-  }
-
-  addNamed(fn: NamedFunction): void {
-    const costs = this.#costs;
-    const mappingId = costs.modules.indexOf(costs.moduleOf(fn)) + 1;
-    this.#add(
-      { mappingId, line: [{ functionId: this.#functionId(fn.name, fn.symbol ?? fn.name) }] },
-      costs.cost(fn),
-      costs.samples(fn),
-    );
+  /** `stack` has the leaf first. */
+  add(stack: readonly StackFrame[], cost: number, samples: number): void {
+    const value = (this.#measures.length > 1 ? [samples, cost] : [cost])
+      .map((exact, i) => BigInt(this.#rounders[i].round(exact)));
+    this.#samples.push({ locationId: stack.map((frame) => this.#locationId(frame)), value });
   }
 
   finish(): pprof.ProfileInput {
     const sampleType = this.#measures.map((measure) =>
       measure === "nanoseconds"
         ? { type: this.#string("cpu"), unit: this.#string(measure) }
-        : { type: this.#string(measure), unit: this.#string("count") }
+        : { type: this.#string(measure), unit: this.#string(measure === "bytes" ? measure : "count") }
     );
     return {
       sampleType,
@@ -95,15 +84,26 @@ class PprofBuilder {
     };
   }
 
-  #add(location: pprof.LocationInput, cost: number, samples: number): void {
-    const id = this.#locations.length + 1;
-    const value = (this.#measures.length > 1 ? [samples, cost] : [cost]).map((exact, i) => {
-      const rounded = Math.max(0, Math.round(exact + this.#remainders[i]));
-      this.#remainders[i] += exact - rounded;
-      return BigInt(rounded);
+  #locationId({ module, fn, instruction }: StackFrame): number {
+    return this.#locationIds.getOrInsertComputed(fn, () => new Map()).getOrInsertComputed(instruction, () => {
+      const mappingId = this.#costs.modules.indexOf(this.#costs.moduleOf(fn)) + 1;
+      const place = hasCode(fn) && instruction !== NO_INSTRUCTION
+        ? this.#placeOf(module, fn, instruction)
+        : { line: [{ functionId: this.#functionId(fn.name, fn.symbol ?? fn.name) }] };
+      return this.#locations.push({ id: this.#locations.length + 1, mappingId, ...place });
     });
-    this.#locations.push({ id, ...location });
-    this.#samples.push({ locationId: [id], value });
+  }
+
+  #placeOf(module: Module, fn: BinaryFunction, index: number): pprof.LocationInput {
+    const address = fn.code.address(index);
+    const frames = this.#costs.source.framesAt(fn, address);
+    const line = frames.slice(0, -1).map((frame) => ({ functionId: this.#inlined(frame), line: frame.line }));
+    line.push({
+      functionId: this.#functionId(fn.name, fn.symbol, frames.at(-1)?.file),
+      line: frames.at(-1)?.line ?? 0,
+    });
+    if (frames.length > 0) this.#withLines.add(module);
+    return { address: fn.binary.image.elf.base + BigInt(address), line };
   }
 
   #inlined({ function: source, file }: SourceFrame): number {

@@ -148,6 +148,10 @@ export function figuresOf(scale: Scale, name: string, status: Status, before: nu
   };
 }
 
+export function inclusiveFigures(before: number, after: number): InclusiveFigures {
+  return { beforeInclusive: before, afterInclusive: after, inclusiveDelta: after - before };
+}
+
 const SUMS = ["delta", "before", "after", "shareDelta", "beforeShare", "afterShare", "beforeSamples", "afterSamples"];
 
 /** A table with the largest changes first. `columns` come between the figures and the name. */

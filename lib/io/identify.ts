@@ -4,6 +4,7 @@ import { decodeText, hasPrefix } from "./text.ts";
 
 const TELLING_BYTES = 4096;
 
+const GPERFTOOLS = "a gperftools CPU profile (convert it with: pprof -proto BINARY PROFILE)";
 const MAGICS: readonly (readonly [prefix: string, description: string])[] = [
   ["\xcf\xfa\xed\xfe", "a Mach-O binary"],
   ["\xce\xfa\xed\xfe", "a 32-bit Mach-O binary"],
@@ -24,6 +25,8 @@ const MAGICS: readonly (readonly [prefix: string, description: string])[] = [
   ["\xfflprofr\x81", "a raw LLVM instrumentation profile"],
   ["\xfflprofR\x81", "a raw LLVM instrumentation profile"],
   ["\x81rforpm\xff", "a raw MemProf profile"],
+  ["\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", GPERFTOOLS],
+  ["\0\0\0\0\x03\0\0\0\0\0\0\0", GPERFTOOLS],
   ["adcg", "a GCC profile"],
   ["\x1f\x8b", "a gzip file"],
   ["\x28\xb5\x2f\xfd", "a zstd file (decompress it first)"],

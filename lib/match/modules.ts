@@ -10,6 +10,7 @@ export type ModulePair = Partial<BySide<Module>>;
 interface Named {
   readonly path: string;
   readonly buildId?: string;
+  readonly detail?: string;
 }
 
 /** What two files of one library may have in common, surest first. */
@@ -32,13 +33,18 @@ export function pairByName<A extends Named, B extends Named>(before: readonly A[
     const candidates = Map.groupBy(open, keyOf);
     candidates.delete(undefined);
     const choices = before.filter((own) => !pairs.has(own)).flatMap((own) =>
-      candidates.get(keyOf(own))?.map((other) => ({ own, other, likeness: sharedEnding(own.path, other.path) })) ?? []
+      candidates.get(keyOf(own))?.map((other) => ({ own, other, likeness: likenessOf(own, other) })) ?? []
     );
     for (const { own, other } of choices.sort((a, b) => b.likeness - a.likeness)) {
       if (!pairs.has(own) && open.delete(other)) pairs.set(own, other);
     }
   }
   return pairs;
+}
+
+/** A recording may have one path twice: for what it names itself, and for what it does not. */
+function likenessOf(a: Named, b: Named): number {
+  return sharedEnding(a.path, b.path) + (a.detail === b.detail ? 0.5 : 0);
 }
 
 /** The programs are one pair whatever their names, unless one ran in the other run too, as a compiler's parts do. */

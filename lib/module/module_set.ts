@@ -192,6 +192,10 @@ export class ModuleSet {
         "pass a folder with a copy of that machine's /proc/kallsyms, taken as root, with --symfs";
       return this.#byLabels(observed, path, "kernel", problem);
     }
+    if (addressing === "names") {
+      const kind = path.startsWith("[kernel") ? "kernel" : path === this.#unknown.path ? "other" : "file";
+      return this.#byLabels(observed, path, kind);
+    }
     if (addressing === "anonymous") {
       const nameOf = jitNamer(pid!, search);
       if (nameOf) return { link: { module: this.#module(JIT, "jit", "names"), nameOf } };
@@ -199,7 +203,6 @@ export class ModuleSet {
         "have the runtime write one, as node --perf-basic-prof and python -X perf do";
       return this.#byLabels(observed, observed.labels.size > 0 ? JIT : path, "jit", problem);
     }
-    if (addressing === "names") return this.#byLabels(observed, path, "file");
     return path === LOST
       ? this.#byLabels(observed, LOST, "other")
       : this.#byLabels(observed, this.#unknown.path, "other");

@@ -49,6 +49,8 @@ export interface ObservedModule {
   readonly symbols: Map<number, string>;
   /** The function that the recording names for an offset. They stand in for a file that is not found. */
   readonly labels: Map<number, string>;
+  /** The calls that it says were inlined at such an offset, the innermost first. */
+  readonly inlined: Map<number, readonly string[]>;
 }
 
 export const PAGE_BITS = 12;
@@ -73,6 +75,7 @@ export class Places {
   readonly #byKey = new Map<string, ObservedModule>();
   /** For each module, our number for each of its pages. */
   readonly #pages: Map<number, number>[] = [];
+  readonly #byName = new Map<string, Map<string, number>>();
   readonly #pageModules: number[] = [-1];
   readonly #pageStarts: number[] = [0];
 
@@ -95,6 +98,7 @@ export class Places {
         mapped: [],
         symbols: new Map(),
         labels: new Map(),
+        inlined: new Map(),
       };
     });
   }
@@ -116,6 +120,17 @@ export class Places {
       this.#pageStarts.push(number * PAGE_SIZE);
     }
     return page << PAGE_BITS | offset - number * PAGE_SIZE;
+  }
+
+  /** The place of a function that is known only by its name and its module's path, with some calls inlined there. */
+  locateName(path: string, name: string, inlined: readonly string[] = []): number {
+    const key = [name, ...inlined].join("\0");
+    return this.#byName.getOrInsertComputed(path, () => new Map()).getOrInsertComputed(key, () => {
+      const module = this.module(path, "names");
+      const offset = module.labels.size;
+      module.labels.set(offset, name);
+      return this.locate(module, offset);
+    });
   }
 
   /** The `id` of a place's module, or -1 for a mark. */

@@ -3,14 +3,17 @@ import { either, FLAG, oneOrMore, type OptionRules, TEXT, wholeFrom } from "../i
 import type { Observation } from "../observation/observation.ts";
 import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { isCallgrind } from "./callgrind/detect.ts";
+import { isFolded } from "./folded/detect.ts";
 import { isRecording } from "./perf/stream/detect.ts";
 import type { TaskChoice } from "./perf/stream/task_filter.ts";
+import { isPprof } from "./pprof/detect.ts";
 
 /** What to take from a recording. */
 export interface RecordingOptions extends TaskChoice {
   /**
    * The event, such as `cycles`, with or without its modifiers. Different events are never added together. The default is one
    * with branch records, then cycles, a clock, instructions, then the one with the most samples; a warning names it.
+   * In a pprof file it is the type of sample.
    */
   event?: string;
   /** Takes the recorded file of the binary's name even if its build-id is another. */
@@ -32,8 +35,8 @@ export const RECORDING_OPTIONS: OptionRules<RecordingOptions> = {
 
 /** A format that names its own modules, and so needs no binary to be read. */
 export interface RecordingReader {
-  /** From the start of a file. */
-  detect(head: Uint8Array): boolean;
+  /** From the start of a file, and its name. */
+  detect(head: Uint8Array, name: string): boolean;
   read(input: Input, options: RecordingOptions & { openUnwinder?: OpenUnwinder }): Promise<Observation>;
 }
 
@@ -47,8 +50,10 @@ const READERS: readonly RecordingReader[] = [
     detect: isRecording,
     read: async (input, options) => (await import("./perf/read.ts")).observeRecording(input, options),
   },
+  { detect: isPprof, read: async (input, options) => (await import("./pprof/reader.ts")).readPprof(input, options) },
+  { detect: isFolded, read: async (input) => (await import("./folded/reader.ts")).readFolded(input) },
 ];
 
-export function readerOf(head: Uint8Array): RecordingReader | undefined {
-  return READERS.find(({ detect }) => detect(head));
+export function readerOf(head: Uint8Array, name: string): RecordingReader | undefined {
+  return READERS.find(({ detect }) => detect(head, name));
 }

@@ -127,6 +127,11 @@ export class Costs {
     return this.moduleOf(fn).cost(fn);
   }
 
+  /** Whether it has cost, or is in a stack. */
+  hasRun(fn: ModuleFunction): boolean {
+    return this.cost(fn) > 0 || this.moduleOf(fn).stacked.has(fn);
+  }
+
   samples(fn: ModuleFunction): number {
     return this.moduleOf(fn).samples(fn);
   }

@@ -51,7 +51,7 @@ export class ModuleCosts implements RunFacts {
     for (const [fn, sums] of Map.groupBy(tallies.flatMap(({ named }) => [...named]), ([fn]) => fn)) {
       const mean = (key: "samples" | "period") => sums.reduce((sum, [, own]) => sum + own[key], 0) / tallies.length;
       const cost = mean(metric.periodUnit || metric.hasExecutions ? "period" : "samples");
-      if (cost > 0 && (metric.mode === "samples" || metric.hasExecutions)) {
+      if (cost !== 0 && (metric.mode === "samples" || metric.hasExecutions)) {
         this.#named.set(fn, { cost, samples: mean("samples") });
       }
     }

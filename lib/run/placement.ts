@@ -206,7 +206,14 @@ class Placer implements FrameFinder {
     if (fn) return { module, fn, instruction: fn.code.indexAround(address) };
     const name = nameOf?.(places.offset(place));
     const holder = this.#holder(place, this.#targetOf(place)!).module;
-    return { module: holder, fn: name === undefined ? holder.rest : module.named(name), instruction: NO_INSTRUCTION };
+    if (name === undefined) return { module: holder, fn: holder.rest, instruction: NO_INSTRUCTION };
+    const inlined = places.modules[places.moduleId(place)].inlined.get(places.offset(place));
+    return {
+      module,
+      fn: module.named(name),
+      instruction: NO_INSTRUCTION,
+      inlined: inlined?.map((own) => module.named(own)),
+    };
   }
 
   isKernel(place: number): boolean {

@@ -1,11 +1,13 @@
 /**
- * A leaf that sets up no frame is followed, in a chain of frame pointers, by its caller's caller. The call instruction
- * there still names the function that was entered.
+ * A leaf that sets up no frame is followed, in a chain of frame pointers, by its caller's caller, and a tail call takes
+ * its function off any stack. The call instruction further out still names the function that was entered.
  */
+import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { searchFunctions } from "../binary/find_function.ts";
 import { hasCode, type Module, type ModuleFunction } from "../module/module.ts";
-import { NO_INSTRUCTION, type StackFrame } from "./stacks.ts";
+import { ROOT } from "../observation/stack_tree.ts";
+import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 
 /** The frame between the two, if the code proves that there is one. `modules` are those that an import may be in. */
 export function skippedCaller(outer: StackFrame, leaf: StackFrame, modules: readonly Module[]): StackFrame | undefined {
@@ -28,11 +30,45 @@ export function skippedCaller(outer: StackFrame, leaf: StackFrame, modules: read
     : undefined;
 }
 
+const memos = new WeakMap<PlacedStacks, Map<number, StackFrame>>();
+
+/** For each node whose function was entered by a tail call, the frame that made it. */
+export function tailCallersOf(stacks: PlacedStacks): ReadonlyMap<number, StackFrame> {
+  return memos.getOrInsertComputed(stacks, ({ tree, frames }) => {
+    const known = frames.map(() => new Map<ModuleFunction, StackFrame | undefined>());
+    const callers = new Map<number, StackFrame>();
+    for (let node = 1; node < tree.length; node++) {
+      if (tree.parent(node) === ROOT) continue;
+      const outer = tree.frame(tree.parent(node));
+      const found = known[outer].getOrInsertComputed(
+        frames[tree.frame(node)].fn,
+        (fn) => tailCaller(frames[outer], fn),
+      );
+      if (found) callers.set(node, found);
+    }
+    return callers;
+  });
+}
+
+/** The function that a frame called, if that one jumped to `inner` and so left the stack. */
+function tailCaller({ module, fn, instruction }: StackFrame, inner: ModuleFunction): StackFrame | undefined {
+  const callee = hasCode(fn) && instruction !== NO_INSTRUCTION && fn.code.isCall(instruction) &&
+    fn.calleeAt(instruction);
+  if (!callee || callee === inner || callee.isPlt) return undefined;
+  const jumps = [...callee.code.terminators].filter((jump) => leadsTo(callee, jump, inner));
+  return jumps.length > 0
+    ? { module, fn: callee, instruction: jumps.length === 1 ? jumps[0] : NO_INSTRUCTION }
+    : undefined;
+}
+
+function leadsTo(fn: BinaryFunction, instruction: number, target: ModuleFunction): boolean {
+  return fn.calleeAt(instruction) === target || mayBe(importedName(fn, instruction), target);
+}
+
 function frameIn(module: Module, fn: BinaryFunction, leaf: ModuleFunction): StackFrame {
   const calls = [];
-  for (let i = 0; i < fn.code.length; i++) if (fn.code.isCall(i)) calls.push(i);
-  const fitting = calls.filter((call) => fn.calleeAt(call) === leaf || mayBe(importedName(fn, call), leaf));
-  return { module, fn, instruction: fitting.length === 1 ? fitting[0] : NO_INSTRUCTION };
+  for (let i = 0; i < fn.code.length; i++) if (fn.code.flow(i) >= Flow.Call && leadsTo(fn, i, leaf)) calls.push(i);
+  return { module, fn, instruction: calls.length === 1 ? calls[0] : NO_INSTRUCTION };
 }
 
 function importedName(fn: BinaryFunction, call: number): string | undefined {

@@ -2,7 +2,8 @@ import type { ModuleFunction } from "../module/module.ts";
 import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import type { Costs } from "./costs.ts";
-import { type Level, rollup, type Sum } from "./rollup.ts";
+import { type Level, rollup, Sum } from "./rollup.ts";
+import { tailCallersOf } from "./skipped_caller.ts";
 import type { SourceMap, SourcePosition, WrittenFunction } from "./source_map.ts";
 
 /** A level whose rows are made of positions in the source. */
@@ -45,7 +46,11 @@ export class SourceCosts {
   /** With `hosts`, only those functions are read, and no callers. */
   constructor(costs: Costs, hosts?: readonly ModuleFunction[]) {
     const map = this.map = costs.source;
-    this.positions = rollup(costs, (hosts ? sourceLevel : stackedSourceLevel)(map, (position) => position), hosts);
+    const positions = rollup(costs, (hosts ? sourceLevel : stackedSourceLevel)(map, (position) => position), hosts);
+    for (const frame of new Set(hosts ? [] : costs.stacks.flatMap((own) => [...tailCallersOf(own).values()]))) {
+      for (const position of map.positionsAt(frame)) positions.getOrInsertComputed(position, () => new Sum());
+    }
+    this.positions = positions;
     for (const host of new Set(this.positions.keys().map(({ host }) => host))) {
       const own = map.ownFunction(host);
       if (!own.symbol && host.symbol && host.name.includes(own.bareName)) this.#outOfLine.getOrInsert(own, host.symbol);

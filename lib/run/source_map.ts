@@ -134,7 +134,8 @@ export class SourceMap {
   }
 
   /** The position of a frame of a stack, then that of each call that was inlined to get there. */
-  positionsAt({ fn, instruction }: StackFrame): readonly SourcePosition[] {
+  positionsAt({ fn, instruction, inlined }: StackFrame): readonly SourcePosition[] {
+    if (inlined) return [...inlined, fn].map((named) => this.positionsIn(named) as SourcePosition);
     if (hasCode(fn) && instruction === NO_INSTRUCTION) {
       return this.#inlineStacks.getOrInsertComputed(fn, () => {
         const own = this.framesAt(fn, fn.start).slice(-1);

@@ -46,7 +46,7 @@ class StackPlacer {
   readonly tree = new StackTree();
   readonly frames: StackFrame[] = [];
   readonly #finder: FrameFinder;
-  readonly #byFunction = new Map<object, Map<number, number>>();
+  readonly #byFunction = new Map<object, Map<number | string, number>>();
   readonly #leaves = new Map<number, number>();
   readonly #callers = new Map<number, number>();
   /** By the outer frame and the leaf's function. */
@@ -155,6 +155,9 @@ class StackPlacer {
 
   #indexOf(frame: StackFrame): number {
     return this.#byFunction.getOrInsertComputed(frame.fn, () => new Map())
-      .getOrInsertComputed(frame.instruction, () => this.frames.push(frame) - 1);
+      .getOrInsertComputed(
+        frame.inlined?.map(({ key }) => key).join("\0") ?? frame.instruction,
+        () => this.frames.push(frame) - 1,
+      );
   }
 }

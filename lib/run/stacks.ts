@@ -1,7 +1,8 @@
 /** The call stacks of a run, with each frame resolved to a function and an instruction. */
-import type { Module, ModuleFunction } from "../module/module.ts";
+import type { Module, ModuleFunction, NamedFunction } from "../module/module.ts";
 import type { Metric } from "../observation/metric.ts";
 import { ROOT, StackTree } from "../observation/stack_tree.ts";
+import { formatShare } from "../table/numbers.ts";
 
 /** For a function without code, and for a recovered caller that has several calls which may be the one. */
 export const NO_INSTRUCTION = -1;
@@ -11,6 +12,8 @@ export interface StackFrame {
   readonly fn: ModuleFunction;
   /** The index of the sampled instruction for a leaf, and of the call for a caller; or `NO_INSTRUCTION`. */
   readonly instruction: number;
+  /** For a function without code, the calls that the recording says were inlined there, the innermost first. */
+  readonly inlined?: readonly NamedFunction[];
 }
 
 /** The stacks of one repeat. Their costs add up to its total, and those that end in a function to that one's cost. */
@@ -66,6 +69,20 @@ export function brokenCost(run: StackedRun): number {
     }
   }
   return cost;
+}
+
+/** Past this share of broken stacks, a note says how to get fewer. */
+const MANY_BROKEN = 0.1;
+const REMEDY =
+  " With -g, code without frame pointers does that; with --call-graph dwarf, a stack deeper than its copy " +
+  "(try dwarf,32768) or a file that was not found.";
+
+/** Says how much of these runs lacks its outer callers, if any does. */
+export function brokenNote(...runs: (StackedRun & { total: number })[]): string | undefined {
+  const shares = runs.map((run) => brokenCost(run) / run.total);
+  if (!shares.some((share) => share > 0) || runs.some(({ stacks }) => stacks.length === 0)) return undefined;
+  return `${shares.map((share) => formatShare(share)).join(" → ")} of the cost is in stacks that break off, ` +
+    `under [broken stack].${Math.max(...shares) > MANY_BROKEN ? REMEDY : ""}`;
 }
 
 /** The same stacks, with all frames in some modules moved to the one function of their replacements. */

@@ -1,5 +1,6 @@
 /** Gives each class that users hold its display in the REPL and in notebooks. No other file changes a prototype. */
 import { Diff } from "../api/diff.ts";
+import { Flame } from "../api/flame.ts";
 import { FunctionDiff } from "../api/function_diff.ts";
 import { FunctionRun } from "../api/function_run.ts";
 import { Run } from "../api/run.ts";
@@ -15,6 +16,7 @@ import { InstrProfile } from "../profile/instr/instr_profile.ts";
 import { SampleProfile } from "../profile/sample/sample_profile.ts";
 import { ProfileDiff } from "../profile_diff/profile_diff.ts";
 import { Table } from "../table/table.ts";
+import { flameDocument } from "./flame/figure.ts";
 import { attachDisplay, documentOf, View } from "./render/display.ts";
 import { binaryDocument, functionDocument } from "./reports/binary_view.ts";
 import { blockProfileDocument, branchProfileDocument } from "./reports/bolt_profile_view.ts";
@@ -41,6 +43,7 @@ attachDisplay(Run, (run, options, medium) => medium === "page" ? runPage(run, op
 attachDisplay(FunctionRun, functionRunDocument);
 attachDisplay(Diff, (diff, options, medium) => medium === "page" ? diffPage(diff, options) : diffReport(diff, options));
 attachDisplay(FunctionDiff, functionDiffDocument);
+attachDisplay(Flame, flameDocument);
 attachDisplay(Explanation, explanationParts);
 attachDisplay(Transfer, transferDocument);
 

@@ -76,7 +76,8 @@ export async function toHtml(value: object, options: ViewOptions = {}): Promise<
 }
 
 /**
- * The control-flow graph of a function of a binary, a run or a diff, as an SVG file. A diff's has both sides.
+ * The control-flow graph of a function of a binary, a run or a diff, as an SVG file. A diff's has both sides. Or a
+ * flame graph, which zooms and searches when a browser opens it.
  *
  * @example
  * ```ts
@@ -116,7 +117,7 @@ function required(caller: string, value: unknown, options: ViewOptions, medium: 
 
 function figureIn(caller: string, value: unknown, options: ViewOptions): Figure {
   const figure = documentOf(value, checkViewOptions(options))?.find((part) => part.kind === "figure");
-  if (!figure) throw unrenderable(caller, 'one function, such as run.function("main")', value);
+  if (!figure) throw unrenderable(caller, 'one function, such as run.function("main"), or a flame graph', value);
   return figure;
 }
 

@@ -19,6 +19,10 @@ export interface SampleSpec {
   branches?: readonly Branch[];
   /** The value of each event's counter, in a recording whose samples carry them. */
   counters?: readonly number[];
+  /** With its markers. By default the address alone. */
+  chain?: readonly Count[];
+  /** In a recording with a `registerMask`. */
+  copy?: { registers: readonly Count[]; stack: Uint8Array };
 }
 
 export interface FileOptions {
@@ -30,9 +34,11 @@ export interface FileOptions {
   attrsLast?: boolean;
 }
 
-// IP, TID, TIME, ADDR, CALLCHAIN, PERIOD, RAW, BRANCH_STACK, WEIGHT and IDENTIFIER.
-const SAMPLE_TYPE = 0b1111 | 1 << 5 | 1 << 8 | 1 << 10 | 1 << 11 | 1 << 14 | 1 << 16;
+// IP, TID, TIME, ADDR, PERIOD, RAW, BRANCH_STACK, WEIGHT and IDENTIFIER.
+const SAMPLE_TYPE = 0b1111 | 1 << 8 | 1 << 10 | 1 << 11 | 1 << 14 | 1 << 16;
 const SAMPLE_READ = 1 << 4;
+const SAMPLE_CALLCHAIN = 1 << 5;
+const SAMPLE_REGS_AND_STACK = 3 << 12;
 const FORMAT_ID_AND_GROUP = 12;
 const SAMPLE_ID_ALL = 1 << 18;
 const ATTR_BYTES = 128;
@@ -46,6 +52,10 @@ export class RecordingBuilder {
   /** Further bits of every event's flags, and its `branch_sample_type`. */
   flags = 0;
   branchFilter = 0;
+  /** With one, samples have the user's registers and a copy of the stack. */
+  registerMask = 0;
+  /** Whether samples have call chains. */
+  hasChains = false;
 
   constructor(readonly events: readonly string[] = ["cycles:u"], readonly hasCounters = false) {}
 
@@ -100,8 +110,19 @@ export class RecordingBuilder {
   }
 
   sample(
-    { pid = PID, tid = pid, ip = 0, time, period = 1000, event = 0, data = 0, branches = [], counters = [] }:
-      SampleSpec,
+    {
+      pid = PID,
+      tid = pid,
+      ip = 0,
+      time,
+      period = 1000,
+      event = 0,
+      data = 0,
+      branches = [],
+      counters = [],
+      chain = [ip],
+      copy,
+    }: SampleSpec,
     times = 1,
   ) {
     for (let i = 0; i < times; i++) {
@@ -109,8 +130,11 @@ export class RecordingBuilder {
       body.u64(data).u64(period);
       if (this.hasCounters) body.u64(counters.length);
       counters.forEach((value, index) => body.u64(value).u64(FIRST_ID + index));
-      body.u64(2).u64(ip).u64(0x1234).u32(4).u32(0xabcd).u64(branches.length);
+      for (const entry of this.hasChains ? [chain.length, ...chain] : []) body.u64(entry);
+      body.u32(4).u32(0xabcd).u64(branches.length);
       for (const [from, to, mispredicted] of branches) body.u64(from).u64(to).u64(mispredicted ? 1 : 2);
+      for (const value of copy ? [2, ...copy.registers, copy.stack.length + 64] : []) body.u64(value);
+      if (copy) body.bytes(copy.stack).bytes(new Uint8Array(64).fill(0xee)).u64(copy.stack.length);
       this.raw(9, body.u64(77).finish(), ip >= 2n ** 63n ? 1 : 2);
     }
     return this;
@@ -157,10 +181,11 @@ export class RecordingBuilder {
 
   #attr() {
     const attr = new ByteWriter().u32(0).u32(ATTR_BYTES).u64(0).u64(1000);
-    attr.u64(SAMPLE_TYPE | (this.hasCounters ? SAMPLE_READ : 0)).u64(FORMAT_ID_AND_GROUP).u64(
+    const stacks = (this.hasChains ? SAMPLE_CALLCHAIN : 0) | (this.registerMask ? SAMPLE_REGS_AND_STACK : 0);
+    attr.u64(SAMPLE_TYPE | stacks | (this.hasCounters ? SAMPLE_READ : 0)).u64(FORMAT_ID_AND_GROUP).u64(
       SAMPLE_ID_ALL | this.flags,
     );
-    attr.bytes(new Uint8Array(24)).u64(this.branchFilter);
+    attr.bytes(new Uint8Array(24)).u64(this.branchFilter).u64(this.registerMask);
     return attr.align(ATTR_BYTES);
   }
 

@@ -54,7 +54,7 @@ export const WALKED = [
 ];
 
 export function walked(form: Form) {
-  const recording = new RecordingBuilder();
+  const recording = Object.assign(new RecordingBuilder(), { hasChains: true });
   const main = map(recording, form);
   return recording.sample({ ip: main + 0x11, branches: walk(main) }, 3);
 }
@@ -84,7 +84,7 @@ export function runOf(form: Form, recording: Recording, options?: LoadRunOptions
 export async function samplesOf(form: Form, recording: Recording, options?: LoadRunOptions) {
   const run = await runOf(form, recording, options);
   return Object.fromEntries(
-    run.functions().filter(({ samples }) => samples).map(({ name, samples }) => [name, samples]),
+    run.functions().map(({ name, samples }) => [name, samples]),
   );
 }
 

@@ -7,7 +7,7 @@ import { type SideName, SIDES } from "../../stats/sides.ts";
 import type { Table } from "../../table/table.ts";
 import type { Comparison } from "../comparison.ts";
 import { Join } from "../join.ts";
-import { type DiffRow, diffTable } from "../rows.ts";
+import { type DiffRow, diffTable, type Status } from "../rows.ts";
 import { nameOf } from "./lines.ts";
 
 /** A function as it was written, in both builds, with the cost of its own lines wherever they were inlined. */
@@ -62,6 +62,12 @@ export function sourceFunctionDiffTable(comparison: Comparison): Table<SourceFun
     SOURCE_FUNCTION_COLUMNS,
     noDebugInfoNote(comparison.before, comparison.after),
   );
+}
+
+/** What happened to the function of any position that is described. */
+export function writtenStatuses(source: SourceComparison): (side: SideName, position: SourcePosition) => Status {
+  const changed = changedFunctions(source);
+  return (side, position) => written(source, side, position, changed.has(source.functionKey(side, position))).status;
 }
 
 /** Those with a line that has cost and is not the same in the other build. */

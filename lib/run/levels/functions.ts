@@ -3,6 +3,7 @@ import type { Table } from "../../table/table.ts";
 import type { Costs } from "../costs.ts";
 import { inclusiveOf, rollup, stackedFunctions } from "../rollup.ts";
 import { costTable, type FunctionRow, NAME_COLUMN } from "../rows.ts";
+import { brokenNote } from "../stacks.ts";
 
 export function functionTable(costs: Costs): Table<FunctionRow> {
   const rows = Array.from(rollup(costs, stackedFunctions((fn) => fn)), ([fn, sum]): FunctionRow => ({
@@ -17,5 +18,10 @@ export function functionTable(costs: Costs): Table<FunctionRow> {
     confidence: hasCode(fn) && sum.cost !== 0 ? costs.of(fn).confidence : 1,
     module: costs.moduleOf(fn).module.name,
   }));
-  return costTable(costs, rows, [{ key: costs.isSamples ? "samples" : "calls", format: "count" }, NAME_COLUMN]).top(0);
+  return costTable(
+    costs,
+    rows,
+    [{ key: costs.isSamples ? "samples" : "calls", format: "count" }, NAME_COLUMN],
+    brokenNote(costs),
+  ).top(0);
 }

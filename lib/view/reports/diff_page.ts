@@ -3,6 +3,7 @@ import { functionDiffOf } from "../../api/function_diff.ts";
 import { blockDiffRows, blockDiffTable } from "../../diff/levels/blocks.ts";
 import { isCode } from "../../match/run_matching.ts";
 import { plural } from "../../table/numbers.ts";
+import { flameParts } from "../flame/figure.ts";
 import type { Document, Part } from "../render/document.ts";
 import { PAGE_BLOCK_FUNCTIONS, PAGE_GRAPHS, PAGE_ROWS, type ViewOptions } from "../render/options.ts";
 import { diffReport, rowParts } from "./diff_view.ts";
@@ -16,6 +17,7 @@ export function diffPage(diff: Diff, options: ViewOptions): Document {
   const levels = pageLevels(before, after);
   // These are made first, so that the report has the warnings that they cause.
   const details = [
+    ...comparisonOf(diff).hasStacks ? flameParts(diff) : [],
     ...topGraphs(diff, options),
     ...levels.flatMap((level) =>
       level === by ? [] : level === "block" ? blockParts(diff, top) : rowParts(diff, level, top)

@@ -2,7 +2,7 @@
 import { comparisonOf, type Diff } from "../../api/diff.ts";
 import type { Run } from "../../api/run.ts";
 import { topBlocks } from "../../diff/levels/blocks.ts";
-import { topFunctions } from "../../diff/levels/functions.ts";
+import { listedGroups, topFunctions } from "../../diff/levels/functions.ts";
 import type { DiffRow } from "../../diff/rows.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
 import type { Table } from "../../table/table.ts";
@@ -16,6 +16,7 @@ const LEVELS = {
   "function": { title: "Functions", method: "functions" },
   "source-function": { title: "Source functions", method: "sourceFunctions" },
   "line": { title: "Source lines", method: "lines" },
+  "stack": { title: "Stacks", method: "stacks" },
   "block": { title: "Blocks", method: "blocks" },
   "edge": { title: "Edges", method: "edges" },
 } as const satisfies Record<LevelName, { title: string; method: keyof Run & keyof Diff }>;
@@ -40,7 +41,9 @@ export function runRows(run: Run, by: LevelName, top: number): TopRows<unknown> 
 export function diffRows(diff: Diff, by: LevelName, top: number): TopRows<DiffRow> {
   const { title, method } = levelNamed(by);
   const comparison = comparisonOf(diff);
-  if (by === "function") return { title, shown: topFunctions(comparison, top), length: comparison.groups.length };
+  if (by === "function") {
+    return { title, shown: topFunctions(comparison, top), length: listedGroups(comparison).length };
+  }
   if (by === "block" && top > 0) {
     // This shows the progress of the pairing, which the rows then use.
     diff.pairing({ blocks: true });

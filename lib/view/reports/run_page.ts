@@ -3,6 +3,7 @@ import { costsOf, type Run } from "../../api/run.ts";
 import { hasCode } from "../../module/module.ts";
 import type { Costs } from "../../run/costs.ts";
 import { formatAmount, formatShare, plural } from "../../table/numbers.ts";
+import { flameParts } from "../flame/figure.ts";
 import { figureOf } from "../graph/figure.ts";
 import type { Document, Part } from "../render/document.ts";
 import { PAGE_GRAPHS, PAGE_ROWS, type ViewOptions } from "../render/options.ts";
@@ -18,6 +19,7 @@ export function runPage(run: Run, options: ViewOptions): Document {
   const costs = costsOf(run);
   // These are made first, so that the report has the warnings that they cause.
   const details = [
+    ...costs.hasStacks ? flameParts(run) : [],
     ...costs.hot.slice(0, PAGE_GRAPHS).flatMap((own) =>
       functionRunDocument(functionRunOf(costs, own.function), options)
     ),

@@ -13,7 +13,7 @@ export function runReport(run: Run, { by = "function", top = SUMMARY_ROWS }: Vie
   const total = { text: formatAmount(run.total, run.unit), style: "bold" } as const;
   const spread = hasSeveralModules ? ` of ${plural(modules.filter(({ total }) => total > 0).length, "module")}` : "";
   return [
-    { kind: "heading", text: `Run of ${program.module.path}` },
+    { kind: "heading", text: `Run of ${program.module.kind === "other" ? run.profiles[0] : program.module.path}` },
     {
       kind: "paragraph",
       text: [total, ` in ${plural(functions.length, "function")}${spread}, from ${describeProfiles(run)}.`],

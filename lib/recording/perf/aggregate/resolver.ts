@@ -1,5 +1,5 @@
 import { kernelOffset, type ObservedModule, PAGE_BITS, PAGE_SIZE, type Places } from "../../../observation/places.ts";
-import { isKernelAddress, joinWords, NO_PID, type Sample } from "../stream/records.ts";
+import { isKernelAddress, joinWords, NO_PID, type Sample, type SampleText } from "../stream/records.ts";
 import type { Process, Processes, Region } from "./processes.ts";
 
 const CACHED_PAGES = 1 << 13;
@@ -33,13 +33,23 @@ export class Resolver {
     const places = this.#places;
     if (sample.inKernel) return places.locate(places.kernel, isKernelAddress(high) ? kernelOffset(low, high) : 0);
     if (low === 0 && high === 0) return places.locate(places.unknown, 0);
-    if (!text) return this.locate(low, high, process, sample);
-    const place = text.isFrame && high === 0
+    return text ? this.#locatePrinted(low, high, process, sample, text) : this.locate(low, high, process, sample);
+  }
+
+  #locatePrinted(low: number, high: number, process: Process, sample: Sample, text: SampleText): number {
+    const places = this.#places;
+    let place = text.isFrame && high === 0
       ? places.locate(this.#named(text.objectAt(low, high) ?? "", "frame", process), low >>> 0)
       : this.locate(low, high, process, sample);
-    const { addressing, symbols, labels } = places.modules[places.moduleId(place)];
-    if (text.symbol === undefined || addressing === "none") return place;
+    if (text.symbol === undefined) return place;
+    // perf prints no file for a function that the debug information names otherwise than the symbol table.
+    if (places.moduleId(place) === places.unknown.id) {
+      if (!text.isFrame) return place;
+      place = places.locateName(places.unknown.path, text.symbol, text.inlined);
+    }
+    const { addressing, symbols, labels, inlined } = places.modules[places.moduleId(place)];
     labels.set(places.offset(place), text.symbol);
+    if (text.inlined.length > 0) inlined.set(places.offset(place), text.inlined);
     if (text.symbolOffset !== undefined && (addressing === "process" || addressing === "frame")) {
       symbols.set(places.offset(place) - text.symbolOffset, text.symbol);
     }
@@ -48,7 +58,10 @@ export class Resolver {
 
   /** The place of one of the addresses of the sample's stack. */
   locateFrame(index: number, process: Process, sample: Sample): number {
-    return this.locate(sample.stack.low(index), sample.stack.high(index), process, sample);
+    const { stack, text } = sample;
+    if (!text) return this.locate(stack.low(index), stack.high(index), process, sample);
+    text.selectFrame(index);
+    return this.#locatePrinted(stack.low(index), stack.high(index), process, sample, text);
   }
 
   #lookUp(low: number, high: number, process: Process, sample: Sample, at: number): number {

@@ -55,6 +55,7 @@ export async function readPerftext(input: Input, sink: PerftextSink): Promise<Re
   };
   const task = (record: TaskRecord) => sink.task(record);
   const mainSink = {
+    takesStacks: sink.takesStacks,
     task,
     sample: (sample: Sample) => {
       catchUp(seen++);

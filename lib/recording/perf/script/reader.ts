@@ -1,9 +1,9 @@
 import { HotlensError, placePrefix, quoted } from "../../../io/error.ts";
 import type { Input } from "../../../io/input.ts";
-import { type LineReader, streamLines } from "../../../io/line_reader.ts";
+import { type LineReader, SPACE, streamLines } from "../../../io/line_reader.ts";
 import { decodeText } from "../../../io/text.ts";
 import { ChunkCursor } from "../stream/chunk_cursor.ts";
-import { SYMBOLIC_BRANCH } from "../stream/detect.ts";
+import { PERF_MESSAGE, preambleOf, SYMBOLIC_BRANCH } from "../stream/detect.ts";
 import {
   emptyFacts,
   hexWords,
@@ -13,13 +13,15 @@ import {
   type SampleText,
 } from "../stream/records.ts";
 import { findBranches, ScriptBranches } from "./branches.ts";
-import { parsePlace, parseSampleFields, type PrintedAddress, type SampleFields } from "./fields.ts";
+import { parseSampleFields, type PrintedAddress, type SampleFields } from "./fields.ts";
+import { INLINED, isUntabbedFrame, ScriptFrames } from "./frames.ts";
 import { parseTaskLine, RECORD_PREFIX } from "./tasks.ts";
 
 const TAB = 9;
 const HASH = 35;
-/** Stands in the place of a frame's file. */
-const INLINED = "inlined";
+const NOT_INLINED: readonly string[] = [];
+/** A sample of a thread whose name starts as a comment does. */
+const HASH_THREAD = /^#\S.{0,14}\s+\d+(\/\d+)?\s+(\[\d+\]\s+)?\d+\.\d+:(\s|$)/;
 /** What `-F +srcline` puts below an address. */
 const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 
@@ -27,7 +29,12 @@ const SOURCE_LINE = /^ {2}(\S.*)?(:\d+|\[[0-9a-f]+\])( \(inlined\))?$/;
 export async function readScript(input: Input, sink: RecordSink): Promise<RecordingFacts> {
   const facts = emptyFacts();
   const cursor = new ChunkCursor(input.chunks());
-  const reader = new ScriptReader(sink, facts);
+  const preamble = preambleOf(input.head);
+  const foreign = preamble.find((line) => line.trim() !== "" && !line.startsWith("#") && !PERF_MESSAGE.test(line));
+  if (foreign) {
+    facts.warnings.push(`${input.name}: the lines above the samples are left out, such as ${quoted(foreign)}`);
+  }
+  const reader = new ScriptReader(sink, facts, preamble.length);
   await reader.read(streamLines(cursor.until(Infinity), input.name));
   if (cursor.isCutShort) facts.warnings.push(`${input.name}: the gzip data is cut short; using what it holds`);
   else if (!reader.isCutShort) facts.warnings.push(...input.cutShortWarnings());
@@ -38,14 +45,35 @@ export async function readScript(input: Input, sink: RecordSink): Promise<Record
 class LineText implements SampleText {
   symbol: string | undefined = undefined;
   symbolOffset: number | undefined = undefined;
+  inlined: readonly string[] = [];
   command = "";
   isFrame = false;
   place: PrintedAddress | undefined = undefined;
   /** At the line with the sample's branches, if it has any. */
   branchLine: LineReader | undefined = undefined;
 
+  /** The address that stands for `place`, which for a caller is one less. */
+  #low = 0;
+  #high = 0;
+
+  constructor(readonly frames: ScriptFrames, readonly sample: Sample) {}
+
+  select(place: PrintedAddress | undefined, inlined: readonly string[], low: number, high: number): void {
+    this.place = place;
+    this.inlined = inlined;
+    this.symbol = place?.symbol;
+    this.symbolOffset = place?.symbolOffset === undefined ? undefined : place.symbolOffset - (place.low - low | 0);
+    this.#low = low;
+    this.#high = high;
+  }
+
+  selectFrame(index: number): void {
+    const { place, inlined } = this.frames.list[index];
+    this.select(place, inlined, this.sample.stack.low(index), this.sample.stack.high(index));
+  }
+
   objectAt(low: number, high: number): string | undefined {
-    if (this.place?.low === low && this.place.high === high) {
+    if (this.place && this.#low === low && this.#high === high) {
       return this.place.path === INLINED ? "[unknown]" : this.place.path;
     }
     const line = this.branchLine?.text() ?? "";
@@ -66,15 +94,22 @@ export class ScriptReader {
   readonly #facts: RecordingFacts;
   readonly #events = new Map<string, number>();
   readonly #sample = new Sample();
-  readonly #text = new LineText();
+  readonly #frames = new ScriptFrames();
+  readonly #text = new LineText(this.#frames, this.#sample);
+  readonly #preambleLines: number;
   readonly #branches = new ScriptBranches();
   /** A sample whose frames or branches may follow. */
   #open: SampleFields | undefined;
   /** Whether the open sample has no line of its own, so that only a blank line ends it. */
   #isHeadless = false;
   #previous: SampleFields | undefined;
+  /** Whether the line before was a sample's without an address, or a frame. */
+  #isInChain = false;
+  /** The line before, if it looked like a comment. */
+  #comment: string | undefined;
 
-  constructor(sink: RecordSink, facts: RecordingFacts) {
+  constructor(sink: RecordSink, facts: RecordingFacts, preambleLines = 0) {
+    this.#preambleLines = preambleLines;
     this.#sink = sink;
     this.#facts = facts;
     facts.events.forEach((name, index) => this.#events.set(name, index));
@@ -88,11 +123,15 @@ export class ScriptReader {
   #readLines(lines: LineReader): void {
     try {
       while (lines.nextOrBlank()) {
-        const first = lines.bytes[lines.start];
-        if (lines.start === lines.end) {
+        if (lines.number <= this.#preambleLines) continue;
+        const first = lines.start === lines.end ? undefined : lines.bytes[lines.start];
+        const isComment = first === HASH && !HASH_THREAD.test(lines.text());
+        if (first === undefined) {
           if (this.#isHeadless) this.#close();
+          this.#isInChain = false;
         } else if (first === TAB) this.#readFrame(lines);
-        else if (first !== HASH) this.#readLine(lines);
+        else if (!isComment) this.#readLine(lines);
+        this.#comment = isComment ? lines.text() : undefined;
       }
     } catch (error) {
       if (!(error instanceof HotlensError && lines.unterminated && this.#previous)) throw error;
@@ -112,6 +151,8 @@ export class ScriptReader {
       return this.#readRecord(lines.text().slice(recordAt + RECORD_PREFIX.length), lines);
     }
     if (!hasBranches && SOURCE_LINE.test(text) && (this.#open || this.#previous)) return;
+    if (!hasBranches && isUntabbedFrame(text, this.#isInChain)) return this.#readFrame(lines);
+    if (text.charCodeAt(0) > SPACE && PERF_MESSAGE.test(text)) return;
     const continues = text === "" && this.#text.isFrame;
     if (!continues) {
       this.#close();
@@ -119,6 +160,7 @@ export class ScriptReader {
       if (!fields || (!this.#previous && SYMBOLIC_BRANCH.test(text))) throw notASample(text, lines);
       if (lines.unterminated && this.#hasLessThanPrevious(fields)) throw notASample(text, lines);
       this.#open = fields;
+      this.#isInChain = !fields.place;
     }
     if (!hasBranches) return;
     const malformed = this.#branches.read(bytes, branchesAt, end);
@@ -136,14 +178,19 @@ export class ScriptReader {
   }
 
   #readFrame(lines: LineReader): void {
+    // Frames follow no comment, so that was a sample's line.
+    const named = this.#comment !== undefined && !this.#isInChain && parseSampleFields(this.#comment, false);
+    if (named) {
+      this.#close();
+      this.#open = named;
+    }
     const open = this.#open;
-    if (open?.place && open.place.path !== INLINED) return;
-    const place = parsePlace(lines.text());
-    if (!place) throw notASample(lines.text(), lines);
-    // Inlined calls come first, without a file, and then the function that holds them, at the same address.
-    if (open?.place && open.place.low !== place.low) return;
+    const frames = this.#frames;
+    this.#isInChain = true;
+    if (this.#text.isFrame ? frames.hasLeaf && !this.#sink.takesStacks : open?.place) return;
+    if (!frames.add(lines.text())) throw notASample(lines.text(), lines);
     this.#isHeadless ||= !open;
-    (this.#open ??= parseSampleFields("", true)!).place = place;
+    (this.#open ??= parseSampleFields("", true)!).place = frames.list[0].place;
     this.#text.isFrame = true;
   }
 
@@ -172,14 +219,15 @@ export class ScriptReader {
     sample.branches = this.#branches.words;
     sample.branchCount = branchLine ? this.#branches.count : 0;
     sample.text = text;
-    text.place = place;
-    text.symbol = place?.symbol;
-    text.symbolOffset = place?.symbolOffset;
+    sample.stack.size = 0;
+    if (text.isFrame && this.#sink.takesStacks) this.#frames.writeStack(sample.stack);
+    text.select(place, text.isFrame ? this.#frames.list[0].inlined : NOT_INLINED, sample.low, sample.high);
     text.command = fields.command;
     text.branchLine = branchLine;
     this.#open = undefined;
     this.#previous = fields;
     this.#sink.sample(sample);
+    if (text.isFrame) this.#frames.list.length = 0;
     text.isFrame = this.#isHeadless = false;
   }
 

@@ -20,10 +20,14 @@ export interface SampleText {
   objectAt(low: number, high: number): string | undefined;
   /** The name of the sample's thread; empty if the line has none. */
   command: string;
-  /** The symbol of the sample's address, and the offset into it. */
+  /** Moves on to one of the addresses of the sample's stack. Until then, the rest is about the sample's own. */
+  selectFrame(index: number): void;
+  /** The symbol of the address, and the offset into it. */
   symbol: string | undefined;
   symbolOffset: number | undefined;
-  /** Whether the address is the first of a call chain, which perf prints as an offset into its file. */
+  /** The calls that were inlined there, the innermost first. */
+  inlined: readonly string[];
+  /** Whether the address is of a call chain, which perf prints as an offset into its file. */
   isFrame: boolean;
 }
 
