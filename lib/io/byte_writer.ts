@@ -72,6 +72,24 @@ export class ByteWriter {
     return this;
   }
 
+  /** Like `bytes`, without making a view of the range. */
+  range(source: DataView, start: number, end: number): this {
+    let at = this.reserve(end - start);
+    const view = this.#view;
+    for (; start + 8 <= end; start += 8, at += 8) view.setBigInt64(at, source.getBigInt64(start, true), true);
+    for (; start < end; start++, at++) view.setUint8(at, source.getUint8(start));
+    return this;
+  }
+
+  /** In decimal, with zeros in front if it has fewer than `digits`. */
+  decimal(value: Count, digits = 1): this {
+    if (typeof value === "bigint" || value >= 2 ** 31) return this.text(String(value).padStart(digits, "0"));
+    for (let length = 1, limit = 10; value >= limit; limit *= 10) digits = Math.max(digits, ++length);
+    const at = this.reserve(digits);
+    for (let rest = value | 0; digits > 0; rest = rest / 10 | 0) this.#bytes[at + --digits] = 48 + rest % 10;
+    return this;
+  }
+
   text(text: string): this {
     const at = this.reserve(text.length);
     const bytes = this.#bytes;
@@ -90,6 +108,12 @@ export class ByteWriter {
   align(size: number): this {
     this.reserve((size - this.length % size) % size);
     return this;
+  }
+
+  /** Starts afresh in the same memory, for output that goes in pieces. */
+  clear(): void {
+    this.#bytes.fill(0, 0, this.length);
+    this.length = 0;
   }
 
   /** A view of what has been written. */

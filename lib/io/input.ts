@@ -82,7 +82,7 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
     return Promise.resolve(stored.close?.());
   };
   try {
-    const original = await peek(reporting(stored.chunks, name, progress));
+    const original = await peek(reporting(stored.chunks, name, progress), stored.isKept);
     const content = options.raw ? original : await normalized(original, name);
     const { path, size, whole }: Partial<Stored> = content === original ? stored : {};
     const end = new TextEnd();
@@ -113,6 +113,12 @@ interface Stored {
   /** Gets everything in one allocation. */
   whole?: () => Promise<Uint8Array>;
   close?: () => void;
+  /** Whether its chunks stay as they are. */
+  isKept?: boolean;
+}
+
+function inMemory(bytes: Uint8Array): Stored {
+  return { chunks: [bytes], size: bytes.length, whole: () => Promise.resolve(bytes), isKept: true };
 }
 
 /** Two readers would each get some of its chunks. */
@@ -121,8 +127,7 @@ let isStdinTaken = false;
 async function openStored(source: Source, name: string, { raw }: InputOptions): Promise<Stored> {
   if (source instanceof Uint8Array) {
     // A Node Buffer's `slice` does not copy, which readers rely on.
-    const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
-    return { chunks: [bytes], size: bytes.length, whole: () => Promise.resolve(bytes) };
+    return inMemory(new Uint8Array(source.buffer, source.byteOffset, source.length));
   }
   if (source === "-") {
     if (isStdinTaken) throw new Error("only one input can be standard input");
@@ -136,8 +141,9 @@ async function openStored(source: Source, name: string, { raw }: InputOptions): 
     await response.body?.cancel();
     throw new Error(`the server answered ${response.status} ${response.statusText}`);
   }
-  const file = await Deno.open(name);
-  const info = await file.stat();
+  // Opening a pipe waits for its writer. For a regular file, going through a thread costs more than the call.
+  const file = Deno.statSync(name).isFile ? Deno.openSync(name) : await Deno.open(name);
+  const info = file.statSync();
   const { isFile, size } = info;
   // A file that is only compared or copied is often an earlier output, which is meant to be replaced.
   if (!raw) noteInput(name, info);
@@ -150,6 +156,10 @@ async function openStored(source: Source, name: string, { raw }: InputOptions): 
     for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
     return bytes.subarray(0, filled);
   };
+  if (size <= CHUNK_BYTES) {
+    using _closed = file;
+    return { ...inMemory(whole()), path: name };
+  }
   // Deno's asynchronous reads go through a second buffer, which doubles the cost of a large file.
   return {
     chunks: readChunks((buffer) => file.readSync(buffer)),
@@ -193,7 +203,7 @@ interface Peeked {
   chunks: AsyncIterable<Uint8Array>;
 }
 
-async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<Peeked> {
+async function peek(chunks: AsyncGenerator<Uint8Array>, isKept = false): Promise<Peeked> {
   const seen: Uint8Array[] = [];
   for (let size = 0; size < HEAD_BYTES;) {
     const { done, value } = await chunks.next();
@@ -207,7 +217,7 @@ async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<Peeked> {
     if (start.length > 0) yield start;
     yield* chunks;
   }
-  return { head: start.slice(0, CHUNK_BYTES), chunks: all() };
+  return { head: isKept ? start.subarray(0, CHUNK_BYTES) : start.slice(0, CHUNK_BYTES), chunks: all() };
 }
 
 async function normalized(content: Peeked, name: string): Promise<Peeked> {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { deflateSync, gzipSync, zstdCompressSync } from "node:zlib";
-import { gunzipChunks, inflateZlib, inflateZstd } from "../../../lib/io/compression.ts";
+import { inflateZlib, inflateZstd } from "../../../lib/io/compression.ts";
+import { gunzipChunks } from "../../../lib/io/gunzip.ts";
 import { describeContent } from "../../../lib/io/identify.ts";
 import { readInput } from "../../../lib/io/input.ts";
 import { demo } from "../../support/process.ts";
