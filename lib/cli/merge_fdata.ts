@@ -37,6 +37,7 @@ export const command: Command = withResponseFiles(defineCommand({
     const paths = args.flatMap((arg) => arg.split(",")).flatMap(filesAt);
     if (paths.length === 0) throw new HotlensError("the folder holds no files", { file: args[0] });
     const { profile, codec } = await merged(paths);
+    printWarnings(profile.warnings);
     if (profile.kind === "block" && flags.print !== "none") printMessage(functionList(profile, flags.print));
     if (profile.kind === "block" && flags.q) return;
     if (flags.q || (profile.kind !== "block" && flags.print !== "none")) {

@@ -63,3 +63,11 @@ Deno.test("a file of another kind is refused, and a damaged line by its number",
   const mixed = await hotlens(["merge-fdata", built("gcc-pie.yaml"), built("gcc-pie.fdata")]);
   assert.match(mixed.stderr, /gcc-pie.fdata: expected BOLT YAML, like the first input/);
 });
+
+Deno.test("merge-fdata may add to one of its inputs, and tells of one that was cut short", async () => {
+  using folder = scratch();
+  const sum = folder.file("sum", "1 f 0 1 g 0 0 10\n");
+  const { stderr } = await hotlens(["merge-fdata", sum, folder.file("cut", "1 f 0 1 g 0 0 2"), "-o", sum]);
+  assert.match(stderr, /^warning: .*cut: the last line has no line break/);
+  assert.equal(Deno.readTextFileSync(sum), "1 f 0 1 g 0 0 12\n");
+});

@@ -1,6 +1,6 @@
 import { addCounts } from "../../io/count.ts";
-import type { Input } from "../../io/input.ts";
-import { LineReader } from "../../io/line_reader.ts";
+import { allowUpdate, type Input } from "../../io/input.ts";
+import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import type { BranchProfile } from "./branch_profile.ts";
@@ -12,10 +12,12 @@ const SPACE = 32;
 const ZERO = 48;
 /** A count of more digits may not be exact as a `number`. */
 const MAX_DIGITS = 15;
+/** A run may lack some lines. Beyond this many, a line is found by its hash. */
+const LOOKAHEAD = 4;
 
 /**
  * Adds up many fdata files of one program. Their lines mostly repeat an earlier file's but for the counts, and in the
- * same order, so a line is first compared with the one that came next last time. Only new lines are parsed.
+ * same order, so a line is first compared with those that came next before. Only new lines are parsed.
  */
 export class FdataSums {
   readonly #merger = new BranchMerger();
@@ -23,33 +25,23 @@ export class FdataSums {
   /** A key is the text of a line up to its counts. */
   readonly #keys = new NameTable();
   #keyBytes = viewOf(this.#keys.pool);
-  /** By key: its index among the reader's records, and the key of the line that last followed it, or -1. */
+  /** By key: its index among the reader's records, and the next key in the order of all files, or -1. */
   readonly #records: number[] = [];
   readonly #successors: number[] = [];
+  readonly #warnings: string[] = [];
   #hasMispredicts = false;
   #file = "";
 
   async add(input: Input): Promise<void> {
-    const bytes = await input.bytes();
-    const view = viewOf(bytes);
-    this.#addHeader(bytes, this.#file = input.name);
-    let previous = -1;
-    for (let start = 0, line = 0; start < bytes.length; line++) {
-      let key = previous < 0 ? -1 : this.#successors[previous];
-      let end = key >= 0 && this.#startsWithKey(view, start, key) ? this.#addCounts(bytes, start, key) : -1;
-      if (end < 0) {
-        end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-        key = this.#addLine(bytes, start, end, line);
-        if (previous >= 0) this.#successors[previous] = key;
-      }
-      previous = key;
-      start = end;
-    }
+    this.#addHeader(input.head, this.#file = input.name);
+    for await (const lines of streamLines(input.chunks(), input.name)) this.#addLines(lines);
+    allowUpdate(input, "branch");
+    this.#warnings.push(...input.cutShortWarnings());
   }
 
   finish(): BranchProfile {
     this.#merger.add(this.#reader.finish(this.#file), 1);
-    return this.#merger.finish();
+    return Object.assign(this.#merger.finish(), { warnings: this.#warnings });
   }
 
   /** The merger refuses a file of another kind, and is shown enough of it for that: up to its first record. */
@@ -61,6 +53,38 @@ export class FdataSums {
     const head = Object.assign(reader.finish(file), { file });
     this.#merger.add(head, 0);
     this.#hasMispredicts = head.mode === "branches";
+  }
+
+  /** Takes the place of the reader's `next`, since a line that was foreseen needs no search for its end. */
+  #addLines(lines: LineReader): void {
+    const { bytes } = lines;
+    const view = viewOf(bytes);
+    const successors = this.#successors;
+    let previous = -1;
+    for (let start = 0; start < bytes.length; lines.number++) {
+      let key = this.#foreseenKey(view, start, previous);
+      let end = key >= 0 ? this.#addCounts(bytes, start, key) : -1;
+      if (end < 0) {
+        const newKey = successors.length;
+        end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+        key = this.#addLine(bytes, start, end, lines.number);
+        if (key === newKey && previous >= 0) {
+          successors[key] = successors[previous];
+          successors[previous] = key;
+        }
+      }
+      previous = key;
+      start = end;
+    }
+  }
+
+  /** The key that a line starts with, if that is among the next few after `key`; or -1. */
+  #foreseenKey(view: DataView, start: number, key: number): number {
+    for (let steps = 0; steps < LOOKAHEAD && key >= 0; steps++) {
+      key = this.#successors[key];
+      if (key >= 0 && this.#startsWithKey(view, start, key)) return key;
+    }
+    return -1;
   }
 
   #startsWithKey(view: DataView, start: number, key: number): boolean {
