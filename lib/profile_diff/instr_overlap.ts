@@ -8,7 +8,7 @@ import { unite } from "../profile/instr/site_values.ts";
 import { checkComparable, comparedContents, InstrPairs } from "./instr_pairs.ts";
 
 /** One figure for the counters, and then one for each kind of value. */
-export type Measures = number[];
+export type Measures = Float64Array;
 export const COUNTERS = 0;
 
 /** Some functions or counters, and their share of each measure. */
@@ -48,11 +48,14 @@ export interface OverlapOptions {
 export function programOverlap(base: InstrProfile, test: InstrProfile, options: OverlapOptions = {}): ProgramOverlap {
   checkComparable(base, test);
   const { contextSensitive = false, valueCutoff = Infinity, nameFilter } = options;
-  const sumsOf = ({ contents }: InstrProfile) =>
-    recordsOfRound(contents, contextSensitive).reduce(
-      (sums, record) => add(sums, measure(contents.records, record)),
-      zeros(),
-    );
+  const sumsOf = ({ contents }: InstrProfile) => {
+    const total = zeros();
+    const sums = zeros();
+    for (const record of recordsOfRound(contents, contextSensitive)) {
+      add(total, measure(contents.records, record, sums));
+    }
+    return total;
+  };
   const portion = () => ({ entries: 0, shares: zeros() });
   const program: ProgramOverlap = {
     base: sumsOf(base),
@@ -69,31 +72,46 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
     into.entries++;
     add(into.shares, shares);
   };
-  for (const record of records.all()) {
-    const sums = measure(records, record);
+  const wantsDetails = valueCutoff !== Infinity || Boolean(nameFilter);
+  // These are filled anew for each record.
+  const sums = zeros();
+  const shares = zeros();
+  const baseSide = { records: baseRecords, record: 0, sums: program.base };
+  const testSide = { records, record: 0, sums: program.test };
+  const countUnshared = (into: Portion) => {
+    for (let i = 0; i < sums.length; i++) shares[i] = program.test[i] < 1 ? 0 : sums[i] / program.test[i];
+    count(into, shares);
+  };
+  for (let record = 0; record < records.length; record++) {
+    measure(records, record, sums);
     const partner = pairs.partner(record);
-    const shares = sums.map((sum, i) => program.test[i] < 1 ? 0 : sum / program.test[i]);
-    if (pairs.namesakes(record).length === 0) count(program.onlyInTest, shares);
+    if (!pairs.hasNamesake(record)) countUnshared(program.onlyInTest);
     else if (sums[COUNTERS] < 1) program.shared.entries++;
     else if (partner === undefined || !sameShape(baseRecords, partner, records, record)) {
-      count(program.mismatched, shares);
+      countUnshared(program.mismatched);
     } else {
-      const sharesOf = (baseSums: Measures, testSums: Measures) =>
-        sharedPart({ records: baseRecords, record: partner, sums: baseSums }, { records, record, sums: testSums });
-      count(program.shared, sharesOf(program.base, program.test));
-      if (valueCutoff === Infinity && !nameFilter) continue;
+      baseSide.record = partner;
+      testSide.record = record;
+      count(program.shared, sharedPart(baseSide, testSide, shares));
+      if (!wantsDetails) continue;
       const name = names.name(records.nameId(record));
       if (records.maxCounter(record) < valueCutoff && !(nameFilter && name.includes(nameFilter))) continue;
-      const baseSums = measure(baseRecords, partner);
-      const shared = { entries: records.counterCount(record), shares: sharesOf(baseSums, sums) };
-      program.functions.push({ name, hash: records.hashes.get(record), base: baseSums, test: sums, shared });
+      const own = { base: measure(baseRecords, partner, zeros()), test: sums.slice() };
+      const ownShares = sharedPart({ ...baseSide, sums: own.base }, { ...testSide, sums }, zeros());
+      const shared = { entries: records.counterCount(record), shares: ownShares };
+      program.functions.push({ name, hash: records.hashes.get(record), ...own, shared });
     }
   }
   return program;
 }
 
 function zeros(): Measures {
-  return [0, 0, 0, 0];
+  return new Float64Array(1 + VALUE_KINDS);
+}
+
+/** For four numbers, a loop beats `fill`. */
+function clear(measures: Measures): void {
+  for (let i = 0; i < measures.length; i++) measures[i] = 0;
 }
 
 function add(sums: Measures, added: Measures): Measures {
@@ -101,8 +119,9 @@ function add(sums: Measures, added: Measures): Measures {
   return sums;
 }
 
-function measure(records: Records, record: number): Measures {
-  const sums = zeros();
+/** Fills in `sums`, and returns it. */
+function measure(records: Records, record: number, sums: Measures): Measures {
+  clear(sums);
   sums[COUNTERS] = Number(sumOf(records.counters, records.firstCounter(record), records.endCounter(record), 0));
   for (let kind = 0; kind < VALUE_KINDS && records.hasSites(record); kind++) {
     let sum: Count = 0;
@@ -115,6 +134,9 @@ function measure(records: Records, record: number): Measures {
 }
 
 function sumOf(counts: CountList, start: number, end: number, sum: Count): Count {
+  let near = Number(sum);
+  for (let i = start; i < end; i++) near += counts.approximate(i);
+  if (near <= Number.MAX_SAFE_INTEGER) return near;
   for (let i = start; i < end; i++) sum = addWrapping(sum, counts.get(i));
   return sum;
 }
@@ -133,31 +155,40 @@ interface WeighedRecord {
   sums: Measures;
 }
 
-/** For each measure, the sum over the counts that correspond of the smaller of the two shares. */
-function sharedPart(base: WeighedRecord, test: WeighedRecord): Measures {
-  const shared = zeros();
-  const addPair = (m: number, baseCount: number, testCount: number) => {
-    if (base.sums[m] >= 1 && test.sums[m] >= 1) {
-      shared[m] += Math.min(baseCount / base.sums[m], testCount / test.sums[m]);
-    }
-  };
+/** Fills in `shared`: for each measure, the sum over the counts that correspond of the smaller of the two shares. */
+function sharedPart(base: WeighedRecord, test: WeighedRecord, shared: Measures): Measures {
+  clear(shared);
   const baseFirst = base.records.firstCounter(base.record);
   const testFirst = test.records.firstCounter(test.record);
   for (let i = 0, length = base.records.counterCount(base.record); i < length; i++) {
-    addPair(
-      COUNTERS,
-      base.records.counters.approximate(baseFirst + i),
+    const baseCount = base.records.counters.approximate(baseFirst + i);
+    shared[COUNTERS] += smallerShare(
+      baseCount,
+      base.sums[COUNTERS],
       test.records.counters.approximate(testFirst + i),
+      test.sums[COUNTERS],
     );
   }
   for (let kind = 0; kind < VALUE_KINDS && base.records.hasSites(base.record); kind++) {
-    const testSites = test.records.sitesOf(test.record, kind);
-    base.records.sitesOf(base.record, kind).forEach((values, site) => {
-      unite(values, testSites[site], (baseCount, testCount) => {
-        addPair(1 + kind, Number(baseCount ?? 0), Number(testCount));
-        return testCount;
-      });
-    });
+    shared[1 + kind] = sharedValues(base, test, kind);
   }
   return shared;
+}
+
+function sharedValues(base: WeighedRecord, test: WeighedRecord, kind: number): number {
+  let shared = 0;
+  const addPair = (baseCount: Count | undefined, testCount: Count) => {
+    shared += smallerShare(Number(baseCount ?? 0), base.sums[1 + kind], Number(testCount), test.sums[1 + kind]);
+    return testCount;
+  };
+  const baseFirst = base.records.firstSite(base.record, kind);
+  const testFirst = test.records.firstSite(test.record, kind);
+  for (let i = 0; i < base.records.siteCount(base.record, kind); i++) {
+    unite(base.records.siteValues(baseFirst + i), test.records.siteValues(testFirst + i), addPair);
+  }
+  return shared;
+}
+
+function smallerShare(baseCount: number, baseSum: number, testCount: number, testSum: number): number {
+  return baseSum >= 1 && testSum >= 1 ? Math.min(baseCount / baseSum, testCount / testSum) : 0;
 }

@@ -2,7 +2,6 @@ import { HotlensError } from "../io/error.ts";
 import { consolidated } from "../profile/instr/accumulator.ts";
 import type { Contents } from "../profile/instr/contents.ts";
 import type { InstrProfile } from "../profile/instr/instr_profile.ts";
-import { type Names, NameUnion } from "../profile/instr/names.ts";
 import { RecordGroups } from "../profile/instr/record_groups.ts";
 import { effectiveVariant, variantConflict } from "../profile/instr/variant_conflict.ts";
 
@@ -30,43 +29,49 @@ export function comparedContents(profile: InstrProfile): Contents {
 export class InstrPairs {
   readonly before: Contents;
   readonly after: Contents;
-  readonly #names: Names;
-  /** By the id that a name has in `after`, the one that it has in `#names`. */
-  readonly #afterIds: Int32Array;
   readonly #beforeGroups: RecordGroups;
-  readonly #afterGroups: RecordGroups;
+  /** By the id that a name has in `after`, the one that it has in `before`, or -1. */
+  readonly #beforeIds: Int32Array;
 
   constructor(before: Contents, after: Contents) {
     this.before = before;
     this.after = after;
-    const union = new NameUnion(before.names.pool.length);
-    const beforeIds = union.addAll(before.names);
-    this.#afterIds = union.addAll(after.names);
-    this.#names = union.finish();
-    this.#beforeGroups = new RecordGroups({ ...before, names: this.#names }, beforeIds);
-    this.#afterGroups = new RecordGroups({ ...after, names: this.#names }, this.#afterIds);
+    this.#beforeGroups = new RecordGroups(before);
+    this.#beforeIds = before.names.idsOf(after.names);
   }
 
   *[Symbol.iterator](): Generator<[name: string, pair: NamePair]> {
-    for (let id = 0; id < this.#names.size; id++) {
-      yield [this.#names.name(id), {
-        before: this.#beforeGroups.recordsOf(id),
-        after: this.#afterGroups.recordsOf(id),
-      }];
+    const afterGroups = new RecordGroups(this.after);
+    const afterIds = new Int32Array(this.before.names.size).fill(-1);
+    this.#beforeIds.forEach((beforeId, id) => beforeId >= 0 && (afterIds[beforeId] = id));
+    for (const [id, afterId] of afterIds.entries()) {
+      const after = afterId < 0 ? [] : afterGroups.recordsOf(afterId);
+      yield [this.before.names.name(id), { before: this.#beforeGroups.recordsOf(id), after }];
+    }
+    for (const [id, beforeId] of this.#beforeIds.entries()) {
+      if (afterIds[beforeId] !== id) {
+        yield [this.after.names.name(id), { before: [], after: afterGroups.recordsOf(id) }];
+      }
     }
   }
 
-  /** The records of `before` that have the name of this record of `after`. */
-  namesakes(record: number): readonly number[] {
-    return this.#beforeGroups.recordsOf(this.#afterIds[this.after.records.nameId(record)]);
+  /** Whether `before` has a record with the name of this record of `after`. */
+  hasNamesake(record: number): boolean {
+    return this.#firstNamesake(record) >= 0;
   }
 
   /** The record of `before` that has the name and the hash of this record of `after`. */
   partner(record: number): number | undefined {
     const old = this.before.records.hashes;
     const { hashes } = this.after.records;
-    return this.namesakes(record).find((other) =>
-      old.low(other) === hashes.low(record) && old.high(other) === hashes.high(record)
-    );
+    for (let other = this.#firstNamesake(record); other >= 0; other = this.#beforeGroups.next(other)) {
+      if (old.low(other) === hashes.low(record) && old.high(other) === hashes.high(record)) return other;
+    }
+    return undefined;
+  }
+
+  #firstNamesake(record: number): number {
+    const id = this.#beforeIds[this.after.records.nameId(record)];
+    return id < 0 ? -1 : this.#beforeGroups.first(id);
   }
 }

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { ByteWriter } from "../../lib/io/byte_writer.ts";
+import { decodeText } from "../../lib/io/text.ts";
+import { highHalf, joinHalves, lowHalf, parseHalves, U64List } from "../../lib/profile/instr/u64_list.ts";
 import {
   diffProfiles,
   type InstrProfile,
@@ -10,7 +13,8 @@ import {
 } from "../../mod.ts";
 import { profdata } from "../sample/profdata.ts";
 import { lines, refusal } from "../support/core.ts";
-import { scratch } from "../support/process.ts";
+import { fc } from "../support/fast_check.ts";
+import { fixture, scratch } from "../support/process.ts";
 import { RAW_TARGETS, rawProfile } from "./raw_profile.ts";
 
 const text = (...header: string[]) => lines(...header, "work", "77", "2", "1", "0");
@@ -86,4 +90,52 @@ Deno.test("profdata merge weighs new call targets and traces, and leaves a mark 
   assert.deepEqual(merged.function("main").indirectCalls, [[{ name: "b", count: 50 }, { name: "a", count: 5 }]]);
   assert.deepEqual(merged.traces().map(({ weight }) => weight).toArray(), [2, 20]);
   assert.deepEqual(merged.function("b").counters, [BigInt(warm)]);
+});
+
+Deno.test("runs of one program add up, though one of them is of a changed function or is damaged", async () => {
+  const run = Deno.readFileSync(fixture("instr/coverage.profraw"));
+  const weigh = (profile: unknown) =>
+    (profile as InstrProfile).functions().filter(({ name }) => name.endsWith("weigh")).map(({ counters }) => counters)
+      .toArray();
+  // `weigh` is called 900 times, and takes its first branch in 600 of them.
+  assert.deepEqual(weigh(await mergeProfiles([run, run, { profile: run, weight: 10 }, run])), [[11700, 7800]]);
+  const at = (value: bigint) => Buffer.from(run).indexOf(new Uint8Array(BigUint64Array.of(value).buffer));
+  const hashAt = at(BigInt((await loadProfile(run) as InstrProfile).function("weigh").hash));
+  const changed = run.with(hashAt, run[hashAt] ^ 1);
+  assert.deepEqual(weigh(await mergeProfiles([run, run, run, changed, changed, changed, run])), [[3600, 2400], [
+    2700,
+    1800,
+  ]]);
+  await assert.rejects(mergeProfiles([run, run, run, run.with(at(600n) + 7, 0x10)]), refusal(/too large to be real/));
+});
+
+Deno.test("a single text whose records repeat is added up like any other", async () => {
+  using folder = scratch();
+  const { stdout } = await profdata(
+    "merge",
+    "--text",
+    folder.file("twice", lines("f", "1", "1", "2", "f", "1", "1", "3")),
+  );
+  assert.equal(stdout, "f\n# Func Hash:\n1\n# Num Counters:\n1\n# Counter Values:\n5\n\n");
+});
+
+Deno.test("any 64-bit number is written and read in decimal as a bigint is", async () => {
+  const nearPower = fc.tuple(fc.nat(19), fc.nat(2)).map(([power, step]) => 10n ** BigInt(power) + BigInt(step - 1));
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(fc.bigInt(0n, 2n ** 64n - 1n), nearPower), (value) => {
+      const list = new U64List();
+      const writer = new ByteWriter();
+      const halves = new Uint32Array(2);
+      list.pushHalves(lowHalf(value), highHalf(value));
+      list.writeDecimal(0, writer);
+      assert.equal(decodeText(writer.finish()), String(value));
+      assert.ok(parseHalves(writer.finish(), 0, writer.length, halves));
+      assert.equal(joinHalves(halves[0], halves[1]), value);
+    }),
+    { seed: 4, numRuns: 500 },
+  );
+  await assert.rejects(
+    loadProfile(lines(":ir", "f", String(2n ** 64n), "1", "1")),
+    refusal(/expected a function's hash/),
+  );
 });

@@ -79,6 +79,11 @@ async function codecFor<Model extends Profile>(formats: Formats<Model>, input: I
   throw new HotlensError(`expected ${DESCRIPTIONS[kind]}, found ${reason}`, { file: input.name });
 }
 
+/** Whether there is one input, to be taken as it is. */
+export function isConversion(inputs: readonly WeightedPath[], flags: MergeFlags): boolean {
+  return inputs.length === 1 && inputs[0].weight === 1 && !flags["remapping-file"] && flags["failure-mode"] === "any";
+}
+
 /** Feeds the inputs to the merger one at a time, renamed by `-r`, and passes over unreadable ones if so told. */
 export async function mergeInputs<Model extends Profile>(
   formats: Formats<Model>,

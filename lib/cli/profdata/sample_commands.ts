@@ -13,7 +13,15 @@ import { sectionsText } from "../../view/llvm/profdata/sample_sections.ts";
 import * as show from "../../view/llvm/profdata/sample_show.ts";
 import { type Flags, UsageError } from "../framework/flags.ts";
 import { printWarnings } from "../framework/terminal.ts";
-import { filterFunctions, loadAs, mergeInputs, type WeightedPath, writeProfile, writeReport } from "./inputs.ts";
+import {
+  filterFunctions,
+  isConversion,
+  loadAs,
+  mergeInputs,
+  type WeightedPath,
+  writeProfile,
+  writeReport,
+} from "./inputs.ts";
 import type { SAMPLE_MERGE_FLAGS, SAMPLE_OVERLAP_FLAGS, SAMPLE_SHOW_FLAGS } from "./sample_flags.ts";
 import type { MERGE_FLAGS, OVERLAP_FLAGS, SHOW_FLAGS } from "./shared_flags.ts";
 
@@ -24,12 +32,9 @@ type OverlapFlags = Flags<typeof OVERLAP_FLAGS & typeof SAMPLE_OVERLAP_FLAGS>;
 export async function mergeSample(flags: SampleMergeFlags, inputs: readonly WeightedPath[]): Promise<void> {
   const format = flags.text ? "text" : flags.binary ? "binary" : "extbinary";
   const added = flags["prof-sym-list"] ? await listedFunctions(flags["prof-sym-list"]) : [];
-  const [first] = inputs;
-  const isConversion = inputs.length === 1 && first.weight === 1 && !flags["remapping-file"] &&
-    flags["failure-mode"] === "any";
   const merged =
-    await (isConversion
-      ? loadAs(SAMPLE_CODECS, first.path)
+    await (isConversion(inputs, flags)
+      ? loadAs(SAMPLE_CODECS, inputs[0].path)
       : mergeInputs(SAMPLE_CODECS, inputs, flags, new SampleMerger()));
   let profile = marked(filterFunctions(reshaped(merged, flags), flags), flags);
   if (flags["drop-profile-symbol-list"]) profile = profile.withSymbolList(added);

@@ -44,4 +44,10 @@ export interface Codec<Model extends BaseProfile = BaseProfile> {
   readParts?(path: string, context: CodecContext): Iterable<Model>;
   /** Left out for a format that is only read. */
   write?(profile: Model, context: CodecContext, options: WriteOptions): Uint8Array;
+  /**
+   * Like `write`, in pieces that are each valid until the next is asked for.
+   *
+   * @internal
+   */
+  writePieces?(profile: Model, context: CodecContext, options: WriteOptions): Iterable<Uint8Array>;
 }

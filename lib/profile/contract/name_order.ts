@@ -1,3 +1,5 @@
+import { commonLength, viewOf } from "../../io/same_bytes.ts";
+
 /** Names by id, as ranges of one array. A `NameTable` is one. */
 export interface NameBytes {
   readonly pool: Uint8Array;
@@ -5,84 +7,138 @@ export interface NameBytes {
   end(id: number): number;
 }
 
-/** Orders two names that are known to be equal up to `depth`. */
-export function compareNameBytes(names: NameBytes, a: number, b: number, depth = 0): number {
-  const { pool } = names;
-  const aStart = names.start(a);
-  const bStart = names.start(b);
-  const aLength = names.end(a) - aStart;
-  const bLength = names.end(b) - bStart;
-  const shared = Math.min(aLength, bLength);
-  while (depth < shared && pool[aStart + depth] === pool[bStart + depth]) depth++;
-  return depth < shared ? pool[aStart + depth] - pool[bStart + depth] : aLength - bLength;
-}
-
 /** Below this, comparing whole names beats another pass. Tuned on 200,000 C++ symbols. */
 const SMALL_GROUP = 12;
+/** The names of which a pivot is chosen. */
+const SAMPLE_SIZE = 63;
 const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 const ID = LITTLE_ENDIAN ? 0 : 1;
 const KEY = 1 - ID;
 
-/**
- * The ids in the order of their names' bytes, as LLVM sorts. Each pass puts four bytes of a name above its id in one
- * 64-bit word and lets the engine sort those, which is several times as fast as a sort with a comparison function.
- * With `cuts`, it sorts only so far that each name is on the right side of each of those places.
- */
-export function sortedByName(names: NameBytes, ids: ArrayLike<number>, cuts?: readonly number[]): Uint32Array {
-  const { pool } = names;
-  const view = new DataView(pool.buffer, pool.byteOffset, pool.length);
-  const words = new BigUint64Array(ids.length);
-  const halves = new Uint32Array(words.buffer);
-  for (let i = 0; i < ids.length; i++) halves[2 * i + ID] = ids[i];
+/** The ids in the order of their names' bytes, as LLVM sorts. */
+export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Array {
+  return new NameOrder(names).sorted(ids);
+}
 
-  /** Four bytes from `depth` on, with zeros past the end of the name. */
-  const keyAt = (id: number, depth: number) => {
-    const at = names.start(id) + depth;
-    const end = names.end(id);
-    if (at + 4 <= end) return view.getUint32(at);
-    let key = 0;
-    for (let i = at; i < at + 4; i++) key = key * 256 + (i < end ? pool[i] : 0);
-    return key;
-  };
-  const insertionSort = (from: number, to: number, depth: number) => {
+/** Orders the names of a table that is complete. */
+export class NameOrder {
+  readonly #names: NameBytes;
+  readonly #view: DataView;
+
+  constructor(names: NameBytes) {
+    this.#names = names;
+    this.#view = viewOf(names.pool);
+  }
+
+  /** Of two names that are known to be equal up to `depth`. */
+  compare(a: number, b: number, depth = 0): number {
+    const view = this.#view;
+    const aStart = this.#names.start(a) + depth;
+    const bStart = this.#names.start(b) + depth;
+    const aLength = this.#names.end(a) - aStart;
+    const bLength = this.#names.end(b) - bStart;
+    const shared = Math.min(aLength, bLength);
+    const at = commonLength(view, aStart, view, bStart, shared);
+    return at < shared ? view.getUint8(aStart + at) - view.getUint8(bStart + at) : aLength - bLength;
+  }
+
+  /**
+   * Each pass puts four bytes of a name above its id in one 64-bit word and lets the engine sort those, which is
+   * several times as fast as a sort with a comparison function.
+   */
+  sorted(ids: ArrayLike<number>): Uint32Array {
+    const words = new BigUint64Array(ids.length);
+    const halves = new Uint32Array(words.buffer);
+    for (let i = 0; i < ids.length; i++) halves[2 * i + ID] = ids[i];
+    // Groups of names that are equal up to a depth, three numbers each.
+    const groups = [0, ids.length, 0];
+    while (groups.length > 0) {
+      let depth = groups.pop()!;
+      const to = groups.pop()!;
+      const from = groups.pop()!;
+      if (to - from > SMALL_GROUP) depth = this.#commonDepth(halves, from, to, depth);
+      if (to - from <= SMALL_GROUP || !this.#setKeys(halves, from, to, depth)) {
+        this.#insertionSort(halves, from, to, depth);
+        continue;
+      }
+      words.subarray(from, to).sort();
+      for (let start = from, end = from; start < to; start = end) {
+        while (end < to && halves[2 * end + KEY] === halves[2 * start + KEY]) end++;
+        if (end - start > 1) groups.push(start, end, depth + 4);
+      }
+    }
+    const order = new Uint32Array(ids.length);
+    for (let i = 0; i < order.length; i++) order[i] = halves[2 * i + ID];
+    return order;
+  }
+
+  /**
+   * Rearranges distinct names only so far that each is on the right side of each of the ascending places `cuts`. Names
+   * stay in their order otherwise, so that each pass reads the pool from start to end.
+   */
+  partition(ids: Uint32Array, cuts: readonly number[]): void {
+    const inside = cuts.filter((cut) => cut > 0 && cut < ids.length);
+    if (inside.length === 0) return;
+    if (ids.length <= 4 * SAMPLE_SIZE) return ids.set(this.sorted(ids));
+    const sample = this.sorted(
+      Array.from({ length: SAMPLE_SIZE }, (_, i) => ids[Math.floor(i * ids.length / SAMPLE_SIZE)]),
+    );
+    const pivot = sample[1 + Math.floor((SAMPLE_SIZE - 2) * inside.at(-1)! / ids.length)];
+    const later = new Uint32Array(ids.length);
+    let middle = 0;
+    for (let i = 0; i < ids.length; i++) {
+      if (this.compare(ids[i], pivot) < 0) ids[middle++] = ids[i];
+      else later[i - middle] = ids[i];
+    }
+    // Only names that are not distinct can leave nothing before the pivot.
+    if (middle === 0) return ids.set(this.sorted(ids));
+    ids.set(later.subarray(0, ids.length - middle), middle);
+    this.partition(ids.subarray(0, middle), inside);
+    this.partition(ids.subarray(middle), inside.map((cut) => cut - middle));
+  }
+
+  /** How far all names of a group agree. The instances of a template do so for hundreds of bytes. */
+  #commonDepth(halves: Uint32Array, from: number, to: number, depth: number): number {
+    const names = this.#names;
+    const first = names.start(halves[2 * from + ID]) + depth;
+    let length = names.end(halves[2 * from + ID]) - first;
+    for (let i = to - 1; i > from && length > 0; i--) {
+      const start = names.start(halves[2 * i + ID]) + depth;
+      length = commonLength(
+        this.#view,
+        first,
+        this.#view,
+        start,
+        Math.min(length, names.end(halves[2 * i + ID]) - start),
+      );
+    }
+    return depth + Math.max(length, 0);
+  }
+
+  /** A key is four bytes from `depth` on, with zeros past the end of the name. Gives whether any name is that long. */
+  #setKeys(halves: Uint32Array, from: number, to: number, depth: number): boolean {
+    const { pool } = this.#names;
+    let reaches = false;
+    for (let i = from; i < to; i++) {
+      const start = this.#names.start(halves[2 * i + ID]) + depth;
+      const end = this.#names.end(halves[2 * i + ID]);
+      let key = 0;
+      if (start + 4 <= end) key = this.#view.getInt32(start);
+      else for (let at = start; at < start + 4; at++) key = key << 8 | (at < end ? pool[at] : 0);
+      halves[2 * i + KEY] = key;
+      reaches ||= start < end;
+    }
+    return reaches;
+  }
+
+  #insertionSort(halves: Uint32Array, from: number, to: number, depth: number): void {
     for (let i = from + 1; i < to; i++) {
       const id = halves[2 * i + ID];
       let at = i;
-      for (; at > from && compareNameBytes(names, halves[2 * at - 2 + ID], id, depth) > 0; at--) {
+      for (; at > from && this.compare(halves[2 * at - 2 + ID], id, depth) > 0; at--) {
         halves[2 * at + ID] = halves[2 * at - 2 + ID];
       }
       halves[2 * at + ID] = id;
     }
-  };
-
-  // Groups of names that are equal up to a depth, three numbers each.
-  const groups = [0, ids.length, 0];
-  while (groups.length > 0) {
-    const depth = groups.pop()!;
-    const to = groups.pop()!;
-    const from = groups.pop()!;
-    let longest = 0;
-    let differ = false;
-    for (let i = from; i < to && to - from > SMALL_GROUP; i++) {
-      const id = halves[2 * i + ID];
-      halves[2 * i + KEY] = keyAt(id, depth);
-      differ ||= halves[2 * i + KEY] !== halves[2 * from + KEY];
-      longest = Math.max(longest, names.end(id) - names.start(id));
-    }
-    if (longest <= depth) {
-      insertionSort(from, to, depth);
-      continue;
-    }
-    if (differ) words.subarray(from, to).sort();
-    for (let start = from, end = from; start < to; start = end) {
-      while (end < to && halves[2 * end + KEY] === halves[2 * start + KEY]) end++;
-      if (end - start > 1 && (!cuts || isCut(cuts, start, end))) groups.push(start, end, depth + 4);
-    }
   }
-  return new Uint32Array(ids.length).map((_, i) => halves[2 * i + ID]);
-}
-
-function isCut(cuts: readonly number[], start: number, end: number): boolean {
-  for (const cut of cuts) if (start < cut && cut < end) return true;
-  return false;
 }

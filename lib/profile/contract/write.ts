@@ -42,6 +42,10 @@ export async function writeWithCodec<Model extends BaseProfile>(
   if (NAMED_FORMATS.has(codec.name) && FORMATS_OF_EXTENSION.get(extensionOf(file))?.includes(codec.name) === false) {
     warn(`the format is ${codec.name}, though the name ends in .${extensionOf(file)}`);
   }
-  await writeOutput(destination, codec.write!(profile, { file, warn }, options), { updates: profile.kind });
+  const content = codec.writePieces?.(profile, { file, warn }, options) ??
+    codec.write!(profile, { file, warn }, options);
+  await writeOutput(destination, content, {
+    updates: profile.kind,
+  });
   return warnings;
 }

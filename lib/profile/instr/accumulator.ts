@@ -2,6 +2,7 @@ import { type Count, MAX_U64, multiplyCounts, toCount } from "../../io/count.ts"
 import { HotlensError, placePrefix, quoted } from "../../io/error.ts";
 import type { Contents } from "./contents.ts";
 import { type Names, NameUnion } from "./names.ts";
+import { RecordGroups } from "./record_groups.ts";
 import {
   MAX_COUNTER,
   MAX_EXPECTED_BYTES,
@@ -54,6 +55,9 @@ export class Accumulator {
   readonly #troubles = new Map<string, { text: string; last: string; more: number }>();
   /** A set, since a file may come in several parts. */
   readonly #warnings = new Set<string>();
+  #reports = 0;
+  /** Where each record of a model went without trouble, as those of later runs of its program then do. */
+  readonly #targetsOfModel = new WeakMap<Records, Uint32Array>();
   #input: { names: Names; records: Records; file: string | undefined } | undefined;
 
   constructor(options: AccumulatorOptions = {}) {
@@ -80,9 +84,7 @@ export class Accumulator {
     const nameIds = this.#names.addAll(names);
     while (this.#firstRecords.length < this.#names.size) this.#firstRecords.push(NONE);
     this.#input = { names, records, file };
-    for (let record = 0; record < records.length; record++) {
-      this.#addRecord(records, record, nameIds[records.nameId(record)], weight);
-    }
+    this.#addRecords(records, nameIds, weight);
     for (const id of contents.vtables) this.#vtables.add(nameIds[id]);
     for (const id of contents.binaryIds) this.#binaryIds.add(id);
     this.#addTraces(contents, weight, warn);
@@ -114,19 +116,36 @@ export class Accumulator {
     if (contents.indexedVersion) this.#indexedVersion = Math.max(this.#indexedVersion ?? 0, contents.indexedVersion);
   }
 
-  #addRecord(source: Records, record: number, nameId: number, weight: Count): void {
+  #addRecords(source: Records, nameIds: Int32Array, weight: Count): void {
+    const known = source.model && this.#targetsOfModel.get(source.model);
+    if (known) {
+      for (let record = 0; record < source.length; record++) this.#addCounters(known[record], source, record, weight);
+      return;
+    }
+    const reportsBefore = this.#reports;
+    const targets = source.model && new Uint32Array(source.length);
+    for (let record = 0; record < source.length; record++) {
+      const target = this.#addRecord(source, record, nameIds[source.nameId(record)], weight);
+      if (targets) targets[record] = target;
+    }
+    if (targets && this.#reports === reportsBefore) this.#targetsOfModel.set(source.model!, targets);
+  }
+
+  /** Gives the record that it went to. */
+  #addRecord(source: Records, record: number, nameId: number, weight: Count): number {
     const { hashes } = this.#records;
     const low = source.hashes.low(record);
     const high = source.hashes.high(record);
     const first = this.#firstRecords.get(nameId);
-    if (first === NONE) this.#firstRecords.set(nameId, this.#copy(source, record, nameId, weight));
-    else if (hashes.low(first) === low && hashes.high(first) === high) this.#merge(first, source, record, weight);
-    else {
-      const key = `${nameId} ${high} ${low}`;
-      const later = this.#laterRecords.get(key);
-      if (later === undefined) this.#laterRecords.set(key, this.#copy(source, record, nameId, weight));
-      else this.#merge(later, source, record, weight);
+    if (first === NONE) {
+      this.#firstRecords.set(nameId, this.#records.length);
+      return this.#copy(source, record, nameId, weight);
     }
+    const isFirst = hashes.low(first) === low && hashes.high(first) === high;
+    const target = isFirst ? first : this.#laterRecords.getOrInsert(`${nameId} ${high} ${low}`, this.#records.length);
+    if (target === this.#records.length) return this.#copy(source, record, nameId, weight);
+    this.#merge(target, source, record, weight);
+    return target;
   }
 
   #copy(source: Records, record: number, nameId: number, weight: Count): number {
@@ -151,30 +170,34 @@ export class Accumulator {
 
   #merge(target: number, source: Records, record: number, weight: Count): void {
     const own = this.#records;
-    const { counters } = own;
-    const added = source.counters;
-    const length = own.counterCount(target);
-    const to = own.firstCounter(target);
-    const from = source.firstCounter(record);
-    if (length !== source.counterCount(record)) return this.#report("counters", record);
+    if (own.counterCount(target) !== source.counterCount(record)) return this.#report("counters", record);
     const ownMark = own.mark(target);
     const mark = source.mark(record);
     if (ownMark || mark) {
       if (!ownMark || !mark) this.#report("mark", record);
-      else if (mark === "hot") counters.set(to, PSEUDO_HOT);
+      else if (mark === "hot") own.counters.set(own.firstCounter(target), PSEUDO_HOT);
       return;
     }
+    this.#addCounters(target, source, record, weight);
+    const ownBitmap = own.bitmap(target);
+    const bitmap = source.bitmap(record);
+    if (ownBitmap?.length !== bitmap?.length) return this.#report("bitmap", record);
+    if (ownBitmap && bitmap) own.bitmaps.set(target, ownBitmap.map((byte, i) => byte | bitmap[i]));
+    if (own.hasSites(target) || source.hasSites(record)) this.#mergeSites(target, source, record, weight);
+  }
+
+  #addCounters(target: number, source: Records, record: number, weight: Count): void {
+    const { counters } = this.#records;
+    const added = source.counters;
+    const length = source.counterCount(record);
+    const to = this.#records.firstCounter(target);
+    const from = source.firstCounter(record);
     const factor = Number(weight);
     for (let i = 0; i < length; i++) {
       const sum = counters.approximate(to + i) + added.approximate(from + i) * factor;
       if (sum <= Number.MAX_SAFE_INTEGER) counters.set(to + i, sum);
       else counters.set(to + i, this.#weighted(counters.get(to + i), added.get(from + i), weight, MAX_COUNTER, record));
     }
-    const ownBitmap = own.bitmap(target);
-    const bitmap = source.bitmap(record);
-    if (ownBitmap?.length !== bitmap?.length) return this.#report("bitmap", record);
-    if (ownBitmap && bitmap) own.bitmaps.set(target, ownBitmap.map((byte, i) => byte | bitmap[i]));
-    if (own.hasSites(target) || source.hasSites(record)) this.#mergeSites(target, source, record, weight);
   }
 
   #mergeSites(target: number, source: Records, record: number, weight: Count): void {
@@ -226,6 +249,7 @@ export class Accumulator {
 
   #report(trouble: Trouble, record: number): void {
     const { names, records, file } = this.#input!;
+    this.#reports++;
     const key = `${trouble} ${file}`;
     const name = names.name(records.nameId(record));
     const known = this.#troubles.get(key);
@@ -242,8 +266,22 @@ export class Accumulator {
 /** The contents as the writers need them, with equal records added up. */
 export function consolidated(contents: Contents, warn: (message: string) => void): Contents {
   if (contents.merged) return contents;
+  if (hasNothingToAdd(contents)) return { ...contents, merged: true };
   const accumulator = new Accumulator();
   accumulator.add(contents);
   for (const warning of accumulator.warnings) warn(warning);
   return accumulator.finish();
+}
+
+/** Whether merging would only copy the contents, as it would most files. */
+export function hasNothingToAdd(contents: Contents): boolean {
+  const { names, records, traces, binaryIds, vtables } = contents;
+  if (traces.length > 0 || binaryIds.length > 1 || vtables.length > 0 || !names.areDistinct) return false;
+  for (let site = 0; site < records.siteTotal; site++) if (!records.isInOrder(site)) return false;
+  const groups = new RecordGroups(contents);
+  return groups.nameIds.every((id) => {
+    if (groups.onlyRecordOf(id) >= 0) return true;
+    const hashes = groups.recordsOf(id).map((record) => records.hashes.get(record));
+    return new Set(hashes).size === hashes.length;
+  });
 }

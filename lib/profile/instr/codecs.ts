@@ -1,6 +1,7 @@
 import { HotlensError } from "../../io/error.ts";
 import { hasPrefix } from "../../io/text.ts";
 import type { Codec } from "../contract/codec.ts";
+import { writtenInPieces } from "../contract/pieces.ts";
 import type { Correlation } from "./correlation.ts";
 import { INDEXED_MAGIC, MEMPROF_REFUSAL } from "./indexed_format.ts";
 import { readIndexed, readIndexedParts } from "./indexed_reader.ts";
@@ -19,7 +20,7 @@ export const INSTR_INDEXED: Codec<InstrProfile> = {
   detect: (head) => hasPrefix(head, INDEXED_MAGIC),
   read: (bytes, { file }) => new InstrProfile(readIndexed(bytes, file)),
   readParts: (path, { file }) => readIndexedParts(path, file).map((part) => new InstrProfile(part)),
-  write: (profile, context, { version }) => writeIndexed(profile.contents, context, version),
+  ...writtenInPieces((profile, context, { version }) => writeIndexed(profile.contents, context, version)),
 };
 
 /** With `correlation`, it also reads the files of that program which have only counters. */
@@ -42,10 +43,10 @@ export const INSTR_TEXT: Codec<InstrProfile> = {
   kind: "instr",
   detect: looksLikeInstrText,
   read: (bytes, { file }) => new InstrProfile(readText(bytes, file)),
-  write(profile, { warn }, { version }) {
+  ...writtenInPieces((profile, { warn }, { version }) => {
     if (version !== undefined) warn("the version is ignored: only an indexed profile has that");
     return writeText(profile.contents, warn);
-  },
+  }),
 };
 
 /** The first is the default for writing. */

@@ -2,79 +2,80 @@
  * Where names and records go in an indexed file. A reader needs only that a name is in the bucket of its hash; the
  * order within a bucket, and that of one name's records, are those of llvm-profdata, so that the files are equal.
  */
-import { compareNameBytes, sortedByName } from "../contract/name_order.ts";
+import { NameOrder } from "../contract/name_order.ts";
 import type { Names } from "./names.ts";
 import type { U64List } from "./u64_list.ts";
 
 const FIRST_BUCKETS = 64;
 
-/** A hash table with chains of name ids. A chain ends in -1. */
-export interface Chains {
-  heads: Int32Array;
-  next: Int32Array;
+/** The ids of names, bucket after bucket. `starts` has the place of each bucket's first, and then their number. */
+export interface Buckets {
+  ids: Uint32Array;
+  starts: Uint32Array;
 }
 
 /**
  * The table that comes of inserting the names in order, each at the head of its chain, doubling the table before it is
  * three quarters full. A doubling moves the names one by one, and so reverses each chain.
+ *
+ * It takes no sort of all names. What counts is only which doublings a name comes before, and the order among the
+ * names that end in one bucket.
  */
-export function chainByHash(names: Names, ids: readonly number[]): Chains {
-  const buckets = ids.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * ids.length / 3)));
+export function bucketsByHash(names: Names, all: readonly number[]): Buckets {
+  const buckets = all.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * all.length / 3)));
   const doublings = [];
-  for (let size = FIRST_BUCKETS; 3 * size / 4 <= ids.length; size *= 2) doublings.push(3 * size / 4 - 1);
+  for (let size = FIRST_BUCKETS; 3 * size / 4 <= all.length; size *= 2) doublings.push(3 * size / 4 - 1);
+  const byName = new NameOrder(names);
+  if (doublings.length === 0) return ofSmallTable(names, byName.sorted(all), buckets);
+  const order = new Uint32Array(all);
+  byName.partition(order, doublings);
+
   const { md5s } = names;
-  const next = new Int32Array(names.size);
-  const order = inInsertionOrder(names, ids, buckets, doublings);
-  let heads = new Int32Array(FIRST_BUCKETS).fill(-1);
-  const link = (id: number) => {
-    const bucket = md5s.low(id) & (heads.length - 1);
-    next[id] = heads[bucket];
-    heads[bucket] = id;
+  const starts = new Uint32Array(buckets + 1);
+  for (const id of all) starts[md5s.low(id) & (buckets - 1)]++;
+  for (let bucket = 1; bucket <= buckets; bucket++) starts[bucket] += starts[bucket - 1];
+  const ids = new Uint32Array(all.length);
+  /** For each of `ids`, how many doublings come after its insertion. */
+  const reversals = new Uint8Array(all.length);
+  for (let i = 0, passed = 0; i < order.length; i++) {
+    if (i === doublings[passed]) passed++;
+    const place = --starts[md5s.low(order[i]) & (buckets - 1)];
+    ids[place] = order[i];
+    reversals[place] = doublings.length - passed;
+  }
+  // A later name goes in front of the chain, until an odd number of reversals has put it behind.
+  const comesFirst = (a: number, b: number) => {
+    const isLater = (reversals[b] - reversals[a] || byName.compare(ids[a], ids[b])) > 0;
+    return isLater === (Math.min(reversals[a], reversals[b]) % 2 === 0);
   };
-  const resize = (size: number) => {
-    const old = heads;
-    heads = new Int32Array(size).fill(-1);
-    for (let bucket = 0; bucket < old.length; bucket++) {
-      for (let id = old[bucket], following; id >= 0; id = following) {
-        following = next[id];
-        link(id);
+  for (let bucket = 0; bucket < buckets; bucket++) {
+    for (let i = starts[bucket] + 1; i < starts[bucket + 1]; i++) {
+      for (let at = i; at > starts[bucket] && comesFirst(at, at - 1); at--) {
+        swap(ids, at);
+        swap(reversals, at);
       }
     }
-  };
-  for (let i = 0; i < order.length; i++) {
-    if (4 * (i + 1) >= 3 * heads.length) resize(2 * heads.length);
-    link(order[i]);
   }
-  if (buckets !== heads.length) resize(buckets);
-  return { heads, next };
+  return { ids, starts };
 }
 
-/**
- * An order that gives the same table as that of the names, for much less than sorting them. All that counts is which
- * doublings a name comes before, and the order among the names that end in one bucket.
- */
-function inInsertionOrder(names: Names, ids: readonly number[], buckets: number, doublings: number[]): Uint32Array {
-  const order = sortedByName(names, ids, doublings);
-  const { md5s } = names;
-  const lastPlace = new Int32Array(buckets).fill(-1);
-  const earlierPlace = new Int32Array(order.length);
-  for (let i = 0; i < order.length; i++) {
-    const id = order[i];
-    const bucket = md5s.low(id) & (buckets - 1);
-    earlierPlace[i] = lastPlace[bucket];
-    lastPlace[bucket] = i;
-    // An insertion sort over the places that this bucket's names have.
-    let place = i;
-    for (
-      let earlier;
-      (earlier = earlierPlace[place]) >= 0 && compareNameBytes(names, order[earlier], id) > 0;
-      place = earlier
-    ) {
-      order[place] = order[earlier];
-    }
-    order[place] = id;
-  }
-  return order;
+/** A table that never doubled shrinks from its first size, if that is too large, and so joins and reverses chains. */
+function ofSmallTable(names: Names, sorted: Uint32Array, buckets: number): Buckets {
+  const bucketOf = (id: number, size: number) => names.md5s.low(id) & (size - 1);
+  const rehashed = (ids: Uint32Array, size: number) =>
+    ids.toReversed().sort((a, b) => bucketOf(a, size) - bucketOf(b, size));
+  const first = rehashed(sorted, FIRST_BUCKETS);
+  const ids = buckets === FIRST_BUCKETS ? first : rehashed(first, buckets);
+  const starts = new Uint32Array(buckets + 1).map((_, bucket) =>
+    ids.filter((id) => bucketOf(id, buckets) < bucket).length
+  );
+  return { ids, starts };
+}
+
+function swap(items: Uint8Array | Uint32Array, at: number): void {
+  const item = items[at];
+  items[at] = items[at - 1];
+  items[at - 1] = item;
 }
 
 /** The records of one name, given in order of first appearance, as an open-addressed table of their hashes holds them. */

@@ -13,6 +13,7 @@ import {
   variantOfWord,
 } from "./contents.ts";
 import {
+  ENTRY_HEADER_BYTES,
   INDEXED_MAGIC,
   INDEXED_SINCE,
   MEMPROF_REFUSAL,
@@ -30,8 +31,6 @@ import { paddingTo8, readValueBlock } from "./value_block.ts";
 /** Small enough to stay in the processor's cache from being read until it is merged. */
 const PART_BYTES = 1 << 18;
 const MAX_HEADER_BYTES = 72;
-/** The MD5 of the name, the size of the name, and that of the records. */
-const ENTRY_HEADER_BYTES = 24;
 
 /** Reads any version. The names of the result are views of `bytes`. */
 export function readIndexed(bytes: Uint8Array, file: string): Contents {
@@ -78,6 +77,8 @@ class IndexedReader {
   #position: number;
   #namesLeft: number;
   #leftInBucket = 0;
+  /** The memory of one part serves the next. */
+  #part: { bounds: U32List; md5s: U64List; records: Records } | undefined;
 
   constructor(file: string, size: number, read: ReadRange) {
     this.#file = file;
@@ -127,9 +128,13 @@ class IndexedReader {
     const reader = this.#at(this.#position, what, Math.min(available, Math.max(size, 2 + ENTRY_HEADER_BYTES)));
     const isLast = size >= available || reader.remaining === available;
     const expected = Math.min(this.#namesLeft, reader.remaining >>> 7);
-    const bounds = new U32List(2 * expected);
-    const md5s = new U64List(expected);
-    const records = new Records(reader.remaining);
+    const { bounds, md5s, records } = this.#part ??= {
+      bounds: new U32List(2 * expected),
+      md5s: new U64List(expected),
+      records: new Records(reader.remaining),
+    };
+    bounds.length = md5s.length = 0;
+    records.clear();
     for (; this.#namesLeft > 0; this.#namesLeft--, this.#leftInBucket--) {
       if (!isLast) {
         const needed = this.#nextEntrySize(reader);
@@ -213,8 +218,8 @@ class IndexedReader {
     const at = reader.position;
     const nameId = md5s.length;
     md5s.pushHalves(reader.u32(), reader.u32());
-    const nameSize = reader.u64();
-    const dataSize = reader.u64();
+    const nameSize = readSize(reader);
+    const dataSize = readSize(reader);
     if (nameSize === 0 || dataSize === 0) throw reader.error("a function has no name or no record", at);
     bounds.push(reader.skip(nameSize));
     const start = reader.skip(dataSize);
@@ -230,17 +235,28 @@ function readRecord(reader: ByteReader, records: Records, nameId: number, end: n
   const record = records.begin(nameId, reader.u32(), reader.u32());
   const { counters } = records;
   const { view } = reader;
-  const stated = version >= INDEXED_SINCE.counterCounts ? reader.u64() : Math.floor((end - reader.position) / 8);
+  const stated = version >= INDEXED_SINCE.counterCounts ? readSize(reader) : Math.floor((end - reader.position) / 8);
   if (stated <= 0) throw reader.error("a function has no counters");
-  for (let at = reader.skip(8 * reader.checkedCount(stated, 8, "counters")); at < reader.position; at += 8) {
-    if (view.getUint32(at + 4, true) === 0) counters.push(view.getUint32(at, true));
+  const first = reader.skip(8 * reader.checkedCount(stated, 8, "counters"));
+  for (let at = first, last = reader.position; at < last; at += 8) {
+    if (view.getInt32(at + 4, true) === 0) counters.push(view.getUint32(at, true));
     else counters.push(toCount(view.getBigUint64(at, true)));
   }
   if (version >= INDEXED_SINCE.bitmaps) {
-    const size = reader.u64();
+    const size = readSize(reader);
     if (size !== 0) records.bitmaps.set(record, readBitmap(reader, size));
   }
   if (version >= INDEXED_SINCE.values) readValueBlock(reader, records);
+}
+
+/** Like `u64`, but a size that is not damaged comes as a small integer, so that positions do not turn into doubles. */
+function readSize(reader: ByteReader): Count {
+  const { view, position } = reader;
+  if (reader.remaining < 8 || view.getInt32(position + 4, true) !== 0 || view.getInt32(position, true) < 0) {
+    return reader.u64();
+  }
+  reader.position += 8;
+  return view.getInt32(position, true);
 }
 
 /** Each byte is stored in eight. */

@@ -18,43 +18,47 @@ import {
   NEWEST_INDEXED_VERSION,
   OPTIONAL_SECTIONS,
   type OptionalSection,
+  PREVIOUS_INDEXED_VERSION,
 } from "./indexed_format.ts";
-import { chainByHash, inSlotOrder } from "./indexed_order.ts";
-import { RecordGroups } from "./record_groups.ts";
-import { IPVK_VTABLE_TARGET, type Records, VALUE_KINDS } from "./records.ts";
+import { IndexedTable } from "./indexed_table.ts";
+import { IPVK_VTABLE_TARGET, type Records } from "./records.ts";
 import { binaryIdBytes, nameBlob } from "./sections.ts";
 import { summarize } from "./summary.ts";
-import { writeValueBlock } from "./value_block.ts";
 
 const OLDEST_WRITTEN_VERSION = INDEXED_SINCE.summary;
 /** That of LLVM 12 to 14. */
 const LAST_VERSION_WITHOUT_COVERAGE = 7;
-/** The version of `llvm-profdata merge --write-prev-version`, which keeps all that a record holds. */
-export const PREVIOUS_INDEXED_VERSION = 11;
 
-/** Writes a profile for the compiler. What the version has no place for is left out, with a warning. */
-export function writeIndexed(given: Contents, context: CodecContext, version = defaultVersion(given)): Uint8Array {
+/** Writes a profile for the compiler, in pieces that are each valid until the next. What the version has no place for is left out, with a warning. */
+export function* writeIndexed(
+  given: Contents,
+  context: CodecContext,
+  version = defaultVersion(given),
+): Generator<Uint8Array> {
   checkVersion(given, context, version);
   const contents = consolidated(given, context.warn);
   const { records } = contents;
   const variant = contents.variant & ~VARIANT_FRONT_END & ~(version < INDEXED_SINCE.traces ? VARIANT_TEMPORAL : 0);
-  const writer = new ByteWriter(expectedSize(contents));
+  const writer = new ByteWriter();
   for (const character of INDEXED_MAGIC) writer.u8(character.charCodeAt(0));
   writer.u32(version).u32(variant).u64(0).u64(0);
   const tableOffset = writer.reserve(8);
   const offsets = new Map(
     OPTIONAL_SECTIONS.filter((name) => version >= INDEXED_SINCE[name]).map((name) => [name, writer.reserve(8)]),
   );
-  const begins = (section: OptionalSection) =>
-    offsets.has(section) && writer.patchU64(offsets.get(section)!, writer.length);
-
   writeSummary(writer, records, false);
   if (variant & VARIANT_CONTEXT_SENSITIVE) writeSummary(writer, records, true);
-  writer.patchU64(tableOffset, writeTable(writer, contents, version));
-  if (begins("binaryIds")) writeSized(writer, binaryIdBytes(contents.binaryIds));
-  if (begins("vtables")) writeSized(writer, nameBlob(contents.names, sortedByName(contents.names, contents.vtables)));
-  if (variant & VARIANT_TEMPORAL && begins("traces")) writeTraces(writer, contents);
-  return writer.finish();
+
+  const table = new IndexedTable(contents, version, writer.length);
+  const rest = new ByteWriter();
+  const begins = (section: OptionalSection) =>
+    offsets.has(section) && writer.patchU64(offsets.get(section)!, table.end + rest.length);
+  if (begins("binaryIds")) writeSized(rest, binaryIdBytes(contents.binaryIds));
+  if (begins("vtables")) writeSized(rest, nameBlob(contents.names, sortedByName(contents.names, contents.vtables)));
+  if (variant & VARIANT_TEMPORAL && begins("traces")) writeTraces(rest, contents);
+  yield writer.patchU64(tableOffset, table.offset).finish();
+  yield* table.pieces();
+  yield rest.finish();
 }
 
 /**
@@ -103,15 +107,12 @@ function checkVersion(contents: Contents, { file, warn }: CodecContext, version:
   }
 }
 
-/** Generous, since pages that are never written cost no memory, while growing would copy the whole. */
-function expectedSize({ names, records }: Contents): number {
-  const namesSize = names.size === 0 ? 0 : names.end(names.size - 1);
-  return 4096 + namesSize + 128 * records.length + 8 * records.counters.length + 24 * records.values.length;
-}
-
 /** LLVM sorts records into the two summaries by their hash alone, in front-end profiles too. */
 function writeSummary(writer: ByteWriter, records: Records, contextSensitive: boolean): void {
-  const chosen = records.all().filter((record) => records.hasContextSensitiveBit(record) === contextSensitive);
+  const chosen = [];
+  for (let record = 0; record < records.length; record++) {
+    if (records.hasContextSensitiveBit(record) === contextSensitive) chosen.push(record);
+  }
   const { functions, counts, maxFunctionCount, maxCount, maxInternalCount, total, cutoffs } = summarize(
     records,
     chosen,
@@ -120,52 +121,6 @@ function writeSummary(writer: ByteWriter, records: Records, contextSensitive: bo
   writer.u64(fields.length).u64(cutoffs.length);
   for (const field of fields) writer.u64(field);
   for (const entry of cutoffs) writer.u64(entry.cutoff).u64(entry.minCount).u64(entry.counts);
-}
-
-/** Writes the buckets and then the table of their offsets, and returns where that is. */
-function writeTable(writer: ByteWriter, contents: Contents, version: number): number {
-  const { names, records } = contents;
-  const { md5s } = names;
-  const groups = new RecordGroups(contents);
-  const { nameIds } = groups;
-  const { heads, next } = chainByHash(names, nameIds);
-  const bucketOffsets = new Float64Array(heads.length);
-  for (let bucket = 0; bucket < heads.length; bucket++) {
-    if (heads[bucket] < 0) continue;
-    bucketOffsets[bucket] = writer.length;
-    let length = 0;
-    for (let id = heads[bucket]; id >= 0; id = next[id]) length++;
-    if (length > 0xffff) throw new HotlensError("the names' hashes are damaged: too many are alike");
-    writer.u16(length);
-    for (let id = heads[bucket]; id >= 0; id = next[id]) {
-      const name = names.bytes(id);
-      const group = groups.recordsOf(id);
-      const sizeAt = writer.u32(md5s.low(id)).u32(md5s.high(id)).u64(name.length).reserve(8);
-      const start = writer.bytes(name).length;
-      for (const record of group.length > 1 ? inSlotOrder(group, records.hashes) : group) {
-        writeRecord(writer, records, record, version);
-      }
-      writer.patchU64(sizeAt, writer.length - start);
-    }
-  }
-  const table = writer.align(8).length;
-  writer.u64(heads.length).u64(nameIds.length);
-  for (const offset of bucketOffsets) writer.u64(offset);
-  return table;
-}
-
-function writeRecord(writer: ByteWriter, records: Records, record: number, version: number): void {
-  const { hashes, counters } = records;
-  const first = records.firstCounter(record);
-  const length = records.counterCount(record);
-  const at = writer.u32(hashes.low(record)).u32(hashes.high(record)).u64(length).reserve(8 * length);
-  for (let i = 0; i < length; i++) writer.patchU64(at + 8 * i, counters.get(first + i));
-  if (version >= INDEXED_SINCE.bitmaps) {
-    const bitmap = records.bitmap(record);
-    writer.u64(bitmap?.length ?? 0);
-    bitmap?.forEach((byte) => writer.u64(byte));
-  }
-  writeValueBlock(writer, records, record, version < PREVIOUS_INDEXED_VERSION ? IPVK_VTABLE_TARGET : VALUE_KINDS);
 }
 
 function writeSized(writer: ByteWriter, section: Uint8Array): void {

@@ -15,25 +15,31 @@ const halves = new Uint32Array(2);
  */
 export class Names implements NameBytes {
   readonly pool: Uint8Array;
+  readonly view: DataView;
   readonly #bounds: U32List;
   readonly #md5s: U64List;
   #index: NameIndex | undefined;
 
+  #areDistinct: boolean | undefined;
+
   /** `bounds` has the start and the end of each name, and `md5s` the hashes of the first few, if any are known. */
   constructor(pool: Uint8Array, bounds: U32List, md5s: U64List = new U64List()) {
     this.pool = pool;
+    this.view = viewOf(pool);
     this.#bounds = bounds;
     this.#md5s = md5s;
   }
 
   /** The names of a table that is complete, under the same ids. */
-  static of(table: NameTable): Names {
+  static of(table: NameTable, md5s?: U64List): Names {
     const bounds = new U32List(2 * table.size);
     for (let id = 0; id < table.size; id++) {
       bounds.push(table.start(id));
       bounds.push(table.end(id));
     }
-    return new Names(table.pool, bounds);
+    const names = new Names(table.pool, bounds, md5s);
+    names.#areDistinct = true;
+    return names;
   }
 
   get size(): number {
@@ -51,7 +57,15 @@ export class Names implements NameBytes {
 
   /** Call targets, vtables and traces know a name only by its MD5. This is the way back. */
   get index(): NameIndex {
-    return this.#index ??= NameIndex.of(this.md5s, new Uint8Array(this.size).keys());
+    if (this.#index) return this.#index;
+    const index = new NameIndex(this.md5s);
+    for (let id = 0; id < this.size; id++) index.add(id);
+    return this.#index = index;
+  }
+
+  /** Whether no two ids have one name, as in any file that is not damaged. */
+  get areDistinct(): boolean {
+    return this.#areDistinct ??= this.index.size === this.size;
   }
 
   start(id: number): number {
@@ -70,6 +84,21 @@ export class Names implements NameBytes {
     return decodeText(this.pool, this.start(id), this.end(id));
   }
 
+  /** For each of the other names, its id among these, or -1. */
+  idsOf(other: Names): Int32Array {
+    const { index } = this;
+    const { md5s } = other;
+    const ids = new Int32Array(other.size);
+    for (let id = 0; id < ids.length; id++) {
+      const found = index.find(md5s.low(id), md5s.high(id));
+      const length = other.end(id) - other.start(id);
+      const isSame = found >= 0 && this.end(found) - this.start(found) === length &&
+        sameBytes(this.view, this.start(found), other.view, other.start(id), length);
+      ids[id] = isSame ? found : -1;
+    }
+    return ids;
+  }
+
   nameOf(md5: bigint): string | undefined {
     const id = this.index.find(lowHalf(md5), highHalf(md5));
     return id < 0 ? undefined : this.name(id);
@@ -83,9 +112,14 @@ export class NameIndex {
   #slots: Int32Array;
   #size = 0;
 
-  constructor(md5s: U64List) {
+  constructor(md5s: U64List, expected = md5s.length) {
     this.#md5s = md5s;
-    this.#slots = new Int32Array(Math.max(64, 2 ** (33 - Math.clz32(md5s.length))));
+    this.#slots = new Int32Array(Math.max(64, 2 ** (33 - Math.clz32(expected))));
+  }
+
+  /** The number of distinct hashes. */
+  get size(): number {
+    return this.#size;
   }
 
   static of(md5s: U64List, ids: Iterable<number>): NameIndex {
@@ -128,17 +162,22 @@ export class NameIndex {
 /** The union of the names of several profiles. It goes by the MD5s that they have, and so hashes no name twice. */
 export class NameUnion {
   readonly #pool: ByteWriter;
-  readonly #bounds = new U32List();
-  readonly #md5s = new U64List();
-  readonly #index = new NameIndex(this.#md5s);
+  readonly #bounds: U32List;
+  readonly #md5s: U64List;
+  readonly #index: NameIndex;
   /** The names whose MD5 another name has too, which takes a damaged file or a rare accident. */
   readonly #colliding = new Map<string, number>();
 
   /** The raw profiles of one program share their names. */
   readonly #added = new WeakMap<Names, Int32Array>();
 
-  constructor(expectedBytes?: number) {
+  /** Makes room for the names of an indexed file of that size, in the proportions of a C++ program. */
+  constructor(expectedBytes = 0) {
+    const expected = expectedBytes >> 7;
     this.#pool = new ByteWriter(expectedBytes);
+    this.#bounds = new U32List(2 * expected);
+    this.#md5s = new U64List(expected);
+    this.#index = new NameIndex(this.#md5s, expected);
   }
 
   get size(): number {
@@ -154,18 +193,17 @@ export class NameUnion {
     const ids = new Int32Array(names.size);
     const { md5s } = names;
     const sizeBefore = this.size;
-    const added = viewOf(names.pool);
     let own = viewOf(this.#pool.finish());
     for (let id = 0; id < ids.length; id++) {
       const low = md5s.low(id);
       const high = md5s.high(id);
       const found = this.#index.find(low, high);
       if (found >= sizeBefore && this.#bounds.get(2 * found + 1) > own.byteLength) own = viewOf(this.#pool.finish());
-      if (found < 0) ids[id] = this.#add(names.bytes(id), low, high);
-      else if (this.#equals(found, own, added, names.start(id), names.end(id))) ids[id] = found;
+      if (found < 0) ids[id] = this.#add(names, id);
+      else if (this.#equals(found, own, names.view, names.start(id), names.end(id))) ids[id] = found;
       else {
         const name = names.name(id);
-        if (!this.#colliding.has(name)) this.#colliding.set(name, this.#add(names.bytes(id), low, high));
+        if (!this.#colliding.has(name)) this.#colliding.set(name, this.#add(names, id));
         ids[id] = this.#colliding.get(name)!;
       }
     }
@@ -176,11 +214,11 @@ export class NameUnion {
     return new Names(this.#pool.finish(), this.#bounds, this.#md5s);
   }
 
-  #add(name: Uint8Array, low: number, high: number): number {
+  #add(names: Names, added: number): number {
     const id = this.size;
     this.#bounds.push(this.#pool.length);
-    this.#bounds.push(this.#pool.bytes(name).length);
-    this.#md5s.pushHalves(low, high);
+    this.#bounds.push(this.#pool.range(names.view, names.start(added), names.end(added)).length);
+    this.#md5s.pushHalves(names.md5s.low(added), names.md5s.high(added));
     this.#index.add(id);
     return id;
   }

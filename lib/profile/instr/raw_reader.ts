@@ -7,6 +7,7 @@ import type { Correlation } from "./correlation.ts";
 import type { Names } from "./names.ts";
 import { RawAddresses } from "./raw_addresses.ts";
 import { indexedVersionFor, RAW_SINCE, type RawHeader, rawTarget, readRawHeader } from "./raw_header.ts";
+import { addressOffset, HASHES_SIZE, RawLayout } from "./raw_layout.ts";
 import { FileNames, sharedNames } from "./raw_names.ts";
 import { Records } from "./records.ts";
 import { readBinaryIds } from "./sections.ts";
@@ -19,8 +20,9 @@ const NEVER_CALLED = [0, 2n ** 64n - 1n];
 const PLAUSIBLE_COUNT = 2 ** 56;
 /** Records of weak functions may share counters. The limit keeps a damaged file from growing quadratically in memory. */
 const MAX_SHARING = 16;
-/** A function's record starts with the MD5 of its name and the hash of its control flow. */
-const HASHES_SIZE = 16;
+
+/** By the names of their programs. */
+const layouts = new WeakMap<Names, RawLayout>();
 
 /**
  * Reads what an instrumented program wrote: one profile for the program, and one for each shared library. One that has
@@ -32,7 +34,7 @@ export function readRaw(bytes: Uint8Array, file: string, correlation?: Correlati
   const reader = new ByteReader(bytes, { file, bigEndian: target.bigEndian });
   const whole: Whole = {
     names: new FileNames(),
-    records: new Records(bytes.length),
+    records: new Records(),
     vtables: new Set(),
     binaryIds: [],
     calls: [],
@@ -110,6 +112,8 @@ class ModuleReader {
   readonly #idInWhole: (id: number) => number;
   readonly #addresses: RawAddresses;
   readonly #counterSize: number;
+  /** Of each record that was read. */
+  readonly #counterOffsets: number[] = [];
   readonly #countersDelta: Halves;
   readonly #bitmapDelta: Halves;
   /** Whether a record's pointers are distances from the record itself. */
@@ -145,8 +149,21 @@ class ModuleReader {
   }
 
   read(): void {
+    const header = this.#header;
+    const whole = this.#whole;
+    const isPlain = whole.records.length === 0 && this.#values.remaining === 0 && !this.#correlation &&
+      !header.bigEndian && !(header.variant & (VARIANT_BYTE_COVERAGE | VARIANT_TEMPORAL));
+    const repeated = isPlain && layouts.get(this.#names)?.read(header, this.#functions, this.#counters);
+    if (repeated) return void (whole.records = repeated);
+    this.#readRecords();
+    if (isPlain && whole.records.bitmaps.size === 0) {
+      layouts.set(this.#names, new RawLayout(header, this.#functions, whole.records, this.#counterOffsets));
+    }
+  }
+
+  #readRecords(): void {
     const { records } = this.#whole;
-    const { recordSize, pointerSize, version } = this.#header;
+    const { recordSize, pointerSize } = this.#header;
     const first = records.length;
     const valuesBefore = records.values.length;
     for (let index = 0; index < this.#header.records; index++) this.#readFunction(index * recordSize);
@@ -155,7 +172,7 @@ class ModuleReader {
       this.#readCounters(offset, counters, nameId, 0);
     }
     if (records.values.length === valuesBefore) return;
-    const addressAt = HASHES_SIZE + (version >= RAW_SINCE.bitmaps ? 2 : 1) * pointerSize;
+    const addressAt = addressOffset(this.#header);
     for (let start = 0; start < this.#functions.bytes.length; start += recordSize) {
       const reader = this.#functions.seek(start + addressAt);
       this.#addresses.addFunction(pointerSize === 8 ? reader.u64() : reader.u32(), this.#nameId(start));
@@ -284,6 +301,7 @@ class ModuleReader {
     const first = this.#header.variant & VARIANT_TEMPORAL ? offset + 8 : offset;
     this.#claim(reader, offset, end - offset, recordStart);
     if (first >= end) throw this.#functions.error("a function has no counters", recordStart);
+    this.#counterOffsets.push(offset);
     if (first > offset) {
       const time = reader.seek(offset).u64();
       if (!NEVER_CALLED.includes(time)) calls.push({ time, md5: this.#names.md5s.get(nameId) });

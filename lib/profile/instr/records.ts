@@ -33,6 +33,8 @@ export interface SiteValue {
  * counters and sites. The `Records` of a finished profile are never changed.
  */
 export class Records {
+  /** The records that these were made from by `withCounters`. */
+  readonly model: Records | undefined;
   readonly hashes: U64List;
   readonly counters: CountList;
   readonly bitmaps: Map<number, Uint8Array> = new Map();
@@ -51,22 +53,51 @@ export class Records {
    * Makes room for the records of an indexed file of that size, in the proportions of a C++ program. Pages that are
    * never written cost no memory, while growing copies a column and leaves the old one to the collector.
    */
-  constructor(expectedBytes = 0) {
+  constructor(expectedBytes = 0, like?: { model: Records; counters: CountList }) {
     const room = (bytesEach: number) => Math.ceil(Math.min(expectedBytes, MAX_EXPECTED_BYTES) / bytesEach);
-    this.counters = new CountList(room(16));
-    this.hashes = new U64List(room(128));
-    this.values = new U64List(room(64));
-    this.valueCounts = new CountList(room(64));
-    this.#nameIds = new U32List(room(128));
-    this.#counterStarts = new U32List(room(128));
-    this.#siteEntries = new U32List(room(128));
-    this.#siteRanges = new U32List(room(64));
-    this.#valueRanges = new U32List(room(64));
+    const model = this.model = like?.model;
+    this.counters = like?.counters ?? new CountList(room(16));
+    this.hashes = model?.hashes ?? new U64List(room(128));
+    this.values = model?.values ?? new U64List(room(64));
+    this.valueCounts = model?.valueCounts ?? new CountList(room(64));
+    this.#nameIds = model ? model.#nameIds : new U32List(room(128));
+    this.#counterStarts = model ? model.#counterStarts : new U32List(room(128));
+    this.#siteEntries = model ? model.#siteEntries : new U32List(room(128));
+    this.#siteRanges = model ? model.#siteRanges : new U32List(room(64));
+    this.#valueRanges = model ? model.#valueRanges : new U32List(room(64));
+    if (!model) this.#addSiteEntry();
+  }
+
+  /** The same records with other counts. They must have neither sites nor bitmaps. */
+  withCounters(counters: CountList): Records {
+    return new Records(0, { model: this, counters });
+  }
+
+  /** Forgets all records and keeps the memory, for a reader that gives a file in parts. */
+  clear(): void {
+    const columns = [
+      this.hashes,
+      this.counters,
+      this.values,
+      this.valueCounts,
+      this.#nameIds,
+      this.#counterStarts,
+      this.#siteEntries,
+      this.#siteRanges,
+      this.#valueRanges,
+    ];
+    for (const column of columns) column.length = 0;
+    this.bitmaps.clear();
     this.#addSiteEntry();
   }
 
   get length(): number {
     return this.#nameIds.length;
+  }
+
+  /** The number of sites in all records, which are numbered from 0. */
+  get siteTotal(): number {
+    return this.#valueRanges.length / 2;
   }
 
   /** Every record's index. */

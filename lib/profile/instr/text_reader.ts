@@ -13,9 +13,9 @@ import {
   VARIANT_TEMPORAL,
 } from "./contents.ts";
 import { Names } from "./names.ts";
-import { IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET, Records, VALUE_KINDS } from "./records.ts";
+import { IPVK_MEM_OP_SIZE, IPVK_VTABLE_TARGET, MAX_EXPECTED_BYTES, Records, VALUE_KINDS } from "./records.ts";
 import { DIRECTIVES, EXTERNAL_SYMBOL } from "./text_format.ts";
-import { highHalf, lowHalf } from "./u64_list.ts";
+import { highHalf, lowHalf, parseHalves, U64List } from "./u64_list.ts";
 
 const HASH_SIGN = 35;
 const DOLLAR = 36;
@@ -41,13 +41,16 @@ class InstrTextReader {
   readonly #names = new NameTable();
   readonly #records: Records;
   readonly #vtables = new Set<number>();
-  readonly #md5 = new Uint32Array(2);
+  /** Of the names that were met as values, and of those before them. */
+  readonly #md5s = new U64List();
+  readonly #halves = new Uint32Array(2);
   /** Whether `#lines` is at a line that is yet to be taken. */
   #hasLine = false;
 
   constructor(bytes: Uint8Array, file: string) {
     this.#lines = new LineReader(bytes, file);
     this.#records = new Records(bytes.length);
+    this.#names.reserve(Math.min(bytes.length, MAX_EXPECTED_BYTES));
     this.#advance();
   }
 
@@ -56,7 +59,7 @@ class InstrTextReader {
     while (this.#hasLine) this.#readRecord();
     return {
       ...header,
-      names: Names.of(this.#names),
+      names: Names.of(this.#names, this.#md5s),
       records: this.#records,
       vtables: [...this.#vtables],
       binaryIds: [],
@@ -95,8 +98,8 @@ class InstrTextReader {
     const records = this.#records;
     const nameId = this.#names.internBytes(lines.bytes, lines.start, lines.end);
     this.#advance();
-    const hash = this.#takeInteger("a function's hash");
-    const record = records.begin(nameId, lowHalf(hash), highHalf(hash));
+    const hash = this.#takeHash();
+    const record = records.begin(nameId, hash[0], hash[1]);
     if (this.#decimal() === 0) throw this.#expected("at least 1 counter");
     for (let left = Number(this.#takeDecimal("the number of counters")); left > 0; left--) {
       records.counters.push(this.#takeDecimal("a count"));
@@ -151,10 +154,18 @@ class InstrTextReader {
       if (colon === start) throw this.#expected("NAME:COUNT");
       const id = this.#names.internBytes(bytes, start, colon);
       if (kind === IPVK_VTABLE_TARGET) this.#vtables.add(id);
-      md5Into(bytes, start, colon, this.#md5, 0);
-      this.#records.pushValue(this.#md5[0], this.#md5[1], count);
+      this.#hashNamesUpTo(id);
+      this.#records.pushValue(this.#md5s.low(id), this.#md5s.high(id), count);
     }
     this.#advance();
+  }
+
+  #hashNamesUpTo(last: number): void {
+    const names = this.#names;
+    for (let id = this.#md5s.length; id <= last; id++) {
+      md5Into(names.pool, names.start(id), names.end(id), this.#halves, 0);
+      this.#md5s.pushHalves(this.#halves[0], this.#halves[1]);
+    }
   }
 
   #advance(): void {
@@ -167,6 +178,17 @@ class InstrTextReader {
 
   #decimal(): Count | undefined {
     return this.#hasLine ? parseCount(this.#lines.bytes, this.#lines.start, this.#lines.end) : undefined;
+  }
+
+  /** In halves, which are valid until the next name or hash. */
+  #takeHash(): Uint32Array {
+    const { bytes, start, end } = this.#lines;
+    if (this.#hasLine && bytes[start] !== ZERO && parseHalves(bytes, start, end, this.#halves)) this.#advance();
+    else {
+      const hash = this.#takeInteger("a function's hash");
+      this.#halves.set([lowHalf(hash), highHalf(hash)]);
+    }
+    return this.#halves;
   }
 
   #takeDecimal(what: string): Count {

@@ -2,6 +2,7 @@ import { ByteWriter } from "../../io/byte_writer.ts";
 import { type Count, hex } from "../../io/count.ts";
 import { quoted } from "../../io/error.ts";
 import { sortedByName } from "../contract/name_order.ts";
+import { PIECE_BYTES } from "../contract/pieces.ts";
 import { consolidated } from "./accumulator.ts";
 import {
   type Contents,
@@ -15,7 +16,7 @@ import {
 } from "./contents.ts";
 import { NameIndex } from "./names.ts";
 import { RecordGroups } from "./record_groups.ts";
-import { IPVK_MEM_OP_SIZE, MAX_EXPECTED_BYTES, VALUE_KINDS } from "./records.ts";
+import { IPVK_MEM_OP_SIZE, VALUE_KINDS } from "./records.ts";
 import { EXTERNAL_SYMBOL } from "./text_format.ts";
 import { highHalf, lowHalf } from "./u64_list.ts";
 
@@ -32,27 +33,39 @@ export interface InstrTextOptions {
   ownNamesOnly?: boolean;
 }
 
-/** Writes the records in order of name and hash. */
-export function writeText(
+/** Writes the records in order of name and hash, in pieces that are each valid until the next. */
+export function* writeText(
   given: Contents,
   warn: (message: string) => void,
   options: InstrTextOptions = {},
-): Uint8Array {
+): Generator<Uint8Array> {
   const contents = consolidated(given, warn);
   const { names, records, variant } = contents;
   const groups = new RecordGroups(contents);
   const text = new InstrTextWriter(
     contents,
-    options.ownNamesOnly ? [...groups.nameIds, ...contents.vtables] : undefined,
-    expectedSize(contents),
+    options.ownNamesOnly && groups.nameIds.length < names.size ? [...groups.nameIds, ...contents.vtables] : undefined,
   );
   text.header();
   let unreadable: string | undefined;
-  for (const id of sortedByName(names, groups.nameIds)) {
-    const group = groups.recordsOf(id);
-    if (group.length > 1) group.sort((a, b) => Number(records.hashes.get(a) - records.hashes.get(b)));
-    for (const record of group) text.record(record);
-    if (!isReadableName(names.bytes(id))) unreadable ??= names.name(id);
+  const order = sortedByName(names, groups.nameIds);
+  const fill = (next: number) => {
+    for (; next < order.length && text.length < PIECE_BYTES; next++) {
+      groups.prefetch(order, next);
+      const id = order[next];
+      const only = groups.onlyRecordOf(id);
+      if (only >= 0) text.record(only);
+      else {
+        const byHash = groups.recordsOf(id).sort((a, b) => Number(records.hashes.get(a) - records.hashes.get(b)));
+        for (const record of byHash) text.record(record);
+      }
+      if (!isReadableName(names.bytes(id))) unreadable ??= names.name(id);
+    }
+    return next;
+  };
+  for (let next = 0; next < order.length || text.length > 0; text.clear()) {
+    next = fill(next);
+    yield text.finish();
   }
   const lost = [
     contents.binaryIds.length > 0 && "binary ids",
@@ -61,13 +74,6 @@ export function writeText(
   ].filter(Boolean);
   if (lost.length > 0) warn(`text has no place for ${lost.join(", ")}; they are left out`);
   if (unreadable !== undefined) warn(`a name such as ${quoted(unreadable)} cannot be read back from text`);
-  return text.finish();
-}
-
-/** Generous, so that the buffer seldom has to grow. */
-function expectedSize({ names, records }: Contents): number {
-  const size = names.pool.length + 128 * records.length + 8 * records.counters.length + 256 * records.values.length;
-  return Math.min(size, MAX_EXPECTED_BYTES);
 }
 
 /** False for a name that a reader would take for a comment, a header line, a number or several lines. */
@@ -88,8 +94,8 @@ export class InstrTextWriter {
   #lazyIndex: NameIndex | undefined;
 
   /** With `knownNames`, hashes are turned into those names only. */
-  constructor(contents: Contents, knownNames?: readonly number[], expectedBytes?: number) {
-    this.#writer = new ByteWriter(expectedBytes);
+  constructor(contents: Contents, knownNames?: readonly number[]) {
+    this.#writer = new ByteWriter();
     this.#contents = contents;
     this.#knownNames = knownNames;
   }
@@ -120,8 +126,9 @@ export class InstrTextWriter {
     const { records } = this.#contents;
     const writer = this.#writer;
     this.#name(records.nameId(record));
-    writer.text("\n# Func Hash:\n").text(String(records.hashes.get(record)));
-    writer.text("\n# Num Counters:\n").text(String(records.counterCount(record))).text("\n# Counter Values:\n");
+    writer.text("\n# Func Hash:\n");
+    records.hashes.writeDecimal(record, writer);
+    writer.text("\n# Num Counters:\n").decimal(records.counterCount(record)).text("\n# Counter Values:\n");
     for (let i = records.firstCounter(record), end = records.endCounter(record); i < end; i++) {
       this.#line(records.counters.get(i));
     }
@@ -133,6 +140,15 @@ export class InstrTextWriter {
     }
     if (records.hasSites(record)) this.#sites(record);
     writer.text("\n");
+  }
+
+  /** The bytes written so far. */
+  get length(): number {
+    return this.#writer.length;
+  }
+
+  clear(): void {
+    this.#writer.clear();
   }
 
   finish(): Uint8Array {
@@ -155,7 +171,7 @@ export class InstrTextWriter {
       for (let site = records.firstSite(record, kind); site < records.endSite(record, kind); site++) {
         this.#line(records.valueCount(site));
         for (let i = records.firstValue(site); i < records.endValue(site); i++) {
-          if (kind === IPVK_MEM_OP_SIZE) writer.text(String(records.values.get(i)));
+          if (kind === IPVK_MEM_OP_SIZE) records.values.writeDecimal(i, writer);
           else this.#target(records.values.low(i), records.values.high(i));
           writer.text(":");
           this.#line(records.valueCounts.get(i));
@@ -172,10 +188,11 @@ export class InstrTextWriter {
   }
 
   #name(id: number): void {
-    this.#writer.bytes(this.#contents.names.bytes(id));
+    const { names } = this.#contents;
+    this.#writer.range(names.view, names.start(id), names.end(id));
   }
 
   #line(count: Count): void {
-    this.#writer.text(String(count)).u8(10);
+    this.#writer.decimal(count).u8(10);
   }
 }

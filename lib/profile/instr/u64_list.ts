@@ -1,3 +1,4 @@
+import type { ByteWriter } from "../../io/byte_writer.ts";
 import type { Count } from "../../io/count.ts";
 
 /**
@@ -24,6 +25,19 @@ export class U64List {
     return joinHalves(this.low(index), this.high(index));
   }
 
+  /** By long division, which is several times as fast as the text of a `bigint`. */
+  writeDecimal(index: number, writer: ByteWriter): void {
+    const MILLION = 1e6;
+    const high = this.high(index);
+    if (high === 0) return void writer.decimal(this.low(index));
+    const rest = high % MILLION * 2 ** 32 + this.low(index);
+    const millions = Math.floor(high / MILLION) * 2 ** 32 + Math.floor(rest / MILLION);
+    const trillions = Math.floor(millions / MILLION);
+    if (trillions > 0) writer.decimal(trillions).decimal(millions - trillions * MILLION, 6);
+    else writer.decimal(millions);
+    writer.decimal(rest - Math.floor(rest / MILLION) * MILLION, 6);
+  }
+
   setHalves(index: number, low: number, high: number): void {
     this.#halves[2 * index] = low;
     this.#halves[2 * index + 1] = high;
@@ -37,6 +51,23 @@ export class U64List {
     }
     this.setHalves(this.length++, low, high);
   }
+}
+
+/** Puts a decimal number's low and high half in `halves`. Gives false if it is anything else, or passes 64 bits. */
+export function parseHalves(bytes: Uint8Array, start: number, end: number, halves: Uint32Array): boolean {
+  let low = 0;
+  let high = 0;
+  for (let at = start; at < end; at++) {
+    const digit = bytes[at] - 48;
+    if (digit < 0 || digit > 9) return false;
+    const sum = low * 10 + digit;
+    const carry = Math.floor(sum / 2 ** 32);
+    low = sum - carry * 2 ** 32;
+    high = high * 10 + carry;
+  }
+  halves[0] = low;
+  halves[1] = high;
+  return start < end && high < 2 ** 32;
 }
 
 export function joinHalves(low: number, high: number): bigint {

@@ -41,7 +41,7 @@ export function readValueBlock(reader: ByteReader, records: Records, bigEndian =
 }
 
 /** The size of the block with the sites of the first `kinds` kinds. */
-function valueBlockSize(records: Records, record: number, kinds: number): number {
+export function valueBlockSize(records: Records, record: number, kinds: number): number {
   let size = HEADER_BYTES;
   for (let kind = 0; kind < kinds && records.hasSites(record); kind++) {
     const sites = records.siteCount(record, kind);
@@ -55,7 +55,9 @@ function valueBlockSize(records: Records, record: number, kinds: number): number
 
 export function writeValueBlock(writer: ByteWriter, records: Records, record: number, kinds: number): void {
   let present = 0;
-  for (let kind = 0; kind < kinds; kind++) if (records.siteCount(record, kind) > 0) present++;
+  for (let kind = 0; kind < kinds && records.hasSites(record); kind++) {
+    if (records.siteCount(record, kind) > 0) present++;
+  }
   writer.u32(valueBlockSize(records, record, kinds)).u32(present);
   for (let kind = 0; kind < kinds && present > 0; kind++) {
     const first = records.firstSite(record, kind);

@@ -28,6 +28,7 @@ export const targets = [
   target(INSTR_INDEXED, () => fixtures("everything.profdata", "both.profdata")),
   target(INSTR_RAW, () => [
     Deno.readFileSync(inRepository("examples/instr/circles.profraw")),
+    ...fixtures("coverage.profraw"),
     ...RAW_TARGETS.map((machine, i) => rawProfile(10 - i, machine)),
   ]),
   {

@@ -3,7 +3,7 @@ import type { Overlap, Portion, ProgramOverlap } from "../../../profile_diff/ins
 import { fixed } from "./printf.ts";
 
 const MEASURE_NAMES = ["Edge", "IndirectCall", "MemOP", "VTable"];
-const NOTHING: Portion = { entries: 0, shares: [] };
+const NOTHING: Portion = { entries: 0, shares: new Float64Array() };
 
 export function instrOverlapText(program: ProgramOverlap, basePath: string, testPath: string): string {
   const functions = program.functions.map((fn) =>
