@@ -71,6 +71,8 @@ export type {
   Uncertainty,
 } from "./lib/diff/rows.ts";
 export type { SampleFunctionDiffRow, SampleLineDiffRow } from "./lib/profile_diff/sample_diff.ts";
+export type { LayoutDiffRow, LayoutTotals } from "./lib/diff/layout.ts";
+export type { LayoutFigures, LayoutRow } from "./lib/run/layout.ts";
 export type { LineDiffRow } from "./lib/diff/levels/lines.ts";
 export type { SourceFunctionDiffRow } from "./lib/diff/levels/source_functions.ts";
 

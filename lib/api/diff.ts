@@ -2,6 +2,7 @@ import { COMPLETE, type FunctionQuery } from "../binary/find_function.ts";
 import { Comparison } from "../diff/comparison.ts";
 import { edgeDiffRows, edgeDiffTable } from "../diff/edges.ts";
 import { judgeGrowth, type Verdict } from "../diff/gate.ts";
+import { type LayoutDiffRow, layoutDiffTable, type LayoutTotals, layoutTotals } from "../diff/layout.ts";
 import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
 import { functionDiffRow, functionDiffTable, listedGroups } from "../diff/levels/functions.ts";
 import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
@@ -53,6 +54,8 @@ export interface DiffSummary extends Partial<Uncertainty> {
   sampled: boolean;
   /** Only if every recording has it. */
   wall?: WallTime;
+  /** Only with branch records. */
+  layout?: LayoutTotals;
   /** What loading the runs and comparing them had to say. */
   warnings: string[];
   /** The rows of `explain()`. */
@@ -92,6 +95,7 @@ export function summaryOf(diff: Diff): DiffSummary {
     sampled: diff.before.sampled || diff.after.sampled,
     ...diff.uncertainty,
     ...diff.wall && { wall: diff.wall },
+    ...diff.layoutTotals && { layout: diff.layoutTotals },
     warnings: diffWarningsSoFar(diff),
     findings: explanation.toArray(),
     remainder: explanation.remainder,
@@ -172,6 +176,16 @@ export class Diff {
   /** The change in traversals of the edges inside functions. Plain samples have none, and the table's `note` says so. */
   edges(): Table<EdgeDiffRow> {
     return edgeDiffTable(this.#comparison, this.#collect("edges", edgeDiffRows, this.#comparison.groupsThatRan));
+  }
+
+  /** The change in taken branches, calls, and hot cache lines and pages, by function: what BOLT or PGO gained. */
+  layout(): Table<LayoutDiffRow> {
+    return layoutDiffTable(this.#comparison);
+  }
+
+  /** The same for all code; nothing without branch records. */
+  get layoutTotals(): LayoutTotals | undefined {
+    return layoutTotals(this.#comparison);
   }
 
   /**

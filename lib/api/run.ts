@@ -4,6 +4,7 @@ import { HotlensError } from "../io/error.ts";
 import type { Costs } from "../run/costs.ts";
 import { coverageTable } from "../run/coverage.ts";
 import { edgeTable } from "../run/edges.ts";
+import { type LayoutRow, layoutTable } from "../run/layout.ts";
 import { blockTable } from "../run/levels/blocks.ts";
 import { functionTable } from "../run/levels/functions.ts";
 import { type LineRow, lineTable } from "../run/levels/lines.ts";
@@ -105,6 +106,11 @@ export class Run {
   /** Traversals of the edges inside functions. A run of plain samples has none, and the table's `note` says so. */
   edges(): Table<EdgeRow> {
     return edgeTable(this.#costs, this.#costs.ran, ({ count }) => count > 0).top(0);
+  }
+
+  /** Taken branches, calls, and the hot cache lines and pages, by function. It needs branch records. */
+  layout(): Table<LayoutRow> {
+    return layoutTable(this.#costs);
   }
 
   /** Cost by source line, wherever its code was inlined. What has no line is a row for each function. */

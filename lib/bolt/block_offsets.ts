@@ -182,7 +182,18 @@ class NumberedBlocks {
       const block = hash === null && isCounted ? blocks[index] : candidates.find((b) => b > previous) ?? candidates[0];
       if (block === undefined) continue;
       this.#blocks.set(index, previous = block);
-      if (tailCallers.has(block) && successors.length === 2) this.#tailCalls.set(successors[0].index, block);
+      if (!tailCallers.has(block)) continue;
+      // Translated YAML lists only the edges that ran, in any order.
+      const call = isCounted
+        ? successors.find((edge) => edge.index >= blocks.length)
+        : successors.length === 2
+        ? successors[0]
+        : undefined;
+      if (call) this.#tailCalls.set(call.index, block);
+    }
+    // It also leaves out a block that only returns, which then has nothing but its number.
+    for (const { index } of isCounted ? fn.blocks.flatMap(({ successors }) => successors) : []) {
+      if (index < blocks.length && !this.isTailCall(index)) this.#blocks.getOrInsert(index, blocks[index]);
     }
   }
 }

@@ -1,20 +1,24 @@
 import type { Binary } from "../binary/binary.ts";
 import type { Fragment } from "../binary/fragments.ts";
 import { STB_LOCAL } from "../elf/symbol_table.ts";
+import type { AddressTranslation } from "./address_translation.ts";
 
 /** Names places in a binary as perf2bolt does: by the fragment, with `.cold` ones under their own name. */
 export class BoltNames {
   readonly binary: Binary;
+  readonly #translation: AddressTranslation | undefined;
   readonly #names = new Map<Fragment, string>();
   /** The indexes of the local symbols, by name. */
   #localSymbols: Map<string, number[]> | undefined;
 
-  constructor(binary: Binary) {
+  /** With a translation, places are named as the binary had them that BOLT made this one from. */
+  constructor(binary: Binary, translation?: AddressTranslation) {
     this.binary = binary;
+    this.#translation = translation;
   }
 
   /** The name and the offset; `null` and 0 for an address in no function. */
-  of(address: number): [name: string | null, offset: number] {
+  of(address: number, end: "source" | "target" = "target"): [name: string | null, offset: number] {
     const { symbols, elf } = this.binary;
     const fragment = symbols.fragmentAt(address);
     // BOLT has one name for the part of .plt that is no stub, and for all of it in a static program.
@@ -23,7 +27,10 @@ export class BoltNames {
       if (section?.name === ".plt") return ["__BOLT_PSEUDO_.plt", address - section.address];
     }
     if (!fragment) return [null, 0];
-    return [this.#names.getOrInsertComputed(fragment, () => this.#name(fragment)), address - fragment.address];
+    const table = this.#translation?.get(fragment.address);
+    const named = table && symbols.fragmentAt(table.parent) || fragment;
+    const offset = address - fragment.address;
+    return [this.#names.getOrInsertComputed(named, () => this.#name(named)), table ? table[end](offset) : offset];
   }
 
   /** The same for data. */
@@ -47,7 +54,8 @@ export class BoltNames {
     const local = fragment.symbols.find((symbol) =>
       symbol.address === fragment.address && symbol.binding === STB_LOCAL && !symbol.isLabel
     );
-    const name = symbols.boltName(local ?? fragment.symbols[0]);
+    // Namesakes are numbered by address, which BOLT has changed.
+    const name = symbols.boltName(local ?? fragment.symbols[0], this.#translation !== undefined);
     if (fragment.origin !== "plt") return name;
     // That goes for the stub of a shared object's own function too.
     const target = symbols.resolve(name.slice(0, -"@PLT".length))?.fragment;

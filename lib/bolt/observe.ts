@@ -2,6 +2,7 @@
 import type { Binary } from "../binary/binary.ts";
 import type { CodeSymbol } from "../binary/fragments.ts";
 import type { CountList } from "../io/count.ts";
+import { HotlensError } from "../io/error.ts";
 import type { NameTable } from "../io/name_table.ts";
 import { instructionAt, OUTSIDE } from "../module/addresses.ts";
 import { eventKind } from "../observation/event_name.ts";
@@ -11,12 +12,18 @@ import { emptyGroup, type Gap, type Observation } from "../observation/observati
 import { Places } from "../observation/places.ts";
 import type { BranchProfile } from "../profile/branch/branch_profile.ts";
 import type { Site } from "../profile/branch/record_list.ts";
+import { TRANSLATION_SECTION } from "./address_translation.ts";
 
 const PSEUDO_FUNCTION = "__BOLT_PSEUDO_";
 /** In place of an address: the record names what the binary does not have. */
 const MISFIT = -2;
 
 export function observeFdata(binary: Binary, profile: BranchProfile, file: string): Observation {
+  if (profile.boltedCollection && binary.elf.section(TRANSLATION_SECTION)) {
+    const reason =
+      `it was translated for the binary that BOLT made ${binary.file} from; name that, or give the recording`;
+    throw new HotlensError(reason, { file });
+  }
   const { names, records, memory } = profile.store;
   const places = new Places(file);
   const module = places.module(binary.file, "link");
@@ -43,7 +50,8 @@ export function observeFdata(binary: Binary, profile: BranchProfile, file: strin
         (origins.isSymbol(records.from[i]) && instructionAt(binary.functionAt(from)!, from) < 0);
       addMisfit((isFrom ? records.from : records.to)[i], records.counts.approximate(i));
     } else if (isBranches) {
-      group.jumps.add(places.locate(module, from), places.locate(module, to), records.counts.get(i));
+      const source = profile.boltedCollection ? translatedSource(binary, from, to) : from;
+      group.jumps.add(places.locate(module, source), places.locate(module, to), records.counts.get(i));
     } else group.points.add(places.locate(module, from), records.counts.get(i));
   }
   const gaps = [...misfits.values()];
@@ -62,6 +70,20 @@ export function observeFdata(binary: Binary, profile: BranchProfile, file: strin
     host: {},
     warnings: profile.warnings,
   };
+}
+
+/** In a translated profile an edge may come from any instruction of its block, even a call. This gives the last. */
+function translatedSource(binary: Binary, from: number, to: number): number {
+  const fn = binary.functionAt(from);
+  if (!fn || fn !== binary.functionAt(to)) return from;
+  const { code, graph } = fn;
+  const source = code.indexAround(from);
+  const target = code.indexAt(to);
+  if (source < 0 || target < 0 || (target === 0 && code.isCall(source))) return from;
+  const block = graph.blockOf(source);
+  const next = graph.blockOf(target);
+  const viaJump = block + 1 < graph.blockCount && graph.isJoinedJump(block + 1) && graph.edge(block, next) < 0;
+  return graph.starts[next] === target ? code.address(graph.last(viaJump ? block + 1 : block)) : from;
 }
 
 function metricOf({ mode, events, store: { records } }: BranchProfile): Metric {

@@ -2,9 +2,10 @@
 import type { Binary } from "../binary/binary.ts";
 import { addCounts, type Count } from "../io/count.ts";
 import { HotlensError } from "../io/error.ts";
-import { BinaryTraces } from "../module/trace_edges.ts";
+import { BinaryTraces, type Trace } from "../module/trace_edges.ts";
 import type { Observation } from "../observation/observation.ts";
 import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
+import type { AddressTranslation } from "./address_translation.ts";
 import { BoltNames } from "./names.ts";
 
 /** A load, by its instruction's address in the binary and the distance from there to the data. */
@@ -22,12 +23,14 @@ export interface BoltSource {
   /** The names of the events, for the header. */
   events: readonly string[];
   accesses: readonly MemoryAccess[];
+  /** For an output of BOLT that has one: the profile is then of BOLT's input. */
+  translation: AddressTranslation | undefined;
 }
 
 export function toBoltProfile(source: BoltSource): { profile: BranchProfile; warnings: string[] } {
-  const { observation: { file, metric: { mode } }, binary, events } = source;
-  const builder = new BranchProfileBuilder({ mode, events });
-  const names = new BoltNames(binary);
+  const { observation: { file, metric: { mode } }, binary, events, translation } = source;
+  const builder = new BranchProfileBuilder({ mode, events, boltedCollection: translation !== undefined });
+  const names = new BoltNames(binary, translation);
   const warnings = mode === "branches" ? addBranches(builder, names, source) : [];
   if (mode === "samples") addSamples(builder, names, source);
   else addAccesses(builder, names, source.accesses);
@@ -39,15 +42,26 @@ export function toBoltProfile(source: BoltSource): { profile: BranchProfile; war
 function addBranches(
   builder: BranchProfileBuilder,
   names: BoltNames,
-  { observation, binary, addressOf }: BoltSource,
+  { observation, binary, addressOf, translation }: BoltSource,
 ): string[] {
   const own = new BinaryTraces(binary);
   for (const { traces } of observation.groups) for (let i = 0; i < traces.length; i++) own.add(traces, i, addressOf);
+  // Rewritten code has other blocks than the original, so the table says which were passed, and not the code.
+  const addTranslated = ({ start, end, isReturn, count }: Trace) => {
+    const fragment = binary.symbols.fragmentAt(start)!;
+    const table = translation?.get(fragment.address);
+    if (table && binary.symbols.fragmentAt(end) === fragment) {
+      const [name] = names.of(start);
+      const crossings = table.crossings(start - Number(isReturn) - fragment.address, end - fragment.address);
+      for (const [from, to] of crossings) builder.addBranch(name, from, name, to, count, 0);
+    }
+    return table !== undefined;
+  };
   return own.forEachEdge(observation.file, (from, to, count, mispredicted) => {
-    const source = names.of(from);
+    const source = names.of(from, "source");
     const target = names.of(to);
     if (source[0] !== null || target[0] !== null) builder.addBranch(...source, ...target, count, mispredicted);
-  });
+  }, addTranslated);
 }
 
 function addSamples(

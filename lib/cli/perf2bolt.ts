@@ -43,9 +43,15 @@ export const command = defineCommand({
     "pid": { type: "integer", help: "use only the samples of this process" },
     "basic-events": { type: "boolean", aliases: ["ba", "nl"], help: "use plain samples even if there are branches" },
     "ignore-build-id": { type: "boolean", help: "take the recorded file of the binary's name, whatever its build-id" },
+    "max-samples": { type: "integer", value: "N", help: "use only the first N samples" },
     "pa": { type: "boolean", help: "the recording is pre-aggregated text" },
     "ps": { type: "boolean", aliases: ["perf-script"], help: "the recording is a PERFTEXT container" },
     "generate-perf-script": { type: "boolean", hidden: true, help: "" },
+    "aggregate-only": ignored("boolean"),
+    "lite": ignored("boolean"),
+    "skip-funcs": { ...ignored("string"), repeatable: true },
+    "skip-funcs-file": ignored("string"),
+    "thread-count": ignored("integer"),
     "filter-mem-profile": ignored("boolean"),
     "ignore-interrupt-lbr": ignored("boolean"),
     "parse-mem-profile": ignored("boolean"),
@@ -70,7 +76,9 @@ export const command = defineCommand({
     const branches = flags["basic-events"] ? false : undefined;
     // To perf2bolt, a pid of 0 means all processes.
     const options = { event, pid: pid || undefined, branches, ignoreBuildId: flags["ignore-build-id"] };
+    const maxSamples = flags["max-samples"];
     if (format === "pprof") {
+      if (maxSamples !== undefined) throw new UsageError("--max-samples does not go with pprof");
       const [{ loadRun }, { toPprof }] = await Promise.all([
         import("../api/load_run.ts"),
         import("../api/to_pprof.ts"),
@@ -86,7 +94,8 @@ export const command = defineCommand({
     }
     const expect = flags.pa ? "preaggregated" : flags.ps ? "perftext" : undefined;
     printWarnings(
-      (await convertRecording(binary, perfdata, output, { ...options, format: FORMATS[format], expect })).warnings,
+      (await convertRecording(binary, perfdata, output, { ...options, format: FORMATS[format], expect, maxSamples }))
+        .warnings,
     );
   },
 });

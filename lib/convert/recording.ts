@@ -1,9 +1,10 @@
 import { Binary, loadBinary } from "../binary/binary.ts";
+import { addressTranslationOf, TRANSLATION_SECTION } from "../bolt/address_translation.ts";
 import { type MemoryAccess, toBoltProfile } from "../bolt/write.ts";
-import { type ElfFile, PT_LOAD } from "../elf/elf_file.ts";
+import { type ElfFile, EM_X86_64, PT_LOAD } from "../elf/elf_file.ts";
 import { HotlensError, withCauses } from "../io/error.ts";
 import { type Input, openInput, type Source, sourceName } from "../io/input.ts";
-import { checkOptions, PROGRESS_OPTIONS, TEXT } from "../io/options.ts";
+import { checkOptions, COUNT, PROGRESS_OPTIONS, TEXT } from "../io/options.ts";
 import { type Destination, writeOutput } from "../io/output.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { NamedBinary } from "../module/named_binary.ts";
@@ -26,13 +27,15 @@ import { RECORDING_OPTIONS, type RecordingOptions } from "../recording/readers.t
 export interface ConvertRecordingOptions extends RecordingOptions, ProgressOptions {
   /** What to write: BOLT's fdata (the default), pre-aggregated text, or the PERFTEXT container. */
   format?: "fdata" | "preaggregated" | "perftext";
+  /** Takes only the first so many samples of the recording. */
+  maxSamples?: number;
   /** @internal What to read the recording as if its content does not say, so that an error can name the faulty line. */
   expect?: RecordingFormat;
 }
 
 /**
  * Writes one event of a perf recording, in any of its forms, as a profile of one binary or as text that can be read
- * without perf. If nothing of it lies in the binary, this throws and writes nothing.
+ * without perf. The fdata of a binary that `llvm-bolt --enable-bat` wrote is for the original. If nothing of it lies in the binary, this throws and writes nothing.
  *
  * @example
  * ```ts
@@ -48,7 +51,13 @@ export async function convertRecording(
   destination: Destination,
   options: ConvertRecordingOptions = {},
 ): Promise<{ warnings: string[] }> {
-  checkOptions("convertRecording", options, { format: TEXT, expect: TEXT, ...RECORDING_OPTIONS, ...PROGRESS_OPTIONS });
+  checkOptions("convertRecording", options, {
+    format: TEXT,
+    expect: TEXT,
+    maxSamples: COUNT,
+    ...RECORDING_OPTIONS,
+    ...PROGRESS_OPTIONS,
+  });
   const { format = "fdata" } = options;
   const loaded = binary instanceof Binary ? binary : await loadBinary(binary, { onProgress: options.onProgress });
   if (!["fdata", "preaggregated", "perftext"].includes(format)) {
@@ -57,6 +66,7 @@ export async function convertRecording(
   await using input = await openInput(recording, options);
   const warnings = [...loaded.warnings];
   if (format === "perftext") {
+    if (options.maxSamples !== undefined) throw new HotlensError("PERFTEXT is written whole, without maxSamples");
     return { warnings: [...warnings, ...await writePerftext(loaded, input, destination, options)] };
   }
   const { aggregate, event, branches, observation, named } = await readFor(loaded.elf, input, options);
@@ -73,10 +83,11 @@ export async function convertRecording(
     addressOf: (place) => named.address(place),
     events: branches || eventName === "" ? [] : [eventName],
     accesses: accessesOf(aggregate, named),
+    translation: addressTranslationOf(loaded.elf),
   });
   const warn = (message: string) => void warnings.push(message);
-  if (loaded.elf.section(".note.bolt_bat")) {
-    warn(`${loaded.file}: the profile is of this output of BOLT; it is not translated back to the original binary`);
+  if (loaded.elf.section(".note.bolt_info") && !converted.profile.boltedCollection) {
+    warn(`${loaded.file}: BOLT wrote it without --enable-bat, so the profile does not fit the original binary`);
   }
   await writeOutput(destination, FDATA.write!(converted.profile, { file: sourceName(destination), warn }, {}), {
     updates: converted.profile.kind,
@@ -92,7 +103,12 @@ interface RecordingOfBinary extends EventChoice {
 }
 
 async function readFor(elf: ElfFile, input: Input, options: ConvertRecordingOptions): Promise<RecordingOfBinary> {
-  const aggregate = await readRecording(input, { ...options, fallback: options.expect, dataReach: imageSize(elf) });
+  const aggregate = await readRecording(input, {
+    ...options,
+    fallback: options.expect,
+    dataReach: imageSize(elf),
+    distrustsNewest: elf.header.machine === EM_X86_64 && elf.section(TRANSLATION_SECTION) !== undefined,
+  });
   const choice = withCauses(aggregate, () => chooseEvent(aggregate, options));
   const observation = observeRecords(aggregate, choice);
   return { ...choice, aggregate, observation, named: new NamedBinary(observation, elf, options.ignoreBuildId) };

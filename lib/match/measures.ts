@@ -96,7 +96,7 @@ function* warningsOf(runs: BySide<Costs>, ignoresRates: boolean): Generator<stri
     const own = runs[side];
     const other = runs[otherSide(side)];
     const { excludes, sampled } = own.metric;
-    if (excludes && !other.metric.excludes && other.metric.periodUnit) {
+    if (excludes && !other.metric.excludes && other.metric.sampled && other.metric.periodUnit) {
       yield `${fileOf(own)} was recorded without ${excludes} code, so that is left out of ${fileOf(other)} too`;
     }
     if (sampled && !other.metric.sampled) {

@@ -7,7 +7,7 @@ import { FALL_THROUGH, FROM_OUTSIDE, FROM_RETURN, type Traces } from "../observa
 import { OUTSIDE } from "./addresses.ts";
 
 /** A jump from `branch` to `start`, then straight on to `end`. Each is an address of the binary, or `OUTSIDE`. */
-interface Trace {
+export interface Trace {
   branch: number;
   start: number;
   end: number;
@@ -57,9 +57,10 @@ export class BinaryTraces {
 
   /**
    * Hands on the jumps and the fall-throughs, in an order that does not depend on the form that the recording came in.
-   * Gives a warning if the code cannot have made many of the traces.
+   * Gives a warning if the code cannot have made many of the traces. `takeStraight` may deal with the straight part of
+   * a trace itself, and says whether it did.
    */
-  forEachEdge(file: string, sink: EdgeSink): string[] {
+  forEachEdge(file: string, sink: EdgeSink, takeStraight?: (trace: Trace) => boolean): string[] {
     const binary = this.#binary;
     const traces = this.#traces.sort((x, y) => x.branch - y.branch || x.start - y.start || x.end - y.end);
     const blocks = new BoltBlocks(binary, traces);
@@ -68,7 +69,7 @@ export class BinaryTraces {
     for (const trace of traces) {
       const { branch, start, end, count } = trace;
       if (trace.hasBranch && !trace.isReturn) sink(branch, start, count, trace.mispredicted);
-      if (!binary.functionAt(start) || !binary.functionAt(end)) continue;
+      if (!binary.functionAt(start) || !binary.functionAt(end) || takeStraight?.(trace)) continue;
       const crossings = blocks.crossings(trace);
       checked += Number(count);
       if (!crossings) mismatching += Number(count);

@@ -5,6 +5,7 @@ import { hasUnknownInstructions } from "../module/addresses.ts";
 import type { Module } from "../module/module.ts";
 import type { Metric } from "../observation/metric.ts";
 import { type Counts, splitCounts } from "./counts.ts";
+import { type Footprint, footprintOf } from "./footprint.ts";
 import type { SourceMap } from "./source_map.ts";
 
 /** What a function's counts need to know of the run that they are part of. */
@@ -32,6 +33,8 @@ export class FunctionCosts {
   readonly calls: number | null;
   /** How many samples fell in it; `null` where branch records make the cost. */
   readonly samples: number | null;
+  /** Only where counted branches make the cost. */
+  readonly footprint: Footprint | undefined;
   #counts: Counts | undefined;
   #costs: readonly number[] | undefined;
   #doubts: [caveat: string, trust: number][] | undefined;
@@ -43,6 +46,7 @@ export class FunctionCosts {
     const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
     this.function = fn;
     this.run = run;
+    this.footprint = counts.samples ? undefined : footprintOf(counts, run.metric.sampled);
     this.cost = sum(blockCosts(counts));
     this.calls = counts.hasEdges ? counts.entered : null;
     this.samples = counts.samples?.values().reduce((total, { samples }) => total + samples, 0) ?? null;

@@ -15,7 +15,9 @@ export async function buildRecorder(path: string) {
 /** The share of the weight on which two fdata files agree. */
 export function agreement(ours: string, theirs: string) {
   const counts = [ours, theirs].map((text) => {
-    const records = text.trimEnd().split("\n").map((line) => /^(.*) \d+ (\d+)$/.exec(line)!);
+    const records = text.replace(/^boltedcollection\n/, "").trimEnd().split("\n").map((line) =>
+      /^(.*) \d+ (\d+)$/.exec(line)!
+    );
     return new Map(records.map(([, ends, count]) => [ends, Number(count)]));
   });
   let common = 0;

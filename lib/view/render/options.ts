@@ -5,7 +5,7 @@ export interface ViewOptions {
   /** The number of rows of a table or a report; 0 shows all. */
   top?: number;
   /** What the rows of a report are; by default functions. */
-  by?: "module" | "function" | "block" | "edge" | "line" | "source-function" | "stack";
+  by?: "module" | "function" | "block" | "edge" | "layout" | "line" | "source-function" | "stack";
   /** Shows one block and its surroundings. A label such as `"b12"`, or an address inside the block. */
   focus?: string | number | bigint;
   /** Shows every block with all its instructions. Laying out a thousand blocks can take a minute. */

@@ -1,8 +1,9 @@
-import type { Run } from "../../api/run.ts";
+import { costsOf, type Run } from "../../api/run.ts";
 
 /** "exact branch counts", or "cycles samples, the mean of 3 profiles". */
-export function describeProfiles({ mode, sampled, event, profiles }: Run): string {
-  const kind = mode === "branches"
+export function describeProfiles(run: Run): string {
+  const { sampled, event, profiles } = run;
+  const kind = !costsOf(run).isSamples
     ? `${sampled ? "sampled" : "exact"} branch counts`
     : sampled
     ? `${event ?? "plain"} samples`

@@ -31,6 +31,7 @@ export function diffReport(
     ...warningParts(diffWarningsSoFar(diff)),
     ...findings,
     ...rows,
+    ...layoutParts(diff),
     ...pairingParts(diff, by === "block"),
   ];
 }
@@ -49,7 +50,7 @@ function titleOf(diff: Diff): string {
 export function rowParts(diff: Diff, by: LevelName, limit: number): Part[] {
   const { title, shown, length } = diffRows(diff, by, limit);
   const { unit, note } = shown;
-  const isSampled = diff.before.sampled || diff.after.sampled;
+  const isSampled = by !== "layout" && (diff.before.sampled || diff.after.sampled);
   const columns = isSampled ? shown.columns?.toSpliced(1, 0, { key: "interval", format: "text" }) : shown.columns;
   const signed = (delta: number) => (delta > 0 ? "+" : "") + formatCompact(delta, unit);
   const toArray = () => shown.toArray().map((row) => ({ ...row, interval: row.interval?.map(signed).join(" to ") }));
@@ -86,6 +87,20 @@ function courseParts(diff: Diff): Part[] {
 
 function rangeOf([low, high]: readonly number[], whole: number): string {
   return `between ${formatShareDelta(low / whole)} and ${formatShareDelta(high / whole)}`;
+}
+
+function layoutParts({ layoutTotals }: Diff): Part[] {
+  if (!layoutTotals) return [];
+  const { unit, before, after } = layoutTotals;
+  const change = (key: keyof typeof before, what: string) =>
+    `${formatCount(Math.round(before[key]))} → ${formatCount(Math.round(after[key]))} ${what}` +
+    (before[key] > 0 ? ` (${formatShareDelta(after[key] / before[key] - 1)})` : "");
+  const counts = `${change("takenBranches", "taken branches")} and ${change("calls", "calls")}`;
+  const sizes = `${change("cacheLines", "cache lines")} and ${change("pages", "pages")}`;
+  return [{
+    kind: "paragraph",
+    text: `Layout: ${counts}${unit.replace("branches", "")}; the hot code takes ${sizes}.`,
+  }];
 }
 
 function verdictPart({ outcome, text }: Verdict): Part {

@@ -19,6 +19,7 @@ const LEVELS = {
   "stack": { title: "Stacks", method: "stacks" },
   "block": { title: "Blocks", method: "blocks" },
   "edge": { title: "Edges", method: "edges" },
+  "layout": { title: "Taken branches, calls and hot code", method: "layout" },
 } as const satisfies Record<LevelName, { title: string; method: keyof Run & keyof Diff }>;
 
 export const LEVEL_NAMES = Object.keys(LEVELS) as LevelName[];

@@ -1,6 +1,9 @@
+import { readAddressTranslation } from "../../../lib/bolt/address_translation.ts";
+import { ByteReader } from "../../../lib/io/byte_reader.ts";
 import { encodeText } from "../../../lib/io/text.ts";
 import { RecordingBuilder } from "../../perf/recording_builder.ts";
 import { convert, KERNEL, LIBC, map, PIE, runOf, walk } from "../../perf/tiny.ts";
+import { translationNote } from "../../perf/translation_note.ts";
 import type { FuzzTarget } from "../mutate.ts";
 
 function recording(hasCounters = false) {
@@ -8,6 +11,7 @@ function recording(hasCounters = false) {
   const main = map(builder.exec(100), PIE);
   const counters = hasCounters ? [5, 7] : [];
   builder.mmap("/lib/libc.so.6", LIBC, 0x2000, 0, { old: true }).fork(101, 100).round().lost(2);
+  builder.lostSamples(1, 3).throttle(2000, 3000);
   builder.sample({ ip: main, branches: walk(main), counters }).sample({ pid: 101, ip: KERNEL, counters });
   return builder.sample({ event: 1, ip: main + 0x20, data: main + 0x20c8, counters }).exit(101);
 }
@@ -35,6 +39,11 @@ export const targets: FuzzTarget[] = [
     name: "PERFTEXT",
     seeds: async () => [encodeText((await convert(PIE, recording(), { format: "perftext" })).text)],
     parse,
+  },
+  {
+    name: "BOLT's address translation",
+    seeds: () => [translationNote()],
+    parse: (bytes) => readAddressTranslation(new ByteReader(bytes)).forEach((table) => table.crossings(0, 0x20)),
   },
   { name: "pre-aggregated text", seeds: () => [encodeText(PREAGGREGATED)], parse },
 ];

@@ -20,11 +20,20 @@ import { TraceCache } from "./trace_cache.ts";
 /** The name under which perf lists the kernel's build-id. */
 const KERNEL_PATH = "[kernel.kallsyms]";
 
+const SKYLAKE_DEPTH = 32;
+
 export interface AggregateOptions extends TaskChoice {
   /** False leaves branch records aside. */
   branches?: boolean;
   /** Data accesses are kept if they lie less than this far from their instruction, which leaves out heap and stack. */
   dataReach?: number;
+  /** The samples after so many are left out. */
+  maxSamples?: number;
+  /**
+   * Leaves out the two newest branches of every sample once one has had 32, as perf2bolt does on BOLT's output: Skylake
+   * may repeat them.
+   */
+  distrustsNewest?: boolean;
   /** Call stacks are kept only if there is one. */
   openUnwinder?: OpenUnwinder;
 }
@@ -44,13 +53,18 @@ export class Aggregator implements RecordSink {
   readonly #openUnwinder: OpenUnwinder | undefined;
   readonly #unwanted = new CountedGroup(undefined);
   readonly #host: Host = {};
+  readonly #distrustsNewest: boolean;
   #hasForks = false;
+  #samplesLeft: number;
+  #distrusted = 0;
 
   constructor(file: string, options: AggregateOptions) {
     this.#file = file;
     this.#filter = new TaskFilter(options);
     this.#branches = options.branches ?? true;
     this.#dataReach = Math.min(options.dataReach ?? 0, 2 ** 31);
+    this.#distrustsNewest = options.distrustsNewest ?? false;
+    this.#samplesLeft = options.maxSamples ?? Infinity;
     this.#places = new Places(file);
     this.#processes = new Processes(this.#places);
     this.#resolver = new Resolver(this.#places, this.#processes);
@@ -76,6 +90,7 @@ export class Aggregator implements RecordSink {
   }
 
   sample(sample: Sample): void {
+    if (this.#samplesLeft-- <= 0) return;
     const process = this.#processes.get(sample.pid);
     if (!this.#filter.takes(process.pid, sample)) {
       const totals = { samples: 1, period: sample.period, branches: sample.branchCount };
@@ -94,7 +109,8 @@ export class Aggregator implements RecordSink {
     if (sample.low !== 0 || sample.high !== 0) counts.samples.add(place, 0, 0, 1, sample.period);
     if (sample.stack.size > 0) this.#stacks.add(sample, process, place, counts);
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
-    if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, process, counts);
+    if (this.#distrustsNewest && sample.branchCount === SKYLAKE_DEPTH) this.#distrusted = 2;
+    if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, this.#distrusted, process, counts);
     else counts.unshared += sample.period;
   }
 

@@ -57,14 +57,14 @@ export class TraceCache {
     this.#resolver = resolver;
   }
 
-  /** Each branch gives a trace, which runs from its target to the source of the next newer branch. */
-  add(sample: records.Sample, process: Process, counts: EventCounts): void {
+  /** Each branch gives a trace, which runs from its target to the source of the next newer branch. The `skipped` newest give none. */
+  add(sample: records.Sample, skipped: number, process: Process, counts: EventCounts): void {
     this.#makeRoom(sample.branchCount);
     const owner = this.#ownerIds.getOrInsertComputed(process, () => [])[sample.event] ??= this.#owners.push(counts);
     const words = sample.branches;
     const stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
     const share = shareOf(sample, counts);
-    for (let at = sample.branchStart, newer = NONE; at < stop;) {
+    for (let at = sample.branchStart + skipped * BRANCH_WORDS, newer = NONE; at < stop;) {
       const unknown = countKnown(this.#slots, this.#shares, share, 32 - this.#bits, owner, words, at, stop, newer);
       if (unknown > at) newer = unknown - BRANCH_WORDS;
       if ((at = unknown) === stop) break;
