@@ -34,18 +34,17 @@ export function mapSymbols(
   after: Iterable<string> | { symbolNames(): string[] },
   rules: Iterable<RemapRule>,
 ): SymbolMapping {
-  const canonicalizer = canonicalizerOf(checkedRules(rules));
-  const firstOfKey: (string | undefined)[] = [];
-  const firstLike = (symbol: string, key: Node) => {
-    // Keys are dense, and an array without holes is several times as quick as a Map.
-    while (firstOfKey.length <= key) firstOfKey.push(undefined);
-    return key === NONE ? symbol : firstOfKey[key] ??= symbol;
-  };
+  const olds = [...symbolsOf(before)];
+  const news = [...symbolsOf(after)];
+  const canonicalizer = canonicalizerOf(checkedRules(rules), olds.length + news.length);
+  // Keys are too sparse for an array, as most nodes are parts.
+  const firstOfKey = new Map<Node, string>();
+  const firstLike = (symbol: string, key: Node) => key === NONE ? symbol : firstOfKey.getOrInsert(key, symbol);
   // Most old symbols are among the new ones, and need not be parsed again.
   const keysOfNew = new Map<string, Node>();
   const ambiguous = new Map<string, string>();
   const inner = [];
-  for (const symbol of symbolsOf(after)) {
+  for (const symbol of news) {
     const key = canonicalizer.key(symbol);
     const first = firstLike(symbol, key);
     keysOfNew.set(symbol, key);
@@ -54,9 +53,8 @@ export function mapSymbols(
     if (parts) inner.push(parts.symbol);
   }
   const keyOf = (symbol: string) => keysOfNew.get(symbol) ?? canonicalizer.key(symbol);
-  const olds = [...symbolsOf(before)];
   const keys = olds.map(keyOf);
-  const counterparts = keys.map((key) => firstOfKey[key]);
+  const counterparts = keys.map((key) => firstOfKey.get(key));
   const respelled = respelledNames(
     { program: before, names: [...new Set(olds.filter((_, i) => counterparts[i] === undefined))] },
     () => {
@@ -66,11 +64,11 @@ export function mapSymbols(
     canonicalizer,
   );
   for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
-  const equivalent = (symbol: string) => firstOfKey[keyOf(symbol)];
+  const equivalent = (symbol: string) => firstOfKey.get(keyOf(symbol));
   const renames = new Map<string, string>();
   const unmatched = new Set<string>();
   olds.forEach((name, i) => {
-    const renamed = counterparts[i] ?? respelled.get(name) ?? firstOfKey[keys[i]] ??
+    const renamed = counterparts[i] ?? respelled.get(name) ?? firstOfKey.get(keys[i]) ??
       (splitProfileName(name) && withSymbol(name, equivalent));
     if (renamed !== undefined) renames.set(name, renamed);
     else if (!keysOfNew.has(name)) unmatched.add(name);

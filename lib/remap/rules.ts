@@ -51,8 +51,8 @@ export function checkedRules(rules: Iterable<RemapRule>): RemapRule[] {
   throw new HotlensError("expected a list of rules `{ kind, before, after }`, as from `await loadRemapRules(file)`");
 }
 
-export function canonicalizerOf(rules: Iterable<RemapRule>): Canonicalizer {
-  const canonicalizer = new Canonicalizer();
+export function canonicalizerOf(rules: Iterable<RemapRule>, expectedSymbols?: number): Canonicalizer {
+  const canonicalizer = new Canonicalizer(expectedSymbols);
   for (const rule of rules) addRule(canonicalizer, rule, {});
   return canonicalizer;
 }

@@ -4,13 +4,21 @@ import { type FragmentKind, isItanium, Parser } from "./itanium/parser.ts";
 /** Why two fragments could not be made equivalent. */
 export type Refusal = "first is malformed" | "second is malformed" | "both are in use";
 
+/** Generous for a large C++ program, whose symbols share most of their parts. */
+const NODES_FOR_A_SYMBOL = 8;
+
 /**
  * Tells which symbols are the same but for given equivalences, with the semantics of LLVM's remapping files. Add every
  * equivalence before asking for a key.
  */
 export class Canonicalizer {
-  readonly nodes: NodeStore = new NodeStore();
-  readonly #parser = new Parser(this.nodes);
+  readonly nodes: NodeStore;
+  readonly #parser: Parser;
+
+  constructor(expectedSymbols = 0) {
+    this.nodes = new NodeStore(NODES_FOR_A_SYMBOL * expectedSymbols);
+    this.#parser = new Parser(this.nodes);
+  }
 
   /**
    * One fragment is redirected to the other. That is sound only for a node which no other holds yet, so one of the two

@@ -15,7 +15,7 @@ export class SymbolComparison {
   readonly #keys = new Map<string, Node>();
 
   constructor(before: readonly string[], after: readonly string[], rules: readonly RemapRule[]) {
-    const canonicalizer = canonicalizerOf(rules);
+    const canonicalizer = canonicalizerOf(rules, before.length + after.length);
     const side = (symbols: readonly string[]) => {
       const groups = Map.groupBy(
         symbols,

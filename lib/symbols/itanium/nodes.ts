@@ -96,12 +96,18 @@ const HEIGHT = HOLDS_PACK - 1;
  */
 export class NodeStore {
   readonly texts: NameTable = new NameTable();
-  #fields = new Int32Array(FIELDS * 1024);
-  #slots = new Int32Array(4096);
+  #fields: Int32Array;
+  #slots: Int32Array;
   #slotsUsed = 0;
   #size = 1;
   #identifiers: Node[] = [];
   #redirects = new Int32Array(0);
+
+  /** Makes room for that many nodes, of which about a quarter need a slot. Growing copies them all. */
+  constructor(expectedNodes = 1024) {
+    this.#fields = new Int32Array(FIELDS * Math.max(expectedNodes, 1024));
+    this.#slots = new Int32Array(Math.max(4096, 2 ** (31 - Math.clz32(expectedNodes))));
+  }
 
   /** One more than the newest node. */
   get size(): number {
