@@ -119,3 +119,15 @@ Deno.test("unlike kinds are not merged", async () => {
   await assert.rejects(mergeProfiles([{ profile: branches, weight: 0.5 }]), refusal(/weight/));
   await assert.rejects(mergeProfiles([]), refusal(/no profiles/));
 });
+
+Deno.test("files that were concatenated are refused where merging them would be", async () => {
+  const cycles = ["no_lbr cycles:u:", "1 f 0 1"];
+  const branch = "1 f 0 1 g 0 0 1";
+  await assert.rejects(
+    read(...cycles, "no_lbr cpu-clock", "1 f 0 1"),
+    refusal(/:3: samples of .* follow samples of cycles/),
+  );
+  await assert.rejects(read(branch, "boltedcollection", branch), refusal(/:2: records collected on BOLT's output/));
+  assert.equal((await read(...cycles, "no_lbr cycles", "1 f 4 1")).samples().length, 2);
+  assert.ok((await read("boltedcollection", branch, "boltedcollection", branch)).boltedCollection);
+});

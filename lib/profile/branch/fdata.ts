@@ -13,6 +13,7 @@ import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
 import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { decodeText, encodeText } from "../../io/text.ts";
+import { eventKind } from "../../observation/event_name.ts";
 import type { Codec } from "../contract/codec.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
 import { RecordList, type Site, siteOf } from "./record_list.ts";
@@ -87,10 +88,22 @@ export class FdataReader {
   /** Headers may come again, as when files were concatenated, but cannot change the meaning of earlier records. */
   #readHeader(header: BranchHeader, hasRecords: boolean): void {
     const [word, ...events] = this.#lines.text().trim().split(/\s+/);
-    if (word === "boltedcollection" && events.length === 0) header.boltedCollection = true;
-    else if (word !== "no_lbr") throw this.#expected("a record or a header");
-    else if (hasRecords && header.mode === "branches") throw this.#lines.error("plain samples follow branch records");
-    else Object.assign(header, { mode: "samples", events: [...new Set([...header.events ?? [], ...events])] });
+    if (word === "boltedcollection" && events.length === 0) {
+      if (hasRecords && !header.boltedCollection) {
+        throw this.#lines.error("records collected on BOLT's output follow others, and cannot be added to them");
+      }
+      header.boltedCollection = true;
+      return;
+    }
+    if (word !== "no_lbr") throw this.#expected("a record or a header");
+    if (hasRecords && header.mode === "branches") throw this.#lines.error("plain samples follow branch records");
+    const [earlier, later] = [header.events ?? [], events].map((names) =>
+      [...new Set(names.map(eventKind))].sort().join(" and ")
+    );
+    if (earlier && later && earlier !== later) {
+      throw this.#lines.error(`samples of ${later} follow samples of ${earlier}`);
+    }
+    Object.assign(header, { mode: "samples", events: [...new Set([...header.events ?? [], ...events])] });
   }
 
   #readRecord({ mode }: BranchHeader, records: RecordList, memory: RecordList): void {
