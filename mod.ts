@@ -54,6 +54,7 @@ export {
   type FunctionChange,
   type Place,
 } from "./lib/explain/findings.ts";
+export type { Culprit, CulpritEvidence } from "./lib/explain/culprits/culprit.ts";
 export { FunctionDiff } from "./lib/api/function_diff.ts";
 export type { Verdict } from "./lib/diff/gate.ts";
 export type { WallTime } from "./lib/diff/timing.ts";

@@ -2,7 +2,7 @@
 import type { Comparison } from "../diff/comparison.ts";
 import { groupDiffOf } from "../diff/group_diff.ts";
 import { BRANCHES_PER_SAMPLE, noiseOf } from "../diff/noise.ts";
-import type { CodeGroup } from "../match/run_matching.ts";
+import type { CodeGroup, FunctionGroup } from "../match/run_matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import { bySide, type SideName, SIDES } from "../stats/sides.ts";
 import { callersOf, callsOf } from "./calls.ts";
@@ -16,6 +16,8 @@ import type { FindingWriter } from "./writer.ts";
 export interface Lead {
   /** What it is chosen by. */
   weight: number;
+  /** The functions whose cost it is made of. */
+  groups?: readonly FunctionGroup[];
   finish(): Finding;
 }
 

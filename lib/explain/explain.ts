@@ -4,7 +4,9 @@ import { type Noise, noiseOf } from "../diff/noise.ts";
 import { type CodeGroup, isCode } from "../match/run_matching.ts";
 import { formatShareDelta } from "../table/numbers.ts";
 import { Causes, type Lead, lead } from "./causes.ts";
+import { Culprits } from "./culprit_findings.ts";
 import { Explanation, type Finding } from "./findings.ts";
+import { groupIfThin } from "./thin_change.ts";
 import { findInlinings, type Inlining } from "./inlining.ts";
 import { FindingWriter, isRenamed } from "./writer.ts";
 
@@ -22,11 +24,15 @@ const MIN_DRIFT = 0.02;
 export function explain(comparison: Comparison): Explanation {
   const writer = new FindingWriter(comparison);
   const { before, after, unit } = comparison.scale;
-  const leads = [...functionLeads(writer), ...codelessLeads(writer)].sort((a, b) => b.weight - a.weight);
+  const culprits = new Culprits(writer, leastNotable(comparison, 0));
+  const leads = [...culprits.leads, ...functionLeads(writer, culprits), ...codelessLeads(writer, culprits)]
+    .sort((a, b) => b.weight - a.weight);
   const least = leastNotable(comparison, leads.at(0)?.weight ?? 0);
-  const changes = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS).map((lead) => lead.finish())
+  const ofFunctions = leads.filter(({ weight }) => weight > least).slice(0, MAX_FINDINGS)
+    .map((lead) => culprits.attach(lead.finish(), lead.groups))
     // A change of inlining explains rows that are beyond noise, even where its net cost is not.
     .filter(({ noise, evidence }) => !noise || evidence.moved);
+  const changes = groupIfThin(writer, culprits, ofFunctions, MAX_FINDINGS);
   const findings = [...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)), ...renames(writer)];
   const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
   return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison)));
@@ -36,12 +42,12 @@ function leastNotable({ scale }: Comparison, largest: number): number {
   return Math.max(largest * MIN_OF_LARGEST, Math.min(scale.before, scale.after) * MIN_OF_TOTAL);
 }
 
-function functionLeads(writer: FindingWriter): Lead[] {
+function functionLeads(writer: FindingWriter, culprits: Culprits): Lead[] {
   const { comparison } = writer;
   const noise = noiseOf(comparison);
   const isReal = (group: CodeGroup) => !noise?.ofGroups([group]).noise;
   const shortlist = comparison.largest(comparison.groups.filter(isCode), SHORTLIST, false)
-    .filter((group) => Math.abs(comparison.delta(group)) > leastNotable(comparison, 0));
+    .filter((group) => !culprits.hasGathered(group) && Math.abs(comparison.delta(group)) > leastNotable(comparison, 0));
   const real = shortlist.filter(isReal).slice(0, CANDIDATES);
   if (real.length === 0) return [];
   // A callee's change may be within noise while its host's is not.
@@ -49,14 +55,19 @@ function functionLeads(writer: FindingWriter): Lead[] {
   const inlinings = findInlinings(comparison, callees, shortlist, isReal);
   const rests = real.map((group) => {
     const own = inlinings.filter(({ shares }) => shares.has(group));
-    return { group, own, delta: own.reduce((rest, { shares }) => rest - shares.get(group)!, comparison.delta(group)) };
+    return { group, own, delta: own.reduce((rest, { shares }) => rest - shares.get(group)!, culprits.left(group)) };
   }).sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta));
   const least = leastNotable(comparison, Math.abs(rests[0].delta));
   const notable = rests.filter(({ delta }) => Math.abs(delta) > least).slice(0, MAX_FINDINGS);
   const causes = new Causes(writer, notable.map(({ group }) => group));
   return [
-    ...inlinings.map((inlining) => inliningLead(writer, inlining)),
-    ...notable.flatMap(({ group, delta, own }) => causes.of(group, delta, own)),
+    ...inlinings.map((inlining) => ({
+      ...inliningLead(writer, inlining),
+      groups: [inlining.callee, ...inlining.shares.keys()],
+    })),
+    ...notable.flatMap(({ group, delta, own }) =>
+      causes.of(group, delta, own).map((lead) => ({ ...lead, groups: [group] }))
+    ),
   ];
 }
 
@@ -79,11 +90,14 @@ function inliningLead(writer: FindingWriter, { callee, calledOn, shares, isCerta
 }
 
 /** Of a function without code, all that can be said is that its cost changed. */
-function codelessLeads(writer: FindingWriter): Lead[] {
+function codelessLeads(writer: FindingWriter, culprits: Culprits): Lead[] {
   const { comparison } = writer;
   return comparison.largest(comparison.groups.filter((group) => !isCode(group)), SHORTLIST, false)
-    .filter((group) => !noiseOf(comparison)?.ofGroups([group]).noise)
-    .map((group) => lead(comparison.delta(group), () => writer.about("cost", group, comparison.delta(group), {})));
+    .filter((group) => !culprits.hasGathered(group) && !noiseOf(comparison)?.ofGroups([group]).noise)
+    .map((group) => ({
+      ...lead(culprits.left(group), () => writer.about("cost", group, culprits.left(group), {})),
+      groups: [group],
+    }));
 }
 
 /** The costliest functions that were only renamed. What little their cost changed stays in the remainder. */

@@ -1,5 +1,6 @@
 import type { Status, Uncertainty } from "../diff/rows.ts";
 import { type Column, Table } from "../table/table.ts";
+import type { Culprit, CulpritEvidence } from "./culprits/culprit.ts";
 
 /**
  * Why cost changed.
@@ -11,6 +12,8 @@ import { type Column, Table } from "../table/table.ts";
  * - `inlined`, `not-inlined`: it is now inlined, or no longer.
  * - `added`, `removed`: it is new, or gone.
  * - `renamed`: only its name changed.
+ * - `edit`: all the cost that one edit changed, in whatever functions and modules it landed.
+ * - `group`: the net change of a class, a namespace or a module, where the change is spread thin.
  * - `cost`: the profile cannot say why, as plain samples count no calls and no branches.
  */
 export type FindingKind =
@@ -23,6 +26,8 @@ export type FindingKind =
   | "added"
   | "removed"
   | "renamed"
+  | "edit"
+  | "group"
   | "cost";
 
 /** One figure in both builds. */
@@ -73,6 +78,12 @@ export interface Evidence {
   beforeName?: string;
   /** How many more functions were only renamed, and have no finding. */
   otherRenames?: number;
+  /** For `edit` and `group`, the functions with most of the change, each with its part of the cost. */
+  functions?: FunctionChange[];
+  /** How the culprit was found. */
+  culprit?: CulpritEvidence;
+  /** Why there is no culprit, where that can be said. */
+  noCulprit?: string;
   /** Why the change may not be real. */
   caveat?: string;
 }
@@ -89,6 +100,8 @@ export interface Finding extends Partial<Uncertainty> {
   module: string;
   /** The part of the total change that it explains. */
   delta: number;
+  /** The edit that caused it; `null` if the evidence points to none. */
+  culprit: Culprit | null;
   /** The finding in a sentence or two. */
   text: string;
   /** The figures behind it. */

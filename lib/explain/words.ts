@@ -117,7 +117,7 @@ function where({ places = [] }: Evidence, { unit }: Wording): string {
   return places.length > 0 ? `, most at ${listed(described)}` : "";
 }
 
-function quote({ location, text }: Place): string {
+export function quote({ location, text }: Pick<Place, "location" | "text">): string {
   return text ? `${location} “${text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1)}…` : text}”` : location;
 }
 
@@ -137,7 +137,7 @@ function names(functions: readonly FunctionChange[] = [], { shorten }: Wording):
   return listed([...new Set(functions.map(({ name }) => shorten(name)))]);
 }
 
-function listed(items: readonly string[]): string {
+export function listed(items: readonly string[]): string {
   if (items.length > MAX_NAMES) return `${items.slice(0, MAX_NAMES).join(", ")} and ${items.length - MAX_NAMES} more`;
   return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join("");
 }

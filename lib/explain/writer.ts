@@ -48,7 +48,7 @@ export class FindingWriter {
 
   /** Any finding. It is in the module of `host`, and takes the margins of `groups`, if there are any. */
   worded(
-    finding: Omit<Finding, "text" | "module">,
+    finding: Omit<Finding, "text" | "module" | "culprit">,
     host: FunctionGroup,
     groups: readonly FunctionGroup[],
     facts: Partial<Wording> = {},
@@ -57,12 +57,11 @@ export class FindingWriter {
     const { evidence, ...head } = finding;
     const margins = groups.length > 0 ? this.#uncertainty(finding.delta, groups) : undefined;
     this.#remember(finding.name, finding.symbol);
-    const shorten = (name: string) => this.#shortNames.get(name) ?? name;
     const { matching, before, after, scale: { unit } } = this.comparison;
     const module = matching.moduleOf(host);
     const isElsewhere = finding.symbol !== null && module !== before.program.module && module !== after.program.module;
     const wording = {
-      shorten,
+      shorten: (name: string) => this.shorten(name),
       unit,
       isElsewhere,
       sampled: noise !== undefined,
@@ -70,8 +69,13 @@ export class FindingWriter {
       isInferred: false,
       ...facts,
     };
-    const stated = { ...head, module: module.name, ...margins };
+    const stated = { ...head, module: module.name, ...margins, culprit: null };
     return { ...stated, text: describeFinding({ ...stated, evidence }, wording), evidence };
+  }
+
+  /** Of a name that `nameOf` gave: without parameters and template arguments. */
+  shorten(name: string): string {
+    return this.#shortNames.get(name) ?? name;
   }
 
   costOf(group: FunctionGroup): FunctionChange {

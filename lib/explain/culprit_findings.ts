@@ -1,0 +1,133 @@
+/** Findings that gather the cost of one edit, and the culprits of the other findings. */
+import type { Comparison } from "../diff/comparison.ts";
+import { groupDiffOf } from "../diff/group_diff.ts";
+import { type FunctionGroup, isCode } from "../match/run_matching.ts";
+import { SIDES } from "../stats/sides.ts";
+import { type Lead, lead } from "./causes.ts";
+import type { Finding } from "./findings.ts";
+import type { FindingWriter } from "./writer.ts";
+import { assignBlame, type Blame } from "./culprits/blame.ts";
+import { ChangedCode, isOwnGroup } from "./culprits/changed_code.ts";
+import { basisOf } from "./culprits/paths.ts";
+import { pointAt, pointAtFunction, type Pointer } from "./culprits/pointer.ts";
+import { changeOf, costsOf } from "./culprits/trails.ts";
+import { describeEdit } from "./culprit_words.ts";
+
+const MAX_LANDED = 3;
+/** A function is named as a place where the cost landed from this share of the change. */
+const MIN_LANDED = 0.08;
+/** Without stacks, an edit's cost is gathered only if this share of it left the module: else the rows tell it well. */
+const MIN_ELSEWHERE = 0.2;
+
+export class Culprits {
+  /** One for each edit whose cost is gathered. */
+  readonly leads: readonly Lead[];
+  readonly #writer: FindingWriter;
+  readonly #comparison: Comparison;
+  readonly #code: ChangedCode;
+  /** Each blame's part of each function's change. */
+  readonly #parts = new Map<Blame, Map<FunctionGroup, number>>();
+  readonly #gathered = new Map<FunctionGroup, number>();
+
+  /** Changes of `least` or less get no culprit. */
+  constructor(writer: FindingWriter, least: number) {
+    const comparison = this.#comparison = writer.comparison;
+    this.#writer = writer;
+    this.#code = new ChangedCode(comparison);
+    for (const blame of assignBlame(comparison, this.#code, least)) {
+      const byLeaf = Map.groupBy(blame.trails, ({ leaf }) => leaf);
+      this.#parts.set(blame, new Map(byLeaf.entries().map(([leaf, trails]) => [leaf, changeOf(trails)])));
+    }
+    this.leads = [...this.#parts].filter(([blame]) => this.#isGathered(blame)).map(([blame, parts]) => {
+      for (const [group, part] of parts) this.#gathered.set(group, (this.#gathered.get(group) ?? 0) + part);
+      return lead(changeOf(blame.trails), () => this.#finding(blame));
+    });
+  }
+
+  /** What the gathered findings leave of a function's change. */
+  left(group: FunctionGroup): number {
+    return this.#comparison.delta(group) - Math.round(this.#gathered.get(group) ?? 0);
+  }
+
+  /** Whether they have most of it. */
+  hasGathered(group: FunctionGroup): boolean {
+    return this.#gathered.has(group) && this.left(group) / this.#comparison.delta(group) < 1 / 2;
+  }
+
+  /** Gives its culprit to a finding about some functions, the first of which it is named after. */
+  attach(finding: Finding, groups: readonly FunctionGroup[] = []): Finding {
+    if (groups.length === 0 || finding.noise || finding.evidence.caveat) return finding;
+    const pointer = this.#pointerOf(finding, groups);
+    if (pointer) {
+      return { ...finding, culprit: pointer.culprit, evidence: { ...finding.evidence, culprit: pointer.evidence } };
+    }
+    const noCulprit = !finding.evidence.moved && this.#excuse(groups[0]);
+    return noCulprit ? { ...finding, evidence: { ...finding.evidence, noCulprit } } : finding;
+  }
+
+  #pointerOf({ kind, delta }: Finding, groups: readonly FunctionGroup[]): Pointer | undefined {
+    const comparison = this.#comparison;
+    const [group] = groups;
+    const isInlining = kind === "inlined" || kind === "not-inlined";
+    if (isInlining) return pointAtFunction(comparison, group);
+    const share = (parts: Map<FunctionGroup, number>) => (parts.get(group) ?? 0) / delta;
+    const [best] = [...this.#parts].sort(([, a], [, b]) => share(b) - share(a));
+    if (best && share(best[1]) > 1 / 3) return pointAt(comparison, this.#code, best[0], group);
+    // Where too much changed to tell edits apart, a function whose own code changed answers for itself.
+    const isOwnDoing = this.#code.isWide && kind !== "calls" && groupDiffOf(comparison, group).status !== "same";
+    return isOwnDoing ? pointAtFunction(comparison, group) : undefined;
+  }
+
+  #excuse(group: FunctionGroup): string | undefined {
+    const comparison = this.#comparison;
+    const side = group.after.length > 0 ? "after" : "before";
+    const { before, after } = comparison.matching.pairOf(side, group[side][0]);
+    const isOwn = isCode(group) && isOwnGroup(comparison, group);
+    if (!isOwn && before?.buildId && after?.buildId && before.buildId !== after.buildId) {
+      return `The two runs had different versions of ${after.name}.`;
+    }
+    if (this.#code.isWide || this.#code.active.length === 0) return undefined;
+    if (!this.#code.hasChanged) {
+      return "None of your code that ran has changed, so look at the input, the program's data and its surroundings.";
+    }
+    const advice = basisOf(comparison) === "code" ? " Record with --call-graph dwarf to see what leads to it." : "";
+    return `No edit accounts for a finding that has no culprit; the input or the program's data may differ.${advice}`;
+  }
+
+  #isGathered(blame: Blame): boolean {
+    const comparison = this.#comparison;
+    if (basisOf(comparison) === "stacks") return true;
+    const [host] = blame.suspect.edit.definition.hosts;
+    const home = comparison.after.moduleOf(host).module;
+    const isElsewhere = (group: FunctionGroup) => {
+      const module = comparison.matching.moduleOf(group);
+      return module.kind !== "other" && module !== home &&
+        SIDES.every((side) => module !== comparison[side].program.module);
+    };
+    return changeOf(blame.trails.filter(({ leaf }) => isElsewhere(leaf))) / changeOf(blame.trails) >= MIN_ELSEWHERE;
+  }
+
+  #finding(blame: Blame): Finding {
+    const writer = this.#writer;
+    const delta = Math.round(changeOf(blame.trails));
+    const { culprit, evidence, symbol, shortName } = pointAt(this.#comparison, this.#code, blame);
+    const landed = [...this.#parts.get(blame)!].filter(([, part]) => part / delta >= MIN_LANDED)
+      .sort(([, a], [, b]) => b / delta - a / delta).slice(0, MAX_LANDED).map(([group]) => group);
+    const functions = landed.map((group) => {
+      writer.mentioned.add(group);
+      return { name: writer.nameOf(group), ...costsOf(blame.trails.filter(({ leaf }) => leaf === group)) };
+    });
+    const names = [...new Set(functions.map(({ name }) => writer.shorten(name)))];
+    return {
+      kind: "edit",
+      name: culprit.name,
+      symbol,
+      delta,
+      module: culprit.module,
+      ...blame.uncertainty,
+      culprit,
+      text: describeEdit(shortName, culprit, evidence, delta, names),
+      evidence: { cost: costsOf(blame.trails), functions, culprit: evidence },
+    };
+  }
+}

@@ -1,0 +1,46 @@
+/** Puts a culprit into words. */
+import { placeOf } from "../run/levels/lines.ts";
+import type { Culprit, CulpritEvidence } from "./culprits/culprit.ts";
+import type { Finding } from "./findings.ts";
+import { listed, quote } from "./words.ts";
+
+const CONFIDENCE = { high: "", medium: "probably ", low: "perhaps " };
+const STATUS: Record<string, string> = { added: "added", changed: "edited", removed: "lines removed above" };
+
+/** The sentence of a finding that gathers the cost of one edit. The names are short. */
+export function describeEdit(
+  name: string,
+  culprit: Culprit,
+  evidence: CulpritEvidence,
+  delta: number,
+  landed: readonly string[],
+): string {
+  const { link, newCalls, confidence } = evidence;
+  const costlier = delta > 0 ? "costlier" : "cheaper";
+  const effect = link === "feeds"
+    ? `makes the code that uses it ${costlier}`
+    : newCalls.length > 0 && delta > 0
+    ? `now calls ${listed(newCalls)}`
+    : link === "line"
+    ? `is ${costlier}`
+    : `makes the function ${costlier}`;
+  const elsewhere = landed.some((other) => other !== name) ? `; most of the change is in ${listed(landed)}` : "";
+  return `${CONFIDENCE[confidence]}${where(name, culprit, evidence)} ${effect}${elsewhere}.`;
+}
+
+/** What a report adds to a finding of growth whose own sentence does not lead to its culprit. */
+export function describeCulprit({ kind, name, delta, culprit, evidence }: Finding): string {
+  if (!culprit || !evidence.culprit || kind === "edit" || delta < 0) return "";
+  const { location } = placeOf(culprit.file ?? "", culprit.line ?? 0);
+  const isAboutWhole = !location || kind === "added" || evidence.moved;
+  const isNamed = [evidence.places?.at(0), evidence.loop, evidence.branch].some((place) =>
+    place?.location === location
+  );
+  if (isNamed || (isAboutWhole && culprit.name === name)) return "";
+  return ` Look at ${where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)}.`;
+}
+
+function where(name: string, { file, line }: Culprit, { text, status }: CulpritEvidence): string {
+  const { location } = placeOf(file ?? "", line ?? 0);
+  return `${name}${location ? `, ${quote({ location, text })}` : ""}${STATUS[status] ? ` (${STATUS[status]})` : ""}`;
+}

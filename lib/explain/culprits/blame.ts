@@ -1,0 +1,216 @@
+/** Gives the change in cost to the edits that account for it best. */
+import type { Comparison } from "../../diff/comparison.ts";
+import { type Noise, noiseOf } from "../../diff/noise.ts";
+import type { Uncertainty } from "../../diff/rows.ts";
+import type { BySide } from "../../stats/sides.ts";
+import type { ChangedCode } from "./changed_code.ts";
+import { causeOf, CERTAIN } from "./edits.ts";
+import { type Suspect, Suspects } from "./suspects.ts";
+import { changeOf, costsOf, type Trail, type TrailNode, Trails } from "./trails.ts";
+
+/** An edit, with all the cost that it is held to have changed. No trail is in two of these. */
+export interface Blame {
+  suspect: Suspect;
+  readonly trails: Trail[];
+  /** Of its change. */
+  readonly sign: number;
+  /** Whether an edit of another function fits nearly as well. */
+  readonly hasRival: boolean;
+  uncertainty: Uncertainty | undefined;
+}
+
+/** How well a suspect accounts for the cost that nothing has been blamed for yet. */
+interface SuspectFit {
+  suspect: Suspect;
+  change: number;
+  score: number;
+}
+
+/** What some trails come to. */
+interface Sums extends BySide<number> {
+  /** The change in those that end in a function which is beyond noise by itself. */
+  clear: number;
+}
+
+const MAX_ROUNDS = 16;
+// The following were tuned on the culprit benchmark.
+/** More cost in a function that is already blamed joins its finding from this share of it, noise or not. */
+const MIN_ADDITION = 0.1;
+/** One cause is likelier than two, so a function that is already blamed scores this many times as much. */
+const KNOWN = 2.5;
+/** A sampled change that is smaller than this share of the total may come from where the code lies in memory. */
+const MIN_SAMPLED = 0.02;
+/** A suspect of less weight needs twice that. */
+const FAR_FETCHED = 0.4;
+/** In sampled runs, the other lines of a function may fall by this share without having given their cost to an edit. */
+const SLACK = 0.15;
+/** The suspects overlap, so they count as this many rows that are looked at together. */
+const TRIALS = 4;
+/** A rival has this share of the best score. */
+const RIVAL = 0.7;
+/** The machine's speed is taken to differ between the sides by no more than this factor. */
+const MAX_DRIFT = 1.25;
+
+/** The likeliest first. Changes of `least` or less are left alone. */
+export function assignBlame(comparison: Comparison, code: ChangedCode, least: number): Blame[] {
+  const edits = code.edits.filter(({ certainty }) => !code.isWide || certainty >= CERTAIN);
+  if (edits.length === 0) return [];
+  const trails = new Trails(comparison, code);
+  const finder = new Suspects(comparison, code, trails);
+  const suspects = [...Map.groupBy(edits, ({ definition }) => definition)].flatMap(([definition, own]) =>
+    finder.of(definition, own)
+  );
+  const assignment = new Assignment(comparison, trails, least);
+  for (let round = 0; round < MAX_ROUNDS && assignment.blameNext(suspects); round++);
+  return assignment.finish();
+}
+
+class Assignment {
+  readonly #trails: Trails;
+  readonly #noise: Noise | undefined;
+  readonly #drift: number;
+  readonly #least: number;
+  readonly #floor: number;
+  /** The functions whose own cost changed beyond noise. */
+  readonly #clear: Set<TrailNode>;
+  readonly #taken = new Set<Trail>();
+  readonly #blames: Blame[] = [];
+
+  constructor(comparison: Comparison, trails: Trails, least: number) {
+    const noise = this.#noise = noiseOf(comparison);
+    this.#trails = trails;
+    this.#drift = Math.min(MAX_DRIFT, Math.max(1 / MAX_DRIFT, noise?.drift ?? 1));
+    this.#least = least;
+    this.#floor = Math.max(least, noise ? comparison.before.total * MIN_SAMPLED : 0);
+    const large = noise
+      ? [...Map.groupBy(trails.all, ({ nodes }) => nodes[0])].filter(([, own]) =>
+        Math.abs(changeOf(own)) > this.#floor / 4
+      )
+      : [];
+    this.#clear = new Set(
+      large.filter(([, own]) => !this.#uncertainty(own, large.length)?.noise).map(([node]) => node),
+    );
+  }
+
+  /** Whether any suspect accounts for a change that is left. */
+  blameNext(suspects: readonly Suspect[]): boolean {
+    const sums = new Map<readonly Trail[], Sums>();
+    const sum = (all: readonly Trail[]) => sums.getOrInsertComputed(all, () => this.#sum(all));
+    const fits = suspects.map((suspect) =>
+      this.#fit(suspect, sum(suspect.trails), suspect.bounds && sum(suspect.bounds))
+    );
+    // An edit is likelier to have moved the code that uses its function if that function moved the same way.
+    const own = new Map(
+      fits.filter(({ suspect }) => suspect.link === "function" && !suspect.isInferred).map((
+        fit,
+      ) => [fit.suspect.edit, fit]),
+    );
+    for (const fit of fits) {
+      const { change, score } = own.get(fit.suspect.edit) ?? { change: 0, score: 0 };
+      if (fit.suspect.link === "feeds" && change * fit.change > 0 && change / fit.change < 1 / 2) {
+        fit.score += Math.min(score, fit.score);
+      }
+    }
+    const ranked = fits.filter(({ change }) => Math.abs(change) > this.#least).sort((a, b) => b.score - a.score);
+    for (const fit of ranked) {
+      const trails = this.#claim(fit);
+      if (!trails) continue;
+      this.#blame(fit, trails, ranked);
+      return true;
+    }
+    return false;
+  }
+
+  finish(): Blame[] {
+    for (const blame of this.#blames) blame.uncertainty = this.#uncertainty(blame.trails);
+    return this.#blames;
+  }
+
+  /** The score is the Poisson deviance: of two sets with the same change, the one with less other cost has more. */
+  #fit(suspect: Suspect, sums: Sums, bounds: Sums | undefined): SuspectFit {
+    const beyond = ({ before, after, clear }: Sums) => {
+      const change = after - before * this.#drift;
+      return Math.abs(clear) > this.#floor && Math.abs(clear) > change * Math.sign(clear) ? clear : change;
+    };
+    let change = beyond(sums);
+    const known = this.#known(suspect, change);
+    // What the edit made is destroyed on another line, which had no such cost to lose.
+    if (bounds && change !== 0 && !(known && sums.before < sums.after * SLACK)) {
+      const slack = this.#noise ? (bounds.before - sums.before) * SLACK : 0;
+      change *= Math.max(0, Math.min(1, beyond(bounds) / change + slack / Math.abs(change)));
+    }
+    const high = Math.max(sums.after, sums.before * this.#drift);
+    const low = Math.max(0, high - Math.abs(change));
+    const term = (cost: number) => cost > 0 ? cost * Math.log(2 * cost / (high + low)) : 0;
+    return { suspect, change, score: (term(high) + term(low)) * suspect.weight * (known ? KNOWN : 1) };
+  }
+
+  /** The trails that a suspect is given, if their change is beyond noise. */
+  #claim({ suspect, change }: SuspectFit): Trail[] | undefined {
+    const known = this.#known(suspect, change);
+    const isAddition = known && change / changeOf(known.trails) > MIN_ADDITION;
+    const floor = isAddition ? this.#least : this.#floor * (this.#noise && suspect.weight < FAR_FETCHED ? 2 : 1);
+    if (Math.abs(change) <= floor) return undefined;
+    let all = this.#free(suspect.trails);
+    // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
+    if (suspect.bounds && change / changeOf(all) < 3 / 4) all = this.#free(suspect.bounds);
+    const isReal = (trails: Trail[]) =>
+      changeOf(trails) / change > 0 && Math.abs(changeOf(trails)) > floor &&
+      !this.#uncertainty(trails)?.noise;
+    if (isReal(all)) return all;
+    const clear = all.filter(({ nodes }) => this.#clear.has(nodes[0]));
+    if (isReal(clear)) return clear;
+    return isAddition && suspect.link === "line" && !this.#uncertainty([...known.trails, ...all])?.noise
+      ? all
+      : undefined;
+  }
+
+  #blame({ suspect, change, score }: SuspectFit, trails: Trail[], ranked: readonly SuspectFit[]): void {
+    for (const trail of trails) this.#taken.add(trail);
+    const { edit } = suspect;
+    const known = this.#known(suspect, change);
+    if (known) {
+      const other = known.suspect.edit;
+      const isSecondCause = [suspect, known.suspect].every(({ link, edit }) =>
+        link === "line" && edit.certainty >= CERTAIN && !edit.retyped
+      ) && edit !== other;
+      if (!isSecondCause) {
+        if (suspect.link === "line" && other.certainty < CERTAIN && edit.certainty > other.certainty) {
+          known.suspect = suspect;
+        }
+        known.trails.push(...trails);
+        return;
+      }
+    }
+    const claimed = new Set(trails);
+    const hasRival = ranked.some((other) =>
+      other.score > score * RIVAL && causeOf(other.suspect.edit) !== causeOf(edit) &&
+      changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / change > 1 / 2
+    );
+    this.#blames.push({ suspect, trails, sign: Math.sign(change), hasRival, uncertainty: undefined });
+  }
+
+  /** The blame that its function has already, for a change of the same sign. */
+  #known({ edit }: Suspect, change: number): Blame | undefined {
+    const own = this.#blames.filter(({ suspect, sign }) =>
+      causeOf(suspect.edit) === causeOf(edit) && sign === Math.sign(change)
+    );
+    return own.find(({ suspect }) => suspect.edit === edit) ?? own.at(0);
+  }
+
+  #sum(all: readonly Trail[]): Sums {
+    const free = this.#free(all);
+    return { ...costsOf(free), clear: changeOf(free.filter(({ nodes }) => this.#clear.has(nodes[0]))) };
+  }
+
+  #free(all: readonly Trail[]): Trail[] {
+    return all.filter((trail) => !this.#taken.has(trail));
+  }
+
+  #uncertainty(trails: readonly Trail[], trials = TRIALS): Uncertainty | undefined {
+    return this.#noise?.ofRow(changeOf(trails), trials, {
+      costs: this.#trails.series(trails),
+      sampleCost: this.#noise.sampleCostOf([...new Set(trails.map(({ leaf }) => leaf))]),
+    });
+  }
+}

@@ -1,0 +1,123 @@
+/** The edits to the user's own code that could matter to two runs. */
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import type { Comparison } from "../../diff/comparison.ts";
+import { groupDiffOf } from "../../diff/group_diff.ts";
+import { type CodeGroup, isCode } from "../../match/run_matching.ts";
+import { hasCode } from "../../module/module.ts";
+import { forEachStack } from "../../run/stacks.ts";
+import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
+import { CalleeNames } from "./callee_names.ts";
+import { pairDefinitions } from "./definition_pairs.ts";
+import { Definitions } from "./definitions.ts";
+import { EditFinder, type SourceEdit } from "./edits.ts";
+import { isOwnModule } from "./own_code.ts";
+import { basisOf } from "./paths.ts";
+
+/** Each function that is read may take a unit of debug information. */
+const MAX_CHANGED = 80;
+const MAX_NEIGHBOURS = 120;
+/** The functions whose code is compared, by the size of their change. */
+const MAX_COMPARED = 600;
+const MAX_UNSEEN = 3000;
+/** With more changed functions than this among them, the compiler or the release changed, not a few lines. */
+const WIDE_CHANGE = 200;
+
+export class ChangedCode {
+  readonly definitions: BySide<Definitions>;
+  readonly names: CalleeNames;
+  readonly edits: readonly SourceEdit[] = [];
+  /** The user's functions that have cost, or are on a stack. */
+  readonly active: readonly CodeGroup[];
+  /** Whether so much differs that few of the differences can be edits that matter. */
+  readonly isWide: boolean;
+  /** Whether any code of the user's that ran differs. */
+  readonly hasChanged: boolean;
+  readonly #comparison: Comparison;
+  readonly #read = new Set<BinaryFunction>();
+
+  constructor(comparison: Comparison) {
+    const { matching } = this.#comparison = comparison;
+    this.definitions = bySide((side) => new Definitions(comparison[side].source));
+    this.names = new CalleeNames(matching, this.definitions);
+    this.active = this.#findActive();
+    const differs = (group: CodeGroup) => groupDiffOf(comparison, group).status !== "same";
+    const changed = this.active.filter(differs);
+    this.isWide = changed.length > WIDE_CHANGE;
+    this.hasChanged = changed.length > 0;
+    if (this.isWide && basisOf(comparison) !== "stacks") return;
+    // A function may matter without a sample of its own, as one that sets the size of a buffer does.
+    const idle = this.isWide ? [] : [...this.#calleesOf(this.active), ...this.#unseen()].filter(differs);
+    const chosen = [...new Set([...changed, ...idle])].slice(0, MAX_CHANGED);
+    this.hasChanged ||= chosen.length > 0;
+    // What is called in one build may be inlined in the other.
+    const active = new Set(this.active);
+    const neighbours = this.#calleesOf(chosen).filter((group) => active.has(group) || group.matchedBy !== "name").slice(
+      0,
+      MAX_NEIGHBOURS,
+    );
+    for (const group of [...chosen, ...neighbours]) this.#readGroup(group);
+    pairDefinitions(matching, this.definitions);
+    const finder = new EditFinder(bySide((side) => comparison[side].source), this.names);
+    const isAffected = (side: SideName, hosts: Set<BinaryFunction>) =>
+      hosts.values().some((host) => differs(matching.groupOf(side, host)));
+    this.edits = this.definitions.after.all
+      .filter(({ partner, hosts }) => partner && (isAffected("after", hosts) || isAffected("before", partner.hosts)))
+      .flatMap((definition) => finder.of(definition));
+  }
+
+  isRead(fn: BinaryFunction): boolean {
+    return this.#read.has(fn);
+  }
+
+  /** The largest change first, counting that of the callees where stacks show it. */
+  #findActive(): CodeGroup[] {
+    const comparison = this.#comparison;
+    const changes = new Map<CodeGroup, number>();
+    if (basisOf(comparison) === "stacks") {
+      for (const side of SIDES) {
+        forEachStack(comparison[side], (stack, cost) => {
+          for (const fn of new Set(stack.map(({ fn }) => fn).filter(hasCode))) {
+            const group = comparison.matching.groupOf(side, fn);
+            changes.set(group, (changes.get(group) ?? 0) + (side === "after" ? cost : -cost));
+          }
+        });
+      }
+    } else {
+      for (const group of comparison.groups) if (isCode(group)) changes.set(group, comparison.delta(group));
+    }
+    return [...changes].sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).values().map(([group]) => group)
+      .filter((group) => isOwnGroup(comparison, group)).take(MAX_COMPARED).toArray();
+  }
+
+  /** Without stacks or counts, any function may have run. Only in a small program can all be compared. */
+  #unseen(): CodeGroup[] {
+    const { after, matching } = this.#comparison;
+    const all = after.program.module.binary?.all ?? [];
+    if (basisOf(this.#comparison) !== "code" || all.length > MAX_UNSEEN) return [];
+    return all.filter(({ isPlt }) => !isPlt).map((fn) => matching.groupOf("after", fn));
+  }
+
+  #calleesOf(groups: readonly CodeGroup[]): CodeGroup[] {
+    const { matching } = this.#comparison;
+    const callees = SIDES.flatMap((side) =>
+      groups.flatMap((group) => group[side]).flatMap((fn) => fn.callees()).filter(({ isPlt }) => !isPlt)
+        .map((callee) => matching.groupOf(side, callee))
+    );
+    return [...new Set(callees)];
+  }
+
+  #readGroup(group: CodeGroup): void {
+    const all = [...group.before, ...group.after];
+    // Half a comparison would mislead.
+    const withLines = all.every(({ binary, start }) => binary.debugInfo.covers(start));
+    for (const side of SIDES) for (const fn of group[side]) this.definitions[side].read(fn, withLines);
+    for (const fn of all) this.#read.add(fn);
+  }
+}
+
+/** Whether it lies in a module of the user's. */
+export function isOwnGroup(comparison: Comparison, group: CodeGroup): boolean {
+  const side = group.after.length > 0 ? "after" : "before";
+  const [fn] = group[side];
+  return !fn.isPlt && isOwnModule(comparison[side].moduleOf(fn).module, comparison[side].program.module);
+}

@@ -1,0 +1,29 @@
+import type { Status } from "../../diff/rows.ts";
+
+/** The user's own code that a reviewer should look at. */
+export interface Culprit {
+  /** The source function, demangled. */
+  name: string;
+  /** The name of the file that holds its code. */
+  module: string;
+  /** `null` without debug information. */
+  file: string | null;
+  /** In the new build's source; `null` without debug information. */
+  line: number | null;
+}
+
+/** Why a finding has the culprit that it has. */
+export interface CulpritEvidence {
+  /** The culprit's line, where the source was found. */
+  text: string | null;
+  /** What happened at that line. For `removed`, the lines just above it are gone. */
+  status: Status;
+  /** Where the cost is: on that `line` and under it, elsewhere in its `function`, or in code that it `feeds`. */
+  link: "line" | "function" | "feeds";
+  /** The functions that only the new build calls there. */
+  newCalls: string[];
+  /** How sure the culprit is. */
+  confidence: "high" | "medium" | "low";
+  /** What would make it surer, if anything. */
+  advice?: string;
+}

@@ -1,0 +1,166 @@
+/** The user's own source functions in some machine code, each with what the code shows of its lines. */
+import { Flow, Operand } from "../../arch/instructions.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import type { SourceFrame } from "../../dwarf/debug_info.ts";
+import { type SourceMap, WrittenFunction } from "../../run/source_map.ts";
+import { isOwnFile, isOwnSymbol } from "./own_code.ts";
+
+/** A function of the same binary, or the symbol of another's. */
+export type CallTarget = BinaryFunction | string;
+
+/** What became of one source line, in all copies of its function. */
+export class LineCode {
+  readonly columns = new Set<number>();
+  readonly constants = new Set<number>();
+  readonly operations = new Set<number>();
+  /** The functions that the line names and that were inlined, with the instructions of each. */
+  readonly inlined = new Map<WrittenFunction, number>();
+  /** The calls that the line leads to, each with the inlined function, named on the line, that it lies in. */
+  readonly calls: { target: CallTarget; through: WrittenFunction | undefined }[] = [];
+}
+
+/** One function in the text of the source. The instances of a template are one. */
+export class Definition {
+  readonly written: WrittenFunction;
+  readonly keys = new Set<string>();
+  /** The functions of the binary that hold its code, and those of them that are copies of it. */
+  readonly hosts = new Set<BinaryFunction>();
+  readonly copies = new Set<BinaryFunction>();
+  /** Line 0 has the code without a line in its file: all of it, where there is no debug information. */
+  readonly lines = new Map<number, LineCode>();
+  /** Those that it was inlined into. */
+  readonly inlinedInto = new Set<Definition>();
+  /** The same function in the other build. */
+  partner: Definition | undefined;
+
+  constructor(written: WrittenFunction) {
+    this.written = written;
+  }
+
+  get hasLines(): boolean {
+    return this.written.file !== "" && this.written.line > 0;
+  }
+}
+
+/** A line of the user's own code. */
+export interface OwnFrame {
+  readonly definition: Definition;
+  readonly line: number;
+}
+
+/** The definitions of one build. */
+export class Definitions {
+  readonly map: SourceMap;
+  readonly #byPlace = new Map<string, Definition>();
+  readonly #byWritten = new Map<WrittenFunction, Definition | undefined>();
+  /** By instruction, innermost first. */
+  readonly #frames = new Map<BinaryFunction, (readonly OwnFrame[])[]>();
+
+  constructor(map: SourceMap) {
+    this.map = map;
+  }
+
+  get all(): Definition[] {
+    return [...this.#byPlace.values()];
+  }
+
+  /** Without `withLines`, the function is taken to have no debug information. */
+  read(host: BinaryFunction, withLines: boolean): void {
+    if (this.#frames.has(host)) return;
+    const { code } = host;
+    const whole = withLines ? undefined : this.#ofSymbol(host);
+    const all: (readonly OwnFrame[])[] = [];
+    let last: readonly SourceFrame[] | undefined;
+    let own: (OwnFrame & { column: number; inner: WrittenFunction | undefined })[] = [];
+    for (let i = 0; i < code.length; i++) {
+      const frames = withLines ? this.map.framesAt(host, code.address(i)) : undefined;
+      if (i === 0 || frames !== last) {
+        own = frames
+          ? this.#ownFrames(host, frames)
+          : whole
+          ? [{ definition: whole, line: 0, column: 0, inner: undefined }]
+          : [];
+      }
+      last = frames;
+      all.push(own);
+      if (code.flow(i) === Flow.Nop) continue;
+      const target = callTarget(host, i);
+      own.forEach(({ definition, line, column, inner }, depth) => {
+        const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
+        definition.hosts.add(host);
+        if (column > 0) facts.columns.add(column);
+        if (inner) facts.inlined.set(inner, (facts.inlined.get(inner) ?? 0) + 1);
+        if (target && !isOwnPart(target, definition)) facts.calls.push({ target, through: inner });
+        if (depth > 0) return void own[depth - 1].definition.inlinedInto.add(definition);
+        if (code.operand(i) === Operand.Immediate) facts.constants.add(code.value(i));
+        if (code.flow(i) === Flow.Next && !code.isCopy(i)) facts.operations.add(code.opcode(i));
+      });
+    }
+    this.#frames.set(host, all);
+    (whole ?? (withLines ? this.of(this.map.ownFunction(host)) : undefined))?.copies.add(host);
+  }
+
+  /** Nothing for a host that was not read, or an instruction of library code. */
+  framesAt(host: BinaryFunction, instruction: number): readonly OwnFrame[] {
+    const frames = this.#frames.get(host);
+    if (!frames) return [];
+    if (frames[instruction]?.length) return frames[instruction];
+    const definition = this.copied(host);
+    return definition ? [{ definition, line: 0 }] : [];
+  }
+
+  /** The definition that a host which was read is a copy of. */
+  copied(host: BinaryFunction): Definition | undefined {
+    if (!this.#frames.has(host)) return undefined;
+    const definition = this.#byPlace.get(`#${host.binary.file}#${host.id}`) ??
+      this.#byWritten.get(this.map.ownFunction(host));
+    return definition?.copies.has(host) ? definition : undefined;
+  }
+
+  /** Nothing for library code. */
+  of(written: WrittenFunction): Definition | undefined {
+    return this.#byWritten.getOrInsertComputed(written, () => {
+      if (!isOwnFile(written.file)) return undefined;
+      const place = `${written.file}:${written.line}:${written.bareName}`;
+      const definition = this.#byPlace.getOrInsertComputed(place, () => new Definition(written));
+      definition.keys.add(written.key);
+      return definition;
+    });
+  }
+
+  #ofSymbol(host: BinaryFunction): Definition | undefined {
+    if (host.isPlt || host.isUnnamed || !isOwnSymbol(host.symbol)) return undefined;
+    const { symbol } = host;
+    const definition = new Definition(new WrittenFunction({ symbol, name: symbol, scope: "", file: "", line: 0 }));
+    this.#byPlace.set(`#${host.binary.file}#${host.id}`, definition);
+    return definition;
+  }
+
+  #ownFrames(host: BinaryFunction, frames: readonly SourceFrame[]) {
+    const written = frames.map((frame) =>
+      frame.function ? this.map.written(frame.function) : this.map.ownFunction(host)
+    );
+    return frames.flatMap(({ file, line, column }, depth) => {
+      const definition = this.of(written[depth]);
+      if (!definition) return [];
+      // GCC splits a function and inlines the part again, as if it called itself from no line of its body.
+      if (written[depth - 1] === written[depth] && line <= written[depth].line) return [];
+      // Only Rust gives the code of a macro the macro's own lines.
+      const isInBody = file === definition.written.file && (line >= definition.written.line || file.endsWith(".rs"));
+      return { definition, line: isInBody ? line : 0, column: isInBody ? column : 0, inner: written[depth - 1] };
+    });
+  }
+}
+
+/** Whether a call goes to a part of the calling function that the compiler split off. */
+function isOwnPart(target: CallTarget, { written }: Definition): boolean {
+  return typeof target === "object" && target.symbol.startsWith(`${written.symbol ?? written.bareName}.part.`);
+}
+
+/** What an instruction calls or jumps away to, where the code shows it. */
+export function callTarget(host: BinaryFunction, instruction: number): CallTarget | undefined {
+  if (host.code.flow(instruction) < Flow.Call) return undefined;
+  const callee = host.calleeAt(instruction);
+  if (callee?.isPlt) return callee.symbol.replace(/@.*/, "");
+  return callee ?? host.importAt(instruction)?.replace(/@.*/, "");
+}

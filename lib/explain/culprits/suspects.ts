@@ -1,0 +1,187 @@
+/** The ways in which each edit could have changed the cost, each with the cost that it would then account for. */
+import type { Comparison } from "../../diff/comparison.ts";
+import type { CodeGroup } from "../../match/run_matching.ts";
+import { type SideName, SIDES } from "../../stats/sides.ts";
+import type { ChangedCode } from "./changed_code.ts";
+import { type CallTarget, callTarget, Definition } from "./definitions.ts";
+import type { SourceEdit } from "./edits.ts";
+import { basisOf } from "./paths.ts";
+import { Reach, targetsIn } from "./reach.ts";
+import { changeOf, costsOf, nodeOf, type Trail, type TrailNode, type Trails } from "./trails.ts";
+
+/**
+ * - `line`: the cost is on the edited lines, or in what they call.
+ * - `function`: it is elsewhere in the edited function, or in what that calls.
+ * - `feeds`: it is in code that uses the edited function.
+ */
+export type CostLink = "line" | "function" | "feeds";
+
+export interface Suspect {
+  readonly edit: SourceEdit;
+  readonly link: CostLink;
+  readonly trails: readonly Trail[];
+  /** Those of its function. What only moved between that function's lines is no change. */
+  readonly bounds?: readonly Trail[];
+  /** Whether some of the trails are linked to it by the code alone, with no stack or count to show it. */
+  readonly isInferred: boolean;
+  /** How likely an edit is to act in this way, from 0 to 1. */
+  readonly weight: number;
+}
+
+/** Tuned on the culprit benchmark. */
+const WEIGHT = {
+  /** Of the same lines' cost where they only call what they called before. */
+  oldCalls: 0.7,
+  /** For the rest of the function, then for its callers, then for theirs, and so on. */
+  indirect: [0.8, 0.6, 0.45, 0.3],
+  /** Lines that were only put in, such as a check, seldom act anywhere else. */
+  insertion: 0.4,
+  /** What is taken off where all of the program lies under the functions, so that any change would fit. */
+  wholeProgram: 0.7,
+  gainedCalls: 0.9,
+  anyCalls: 0.45,
+  /** Of new calls on lines that have no sample. */
+  unseen: 0.6,
+};
+
+/** An edit is not held to act at a distance with less weight than this. */
+const MIN_WEIGHT = 0.12;
+/** Code only moved with its surroundings if they are this share of its size, and moved by the second share as much. */
+const MIN_CARRIER = 0.5;
+const CARRIED = 0.7;
+
+export class Suspects {
+  readonly #comparison: Comparison;
+  readonly #code: ChangedCode;
+  readonly #trails: Trails;
+  readonly #reach: Reach;
+  #callers: Map<CodeGroup, Set<TrailNode>> | undefined;
+
+  constructor(comparison: Comparison, code: ChangedCode, trails: Trails) {
+    this.#comparison = comparison;
+    this.#code = code;
+    this.#trails = trails;
+    this.#reach = new Reach(comparison, trails);
+  }
+
+  /** For the edits of one function. */
+  of(definition: Definition, edits: readonly SourceEdit[]): Suspect[] {
+    const whole = this.#trails.through(definition);
+    const levels = [new Set<TrailNode>([definition])];
+    while (levels.length <= WEIGHT.indirect.length) {
+      const nodes = levels.at(-1)!;
+      levels.push(nodes.union(new Set(nodes.values().flatMap((node) => this.#callersOf(node)))));
+    }
+    const under = levels.map((nodes) => distinct([...nodes].flatMap((node) => this.#trails.through(node))));
+    const indirect = WEIGHT.indirect.flatMap((usual, depth): Omit<Suspect, "edit">[] => {
+      const link = depth === 0 ? "function" : "feeds";
+      const trails = under[depth];
+      if (isCarried(trails, under[depth + 1])) return [];
+      const share = costsOf(trails).before / this.#comparison.before.total || 0;
+      const weight = usual * (1 - WEIGHT.wholeProgram * share);
+      const isGuessed = depth <= 1 && basisOf(this.#comparison) === "code";
+      const reached = isGuessed
+        ? this.#reach.of((side) => [...levels[depth]].flatMap((node) => targetsOf(side, node)))
+        : [];
+      return [
+        { link, trails, weight, isInferred: false },
+        ...reached.map((
+          own,
+        ) => ({
+          link,
+          trails: distinct([...trails, ...own.trails]),
+          weight: weight * WEIGHT.anyCalls * own.weight,
+          isInferred: true,
+        } as const)),
+      ];
+    });
+    return edits.flatMap((edit) => {
+      const lines = distinct(
+        SIDES.flatMap((side) =>
+          edit.lines[side].flatMap((line) => this.#trails.atLine(sideOf(side, definition), line))
+        ),
+      );
+      // Exact counts show that the edited code never ran.
+      if (lines.length === 0 && !this.#comparison.after.metric.sampled && edit.certainty < 1 && whole.length === 0) {
+        return [];
+      }
+      const isInsertion = edit.lines.before.length === 0;
+      const factor = edit.certainty * (isInsertion ? WEIGHT.insertion : 1);
+      return [
+        ...this.#direct(edit, lines, whole),
+        ...indirect.map((own) => ({ ...own, edit, weight: own.weight * factor }))
+          .filter(({ weight, isInferred }) => weight >= MIN_WEIGHT * (isInferred ? WEIGHT.anyCalls / 2 : 1)),
+      ];
+    });
+  }
+
+  #direct(edit: SourceEdit, trails: Trail[], bounds: readonly Trail[]): Suspect[] {
+    const hasNewCalls = SIDES.some((side) => edit.calls[side].size > 0);
+    const onLines = trails.filter(({ nodes }) => nodes.find((node) => node instanceof Definition) === edit.definition);
+    const isOwnWork = hasNewCalls || Math.abs(changeOf(onLines)) > Math.abs(changeOf(trails)) / 2;
+    const weight = edit.certainty * (isOwnWork ? 1 : WEIGHT.oldCalls);
+    const inferred = this.#reach.of((side) => [...edit.calls[side].values()].flat()).map((reached): Suspect => ({
+      edit,
+      link: "line",
+      trails: distinct([...trails, ...reached.trails]),
+      bounds: distinct([...bounds, ...reached.trails]),
+      weight: edit.certainty * WEIGHT.gainedCalls * reached.weight * (trails.length > 0 ? 1 : WEIGHT.unseen),
+      isInferred: true,
+    }));
+    if (!hasNewCalls && (isCarried(trails, bounds) || (!isOwnWork && weight < 2 * MIN_WEIGHT))) return inferred;
+    return [{ edit, link: "line", trails, bounds, weight, isInferred: false }, ...inferred];
+  }
+
+  /** By the paths, and by the code: a short function may be on no path. */
+  #callersOf(node: TrailNode): TrailNode[] {
+    const { matching } = this.#comparison;
+    this.#callers ??= this.#findCallers();
+    const groups = node instanceof Definition
+      ? Array.from(node.copies, (copy) => matching.groupOf("after", copy))
+      : [node];
+    return [
+      ...this.#trails.callersOf(node),
+      ...node instanceof Definition ? node.inlinedInto : [],
+      ...groups.flatMap((group) => [...this.#callers!.get(group as CodeGroup) ?? []]),
+    ];
+  }
+
+  #findCallers(): Map<CodeGroup, Set<TrailNode>> {
+    const callers = new Map<CodeGroup, Set<TrailNode>>();
+    for (const group of this.#code.active) {
+      for (const fn of group.after) {
+        for (let i = 0; i < fn.code.length; i++) {
+          const target = callTarget(fn, i);
+          if (typeof target !== "object") continue;
+          const definition = this.#code.definitions.after.framesAt(fn, i).at(0)?.definition;
+          callers.getOrInsertComputed(this.#comparison.matching.groupOf("after", target), () => new Set())
+            .add(definition ? nodeOf("after", definition) : group);
+        }
+      }
+    }
+    return callers;
+  }
+}
+
+function isCarried(inner: readonly Trail[], outer: readonly Trail[]): boolean {
+  const [own, all] = [inner, outer].map(costsOf);
+  const rest = { before: all.before - own.before, after: all.after - own.after };
+  return own.before > 0 && rest.before >= own.before * MIN_CARRIER &&
+    (rest.after / rest.before - 1) / (own.after / own.before - 1) >= CARRIED;
+}
+
+function sideOf(side: SideName, definition: Definition): Definition {
+  return side === "after" ? definition : definition.partner!;
+}
+
+function targetsOf(side: SideName, node: TrailNode): CallTarget[] {
+  if (side === "before") return [];
+  if (!(node instanceof Definition)) {
+    return (node as CodeGroup).after.flatMap((fn) => "code" in fn ? targetsIn(fn) : []);
+  }
+  return node.lines.values().flatMap(({ calls }) => calls.map(({ target }) => target)).toArray();
+}
+
+function distinct(trails: readonly Trail[]): Trail[] {
+  return [...new Set(trails)];
+}
