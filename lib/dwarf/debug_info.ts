@@ -79,6 +79,11 @@ export class DebugInfo {
     return this.#rangeAt(address) !== undefined;
   }
 
+  /** The function whose code holds an address. Unlike `frames`, this reads no line table. */
+  functionAt(address: number): SourceFunction | undefined {
+    return this.#unitAt(address)?.functionAt(address);
+  }
+
   /** The function whose code holds an address, then each one that was inlined anywhere in it. */
   functionsAt(address: number): SourceFunction[] {
     return this.#unitAt(address)?.functionsAt(address) ?? [];

@@ -23,10 +23,10 @@ export class UnitFrames {
   readonly #unit: Unit;
   readonly #declarations: Declarations;
   readonly #damage: Damage;
-  readonly #lines: LineTable | undefined;
   readonly #functions: AddressMap<FunctionRange>;
   readonly #roots = new Map<number, InlineNode | undefined>();
   readonly #stacks = new Map<InlineNode, CallStack>();
+  #lineTable: LineTable | null | undefined;
   #filesByPath: Map<string, number[]> | undefined;
   /** Neighbouring instructions mostly share their frames. */
   #last = { row: -1, stack: NO_STACK, frames: NO_FRAMES };
@@ -35,8 +35,6 @@ export class UnitFrames {
     this.#unit = unit;
     this.#declarations = declarations;
     this.#damage = damage;
-    const header = declarations.lineHeader(unit);
-    this.#lines = header && damage.survive(() => new LineTable(header, unit.skeleton.file.sections));
     // A nested function follows the one around it, and takes precedence.
     this.#functions = new AddressMap(declarations.outline(unit)?.functions.toReversed() ?? []);
   }
@@ -58,6 +56,11 @@ export class UnitFrames {
     return this.#last.frames;
   }
 
+  functionAt(address: number): SourceFunction | undefined {
+    const root = this.#rootAt(address);
+    return root && this.#declarations.function(root.entry);
+  }
+
   functionsAt(address: number): SourceFunction[] {
     const root = this.#rootAt(address)?.entry;
     if (!root) return [];
@@ -72,6 +75,13 @@ export class UnitFrames {
     // A table may list one path under several indexes.
     this.#filesByPath ??= Map.groupBy(lines.files(), (index) => this.#declarations.path(this.#unit, index));
     for (const index of this.#filesByPath.get(path) ?? []) lines.visitPositions(index, visit);
+  }
+
+  get #lines(): LineTable | null {
+    if (this.#lineTable !== undefined) return this.#lineTable;
+    const header = this.#declarations.lineHeader(this.#unit);
+    const { sections } = this.#unit.skeleton.file;
+    return this.#lineTable = (header && this.#damage.survive(() => new LineTable(header, sections))) ?? null;
   }
 
   #rootAt(address: number): InlineNode | undefined {

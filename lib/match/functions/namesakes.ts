@@ -78,7 +78,7 @@ function traitsOf(functions: readonly BinaryFunction[], binary: Binary): Traits[
 
 /** By the debug information; empty if unknown. */
 export function sourceFileOf(fn: BinaryFunction, binary: Binary): string {
-  return binary.debugInfo.frames(fn.start).at(-1)?.function?.file ?? "";
+  return binary.debugInfo.functionAt(fn.start)?.file ?? "";
 }
 
 /** The strings and the functions that it refers to. Of a callee whose name may be numbered too, the code counts. */
