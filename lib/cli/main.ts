@@ -23,6 +23,7 @@ export const hotlens: Command = defineGroup({
     "kernel": lazy("install or remove the Jupyter kernel", () => import("./kernel.ts")),
     "boltdiff": lazy("llvm-boltdiff's flags and report", () => import("./boltdiff.ts")),
     "perf2bolt": lazy("convert a perf recording to a BOLT profile", () => import("./perf2bolt.ts")),
+    "profgen": lazy("convert a recording to a sample profile for the compiler", () => import("./profgen.ts")),
     "merge-fdata": lazy("add up BOLT profiles", () => import("./merge_fdata.ts")),
     "profdata": lazy("merge, show and compare LLVM profiles", () => import("./profdata.ts")),
     "cxxmap": lazy("map old C++ symbols to new ones, or propose the rules", () => import("./cxxmap.ts")),

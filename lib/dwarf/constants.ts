@@ -34,6 +34,7 @@ export const DW_AT_GNU_dwo_name = 0x2130;
 export const DW_AT_GNU_dwo_id = 0x2131;
 export const DW_AT_GNU_ranges_base = 0x2132;
 export const DW_AT_GNU_addr_base = 0x2133;
+export const DW_AT_GNU_discriminator = 0x2136;
 
 export const DW_FORM_addr = 0x01;
 export const DW_FORM_addrx = 0x1b;

@@ -13,6 +13,9 @@ const DW_LNS_const_add_pc = 8;
 const DW_LNS_fixed_advance_pc = 9;
 const DW_LNE_end_sequence = 1;
 const DW_LNE_set_address = 2;
+const DW_LNE_set_discriminator = 4;
+/** The file, line, column and discriminator of a row. */
+const FIELDS = 4;
 
 /** Rows `first..last`, which describe one stretch of code in order of address. */
 interface Sequence extends AddressRange {
@@ -24,9 +27,10 @@ interface Sequence extends AddressRange {
 export class LineTable {
   readonly #sequences: Sequence[] = [];
   #addresses: Float64Array;
-  /** The file, line and column of each row. */
   #positions: Uint32Array;
   #length = 0;
+  /** That of the next row alone. */
+  #discriminator = 0;
   readonly #byAddress: AddressMap<Sequence>;
   /** For each file, the rows at which a run of its rows starts. */
   #runsByFile: Map<number, number[]> | undefined;
@@ -34,7 +38,7 @@ export class LineTable {
   constructor(header: LineHeader, sections: DebugSections) {
     // GCC and Clang spend six bytes or more on an address, so this is mostly enough.
     this.#addresses = new Float64Array(16 + Math.floor(Math.max(0, header.programEnd - header.programStart) / 6));
-    this.#positions = new Uint32Array(3 * this.#addresses.length);
+    this.#positions = new Uint32Array(FIELDS * this.#addresses.length);
     this.#run(header, sections);
     this.#byAddress = new AddressMap(this.#sequences);
   }
@@ -47,15 +51,19 @@ export class LineTable {
 
   /** An index for `LineHeader.file`. */
   file(row: number): number {
-    return this.#positions[3 * row];
+    return this.#positions[FIELDS * row];
   }
 
   line(row: number): number {
-    return this.#positions[3 * row + 1];
+    return this.#positions[FIELDS * row + 1];
   }
 
   column(row: number): number {
-    return this.#positions[3 * row + 2];
+    return this.#positions[FIELDS * row + 2];
+  }
+
+  discriminator(row: number): number {
+    return this.#positions[FIELDS * row + 3];
   }
 
   /** The indexes of the files that have rows. */
@@ -113,6 +121,7 @@ export class LineTable {
         const next = reader.position + size;
         const extended = size > 0 ? reader.u8() : 0;
         if (extended === DW_LNE_set_address) address = sections.readAddress(reader, size - 1);
+        if (extended === DW_LNE_set_discriminator) this.#discriminator = readUleb(reader);
         if (extended === DW_LNE_end_sequence) {
           const start = this.#addresses[first];
           const kept = this.#length > first && start < address && sections.isCode(start);
@@ -121,7 +130,7 @@ export class LineTable {
           address = sections.zero;
           file = 1;
           line = 1;
-          column = 0;
+          column = this.#discriminator = 0;
         }
         reader.seek(next);
       }
@@ -133,14 +142,16 @@ export class LineTable {
     const row = replaces ? this.#length - 1 : this.#length++;
     if (row === this.#addresses.length) this.#grow();
     this.#addresses[row] = address;
-    this.#positions[3 * row] = file;
-    this.#positions[3 * row + 1] = line;
-    this.#positions[3 * row + 2] = column;
+    this.#positions[FIELDS * row] = file;
+    this.#positions[FIELDS * row + 1] = line;
+    this.#positions[FIELDS * row + 2] = column;
+    this.#positions[FIELDS * row + 3] = this.#discriminator;
+    this.#discriminator = 0;
   }
 
   #grow(): void {
     const addresses = new Float64Array(2 * this.#addresses.length);
-    const positions = new Uint32Array(3 * addresses.length);
+    const positions = new Uint32Array(FIELDS * addresses.length);
     addresses.set(this.#addresses);
     positions.set(this.#positions);
     this.#addresses = addresses;

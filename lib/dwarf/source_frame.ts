@@ -20,6 +20,8 @@ export interface SourceFrame {
   readonly line: number;
   /** In bytes, counted from 1; 0 when unknown. */
   readonly column: number;
+  /** Tells apart the blocks of one line, as the compiler wrote it; mostly 0. */
+  readonly discriminator: number;
   /** The function that the line is in. Assembly files and line tables alone name none. */
   readonly function: SourceFunction | undefined;
 }

@@ -1,5 +1,5 @@
 import { AddressMap } from "./address_map.ts";
-import { DW_AT_call_column, DW_AT_call_file, DW_AT_call_line } from "./constants.ts";
+import { DW_AT_call_column, DW_AT_call_file, DW_AT_call_line, DW_AT_GNU_discriminator } from "./constants.ts";
 import type { Damage } from "./damage.ts";
 import type { Declarations } from "./declarations.ts";
 import { InlineNode, visitCalls } from "./inline_tree.ts";
@@ -16,6 +16,7 @@ interface CallStack {
   callers: readonly SourceFrame[];
 }
 
+const NO_POSITION = { file: "", line: 0, column: 0, discriminator: 0 };
 const NO_STACK: CallStack = { function: undefined, callers: NO_FRAMES };
 
 /** The source positions of one unit's code. Its lines and its entries can each be used when the other is damaged. */
@@ -46,10 +47,11 @@ export class UnitFrames {
     const stack = root ? this.#stackOf(this.#damage.survive(() => root.innermost(address)) ?? root) : NO_STACK;
     if (row === this.#last.row && stack === this.#last.stack) return this.#last.frames;
     if (row < 0 && stack === NO_STACK) return NO_FRAMES;
-    const innermost: SourceFrame = !lines || row < 0 ? { file: "", line: 0, column: 0, function: stack.function } : {
+    const innermost: SourceFrame = !lines || row < 0 ? { ...NO_POSITION, function: stack.function } : {
       file: this.#declarations.path(this.#unit, lines.file(row)),
       line: lines.line(row),
       column: lines.column(row),
+      discriminator: lines.discriminator(row),
       function: stack.function,
     };
     this.#last = { row, stack, frames: [innermost, ...stack.callers] };
@@ -102,6 +104,7 @@ export class UnitFrames {
       file: this.#declarations.path(this.#unit, entry.number(DW_AT_call_file)),
       line: entry.number(DW_AT_call_line) ?? 0,
       column: entry.number(DW_AT_call_column) ?? 0,
+      discriminator: entry.number(DW_AT_GNU_discriminator) ?? 0,
       function: outer.function,
     }, ...outer.callers];
     this.#stacks.set(node, stack = { function: this.#declarations.function(entry), callers });
