@@ -43,13 +43,15 @@ export interface Reportable {
   warnings(): string[];
 }
 
-/** Says whether the report was for people and went to standard output. If not, its warnings go to standard error. */
+/**
+ * Says whether the report was for people and went to standard output. Warnings go to standard error, unless what is
+ * printed has them already.
+ */
 export async function writeReport(result: Reportable, flags: Flags<typeof REPORT_FLAGS>): Promise<boolean> {
   await writeOutput(flags.output, await render(result, flags));
-  const isShown = flags.output === "-" && (flags.format === "text" || flags.format === "markdown");
-  const isJsonShown = flags.output === "-" && flags.format === "json" && Deno.stdout.isTerminal();
-  if (!isShown && !isJsonShown) printWarnings(result.warnings());
-  return isShown;
+  const printed = flags.output === "-" ? flags.format : undefined;
+  if (printed !== "markdown" && !(printed === "json" && Deno.stdout.isTerminal())) printWarnings(result.warnings());
+  return printed === "text" || printed === "markdown";
 }
 
 async function render(
@@ -67,7 +69,8 @@ async function render(
   if (format === "markdown") return renderMarkdown(result.document({ by, top }));
   if (format === "text") {
     const width = output === "-" && Deno.stdout.isTerminal() ? terminalWidth() : undefined;
-    return renderText(result.document({ by, top }), { color: usesColor(output), width });
+    const document = result.document({ by, top }).filter(({ kind }) => kind !== "warning" || output !== "-");
+    return renderText(document, { color: usesColor(output), width });
   }
   const rows = result.rows(by, top);
   if (format === "csv") return renderCsv(rows);

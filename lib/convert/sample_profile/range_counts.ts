@@ -75,7 +75,7 @@ export class RangeCounts {
     const enter = (address: number, count: number) =>
       unexplainedEntries.set(address, (unexplainedEntries.get(address) ?? 0) + count);
     for (const fn of this.binary.all.filter((fn) => !fn.isPlt && tallies.some((own) => own.has(fn)))) {
-      const { graph, blocks, calls, entered, samples } = costs.countsOf(fn);
+      const { graph, blocks, calls, entered, samples } = costs.countsOf(fn, fn.passingGraph());
       const add = (first: number, last: number, mean: number) => {
         if (summed(mean) === 0) return;
         this.ranges.push({ from: fn.code.address(first), to: fn.code.address(last), count: summed(mean) });
