@@ -1,8 +1,10 @@
 import { loadRun } from "../api/load_run.ts";
+import { toSampleProfile } from "../api/to_sample_profile.ts";
 import { transferProfile } from "../api/transfer.ts";
 import { loadBinary } from "../binary/binary.ts";
 import { checkNotInput } from "../io/input_files.ts";
 import { isSameDestination, writeOutput } from "../io/output.ts";
+import { extensionOf } from "../profile/contract/write.ts";
 import { saveProfile } from "../profile/save.ts";
 import { jsonText } from "../view/render/escape.ts";
 import { terminalWidth } from "../view/render/terminal_width.ts";
@@ -19,7 +21,13 @@ const FLAGS = {
     type: "string",
     value: "FILE",
     aliases: ["o"],
-    help: "where to write the fdata; with -, nothing else is printed",
+    help: "where to write the profile; with -, nothing else is printed",
+  },
+  "format": {
+    type: "string",
+    value: "FORMAT",
+    choices: ["fdata", "extbinary", "binary", "text"],
+    help: "fdata for BOLT, or a form of sample profile for the compiler, as for an output named *.afdo",
   },
   "top": { type: "integer", default: 10, help: "how many functions the summary lists; 0 for all" },
   "report": { type: "string", value: "FILE", help: "write what became of every function, as JSON" },
@@ -30,8 +38,11 @@ const FLAGS = {
 export const command = defineCommand({
   usage: "OLD NEW --profile FILE -o FILE [options]",
   description:
-    "Turns a profile of one build into fdata for a newer one, and says what it carried, inferred and dropped.",
-  examples: ["hotlens transfer v1 v2 --profile v1.fdata -o v2.guess.fdata"],
+    "Turns a profile of one build into one for a newer build, and says what it carried, inferred and dropped.",
+  examples: [
+    "hotlens transfer v1 v2 --profile v1.fdata -o v2.guess.fdata",
+    "hotlens transfer v1 v2 --profile perf.data -o v2.afdo",
+  ],
   positional: [2, 2],
   flags: FLAGS,
   async run(flags, [oldBinary, newBinary]) {
@@ -45,12 +56,16 @@ export const command = defineCommand({
     const transfer = transferProfile(run, await loadBinary(newBinary), { matchers: await matchersOf(flags) });
     // A guess is no update of a measured profile. Nothing is written unless both outputs can be.
     for (const path of [output, report]) if (path !== undefined && path !== "-") checkNotInput(path);
-    const { warnings } = await saveProfile(transfer.profile, output, { format: "fdata" });
+    const format = flags.format ?? (extensionOf(output) === "afdo" ? "extbinary" : "fdata");
+    const profile = format === "fdata"
+      ? transfer.profile
+      : toSampleProfile(await loadRun(transfer.binary, transfer.profile));
+    const { warnings } = await saveProfile(profile, output, { format });
     if (report !== undefined) await writeOutput(report, jsonText(transfer));
     if (output !== "-" && report !== "-") {
       const width = Deno.stdout.isTerminal() ? terminalWidth() : undefined;
       await print(renderText(transferReport(transfer, flags.top), { color: usesColor(), width }));
     }
-    printWarnings([...transfer.warnings, ...warnings]);
+    printWarnings([...transfer.warnings, ...profile.warnings, ...warnings]);
   },
 });

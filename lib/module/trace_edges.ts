@@ -36,6 +36,10 @@ export class BinaryTraces {
     this.#binary = binary;
   }
 
+  get all(): readonly Trace[] {
+    return this.#traces;
+  }
+
   /** Takes one of `traces`. `addressOf` gives the address in the binary of a place. */
   add(traces: Traces, index: number, addressOf: (place: number) => number): void {
     const { symbols } = this.#binary;

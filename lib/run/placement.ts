@@ -75,7 +75,6 @@ interface PlacedModule {
   readonly tallies: Tallies;
   /** What fell in its functions. */
   readonly placed: Share;
-  traces?: BinaryTraces;
 }
 
 const PROGRESS_STEP = 4096;
@@ -133,7 +132,7 @@ class Placer implements FrameFinder {
       for (const target of new Set([this.#targetOf(traces.branches.at(i)), enters])) {
         const binary = target?.module.binary;
         const addressOf = (place: number) => this.#targetOf(place) === target ? this.#address(place) : OUTSIDE;
-        if (binary) (target.traces ??= new BinaryTraces(binary)).add(traces, i, addressOf);
+        if (binary) (target.tallies.traces ??= new BinaryTraces(binary)).add(traces, i, addressOf);
       }
       if (!enters.module.binary?.functionAt(this.#address(start))) {
         this.#addBranches(this.#shareWithoutCode(this.#holder(start, enters)), traces.counts.approximate(i));
@@ -145,7 +144,7 @@ class Placer implements FrameFinder {
     const { observation, groups, program } = this.#linked;
     const { file, places, gaps, metric, branchSampling } = observation;
     const warnings = [...this.#targets.values()].flatMap((target) =>
-      target.traces?.forEachEdge(file, (from, to, count) => {
+      target.tallies.traces?.forEachEdge(file, (from, to, count) => {
         const binary = target.module.binary!;
         if (binary.functionAt(from) || binary.functionAt(to)) this.#addJump(target, from, to, Number(count));
       }) ?? []

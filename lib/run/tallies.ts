@@ -1,5 +1,6 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Module, NamedFunction } from "../module/module.ts";
+import type { BinaryTraces } from "../module/trace_edges.ts";
 
 /** Calls, or jumps to another function, from one instruction to one address. */
 export interface CallSite {
@@ -47,6 +48,8 @@ export class Tallies {
   readonly misfitting: Float64Array;
   /** The plain samples of the functions without code. */
   readonly named: Map<NamedFunction, SampleSum> = new Map();
+  /** Of a recording: what its jumps were worked out from, which also says where within a block code ran. */
+  traces: BinaryTraces | undefined;
   readonly #functions: readonly BinaryFunction[];
   /** The callers and callees in other modules. Their ids count down from `FIRST_FOREIGN`. */
   #foreign: (BinaryFunction | undefined)[] = [];

@@ -2,6 +2,7 @@
 import { Flow } from "../../arch/instructions.ts";
 import type { Binary } from "../../binary/binary.ts";
 import { OUTSIDE } from "../../module/addresses.ts";
+import { BinaryTraces } from "../../module/trace_edges.ts";
 import { hasEdges } from "../../observation/metric.ts";
 import type { Observation } from "../../observation/observation.ts";
 import type { ModuleCosts } from "../../run/module_costs.ts";
@@ -53,22 +54,32 @@ export class RangeCounts {
 
   /** Each record counts once, whatever its period. A plain sample is a range of one instruction. */
   addRecords({ groups }: Observation, addressOf: (place: number) => number): void {
+    const own = new BinaryTraces(this.binary);
     for (const { traces, points } of groups) {
-      for (let i = 0; i < traces.length; i++) {
-        const start = addressOf(traces.starts.at(i));
-        const count = traces.counts.approximate(i);
-        this.addBranch(addressOf(traces.branches.at(i)), start, count);
-        this.addRange(start, addressOf(traces.ends.at(i)), count);
-      }
+      for (let i = 0; i < traces.length; i++) own.add(traces, i, addressOf);
       for (let i = 0; i < points.length; i++) {
         const address = addressOf(points.places.at(i));
         this.addRange(address, address, points.counts.approximate(i));
       }
     }
+    this.#addTraces(own);
   }
 
-  /** The sum of the repeats: blocks and calls where edges were counted, and otherwise the samples. */
+  /** The sum of the repeats: their traces, or else their blocks and calls, or else their samples. */
   addCosts(costs: ModuleCosts): void {
+    const traced = costs.tallies.flatMap(({ traces }) => traces ?? []);
+    for (const traces of traced) this.#addTraces(traces);
+    if (traced.length === 0) this.#addCounts(costs);
+  }
+
+  #addTraces({ all }: BinaryTraces): void {
+    for (const { branch, start, end, count, hasBranch } of all) {
+      if (hasBranch) this.addBranch(branch, start, Number(count));
+      this.addRange(start, end, Number(count));
+    }
+  }
+
+  #addCounts(costs: ModuleCosts): void {
     const { tallies, metric } = costs;
     const summed = (mean: number) => Math.round(mean * tallies.length);
     const unexplainedEntries = new Map<number, number>();
