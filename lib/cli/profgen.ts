@@ -136,7 +136,7 @@ export const command = defineCommand({
     const wanted = flags["profile-density-threshold"];
     if (flags["show-density"]) printMessage(`Density: ${measured}.`);
     const advice = `${measured}, where ${wanted} is advised; record for longer, or at a higher rate`;
-    printWarnings([...whole.warnings, ...saved.warnings, ...density < wanted ? [advice] : []]);
+    printWarnings([...whole.warnings, ...saved.warnings, ...counts.isSampled && density < wanted ? [advice] : []]);
   },
 });
 

@@ -21,9 +21,13 @@ export function corpusSource(path: string) {
   return inRepository(`tests/corpus/${path}`);
 }
 
-/** The folder of a corpus entry, built on first use under HOTLENS_CORPUS. */
+export function corpusFolder() {
+  return Deno.env.get("HOTLENS_CORPUS") ?? `${tmpdir()}/hotlens-corpus`;
+}
+
+/** The folder of a corpus entry, built on first use. */
 export async function corpus(entry: string) {
-  const root = Deno.env.get("HOTLENS_CORPUS") ?? `${tmpdir()}/hotlens-corpus`;
+  const root = corpusFolder();
   if (!existsSync(`${root}/${entry}/.done`)) {
     await Deno.mkdir(root, { recursive: true });
     await mustRun(["flock", `${root}/.lock`, "bash", corpusSource("build.sh"), root, entry]);

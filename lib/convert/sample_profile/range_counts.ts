@@ -24,6 +24,8 @@ export class RangeCounts {
   readonly ranges: AddressPair[] = [];
   /** One from other code comes from `OUTSIDE`. */
   readonly branches: AddressPair[] = [];
+  /** False while all that was added are exact counts. */
+  isSampled = false;
   #straight = 0;
   #broken = 0;
 
@@ -43,6 +45,7 @@ export class RangeCounts {
     }
     if (index < 0 || index !== last) return void (this.#broken += count);
     this.#straight += count;
+    this.isSampled = true;
     this.ranges.push({ from, to, count });
   }
 
@@ -81,6 +84,7 @@ export class RangeCounts {
 
   #addCounts(costs: ModuleCosts): void {
     const { tallies, metric } = costs;
+    this.isSampled ||= metric.sampled;
     const summed = (mean: number) => Math.round(mean * tallies.length);
     const unexplainedEntries = new Map<number, number>();
     const enter = (address: number, count: number) =>
