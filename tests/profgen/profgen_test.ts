@@ -125,3 +125,15 @@ Deno.test("a range that runs backwards or through a call is left out, with a war
   assert.equal(stdout, `1\n${range(0, 1, 5)}\n0\n`);
   assert.match(stderr, /50% of the records do not follow its code/);
 });
+
+Deno.test("weights between the samples of script text are refused, and not passed over", async () => {
+  using folder = scratch();
+  const script = [
+    `PERF_RECORD_MMAP2 7/7: [0x555555555000(0x1000) @ 0x1000 fe:00 1 0]: r-xp ${shop()}`,
+    "25",
+    "     555555555150 0x555555555160/0x555555555140/P/-/-/0  0x555555555160/0x555555555140/P/-/-/0",
+  ];
+  const { code, stderr } = await profgen("--perfscript", folder.file("script", script.join("\n") + "\n"));
+  assert.equal(code, 1);
+  assert.match(stderr, /script:3: a number before a sample is a weight/);
+});

@@ -7,6 +7,7 @@ import { PERF_MESSAGE, preambleOf, SYMBOLIC_BRANCH } from "../stream/detect.ts";
 import {
   emptyFacts,
   hexWords,
+  NO_PID,
   type RecordingFacts,
   type RecordSink,
   Sample,
@@ -155,8 +156,15 @@ export class ScriptReader {
     if (text.charCodeAt(0) > SPACE && PERF_MESSAGE.test(text)) return;
     const continues = text === "" && this.#text.isFrame;
     if (!continues) {
+      const follows = this.#open;
       this.#close();
       const fields = parseSampleFields(text, hasBranches);
+      // perf prints the same fields for every sample, so a lone number before one that has no pid is not a pid.
+      if (hasBranches && fields?.pid === NO_PID && follows && follows.pid !== NO_PID && !follows.place) {
+        throw lines.error(
+          "a number before a sample is a weight for llvm-profgen, which is not read; give the samples whole",
+        );
+      }
       if (!fields || (!this.#previous && SYMBOLIC_BRANCH.test(text))) throw notASample(text, lines);
       if (lines.unterminated && this.#hasLessThanPrevious(fields)) throw notASample(text, lines);
       this.#open = fields;
