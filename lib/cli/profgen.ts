@@ -149,10 +149,13 @@ async function addProfile(
 ): Promise<readonly string[]> {
   await using input = await openInput(path);
   if (!isRecording(input.head)) {
-    const [{ loadRun }, { costsOf }] = await Promise.all([import("../api/load_run.ts"), import("../api/run.ts")]);
+    const [{ loadRun }, { costsOf, warningsSoFar }] = await Promise.all([
+      import("../api/load_run.ts"),
+      import("../api/run.ts"),
+    ]);
     const run = await loadRun(binary, input.path ?? await input.bytes(), options);
     counts.addCosts(costsOf(run).program);
-    return run.warnings;
+    return warningsSoFar(run);
   }
   const aggregate = await readRecording(input, options);
   const observation = observeRecords(aggregate, withCauses(aggregate, () => chooseEvent(aggregate, options)));
