@@ -39,7 +39,7 @@ export function readUnsymbolized(bytes: Uint8Array, file: string, base: AddressB
   const address = (digits: string) => Number(BigInt.asUintN(64, BigInt(`0x${digits}`) + shift));
   const lines = new LineReader(bytes, file);
   const next = (pattern: RegExp, expected: string) => {
-    if (!lines.next()) throw new HotlensError(`expected ${expected}, found the end`, { file, line: lines.number });
+    if (!lines.next()) throw new HotlensError(`expected ${expected}, found the end`, { file, line: lines.number || 1 });
     const text = lines.text().trim();
     const found = pattern.exec(text);
     if (found) return found;
