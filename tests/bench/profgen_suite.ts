@@ -30,6 +30,8 @@ export async function bench() {
     console.log(`${program} by ${compiler[0]}, ${samples} samples:`, ...stdout.match(/Whole program .*/g)!);
     if (program !== "sqlite") continue;
     await record("-r", `${Math.ceil(LARGE_SAMPLES / samples)}`);
-    await race(`${(Deno.statSync(data).size / 1e6).toFixed(0)} MB of branch records`, commands[0], commands[1]);
+    await race(`${(Deno.statSync(data).size / 1e6).toFixed(0)} MB of branch records`, commands[0], commands[1], {
+      repeats: 1,
+    });
   }
 }
