@@ -209,13 +209,14 @@ function inUnitOf(costs: Costs, outcomes: readonly Outcome[]): readonly Outcome[
 }
 
 function successors(matching: Matching): Successor {
-  const known = new Map<BinaryFunction | undefined, BinaryFunction | undefined>();
+  const known = new Array<BinaryFunction | null | undefined>(matching.before.binary.all.length).fill(undefined);
   return (old) => {
-    const group = known.has(old) ? undefined : matching.before.group(old);
+    if (old.binary !== matching.before.binary) return undefined;
+    const group = known[old.id] === undefined && matching.before.group(old);
     for (const [before, after] of group ? pairMembers(group, matching) : []) {
-      known.set(before, after?.code.length ? after : undefined);
+      if (before) known[before.id] = after?.size ? after : null;
     }
-    return known.get(old);
+    return known[old.id] ?? undefined;
   };
 }
 

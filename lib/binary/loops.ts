@@ -4,6 +4,8 @@ import type { FlowGraph } from "./flow_graph.ts";
 export class Loops {
   /** The edges that close each loop, by header. */
   readonly backEdges = new Map<number, number[]>();
+  /** The blocks that the entry leads to, each after its successors unless it closes a loop. */
+  readonly postorder: number[] = [];
   readonly #graph: FlowGraph;
   /** When the walk entered each block and when it left it, counted from 1. */
   readonly #entered: number[];
@@ -20,7 +22,8 @@ export class Loops {
     while (path.length > 0) {
       const block = path.at(-1)!;
       if (nextEdge[block] === graph.edgeStarts[block + 1]) {
-        left[path.pop()!] = ++clock;
+        left[block] = ++clock;
+        this.postorder.push(path.pop()!);
         continue;
       }
       const edge = nextEdge[block]++;

@@ -3,7 +3,7 @@ import { type FlowNetwork, surpluses } from "./network.ts";
 
 const MAX_STEPS = 30;
 /** A step that changes no arc by more than this, on a logarithmic scale, is the last. */
-const CLOSE_ENOUGH = 0.3;
+const CLOSE_ENOUGH = 0.8;
 /** No step takes more from an arc, on that scale, so that none becomes zero. */
 const MAX_FALL = 20;
 /** Added to each arc that can be taken, so that no loop is all but closed. */

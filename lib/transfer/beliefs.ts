@@ -6,7 +6,7 @@ import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FlowEvidence } from "./evidence.ts";
 import type { Beliefs } from "./fit_flow.ts";
-import { entryArc, exitArc, type FlowNetwork, imbalances, shares, waysOut, zeros } from "./network.ts";
+import { entryArc, exitArc, type FlowNetwork, hasWayOut, imbalances, shares, zeros } from "./network.ts";
 import { branchPriors } from "./priors.ts";
 
 /** The trust in a pair's count. This and the next were tuned on the transfer scores of `lua` and `llvm`. */
@@ -87,7 +87,7 @@ function agreement(pairs: BlockPairs, own: BlockLists, a: number, theirs: BlockL
 }
 
 function callsAndGoesOn(graph: FlowGraph, block: number): boolean {
-  return hasCall(graph, block) && waysOut(graph, block).length > 0;
+  return hasCall(graph, block) && hasWayOut(graph, block);
 }
 
 function blocksWithoutWayOut(graph: FlowGraph, weights: readonly number[]): number[] {

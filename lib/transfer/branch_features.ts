@@ -6,6 +6,7 @@ import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { isIncidental, token, valueToken } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
+import { wayLengths } from "./way_lengths.ts";
 
 /** How far before a conditional jump its comparison is looked for, in instructions that are not incidental. */
 const TEST_LENGTH = 2;
@@ -27,6 +28,7 @@ export function branchCounts({ graph, counts }: FunctionCosts, block: number): [
 export class BranchFeatures {
   readonly blocks: BlockFeatures;
   #knownLoops: Loops | undefined;
+  #wayLengths: number[] | undefined;
 
   constructor(blocks: BlockFeatures) {
     this.blocks = blocks;
@@ -40,6 +42,17 @@ export class BranchFeatures {
   identities(block: number): number[] {
     const [last, both] = this.#test(block);
     return [token(1, last), token(2, both), token(3, this.blocks.valued[block])];
+  }
+
+  /** Whether its comparison has a constant or a field, which say more than registers alone. */
+  isParticular(block: number): boolean {
+    return valueToken(this.blocks.graph.code, this.#comparison(block)) !== 0;
+  }
+
+  /** A key that is equal for the tests of a function that are written alike, registers and all. */
+  spelling(block: number): number {
+    const { graph } = this.blocks;
+    return token(graph.code.hash(this.#comparison(block)), graph.code.condition(graph.last(block)) >> 1);
   }
 
   /** 1 if the jump is written for the opposite of the condition that its `identities` stand for. */
@@ -75,18 +88,21 @@ export class BranchFeatures {
     const condition = code.condition(graph.last(block)) ^ way;
     const [last, both, opcode] = this.#test(block);
     const distance = graph.targets[edge] - block;
-    const reach = Math.sign(distance) * (32 - Math.clz32(Math.abs(distance)));
+    const reach = Math.sign(distance) * bitLength(Math.abs(distance));
     const ending = code.flow(graph.last(target));
     const fanOut = Math.min(blocks.successors.length(target), 3);
     const loop = Math.sign(loops.depth(target) - loops.depth(block)) * 2 + Number(loops.isBackEdge(edge));
     const rejoins = Number(blocks.successors.has(target, other));
     const joins = Math.min(blocks.predecessors.length(target), 3);
     const call = Number(hasCall(graph, target));
+    const detour = this.#detour(block, way);
+    const testsAgain = Number(ending === Flow.Branch && this.#test(target)[2] === opcode);
+    const test = token(condition, opcode);
     const values = [
       token(way, reach),
       token(way, condition),
       token(loop, token(way, Math.sign(distance))),
-      token(condition, opcode),
+      test,
       token(condition, last),
       token(condition, both),
       token(condition, blocks.valued[block]),
@@ -96,9 +112,35 @@ export class BranchFeatures {
       blocks.loose[target],
       blocks.valued[target],
       token(blocks.loose[block], blocks.loose[target]),
-      token(token(condition, opcode), token(way, loop)),
+      token(test, token(way, loop)),
+      token(detour, loop),
+      token(Math.sign(detour), test),
+      token(Math.sign(detour), token(way, ending)),
+      token(test, token(testsAgain, Math.min(3, blocks.weights[target] >> 1))),
+      token(way, token(Math.sign(distance), Math.floor(4 * target / graph.blockCount))),
+      token(way, token(Math.min(5, bitLength(blocks.weights[target])), ending)),
     ];
-    return values.map((value, kind) => token(kind, value)).concat(blocks.anchors.of(target).slice(0, 3));
+    for (let kind = 0; kind < values.length; kind++) values[kind] = token(kind, values[kind]);
+    const { starts, items } = blocks.anchors;
+    for (let at = starts[target]; at < Math.min(starts[target + 1], starts[target] + 3); at++) values.push(items[at]);
+    return values;
+  }
+
+  /** How much longer one way out of a block is than the other, on a logarithmic scale. People make the usual one short. */
+  #detour(block: number, way: number): number {
+    const { graph } = this.blocks;
+    const lengths = this.#wayLengths ??= wayLengths(graph, this.#loops.postorder);
+    const edge = graph.edgeStarts[block];
+    const extra = lengths[graph.targets[edge + way]] - lengths[graph.targets[edge + 1 - way]];
+    return Math.sign(extra) * Math.min(bitLength(Math.abs(extra) >> 1), 6);
+  }
+
+  /** The last instruction before a block's jump that is not incidental; else the jump itself. */
+  #comparison(block: number): number {
+    const { graph } = this.blocks;
+    let i = graph.last(block) - 1;
+    while (i >= graph.starts[block] && isIncidental(graph.code, i)) i--;
+    return i >= graph.starts[block] ? i : graph.last(block);
   }
 
   /** The comparison with its condition; that with the instruction before it; and the comparison's opcode. */
@@ -115,4 +157,8 @@ export class BranchFeatures {
     }
     return [hashes[0] ?? hash, hash, opcode];
   }
+}
+
+function bitLength(value: number): number {
+  return 32 - Math.clz32(value);
 }

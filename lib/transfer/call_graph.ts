@@ -31,7 +31,7 @@ const MAX_RELATIVES = 8;
 /** The limits to rescaling a function that ran. Tuned, like the next, on the transfer scores of `lua` and `llvm`. */
 const SCALE = { least: 0.05, most: 2 };
 /** The share that is believed of the calls to a function that the old build had and never ran. */
-const TRUST_IN_COLD = 0.3;
+const TRUST_IN_COLD = 0.1;
 
 /** Adds the functions that had no counts and are now called, and rescales those that gained or lost call sites. */
 export function scaleAlongCalls(

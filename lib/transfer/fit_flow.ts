@@ -16,7 +16,7 @@ export interface Beliefs {
 }
 
 /** These were tuned on the transfer scores of `lua` and `llvm`. */
-const ROUNDS = 16;
+const ROUNDS = 10;
 /** A count of zero is taken as this, so that one wrong pair cannot close a path. */
 const LEAST_COUNT = 0.01;
 /** A trusted count may hold back nearly all flow, as a hot loop's exit must, but draws little along unlikely ways. */

@@ -90,6 +90,11 @@ export function waysOut(graph: FlowGraph, block: number): number[] {
   return edges;
 }
 
+/** Edges to landing pads come last. */
+export function hasWayOut(graph: FlowGraph, block: number): boolean {
+  return graph.edgeStarts[block] < graph.edgeStarts[block + 1] && graph.kinds[graph.edgeStarts[block]] !== "exception";
+}
+
 /** What came into each block, and went out of it, along no edge. */
 export function imbalances({ graph, blocks, edges }: Counts): { entries: number[]; exits: number[] } {
   const entries = [...blocks];

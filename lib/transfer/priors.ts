@@ -5,6 +5,7 @@ import { branchCounts, takenEdge } from "./branch_features.ts";
 import type { FlowEvidence } from "./evidence.ts";
 import { likelihoodOfBlocks } from "./likelihood.ts";
 import { arcCount, exitArc, waysOut, zeros } from "./network.ts";
+import { poolSameTests } from "./same_tests.ts";
 
 /** The part of a paired branch's probability that is predicted. It is never 0, so that no way is closed. */
 const DOUBT: Record<BlockEvidence, number> = {
@@ -17,28 +18,70 @@ const DOUBT: Record<BlockEvidence, number> = {
 
 /** By arc: the probabilities of the edges, and of leaving by a return or a tail call. */
 export function branchPriors(evidence: FlowEvidence): number[] {
-  const { features, oldVersion, predictor, relatives } = evidence;
+  const { features, oldVersion } = evidence;
   const { graph } = features.blocks;
   const priors = zeros(arcCount(graph));
   const likelihood = likelihoodOfBlocks(evidence);
+  // Predicting is costly, so it is spent on the blocks that ran and those that they are believed to lead to.
+  const isWarm = new Array<boolean>(graph.blockCount).fill(false);
+  const warm: number[] = [];
+  const reach = (block: number) => {
+    if (!isWarm[block]) warm.push(block);
+    isWarm[block] = true;
+  };
   for (let block = 0; block < graph.blockCount; block++) {
-    const last = graph.last(block);
-    const arcs = waysOut(graph, block);
-    const isTailCall = graph.code.flow(last) === Flow.Branch && graph.code.jumpTarget(last) < 0;
-    if (isTailCall || arcs.length === 0) arcs.unshift(exitArc(graph, block));
     const pair = oldVersion?.pairs.ofAfter[block];
-    const seen = arcs.length > 1 && pair?.after.at(-1) === block ? carriedWays(arcs, pair, evidence) : undefined;
-    const carried = seen?.some((count) => count > 0) ? normalized(seen) : undefined;
-    const doubt = carried ? DOUBT[pair!.matchedBy] : 1;
-    // Predicting is costly, and makes no difference where the old counts stand or the block never ran.
-    const isOpen = doubt > DOUBT.exact && !(seen && !carried && DOUBT[pair!.matchedBy] <= DOUBT.exact);
-    const taken = isOpen && takenEdge(graph, block) >= 0 ? predictor.predict(features, block, relatives) : 0.5;
-    const predicted = normalized(
-      arcs.map((arc, way) => (way === 0 ? taken : 1 - taken) * (likelihood[graph.targets[arc]] ?? 1)),
-    );
-    arcs.forEach((arc, way) => priors[arc] = (carried?.[way] ?? 0) * (1 - doubt) + predicted[way] * doubt);
+    if (block === 0 || (pair && oldVersion.old.counts.blocks[pair.before[0]] > 0)) reach(block);
   }
+  const guessed = new Set<number>();
+  for (const block of warm) {
+    if (setPriors(priors, block, true, likelihood, evidence) === "guessed") guessed.add(block);
+    for (let edge = graph.edgeStarts[block]; edge < graph.edgeStarts[block + 1]; edge++) {
+      if (priors[edge] > DOUBT.exact) reach(graph.targets[edge]);
+    }
+  }
+  for (let block = 0; block < graph.blockCount; block++) {
+    if (!isWarm[block]) setPriors(priors, block, false, likelihood, evidence);
+  }
+  if (guessed.size > 0) poolSameTests(priors, features, warm, guessed);
   return priors;
+}
+
+/** Sets those of one block's arcs, and says where they come from. */
+function setPriors(
+  priors: number[],
+  block: number,
+  isWarm: boolean,
+  likelihood: readonly number[],
+  evidence: FlowEvidence,
+): "known" | "guessed" {
+  const { features, oldVersion, predictor, relatives } = evidence;
+  const { graph } = features.blocks;
+  const last = graph.last(block);
+  const arcs = waysOut(graph, block);
+  const isTailCall = graph.code.flow(last) === Flow.Branch && graph.code.jumpTarget(last) < 0;
+  if (isTailCall || arcs.length === 0) arcs.unshift(exitArc(graph, block));
+  if (arcs.length === 1) {
+    priors[arcs[0]] = 1;
+    return "known";
+  }
+  const pair = oldVersion?.pairs.ofAfter[block];
+  const seen = isWarm && pair?.after.at(-1) === block ? carriedWays(arcs, pair, evidence) : undefined;
+  const carried = seen?.some((count) => count > 0) ? normalized(seen) : undefined;
+  const doubt = carried ? DOUBT[pair!.matchedBy] : 1;
+  // Predicting makes no difference where the old counts stand, or the same block never ran.
+  const isOpen = isWarm && (seen ? DOUBT[pair!.matchedBy] : 1) > DOUBT.exact && takenEdge(graph, block) >= 0;
+  const taken = isOpen ? predictor.predict(features, block, relatives) : 0.5;
+  let total = 0;
+  for (let way = 0; way < arcs.length; way++) {
+    const arc = arcs[way];
+    total += priors[arc] = (way === 0 ? taken : 1 - taken) *
+      (arc < graph.edgeCount ? likelihood[graph.targets[arc]] : 1);
+  }
+  for (let way = 0; way < arcs.length; way++) {
+    priors[arcs[way]] = (carried ? carried[way] * (1 - doubt) : 0) + priors[arcs[way]] / total * doubt;
+  }
+  return carried ? "known" : "guessed";
 }
 
 function normalized(weights: readonly number[]): number[] {

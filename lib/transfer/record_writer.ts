@@ -7,6 +7,7 @@ import { entryArc } from "./network.ts";
 
 /** An address in no function. */
 const OUTSIDE = 0;
+const NOWHERE = [null, 0] as const;
 
 /** Turns the flows of functions into the records that llvm-bolt expects of them. */
 export class RecordWriter {
@@ -56,13 +57,14 @@ export class RecordWriter {
       }
       if (entries !== undefined) this.#entries.set(address, entries - written);
     }
-    for (const [address, missing] of this.#entries) this.#record(undefined, address, missing);
+    for (const [address, missing] of this.#entries) this.#record(OUTSIDE, address, missing);
     return this.#builder.finish();
   }
 
-  #record(from: number | undefined, to: number, count: number): void {
-    const place = (address = OUTSIDE): [string | null, number] =>
-      address === OUTSIDE ? [null, 0] : this.#names.of(address);
-    if (count > 0) this.#builder.addBranch(...place(from), ...place(to), count);
+  #record(from: number, to: number, count: number): void {
+    if (!(count > 0)) return;
+    const [source, sourceOffset] = from === OUTSIDE ? NOWHERE : this.#names.of(from);
+    const [target, targetOffset] = to === OUTSIDE ? NOWHERE : this.#names.of(to);
+    this.#builder.addBranch(source, sourceOffset, target, targetOffset, count);
   }
 }

@@ -1,71 +1,104 @@
+import { BlockLists } from "../binary/block_lists.ts";
 import type { FlowNetwork } from "./network.ts";
 
 /** Nearer than this to a whole number is floating-point error. */
 const TOLERANCE = 1e-7;
 
+function isWhole(amount: number): boolean {
+  return Math.abs(amount - Math.floor(amount + 0.5)) < TOLERANCE;
+}
+
 /**
  * Rounds each arc of a circulation up or down so that it stays one. A node with one fractional arc has another, so
  * those arcs form cycles; shifting flow around one makes an arc of it whole and changes no node's balance.
  */
-export function roundFlow({ outside, sources, targets }: FlowNetwork, exact: readonly number[]): number[] {
-  const flow = [...exact];
-  const isWhole = (arc: number) => Math.abs(flow[arc] - Math.round(flow[arc])) < TOLERANCE;
-  const fractional: number[][] = [];
-  const depths = new Int32Array(outside + 1).fill(-1);
+export function roundFlow(network: FlowNetwork, exact: readonly number[]): number[] {
+  const { outside, sources, targets } = network;
+  const flow = exact.slice();
+  const ends: number[] = [];
+  const arcs: number[] = [];
   for (let arc = 0; arc < flow.length; arc++) {
-    if (isWhole(arc) || sources[arc] === targets[arc]) continue;
-    (fractional[sources[arc]] ??= []).push(arc);
-    (fractional[targets[arc]] ??= []).push(arc);
+    if (isWhole(flow[arc]) || sources[arc] === targets[arc]) continue;
+    ends.push(sources[arc], targets[arc]);
+    arcs.push(arc, arc);
   }
-  const wayOn = (node: number, cameBy: number | undefined): number | undefined => {
-    const own = fractional[node];
-    for (let i = own.length - 1; i >= 0; i--) {
-      if (isWhole(own[i])) own.splice(i, 1);
-      else if (own[i] !== cameBy) return own[i];
-    }
-  };
-  fractional.forEach((_, start) => {
-    // `arcs[i]` leads on from `nodes[i]`, along its direction or against it.
-    const nodes = [start];
-    const arcs: number[] = [];
-    const retreatTo = (depth: number) => {
-      while (nodes.length > depth + 1) depths[nodes.pop()!] = -1;
-      arcs.length = Math.max(depth, 0);
-    };
-    for (depths[start] = 0; nodes.length > 0;) {
-      const node = nodes.at(-1)!;
-      const cameBy = arcs.at(-1);
-      const arc = wayOn(node, cameBy);
-      if (arc === undefined) {
-        if (cameBy !== undefined) flow[cameBy] = Math.round(flow[cameBy]);
-        retreatTo(nodes.length - 2);
-        continue;
-      }
-      const next = sources[arc] === node ? targets[arc] : sources[arc];
-      const depth = depths[next];
-      arcs.push(arc);
-      if (depth < 0) {
-        depths[next] = nodes.push(next) - 1;
-        continue;
-      }
-      const cycle = arcs.slice(depth);
-      shift(flow, cycle, cycle.map((arc, i) => sources[arc] === nodes[depth + i] ? 1 : -1));
-      retreatTo(depth + Math.max(0, cycle.findIndex(isWhole)));
-    }
-  });
-  return flow.map((amount) => Math.max(0, Math.round(amount)));
+  if (arcs.length > 0) {
+    const walk = new CycleWalk(network, flow, BlockLists.grouped(outside + 1, ends, arcs));
+    for (let node = 0; node <= outside; node++) walk.from(node);
+  }
+  for (let arc = 0; arc < flow.length; arc++) flow[arc] = Math.max(0, Math.floor(flow[arc] + 0.5));
+  return flow;
 }
 
-/** Moves flow around a cycle, in whichever direction takes less, until one of its arcs is whole. */
-function shift(flow: number[], cycle: readonly number[], signs: readonly number[]): void {
-  let forward = 1;
-  let backward = 1;
-  cycle.forEach((arc, i) => {
-    const below = flow[arc] - Math.floor(flow[arc]);
-    const ahead = signs[i] > 0 ? 1 - below : below;
-    forward = Math.min(forward, ahead);
-    backward = Math.min(backward, 1 - ahead);
-  });
-  const amount = forward < backward ? forward : -backward;
-  cycle.forEach((arc, i) => flow[arc] += signs[i] * amount);
+/** Follows fractional arcs, along their direction or against it, and cancels each cycle that it closes. */
+class CycleWalk {
+  readonly #network: FlowNetwork;
+  readonly #flow: number[];
+  /** Each node's arcs that may still be fractional are `#fractional[#starts[node]]` up to `#fractional[#ends[node]]`. */
+  readonly #fractional: number[];
+  readonly #starts: readonly number[];
+  readonly #ends: number[];
+  /** The path so far: `#arcs[i]` leads on from `#nodes[i]`. A node's depth is its place in it, or -1. */
+  readonly #nodes: number[];
+  readonly #arcs: number[];
+  readonly #depths: number[];
+
+  constructor(network: FlowNetwork, flow: number[], { starts, items }: BlockLists) {
+    this.#network = network;
+    this.#flow = flow;
+    this.#fractional = items.slice();
+    this.#starts = starts;
+    this.#ends = starts.slice(1);
+    this.#depths = new Array(network.outside + 1).fill(-1);
+    this.#nodes = this.#depths.slice();
+    this.#arcs = this.#depths.slice();
+  }
+
+  from(start: number): void {
+    const { sources, targets } = this.#network;
+    const nodes = this.#nodes;
+    const arcs = this.#arcs;
+    nodes[0] = start;
+    for (let top = this.#depths[start] = 0; top >= 0;) {
+      const cameBy = top > 0 ? arcs[top - 1] : -1;
+      const arc = arcs[top] = this.#wayOn(nodes[top], cameBy);
+      let kept = top - 1;
+      if (arc >= 0) {
+        const next = sources[arc] + targets[arc] - nodes[top];
+        if (this.#depths[next] < 0) nodes[kept = this.#depths[next] = ++top] = next;
+        else kept = this.#cancel(this.#depths[next], top);
+      } else if (cameBy >= 0) this.#flow[cameBy] = Math.round(this.#flow[cameBy]);
+      while (top > kept) this.#depths[nodes[top--]] = -1;
+    }
+  }
+
+  #wayOn(node: number, cameBy: number): number {
+    const fractional = this.#fractional;
+    for (let at = this.#ends[node] - 1; at >= this.#starts[node]; at--) {
+      if (isWhole(this.#flow[fractional[at]])) fractional[at] = fractional[--this.#ends[node]];
+      else if (fractional[at] !== cameBy) return fractional[at];
+    }
+    return -1;
+  }
+
+  /** Moves flow around a part of the path, in whichever direction takes less, and gives where an arc first is whole. */
+  #cancel(first: number, last: number): number {
+    const { sources } = this.#network;
+    const flow = this.#flow;
+    const arcs = this.#arcs;
+    let forward = 1;
+    let backward = 1;
+    for (let i = first; i <= last; i++) {
+      const below = flow[arcs[i]] - Math.floor(flow[arcs[i]]);
+      const ahead = sources[arcs[i]] === this.#nodes[i] ? 1 - below : below;
+      forward = Math.min(forward, ahead);
+      backward = Math.min(backward, 1 - ahead);
+    }
+    const amount = forward < backward ? forward : -backward;
+    let whole = first;
+    for (let i = last; i >= first; i--) {
+      if (isWhole(flow[arcs[i]] += sources[arcs[i]] === this.#nodes[i] ? amount : -amount)) whole = i;
+    }
+    return whole;
+  }
 }

@@ -2,15 +2,15 @@
 import { diff, loadRun } from "../../mod.ts";
 import { corpus } from "../support/peers.ts";
 import { scoreHiddenNames } from "./hidden_names.ts";
-import { holdout } from "./holdout.ts";
+import { releases } from "./releases.ts";
 
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 export async function bench() {
   for (
     const [name, folder] of [["lua", await corpus("lua")], ["llvm", await corpus("llvm")], [
-      "holdout",
-      await holdout(),
+      "SQLite 3.39 to 3.49",
+      await releases("sqlite"),
     ]]
   ) {
     const before = await loadRun(`${folder}/a`, `${folder}/a.fdata`);

@@ -10,7 +10,7 @@ type Family = Record<SideName, BinaryFunction[]>;
 /** Copies of one function, as from a header, are at least this similar. */
 const COPY_SIMILARITY = 0.5;
 /** A function is compared with no more unrelated namesakes than this. */
-const MAX_ORIGINS = 50;
+const MAX_ORIGINS = 12;
 
 /**
  * Makes one family of a function and the clones that the compiler made of it: `.lto_priv.N`, `.constprop.N`, `.llvm.N`,
