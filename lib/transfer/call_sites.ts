@@ -2,6 +2,7 @@
 import { Flow, type Instructions, Operand } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import { lastAtMost } from "../io/search.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import type { CallSite } from "../run/tallies.ts";
 import type { Estimate } from "./estimate.ts";
@@ -65,11 +66,9 @@ function callsIn(graph: FlowGraph, block: number): number[] {
   return calls;
 }
 
-const callsByInstruction = new WeakMap<FunctionCosts, Map<number, CallSite[]>>();
-
-function callsAt(old: FunctionCosts, instruction: number): readonly CallSite[] {
-  return callsByInstruction.getOrInsertComputed(old, () => Map.groupBy(old.counts.calls, (call) => call.instruction))
-    .get(instruction) ?? [];
+function callsAt({ counts: { calls } }: FunctionCosts, instruction: number): readonly CallSite[] {
+  const upTo = (last: number) => lastAtMost(calls.length, (n) => calls[n].instruction, last) + 1;
+  return calls.slice(upTo(instruction - 1), upTo(instruction));
 }
 
 const callsByPointer = new WeakMap<FunctionCosts, Map<string, CallSite[]>>();

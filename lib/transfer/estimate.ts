@@ -47,7 +47,7 @@ export class Estimator {
   /** For a function whose partner ran. */
   carry(old: FunctionCosts, fn: BinaryFunction): Estimate {
     if (old.function.codeHash !== fn.codeHash) {
-      const after = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
+      const after = new BlockFeatures({ function: fn, graph: fn.passingGraph() }, "after", this.#matching);
       const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
       return this.#fit(fn, after, { old, pairs }, [old, ...this.#inlined(old, fn)]);
     }
@@ -66,7 +66,7 @@ export class Estimator {
 
   /** For a function that is new, or was inlined in the `relatives`. */
   infer(fn: BinaryFunction, relatives: readonly FunctionCosts[]): Estimate {
-    const blocks = new BlockFeatures({ function: fn, graph: fn.graph }, "after", this.#matching);
+    const blocks = new BlockFeatures({ function: fn, graph: fn.passingGraph() }, "after", this.#matching);
     return this.#fit(fn, blocks, undefined, relatives);
   }
 
@@ -99,7 +99,7 @@ export class Estimator {
 
 /** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
 function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {
-  const { graph } = fn;
+  const graph = fn.passingGraph();
   const known = old.function.graph.facts;
   const seen = old.graph.facts;
   if (seen === known) return graph;

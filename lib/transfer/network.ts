@@ -59,9 +59,12 @@ export function blockFlow(graph: FlowGraph, flow: readonly number[], block: numb
   return sum;
 }
 
-/** V8 keeps these as plain floating-point numbers from the start, so that code which uses them sees one kind of array. */
+/** It has held a fraction, so V8 stores it and its copies as floating-point numbers and never has to convert them. */
+const ZEROS = [0.5].fill(0);
+
 export function zeros(length: number): number[] {
-  return new Array(length).fill(0.5).fill(0);
+  while (ZEROS.length < length) ZEROS.push(0);
+  return ZEROS.slice(0, length);
 }
 
 /** The sum over each node's outgoing arcs. */

@@ -15,8 +15,8 @@ export class RecordWriter {
   readonly #names: BoltNames;
   /** How much flow starts at each entry point, by its address. */
   readonly #entries = new Map<number, number>();
-  /** By the address that they lead to. */
-  readonly #calls = new Map<number, { from: number; count: number }[]>();
+  /** By the address that they lead to: the address and the count of each, in turn. */
+  readonly #calls = new Map<number, number[]>();
 
   constructor(binary: Binary) {
     this.#names = new BoltNames(binary);
@@ -35,7 +35,7 @@ export class RecordWriter {
       this.#entries.set(code.address(start), flow[entryArc(graph, graph.blockOf(start))]);
     }
     for (const { instruction, address, count } of calls) {
-      this.#calls.getOrInsert(address, []).push({ from: code.address(instruction), count });
+      this.#calls.getOrInsert(address, []).push(code.address(instruction), count);
     }
   }
 
@@ -45,14 +45,14 @@ export class RecordWriter {
    */
   finish(): BranchProfile {
     for (const [address, calls] of this.#calls) {
-      const total = calls.reduce((sum, { count }) => sum + count, 0);
+      const total = calls.reduce((sum, count, n) => n % 2 === 1 ? sum + count : sum, 0);
       const entries = this.#entries.get(address);
       const kept = Math.min(1, (entries ?? total) / total);
       let exact = 0;
       let written = 0;
-      for (const { from, count } of calls) {
-        const whole = Math.round(exact += count * kept) - written;
-        this.#record(from, address, whole);
+      for (let n = 0; n < calls.length; n += 2) {
+        const whole = Math.round(exact += calls[n + 1] * kept) - written;
+        this.#record(calls[n], address, whole);
         written += whole;
       }
       if (entries !== undefined) this.#entries.set(address, entries - written);

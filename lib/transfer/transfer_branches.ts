@@ -1,6 +1,6 @@
 import type { Matching } from "../match/functions/matching.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
-import { scaleAlongCalls } from "./call_graph.ts";
+import { scaleAlongCalls, type Scaled } from "./call_graph.ts";
 import { callSitesOf } from "./call_sites.ts";
 import { type Estimate, Estimator } from "./estimate.ts";
 import { blockFlow, networkOf } from "./network.ts";
@@ -14,9 +14,32 @@ export function transferBranches(
   successorOf: Successor,
   onFunction: () => void,
 ): Transferred {
+  const outcomes: Outcome[] = [];
+  const writer = new RecordWriter(matching.after.binary);
+  const repeats = costs.tallies.length;
+  const pending = estimateAll(costs, matching, successorOf, onFunction, outcomes)
+    .sort((a, b) => b.estimate.fn.id - a.estimate.fn.id);
+  // Each estimate is let go as its records are written.
+  for (let next; (next = pending.pop());) {
+    const { estimate, scale } = next;
+    const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));
+    writer.add(estimate.graph, flow, callSitesOf(estimate, flow, successorOf));
+    const outcome = outcomeOf(estimate, flow, repeats);
+    if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
+  }
+  return { profile: writer.finish(), outcomes };
+}
+
+/** PLT stubs need no estimate, and go straight to `outcomes`. */
+function estimateAll(
+  costs: ModuleCosts,
+  matching: Matching,
+  successorOf: Successor,
+  onFunction: () => void,
+  outcomes: Outcome[],
+): Scaled[] {
   const estimator = new Estimator(costs, matching);
   const carried: Estimate[] = [];
-  const outcomes: Outcome[] = [];
   for (const old of costs.hot) {
     onFunction();
     const fn = successorOf(old.function);
@@ -24,16 +47,7 @@ export function transferBranches(
     if (fn?.isPlt) outcomes.push({ before: old.function, after: fn, method: "copied", carried: old.cost, inferred: 0 });
     else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) carried.push(estimator.carry(old, fn));
   }
-  const writer = new RecordWriter(matching.after.binary);
-  const repeats = costs.tallies.length;
-  const scaled = scaleAlongCalls(carried, estimator, matching, successorOf);
-  for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
-    const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));
-    writer.add(estimate.graph, flow, callSitesOf(estimate, flow, successorOf));
-    const outcome = outcomeOf(estimate, flow, repeats);
-    if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
-  }
-  return { profile: writer.finish(), outcomes };
+  return scaleAlongCalls(carried, estimator, matching, successorOf);
 }
 
 function outcomeOf({ fn, graph, oldVersion, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {

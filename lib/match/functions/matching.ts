@@ -132,7 +132,8 @@ export function matchFunctions(
       progress.update(done);
     }
   }
-  return matching;
+  // What the matchers remember about the object that they were given goes with it.
+  return { ...matching };
 }
 
 function accept(matching: Record<SideName, MatchedSide>, match: Match, matchedBy: string): void {

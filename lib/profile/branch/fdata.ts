@@ -195,7 +195,15 @@ export class FdataReader {
 
 function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Uint8Array {
   const { names, records, memory } = store;
-  const out = new ByteWriter();
+  // Names make most of the text. Growing to that size would hold it twice over.
+  const USUAL_REST = 40;
+  let capacity = 0;
+  for (let i = 0; i < records.length; i++) {
+    const from = records.from[i] >> 1;
+    const to = records.to[i] >> 1;
+    capacity += names.end(from) - names.start(from) + names.end(to) - names.start(to) + USUAL_REST;
+  }
+  const out = new ByteWriter(Math.min(capacity, 2 ** 30));
   if (records.length + memory.length === 0) throw new HotlensError("the profile has no records to write", { file });
   // llvm-bolt reads the two headers in this order only, and memory records only at the end.
   if (mode === "samples") out.text(["no_lbr", ...events].join(" ") + "\n");
