@@ -9,6 +9,7 @@ import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
 import { moduleDiffTable } from "../diff/levels/modules.ts";
 import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/levels/source_functions.ts";
 import { type StackDiffRow, stackDiffTable } from "../diff/levels/stacks.ts";
+import { searchComparison } from "../diff/lookup.ts";
 import { noiseOf } from "../diff/noise.ts";
 import { type PairingRow, pairingTable } from "../diff/pairing.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, ModuleDiffRow, Uncertainty } from "../diff/rows.ts";
@@ -25,7 +26,7 @@ import { alignMeasures } from "../match/measures.ts";
 import { alignModules } from "../match/modules.ts";
 import { type FunctionGroup, RunMatching } from "../match/run_matching.ts";
 import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
-import { chooseFunction, completeFunctionNames, isAddress, searchRun } from "../run/lookup.ts";
+import { chooseFunction, completeFunctionNames } from "../run/lookup.ts";
 import { SIDES } from "../stats/sides.ts";
 import type { Table } from "../table/table.ts";
 import { type Flame, flameOfDiff, type FlameOptions } from "./flame.ts";
@@ -234,17 +235,12 @@ export class Diff {
   /**
    * One function, by its symbol, demangled name or address in the new build or else in the old one. Of several with
    * that name, the only one that ran is meant, or else the program's. `module` is the name of the one to look in.
+   * A line, a culprit or a function that is always inlined gives the function in which its cost changed most.
    */
   function(query: FunctionQuery, module?: string): FunctionDiff {
     const comparison = this.#comparison;
     const { matching } = comparison;
-    const [current, old] = SIDES.toReversed().map((side) =>
-      searchRun(comparison[side], query, module).map((fn) => matching.groupOf(side, fn))
-    );
-    const groups = new Set(
-      current.length > 0 && (isAddress(query) || typeof query === "object") ? current : [...current, ...old],
-    );
-    const found = Array.from(groups, (group) => ({
+    const found = searchComparison(comparison, query, module).map((group) => ({
       value: group,
       fn: group.after[0] ?? group.before[0],
       hasCost: SIDES.some((side) => group[side].some((fn) => comparison[side].hasRun(fn))),

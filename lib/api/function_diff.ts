@@ -4,6 +4,7 @@ import type { FunctionGroup } from "../match/run_matching.ts";
 import { type GroupDiff, groupDiffOf } from "../diff/group_diff.ts";
 import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
 import { functionDiffRow } from "../diff/levels/functions.ts";
+import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
 import { type NeighbourDiffRow, neighbourDiffTable } from "../diff/neighbours.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, Status } from "../diff/rows.ts";
 import { bySide } from "../stats/sides.ts";
@@ -70,6 +71,11 @@ export class FunctionDiff {
   blocks(): Table<BlockDiffRow> {
     const { comparison, group } = this.#own;
     return blockDiffTable(comparison, blockDiffRows(comparison, group));
+  }
+
+  /** The source lines of its code, inlined ones too, with the cost that they have in it. */
+  lines(): Table<LineDiffRow> {
+    return lineDiffTable(this.#own.comparison, [this.#own.group]);
   }
 
   /** Its edges that were taken on either side. */

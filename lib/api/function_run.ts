@@ -4,6 +4,7 @@ import type { Costs } from "../run/costs.ts";
 import { callTable, edgeTable } from "../run/edges.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import { functionBlockTable } from "../run/levels/blocks.ts";
+import { type LineRow, lineTable } from "../run/levels/lines.ts";
 import { type NeighbourRow, neighbourTable } from "../run/neighbours.ts";
 import type { BlockRow, CallRow, EdgeRow } from "../run/rows.ts";
 import { Table } from "../table/table.ts";
@@ -80,6 +81,11 @@ export class FunctionRun {
     return functionBlockTable(this.#costs, subjectOf(this).fn);
   }
 
+  /** The source lines of its code, inlined ones too, with the cost that they have in it. */
+  lines(): Table<LineRow> {
+    return lineTable(this.#costs, [subjectOf(this).fn]);
+  }
+
   /** Every edge between its blocks. There are none for plain samples. */
   edges(): Table<EdgeRow> {
     return edgeTable(this.#costs, this.#counted);
@@ -107,7 +113,10 @@ export class FunctionRun {
         { ...own.function.instructionRow(index, own.graph), cost: own.instructionCost(index) }
       ))
     );
-    const columns = [{ key: "address" }, { key: "block" }, { key: "text" }, { key: "cost", format: "cost" }] as const;
+    const columns = [{ key: "address" }, { key: "block", format: "block" }, { key: "text" }, {
+      key: "cost",
+      format: "cost",
+    }] as const;
     return new Table(rows, { columns, rank: "cost", unit: this.#costs.unit });
   }
 

@@ -11,7 +11,7 @@ import { type LineRow, lineTable } from "../run/levels/lines.ts";
 import { moduleTable } from "../run/levels/modules.ts";
 import { type SourceFunctionRow, sourceFunctionTable } from "../run/levels/source_functions.ts";
 import { type StackRow, stackTable } from "../run/levels/stacks.ts";
-import { chooseFunction, completeFunctionNames, searchRun } from "../run/lookup.ts";
+import { chooseFunction, completeFunctionNames, searchCosts } from "../run/lookup.ts";
 import type { BlockRow, CoverageRow, EdgeRow, FunctionRow, ModuleRow } from "../run/rows.ts";
 import { sourceWarnings } from "../run/source_costs.ts";
 import type { Table } from "../table/table.ts";
@@ -139,7 +139,7 @@ export class Run {
    */
   function(query: FunctionQuery, module?: string): FunctionRun {
     const costs = this.#costs;
-    const found = searchRun(costs, query, module).map((fn) => (
+    const found = searchCosts(costs, query, module).map((fn) => (
       { value: fn, fn, hasCost: costs.hasRun(fn), module: costs.moduleOf(fn).module }
     ));
     return functionRunOf(costs, chooseFunction([costs], query, found));

@@ -1,23 +1,27 @@
 import { HotlensError, quoted } from "../io/error.ts";
 import { nearestWords } from "../io/nearest.ts";
 import { demangle } from "../symbols/demangle.ts";
+import { tagOf } from "../symbols/name_tag.ts";
+import { briefName, isPartialName, partialNameTest, withoutNoLine } from "../symbols/printed_name.ts";
 import type { BinaryFunction, Surroundings } from "./binary_function.ts";
 
 /**
- * A symbol, a demangled name with or without its parameters and outer scopes, a link-time address, or a table's row.
+ * A symbol, a demangled name with or without its parameters and outer scopes, a name as any view prints it or only its
+ * tag, a link-time address, a table's row, a finding or a culprit.
  */
 export type FunctionQuery =
   | string
   | number
   | bigint
   | BinaryFunction
-  | { readonly name: string; readonly symbol: string | null; readonly beforeSymbol?: string | null };
+  | { readonly name: string; readonly symbol?: string | null; readonly beforeSymbol?: string | null };
 
 export interface Searchable extends Surroundings {
   readonly all: readonly BinaryFunction[];
 }
 
 const MAX_LISTED = 8;
+const LONGEST_LISTED = 200;
 
 export function plainName(symbol: string): string {
   return demangle(symbol, { parameters: false, templateArguments: false });
@@ -31,20 +35,27 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
     const fn = binary.functionAt(Number(address - binary.image.elf.base));
     return fn ? [fn] : [];
   }
+  query = withoutNoLine(query);
   const { symbols } = binary;
   const exact = symbols.named(symbols.names.find(query));
   const named = exact.length > 0 ? exact : [symbols.resolve(query)].filter((symbol) => symbol !== undefined);
   if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment!.owner]))];
+  if (isPartialName(query)) return binary.all.filter(partialNameTest(query));
   // Demangling every symbol takes seconds in a large binary, and a mangled name holds its identifiers as they are.
   const words: string[] =
-    query.replace(/\(anonymous namespace\)/g, "").replace(/(operator|[<([{]).*/s, "").match(/\w+/g) ?? [];
+    query.replace(/\(anonymous namespace\)/g, "").replace(/(operator|decltype|['<([{]).*/s, "").match(/\w+/g) ?? [];
   const word = words.includes("std") ? "" : words.at(-1) ?? "";
   const squeeze = (text: string) => text.replaceAll(" ", "");
   const wanted = squeeze(query);
   const spellings = binary.all.flatMap((fn) =>
     fn.aliases.filter((alias) => alias.includes(word)).map((alias) => ({
       fn,
-      names: [alias === fn.symbol ? fn.name : demangle(alias), demangle(alias, { parameters: false }), plainName(alias)]
+      names: [
+        alias === fn.symbol ? fn.name : demangle(alias),
+        demangle(alias, { parameters: false }),
+        plainName(alias),
+        briefName(alias),
+      ]
         .map(squeeze),
     }))
   );
@@ -67,7 +78,9 @@ function searchByObject(binary: Searchable, query: Extract<FunctionQuery, object
   if ("binary" in query) return query.binary === binary ? [query] : [];
   if ("function" in query) return searchFunctions(binary, query.function as BinaryFunction);
   const symbol = query.symbol ?? query.beforeSymbol;
-  const named = symbol ? searchFunctions(binary, symbol) : [];
+  // A line of source and a culprit have only a name, and what has no name has a symbol of `null`.
+  const text = "symbol" in query ? symbol : query.name;
+  const named = text ? searchFunctions(binary, text) : [];
   const [located] = "address" in query && typeof query.address === "string"
     ? searchFunctions(binary, query.address)
     : [];
@@ -88,7 +101,7 @@ export function lookupError(
   const file = [...new Set(binaries.map(({ file }) => file))].join(" and ");
   if (found.length > 1) {
     const lines = found.slice(0, MAX_LISTED).map((fn) =>
-      `\n  ${fn.address}  ${fn.name}${fn.file ? ` (${fn.file})` : ""}`
+      `\n  ${fn.address}  ${listedName(fn)}${fn.file ? ` (${fn.file})` : ""}`
     );
     const more = found.length > MAX_LISTED ? `\n  and ${found.length - MAX_LISTED} more` : "";
     return new HotlensError(
@@ -108,6 +121,10 @@ export function lookupError(
   ]);
   const hint = nearest.size > 0 ? `; the nearest are:\n  ${[...nearest].slice(0, MAX_LISTED).join("\n  ")}` : "";
   return new HotlensError(`no function ${shown}${hint}`, { file });
+}
+
+function listedName({ name, symbol }: BinaryFunction): string {
+  return name.length > LONGEST_LISTED ? `${name.slice(0, LONGEST_LISTED)}… ${tagOf(symbol)}` : name;
 }
 
 /** For completion in a notebook: the names that start with a prefix, or have a scope that does, in the given order. */

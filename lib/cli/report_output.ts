@@ -63,7 +63,7 @@ async function render(
     return (await import("../view/flame/svg.ts")).drawFlame(result.subject.flame({ bottomUp })).standalone;
   }
   if (format === "html") {
-    return await (await import("../view/render/html_page.ts")).renderPage(await result.page({ by, top }));
+    return await (await import("../view/page/page.ts")).renderPage(await result.page({ by, top }));
   }
   top ??= DEFAULT_TOP;
   if (format === "markdown") return renderMarkdown(result.document({ by, top }));

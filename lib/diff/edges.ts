@@ -12,8 +12,8 @@ import { BRANCHES_PER_SAMPLE, noiseOf } from "./noise.ts";
 import { diffTable, type EdgeDiffRow, figuresOf } from "./rows.ts";
 
 const COLUMNS: readonly Column[] = [
-  { key: "from" },
-  { key: "to" },
+  { key: "from", format: "block" },
+  { key: "to", format: "block" },
   { key: "beforeProbability", label: "was taken", format: "share" },
   { key: "afterProbability", label: "taken", format: "share" },
   NAME_COLUMN,

@@ -10,6 +10,7 @@ import type { FunctionCosts } from "../run/function_costs.ts";
 import { placeOf } from "../run/levels/lines.ts";
 import type { SourcePosition, WrittenFunction } from "../run/source_map.ts";
 import { type SideName, SIDES } from "../stats/sides.ts";
+import { blockLabel } from "../table/numbers.ts";
 import type { Place } from "./findings.ts";
 import { inlinedKeys } from "./inlining.ts";
 
@@ -138,11 +139,11 @@ function byBlock(member: MemberDiff, scale: number, total: number): PlaceDelta[]
     if (delta / total < MIN_SHARE) return [];
     const location = group.after.length > 0
       ? blockLocation(after!, group.after[0])
-      : blockLocation(before!, group.before[0]);
+      : blockLocation(before!, group.before[0], true);
     return { location, text: null, status: member.status(group), delta };
   });
 }
 
-function blockLocation(run: FunctionCosts, block: number): string {
-  return `b${block} (${run.blockAddress(block)})`;
+function blockLocation(run: FunctionCosts, block: number, isOld = false): string {
+  return `${blockLabel(block, isOld)} (${run.blockAddress(block)})`;
 }

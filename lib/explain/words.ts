@@ -1,4 +1,5 @@
 /** Puts a finding into words. Every figure in a sentence is also in the finding's evidence. */
+import { withoutTag } from "../symbols/name_tag.ts";
 import { formatCostDelta, formatCount, formatDelta, formatShare, formatShareDelta, plural } from "../table/numbers.ts";
 import type { Change, Evidence, Finding, FunctionChange, Place } from "./findings.ts";
 
@@ -26,7 +27,9 @@ const ALL_CALLS = 0.95;
 export function describeFinding(finding: Facts, wording: Wording): string {
   const { beforeName, otherRenames } = finding.evidence;
   const name = wording.shorten(finding.name);
-  const oldName = beforeName && wording.shorten(beforeName) !== name ? wording.shorten(beforeName) : undefined;
+  const oldName = beforeName && withoutTag(wording.shorten(beforeName)) !== withoutTag(name)
+    ? wording.shorten(beforeName)
+    : undefined;
   const module = wording.isElsewhere ? ` in ${finding.module}` : "";
   if (finding.kind !== "renamed") {
     return `${name}${module}${oldName ? ` (was ${oldName})` : ""} ${predicate(finding, wording)}.`;

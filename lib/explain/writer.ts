@@ -1,4 +1,3 @@
-import { plainName } from "../binary/find_function.ts";
 import type { Comparison } from "../diff/comparison.ts";
 import { groupDiffOf } from "../diff/group_diff.ts";
 import { noiseOf, uncertainty } from "../diff/noise.ts";
@@ -10,6 +9,7 @@ import { demangle } from "../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import { callsOf } from "./calls.ts";
 import type { Evidence, Finding, FindingKind, FunctionChange } from "./findings.ts";
+import { sentenceName } from "./short_names.ts";
 import { describeFinding, type Wording } from "./words.ts";
 
 /** Completes findings with their names, the evidence that all have, their interval and their sentence. */
@@ -18,6 +18,7 @@ export class FindingWriter {
   /** The groups that a finding is about. */
   readonly mentioned = new Set<FunctionGroup>();
   /** For the sentences, by full name. */
+  readonly #symbols = new Map<string, string>();
   readonly #shortNames = new Map<string, string>();
 
   constructor(comparison: Comparison) {
@@ -73,9 +74,12 @@ export class FindingWriter {
     return { ...stated, text: describeFinding({ ...stated, evidence }, wording), evidence };
   }
 
-  /** Of a name that `nameOf` gave: without parameters and template arguments. */
+  /** Of a name that `nameOf` gave: without parameters and template arguments, where that leaves it clear. */
   shorten(name: string): string {
-    return this.#shortNames.get(name) ?? name;
+    const symbol = this.#symbols.get(name);
+    return symbol
+      ? this.#shortNames.getOrInsertComputed(name, () => sentenceName(this.comparison, name, symbol))
+      : name;
   }
 
   costOf(group: FunctionGroup): FunctionChange {
@@ -102,12 +106,7 @@ export class FindingWriter {
 
   #remember(name: string, symbol: string | null): string {
     if (symbol === null) return name;
-    this.#shortNames.getOrInsertComputed(name, () => {
-      const [bare, ...version] = symbol.split("@");
-      return [plainName(withoutCloneSuffix(bare)), ...version].join(
-        "@",
-      );
-    });
+    this.#symbols.getOrInsert(name, symbol);
     return name;
   }
 }

@@ -9,12 +9,12 @@ export const NO_EDGES_NOTE = "Plain samples have no edges: those need branch rec
 const EDGE_COLUMNS: readonly Column[] = [
   COUNT_COLUMN,
   { key: "probability", format: "share" },
-  { key: "from" },
-  { key: "to" },
+  { key: "from", format: "block" },
+  { key: "to", format: "block" },
   { key: "kind" },
   NAME_COLUMN,
 ];
-const CALL_COLUMNS: readonly Column[] = [COUNT_COLUMN, { key: "address" }, { key: "block" }, {
+const CALL_COLUMNS: readonly Column[] = [COUNT_COLUMN, { key: "address" }, { key: "block", format: "block" }, {
   ...NAME_COLUMN,
   label: "callee",
 }];

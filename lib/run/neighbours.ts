@@ -27,6 +27,36 @@ export interface NeighbourRow {
 
 export const NO_CALLS_NOTE = "Plain samples do not say who called: record with --call-graph dwarf.";
 
+/** A node of a tree of stacks. Counted depth first, it and the nodes under it are those from `start` to `end`. */
+interface StackCall extends Record<CallDirection, ModuleFunction> {
+  start: number;
+  end: number;
+  cost: number;
+  samples: number;
+}
+
+const memos = new WeakMap<Costs, Record<CallDirection, Map<ModuleFunction, StackCall[]>>[]>();
+
+/** For each repeat, the calls that lead to each function's callers and callees. A page asks about a thousand functions. */
+function stackCallsOf(costs: Costs): Record<CallDirection, Map<ModuleFunction, StackCall[]>>[] {
+  return memos.getOrInsertComputed(costs, () =>
+    costs.stacks.map(({ tree, frames }) => {
+      const totals = tree.totals((node) => stackCost(costs, tree, node));
+      const samples = tree.totals((node) => tree.count(node) / costs.stacks.length);
+      const starts = new Int32Array(tree.length);
+      const calls: StackCall[] = [];
+      let count = 0;
+      tree.walk((node) => starts[node] = count++, (node) => {
+        const parent = tree.parent(node);
+        if (parent === ROOT || totals[node] === 0) return;
+        const caller = frames[tree.frame(parent)].fn;
+        const callee = frames[tree.frame(node)].fn;
+        calls.push({ caller, callee, start: starts[node], end: count, cost: totals[node], samples: samples[node] });
+      });
+      return { caller: Map.groupBy(calls, ({ callee }) => callee), callee: Map.groupBy(calls, ({ caller }) => caller) };
+    }));
+}
+
 /** The cost of the stacks in which each key calls one of `functions` or is called by one. */
 export function stackNeighbours<Key>(
   costs: Costs,
@@ -35,26 +65,16 @@ export function stackNeighbours<Key>(
   keyOf: (fn: ModuleFunction) => Key,
 ): Map<Key, Sum<ModuleFunction>> {
   const sums = new Map<Key, Sum<ModuleFunction>>();
-  for (const { tree, frames } of costs.stacks) {
-    const totals = tree.totals((node) => stackCost(costs, tree, node));
-    const samples = tree.totals((node) => tree.count(node) / costs.stacks.length);
-    const isOwn = frames.map(({ fn }) => functions.includes(fn));
-    // The outermost node at which the stack at hand has each key's call, so that recursion counts once.
-    const open = new Map<Key, number>();
-    const neighbourAt = (node: number) => {
-      const parent = tree.parent(node);
-      if (parent === ROOT || totals[node] === 0) return undefined;
-      const isCall = isOwn[tree.frame(direction === "caller" ? node : parent)];
-      return isCall ? frames[tree.frame(direction === "caller" ? parent : node)].fn : undefined;
-    };
-    tree.walk((node) => {
-      const fn = neighbourAt(node);
-      if (!fn || open.getOrInsert(keyOf(fn), node) !== node) return;
-      sums.getOrInsertComputed(keyOf(fn), () => new Sum()).add(fn, fn, totals[node], samples[node]);
-    }, (node) => {
-      const fn = neighbourAt(node);
-      if (fn && open.get(keyOf(fn)) === node) open.delete(keyOf(fn));
-    });
+  for (const calls of stackCallsOf(costs)) {
+    const own = functions.flatMap((fn) => calls[direction].get(fn) ?? []).sort((a, b) => a.start - b.start);
+    // A call that lies under another of the same key is recursion, which counts once.
+    const ends = new Map<Key, number>();
+    for (const { start, end, cost, samples, [direction]: other } of own) {
+      const key = keyOf(other);
+      if (start < (ends.get(key) ?? 0)) continue;
+      ends.set(key, end);
+      sums.getOrInsertComputed(key, () => new Sum()).add(other, other, cost, samples);
+    }
   }
   return sums;
 }

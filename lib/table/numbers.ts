@@ -67,6 +67,11 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/** `b12` by a block's number in the new or only build, and `old12` by its number in the old one. */
+export function blockLabel(block: number, isOld = false): string {
+  return `${isOld ? "old" : "b"}${block}`;
+}
+
 function grouped(digits: string): string {
   return digits.replace(/\B(?=(\d{3})+$)/g, ",");
 }

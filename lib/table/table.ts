@@ -10,8 +10,11 @@ export interface Column {
   key: string;
   /** The heading; by default the key. */
   label?: string;
-  /** `name` is shortened when long, `cost` is in the table's unit, `delta` is signed and has a bar, and a `share` of 1 is 100%. */
-  format?: "text" | "name" | "count" | "cost" | "delta" | "share" | "shareDelta";
+  /**
+   * `name` is shortened when long, `block` is a label such as `b5`, `cost` is in the table's unit, `delta` is signed
+   * and has a bar, and a `share` of 1 is 100%.
+   */
+  format?: "text" | "name" | "block" | "count" | "cost" | "delta" | "share" | "shareDelta";
 }
 
 /** What a table knows beside its rows. */
@@ -203,7 +206,7 @@ export class Table<out Row> implements Iterable<Row> {
   }
 
   #numericColumns(): Column[] {
-    if (this.columns) return this.columns.filter(({ format }) => format && format !== "text" && format !== "name");
+    if (this.columns) return this.columns.filter(({ format }) => format && !["text", "name", "block"].includes(format));
     const fields = Object.entries(this.#rows[0] ?? {});
     return fields.filter(([, value]) => typeof value === "number").map(([key]) => ({ key }));
   }

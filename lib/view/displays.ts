@@ -26,9 +26,10 @@ import { diffPage } from "./reports/diff_page.ts";
 import { diffReport } from "./reports/diff_view.ts";
 import { explanationParts } from "./reports/explanation_view.ts";
 import { functionDiffDocument } from "./reports/function_diff_view.ts";
+import { functionRunDocument } from "./reports/function_run_view.ts";
 import { instrProfileDocument } from "./reports/instr_profile_view.ts";
 import { profileDiffDocument, sampleProfileDocument } from "./reports/profile_view.ts";
-import { functionRunDocument, runPage } from "./reports/run_page.ts";
+import { runPage } from "./reports/run_page.ts";
 import { runReport } from "./reports/run_view.ts";
 import { transferDocument } from "./reports/transfer_view.ts";
 

@@ -4,7 +4,7 @@ import "./displays.ts";
 import { renderCsv } from "./render/csv.ts";
 import { documentOf, type Medium, View } from "./render/display.ts";
 import type { Document, Figure } from "./render/document.ts";
-import { renderPage } from "./render/html_page.ts";
+import { renderPage } from "./page/page.ts";
 import { renderMarkdown } from "./render/markdown.ts";
 import { checkViewOptions, type ViewOptions } from "./render/options.ts";
 

@@ -12,6 +12,9 @@ interface Output {
   text?: string;
 }
 
+/** A table answers a click or a key as soon as the promises that are due have run. */
+const SETTLED = "new Promise((resolve) => setTimeout(resolve))";
+
 type Jupyter = Awaited<ReturnType<typeof installedKernel>>;
 
 /** Every output of a notebook, in one form. A cell that fails makes this fail. */
@@ -70,12 +73,12 @@ Deno.test("in Chromium", async (test) => {
     assert.ok(await browser.evaluate<number>("document.querySelectorAll('svg').length") >= 3);
 
     await browser.evaluate(`
-      const table = [...document.querySelectorAll("table")].find((table) => table.innerText.includes("@PLT"));
+      const table = [...document.querySelectorAll("main table")].find((table) => table.innerText.includes("@PLT"));
       const headings = [...table.tHead.rows[0].cells], at = (label) => headings.findIndex((th) => th.innerText === label);
       const shown = (label) => [...table.tBodies[0].rows].filter((row) => row.offsetHeight).map((row) => row.cells[at(label)].innerText);
     `);
     const sortedBy = (label: string) =>
-      browser.evaluate<string[]>(`headings[at("${label}")].click(); shown("function")`);
+      browser.evaluate<string[]>(`headings[at("${label}")].click(); ${SETTLED}.then(() => shown("function"))`);
     assert.deepEqual((await sortedBy("before")).slice(0, 3).map(bare), [
       "run_vm",
       "integrity::checksum",
@@ -86,7 +89,7 @@ Deno.test("in Chromium", async (test) => {
 
     await browser.evaluate("table.parentNode.previousSibling.previousSibling.focus()");
     await browser.send("Input.insertText", { text: "ADDED slot" });
-    assert.deepEqual(await browser.evaluate('shown("function")'), ["slot_of(long)"]);
+    assert.deepEqual(await browser.evaluate(`${SETTLED}.then(() => shown("function"))`), ["slot_of(long)"]);
   });
 
   await test.step("a hostile name is text in the page and in SVG", async () => {

@@ -31,7 +31,9 @@ export async function hostileDiff() {
     const source = Deno.readTextFileSync(demo(`src-${version}/vm.cpp`));
     folder.file(`src-${version}/vm.cpp`, source.replace("switch (step->op) {", "$& // <script>\x1b[31m"));
     const binary = folder.file(`<script>"\x1b[31m${version}`, renamed(demo(version)));
-    return await loadRun(binary, folder.file(`${version}.fdata`, profile));
+    return await loadRun(binary, folder.file(`${version}.fdata`, profile), {
+      sourceFolder: folder.file(`src-${version}`),
+    });
   };
   const result = diff(await load("v1"), await load("v2"));
   // Sources are read on first use, and the folder is about to go.

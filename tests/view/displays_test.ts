@@ -89,8 +89,8 @@ Deno.test("every function of the demo can be drawn, whether it ran or not", asyn
 
 Deno.test("a page has the graphs of the largest changes, and refers to nothing outside itself", async () => {
   const page = await toHtml(demoDiff);
-  assert.match(page, /<h3>run_vm.*<svg.*<h3>sort_batches.*<svg/s);
-  assert.deepEqual(page.match(/\b(src|href)="(?!data:)|url\(|@import/g), null);
+  assert.match(page, /<h1>run_vm.*<svg.*<h1>sort_batches.*<svg/s);
+  assert.deepEqual(page.match(/\b(src|href)="(?!data:|#)|url\(|@import/g), null);
 });
 
 Deno.test("the page of a large diff lists the blocks of its top functions, and says so", () => {

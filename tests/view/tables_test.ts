@@ -73,13 +73,13 @@ Deno.test("a display has a row limit, which view() lifts and files do not have",
   for (const text of [toCsv(table), toMarkdown(table), await toHtml(table)]) assert.match(text, /f1049/);
 });
 
-Deno.test("a name loses nested arguments first, then all arguments, then parameters, then its middle", () => {
+Deno.test("a name loses nested arguments first, then all arguments, then parameters, then its scopes", () => {
   assert.deepEqual([100, 85, 50, 30, 13].map((width) => shortenName(LONG_NAME, width)), [
     LONG_NAME,
     "std::map<std::pair<…>, std::vector<…>>::insert(std::pair<int, long> const&, bool)",
     "std::map<…>::insert(std::pair<…> const&, bool)",
     "std::map<…>::insert(…)",
-    "std:…nsert(…)",
+    "…insert(…)",
   ]);
   assert.equal(
     shortenName("(anonymous namespace)::operator<<(int, long, char)", 40),

@@ -13,8 +13,8 @@ import { noiseOf } from "../noise.ts";
 import { type BlockDiffRow, diffTable } from "../rows.ts";
 
 const COLUMNS: readonly Column[] = [
-  { key: "beforeBlock", label: "was" },
-  { key: "block" },
+  { key: "beforeBlock", label: "was", format: "block" },
+  { key: "block", format: "block" },
   { key: "address" },
   NAME_COLUMN,
 ];

@@ -28,9 +28,10 @@ export interface LineDiffRow extends DiffRow {
 const NO_LINE = { file: null, line: null, beforeFile: null, beforeLine: null, location: null, text: null };
 const OFFSETS_NOTE = "Where the sources of both builds were not found, lines are paired by function and offset.";
 
-export function lineDiffTable(comparison: Comparison): Table<LineDiffRow> {
+/** With `groups`, only the cost in those functions. */
+export function lineDiffTable(comparison: Comparison, groups?: readonly FunctionGroup[]): Table<LineDiffRow> {
   const source = sourceComparisonOf(comparison.matching);
-  const join = joinLines(comparison, source);
+  const join = joinLines(comparison, source, groups);
   const keys = join.keys();
   const rows = Array.from(
     keys,

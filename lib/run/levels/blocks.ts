@@ -4,7 +4,7 @@ import type { Costs } from "../costs.ts";
 import { type Level, rollup } from "../rollup.ts";
 import { type BlockRow, costTable, COUNT_COLUMN, NAME_COLUMN } from "../rows.ts";
 
-const COLUMNS: readonly Column[] = [COUNT_COLUMN, { key: "block" }, { key: "address" }, NAME_COLUMN];
+const COLUMNS: readonly Column[] = [COUNT_COLUMN, { key: "block", format: "block" }, { key: "address" }, NAME_COLUMN];
 
 /** The blocks that have cost, costliest first. */
 export function blockTable(costs: Costs): Table<BlockRow> {

@@ -3,7 +3,7 @@ import type { Column, Table } from "../../table/table.ts";
 import type { Costs } from "../costs.ts";
 import { inclusiveOf, rollup } from "../rollup.ts";
 import { type CostRow, costTable, NAME_COLUMN } from "../rows.ts";
-import { sourceCostsOf, stackedSourceLevel } from "../source_costs.ts";
+import { sourceCostsOf, sourceLevel, stackedSourceLevel } from "../source_costs.ts";
 import { baseName } from "../source_map.ts";
 
 /** A source line of a run, wherever its code was inlined. `name` is the function that the line is in. */
@@ -42,13 +42,14 @@ export function noDebugInfoNote(...runs: Costs[]): string | undefined {
   return `${subject} no debug information, so the rows are whole functions. Build with -g, or name the debug file.`;
 }
 
-export function lineTable(costs: Costs): Table<LineRow> {
+/** With `functions`, only the cost in those. */
+export function lineTable(costs: Costs, functions?: readonly ModuleFunction[]): Table<LineRow> {
   const source = sourceCostsOf(costs);
-  const level = stackedSourceLevel(
+  const level = (functions ? sourceLevel : stackedSourceLevel)(
     source.map,
     ({ file, line, function: written }) => line ? `${line}:${file}` : written,
   );
-  const rows = Array.from(rollup(costs, level).values(), (sum): LineRow => {
+  const rows = Array.from(rollup(costs, level, functions).values(), (sum): LineRow => {
     const { cost, samples, lead } = sum;
     const { file, line, function: written, host } = lead!;
     const { name } = source.describe(written);
@@ -56,7 +57,7 @@ export function lineTable(costs: Costs): Table<LineRow> {
       name: line ? name : noLineName(name, host),
       cost,
       share: cost / costs.total,
-      ...inclusiveOf(costs, sum),
+      ...!functions && inclusiveOf(costs, sum),
       samples: costs.isSamples ? samples : null,
       ...placeOf(file, line),
       text: line ? source.map.text(file, line) : null,

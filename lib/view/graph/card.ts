@@ -2,7 +2,16 @@ import { formatAmount, formatCompact, formatCount, formatShare, plural } from ".
 import { type Span, styleOfDelta } from "../render/document.ts";
 import { escapeTerminal } from "../render/escape.ts";
 import { shortenInstruction, shortenText } from "../render/shorten.ts";
-import { CHANGE_SIGNS, type CodeChange, type CodeLine, deltaOf, type FlowChart, isEntry, largest } from "./flow.ts";
+import {
+  CHANGE_SIGNS,
+  changeOf,
+  type CodeChange,
+  type CodeLine,
+  type FlowChart,
+  isEntry,
+  isSampledDiff,
+  largest,
+} from "./flow.ts";
 import type { Link, SketchNode } from "./nodes.ts";
 import type { Sketch } from "./sketch.ts";
 import { type ShownSource, sourceLabel, withSources } from "./source_rows.ts";
@@ -32,14 +41,15 @@ export interface CardRow {
 const ROW_WIDTH = 38;
 const BRIEF_WIDTH = 24;
 const MOST_ROWS = 12;
-const MOST_TOOLTIP_LINES = 60;
+const MOST_TOOLTIP_LINES = 40;
+const TOOLTIP_WIDTH = 120;
 
 /** The node's card on each side. Where the sides share a layout, paired instructions stand level. */
 export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boolean): Card[] {
   const single = node.kind === "block" || node.kind === "brief" ? node.blocks[0] : undefined;
   const code = single?.code() ?? [];
   const rows = node.kind === "block" ? rowsOf(whole || node.focused ? code : abridge(code), flow, node) : [];
-  const delta = node.blocks.reduce((sum, block) => sum + deltaOf(block), 0);
+  const delta = changeOf(node.blocks, (delta) => signedCompact(delta, flow.unit));
   const lastSide = node.sides.lastIndexOf(true);
 
   return flow.sides.map(({ cost: total }, side) => {
@@ -52,8 +62,12 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
     );
     return {
       title: single?.label ?? titleOf(node, members.length),
-      tags: [...(single?.sides[side]?.roles ?? []), ...(startsLoop ? ["loop"] : [])],
-      delta: side === lastSide ? compactDelta(delta, flow.unit) : undefined,
+      tags: [
+        ...(single?.sides[side]?.roles ?? []),
+        ...(startsLoop ? ["loop"] : []),
+        ...(node.focused ? ["focus"] : []),
+      ],
+      delta: side === lastSide ? delta : undefined,
       figures: figuresOf(flow, node, { count, cost, share: cost / total }),
       rows: node.kind === "brief"
         ? firstSource(code, side)
@@ -66,7 +80,7 @@ export function cardsOf({ flow, panels }: Sketch, node: SketchNode, whole: boole
 }
 
 /** The lines beside a link: how likely and how often, and in a diff by how much that changed. */
-export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }: Link, side: number): Span[] {
+export function linkLabel(flow: FlowChart, { from, to, sides, probabilities, skips }: Link, side: number): Span[] {
   const count = sides[side];
   const probability = probabilities[side];
   if (skips > 0) return [{ text: `via ${skips}`, style: "dim" }];
@@ -74,16 +88,15 @@ export function linkLabel(flow: FlowChart, { from, sides, probabilities, skips }
   // A block's only way out is taken as often as the block runs, which its card has said.
   if (probability === undefined && from.blocks.length === 1) return [];
   const likelihood = probability === undefined ? [] : [{ text: formatShare(probability, 0), style: "bold" } as const];
-  const delta = flow.sides.length > 1 && side === 1 && sides[0] !== undefined
-    ? compactDelta(count - sides[0])
-    : undefined;
-  return [...likelihood, { text: formatCompact(count) }, ...(delta ? [delta] : [])];
+  const delta = side === 1 && sides[0] !== undefined ? count - sides[0] : 0;
+  // An edge's change is as uncertain as that of the blocks that it leads to.
+  const isNoise = isSampledDiff(flow) && changeOf(to.blocks, String)?.style !== styleOfDelta(delta);
+  const change: Span = { text: signedCompact(delta), style: isNoise ? "dim" : styleOfDelta(delta) };
+  return [...likelihood, { text: formatCompact(count) }, ...(delta === 0 ? [] : [change])];
 }
 
-function compactDelta(delta: number, unit?: string): Span | undefined {
-  return delta === 0
-    ? undefined
-    : { text: (delta > 0 ? "+" : "") + formatCompact(delta, unit), style: styleOfDelta(delta) };
+function signedCompact(delta: number, unit?: string): string {
+  return (delta > 0 ? "+" : "") + formatCompact(delta, unit);
 }
 
 function figuresOf(flow: FlowChart, { kind }: SketchNode, own: { count: number; cost: number; share: number }): string {
@@ -92,7 +105,7 @@ function figuresOf(flow: FlowChart, { kind }: SketchNode, own: { count: number; 
   const share = formatShare(own.share);
   if (flow.counted === "samples") return `${plural(own.count, "sample")}${kind === "brief" ? "" : ` · ${share}`}`;
   // A diff's deltas are absolute, so its costs are too.
-  const cost = flow.sides.length > 1 ? `cost ${formatCompact(own.cost)}` : share;
+  const cost = flow.sides.length > 1 ? `cost ${formatCompact(own.cost, flow.unit)}` : share;
   const runs = `${formatCompact(own.count)}×`;
   return kind === "block" ? `${runs} · ${cost}` : kind === "brief" ? runs : cost;
 }
@@ -163,10 +176,15 @@ function tooltipOf(flow: FlowChart, node: SketchNode, code: readonly CodeLine[],
   const lines = withSources(code).flatMap((line) => {
     if ("sources" in line) return line.sources[side] ? [`; ${sourceLabel(line.sources[side])}`] : [];
     const own = line.sides[side];
-    return own ? [`${own.address.toString(16)}  ${own.text}`] : [];
+    return own ? [own.text] : [];
   });
   if (lines.length > MOST_TOOLTIP_LINES) lines.splice(MOST_TOOLTIP_LINES, Infinity, "…");
+  const place = code.length > 0 && node.blocks[0].sides[side]
+    ? ` at 0x${node.blocks[0].sides[side].address.toString(16)}`
+    : "";
   const costText = flow.counted === "nothing" ? "" : `: ${formatAmount(cost, flow.unit)}`;
-  return [shortenText(labels.join(" "), 300) + costText, ...lines].map((line) => shortenText(line, 400))
+  return [shortenText(labels.join(" "), TOOLTIP_WIDTH - 40) + place + costText, ...lines].map((line) =>
+    shortenInstruction(line, TOOLTIP_WIDTH)
+  )
     .map(escapeTerminal).join("\n");
 }

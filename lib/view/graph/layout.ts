@@ -1,35 +1,10 @@
 import { largest } from "./flow.ts";
 import type { Link, SketchNode } from "./nodes.ts";
-
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Graphviz } from "./scene.ts";
 
 export interface Size {
   width: number;
   height: number;
-}
-
-/** Positions in pixels, from the top left. */
-export interface Layout extends Size {
-  boxes: Map<SketchNode, Point & Size>;
-  routes: Map<Link, Route>;
-}
-
-export interface Route {
-  /** A chain of cubic Bézier curves, from the link's source to the base of its arrowhead. */
-  curve: Point[];
-  tip: Point;
-  /** The middle of the label. */
-  label?: Point;
-}
-
-/** What we read of Graphviz's `json0` output, where points are "x,y" and y grows upwards. */
-interface GraphvizOutput {
-  bb: string;
-  objects?: { name: string; pos: string }[];
-  edges?: { id: string; pos?: string; lp?: string }[];
 }
 
 const POINTS_PER_INCH = 72;
@@ -39,14 +14,26 @@ const FAN_WIDTH = 1000;
 const LARGE_GRAPH = 300;
 
 /** Taken out while it works: one that an interrupt stopped is not used again. */
-let idleGraphviz: { renderJSON(dot: string, options: { format: string }): object } | undefined;
+let idleGraphviz: Graphviz | undefined;
 
-/** Graphviz places boxes of given sizes. It never sees a name: the text is drawn by us, afterwards. */
-export async function layOut(
-  sizes: Map<SketchNode, Size>,
-  labels: Map<Link, Size>,
-  sideCount: number,
-): Promise<Layout> {
+export async function withGraphviz<Result>(use: (graphviz: Graphviz) => Result): Promise<Result> {
+  const graphviz = idleGraphviz ?? await (await import("npm:@viz-js/viz@3.31.0")).instance();
+  idleGraphviz = undefined;
+  const result = use(graphviz);
+  idleGraphviz = graphviz;
+  return result;
+}
+
+/** The module itself, for a page that lays out graphs as they are asked for. It declares the function `instance`. */
+export async function graphvizSource(): Promise<string> {
+  return (await import("npm:@viz-js/viz@3.31.0", { with: { type: "text" } })).default;
+}
+
+/**
+ * Asks Graphviz to place boxes of given sizes. It never sees a name: nodes and links go by their indexes, and the text
+ * is drawn by us, afterwards.
+ */
+export function layoutRequest(sizes: Map<SketchNode, Size>, labels: Map<Link, Size>, sideCount: number): string {
   const nodes = [...sizes.keys()];
   const links = [...labels.keys()];
   const ids = new Map(nodes.map((node, index) => [node, index]));
@@ -56,7 +43,7 @@ export async function layOut(
     FAN_WIDTH / sideCount,
   );
   const hottest = largest(links.map((link) => link.strength));
-  const dot = [
+  return [
     'digraph { nodesep=0.14 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     links.length > LARGE_GRAPH ? "nslimit=1 nslimit1=1 mclimit=0.1 splines=polyline" : "",
     ...Array.from(sizes, ([node, { width, height }]) => {
@@ -73,35 +60,6 @@ export async function layOut(
     }),
     "}",
   ].join("\n");
-
-  const graphviz = idleGraphviz ?? await (await import("npm:@viz-js/viz@3.31.0")).instance();
-  idleGraphviz = undefined;
-  const output = graphviz.renderJSON(dot, { format: "json0" }) as GraphvizOutput;
-  idleGraphviz = graphviz;
-  const [, , width, height] = output.bb.split(",").map(Number);
-  const point = (text: string): Point => {
-    const [x, y] = text.split(",").slice(-2).map(Number);
-    return { x, y: height - y };
-  };
-
-  const layout: Layout = { width, height, boxes: new Map(), routes: new Map() };
-  for (const { name, pos } of output.objects ?? []) {
-    const node = nodes[Number(name)];
-    const size = sizes.get(node)!;
-    const { x, y } = point(pos);
-    layout.boxes.set(node, { x: x - size.width / 2, y: y - size.height / 2, ...size });
-  }
-  for (const { id, pos, lp } of output.edges ?? []) {
-    if (!pos) continue;
-    const link = links[Number(id)];
-    const [tip, ...curve] = pos.split(" ").map(point);
-    layout.routes.set(link, {
-      curve: link.upward ? curve.reverse() : curve,
-      tip,
-      label: lp ? point(lp) : undefined,
-    });
-  }
-  return layout;
 }
 
 function weightOf(count: number, hottest: number): number {

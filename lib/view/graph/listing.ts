@@ -1,9 +1,10 @@
 import { formatCost, formatCostDelta, formatCount, formatShare, plural } from "../../table/numbers.ts";
-import { type Line, type Span, styleOfDelta } from "../render/document.ts";
+import type { Line, Span } from "../render/document.ts";
 import { escapeTerminal } from "../render/escape.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { shortenInstruction, shortenText, textWidth } from "../render/shorten.ts";
-import { CHANGE_SIGNS, CHANGE_STYLES, deltaOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";
+import { CHANGE_SIGNS, CHANGE_STYLES, changeOf, type FlowBlock, type FlowChart, type FlowEdge } from "./flow.ts";
+import { findBlock } from "./focus.ts";
 import { ChartNetwork } from "./network.ts";
 import { selectBlocks } from "./select.ts";
 import { sourceLabel, withSources } from "./source_rows.ts";
@@ -20,6 +21,7 @@ const DIVIDER = " │ ";
 /** The function as annotated text, in two columns for a diff. */
 export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT_WIDTH): Line[] {
   const shown = selectBlocks(flow, options, LISTED_BLOCKS);
+  const focus = options.focus === undefined ? -1 : findBlock(flow, options.focus);
   const loopHeads = new ChartNetwork(flow).backEdges().map((edges) => new Set(edges.values().map((edge) => edge.to)));
   const successors = Map.groupBy(flow.edges, (edge) => edge.from);
   const sideCount = flow.sides.length;
@@ -32,7 +34,7 @@ export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT
     if (folded.length > 0) groups.push([foldedRow(flow, folded)]);
     folded = [];
     groups.push([
-      headerRow(flow, block, loopHeads.map((heads) => heads.has(index))),
+      headerRow(flow, block, loopHeads.map((heads) => heads.has(index)), index === focus),
       ...codeRows(flow, block, columns),
       ...successorRows(flow, successors.get(index) ?? []),
     ]);
@@ -48,18 +50,16 @@ export function listingOf(flow: FlowChart, options: ViewOptions, width = DEFAULT
   );
 }
 
-function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean[]): Row {
-  const delta = deltaOf(block);
+function headerRow(flow: FlowChart, block: FlowBlock, startsLoop: boolean[], isFocus: boolean): Row {
+  const delta = changeOf([block], (delta) => formatCostDelta(delta, flow.unit));
   const lastSide = block.sides.findLastIndex(Boolean);
   return block.sides.map((own, side) => {
     if (!own) return [];
-    const tags = [...own.roles, ...(startsLoop[side] ? ["loop"] : [])];
+    const tags = [...own.roles, ...(startsLoop[side] ? ["loop"] : []), ...(isFocus ? ["focus"] : [])];
     const spans: Span[] = [{ text: block.label, style: "bold" }];
     if (tags.length > 0) spans.push({ text: ` (${tags.join(", ")})` });
     if (block.change) spans.push({ text: ` ${block.change}`, style: CHANGE_STYLES[block.change] });
-    if (delta && side === lastSide) {
-      spans.push({ text: ` ${formatCostDelta(delta, flow.unit)}`, style: styleOfDelta(delta) });
-    }
+    if (delta && side === lastSide) spans.push({ ...delta, text: ` ${delta.text}` });
     if (flow.counted === "nothing") return spans;
     const count = flow.counted === "edges" ? `${formatCount(own.count)}×` : plural(own.count, "sample");
     const cost = own.cost > 0

@@ -1,6 +1,6 @@
-import { HotlensError, quoted } from "../../io/error.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { deltaOf, type FlowBlock, type FlowChart, isEntry, largest } from "./flow.ts";
+import { findBlock } from "./focus.ts";
 
 /** A function with no more blocks than this is shown whole, cold blocks too. */
 const SMALL_FUNCTION = 16;
@@ -24,23 +24,6 @@ export function selectBlocks(flow: FlowChart, options: ViewOptions, limit: numbe
   if (hot.length > 0) return takeBlocks(flow, [...entries.slice(0, 1), ...hot], limit);
   const firstChange = blocks.findIndex((block) => block.change);
   return takeBlocks(flow, neighborhood(flow, firstChange >= 0 ? firstChange : entries[0] ?? 0), limit);
-}
-
-/** The index of a block, given by its label, by the number in its label, or by an address inside it. */
-export function findBlock({ blocks, name }: FlowChart, focus: NonNullable<ViewOptions["focus"]>): number {
-  const text = String(focus).trim();
-  let index = blocks.findIndex(({ label }) => label === text.toLowerCase() || label === `b${text}`);
-  if (index < 0 && /^(0x[\da-f]+|\d+)$/i.test(text)) {
-    const wanted = BigInt(text);
-    // The two builds of a diff may use the same addresses; the after side has the first claim.
-    for (let side = (blocks[0]?.sides.length ?? 0) - 1; side >= 0 && index < 0; side--) {
-      index = blocks.findIndex(({ sides: { [side]: own } }) =>
-        own && wanted >= own.address && wanted < own.address + BigInt(own.size)
-      );
-    }
-  }
-  if (index >= 0) return index;
-  throw new HotlensError(`${name} has no block ${quoted(text)}: focus takes a label such as "b0", or an address`);
 }
 
 /** A block's share of the function's cost. In a diff its share of all change counts too, and counts more. */

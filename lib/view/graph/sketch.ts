@@ -1,10 +1,11 @@
 import type { ViewOptions } from "../render/options.ts";
 import { type CodeSide, deltaOf, type FlowBlock, type FlowChart } from "./flow.ts";
+import { findBlock } from "./focus.ts";
 import { linksOf, oriented, skippingLinks, strongestLinks } from "./links.ts";
 import { ChartNetwork } from "./network.ts";
 import type { Link, Panel, SketchNode } from "./nodes.ts";
 import { foldRegions } from "./regions.ts";
-import { findBlock, selectBlocks } from "./select.ts";
+import { selectBlocks } from "./select.ts";
 
 /** What is drawn of a chart: few enough nodes and links to lay out quickly, and to read. */
 export interface Sketch {

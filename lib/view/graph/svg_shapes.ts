@@ -3,7 +3,7 @@ import { escapeHtml } from "../render/escape.ts";
 import { textWidth } from "../render/shorten.ts";
 import type { Card } from "./card.ts";
 import { CHANGE_STYLES } from "./flow.ts";
-import type { Point, Route, Size } from "./layout.ts";
+import type { Size } from "./layout.ts";
 import type { SketchNode } from "./nodes.ts";
 import { CHARACTER, COLORS, PADDING, ROW } from "./svg_style.ts";
 
@@ -18,7 +18,11 @@ export function element(name: string, attributes: Attributes, ...content: string
   return `<${name}${written.join("")}${content.length > 0 ? `>${content.join("")}</${name}>` : "/>"}`;
 }
 
-export function textAt({ x, y }: Point, text: string, ...classes: (string | false | undefined)[]): string {
+export function textAt(
+  { x, y }: { x: number; y: number },
+  text: string,
+  ...classes: (string | false | undefined)[]
+): string {
   return text && element("text", { x, y, class: classes.filter(Boolean).join(" ") }, escapeHtml(text));
 }
 
@@ -33,14 +37,14 @@ export function cardSize(card: Card): Size {
   return { width: Math.ceil(columns * CHARACTER) + 2 * PADDING, height: headerHeight(card) + bodyHeight };
 }
 
-/** The header's colour. Its strength is from 0 to 1. */
+/** The colour of a header or a bar. Its strength is from 0 to 1. */
 export interface Tint {
   color: string;
   strength: number;
 }
 
-/** `heat`, from 0 to 1, is the length of the bar under the header. */
-export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: Tint, heat: number): string {
+/** At the origin. `heat` is the bar under the header. */
+export function drawCard(node: SketchNode, card: Card, box: Size, tint: Tint, heat: Tint): string {
   const { width, height } = box;
   const header = headerHeight(card);
   const right = width - PADDING;
@@ -51,7 +55,7 @@ export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: 
   const heading = [
     element("tspan", { class: "bold" }, escapeHtml(card.title)),
     ...card.tags.map((tag) =>
-      element("tspan", { class: tag === "loop" ? "loop bold" : tag === "entry" && "bold" }, tag)
+      element("tspan", { class: tag === "loop" ? "loop bold" : (tag === "entry" || tag === "focus") && "bold" }, tag)
     ),
     ...(card.change ? [element("tspan", { class: `${changeStyle} bold` }, card.change)] : []),
   ];
@@ -61,66 +65,32 @@ export function drawCard(node: SketchNode, card: Card, box: Point & Size, tint: 
     const fill = change && COLORS[CHANGE_STYLES[change]];
     return (fill ? element("rect", { y: top, width, height: ROW, fill, opacity: 0.2 }) : "") +
       textAt({ x: PADDING, y }, text, kind === "source" && "source", kind === "gap" && "dim") +
-      textAt({ x: right, y }, margin, "end", margin.startsWith("●") ? "worse" : "source");
+      textAt({ x: right, y }, margin, "end", margin.startsWith("●") ? "bold" : "source");
   });
-  const isCold = card.cost === 0 && card.figures !== "" && !node.focused;
-  return element(
-    "g",
-    { class: isCold ? "node cold" : "node", transform: `translate(${rounded(box.x)} ${rounded(box.y)})` },
+  const halo = { class: "halo", x: -5, y: -5, width: width + 10, height: height + 10, rx: 8 };
+  const bar = { x: 2, y: header - 3, width: (width - 4) * heat.strength, height: 3, fill: heat.color };
+  return [
     element("title", {}, card.tooltip.split("\n").map(escapeHtml).join("\n")),
+    node.focused ? element("rect", halo) : "",
     element("rect", { width, height: header, rx: 4, fill: tint.color, opacity: 0.12 + 0.4 * tint.strength }),
-    heat > 0 ? element("rect", { x: 2, y: header - 3, width: (width - 4) * heat, height: 3, fill: COLORS.heat }) : "",
+    heat.strength > 0 ? element("rect", bar) : "",
     element("rect", { class: frame.filter(Boolean).join(" "), width, height, rx: 4 }),
     element("text", { x: PADDING, y: baseline(0) }, heading.join(" ")),
-    textAt({ x: right, y: baseline(0) }, card.delta?.text ?? "", "end", "bold"),
+    textAt({ x: right, y: baseline(0) }, card.delta?.text ?? "", "end", card.delta?.style === "dim" ? "dim" : "bold"),
     textAt({ x: PADDING, y: baseline(1) }, card.figures),
     ...rows,
-  );
+  ].join("");
 }
 
 export function labelSize(label: readonly Span[]): Size {
   const columns = label.reduce((most, { text }) => Math.max(most, textWidth(text)), 0);
-  return { width: columns * CHARACTER * 10 / 11 + PADDING, height: label.length * (ROW - 2) };
-}
-
-export interface LinkLook {
-  thickness: number;
-  classes: string;
-  tooltip: string;
-  label: readonly Span[];
-}
-
-export function drawLink(
-  { curve, tip, label: place }: Route,
-  { thickness, classes, tooltip, label }: LinkLook,
-): string {
-  const base = curve.at(-1)!;
-  const length = Math.hypot(tip.x - base.x, tip.y - base.y) || 1;
-  const half = (2.5 + thickness * 0.7) / length;
-  const across = { x: (tip.y - base.y) * half, y: (base.x - tip.x) * half };
-  const head = [tip, { x: base.x + across.x, y: base.y + across.y }, { x: base.x - across.x, y: base.y - across.y }];
-  const path = `M${pointList(curve.slice(0, 1))}C${pointList(curve.slice(1))}`;
-  const texts = label.map(({ text, style }, line) => {
-    const y = place ? place.y + (line + 1 - label.length / 2) * (ROW - 2) - 2.5 : 0;
-    return place ? textAt({ x: place.x + 2, y }, text, "middle", style) : "";
-  });
-  return element(
-    "g",
-    { class: `link ${classes}`.trim() },
-    element("title", {}, escapeHtml(tooltip)),
-    element("path", { d: path, "stroke-width": thickness }),
-    element("polygon", { points: pointList(head) }),
-  ) + texts.join("");
+  return { width: columns * CHARACTER + PADDING, height: label.length * (ROW - 2) };
 }
 
 function headerHeight(card: Card): number {
   return (card.figures ? 2 * ROW + 2 : ROW) + PADDING - 1;
 }
 
-function pointList(points: readonly Point[]): string {
-  return points.map(({ x, y }) => `${rounded(x)},${rounded(y)}`).join(" ");
-}
-
 function rounded(value: number): number {
-  return Number(value.toFixed(2));
+  return Math.round(value * 100) / 100;
 }

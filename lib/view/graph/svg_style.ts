@@ -13,7 +13,7 @@ export const SVG_STYLE = `
 .hlg{font:11px ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace}
 .hlg text{fill:currentColor;white-space:pre}
 .hlg .end{text-anchor:end}
-.hlg .middle{text-anchor:middle;font-size:10px}
+.hlg .middle{text-anchor:middle}
 .hlg .bold{font-weight:700}
 .hlg .dim{opacity:.72}
 .hlg .source{font-style:italic;${blend("#0ca678", 60)}}
@@ -25,7 +25,7 @@ export const SVG_STYLE = `
 .hlg tspan.loop{${blend(COLORS.loop, 75)}}
 .hlg .frame{fill:#88888810;stroke:#888}
 .hlg .frame.entry,.hlg .frame.focused{stroke:currentColor;stroke-width:2}
-.hlg .frame.focused{stroke-width:3.5}
+.hlg .halo{fill:none;stroke:currentColor;stroke-width:3}
 .hlg .frame.worse{stroke:${COLORS.worse};stroke-width:2}
 .hlg .frame.better{stroke:${COLORS.better};stroke-width:2}
 .hlg .frame.changed{stroke:${COLORS.changed};stroke-width:2}

@@ -1,5 +1,6 @@
 import { formatAmount, formatCost, formatCostDelta, formatShareDelta } from "../../table/numbers.ts";
 import type { Table } from "../../table/table.ts";
+import { shortName } from "./short_names.ts";
 
 /** A run of text. Its style becomes a colour on a terminal and a class in HTML, and never carries meaning alone. */
 export interface Span {
@@ -18,6 +19,25 @@ export interface TablePart {
   kind: "table";
   table: Rows;
   limit?: number;
+  /** Only in a page. */
+  linkOf?(row: unknown): RowLink | undefined;
+}
+
+export interface RowLink {
+  /** Of the subpage that the row leads to. */
+  address: string;
+  /** What a search finds the row by, beside its cells. */
+  keywords?: string;
+}
+
+/** The parts of a page that show one at a time, in its place, when a link leads to them. */
+export interface Subpages {
+  kind: "subpages";
+  /** The most important first: a page takes as many as it has room for, up to `most`. */
+  pages: Iterable<{ address: string; document(): Document }>;
+  most: number;
+  /** What the page says if it took only `count`. */
+  leftOut(count: number): string;
 }
 
 /** A graph, which only some outputs can draw. Each form is made on demand. */
@@ -27,17 +47,22 @@ export interface Figure {
   text(width: number | undefined): readonly Line[];
   /** The picture, as it stands in HTML and as a file of its own. */
   svg(): Promise<{ inline: string; standalone: string }>;
+  /** The picture before its layout, as plain data, for a page to finish when it is asked for. */
+  scene?(): object;
   dot(): string;
 }
 
 /** One part of a display. */
 export type Part =
-  | { kind: "heading"; text: string }
+  /** `whole` is the name that the text is short for. */
+  | { kind: "heading"; text: string; whole?: string }
   | { kind: "paragraph"; text: Line }
   | { kind: "warning"; text: string }
-  | { kind: "list"; items: readonly Line[]; numbered?: boolean }
+  /** `links` are the addresses of the subpages that the items lead to. */
+  | { kind: "list"; items: readonly Line[]; numbered?: boolean; links?: readonly (string | undefined)[] }
   | TablePart
   | Figure
+  | Subpages
   /** Lines whose columns must stay as they are. */
   | { kind: "preformatted"; lines: readonly Line[] };
 
@@ -54,14 +79,27 @@ export function styleOfDelta(delta: number | bigint): Span["style"] {
   return delta > 0 ? "worse" : delta < 0 ? "better" : undefined;
 }
 
+const LONGEST_HEADING = 110;
+
+export function functionHeading({ name, symbol }: { name: string; symbol: string | null }): Part {
+  const text = shortFunctionName(name, symbol);
+  return { kind: "heading", text, whole: text === name ? undefined : name };
+}
+
+/** For a heading or a sentence. */
+export function shortFunctionName(name: string, symbol: string | null): string {
+  return shortName({ text: name, identity: symbol ?? name }, LONGEST_HEADING);
+}
+
 export function warningParts(warnings: Iterable<string>): Part[] {
   return Array.from(warnings, (text) => ({ kind: "warning", text }));
 }
 
-/** "200 → 250 instructions (+50, +25.0%)" */
-export function changeLine(before: number, after: number, unit: string): (string | Span)[] {
+/** "200 → 250 instructions (+50, +25.0%)". A change within `noise` has no colour. */
+export function changeLine(before: number, after: number, unit: string, noise = false): (string | Span)[] {
   const delta = after - before;
   const relative = before > 0 && after > 0 ? `, ${formatShareDelta(delta / before)}` : "";
   const text = delta === 0 ? "no change" : formatCostDelta(delta, unit) + relative;
-  return [`${formatCost(before, unit)} → ${formatAmount(after, unit)} (`, { text, style: styleOfDelta(delta) }, ")"];
+  const style = noise ? undefined : styleOfDelta(delta);
+  return [`${formatCost(before, unit)} → ${formatAmount(after, unit)} (`, { text, style }, ")"];
 }

@@ -1,4 +1,7 @@
+import { withoutNoLine } from "../../symbols/printed_name.ts";
 import {
+  blockLabel,
+  formatCompact,
   formatCost,
   formatCostDelta,
   formatCount,
@@ -8,12 +11,14 @@ import {
   plural,
 } from "../../table/numbers.ts";
 import { type Column, Table } from "../../table/table.ts";
-import { type Span, styleOfDelta, type TablePart } from "./document.ts";
+import { type RowLink, type Span, styleOfDelta, type TablePart } from "./document.ts";
 
 /** A table's rows as text, which is still to be escaped and laid out. */
 export interface Grid {
   columns: GridColumn[];
   rows: Cell[][];
+  /** By row, in a page. */
+  links?: (RowLink | undefined)[];
   /** What stands under the rows: the unit, how many rows were left out, and the table's note. */
   footer: string;
 }
@@ -25,6 +30,8 @@ export interface GridColumn extends Required<Column> {
 export interface Cell extends Span {
   /** The number behind the text, for bars and sorting. */
   value?: number;
+  /** For a function's name: its symbol, or else that name. */
+  identity?: string;
 }
 
 /** The formats of the fields that keep their meaning when `map` has dropped a table's columns. */
@@ -36,12 +43,13 @@ const FORMAT_BY_KEY: [RegExp, Required<Column>["format"]][] = [
   [/^(line|column|offset|index|id)$|(Line|Offset)$/, "text"],
 ];
 
-export function gridOf({ table, limit }: TablePart): Grid {
+export function gridOf({ table, limit, linkOf }: TablePart): Grid {
   const records = table.toArray().slice(0, limit || undefined).map(recordOf);
   const columns = (table.columns ?? fieldsOf(records).map((key): Column => ({ key }))).map(({ key, label, format }) => {
     const values = records.map((record) => record[key]);
     format ??= FORMAT_BY_KEY.find(([pattern]) => pattern.test(key))?.[1] ?? "count";
-    const numeric = values.some(isNumber) && values.every((value) => isNumber(value) || (value ?? "") === "");
+    const isFigure = (value: unknown) => isNumber(value) || isInterval(key, value);
+    const numeric = values.some(isFigure) && values.every((value) => isFigure(value) || (value ?? "") === "");
     return { key, label: label ?? key, format, numeric };
   });
   const rest = table.length - records.length;
@@ -56,7 +64,11 @@ export function gridOf({ table, limit }: TablePart): Grid {
   const hasDelta = columns.some(({ format }) => format === "delta");
   const rows = records.map((record) =>
     columns.map(({ key, format }) => {
-      const cell = cellOf(record[key], format, table.unit);
+      const value = record[key];
+      if (isInterval(key, value)) return intervalCell(value, table.unit);
+      if (format === "block") return blockCell(record, key);
+      const cell = cellOf(value, format, table.unit);
+      if (key === "name") return { ...cell, identity: identityOf(record) };
       // A row's `noise` is about its own cost, so it says nothing of the inclusive one.
       if (key === "inclusiveDelta") return { ...cell, style: undefined };
       if (record.noise === true && format === "delta") return { ...cell, text: `~${cell.text}`, style: "dim" as const };
@@ -66,6 +78,7 @@ export function gridOf({ table, limit }: TablePart): Grid {
   return {
     columns,
     rows,
+    links: linkOf && records.map(linkOf),
     footer: footer.filter(Boolean).join(" "),
   };
 }
@@ -118,6 +131,30 @@ function cellOf(value: unknown, format: Column["format"], unit: string | undefin
     default:
       return { text: formatCount(value), value: number };
   }
+}
+
+/** A row with a symbol, a place in the source or a stack is about a function. */
+function identityOf(record: Record<string, unknown>): string | undefined {
+  const identity = record.symbol ?? record.beforeSymbol ??
+    ("location" in record || "stack" in record ? record.name : undefined);
+  return typeof identity === "string" ? withoutNoLine(identity) : undefined;
+}
+
+/** A block has the label that it has in graphs and findings. One that is not in the new build goes by its old number. */
+function blockCell(record: Record<string, unknown>, key: string): Cell {
+  const isOld = key.startsWith("before") || !isNumber(record[key]);
+  const block = record[key] ?? record[`before${key[0].toUpperCase()}${key.slice(1)}`];
+  return isNumber(block) ? { text: blockLabel(Number(block), isOld), value: Number(block) } : { text: "" };
+}
+
+/** It sorts by the least that the change may be. */
+function intervalCell([low, high]: [number, number], unit: string | undefined): Cell {
+  const signed = (delta: number) => (delta > 0 ? "+" : "") + formatCompact(delta, unit);
+  return { text: `${signed(low)} to ${signed(high)}`, value: low };
+}
+
+function isInterval(key: string, value: unknown): value is [number, number] {
+  return key === "interval" && Array.isArray(value) && value.length === 2 && value.every(Number.isFinite);
 }
 
 function isNumber(value: unknown): value is number | bigint {

@@ -1,13 +1,17 @@
 import { escapeHtml } from "./escape.ts";
 import type { Cell, Grid, GridColumn } from "./grid.ts";
-import { shortenName, shortenText } from "./shorten.ts";
+import { shortNames } from "./short_names.ts";
+import { shortenText } from "./shorten.ts";
 
-const LONGEST_TEXT = 64;
+const LONGEST_TEXT = 84;
+/** With a second column of text beside it, a name has less room. */
+const LONGEST_NAME = { alone: 84, beside: 56 };
 /** A notebook that is not trusted keeps this but loses the style sheet, and Jupyter's own aligns cells to the right. */
 const TO_THE_LEFT = ' style="text-align:left"';
 
 /** The first column of deltas, or else of shares, gets bars. Shortened text is whole on hover. */
-export function tableHtml({ columns, rows, footer }: Grid): string {
+export function tableHtml(grid: Grid): string {
+  const { columns, rows, links, footer } = grid;
   const footerHtml = footer && `<p class="footer">${escapeHtml(footer)}</p>`;
   if (rows.length === 0) return footerHtml;
   const barred = ["delta", "shareDelta", "share"]
@@ -16,29 +20,57 @@ export function tableHtml({ columns, rows, footer }: Grid): string {
   const sizes = barred === undefined ? [] : rows.map((row) => Math.abs(row[barred].value ?? 0));
   const largest = sizes.filter(Number.isFinite).reduce((most, size) => Math.max(most, size), 0);
 
-  const head = columns.map(({ label, numeric }) =>
-    `<th${numeric ? ' class="number"' : TO_THE_LEFT}>${escapeHtml(label)}</th>`
+  const head = columns.map((column) =>
+    `<th${classOf(column)}${column.numeric ? "" : TO_THE_LEFT}>${escapeHtml(column.label)}</th>`
   );
-  const body = rows.map((row) => {
-    const cells = row.map((cell, i) => cellHtml(cell, columns[i], i === barred ? bar(cell, columns[i], largest) : ""));
-    return `<tr>${cells.join("")}</tr>\n`;
+  const texts = shownTexts(grid);
+  const body = rows.map((row, index) => {
+    const { address, keywords } = links?.[index] ?? {};
+    const cells = row.map((cell, i) => {
+      const shown = texts[i][index];
+      const text = linkHtml(escapeHtml(shown), columns[i].key === "name" ? address : undefined);
+      const attributes = [
+        classOf(columns[i], cell.style),
+        !columns[i].numeric && TO_THE_LEFT,
+        shown !== cell.text && ` title="${escapeHtml(cell.text)}"`,
+        cell.value !== undefined && ` data-value="${cell.value}"`,
+      ];
+      return `<td${attributes.filter(Boolean).join("")}>${text}${
+        i === barred ? bar(cell, columns[i], largest) : ""
+      }</td>`;
+    });
+    return `<tr${keywords ? ` data-keywords="${escapeHtml(keywords)}"` : ""}>${cells.join("")}</tr>\n`;
   });
   return `<div class="rows"><table><thead><tr>${head.join("")}</tr></thead>\n` +
     `<tbody>${body.join("")}</tbody></table></div>${footerHtml}`;
 }
 
-function cellHtml({ text, style, value }: Cell, { key, format, numeric }: GridColumn, bar: string): string {
-  const shown = (format === "name" ? shortenName : shortenText)(text, LONGEST_TEXT);
-  const classes = [numeric ? "number" : (format === "name" || key === "text") && "code", style].filter(Boolean).join(
-    " ",
-  );
-  const attributes = [
-    classes && ` class="${classes}"`,
-    !numeric && TO_THE_LEFT,
-    shown !== text && ` title="${escapeHtml(text)}"`,
-    value !== undefined && ` data-value="${value}"`,
-  ];
-  return `<td${attributes.filter(Boolean).join("")}>${escapeHtml(shown)}${bar}</td>`;
+/** The markup as a link to a subpage, if there is one. */
+export function linkHtml(html: string, address: string | undefined): string {
+  return address ? `<a href="#${escapeHtml(address)}">${html}</a>` : html;
+}
+
+/** By column, and then by row. */
+function shownTexts({ columns, rows }: Grid): string[][] {
+  return columns.map(({ format }, i) => {
+    const cells = rows.map((row) => row[i]);
+    return format === "name"
+      ? shortNames(cells, nameWidth(columns))
+      : cells.map(({ text }) => shortenText(text, LONGEST_TEXT));
+  });
+}
+
+export function nameWidth(columns: readonly GridColumn[]): number {
+  return columns.filter(isCode).length > 1 ? LONGEST_NAME.beside : LONGEST_NAME.alone;
+}
+
+function isCode({ key, format, numeric }: GridColumn): boolean {
+  return !numeric && (format === "name" || key === "text");
+}
+
+function classOf(column: GridColumn, style?: string): string {
+  const classes = [column.numeric && "number", isCode(column) && "code", style].filter(Boolean).join(" ");
+  return classes && ` class="${classes}"`;
 }
 
 function bar({ value = 0 }: Cell, { format }: GridColumn, largest: number): string {

@@ -1,7 +1,7 @@
 import { type Document, type Line, type Part, spansOf } from "./document.ts";
 import { escapeMarkdown, escapeTerminal } from "./escape.ts";
 import { type Grid, gridOf } from "./grid.ts";
-import { shortenName } from "./shorten.ts";
+import { shortNames } from "./short_names.ts";
 
 const LONGEST_NAME = 100;
 
@@ -24,6 +24,8 @@ function blockOf(part: Part): string {
       return tableOf(gridOf(part));
     case "figure":
       return fenced(part.text(undefined));
+    case "subpages":
+      return "";
     case "preformatted":
       return fenced(part.lines);
   }
@@ -39,12 +41,13 @@ function runningText(line: Line): string {
 }
 
 function tableOf({ columns, rows, footer }: Grid): string {
+  const names = columns.map(({ format }, i) =>
+    format === "name" && shortNames(rows.map((row) => row[i]), LONGEST_NAME)
+  );
   const cells = [
     columns.map(({ label }) => escapeMarkdown(label)),
     columns.map(({ numeric }) => numeric ? "---:" : "---"),
-    ...rows.map((row) =>
-      row.map(({ text }, i) => escapeMarkdown(columns[i].format === "name" ? shortenName(text, LONGEST_NAME) : text))
-    ),
+    ...rows.map((row, index) => row.map(({ text }, i) => escapeMarkdown(names[i] ? names[i][index] : text))),
   ];
   const table = rows.length > 0 && cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
   return [table, escapeMarkdown(footer)].filter(Boolean).join("\n\n");

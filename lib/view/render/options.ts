@@ -1,4 +1,4 @@
-import { checkOptions, COUNT, either, FLAG, type OptionRules, TEXT, wholeFrom } from "../../io/options.ts";
+import { checkOptions, COUNT, either, FLAG, having, type OptionRules, TEXT, wholeFrom } from "../../io/options.ts";
 
 /** How much of a value a display shows. Each display takes the options that apply to it. */
 export interface ViewOptions {
@@ -6,8 +6,19 @@ export interface ViewOptions {
   top?: number;
   /** What the rows of a report are; by default functions. */
   by?: "module" | "function" | "block" | "edge" | "layout" | "line" | "source-function" | "stack";
-  /** Shows one block and its surroundings. A label such as `"b12"`, or an address inside the block. */
-  focus?: string | number | bigint;
+  /**
+   * Shows one block and its surroundings. A label such as `"b12"`, an address inside the block, a source line such as
+   * `"vm.cpp:28"`, a row of `blocks()` or `lines()`, or a culprit.
+   */
+  focus?: string | number | bigint | {
+    block?: number | null;
+    beforeBlock?: number | null;
+    address?: string | null;
+    beforeAddress?: string | null;
+    location?: string | null;
+    file?: string | null;
+    line?: number | null;
+  };
   /** Shows every block with all its instructions. Laying out a thousand blocks can take a minute. */
   all?: boolean;
   /** The number of blocks shown in full, on each side; the colder ones are folded. */
@@ -19,7 +30,7 @@ export interface ViewOptions {
 const OPTIONS: OptionRules<ViewOptions> = {
   top: wholeFrom(0),
   by: TEXT,
-  focus: either(TEXT, COUNT),
+  focus: either(TEXT, COUNT, having("name", "a row of blocks() or lines()"), having("location", "a place")),
   all: FLAG,
   maxBlocks: wholeFrom(1),
   source: FLAG,
@@ -34,7 +45,5 @@ export function checkViewOptions(options: ViewOptions): ViewOptions {
 /** The rows of a summary, and of a page's table, unless `top` says otherwise. */
 export const SUMMARY_ROWS = 10;
 export const PAGE_ROWS = 1000;
-/** The functions whose graphs a page has. */
-export const PAGE_GRAPHS = 5;
 /** The functions whose blocks the page of a diff lists. */
 export const PAGE_BLOCK_FUNCTIONS = 100;

@@ -1,7 +1,8 @@
 import { type Document, type Line, type Part, type Span, spansOf } from "./document.ts";
 import { escapeTerminal } from "./escape.ts";
-import { type Grid, gridOf } from "./grid.ts";
-import { shortenName, shortenText, textWidth } from "./shorten.ts";
+import { type Cell, type Grid, gridOf } from "./grid.ts";
+import { shortNames } from "./short_names.ts";
+import { shortenText, textWidth } from "./shorten.ts";
 
 export interface TextOptions {
   color?: boolean;
@@ -14,6 +15,8 @@ const ANSI: Record<NonNullable<Span["style"]>, number> = { bold: 1, dim: 2, wors
 const GAP = "  ";
 const LONGEST_NAME = 100;
 const NARROWEST = 16;
+const READABLE_NAME = 36;
+const IMPLIED_COLUMNS = ["shareDelta", "before", "beforeBlock"];
 
 /** The text ends with a newline, unless the document is empty. */
 export function renderText(document: Document, options: TextOptions = {}): string {
@@ -46,6 +49,8 @@ function linesOf(part: Part, options: TextOptions): readonly Line[] {
       return tableLines(gridOf(part), options.width);
     case "figure":
       return part.text(options.width);
+    case "subpages":
+      return [];
     case "preformatted":
       return part.lines;
   }
@@ -57,19 +62,26 @@ function paint(line: Line, { color }: TextOptions): string {
   }).join("");
 }
 
-function tableLines({ columns, rows, footer }: Grid, width: number | undefined): Line[] {
-  const header = columns.map(({ label }): Span => ({ text: label, style: "dim" }));
+function tableLines(grid: Grid, width: number | undefined): Line[] {
+  const { columns, rows, footer } = width === undefined ? grid : withRoomForNames(grid, width);
+  const header = columns.map(({ label }): Cell => ({ text: label, style: "dim" }));
   const escaped = (rows.length > 0 ? [header, ...rows] : [])
-    .map((row) => row.map(({ text, style }) => ({ text: escapeTerminal(text), style })));
-  const widest = (column: number) => escaped.reduce((most, row) => Math.max(most, textWidth(row[column].text)), 0);
-  const allowed = columns.map(({ format }, i) => Math.min(widest(i), format === "name" ? LONGEST_NAME : Infinity));
+    .map((row) => row.map((cell) => ({ ...cell, text: escapeTerminal(cell.text) })));
+  const allowed = columns.map(({ format }, i) =>
+    Math.min(widest(escaped, i), format === "name" ? LONGEST_NAME : Infinity)
+  );
   if (width !== undefined) squeeze(allowed, columns.map(({ numeric }) => !numeric), width);
   columns.forEach(({ format }, i) => {
-    const shorten = format === "name" ? shortenName : shortenText;
-    for (const row of escaped) row[i].text = shorten(row[i].text, allowed[i]);
+    const cells = escaped.map((row) => row[i]);
+    // A name that is as wide as its column has the room for a tag, should it need one.
+    const isSqueezed = allowed[i] < widest(escaped, i);
+    const texts = format === "name"
+      ? shortNames(cells, isSqueezed ? allowed[i] : Math.max(allowed[i], LONGEST_NAME))
+      : cells.map(({ text }) => shortenText(text, allowed[i]));
+    cells.forEach((cell, row) => cell.text = texts[row]);
   });
 
-  const widths = columns.map((_, i) => widest(i));
+  const widths = columns.map((_, i) => widest(escaped, i));
   const lines = escaped.map((row): Line =>
     row.flatMap((cell, i) => {
       const padding = " ".repeat(widths[i] - textWidth(cell.text));
@@ -77,6 +89,36 @@ function tableLines({ columns, rows, footer }: Grid, width: number | undefined):
     })
   );
   return footer ? [...lines, [{ text: footer, style: "dim" }]] : lines;
+}
+
+function widest(rows: readonly Cell[][], column: number): number {
+  return rows.reduce((most, row) => Math.max(most, textWidth(row[column].text)), 0);
+}
+
+/** Leaves out the columns that the others imply, one by one, until the names can be read. */
+function withRoomForNames(grid: Grid, width: number): Grid {
+  const { columns, rows } = grid;
+  if (!columns.some(({ format }) => format === "name") || !columns.some(({ key }) => key === "delta")) return grid;
+  const needs = columns.map(({ label, numeric, format }, i) => {
+    const most = numeric ? Infinity : format === "name" ? READABLE_NAME : NARROWEST;
+    return Math.min(Math.max(label.length, widest(rows, i)), most) + GAP.length;
+  });
+  let excess = needs.reduce((sum, need) => sum + need, -GAP.length) - width;
+  const dropped: number[] = [];
+  for (const key of IMPLIED_COLUMNS) {
+    const index = columns.findIndex((column) => column.key === key);
+    if (index < 0 || excess <= 0) continue;
+    dropped.push(index);
+    excess -= needs[index];
+  }
+  if (dropped.length === 0) return grid;
+  const isKept = (_: unknown, i: number) => !dropped.includes(i);
+  const note = `A wider window also shows: ${dropped.map((i) => columns[i].label).join(", ")}.`;
+  return {
+    columns: columns.filter(isKept),
+    rows: rows.map((row) => row.filter(isKept)),
+    footer: `${grid.footer} ${note}`.trim(),
+  };
 }
 
 /** Narrows the widest of the flexible columns until all fit, or until they would no longer be readable. */

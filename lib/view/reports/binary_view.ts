@@ -2,9 +2,12 @@ import { Binary } from "../../binary/binary.ts";
 import { BinaryFunction } from "../../binary/binary_function.ts";
 import { plural } from "../../table/numbers.ts";
 import { figureOf } from "../graph/figure.ts";
-import { type Document, warningParts } from "../render/document.ts";
+import { type Document, functionHeading, warningParts } from "../render/document.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
+import { shortenText } from "../render/shorten.ts";
 import { functionChart } from "./charts.ts";
+
+const LONGEST_SYMBOL = 100;
 
 export function binaryDocument(binary: Binary, { top = SUMMARY_ROWS }: ViewOptions): Document {
   const functions = binary.functions().top(0);
@@ -23,9 +26,12 @@ export function binaryDocument(binary: Binary, { top = SUMMARY_ROWS }: ViewOptio
 }
 
 export function functionDocument(fn: BinaryFunction, options: ViewOptions): Document {
-  const facts = [fn.symbol !== fn.name && fn.symbol, `${plural(fn.size, "byte")} at ${fn.address}`];
+  const facts = [
+    fn.symbol !== fn.name && shortenText(fn.symbol, LONGEST_SYMBOL),
+    `${plural(fn.size, "byte")} at ${fn.address}`,
+  ];
   return [
-    { kind: "heading", text: fn.name },
+    functionHeading(fn),
     { kind: "paragraph", text: facts.filter(Boolean).join(", ") },
     figureOf(functionChart(fn, undefined, options), options),
   ];

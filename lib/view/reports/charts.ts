@@ -1,14 +1,19 @@
 /** Turns functions, with or without their counts and partners, into what the graphs and listings draw. */
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { MemberDiff } from "../../diff/member_diff.ts";
+import type { BlockDiffRow } from "../../diff/rows.ts";
 import type { FunctionCosts } from "../../run/function_costs.ts";
+import { briefName } from "../../symbols/printed_name.ts";
+import { blockLabel } from "../../table/numbers.ts";
 import type { CodeChange, FlowBlock, FlowChart, FlowEdge } from "../graph/flow.ts";
 import type { ViewOptions } from "../render/options.ts";
 import { ChartSide } from "./chart_side.ts";
 
 /** What becomes one block of a chart. */
 interface ChartGroup {
-  label: string;
+  /** The first is the one shown. */
+  labels: string[];
+  interval?: FlowBlock["interval"];
   change?: CodeChange;
   /** Its blocks on each side: none, one, or a chain that the other side has as one. */
   chains: (readonly number[])[];
@@ -16,25 +21,41 @@ interface ChartGroup {
   align(): { indexes: number[]; change?: CodeChange }[];
 }
 
-export function functionChart(fn: BinaryFunction, run: FunctionCosts | undefined, options: ViewOptions): FlowChart {
+export function functionChart(
+  fn: BinaryFunction,
+  run: FunctionCosts | undefined,
+  options: ViewOptions,
+  isRemoved = false,
+): FlowChart {
   const side = new ChartSide(fn, run);
   const { graph } = side;
   const groups = Array.from({ length: graph.blockCount }, (_, block): ChartGroup => ({
-    label: `b${block}`,
+    labels: [blockLabel(block, isRemoved)],
     chains: [[block]],
     align: () => Array.from({ length: graph.length(block) }, (_, i) => ({ indexes: [graph.starts[block] + i] })),
   }));
-  return chartOf([side], [`${fn.name} in ${side.module}`], groups, options);
+  return { ...chartOf([side], [`${briefName(fn.symbol)} in ${side.module}`], groups, options), isRemoved };
 }
 
-/** A pair takes the new build's label. A removed block is `old` and its number in the old build. */
-export function diffChart(member: MemberDiff, options: ViewOptions): FlowChart {
+/** A pair takes the new build's label. `rows` are those of the blocks, for their intervals. */
+export function diffChart(member: MemberDiff, rows: readonly BlockDiffRow[], options: ViewOptions): FlowChart {
   const { before, after } = member;
-  if (!before || !after) return functionChart((before ?? after!).function, before ?? after, options);
+  if (!before || !after) return functionChart((before ?? after!).function, before ?? after, options, !after);
+  const intervals = new Map(
+    rows.map(({ address, beforeAddress, interval }) => [`${beforeAddress} ${address}`, interval]),
+  );
+  const addressOf = (run: FunctionCosts, [block]: readonly number[]) =>
+    block === undefined ? null : run.blockAddress(block);
   const groups = member.blocks.map((group): ChartGroup => {
     const status = member.status(group);
     return {
-      label: group.after.length > 0 ? `b${group.after[0]}` : `old${group.before[0]}`,
+      labels: [
+        ...group.after.map((block) => blockLabel(block)),
+        ...group.before.map((block) => blockLabel(block, true)),
+      ],
+      interval: rows.length > 0
+        ? intervals.get(`${addressOf(before, group.before)} ${addressOf(after, group.after)}`)
+        : undefined,
       change: status === "same" || status === "unknown" ? undefined : status,
       chains: [group.before, group.after],
       align: () =>
@@ -69,15 +90,17 @@ function chartOf(sides: ChartSide[], titles: string[], all: readonly ChartGroup[
   const groupIndexes = sides.map((_, side) =>
     new Map(groups.flatMap(({ chains }, index) => chains[side].map((block) => [block, index] as const)))
   );
-  const blocks = groups.map(({ label, change, chains, align }): FlowBlock => ({
+  const blocks = groups.map(({ labels: [label, ...aliases], interval, change, chains, align }): FlowBlock => ({
     label,
+    aliases,
+    interval,
     change,
     sides: chains.map((chain, side) => chain.length > 0 ? sides[side].blocks(chain) : undefined),
     code: () =>
       align().map(({ indexes, change }) => ({
         change,
         sides: indexes.map((index, side) => {
-          const labelOf = (block: number) => groups[groupIndexes[side].get(block)!].label;
+          const labelOf = (block: number) => groups[groupIndexes[side].get(block)!].labels[0];
           return index < 0 ? undefined : sides[side].instruction(index, labelOf, options.source ?? true);
         }),
       })),

@@ -1,38 +1,73 @@
 import { comparisonOf, type Diff } from "../../api/diff.ts";
 import { functionDiffOf } from "../../api/function_diff.ts";
+import { groupDiffOf } from "../../diff/group_diff.ts";
 import { blockDiffRows, blockDiffTable } from "../../diff/levels/blocks.ts";
-import { isCode } from "../../match/run_matching.ts";
+import { listedGroups } from "../../diff/levels/functions.ts";
+import { hostGroups, searchComparison } from "../../diff/lookup.ts";
+import type { Finding } from "../../explain/findings.ts";
+import type { FunctionGroup } from "../../match/run_matching.ts";
 import { plural } from "../../table/numbers.ts";
 import { flameParts } from "../flame/figure.ts";
-import type { Document, Part } from "../render/document.ts";
-import { PAGE_BLOCK_FUNCTIONS, PAGE_GRAPHS, PAGE_ROWS, type ViewOptions } from "../render/options.ts";
+import type { Document, Line, Part } from "../render/document.ts";
+import { PAGE_BLOCK_FUNCTIONS, PAGE_ROWS, type ViewOptions } from "../render/options.ts";
 import { diffReport, rowParts } from "./diff_view.ts";
-import { functionDiffDocument } from "./function_diff_view.ts";
-import { pageLevels } from "./run_page.ts";
+import { functionDiffGraphs, functionDiffSummary } from "./function_diff_view.ts";
+import { FunctionLinks } from "./function_links.ts";
+import { debugInfoParts, functionDetails, pageLevels } from "./page_parts.ts";
 
-/** The report, then the graphs of the largest changes, then the tables of the other levels. */
+/** The report, then the tables of the other levels, and behind each finding and row its function. */
 export function diffPage(diff: Diff, options: ViewOptions): Document {
   const { by = "function", top = PAGE_ROWS } = options;
-  const { before, after } = comparisonOf(diff);
-  const levels = pageLevels(before, after);
+  const { before, after, hasStacks } = comparisonOf(diff);
   // These are made first, so that the report has the warnings that they cause.
   const details = [
-    ...comparisonOf(diff).hasStacks ? flameParts(diff) : [],
-    ...topGraphs(diff, options),
-    ...levels.flatMap((level) =>
+    ...hasStacks ? flameParts(diff) : [],
+    ...pageLevels(before, after).flatMap((level) =>
       level === by ? [] : level === "block" ? blockParts(diff, top) : rowParts(diff, level, top)
     ),
   ];
-  return [...diffReport(diff, { by, top }), ...details];
+  const report = diffReport(diff, { by, top });
+  const findingsOf = new Map<FunctionGroup, Line[]>();
+  const links = linksOf(diff, findingsOf, { ...options, focus: undefined });
+  const linkOf = (line: Line, finding: Finding) => {
+    const group = links.functionOf(finding);
+    if (!group) return undefined;
+    findingsOf.getOrInsert(group, []).push(line);
+    return links.addressOf(group);
+  };
+  const parts = report.flatMap((part): Part | Part[] => {
+    if (part.kind === "heading" && part.text === "Findings") return [...debugInfoParts(before, after), part];
+    if (part.kind !== "list" || !part.numbered) return part;
+    return { ...part, links: part.items.map((line, i) => linkOf(line, diff.explain().at(i)!)) };
+  });
+  return links.linked([...parts, ...details]);
 }
 
-function topGraphs(diff: Diff, options: ViewOptions): Part[] {
+function linksOf(
+  diff: Diff,
+  findingsOf: ReadonlyMap<FunctionGroup, Line[]>,
+  options: ViewOptions,
+): FunctionLinks<FunctionGroup> {
   const comparison = comparisonOf(diff);
-  return comparison.largest(comparison.groups.filter(isCode), PAGE_GRAPHS).map((group) =>
-    functionDiffOf(comparison, group)
-  )
-    .filter((fn) => (comparison.scale.normalize ? fn.toJSON().shareDelta : fn.delta) !== 0)
-    .flatMap((fn) => functionDiffDocument(fn, options));
+  return new FunctionLinks({
+    functions: listedGroups(comparison),
+    membersOf(group) {
+      const own = groupDiffOf(comparison, group);
+      return [own.head("after") ?? own.head("before")!, ...group.after, ...group.before];
+    },
+    moduleOf: (group) => comparison.matching.moduleOf(group).name,
+    search: (row) => searchComparison(comparison, row),
+    hostsOf: (row) => hostGroups(comparison, row),
+    documentOf(group) {
+      const fn = functionDiffOf(comparison, group);
+      const sides = [...fn.runs.before, ...fn.runs.after];
+      return [
+        ...functionDiffSummary(fn),
+        ...findingsOf.has(group) ? [{ kind: "list", items: findingsOf.get(group)! } as const] : [],
+        ...functionDetails(fn, sides, [comparison.before, comparison.after], functionDiffGraphs(fn, options)),
+      ];
+    },
+  });
 }
 
 /** Pairing the blocks of every function of a large program takes seconds, for rows that the page has no room for. */

@@ -23,7 +23,10 @@ export function diffReport(
   const sources = [...new Set([diff.before, diff.after].map(describeProfiles))].join(" against ");
   return [
     { kind: "heading", text: titleOf(diff) },
-    { kind: "paragraph", text: [...changeLine(before.total, after.total, diff.unit), `, from ${sources}.`] },
+    {
+      kind: "paragraph",
+      text: [...changeLine(before.total, after.total, diff.unit, diff.uncertainty?.noise), `, from ${sources}.`],
+    },
     ...noiseParts(diff),
     ...courseParts(diff),
     ...verdict ? [verdictPart(verdict)] : [],
@@ -52,11 +55,9 @@ export function rowParts(diff: Diff, by: LevelName, limit: number): Part[] {
   const { unit, note } = shown;
   const isSampled = by !== "layout" && (diff.before.sampled || diff.after.sampled);
   const columns = isSampled ? shown.columns?.toSpliced(1, 0, { key: "interval", format: "text" }) : shown.columns;
-  const signed = (delta: number) => (delta > 0 ? "+" : "") + formatCompact(delta, unit);
-  const toArray = () => shown.toArray().map((row) => ({ ...row, interval: row.interval?.map(signed).join(" to ") }));
   return [{ kind: "heading", text: title }, {
     kind: "table",
-    table: { length, columns, unit, note, toArray },
+    table: { length, columns, unit, note, toArray: () => shown.toArray() },
     limit,
   }];
 }
