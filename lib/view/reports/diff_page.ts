@@ -27,13 +27,17 @@ export function diffPage(diff: Diff, options: ViewOptions): Document {
     ),
   ];
   const report = diffReport(diff, { by, top });
-  const findingsOf = new Map<FunctionGroup, Line[]>();
+  const findingsOf = new Map<FunctionGroup, Part[]>();
   const links = linksOf(diff, findingsOf, { ...options, focus: undefined });
+  // A function's subpage repeats its findings, and there they lead on to their culprits.
   const linkOf = (line: Line, finding: Finding) => {
-    const group = links.functionOf(finding);
-    if (!group) return undefined;
-    findingsOf.getOrInsert(group, []).push(line);
-    return links.addressOf(group);
+    const culprit = finding.culprit?.line ? links.functionOf(finding.culprit) : undefined;
+    const own = finding.kind === "group" ? firstOfGroup(diff, finding) : links.functionOf(finding);
+    const [first, next] = finding.kind === "edit" ? [culprit ?? own] : [own, culprit === own ? undefined : culprit];
+    if (!first) return undefined;
+    const address = links.addressOf(first);
+    findingsOf.getOrInsert(first, []).push({ kind: "list", items: [line], links: [next && links.addressOf(next)] });
+    return address;
   };
   const parts = report.flatMap((part): Part | Part[] => {
     if (part.kind === "heading" && part.text === "Findings") return [...debugInfoParts(before, after), part];
@@ -43,9 +47,19 @@ export function diffPage(diff: Diff, options: ViewOptions): Document {
   return links.linked([...parts, ...details]);
 }
 
+/** Of the functions that a finding is spread over, the one that it names first. */
+function firstOfGroup(diff: Diff, { evidence }: Finding): FunctionGroup | undefined {
+  const comparison = comparisonOf(diff);
+  const [first] = evidence.functions!;
+  return comparison.groups.find((group) =>
+    comparison.cost("before", group) === first.before && comparison.cost("after", group) === first.after &&
+    groupDiffOf(comparison, group).name === first.name
+  );
+}
+
 function linksOf(
   diff: Diff,
-  findingsOf: ReadonlyMap<FunctionGroup, Line[]>,
+  findingsOf: ReadonlyMap<FunctionGroup, Part[]>,
   options: ViewOptions,
 ): FunctionLinks<FunctionGroup> {
   const comparison = comparisonOf(diff);
@@ -63,7 +77,7 @@ function linksOf(
       const sides = [...fn.runs.before, ...fn.runs.after];
       return [
         ...functionDiffSummary(fn),
-        ...findingsOf.has(group) ? [{ kind: "list", items: findingsOf.get(group)! } as const] : [],
+        ...findingsOf.get(group) ?? [],
         ...functionDetails(fn, sides, [comparison.before, comparison.after], functionDiffGraphs(fn, options)),
       ];
     },
