@@ -107,6 +107,7 @@ async function readFor(elf: ElfFile, input: Input, options: ConvertRecordingOpti
     ...options,
     fallback: options.expect,
     dataReach: imageSize(elf),
+    sharesPeriods: false,
     distrustsNewest: elf.header.machine === EM_X86_64 && elf.section(TRANSLATION_SECTION) !== undefined,
   });
   const choice = withCauses(aggregate, () => chooseEvent(aggregate, options));

@@ -27,6 +27,8 @@ export interface AggregateOptions extends TaskChoice {
   branches?: boolean;
   /** Data accesses are kept if they lie less than this far from their instruction, which leaves out heap and stack. */
   dataReach?: number;
+  /** False leaves `traceShares` empty, which saves a sixth of the time where traces are only counted. */
+  sharesPeriods?: boolean;
   /** The samples after so many are left out. */
   maxSamples?: number;
   /**
@@ -68,7 +70,7 @@ export class Aggregator implements RecordSink {
     this.#places = new Places(file);
     this.#processes = new Processes(this.#places);
     this.#resolver = new Resolver(this.#places, this.#processes);
-    this.#traces = new TraceCache(this.#places, this.#resolver);
+    this.#traces = new TraceCache(this.#places, this.#resolver, options.sharesPeriods ?? true);
     this.#stacks = new StackCollector(this.#resolver);
     this.#openUnwinder = options.openUnwinder;
     this.takesStacks = options.openUnwinder !== undefined;

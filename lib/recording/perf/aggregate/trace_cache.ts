@@ -42,6 +42,7 @@ const MOST_BRANCHES = 2 ** 30;
 export class TraceCache {
   readonly #places: Places;
   readonly #resolver: Resolver;
+  readonly #sharesPeriods: boolean;
   #bits = FIRST_BITS;
   #slots = new Int32Array(1 << (FIRST_BITS + SLOT_BITS));
   #shares = new Float64Array(this.#slots.buffer);
@@ -52,7 +53,8 @@ export class TraceCache {
   /** For each process and event, where its traces go. */
   #owners: EventCounts[] = [];
 
-  constructor(places: Places, resolver: Resolver) {
+  constructor(places: Places, resolver: Resolver, sharesPeriods: boolean) {
+    this.#sharesPeriods = sharesPeriods;
     this.#places = places;
     this.#resolver = resolver;
   }
@@ -63,7 +65,7 @@ export class TraceCache {
     const owner = this.#ownerIds.getOrInsertComputed(process, () => [])[sample.event] ??= this.#owners.push(counts);
     const words = sample.branches;
     const stop = sample.branchStart + sample.branchCount * BRANCH_WORDS;
-    const share = shareOf(sample, counts);
+    const share = this.#sharesPeriods ? shareOf(sample, counts) : 0;
     for (let at = sample.branchStart + skipped * BRANCH_WORDS, newer = NONE; at < stop;) {
       const unknown = countKnown(this.#slots, this.#shares, share, 32 - this.#bits, owner, words, at, stop, newer);
       if (unknown > at) newer = unknown - BRANCH_WORDS;
@@ -192,7 +194,7 @@ function countKnown(
       slot = (slot + SLOT_WORDS) & mask;
     }
     slots[slot | PREDICTED | (words[at + FLAGS | 0] & MISPREDICTED)]++;
-    shares[slot >> 1 | SHARE] += share;
+    if (share !== 0) shares[slot >> 1 | SHARE] += share;
     endLow = fromLow;
     endHigh = fromHigh;
   }
