@@ -3,6 +3,7 @@ import { loadRun } from "../api/load_run.ts";
 import { costsOf, withCosts } from "../api/run.ts";
 import { writeOutput } from "../io/output.ts";
 import type { Matcher } from "../match/functions/matching.ts";
+import { ONE_RUN_A_SIDE } from "../match/measures.ts";
 import { boltdiffReport } from "../view/llvm/boltdiff/report.ts";
 import { escapeTerminal } from "../view/render/escape.ts";
 import { defineCommand } from "./framework/command.ts";
@@ -82,10 +83,12 @@ export const command = defineCommand({
     const color = usesColor();
     const text = report(color);
     const log = flags["log-file"];
-    if (log === undefined || log === "-") printWarnings(diffWarningsSoFar(result));
+    // This report has no intervals.
+    const warnings = diffWarningsSoFar(result).filter((warning) => warning !== ONE_RUN_A_SIDE);
+    if (log === undefined || log === "-") printWarnings(warnings);
     else {
-      const warnings = diffWarningsSoFar(result).map((warning) => `BOLT-WARNING: ${escapeTerminal(warning)}\n`);
-      await writeOutput(log, [...warnings, color ? report(false) : text]);
+      const logged = warnings.map((warning) => `BOLT-WARNING: ${escapeTerminal(warning)}\n`);
+      await writeOutput(log, [...logged, color ? report(false) : text]);
     }
     await print(text);
   },

@@ -1,6 +1,7 @@
 import { comparisonOf, type Diff, diff, diffWarningsSoFar, summaryOf } from "../api/diff.ts";
 import { BinaryWithoutProfile, loadRun, type LoadRunOptions } from "../api/load_run.ts";
 import type { Run } from "../api/run.ts";
+import { layoutScale } from "../diff/layout.ts";
 import { loadBinary } from "../binary/binary.ts";
 import { parseLimit, type Verdict } from "../diff/gate.ts";
 import { quoted } from "../io/error.ts";
@@ -107,7 +108,10 @@ export function reportOfDiff(result: Diff, verdict: Verdict | undefined): Report
     page: async (options) => (await import("../view/reports/diff_page.ts")).diffPage(result, options),
     rows: (by, top) => diffRows(result, by, top).shown,
     summary(by) {
-      const { unit, before, after } = comparisonOf(result)[by === "edge" ? "edgeScale" : "scale"];
+      const comparison = comparisonOf(result);
+      const { unit, before, after } = by === "layout"
+        ? layoutScale(comparison)
+        : comparison[by === "edge" ? "edgeScale" : "scale"];
       return { ...summaryOf(result), unit, before, after, gate: verdict };
     },
     warnings: () => diffWarningsSoFar(result),

@@ -37,8 +37,12 @@ export function reportOfRun(run: Run): Reportable {
     document: (options) => runReport(run, options),
     page: async (options) => (await import("../view/reports/run_page.ts")).runPage(run, options),
     rows: (by, top) => runRows(run, by, top).shown,
-    summary: (by) =>
-      by === "edge" ? { unit: "traversals", total: run.edges().sum("count") } : { unit: run.unit, total: run.total },
+    summary(by) {
+      if (by === "edge") return { unit: "traversals", total: run.edges().sum("count") };
+      if (by !== "layout") return { unit: run.unit, total: run.total };
+      const layout = run.layout();
+      return { unit: layout.unit!, total: layout.sum("takenBranches") };
+    },
     warnings: () => warningsSoFar(run),
   };
 }

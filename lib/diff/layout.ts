@@ -5,7 +5,7 @@ import { bySide } from "../stats/sides.ts";
 import type { Column, Table } from "../table/table.ts";
 import type { Comparison } from "./comparison.ts";
 import { groupDiffOf } from "./group_diff.ts";
-import { type DiffRow, diffTable, figuresOf } from "./rows.ts";
+import { type DiffRow, diffTable, figuresOf, type Scale } from "./rows.ts";
 
 /** The layout of all code that ran, in both builds. */
 export interface LayoutTotals {
@@ -50,10 +50,14 @@ export function layoutTotals({ hasEdges, before, after }: Comparison): LayoutTot
     : undefined;
 }
 
+export function layoutScale(comparison: Comparison): Scale {
+  const totals = bySide((side) => layoutOf(comparison[side]).total.takenBranches);
+  return { ...comparison.scale, unit: layoutOf(comparison.after).unit, ...totals };
+}
+
 export function layoutDiffTable(comparison: Comparison): Table<LayoutDiffRow> {
   const layouts = bySide((side) => layoutOf(comparison[side]));
-  const { unit, note } = layouts.after;
-  const scale = { ...comparison.scale, unit, ...bySide((side) => layouts[side].total.takenBranches) };
+  const scale = layoutScale(comparison);
   const rows = (comparison.hasEdges ? comparison.groupsThatRan : []).map((group): LayoutDiffRow => {
     const { name, status } = groupDiffOf(comparison, group);
     const { before, after } = bySide((side) => layouts[side].of(group[side]));
@@ -68,5 +72,5 @@ export function layoutDiffTable(comparison: Comparison): Table<LayoutDiffRow> {
       module: comparison.matching.moduleOf(group).name,
     };
   });
-  return diffTable(scale, rows, COLUMNS, note);
+  return diffTable(scale, rows, COLUMNS, layouts.after.note);
 }

@@ -10,6 +10,10 @@ import { Tallies } from "../run/tallies.ts";
 import { mean } from "../stats/intervals.ts";
 import { type BySide, bySide, otherSide, SIDES } from "../stats/sides.ts";
 
+export const ONE_RUN_A_SIDE =
+  "one sampled run a side cannot show the noise between runs, so the intervals rest on an allowance for it; " +
+  "record several in turn, as hotlens run does";
+
 /** A run that needs no change stays the same object. */
 export function alignMeasures(
   given: BySide<Costs>,
@@ -104,8 +108,7 @@ function* warningsOf(runs: BySide<Costs>, ignoresRates: boolean): Generator<stri
     }
   }
   if (after.metric.sampled && before.placements.length + after.placements.length === 2) {
-    yield "one sampled run a side cannot show the noise between runs, so the intervals rest on an allowance for it; " +
-      "record several in turn, as hotlens run does";
+    yield ONE_RUN_A_SIDE;
   }
   if (ignoresRates || !lacksRate(before.metric) || !lacksRate(after.metric)) return;
   const condition = before.isSamples ? "at one rate" : "by taken branch and at one rate";
