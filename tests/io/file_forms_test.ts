@@ -30,6 +30,8 @@ async function placed(source: api.Source) {
   ];
 }
 
+const stacked = async (source: api.Source) => api.toFolded(await api.loadRun(source));
+
 const YAML = `---
 header:
   profile-version: 1
@@ -71,6 +73,11 @@ const INPUTS: Record<string, [text: string, load: (source: api.Source) => Promis
     "app 100/100 [001] 2.000001:  9 cycles:u:      55d000022090 leaf+0x0 (/opt/tiny-pie)\n",
     placed,
   ],
+  "perf script text with call chains": [
+    "app 100 2.000000:  5 cycles:u: \n\t            1090 café+0x0 (/no/app)\n\t            1077 main+0x7 (/no/app)\n\n",
+    stacked,
+  ],
+  "folded stacks": ["main;café 5\nmain;a b 7\n", stacked],
   "pre-aggregated text": ["E cycles\nB 22072 22090 9 2\nF 22077 2207d 4\n", placed],
   "a list of symbols": [read(inRepository("examples/renames/old.symbols")), api.loadSymbols],
   "a list of plain symbols": ["main\n_Z1fv\ncafé\n", api.loadSymbols],
