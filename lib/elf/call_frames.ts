@@ -11,7 +11,7 @@ export type RegisterRule =
   | { readonly kind: "in register"; readonly register: number }
   | { readonly kind: "at expression" | "is expression"; readonly expression: Uint8Array };
 
-/** A row of the table. A register without a rule keeps its value. */
+/** What holds at an instruction. A register without a rule keeps its value. */
 export interface FrameRules {
   /** The CFA is a register plus an offset, unless there is an expression. */
   cfaRegister: number;
@@ -22,6 +22,13 @@ export interface FrameRules {
   readonly returnColumn: number;
   /** Whether the frame is a signal's, so that its caller was interrupted rather than making a call. */
   readonly isSignal: boolean;
+}
+
+/** The rules of a stretch of a function, counted from its start. */
+interface FrameRow {
+  readonly start: number;
+  readonly end: number;
+  readonly rules: FrameRules;
 }
 
 const DW_CFA_nop = 0x00;
@@ -59,37 +66,52 @@ const MAX_REMEMBERED = 64;
 /** A file's `.eh_frame`. It keeps nothing else of the file in memory. */
 export class CallFrames {
   readonly #entries: UnwindEntries;
-  readonly #bytes: Uint8Array;
+  readonly #reader: ByteReader;
+  /** What has been worked out, by the offset of its entry. */
+  readonly #common = new Map<number, { cie: CommonEntry; initial: FrameRules }>();
+  readonly #rows = new Map<number, FrameRow[]>();
 
   constructor(elf: ElfFile) {
     const section = elf.section(".eh_frame");
     this.#entries = readFrames(elf, () => {});
-    this.#bytes = section && this.#entries.length > 0 ? elf.sectionBytes(section).slice() : new Uint8Array(0);
+    const bytes = section && this.#entries.length > 0 ? elf.sectionBytes(section).slice() : new Uint8Array(0);
+    this.#reader = new ByteReader(bytes);
   }
 
-  /** At a link-time address. */
+  /** At a link-time address. The instructions that share a row get one object. */
   rulesAt(address: number): FrameRules | "none" | "damaged" {
     const entry = this.#entries.around(address);
     if (!entry) return "none";
+    const distance = address - entry.address;
+    const rows = this.#rows.getOrInsertComputed(entry.offset, () => []);
+    const known = rows.find(({ start, end }) => distance >= start && distance < end);
+    if (known) return known.rules;
     try {
-      const common = this.#entryAt(entry.offset + 4 - new ByteReader(this.#bytes).seek(entry.offset + 4).u32());
-      const cie = readCie(common);
-      const initial = runProgram(common, cie, Infinity, undefined);
+      const { cie, initial } = this.#commonAt(entry.offset + 4 - this.#reader.seek(entry.offset + 4).u32());
       const own = this.#entryAt(entry.offset);
       // The address, the size, and the augmentation.
       readFormat(own, cie.address & 15);
       readFormat(own, cie.address & 15);
       if (cie.isAugmented) own.skip(own.uleb());
-      return runProgram(own, cie, address - entry.address, initial);
+      rows.push(runProgram(own, cie, distance, initial));
+      return rows.at(-1)!.rules;
     } catch (error) {
       if (error instanceof HotlensError) return "damaged";
       throw error;
     }
   }
 
+  #commonAt(offset: number): { cie: CommonEntry; initial: FrameRules } {
+    return this.#common.getOrInsertComputed(offset, () => {
+      const reader = this.#entryAt(offset);
+      const cie = readCie(reader);
+      return { cie, initial: runProgram(reader, cie, Infinity, undefined).rules };
+    });
+  }
+
   /** Past its length and its CIE's id or distance. */
   #entryAt(offset: number): ByteReader {
-    const reader = new ByteReader(this.#bytes).seek(offset);
+    const reader = this.#reader.seek(offset);
     return reader.section(reader.u32(), "an entry of .eh_frame").seek(4);
   }
 }
@@ -99,7 +121,7 @@ function copyOf(rules: FrameRules): FrameRules {
 }
 
 /** Gives the row that holds `distance` bytes into the function. `initial` is the outcome of the CIE's own program. */
-function runProgram(reader: ByteReader, cie: CommonEntry, distance: number, initial: FrameRules | undefined) {
+function runProgram(reader: ByteReader, cie: CommonEntry, distance: number, initial: FrameRules | undefined): FrameRow {
   const { codeAlignment, dataAlignment, returnColumn, isSignal } = cie;
   let rules: FrameRules = initial
     ? copyOf(initial)
@@ -111,20 +133,23 @@ function runProgram(reader: ByteReader, cie: CommonEntry, distance: number, init
   const restore = (register: number) => set(register, initial?.registers.get(register));
   const defineCfa = (cfaRegister: number, cfaOffset: number) =>
     Object.assign(rules, { cfaRegister, cfaOffset, cfaExpression: undefined });
-  while (reader.remaining > 0 && distance >= 0) {
+  let start = 0;
+  let location = 0;
+  while (reader.remaining > 0 && location <= distance) {
+    start = location;
     const byte = reader.u8();
     switch (byte & 0xc0 || byte) {
       case DW_CFA_advance_loc:
-        distance -= (byte & 0x3f) * codeAlignment;
+        location += (byte & 0x3f) * codeAlignment;
         break;
       case DW_CFA_advance_loc1:
-        distance -= reader.u8() * codeAlignment;
+        location += reader.u8() * codeAlignment;
         break;
       case DW_CFA_advance_loc2:
-        distance -= reader.u16() * codeAlignment;
+        location += reader.u16() * codeAlignment;
         break;
       case DW_CFA_advance_loc4:
-        distance -= reader.u32() * codeAlignment;
+        location += reader.u32() * codeAlignment;
         break;
       case DW_CFA_offset:
         set(byte & 0x3f, { kind: "at offset", offset: uleb() * dataAlignment });
@@ -197,5 +222,5 @@ function runProgram(reader: ByteReader, cie: CommonEntry, distance: number, init
         throw reader.error(`unknown call frame instruction ${byte}`);
     }
   }
-  return rules;
+  return { start, end: location > distance ? location : Infinity, rules };
 }

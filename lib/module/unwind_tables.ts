@@ -20,20 +20,20 @@ export interface GivenFiles {
 /** How to get from a frame to its caller's. */
 export class UnwindStep {
   readonly rules: FrameRules;
-  /** The registers that have a rule, and their rules, as lists, which are quicker to go through. */
-  readonly registers: number[] = [];
-  readonly registerRules: RegisterRule[] = [];
+  /** Nearly all rules say that a register was saved in the frame: the register and its offset from the CFA, in turn. */
+  readonly saved: Int32Array;
+  readonly others: readonly (readonly [register: number, rule: RegisterRule])[];
   /** Whether the frame is a thread's first. */
   readonly isLast: boolean;
 
   constructor(rules: FrameRules) {
     this.rules = rules;
     this.isLast = rules.registers.get(rules.returnColumn)?.kind === "undefined";
-    for (const [register, rule] of rules.registers) {
-      if (register >= REGISTER_COUNT) continue;
-      this.registers.push(register);
-      this.registerRules.push(rule);
-    }
+    const known = [...rules.registers].filter(([register]) => register < REGISTER_COUNT);
+    this.saved = Int32Array.from(
+      known.flatMap(([register, rule]) => rule.kind === "at offset" ? [register, rule.offset] : []),
+    );
+    this.others = known.filter(([, { kind }]) => kind !== "at offset");
   }
 }
 
@@ -51,7 +51,7 @@ export class UnwindTables {
   readonly #given: GivenFiles;
   /** By the `id` of the module; `null` if its file was not found. */
   readonly #files: (FileRules | null)[] = [];
-  readonly #standard = new Map<FrameRules, UnwindStep>();
+  readonly #steps = new Map<FrameRules, UnwindStep>();
 
   constructor(known: KnownFiles, given: GivenFiles) {
     this.#known = known;
@@ -72,13 +72,13 @@ export class UnwindTables {
   #find({ frames, code, stubs }: FileRules, offset: number, machine: FrameMachine): UnwindStep | null {
     const address = fromFileOffset(code, offset);
     const rules = address < 0 ? "damaged" : frames.rulesAt(address);
-    if (rules !== "none") return rules === "damaged" ? null : new UnwindStep(rules);
+    if (rules !== "none") return rules === "damaged" ? null : this.#stepBy(rules);
     const isStub = stubs.some((section) => address >= section.address && address < section.address + section.size);
     return this.#stepBy(isStub ? machine.atEntry : machine.byFramePointer);
   }
 
   #stepBy(rules: FrameRules): UnwindStep {
-    return this.#standard.getOrInsertComputed(rules, () => new UnwindStep(rules));
+    return this.#steps.getOrInsertComputed(rules, () => new UnwindStep(rules));
   }
 
   #open(module: ObservedModule): FileRules | null {

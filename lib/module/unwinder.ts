@@ -7,6 +7,8 @@ import { type GivenFiles, type UnwindStep, UnwindTables } from "./unwind_tables.
 
 /** The largest copy holds fewer return addresses. */
 const MAX_FRAMES = 2 ** 13;
+/** Beyond any copy, and small enough for quick arithmetic. */
+const FAR = 2 ** 29;
 /** A user's address has 48 bits. AArch64 keeps signatures and tags above those. */
 const HIGH_ADDRESS_BITS = 0xffff;
 
@@ -17,13 +19,11 @@ export function openUnwinder(known: KnownFiles, given: GivenFiles): Unwinder {
 class TableUnwinder implements Unwinder, FrameState {
   readonly registers: Float64Array = new Float64Array(REGISTER_COUNT);
   readonly #tables: UnwindTables;
-  /** The caller's values, while the rules still need the callee's. */
-  readonly #restored = new Float64Array(REGISTER_COUNT);
   #words: Int32Array = new Int32Array(0);
   #copyAt = 0;
-  /** The addresses that the copy is of. */
+  /** The address that the copy starts at, and how far into it the last whole value lies. */
   #start = 0;
-  #end = 0;
+  #lastSlot = 0;
 
   constructor(tables: UnwindTables) {
     this.#tables = tables;
@@ -54,12 +54,9 @@ class TableUnwinder implements Unwinder, FrameState {
   }
 
   load(address: number): number {
-    if (!(address >= this.#start && address + 8 <= this.#end) || (address - this.#start) % 4 !== 0) return NaN;
-    return this.#valueAt(this.#copyAt + ((address - this.#start) >> 2));
-  }
-
-  #valueAt(at: number): number {
-    return (this.#words[at] >>> 0) + (this.#words[at + 1] & HIGH_ADDRESS_BITS) * 2 ** 32;
+    const distance = address - this.#start;
+    const isInCopy = distance >= 0 && distance <= this.#lastSlot && (distance & 3) === 0;
+    return isInCopy ? addressAt(this.#words, this.#copyAt + (distance >> 2)) : NaN;
   }
 
   #begin({ words, registerMask, registersAt, copyAt, copyBytes }: StackCopy, machine: FrameMachine): void {
@@ -68,30 +65,42 @@ class TableUnwinder implements Unwinder, FrameState {
     this.registers.fill(NaN);
     for (let bit = 0, at = registersAt; bit < perfRegisters.length; bit++) {
       if (bit < 32 && !(registerMask >>> bit & 1)) continue;
-      if (perfRegisters[bit] >= 0) this.registers[perfRegisters[bit]] = this.#valueAt(at);
+      if (perfRegisters[bit] >= 0) this.registers[perfRegisters[bit]] = addressAt(words, at);
       at += 2;
     }
     this.#copyAt = copyAt;
     this.#start = this.registers[machine.sp];
-    this.#end = this.#start + copyBytes;
+    this.#lastSlot = copyBytes - 8;
   }
 
   /** Makes the registers the caller's. */
-  #take({ rules, registers: saved, registerRules }: UnwindStep, machine: FrameMachine): void {
+  #take({ rules, saved, others }: UnwindStep, machine: FrameMachine): void {
     const { registers } = this;
-    const restored = this.#restored;
     const cfa = rules.cfaExpression
       ? evaluate(rules.cfaExpression, this, [])
       : registers[rules.cfaRegister] + rules.cfaOffset;
-    for (let i = 0; i < saved.length; i++) {
-      const rule = registerRules[i];
-      // In an epilogue, GCC leaves the rules of the registers that have been popped already.
-      const isPopped = rule.kind === "at offset" && cfa + rule.offset < this.#start && saved[i] !== rules.returnColumn;
-      restored[i] = isPopped ? registers[saved[i]] : this.#valueBy(rule, cfa);
-    }
+    // These may need the callee's registers.
+    const restored = others.length > 0 ? this.#restoreOthers(others, cfa) : undefined;
+    const words = this.#words;
+    const copyAt = this.#copyAt;
+    const lastSlot = this.#lastSlot;
+    const distance = cfa - this.#start;
+    const frame = distance >= 0 && distance < FAR ? distance | 0 : FAR;
     registers[machine.sp] = cfa;
-    for (let i = 0; i < saved.length; i++) registers[saved[i]] = restored[i];
+    for (let i = 0; i < saved.length; i += 2) {
+      const slot = frame + saved[i + 1];
+      // In an epilogue, GCC leaves the rules of the registers that have been popped already.
+      if (slot < 0 && saved[i] !== rules.returnColumn) continue;
+      registers[saved[i]] = slot >= 0 && slot <= lastSlot && (slot & 3) === 0
+        ? addressAt(words, copyAt + (slot >> 2))
+        : NaN;
+    }
+    for (let i = 0; restored && i < others.length; i++) registers[others[i][0]] = restored[i];
     registers[machine.pc] = registers[rules.returnColumn];
+  }
+
+  #restoreOthers(others: UnwindStep["others"], cfa: number): number[] {
+    return others.map(([, rule]) => this.#valueBy(rule, cfa));
   }
 
   #valueBy(rule: RegisterRule, cfa: number): number {
@@ -110,4 +119,8 @@ class TableUnwinder implements Unwinder, FrameState {
         return NaN;
     }
   }
+}
+
+function addressAt(words: Int32Array, at: number): number {
+  return (words[at] >>> 0) + (words[at + 1] & HIGH_ADDRESS_BITS) * 2 ** 32;
 }

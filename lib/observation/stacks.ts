@@ -18,14 +18,23 @@ export type StackOrigin =
  */
 export class Stacks {
   readonly tree: StackTree = new StackTree();
+  /** The nodes of the latest stack, the outermost first. The next mostly starts alike, which spares looking them up. */
+  readonly #latest: number[] = [];
 
   constructor(readonly origin: StackOrigin) {}
 
   /** `places` has the leaf first. */
   add(places: readonly number[], count: number, weight: number): void {
+    const { tree } = this;
+    const latest = this.#latest;
     let node = ROOT;
-    for (let i = places.length - 1; i >= 0; i--) node = this.tree.child(node, places[i]);
-    this.tree.add(node, count, weight);
+    for (let depth = 0; depth < places.length; depth++) {
+      const place = places[places.length - 1 - depth];
+      const isSame = depth < latest.length && tree.parent(latest[depth]) === node &&
+        tree.frame(latest[depth]) === place;
+      node = isSame ? latest[depth] : latest[depth] = tree.child(node, place);
+    }
+    tree.add(node, count, weight);
   }
 
   /** Each once, without marks. */

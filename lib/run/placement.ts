@@ -222,8 +222,8 @@ class Placer implements FrameFinder {
   isMisread(place: number): boolean {
     const { places } = this.#linked.observation;
     const { unwoundBy, id } = places.modules[places.moduleId(place)];
-    const { binary } = this.#linked.links[id]!.module;
-    return unwoundBy !== undefined && (!binary || unwoundBy !== (binary.elf.buildId ?? ""));
+    const { binary, buildId = "" } = this.#linked.links[id]!.module;
+    return unwoundBy !== undefined && (!binary || unwoundBy !== buildId);
   }
 
   /** Gives the share that the samples belong to. */
