@@ -58,6 +58,7 @@ export {
 export type { Culprit, CulpritEvidence } from "./lib/explain/culprits/culprit.ts";
 export { FunctionDiff } from "./lib/api/function_diff.ts";
 export type { Verdict } from "./lib/diff/gate.ts";
+export { recordRuns, type RecordRunsOptions } from "./lib/api/record_runs.ts";
 export type { WallTime } from "./lib/diff/timing.ts";
 export type { InstrCounterDiffRow, InstrFunctionDiffRow } from "./lib/profile_diff/instr_diff.ts";
 export type { PairingRow } from "./lib/diff/pairing.ts";

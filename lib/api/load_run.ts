@@ -12,6 +12,7 @@ import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
 import type { Profile } from "../profile/profile.ts";
 import { readerOf, RECORDING_OPTIONS, type RecordingOptions } from "../recording/readers.ts";
+import { readNotes } from "../recording/run_notes.ts";
 import { MEASURE_OPTIONS, type MeasureOptions } from "../run/costs.ts";
 import { layObservations } from "../run/lay_observations.ts";
 import { Run } from "./run.ts";
@@ -87,13 +88,23 @@ export async function loadRun(first: unknown, second?: unknown, third?: LoadRunO
     const expected = binary ? `${EXPECTED_PROFILE} beside the binary` : "a recording";
     throw new HotlensError(`expected ${expected}, found none`, { file: binary?.file });
   }
+  return await runOf(startingWith(observation, observations), binary, options);
+}
+
+/** For the library's own use: the run of some repeats. */
+export async function runOf(
+  observations: AsyncIterable<Observation> | Iterable<Observation>,
+  binary: Binary | undefined,
+  options: LoadRunOptions,
+): Promise<Run> {
   const symfs = [options.symfs ?? []].flat().map(checkedPath);
-  const { costs, warnings } = await layObservations(startingWith(observation, observations), {
-    ...options,
-    binary,
-    symfs,
-  });
+  const { costs, warnings } = await layObservations(observations, { ...options, binary, symfs });
   return new Run(costs, warnings);
+}
+
+/** For the library's own use: one recording that names its own modules. */
+export async function observeFile(file: string, options: LoadRunOptions): Promise<Observation> {
+  return (await observe(undefined, file, options, false))!;
 }
 
 async function* startingWith<Item>(first: Item, rest: AsyncIterable<Item>): AsyncGenerator<Item> {
@@ -113,11 +124,12 @@ async function* observeAll(
       continue;
     }
     const files = filesOf(source);
+    const noteOn = files && readNotes(sourceName(source));
     let found = 0;
     // perf keeps the recording that it overwrote, which may be of another build.
     for (const file of files?.filter((path) => !path.endsWith(".old")) ?? [source]) {
       const observation = await observe(binary, file, options, files !== undefined);
-      if (observation) yield observation;
+      if (observation) yield { ...observation, course: { ...observation.course, ...noteOn?.(observation.file) } };
       found += Number(observation !== undefined);
     }
     if (found === 0) {

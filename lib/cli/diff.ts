@@ -14,14 +14,8 @@ import { printMessage } from "./framework/terminal.ts";
 import { REPORT_FLAGS, type Reportable, writeReport } from "./report_output.ts";
 import { matchersOf, RUN_FLAGS, runOptions } from "./run_flags.ts";
 
-const FLAGS = {
-  "before-profile": {
-    type: "string",
-    value: "FILE",
-    repeatable: true,
-    help: "a profile or recording of the old build",
-  },
-  "after-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of the new build" },
+/** Those that `run` has too. */
+export const DIFF_FLAGS = {
   ...REPORT_FLAGS,
   "fail-above": {
     type: "string",
@@ -35,6 +29,17 @@ const FLAGS = {
   "after-source": { type: "string", value: "DIR", help: "the sources of the new build" },
   "before-debug-file": { type: "string", value: "FILE", help: "separate debug information of the old program" },
   "after-debug-file": { type: "string", value: "FILE", help: "separate debug information of the new program" },
+} as const;
+
+const FLAGS = {
+  "before-profile": {
+    type: "string",
+    value: "FILE",
+    repeatable: true,
+    help: "a profile or recording of the old build",
+  },
+  "after-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of the new build" },
+  ...DIFF_FLAGS,
 } as const;
 
 export const command = defineCommand({
@@ -55,39 +60,51 @@ export const command = defineCommand({
       if (flags[`${side}-profile`].length === 0) throw new UsageError(`--${side}-profile is needed`);
     }
     if (files.length === 1 || (files.length === 0 && !hasProfiles)) throw new UsageError("too few arguments");
-    const limit = flags["fail-above"];
-    if (limit !== undefined && parseLimit(limit) === undefined) {
-      throw new UsageError(`--fail-above takes a percentage such as 2%, found ${quoted(limit)}`);
-    }
-    const options = {
-      matchers: await matchersOf(flags),
-      normalize: flags.normalize,
-      foldIdentical: flags["fold-identical"],
-    };
-    const { before, after } = await loadSides(flags, files).catch((error) => {
+    const reportDiff = await prepareDiff(flags);
+    const runs = await loadSides(flags, files).catch((error) => {
       if (!(error instanceof BinaryWithoutProfile) || hasProfiles) throw error;
       throw new UsageError(
         `${error.file} is a binary: give the two recordings instead, or add --before-profile and --after-profile`,
       );
     });
+    return await reportDiff(runs);
+  },
+});
+
+/** Checks the flags, before any long work. The result reports on two runs, and gives the exit status. */
+export async function prepareDiff(flags: Flags<typeof DIFF_FLAGS>): Promise<(runs: BySide<Run>) => Promise<number>> {
+  const limit = flags["fail-above"];
+  if (limit !== undefined && parseLimit(limit) === undefined) {
+    throw new UsageError(`--fail-above takes a percentage such as 2%, found ${quoted(limit)}`);
+  }
+  const options = {
+    matchers: await matchersOf(flags),
+    normalize: flags.normalize,
+    foldIdentical: flags["fold-identical"],
+  };
+  return async ({ before, after }) => {
     const result = diff(before, after, options);
     const verdict = limit === undefined ? undefined : result.gate(limit);
     const isShown = await writeReport(reportOfDiff(result, verdict), flags);
     if (!verdict || verdict.outcome === "pass") return 0;
     if (!(isShown && Deno.stdout.isTerminal())) printMessage(verdict.text);
     return verdict.failed ? 1 : 3;
-  },
-});
+  };
+}
 
-async function loadSides(flags: Flags<typeof FLAGS>, [oldFile, newFile]: string[]): Promise<BySide<Run>> {
-  const files = { before: oldFile, after: newFile };
-  const options = bySide((side): LoadRunOptions => ({
+export function sideOptions(flags: Flags<typeof DIFF_FLAGS>, side: SideName): LoadRunOptions {
+  return {
     ...runOptions(flags),
     sampled: flags.sampled,
     weight: flags.weight,
     sourceFolder: flags[`${side}-source`],
     debugFile: flags[`${side}-debug-file`],
-  }));
+  };
+}
+
+async function loadSides(flags: Flags<typeof FLAGS>, [oldFile, newFile]: string[]): Promise<BySide<Run>> {
+  const files = { before: oldFile, after: newFile };
+  const options = bySide((side) => sideOptions(flags, side));
   const profiles = bySide((side) => flags[`${side}-profile`]);
   if (oldFile === undefined || profiles.before.length === 0) {
     const load = (side: SideName) => loadRun(files[side] ?? profiles[side], options[side]);

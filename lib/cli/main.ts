@@ -12,8 +12,14 @@ function lazy(summary: string, load: () => Promise<{ command: Command }>): Subco
 
 export const hotlens: Command = defineGroup({
   description: "Shows where the time moved between two builds and why, and carries profiles from one to the other.",
-  examples: ["hotlens diff old.data new.data", "hotlens report perf.data", "hotlens --version"],
+  examples: [
+    "hotlens run ./old/app ./new/app",
+    "hotlens diff old.data new.data",
+    "hotlens report perf.data",
+    "hotlens --version",
+  ],
   commands: {
+    "run": lazy("record two commands, and show what got slower or faster", () => import("./run.ts")),
     "diff": lazy("show what got slower or faster between two builds", () => import("./diff.ts")),
     "report": lazy("show where the cost of one build lies", () => import("./report.ts")),
     "transfer": lazy("carry a profile to a newer binary", () => import("./transfer.ts")),

@@ -46,6 +46,7 @@ export class Noise {
     this.#comparison = comparison;
     const costliest = comparison.groups.slice(0, COSTLIEST);
     this.#model = new NoiseModel({
+      total: (comparison.before.total + comparison.after.total) / 2,
       costliest: costliest.map((group) => this.#sampled(group)),
       unchanged: costliest.filter((group) => isUnchanged(comparison, group)).map((group) => this.#sampled(group)),
       isTimed,
@@ -147,9 +148,9 @@ export class Noise {
   }
 }
 
-/** Code that is not at hand, such as the kernel's, is taken to be the same. */
+/** Code that is not at hand, such as the kernel's, is taken to be the same. Waiting and lost samples are no code. */
 function isUnchanged({ matching }: Comparison, group: FunctionGroup): boolean {
-  if (!isCode(group)) return true;
+  if (!isCode(group)) return matching.moduleOf(group).kind !== "other";
   return group.before.length === 1 && group.after.length === 1 && matching.isSameCode(group.before[0], group.after[0]);
 }
 

@@ -30,6 +30,8 @@ const MAX_SLOWDOWN = 2;
 
 /** What the runs of two sides say about their own noise. */
 export interface NoiseFacts {
+  /** The mean of all runs' totals. */
+  total: number;
   /** The costliest functions. */
   costliest: readonly SampledCosts[];
   /** Those of them whose code is the same in both builds. */
@@ -43,15 +45,17 @@ export interface NoiseFacts {
 export class NoiseModel {
   /** How much more the unchanged code cost after than before, as a ratio; nothing if there is too little to tell. */
   readonly drift: number | undefined;
+  readonly #total: number;
   readonly #isApart: boolean;
   readonly #singleRunDoubt: number;
   /** What unchanged code cost in each run, relative to its mean before. Nothing, if that is not the machine's doing. */
   readonly #slowness: Series | undefined;
-  /** The usual variance of a row's change, relative to its cost: as measured, and with speed divided out. */
+  /** The usual variance of a row's change beyond that of counting, relative to its cost: as measured, and with speed divided out. */
   readonly #usual: { measured: number; levelled: number };
 
-  constructor({ costliest, unchanged, isTimed, isApart }: NoiseFacts) {
+  constructor({ total, costliest, unchanged, isTimed, isApart }: NoiseFacts) {
     const baseline = isTimed ? baselineOf(unchanged) : undefined;
+    this.#total = total;
     this.#isApart = isApart;
     this.#singleRunDoubt = SINGLE_RUN_DOUBT[isTimed ? "timed" : "counted"];
     this.drift = baseline && mean(baseline.after) / mean(baseline.before);
@@ -61,10 +65,11 @@ export class NoiseModel {
     const slowness = this.#slowness = isMachine
       ? bySide((side) => baseline[side].map((cost) => cost / mean(baseline.before)))
       : undefined;
-    const all = costliest.map(({ costs }) => costs);
     this.#usual = {
-      measured: usualVariance(all),
-      levelled: slowness ? usualVariance(all.map((costs) => dividedBy(costs, slowness))) : 0,
+      measured: usualVariance(costliest),
+      levelled: slowness
+        ? usualVariance(costliest.map((own) => ({ ...own, costs: dividedBy(own.costs, slowness) })))
+        : 0,
     };
   }
 
@@ -76,7 +81,10 @@ export class NoiseModel {
   /** The change in one of `rowCount` rows that are looked at together. */
   ofRow({ costs, sampleCost }: SampledCosts, rowCount: number): Interval {
     const slowness = this.#slowness;
-    const risk = TABLE_RISK / rowCount / (slowness ? 2 : 1);
+    // Half of the risk is shared out by cost, so that a thousand rows of one sample each do not blunt the large ones.
+    const part = (1 / rowCount + Math.min(1, meanCost(costs) / this.#total)) / 2;
+    // A few sizes of risk keep the quantiles few.
+    const risk = TABLE_RISK * 2 ** Math.floor(Math.log2(part)) / (slowness ? 2 : 1);
     const delta = meanChange(costs);
     const measured = around(delta, this.#rowMargin(costs, sampleCost, this.#usual.measured, risk));
     if (!slowness) return measured;
@@ -101,10 +109,11 @@ export class NoiseModel {
 
   /** Never less than that of counting the samples. */
   #rowMargin(costs: Series, sampleCost: number, usual: number, risk: number): number {
-    const counting = marginOf({ variance: samplingVariance(costs, sampleCost), freedom: Infinity }, risk);
+    const sampling = samplingVariance(costs, sampleCost);
+    const counting = marginOf({ variance: sampling, freedom: Infinity }, risk);
     const own = spreadOf(costs);
     if (own.freedom === 0) return Math.hypot(counting, this.#singleRunDoubt * meanCost(costs));
-    const borrowed = { variance: usual * meanCost(costs) ** 2, freedom: BORROWED_FREEDOM };
+    const borrowed = { variance: sampling + usual * meanCost(costs) ** 2, freedom: BORROWED_FREEDOM };
     // What is borrowed may only raise a variance: it guards against a few repeats that agree by chance.
     const { variance, freedom } = pooled(own, borrowed);
     return Math.max(counting, marginOf({ variance: Math.max(variance, own.variance), freedom }, risk));
@@ -116,12 +125,12 @@ function meanCost({ before, after }: Series): number {
 }
 
 /** Weighed by cost. */
-function usualVariance(functions: readonly Series[]): number {
+function usualVariance(functions: readonly SampledCosts[]): number {
   let weighted = 0;
   let all = 0;
-  for (const costs of functions.filter((costs) => meanCost(costs) > 0)) {
-    weighted += spreadOf(costs).variance / meanCost(costs);
+  for (const { costs, sampleCost } of functions.filter(({ costs }) => meanCost(costs) > 0)) {
+    weighted += (spreadOf(costs).variance - samplingVariance(costs, sampleCost)) / meanCost(costs);
     all += meanCost(costs);
   }
-  return weighted / all || 0;
+  return Math.max(0, weighted / all || 0);
 }

@@ -108,7 +108,7 @@ function otherBuild(module: ObservedModule, elf: ElfFile): string | undefined {
 }
 
 /** The kernel maps the same vdso into every process, and so into ours. */
-function ownVdso(): ElfFile | undefined {
+export function ownVdso(): ElfFile | undefined {
   return ifPermitted("/proc/self/mem", () => {
     const [start, end] = /^(\w+)-(\w+) .*\[vdso\]$/m.exec(Deno.readTextFileSync("/proc/self/maps"))!.slice(1)
       .map((digits) => parseInt(digits, 16));

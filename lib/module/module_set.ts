@@ -2,7 +2,14 @@
 import { basename, join } from "node:path";
 import { type Binary, binaryLike, binaryOf, type BinarySetUp } from "../binary/binary.ts";
 import { HotlensError } from "../io/error.ts";
-import { countsByModule, LOST, type Observation, type ProcessGroup, stackPlaces } from "../observation/observation.ts";
+import {
+  BLOCKED,
+  countsByModule,
+  LOST,
+  type Observation,
+  type ProcessGroup,
+  stackPlaces,
+} from "../observation/observation.ts";
 import { isFile, type ObservedModule } from "../observation/places.ts";
 import { instructionAt, type Translation, translationOf } from "./addresses.ts";
 import { findFile, type FoundFile } from "./files.ts";
@@ -203,8 +210,8 @@ export class ModuleSet {
         "have the runtime write one, as node --perf-basic-prof and python -X perf do";
       return this.#byLabels(observed, observed.labels.size > 0 ? JIT : path, "jit", problem);
     }
-    return path === LOST
-      ? this.#byLabels(observed, LOST, "other")
+    return path === LOST || path === BLOCKED
+      ? this.#byLabels(observed, path, "other")
       : this.#byLabels(observed, this.#unknown.path, "other");
   }
 

@@ -12,9 +12,13 @@ export interface SearchPlaces {
   readonly recording: string;
 }
 
-/** Where a recorded path may be under the given files and folders. */
-export function underSymfs({ symfs }: SearchPlaces, path: string): string[] {
-  return symfs.flatMap((root) => [join(root, path), join(root, basename(path))]);
+/** The folder beside its recordings in which `hotlens run --keep` puts the files that ran, each under its path. */
+export const KEPT_FILES = "hotlens-files";
+
+/** Where a recorded path may be under the given files and folders, and among the kept files. */
+export function underSymfs({ symfs, recording }: SearchPlaces, path: string): string[] {
+  const given = symfs.flatMap((root) => [join(root, path), join(root, basename(path))]);
+  return [...given, join(dirname(recording), KEPT_FILES, path)];
 }
 
 export function besideRecording({ recording }: SearchPlaces, path: string): string {
@@ -33,8 +37,9 @@ export function cacheEntries(search: SearchPlaces, buildId: string): string[] {
 }
 
 /** The roots of separate debug files. */
-export function debugFolders({ symfs }: SearchPlaces): string[] {
-  return [...symfs.flatMap((root) => [join(root, "usr/lib/debug"), root]), "/usr/lib/debug"];
+export function debugFolders({ symfs, recording }: SearchPlaces): string[] {
+  const kept = join(dirname(recording), KEPT_FILES, "usr/lib/debug");
+  return [...symfs.flatMap((root) => [join(root, "usr/lib/debug"), root]), kept, "/usr/lib/debug"];
 }
 
 /** Old versions of perf pad a short id with zeros in the recording, and not in the cache. */

@@ -65,6 +65,7 @@ export interface Gap {
 
 /** What is known of how the recorded command went. Times are in nanoseconds. */
 export interface Course {
+  command?: string;
   /** Whether the end of the recording is missing, so that its total is too low. */
   isCutShort?: boolean;
   /** Whether the command is known to have exited with status 0. */
@@ -74,6 +75,8 @@ export interface Course {
   wall?: number;
   /** The part of `wall` in which no thread of the command could run. */
   blocked?: number;
+  /** How often a thread blocked. */
+  switches?: number;
   systemCalls?: number;
 }
 
@@ -87,6 +90,8 @@ export interface Host {
 
 /** The name of the module that samples which the kernel could not store, or did not take, are put in. */
 export const LOST = "[lost]";
+/** The same for the time in which no thread could run. */
+export const BLOCKED = "[blocked]";
 export const OTHER_PROCESSES = "[other processes]";
 
 export function emptyGroup(program: ObservedModule | undefined, modules: Iterable<number>): ProcessGroup {

@@ -22,7 +22,7 @@ const NOTABLE_UNNAMED = 0.05;
 
 /** The observations are repeats, and each is let go once it is laid. There must be at least one. */
 export async function layObservations(
-  observations: AsyncIterable<Observation>,
+  observations: AsyncIterable<Observation> | Iterable<Observation>,
   options: LayOptions,
 ): Promise<{ costs: Costs; warnings: string[] }> {
   const modules = new ModuleSet(options);

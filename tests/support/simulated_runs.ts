@@ -63,7 +63,13 @@ export function simulateRuns(
   const truths = FUNCTIONS.map((_, fn) =>
     ((growth[fn] ?? 1) - 1) * speeds.reduce((sum, costs) => sum + costs[fn], 0) / speeds.length
   );
-  const model = new NoiseModel({ costliest: functions, unchanged: functions, isTimed: true, isApart: false });
+  const model = new NoiseModel({
+    total: TOTAL,
+    costliest: functions,
+    unchanged: functions,
+    isTimed: true,
+    isApart: false,
+  });
   return {
     totals,
     truths,

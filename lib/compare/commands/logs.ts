@@ -59,7 +59,7 @@ export async function writeComparableLog(workspace: Workspace, filter: LogFilter
 }
 
 /** The last lines of a log, which usually say why a program failed. */
-export function logTail({ logFile, pathReplacements }: Workspace): string[] {
+export function logTail({ logFile, pathReplacements }: Pick<Workspace, "logFile" | "pathReplacements">): string[] {
   using file = Deno.openSync(logFile);
   const start = Math.max(0, file.statSync().size - TAIL_BYTES);
   const bytes = new Uint8Array(TAIL_BYTES);

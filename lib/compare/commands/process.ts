@@ -16,6 +16,8 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** GNU time's path. Where it is missing, memory is sampled from `/proc`, which can miss a peak just before the end. */
   gnuTime?: string;
+  /** For a program that is being profiled: its memory is not watched, and what it leaves running is ended. */
+  isMeasured?: boolean;
 }
 
 const MEMORY_POLL_MS = 10;
@@ -24,9 +26,9 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 
 /** Runs a program in a process group of its own, so that a time-out or an abort also ends whatever it started. */
 export async function runProcess(command: readonly string[], options: ProcessOptions): Promise<ProcessOutcome> {
-  const { logFile, timeout, signal, gnuTime = "/usr/bin/time" } = options;
+  const { logFile, timeout, signal, isMeasured, gnuTime = "/usr/bin/time" } = options;
   signal.throwIfAborted();
-  const usageFile = Deno.build.os === "linux" && existsSync(gnuTime) ? `${logFile}.memory` : undefined;
+  const usageFile = !isMeasured && Deno.build.os === "linux" && existsSync(gnuTime) ? `${logFile}.memory` : undefined;
   const start = performance.now();
   const child = spawnLogged(usageFile ? [gnuTime, "-f", "%M", "-o", usageFile, "--", ...command] : command, logFile);
   const kill = () => killGroup(child);
@@ -38,7 +40,9 @@ export async function runProcess(command: readonly string[], options: ProcessOpt
       kill();
     }, timeout * 1000)
     : undefined;
-  const poll = usageFile ? undefined : setInterval(() => kilobytes = peakMemory(child) ?? kilobytes, MEMORY_POLL_MS);
+  const poll = usageFile || isMeasured
+    ? undefined
+    : setInterval(() => kilobytes = peakMemory(child) ?? kilobytes, MEMORY_POLL_MS);
   signal.addEventListener("abort", kill);
   try {
     const status = await new Promise<number>((resolve, reject) => {
@@ -48,6 +52,7 @@ export async function runProcess(command: readonly string[], options: ProcessOpt
     const seconds = (performance.now() - start) / 1000;
     return { status, timedOut, seconds, kilobytes: usageFile ? takeReportedMemory(usageFile) : kilobytes };
   } finally {
+    if (isMeasured) kill();
     clearTimeout(limit);
     clearInterval(poll);
     signal.removeEventListener("abort", kill);

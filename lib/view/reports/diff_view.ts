@@ -1,7 +1,7 @@
 /** Every run of `hotlens diff` loads this file, so it imports nothing that only graphs or HTML need. */
 import { comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
 import type { Verdict } from "../../diff/gate.ts";
-import { courseSeries } from "../../diff/timing.ts";
+import { courseSeries, coursesOf } from "../../diff/timing.ts";
 import { mean } from "../../stats/intervals.ts";
 import { SIDES } from "../../stats/sides.ts";
 import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
@@ -39,9 +39,11 @@ export function diffReport(
   ];
 }
 
-/** The two programs, or their recordings where one was rebuilt in place. */
+/** The two commands or programs, or their recordings where one was rebuilt in place. */
 function titleOf(diff: Diff): string {
   const { before, after } = comparisonOf(diff);
+  const [oldCommand, newCommand] = [before, after].map((costs) => coursesOf(costs)[0].command);
+  if (oldCommand && newCommand) return `${oldCommand} → ${newCommand}`;
   const [old, current] = [before, after].map(({ program }) => program.module.path);
   const [oldFile, newFile] = [diff.before, diff.after].map(({ profiles }) =>
     profiles[0] + (profiles.length > 1 ? ", …" : "")

@@ -3,6 +3,7 @@ import { Places } from "../../../observation/places.ts";
 import type { OpenUnwinder } from "../../../observation/unwinder.ts";
 import type { RecordingFormat } from "../stream/detect.ts";
 import {
+  type ContextSwitch,
   joinWords,
   type RecordingFacts,
   type RecordSink,
@@ -12,6 +13,7 @@ import {
 } from "../stream/records.ts";
 import { type TaskChoice, TaskFilter } from "../stream/task_filter.ts";
 import { addTotals, type Aggregate, CountedGroup, recordedEvents } from "./aggregate.ts";
+import { Blocking } from "./blocking.ts";
 import { Processes } from "./processes.ts";
 import { Resolver } from "./resolver.ts";
 import { StackCollector } from "./stack_collector.ts";
@@ -56,6 +58,8 @@ export class Aggregator implements RecordSink {
   readonly #unwanted = new CountedGroup(undefined);
   readonly #host: Host = {};
   readonly #distrustsNewest: boolean;
+  /** Nothing where only some tasks are asked for: the others' work would be taken for their waiting. */
+  readonly #blocking: Blocking | undefined;
   #hasForks = false;
   #samplesLeft: number;
   #distrusted = 0;
@@ -63,6 +67,7 @@ export class Aggregator implements RecordSink {
   constructor(file: string, options: AggregateOptions) {
     this.#file = file;
     this.#filter = new TaskFilter(options);
+    this.#blocking = (options.pid ?? options.process ?? options.thread) === undefined ? new Blocking() : undefined;
     this.#branches = options.branches ?? true;
     this.#dataReach = Math.min(options.dataReach ?? 0, 2 ** 31);
     this.#distrustsNewest = options.distrustsNewest ?? false;
@@ -83,12 +88,17 @@ export class Aggregator implements RecordSink {
   task(record: TaskRecord): void {
     this.#traces.flush();
     this.#hasForks ||= record.kind === "fork";
+    this.#blocking?.task(record);
     this.#filter.apply(record);
     this.#processes.apply(record);
     if (record.kind !== "map" || !record.path.startsWith(KERNEL_PATH)) return;
     // The path ends in the name of a symbol, whose address stands in place of the offset.
     this.#host.kernelAnchor = { symbol: record.path.slice(KERNEL_PATH.length) || "_text", offset: record.fileOffset };
     this.#places.kernel.buildId = record.buildId;
+  }
+
+  contextSwitch(record: ContextSwitch): void {
+    this.#blocking?.apply(record, this.#processes.groupOf(this.#processes.get(record.pid)));
   }
 
   sample(sample: Sample): void {
@@ -109,7 +119,11 @@ export class Aggregator implements RecordSink {
     totals.samples++;
     totals.period += sample.period;
     if (sample.low !== 0 || sample.high !== 0) counts.samples.add(place, 0, 0, 1, sample.period);
-    if (sample.stack.size > 0) this.#stacks.add(sample, process, place, counts);
+    this.#blocking?.sampled(sample.tid);
+    if (sample.stack.size > 0) {
+      const places = this.#stacks.add(sample, process, place, counts);
+      this.#blocking?.noteStack(sample.tid, { event: sample.event, places, origin: sample.stack.origin });
+    }
     if (sample.dataLow !== 0 || sample.dataHigh !== 0) this.access(sample);
     if (this.#distrustsNewest && sample.branchCount === SKYLAKE_DEPTH) this.#distrusted = 2;
     if (sample.branchCount > 0 && this.#branches) this.#traces.add(sample, this.#distrusted, process, counts);
@@ -135,6 +149,8 @@ export class Aggregator implements RecordSink {
     const unwanted = this.#unwanted;
     this.#filter.checkAnyTaken(file);
     const hasMappings = this.#processes.anyone.regions.length > 0;
+    // Without the start and the end of a command, its threads may have been waiting for something that is not recorded.
+    if (course.wall !== undefined) Object.assign(course, this.#blocking?.finish(names, places));
     const groups = this.#processes.finish();
     const isStray = ({ modules, events }: CountedGroup) =>
       modules.size === 0 && events.some(({ totals }) => totals.has(places.unknown.id));

@@ -1,6 +1,7 @@
 import { HotlensError, quoted } from "../../../io/error.ts";
 import { isClock, parseEventName } from "../../../observation/event_name.ts";
 import type { Aggregate, RecordedEvent } from "./aggregate.ts";
+import { isContextSwitch } from "./blocking.ts";
 
 /** The event to be used, and whether by its branch records. */
 export interface EventChoice {
@@ -45,7 +46,10 @@ export function chooseEvent(aggregate: Aggregate, wanted: { event?: string; bran
   events.sort((a, b) => rank(a) - rank(b) || b.total.samples - a.total.samples);
   const parts = wanted.event === undefined ? onEveryCore(events) : namedEvent(events, wanted.event, file);
   const [event] = parts;
-  const others = events.filter((other) => !parts.includes(other));
+  const others = events.filter((other) =>
+    // Samples of context switches are used already, for the stacks of the time spent blocked.
+    !parts.includes(other) && !(aggregate.course?.blocked !== undefined && isContextSwitch(other.name))
+  );
   if (wanted.event === undefined && others.length > 0) {
     warnings.push(
       `${file}: using the event ${nameOf(event)}; the recording also has ${listEvents(others)}, ` +

@@ -14,8 +14,8 @@ export class StackCollector {
     this.#resolver = resolver;
   }
 
-  /** `leaf` is the place of the sample itself. */
-  add(sample: Sample, process: Process, leaf: number, counts: EventCounts): void {
+  /** `leaf` is the place of the sample itself. Gives the places, leaf first. */
+  add(sample: Sample, process: Process, leaf: number, counts: EventCounts): number[] {
     const { stack } = sample;
     const resolver = this.#resolver;
     const places = [leaf];
@@ -34,5 +34,6 @@ export class StackCollector {
     }
     if (!isWhole) places.push(BROKEN);
     (counts.stacks ??= new Stacks(stack.origin)).add(places, 1, sample.period);
+    return places;
   }
 }

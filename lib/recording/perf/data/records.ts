@@ -26,6 +26,7 @@ const PERF_RECORD_FORK = 7;
 const PERF_RECORD_SAMPLE = 9;
 const PERF_RECORD_MMAP2 = 10;
 const PERF_RECORD_LOST_SAMPLES = 13;
+const PERF_RECORD_SWITCH = 14;
 const PERF_RECORD_HEADER_ATTR = 64;
 const PERF_RECORD_HEADER_TRACING_DATA = 66;
 const PERF_RECORD_HEADER_BUILD_ID = 67;
@@ -39,6 +40,8 @@ const PERF_RECORD_COMPRESSED2 = 83;
 const PERF_RECORD_MISC_MMAP_DATA = 1 << 13;
 const PERF_RECORD_MISC_COMM_EXEC = 1 << 13;
 const PERF_RECORD_MISC_FORK_EXEC = 1 << 13;
+const PERF_RECORD_MISC_SWITCH_OUT = 1 << 13;
+const PERF_RECORD_MISC_SWITCH_OUT_PREEMPT = 1 << 14;
 const PERF_RECORD_MISC_MMAP_BUILD_ID = 1 << 14;
 const PERF_RECORD_MISC_BUILD_ID_SIZE = 1 << 15;
 const PERF_RECORD_MISC_LOST_SAMPLES_BPF = 1 << 15;
@@ -138,6 +141,8 @@ export class RecordDecoder {
         if (task) this.#timeline.task(this.#timeOf(body), task);
         return task && this.#order.addTask(this.#timeOf(body), task);
       }
+      case PERF_RECORD_SWITCH:
+        return this.#readSwitch(records.misc, body);
       case PERF_RECORD_FINISHED_ROUND:
         return this.#order.endRound();
       case PERF_RECORD_LOST:
@@ -190,6 +195,16 @@ export class RecordDecoder {
     const [first] = this.events.list;
     if (!first?.idFromEnd || first.idFromEnd > length - RECORD_HEADER_BYTES) return first;
     return this.events.withId(wideNumber(view, length - first.idFromEnd));
+  }
+
+  /** The record is only the ending that all have, which starts with the task. */
+  #readSwitch(misc: number, body: ByteReader): void {
+    const [first] = this.events.list;
+    if (!first?.pidAt || !first.timeFromEnd) return;
+    const time = this.#timeOf(body);
+    const isPreempted = misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+    const direction = !(misc & PERF_RECORD_MISC_SWITCH_OUT) ? "in" : isPreempted ? "preempted" : "blocked";
+    this.#order.addTask(time, { kind: "switch", pid: body.i32(), tid: body.i32(), time, direction });
   }
 
   /** The time with which a record other than a sample ends. One that has none keeps its place among the samples. */

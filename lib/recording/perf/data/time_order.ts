@@ -1,4 +1,4 @@
-import { BRANCH_WORDS, type RecordSink, Sample, type TaskRecord } from "../stream/records.ts";
+import { BRANCH_WORDS, type ContextSwitch, type RecordSink, Sample, type TaskRecord } from "../stream/records.ts";
 
 /** A waiting sample, in 32-bit words, which its branches and its stack follow. The time and the period are doubles. */
 const TIME = 0;
@@ -27,7 +27,7 @@ interface WaitingTask {
   time: number;
   /** How many words of samples its round had before it. */
   at: number;
-  record: TaskRecord | undefined;
+  record: TaskRecord | ContextSwitch | undefined;
 }
 
 /** The records of one pass of perf over the buffers of all processors. */
@@ -95,7 +95,7 @@ export class TimeOrder {
     if (time > round.latest) round.latest = time;
   }
 
-  addTask(time: number, record: TaskRecord): void {
+  addTask(time: number, record: TaskRecord | ContextSwitch): void {
     if (this.#current.tasks.length === ROUND_TASKS) this.endRound();
     const round = this.#current;
     round.tasks.push({ time, at: round.used, record });
@@ -156,7 +156,9 @@ export class TimeOrder {
     gaps.forEach((places, index) => {
       for (const place of places) this.#deliver(rounds[place < ROUND_BYTES ? 0 : 1], place % ROUND_BYTES);
       if (index === due.length) return;
-      this.#sink.task(due[index].task.record!);
+      const record = due[index].task.record!;
+      if (record.kind === "switch") this.#sink.contextSwitch?.(record);
+      else this.#sink.task(record);
       due[index].task.record = undefined;
     });
   }

@@ -78,7 +78,18 @@ export type TaskRecord =
   | { kind: "exec" | "name"; pid: number; tid: number; command: string }
   | { kind: "exit"; pid: number; tid: number };
 
+/** A thread left its processor or came back to one, as `perf record --switch-events` tells. */
+export interface ContextSwitch {
+  kind: "switch";
+  pid: number;
+  tid: number;
+  time: number;
+  direction: "in" | "blocked" | "preempted";
+}
+
 export interface RecordSink {
+  /** Only perf.data has them. */
+  contextSwitch?(record: ContextSwitch): void;
   task(record: TaskRecord): void;
   sample(sample: Sample): void;
   /** Whether to fill in the stacks of samples. */

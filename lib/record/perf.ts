@@ -1,0 +1,105 @@
+/** Records with `perf record`, with the most that this machine allows this user. */
+import { join } from "node:path";
+import { HotlensError } from "../io/error.ts";
+import { readOptionalFile } from "../io/optional_file.ts";
+import { decodeText } from "../io/text.ts";
+import type { Course } from "../observation/observation.ts";
+import type { BySide } from "../stats/sides.ts";
+import { type Ending, failure, requireTool, type Runner } from "./process.ts";
+import { type Observe, type Recorder, type Subject, sumsOf } from "./recorder.ts";
+
+/** perf would otherwise copy binaries to the home folder, read the whole recording again, and idle for a second. */
+const RECORD = ["perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "--switch-events"];
+/** In the order of preference. A user may lock only so much memory, and perf before 5.12 lacks the last flag. */
+const SET_UPS = [...["16M", "4M", "1M"].map((size) => ["-m", size, "--buildid-mmap"]), ["--buildid-mmap"], []];
+/** A user who may not sample the kernel may not ask for its frames either. */
+const STACKS = ["--call-graph", "dwarf", "--user-callchains"];
+
+const SAMPLES_PER_RUN = 2000;
+/** In nanoseconds. Each sample copies 8 KiB of stack, which slows the command by a few percent at the fastest rate. */
+const PERIODS = { least: 125_000, most: 10_000_000, warmUp: 250_000 };
+/** Waits that are more frequent than this, each second, are recorded without their stacks. */
+const MAX_SWITCH_RATE = 5000;
+
+export interface PerfOptions {
+  /** In the place of the clock. */
+  event?: string;
+  /** Whether the recordings are kept, and so worth compressing. */
+  isKept: boolean;
+}
+
+export class PerfRecorder implements Recorder {
+  readonly extension = "data";
+  readonly isExact = false;
+  readonly #runner: Runner;
+  readonly #observe: Observe;
+  readonly #scratch: string;
+  readonly #options: PerfOptions;
+  #flags: string[] = [];
+
+  constructor(runner: Runner, observe: Observe, folder: string, options: PerfOptions) {
+    requireTool("perf", "install it (apt install linux-perf, or dnf install perf), or count instructions with --exact");
+    this.#runner = runner;
+    this.#observe = observe;
+    this.#scratch = join(folder, "warm-up.data");
+    this.#options = options;
+  }
+
+  async warmUp(subjects: Partial<BySide<Subject>>): Promise<void> {
+    const { event, isKept } = this.#options;
+    const setUp = await this.#findSetUp(event ?? "cpu-clock");
+    if (isKept && (await this.#probe([...setUp, "-e", "cpu-clock", "-z"])).status === 0) setUp.push("-z");
+    let busiest = 0;
+    let switchRate = 0;
+    let seesKernel = true;
+    for (const subject of Object.values(subjects)) {
+      this.#flags = [...setUp, "-e", `cpu-clock/period=${PERIODS.warmUp}/`];
+      await this.record(subject, this.#scratch);
+      // A command may end before its first sample.
+      const observation = await this.#observe(this.#scratch).catch((error) => {
+        if (!(error instanceof HotlensError)) throw error;
+      });
+      const { wall = Infinity, blocked = 0, switches = 0 } = observation?.course ?? {};
+      busiest = Math.max(busiest, observation ? sumsOf(observation).cost - blocked : 0);
+      switchRate = Math.max(switchRate, switches > MAX_SWITCH_RATE / 10 ? switches / wall * 1e9 : 0);
+      seesKernel &&= observation?.metric.excludes !== "kernel";
+    }
+    // Both sides have one rate, so that sampling slows them alike.
+    const period = Math.round(Math.min(PERIODS.most, Math.max(PERIODS.least, busiest / SAMPLES_PER_RUN)));
+    const events = event
+      ? ["-e", event, "-F", String(Math.round(1e9 / period))]
+      : ["-e", `cpu-clock/period=${period}/`];
+    if (!event && seesKernel && switchRate < MAX_SWITCH_RATE) events.push("-e", "context-switches/period=1/");
+    this.#flags = [...setUp, ...events, ...STACKS];
+  }
+
+  async record({ words, title }: Subject, file: string): Promise<Course> {
+    await this.#runner.run([...RECORD, "--quiet", ...this.#flags, "-o", file, "--", ...words], title);
+    return {};
+  }
+
+  async #findSetUp(event: string): Promise<string[]> {
+    let ending: Ending | undefined;
+    for (const setUp of SET_UPS) {
+      ending = await this.#probe([...setUp, "-e", event, ...STACKS]);
+      if (ending.status === 0) return [...setUp];
+    }
+    throw refusal(ending!);
+  }
+
+  #probe(flags: readonly string[]): Promise<Ending> {
+    return this.#runner.attempt([...RECORD, ...flags, "-o", this.#scratch, "--", "true"]);
+  }
+}
+
+function refusal(ending: Ending): HotlensError {
+  const otherwise = "or count instructions with --exact";
+  if (!ending.tail.some((line) => /paranoid|permi(ssion|tted)|CAP_/i.test(line))) return failure("perf record", ending);
+  const setting = readOptionalFile("/proc/sys/kernel/perf_event_paranoid");
+  const level = setting && Number(decodeText(setting));
+  return new HotlensError(
+    level !== undefined && level <= 2
+      ? `perf may not record here, as in a container; start that with --cap-add PERFMON, ${otherwise}`
+      : `perf may not record for this user; allow it with: sudo sysctl kernel.perf_event_paranoid=2, ${otherwise}`,
+  );
+}
