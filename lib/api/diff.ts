@@ -1,6 +1,7 @@
 import { COMPLETE, type FunctionQuery } from "../binary/find_function.ts";
 import { Comparison } from "../diff/comparison.ts";
 import { edgeDiffRows, edgeDiffTable } from "../diff/edges.ts";
+import { checkOperations, fixedTimeWarning } from "../diff/fixed_time.ts";
 import { judgeGrowth, type Verdict } from "../diff/gate.ts";
 import { type LayoutDiffRow, layoutDiffTable, type LayoutTotals, layoutTotals } from "../diff/layout.ts";
 import { blockDiffRows, blockDiffTable } from "../diff/levels/blocks.ts";
@@ -131,6 +132,7 @@ export class Diff {
   /** @internal */
   constructor(before: Run, after: Run, options: DiffOptions) {
     const matchers = [...options.matchers ?? defaultMatchers(), ...options.foldIdentical ? [FOLD_IDENTICAL] : []];
+    checkOperations({ before: costsOf(before), after: costsOf(after) });
     const { runs, warnings } = alignMeasures({ before: costsOf(before), after: costsOf(after) }, options);
     warnings.push(...checkArchitectures(before, after));
     const matching = new RunMatching(alignModules(runs), matchers, options);
@@ -140,6 +142,7 @@ export class Diff {
     this.unit = runs.after.unit;
     this.delta = comparison.after.total - comparison.before.total;
     this.#progress = { onProgress: options.onProgress };
+    warnings.push(...[fixedTimeWarning(comparison) ?? []].flat());
     internals.set(this, { comparison, warnings });
   }
 

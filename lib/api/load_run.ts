@@ -7,6 +7,7 @@ import { describeContent, wrongContent } from "../io/identify.ts";
 import { isSource, openInput, type Source, sourceName } from "../io/input.ts";
 import { checkMappedOptions, CODECS, FLAG, oneOrMore, type OptionRules, PATH } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
+import { perOperation } from "../observation/operations.ts";
 import type { OpenUnwinder } from "../observation/unwinder.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Codec } from "../profile/contract/codec.ts";
@@ -25,12 +26,18 @@ export interface LoadRunOptions extends LoadBinaryOptions, RecordingOptions, Mea
   codecs?: readonly Codec[];
   /** Takes a profile of which under half fits the binary, with a warning instead of an error. */
   allowMisfit?: boolean;
+  /** For a workload that runs for a fixed time: the operations done, in each repeat or in every one. Costs are then for one. */
+  operations?: number | readonly number[];
 }
 
 const OPTIONS: OptionRules<LoadRunOptions> = {
   symfs: oneOrMore(PATH),
   codecs: CODECS,
   allowMisfit: FLAG,
+  operations: oneOrMore({
+    expected: "a number above 0",
+    accepts: (value) => Number.isFinite(value) && Number(value) > 0,
+  }),
   ...MEASURE_OPTIONS,
   ...RECORDING_OPTIONS,
   ...BINARY_OPTIONS,
@@ -98,13 +105,35 @@ export async function runOf(
   options: LoadRunOptions,
 ): Promise<Run> {
   const symfs = [options.symfs ?? []].flat().map(checkedPath);
-  const { costs, warnings } = await layObservations(observations, { ...options, binary, symfs });
+  const { costs, warnings } = await layObservations(perOperations(observations, options), {
+    ...options,
+    binary,
+    symfs,
+  });
   return new Run(costs, warnings);
 }
 
 /** For the library's own use: one recording that names its own modules. */
 export async function observeFile(file: string, options: LoadRunOptions): Promise<Observation> {
   return (await observe(undefined, file, options, false))!;
+}
+
+async function* perOperations(
+  observations: AsyncIterable<Observation> | Iterable<Observation>,
+  options: LoadRunOptions,
+): AsyncGenerator<Observation> {
+  const given = [options.operations ?? []].flat();
+  let repeats = 0;
+  for await (const observation of observations) {
+    const operations = given[given.length === 1 ? 0 : repeats] ?? observation.course?.operations;
+    repeats++;
+    yield perOperation({ ...observation, course: { ...observation.course, operations } });
+  }
+  if (given.length > 1 && given.length !== repeats) {
+    throw new HotlensError(
+      `expected one number of operations, or one for each of ${repeats} repeats, found ${given.length}`,
+    );
+  }
 }
 
 async function* startingWith<Item>(first: Item, rest: AsyncIterable<Item>): AsyncGenerator<Item> {

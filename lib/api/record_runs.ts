@@ -34,6 +34,8 @@ export interface RecordRunsOptions extends ProgressOptions {
   failAbove?: number | string;
   /** The event that perf samples, such as `cycles`. By default it is time. */
   event?: string;
+  /** For commands that run for a fixed time: finds in their output the operations done. Costs are then for one. */
+  operations?: RegExp;
   /** Ends the commands, and removes their recordings. */
   signal?: AbortSignal;
 }
@@ -45,6 +47,7 @@ const OPTIONS: OptionRules<RecordRunsOptions> = {
   keep: PATH,
   failAbove: ANYTHING,
   event: TEXT,
+  operations: having("exec", "a regular expression"),
   signal: having("aborted", "an AbortSignal"),
   ...PROGRESS_OPTIONS,
 };

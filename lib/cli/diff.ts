@@ -40,6 +40,18 @@ const FLAGS = {
   },
   "after-profile": { type: "string", value: "FILE", repeatable: true, help: "a profile or recording of the new build" },
   ...DIFF_FLAGS,
+  "before-operations": {
+    type: "number",
+    value: "N",
+    repeatable: true,
+    help: "the work that the old build did, in each repeat",
+  },
+  "after-operations": {
+    type: "number",
+    value: "N",
+    repeatable: true,
+    help: "the same for the new build; costs are then for one",
+  },
 } as const;
 
 export const command = defineCommand({
@@ -104,7 +116,7 @@ export function sideOptions(flags: Flags<typeof DIFF_FLAGS>, side: SideName): Lo
 
 async function loadSides(flags: Flags<typeof FLAGS>, [oldFile, newFile]: string[]): Promise<BySide<Run>> {
   const files = { before: oldFile, after: newFile };
-  const options = bySide((side) => sideOptions(flags, side));
+  const options = bySide((side) => ({ ...sideOptions(flags, side), operations: flags[`${side}-operations`] }));
   const profiles = bySide((side) => flags[`${side}-profile`]);
   if (oldFile === undefined || profiles.before.length === 0) {
     const load = (side: SideName) => loadRun(files[side] ?? profiles[side], options[side]);

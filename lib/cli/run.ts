@@ -1,6 +1,6 @@
 import { recordAndLoad } from "../api/record_runs.ts";
 import { Interrupted } from "../record/interruption.ts";
-import { DEFAULT_MAX_TIME } from "../record/record_commands.ts";
+import { DEFAULT_MAX_TIME } from "../record/session.ts";
 import { DIFF_FLAGS, prepareDiff, sideOptions } from "./diff.ts";
 import { defineCommand } from "./framework/command.ts";
 import { UsageError } from "./framework/flags.ts";
@@ -27,6 +27,11 @@ export const command = defineCommand({
       help: `begin no more runs after this long (default: ${DEFAULT_MAX_TIME})`,
     },
     "keep": { type: "string", value: "DIR", help: "keep the recordings in DIR/before and DIR/after" },
+    "operations": {
+      type: "string",
+      value: "REGEX",
+      help: "finds the work done in the output; costs are then for one operation",
+    },
     ...DIFF_FLAGS,
     "event": { type: "string", value: "NAME", help: "the event for perf to sample (default: cpu-clock)" },
     "source": { type: "string", value: "DIR", help: "the sources, with one command" },
@@ -39,11 +44,12 @@ export const command = defineCommand({
     if (exact && event !== undefined) throw new UsageError("--exact counts instructions, so it takes no --event");
     if ([before, after].some((line) => line?.trim() === "")) throw new UsageError("a command is empty");
     if (after === undefined && failAbove !== undefined) throw new UsageError("--fail-above needs two commands");
+    const operations = flags.operations === undefined ? undefined : patternOf(flags.operations);
     const reportDiff = await prepareDiff(flags);
     try {
       const [old, current] = await recordAndLoad(
         after === undefined ? { before } : { before, after },
-        { exact, runs, maxTime, keep, failAbove, event },
+        { exact, runs, maxTime, keep, failAbove, event, operations },
         (side) => {
           const { sourceFolder = flags.source, debugFile = flags["debug-file"], ...rest } = sideOptions(flags, side);
           return { ...rest, sourceFolder, debugFile };
@@ -57,3 +63,11 @@ export const command = defineCommand({
     }
   },
 });
+
+function patternOf(text: string): RegExp {
+  try {
+    return new RegExp(text, "m");
+  } catch (error) {
+    throw new UsageError(`--operations takes a regular expression: ${(error as Error).message}`);
+  }
+}

@@ -6,6 +6,7 @@ import type { Costs } from "../run/costs.ts";
 import { formatCount, formatShare } from "../table/numbers.ts";
 import { SIDES } from "../stats/sides.ts";
 import type { Comparison } from "./comparison.ts";
+import { fixedTimeDoubt } from "./fixed_time.ts";
 import { coursesOf } from "./timing.ts";
 
 /** Code that no longer runs is a sign of an aborted run from this share of the old total on. */
@@ -23,6 +24,7 @@ export function doubtsOf(comparison: Comparison, headroom: number): string[] {
     ...cutShort(comparison),
     ...aborted(comparison),
     ...skippedFunctions(comparison),
+    ...[fixedTimeDoubt(comparison) ?? []].flat(),
     ...uncountedLibraries(comparison, headroom),
   ];
 }

@@ -27,10 +27,15 @@ const USUAL_STRETCH = 10;
 
 const memos = new WeakMap<Comparison, Noise>();
 
-/** Nothing for exact counts. */
+/** Nothing for exact counts, unless callgrind's repeats show that the program itself varies. */
 export function noiseOf(comparison: Comparison): Noise | undefined {
-  if (!comparison.before.metric.sampled && !comparison.after.metric.sampled) return undefined;
+  if (!isNoisy(comparison.before) && !isNoisy(comparison.after)) return undefined;
   return memos.getOrInsertComputed(comparison, () => new Noise(comparison));
+}
+
+function isNoisy(costs: Costs): boolean {
+  const { sampled, hasExecutions } = costs.metric;
+  return sampled || (hasExecutions === true && costs.repeats.some(({ total }) => total !== costs.repeats[0].total));
 }
 
 /** Gives the rows of a comparison of sampled runs their intervals. */
@@ -42,7 +47,7 @@ export class Noise {
 
   constructor(comparison: Comparison) {
     const isTimed = !(comparison.isSamples && comparison.after.metric.event === "instructions") &&
-      comparison.after.metric.periodUnit !== "instructions";
+      comparison.after.metric.periodUnit !== "instructions" && !comparison.after.metric.hasExecutions;
     this.#comparison = comparison;
     const costliest = comparison.groups.slice(0, COSTLIEST);
     this.#model = new NoiseModel({
@@ -130,6 +135,7 @@ export class Noise {
   }
 
   #sampleCost(costs: Costs, fn: ModuleFunction): number {
+    if (costs.metric.hasExecutions) return 1;
     if (!costs.isSamples && hasCode(fn)) {
       return this.#branchSampleCost(costs.of(fn), costs.total) * costs.countPerBranchRecord;
     }

@@ -78,6 +78,8 @@ export interface Course {
   /** How often a thread blocked. */
   switches?: number;
   systemCalls?: number;
+  /** The work that was done, by the user's measure. A run's costs and times are then for one operation. */
+  operations?: number;
 }
 
 /** What a recording says of the machine that it was made on. */

@@ -2,6 +2,7 @@
 import { logTail } from "../compare/commands/logs.ts";
 import { checkRunnable, findOnPath, runProcess } from "../compare/commands/process.ts";
 import { HotlensError } from "../io/error.ts";
+import { decodeText } from "../io/text.ts";
 
 /** Words that mean the same with and without a shell. */
 const PLAIN = /^ *[\w@%+:,./-]+( +[\w@%+:,./=-]+)* *$/;
@@ -56,6 +57,11 @@ export class Runner {
     });
     this.#signal.throwIfAborted();
     return { status, nanoseconds: Math.round(seconds * 1e9), tail: logTail({ logFile, pathReplacements: [] }) };
+  }
+
+  /** All that the last program wrote. */
+  output(): string {
+    return decodeText(Deno.readFileSync(this.#logFile));
   }
 
   /** `subject` names the command in the error if it fails. */

@@ -36,10 +36,11 @@ export function parseNotes(text: string, file: string): (file: string) => Course
     });
   }
   return (recording) => {
-    const { command, wall, hasSucceeded } = parsed.runs?.[basename(recording)] ?? {};
+    const { command, wall, operations, hasSucceeded } = parsed.runs?.[basename(recording)] ?? {};
     return {
       ...typeof command === "string" && { command },
       ...typeof wall === "number" && wall > 0 && { wall },
+      ...typeof operations === "number" && operations > 0 && { operations },
       ...hasSucceeded === true && { hasSucceeded },
     };
   };

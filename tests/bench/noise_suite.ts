@@ -1,72 +1,79 @@
-/** How often real recordings of an unchanged program raise a false alarm, and how often a planted slowdown is found. */
-import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { diff, loadBinary, loadRun } from "../../mod.ts";
-import { inRepository, mustRun } from "../support/process.ts";
+/**
+ * How often `hotlens run` raises a false alarm on real runs, and how often it finds a planted slowdown. It wants an idle
+ * machine. HOTLENS_TRIALS chooses the cases and their trials, as in `unchanged=40,function=20`.
+ */
+import { loadavg } from "node:os";
+import { median } from "../../lib/stats/intervals.ts";
+import { hotlens, inRepository, mustRun, scratch } from "../support/process.ts";
 
-const PAIRS = 20;
-const REPEATS = 5;
-const GATE = "2%";
 const PLANTED = "hash_words";
-/** The extra work in the planted function, in percent. Its code is the same in every build, which is the harder case. */
-const BUILDS = { before: 0, unchanged: 0, total: 30, function: 10 };
-const CASES = { unchanged: "unchanged", total: "the program 10% slower", function: "one function 10% slower" };
-type Build = keyof typeof BUILDS;
+/** The planted function's code is the same in every build, which is the harder case. */
+const CASES: Record<string, { flags: string[]; isLoaded?: boolean }> = {
+  unchanged: { flags: [] },
+  loaded: { flags: [], isLoaded: true },
+  function: { flags: ["-DEXTRA_PERCENT=10"] },
+  everything: { flags: ["-DROUNDS=46"] },
+};
+const TRIALS = Deno.env.get("HOTLENS_TRIALS") ?? "unchanged=40,loaded=40,function=20,everything=20";
+const MAX_TIME = Deno.env.get("HOTLENS_MAX_TIME");
+/** Keeps one processor busy and idle in turn, for up to three seconds at a time. */
+const NEIGHBOUR =
+  `for (const memory = new Float64Array(1 << 22);; await new Promise((go) => setTimeout(go, Math.random() * 3000)))
+  for (const end = Date.now() + Math.random() * 3000; Date.now() < end;) memory.fill(Math.random());`;
 
-/** Recorded once, beside the corpus, in about three minutes. Delete the folder for a fresh set. */
-const FOLDER = `${Deno.env.get("HOTLENS_CORPUS") ?? `${tmpdir()}/hotlens-corpus`}/noise`;
-const recording = (build: string, pair: number, repeat: number) => `${FOLDER}/${build}.${pair % PAIRS}.${repeat}.data`;
-
-async function record() {
-  if (existsSync(recording("function", PAIRS - 1, REPEATS - 1))) return;
-  await Deno.mkdir(FOLDER, { recursive: true });
-  for (const [build, extra] of Object.entries(BUILDS)) {
-    const source = inRepository("tests/bench/noise_workload.c");
-    await mustRun(["gcc", "-O2", "-g", `-DEXTRA_PERCENT=${extra}`, source, "-o", `${FOLDER}/${build}`]);
-  }
-  const perf = ["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-F", "10000"];
-  for (let pair = 0; pair < PAIRS; pair++) {
-    for (let repeat = 0; repeat < REPEATS; repeat++) {
-      for (const build of Object.keys(BUILDS)) {
-        await mustRun([...perf, "-o", recording(build, pair, repeat), `${FOLDER}/${build}`]);
-      }
-    }
-  }
+interface Report {
+  gate: { outcome: string; growth: number; text: string };
+  findings: { name: string; delta: number }[];
 }
 
-/** `gap` takes the after side from a later pair, as if the two sides had not been recorded in turn. */
-async function tally(build: Build, repeats: number, gap: number): Promise<string> {
-  const binaries = { before: await loadBinary(`${FOLDER}/before`), [build]: await loadBinary(`${FOLDER}/${build}`) };
-  const load = (build: Build, pair: number) =>
-    loadRun(binaries[build], Array.from({ length: repeats }, (_, repeat) => recording(build, pair, repeat)));
-  let alarms = 0;
-  let failed = 0;
-  let named = 0;
-  let both = 0;
-  let growth = 0;
-  for (let pair = 0; pair < PAIRS; pair++) {
-    const result = diff(await load("before", pair), await load(build, pair + gap));
-    const findings = result.explain();
-    const verdict = result.gate(GATE);
-    const isNamed = findings.find(({ name, delta }) => name === PLANTED && delta > 0) !== undefined;
-    alarms += Number(findings.length > 0 || verdict.failed);
-    failed += Number(verdict.failed);
-    named += Number(isNamed);
-    both += Number(isNamed && verdict.failed);
-    growth += 100 * verdict.growth / PAIRS;
-  }
-  return `${alarms} with a finding or a failed gate, ${named} name it, ${failed} fail the gate, ${both} do both; ` +
-    `mean growth ${growth.toFixed(1)}%`;
+async function trial(before: string, after: string) {
+  const start = performance.now();
+  const flags = ["--fail-above", "2%", "--format", "json", ...MAX_TIME ? ["--max-time", MAX_TIME] : []];
+  const { stdout, stderr } = await hotlens(["run", ...flags, before, after]);
+  if (stdout === "") throw new Error(stderr);
+  const { gate, findings }: Report = JSON.parse(stdout);
+  const seconds = (performance.now() - start) / 1000;
+  const names = findings.map(({ name, delta }) => (delta > 0 ? "+" : "-") + name);
+  console.log(`  ${seconds.toFixed(0)} s, load ${loadavg()[0].toFixed(1)}, [${names}] ${gate.text}`);
+  return { ...gate, names, seconds };
 }
 
 export async function bench() {
-  await record();
-  for (const [gap, order] of [[0, "recorded in turn"], [3, "recorded half a minute apart"]] as const) {
-    for (const [build, title] of Object.entries(CASES)) {
-      console.log(`${title}, ${order}; of ${PAIRS} pairs, with --fail-above ${GATE}`);
-      for (const repeats of [1, 2, 3, REPEATS]) {
-        console.log(`  ${repeats} a side: ${await tally(build as Build, repeats, gap)}`);
-      }
+  using folder = scratch();
+  const build = async (name: string, flags: string[]) => {
+    await mustRun([
+      "gcc",
+      "-O2",
+      "-g",
+      ...flags,
+      inRepository("tests/bench/noise_workload.c"),
+      "-o",
+      folder.file(name),
+    ]);
+    return folder.file(name);
+  };
+  const before = await build("before", []);
+  for (const [name, count] of TRIALS.split(",").map((part) => part.split("="))) {
+    const after = await build(name, CASES[name].flags);
+    const neighbour = CASES[name].isLoaded && new Deno.Command(Deno.execPath(), { args: ["eval", NEIGHBOUR] }).spawn();
+    const results: Awaited<ReturnType<typeof trial>>[] = [];
+    try {
+      while (results.length < Number(count)) results.push(await trial(before, after));
+    } finally {
+      if (neighbour) neighbour.kill();
     }
+    const countOf = (isIt: (result: typeof results[0]) => boolean) => results.filter(isIt).length;
+    const outcomes = ["pass", "undecided", "fail"].map((word) =>
+      `${countOf(({ outcome }) => outcome === word)} ${word}`
+    );
+    const seconds = results.map(({ seconds }) => seconds);
+    console.log(
+      `${name}, of ${count}: ${outcomes.join(", ")}; ` +
+        `${countOf(({ names, outcome }) => names.length > 0 || outcome === "fail")} with a finding or a failed gate, ` +
+        `${countOf(({ names }) => names.includes(`+${PLANTED}`))} name ${PLANTED}, ` +
+        `${countOf(({ names }) => names.some((found) => found !== `+${PLANTED}`))} name another; ` +
+        `median growth ${(100 * median(results.map(({ growth }) => growth))).toFixed(1)}%, ` +
+        `median ${median(seconds).toFixed(0)} s, longest ${Math.max(...seconds).toFixed(0)} s`,
+    );
   }
 }

@@ -9,8 +9,12 @@
 #define EXTRA_PERCENT 0
 #endif
 
+#ifndef ROUNDS
+#define ROUNDS 40
+#endif
+
 #define STAGE __attribute__((noipa, aligned(64)))
-enum { WORDS = 1 << 18, ROUNDS = 40 };
+enum { WORDS = 1 << 18 };
 static uint32_t words[WORDS], scratch[WORDS];
 
 STAGE static void fill_words(uint32_t seed) {

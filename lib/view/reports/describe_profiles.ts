@@ -1,4 +1,5 @@
 import { costsOf, type Run } from "../../api/run.ts";
+import { coursesOf } from "../../diff/timing.ts";
 
 /** "exact branch counts", or "cycles samples, the mean of 3 profiles". */
 export function describeProfiles(run: Run): string {
@@ -8,5 +9,6 @@ export function describeProfiles(run: Run): string {
     : sampled
     ? `${event ?? "plain"} samples`
     : "exact counts";
-  return profiles.length > 1 ? `${kind}, the mean of ${profiles.length} profiles` : kind;
+  const each = coursesOf(costsOf(run))[0].operations === undefined ? "" : ", for one operation";
+  return (profiles.length > 1 ? `${kind}, the mean of ${profiles.length} profiles` : kind) + each;
 }

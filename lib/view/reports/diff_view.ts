@@ -1,12 +1,11 @@
 /** Every run of `hotlens diff` loads this file, so it imports nothing that only graphs or HTML need. */
 import { comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
 import type { Verdict } from "../../diff/gate.ts";
-import { courseSeries, coursesOf } from "../../diff/timing.ts";
-import { mean } from "../../stats/intervals.ts";
-import { SIDES } from "../../stats/sides.ts";
+import { coursesOf } from "../../diff/timing.ts";
 import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
 import { changeLine, type Document, type Part, warningParts } from "../render/document.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
+import { courseParts, rangeOf } from "./course_view.ts";
 import { describeProfiles } from "./describe_profiles.ts";
 import { explanationParts } from "./explanation_view.ts";
 import { diffRows, type LevelName } from "./levels.ts";
@@ -28,7 +27,7 @@ export function diffReport(
       text: [...changeLine(before.total, after.total, diff.unit, diff.uncertainty?.noise), `, from ${sources}.`],
     },
     ...noiseParts(diff),
-    ...courseParts(diff),
+    ...courseParts([before, after], diff.wall?.interval),
     ...verdict ? [verdictPart(verdict)] : [],
     // Reading debug information for the rows and the findings may add warnings, so these are read last.
     ...warningParts(diffWarningsSoFar(diff)),
@@ -70,26 +69,6 @@ function noiseParts(diff: Diff): Part[] {
   const range = rangeOf(uncertainty.interval, comparisonOf(diff).before.total);
   const relation = uncertainty.noise ? "within" : "beyond";
   return [{ kind: "paragraph", text: `That is ${relation} noise: the true change lies ${range}.` }];
-}
-
-/** Wall time, and what else was counted beside the cost. */
-function courseParts(diff: Diff): Part[] {
-  const { wall } = diff;
-  if (!wall) return [];
-  const time = (value: number) => formatCompact(value, "nanoseconds");
-  const beside = (figure: "blocked" | "systemCalls", label: string, format: (value: number) => string) => {
-    const series = courseSeries(comparisonOf(diff), figure);
-    const [before, after] = SIDES.map((side) => series ? mean(series[side]) : 0);
-    return before + after > 0 ? ` ${label}: ${format(before)} → ${format(after)}.` : "";
-  };
-  const text = `Wall time: ${time(wall.before)} → ${time(wall.after)} ` +
-    `(${formatShareDelta(wall.after / wall.before - 1)}, ${rangeOf(wall.interval, wall.before)}).` +
-    beside("blocked", "Of that, blocked", time) + beside("systemCalls", "System calls", formatCount);
-  return [{ kind: "paragraph", text }];
-}
-
-function rangeOf([low, high]: readonly number[], whole: number): string {
-  return `between ${formatShareDelta(low / whole)} and ${formatShareDelta(high / whole)}`;
 }
 
 function layoutParts({ layoutTotals }: Diff): Part[] {

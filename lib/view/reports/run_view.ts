@@ -3,6 +3,7 @@ import { costsOf, type Run, warningsSoFar } from "../../api/run.ts";
 import { formatAmount, plural } from "../../table/numbers.ts";
 import { type Document, type Part, warningParts } from "../render/document.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
+import { courseParts } from "./course_view.ts";
 import { describeProfiles } from "./describe_profiles.ts";
 import { type LevelName, runRows } from "./levels.ts";
 
@@ -18,6 +19,7 @@ export function runReport(run: Run, { by = "function", top = SUMMARY_ROWS }: Vie
       kind: "paragraph",
       text: [total, ` in ${plural(functions.length, "function")}${spread}, from ${describeProfiles(run)}.`],
     },
+    ...courseParts([costsOf(run)]),
     // Reading debug information for the rows may add warnings, so these are read last.
     ...warningParts(warningsSoFar(run)),
     ...rows,
