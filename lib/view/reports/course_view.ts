@@ -6,6 +6,9 @@ import { formatCost, formatCount, formatShareDelta } from "../../table/numbers.t
 import type { Part } from "../render/document.ts";
 
 const EXACT_CAVEAT = "Counts of instructions leave out cache misses, the kernel and waiting.";
+const BLOCKED_CAVEAT = "perf records where a thread blocks only for root, or with kernel.perf_event_paranoid=1.";
+/** As a share of the wall time. */
+const NOTABLE_BLOCKED = 0.02;
 
 /** For one run, or for an old and a new one with the interval of the change in wall time. */
 export function courseParts(runs: readonly Costs[], interval?: readonly number[]): Part[] {
@@ -20,6 +23,9 @@ export function courseParts(runs: readonly Costs[], interval?: readonly number[]
     ...runs.every(({ metric }) => metric.hasExecutions) ? [EXACT_CAVEAT] : [],
     ...sentence("Wall time", walls, time, change),
     ...sentence("Of that, blocked", blocked, time),
+    ...mean(blocked) > NOTABLE_BLOCKED * mean(walls) && runs.some(({ metric }) => metric.excludes)
+      ? [BLOCKED_CAVEAT]
+      : [],
     ...sentence("System calls", systemCalls, formatCount),
   ];
   return sentences.length > 0 ? [{ kind: "paragraph", text: sentences.join(" ") }] : [];

@@ -2,7 +2,7 @@
 import { comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
 import type { Verdict } from "../../diff/gate.ts";
 import { coursesOf } from "../../diff/timing.ts";
-import { formatCompact, formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
+import { formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
 import { changeLine, type Document, type Part, warningParts } from "../render/document.ts";
 import { SUMMARY_ROWS, type ViewOptions } from "../render/options.ts";
 import { courseParts, rangeOf } from "./course_view.ts";

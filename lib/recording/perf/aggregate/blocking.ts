@@ -1,7 +1,7 @@
 import { isClock, parseEventName } from "../../../observation/event_name.ts";
 import { BLOCKED } from "../../../observation/observation.ts";
 import type { Places } from "../../../observation/places.ts";
-import { BROKEN, type StackOrigin, Stacks } from "../../../observation/stacks.ts";
+import { type StackOrigin, Stacks } from "../../../observation/stacks.ts";
 import type { ContextSwitch, TaskRecord } from "../stream/records.ts";
 import { addTotals, type CountedGroup } from "./aggregate.ts";
 
@@ -87,11 +87,11 @@ export class Blocking {
           const samples = Math.max(1, Math.round(nanoseconds / period));
           counts.samples.add(leaf, 0, 0, samples, nanoseconds);
           addTotals(counts.totals.of(module.id), { samples, period: nanoseconds, branches: 0 });
-          if (!stack && !counts.stacks) continue;
           const callers = stack && isContextSwitch(events[stack.event])
             ? stack.places.filter((place) => places.moduleId(place) !== places.kernel.id)
-            : [BROKEN];
-          (counts.stacks ??= new Stacks(stack!.origin)).add([leaf, ...callers], samples, nanoseconds);
+            : [];
+          if (stack) counts.stacks ??= new Stacks(stack.origin);
+          counts.stacks?.add([leaf, ...callers], samples, nanoseconds);
         }
       }
     }
