@@ -1,5 +1,5 @@
 import { recordAndLoad } from "../api/record_runs.ts";
-import { Interrupted } from "../record/interruption.ts";
+import { StoppedBySignal } from "../record/interruption.ts";
 import { DEFAULT_MAX_TIME } from "../record/session.ts";
 import { DIFF_FLAGS, prepareDiff, sideOptions } from "./diff.ts";
 import { defineCommand } from "./framework/command.ts";
@@ -58,7 +58,7 @@ export const command = defineCommand({
       if (current) return await reportDiff({ before: old, after: current });
       await writeReport(reportOfRun(old), flags);
     } catch (error) {
-      if (error instanceof Interrupted) return 128 + error.signalNumber;
+      if (error instanceof StoppedBySignal) return 128 + error.signalNumber;
       throw error;
     }
   },

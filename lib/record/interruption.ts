@@ -5,7 +5,7 @@ import { decodeText } from "../io/text.ts";
 const STOP_SIGNALS = [["SIGHUP", 1], ["SIGINT", 2], ["SIGQUIT", 3], ["SIGTERM", 15]] as const;
 
 /** A signal ended the recording. */
-export class Interrupted extends HotlensError {
+export class StoppedBySignal extends HotlensError {
   constructor(readonly signalNumber: number) {
     super("the recording was interrupted");
   }
@@ -20,7 +20,7 @@ export function watchSignals(): Disposable & { signal: AbortSignal } {
   const undo = new DisposableStack();
   for (const [name, number] of STOP_SIGNALS) {
     if (name === "SIGHUP" && ignoresHangUp()) continue;
-    const listener = () => stop.abort(new Interrupted(number));
+    const listener = () => stop.abort(new StoppedBySignal(number));
     Deno.addSignalListener(name, listener);
     undo.defer(() => Deno.removeSignalListener(name, listener));
   }
