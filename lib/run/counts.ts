@@ -30,12 +30,7 @@ export interface Counts {
 
 const zeros = (length: number): number[] => new Array(length).fill(0);
 
-export function countSamples(
-  graph: FlowGraph,
-  tallies: readonly Tally[],
-  repeats: number,
-  byPeriod: boolean,
-): Counts {
+export function samplesByInstruction(tallies: readonly Tally[], byPeriod: boolean): Map<number, InstructionSamples> {
   const samples = new Map<number, InstructionSamples>();
   for (const { samples: list } of tallies) {
     for (let i = 0; i < list.length; i += 3) {
@@ -45,13 +40,13 @@ export function countSamples(
     }
   }
   for (const sum of samples.values()) {
-    sum.samples /= repeats;
-    sum.cost /= repeats;
+    sum.samples /= tallies.length;
+    sum.cost /= tallies.length;
   }
-  return samplesOn(graph, samples);
+  return samples;
 }
 
-function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSamples>): Counts {
+export function samplesOn(graph: FlowGraph, samples: ReadonlyMap<number, InstructionSamples>): Counts {
   const blocks = zeros(graph.blockCount);
   for (const [instruction, sum] of samples) blocks[graph.blockOf(instruction)] += sum.samples;
   return { graph, blocks, hasEdges: false, edges: zeros(graph.edgeCount), entered: 0, calls: [], samples, strays: 0 };

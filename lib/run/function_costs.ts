@@ -4,7 +4,7 @@ import type { FlowGraph } from "../binary/flow_graph.ts";
 import { hasUnknownInstructions } from "../module/addresses.ts";
 import type { Module } from "../module/module.ts";
 import type { Metric } from "../observation/metric.ts";
-import { type Counts, splitCounts } from "./counts.ts";
+import { type Counts, type InstructionSamples, splitCounts } from "./counts.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
 import type { SourceMap } from "./source_map.ts";
 
@@ -39,17 +39,14 @@ export class FunctionCosts {
   #costs: readonly number[] | undefined;
   #doubts: [caveat: string, trust: number][] | undefined;
 
-  /**
-   * Only the sums of `counts` are kept. The rest is counted again for the few functions that are looked into.
-   */
-  constructor(run: RunFacts, fn: BinaryFunction, counts: Counts) {
-    const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+  /** Only sums are kept. The rest is counted again for the few functions that are looked into. */
+  constructor(run: RunFacts, fn: BinaryFunction, { cost, calls, samples, footprint }: CostSums) {
     this.function = fn;
     this.run = run;
-    this.footprint = counts.samples ? undefined : footprintOf(counts, run.metric.sampled);
-    this.cost = sum(blockCosts(counts));
-    this.calls = counts.hasEdges ? counts.entered : null;
-    this.samples = counts.samples?.values().reduce((total, { samples }) => total + samples, 0) ?? null;
+    this.cost = cost;
+    this.calls = calls;
+    this.samples = samples;
+    this.footprint = footprint;
   }
 
   get name(): string {
@@ -124,7 +121,7 @@ export class FunctionCosts {
   }
 
   #holding(counts: Counts): FunctionCosts {
-    const copy = new FunctionCosts(this.run, this.function, counts);
+    const copy = new FunctionCosts(this.run, this.function, sumCounts(counts, this.run.metric));
     copy.#counts = counts;
     return copy;
   }
@@ -158,6 +155,21 @@ export class FunctionCosts {
     if (fit < 1) doubts.push(["some of its records do not fit its code", Math.min(fit, 0.99)]);
     return doubts;
   }
+}
+
+export type CostSums = Pick<FunctionCosts, "cost" | "calls" | "samples" | "footprint">;
+
+export function sumCounts(counts: Counts, { sampled }: Metric): CostSums {
+  const calls = counts.hasEdges ? counts.entered : null;
+  if (counts.samples) return { ...sumSamples(counts.samples), calls };
+  const cost = blockCosts(counts).reduce((total, cost) => total + cost, 0);
+  return { cost, calls, samples: null, footprint: footprintOf(counts, sampled) };
+}
+
+/** Plain samples need no graph. */
+export function sumSamples(byInstruction: ReadonlyMap<number, InstructionSamples>): CostSums {
+  const sum = (key: keyof InstructionSamples) => byInstruction.values().reduce((total, own) => total + own[key], 0);
+  return { cost: sum("cost"), calls: null, samples: sum("samples"), footprint: undefined };
 }
 
 function blockCosts({ graph, blocks, samples, instructionCosts }: Counts): number[] {

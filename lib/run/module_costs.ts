@@ -1,10 +1,10 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { hasCode, type Module, type ModuleFunction, type NamedFunction } from "../module/module.ts";
-import { type Metric, unitOf } from "../observation/metric.ts";
-import { countBranches, type Counts, countSamples } from "./counts.ts";
+import { hasEdges, type Metric, unitOf } from "../observation/metric.ts";
+import { countBranches, type Counts, samplesByInstruction, samplesOn } from "./counts.ts";
 import { countExecutions } from "./executions.ts";
-import { FunctionCosts, type RunFacts } from "./function_costs.ts";
+import { type CostSums, FunctionCosts, type RunFacts, sumCounts, sumSamples } from "./function_costs.ts";
 import type { SourceMap } from "./source_map.ts";
 import type { Tallies } from "./tallies.ts";
 
@@ -65,7 +65,7 @@ export class ModuleCosts implements RunFacts {
 
   /** A function's counts; all zero for one that did not run. */
   of(fn: BinaryFunction): FunctionCosts {
-    return this.#functions[fn.id] ??= new FunctionCosts(this, fn, this.countsOf(fn, fn.passingGraph()));
+    return this.#functions[fn.id] ??= new FunctionCosts(this, fn, this.#sumsOf(fn));
   }
 
   /** Unlike `of`, this decodes nothing. */
@@ -88,7 +88,13 @@ export class ModuleCosts implements RunFacts {
     const tallies = this.tallies.map((own) => own.of(fn));
     if (this.metric.hasExecutions) return countExecutions(graph, tallies);
     if (mode === "branches") return countBranches(graph, tallies, tallies.length);
-    const counts = countSamples(graph, tallies, tallies.length, !!periodUnit);
-    return alsoBranches ? { ...countBranches(graph, tallies, tallies.length), samples: counts.samples } : counts;
+    const samples = samplesByInstruction(tallies, !!periodUnit);
+    return alsoBranches ? { ...countBranches(graph, tallies, tallies.length), samples } : samplesOn(graph, samples);
+  }
+
+  #sumsOf(fn: BinaryFunction): CostSums {
+    const { metric } = this;
+    if (hasEdges(metric) || metric.hasExecutions) return sumCounts(this.countsOf(fn, fn.passingGraph()), metric);
+    return sumSamples(samplesByInstruction(this.tallies.map((own) => own.of(fn)), !!metric.periodUnit));
   }
 }
