@@ -21,6 +21,7 @@ export type { NeighbourRow } from "./lib/run/neighbours.ts";
 export type { NeighbourDiffRow } from "./lib/diff/neighbours.ts";
 export { toFolded } from "./lib/api/to_folded.ts";
 export { toPprof } from "./lib/api/to_pprof.ts";
+export type { SymbolizeOptions } from "./lib/convert/sample_profile/symbolize.ts";
 export { type SampleProfileOptions, toSampleProfile } from "./lib/api/to_sample_profile.ts";
 export { convertRecording, type ConvertRecordingOptions } from "./lib/convert/recording.ts";
 export type { CoverageKind } from "./lib/observation/observation.ts";

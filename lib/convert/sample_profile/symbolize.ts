@@ -16,6 +16,7 @@ import { formatShare } from "../../table/numbers.ts";
 import { baseDiscriminator, duplicationFactor } from "./discriminator.ts";
 import type { RangeCounts } from "./range_counts.ts";
 
+/** What a sample profile holds beside its counts. */
 export interface SymbolizeOptions {
   /** Lists every function that has code, so that the compiler takes those without samples for cold, and not for new. */
   symbolList?: boolean;

@@ -37,7 +37,7 @@ export class ChangedCode {
 
   constructor(comparison: Comparison) {
     const { matching } = this.#comparison = comparison;
-    this.definitions = bySide((side) => new Definitions(comparison[side].source));
+    this.definitions = bySide((side) => new Definitions(side, comparison[side].source));
     this.names = new CalleeNames(matching, this.definitions);
     this.active = this.#findActive();
     const differs = (group: CodeGroup) => groupDiffOf(comparison, group).status !== "same";

@@ -74,7 +74,7 @@ function bodyOf({ lines, written }: Definition): string {
 
 /** Its distance from the next paired definition of its file, which is named by the new build's. */
 function placeAmong(own: Definition, all: BySide<Definition[]>): string {
-  const side = all.after.includes(own) ? "after" : "before";
+  const { side } = own;
   const { file, line } = own.written;
   const next = all[side].find(({ partner, written }) => partner && written.file === file && written.line > line);
   if (!next) return `${side}${line}`;

@@ -3,6 +3,7 @@ import { Flow, Operand } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { SourceFrame } from "../../dwarf/debug_info.ts";
 import { type SourceMap, WrittenFunction } from "../../run/source_map.ts";
+import type { SideName } from "../../stats/sides.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 
 /** A function of the same binary, or the symbol of another's. */
@@ -21,6 +22,7 @@ export class LineCode {
 
 /** One function in the text of the source. The instances of a template are one. */
 export class Definition {
+  readonly side: SideName;
   readonly written: WrittenFunction;
   readonly keys = new Set<string>();
   /** The functions of the binary that hold its code, and those of them that are copies of it. */
@@ -33,7 +35,8 @@ export class Definition {
   /** The same function in the other build. */
   partner: Definition | undefined;
 
-  constructor(written: WrittenFunction) {
+  constructor(side: SideName, written: WrittenFunction) {
+    this.side = side;
     this.written = written;
   }
 
@@ -51,12 +54,14 @@ export interface OwnFrame {
 /** The definitions of one build. */
 export class Definitions {
   readonly map: SourceMap;
+  readonly #side: SideName;
   readonly #byPlace = new Map<string, Definition>();
   readonly #byWritten = new Map<WrittenFunction, Definition | undefined>();
   /** By instruction, innermost first. */
   readonly #frames = new Map<BinaryFunction, (readonly OwnFrame[])[]>();
 
-  constructor(map: SourceMap) {
+  constructor(side: SideName, map: SourceMap) {
+    this.#side = side;
     this.map = map;
   }
 
@@ -122,7 +127,7 @@ export class Definitions {
     return this.#byWritten.getOrInsertComputed(written, () => {
       if (!isOwnFile(written.file)) return undefined;
       const place = `${written.file}:${written.line}:${written.bareName}`;
-      const definition = this.#byPlace.getOrInsertComputed(place, () => new Definition(written));
+      const definition = this.#byPlace.getOrInsertComputed(place, () => new Definition(this.#side, written));
       definition.keys.add(written.key);
       return definition;
     });
@@ -131,7 +136,10 @@ export class Definitions {
   #ofSymbol(host: BinaryFunction): Definition | undefined {
     if (host.isPlt || host.isUnnamed || !isOwnSymbol(host.symbol)) return undefined;
     const { symbol } = host;
-    const definition = new Definition(new WrittenFunction({ symbol, name: symbol, scope: "", file: "", line: 0 }));
+    const definition = new Definition(
+      this.#side,
+      new WrittenFunction({ symbol, name: symbol, scope: "", file: "", line: 0 }),
+    );
     this.#byPlace.set(`#${host.binary.file}#${host.id}`, definition);
     return definition;
   }

@@ -137,7 +137,7 @@ export class Suspects {
     const { matching } = this.#comparison;
     this.#callers ??= this.#findCallers();
     const groups = node instanceof Definition
-      ? Array.from(node.copies, (copy) => matching.groupOf("after", copy))
+      ? Array.from(node.copies, (copy) => matching.groupOf(node.side, copy))
       : [node];
     return [
       ...this.#trails.callersOf(node),
@@ -175,7 +175,7 @@ function sideOf(side: SideName, definition: Definition): Definition {
 }
 
 function targetsOf(side: SideName, node: TrailNode): CallTarget[] {
-  if (side === "before") return [];
+  if (side === "before" || (node instanceof Definition && node.side === "before")) return [];
   if (!(node instanceof Definition)) {
     return (node as CodeGroup).after.flatMap((fn) => "code" in fn ? targetsIn(fn) : []);
   }
