@@ -77,10 +77,13 @@ const REMEDY =
   " With -g, code without frame pointers does that; with --call-graph dwarf, a stack deeper than its copy " +
   "(try dwarf,32768) or a file that was not found.";
 
-/** Says how much of these runs lacks its outer callers, if any does. */
-export function brokenNote(...runs: (StackedRun & { total: number })[]): string | undefined {
+/** Nearly every recording has a few, from the start of a process. A table that is not of stacks only has their row. */
+export const FEW_BROKEN = 0.02;
+
+/** Says how much of these runs lacks its outer callers, if that is a larger share than `least`. */
+export function brokenNote(runs: readonly (StackedRun & { total: number })[], least = 0): string | undefined {
   const shares = runs.map((run) => brokenCost(run) / run.total);
-  if (!shares.some((share) => share > 0) || runs.some(({ stacks }) => stacks.length === 0)) return undefined;
+  if (!shares.some((share) => share > least) || runs.some(({ stacks }) => stacks.length === 0)) return undefined;
   return `${shares.map((share) => formatShare(share)).join(" → ")} of the cost is in stacks that break off, ` +
     `under [broken stack].${Math.max(...shares) > MANY_BROKEN ? REMEDY : ""}`;
 }

@@ -2,7 +2,7 @@ import { type FunctionGroup, isCode } from "../../match/run_matching.ts";
 import type { ModuleFunction } from "../../module/module.ts";
 import { stackedFunctions, wholeFunctions } from "../../run/rollup.ts";
 import { NAME_COLUMN } from "../../run/rows.ts";
-import { brokenNote } from "../../run/stacks.ts";
+import { brokenNote, FEW_BROKEN } from "../../run/stacks.ts";
 import { bySide } from "../../stats/sides.ts";
 import type { Table } from "../../table/table.ts";
 import type { Comparison } from "../comparison.ts";
@@ -11,7 +11,12 @@ import { Join } from "../join.ts";
 import { diffTable, type FunctionDiffRow } from "../rows.ts";
 
 export function functionDiffTable(comparison: Comparison, rows: FunctionDiffRow[]): Table<FunctionDiffRow> {
-  return diffTable(comparison.scale, rows, [NAME_COLUMN], brokenNote(comparison.before, comparison.after));
+  return diffTable(
+    comparison.scale,
+    rows,
+    [NAME_COLUMN],
+    brokenNote([comparison.before, comparison.after], FEW_BROKEN),
+  );
 }
 
 const stackedJoins = new WeakMap<Comparison, Join<FunctionGroup, ModuleFunction>>();

@@ -3,7 +3,7 @@ import type { Table } from "../../table/table.ts";
 import type { Costs } from "../costs.ts";
 import { inclusiveOf, rollup, stackedFunctions } from "../rollup.ts";
 import { costTable, type FunctionRow, NAME_COLUMN } from "../rows.ts";
-import { brokenNote } from "../stacks.ts";
+import { brokenNote, FEW_BROKEN } from "../stacks.ts";
 
 export function functionTable(costs: Costs): Table<FunctionRow> {
   const rows = Array.from(rollup(costs, stackedFunctions((fn) => fn)), ([fn, sum]): FunctionRow => ({
@@ -22,6 +22,6 @@ export function functionTable(costs: Costs): Table<FunctionRow> {
     costs,
     rows,
     [{ key: costs.isSamples ? "samples" : "calls", format: "count" }, NAME_COLUMN],
-    brokenNote(costs),
+    brokenNote([costs], FEW_BROKEN),
   ).top(0);
 }

@@ -38,7 +38,7 @@ export function stackFields(labels: readonly FrameLabel[]): StackFields {
 export function stacksNote(...runs: Costs[]): string | undefined {
   const lacking = runs.find(({ hasStacks }) => !hasStacks);
   if (lacking) return `${lacking.placements.find(({ stacks }) => !stacks)?.file ?? "The run"} ${NO_STACKS}`;
-  return brokenNote(...runs);
+  return brokenNote(runs);
 }
 
 const memos = new WeakMap<Costs, { calls: CallTree; laid: LaidStacks }>();
