@@ -22,8 +22,11 @@ export function writeDot(sketch: Sketch, whole: boolean): string {
       if (!node.sides[side]) return;
       const card = cards[index][side];
       const opacity = Math.round(128 * Math.sqrt(card.cost / mostCost)).toString(16).padStart(2, "0");
+      const change = card.delta?.style;
+      const heat = flow.sides.length > 1 ? "#888888" : flow.isRemoved ? COLORS.better : COLORS.heat;
+      const fill = change === "worse" || change === "better" ? COLORS[change] : heat;
       const border = card.change ? `, color="${COLORS[CHANGE_STYLES[card.change]]}", penwidth=2` : "";
-      lines.push(`    s${side}n${index} [label="${labelOf(card)}", fillcolor="${COLORS.heat}${opacity}"${border}];`);
+      lines.push(`    s${side}n${index} [label="${labelOf(card)}", fillcolor="${fill}${opacity}"${border}];`);
     });
     for (const link of panels[side].links) {
       const count = link.sides[side];

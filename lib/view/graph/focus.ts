@@ -2,16 +2,19 @@
 import { HotlensError, quoted } from "../../io/error.ts";
 import { blockLabel } from "../../table/numbers.ts";
 import type { ViewOptions } from "../render/options.ts";
+import { shortenName } from "../render/shorten.ts";
 import { deltaOf, type FlowBlock, type FlowChart, largest } from "./flow.ts";
 
 type Focus = NonNullable<ViewOptions["focus"]>;
+
+const LONGEST_NAME = 100;
 
 /** The index of the block. */
 export function findBlock(flow: FlowChart, focus: Focus): number {
   const index = searchBlock(flow, focus);
   if (index >= 0) return index;
   throw new HotlensError(
-    `${flow.name} has no block ${quoted(textOf(focus))}: ` +
+    `${shortenName(flow.name, LONGEST_NAME)} has no block ${quoted(textOf(focus))}: ` +
       'focus takes a label such as "b0", an address, a line such as "vm.cpp:28", or a row of blocks() or lines()',
   );
 }
