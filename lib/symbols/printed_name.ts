@@ -2,6 +2,8 @@ import { demangle } from "./demangle.ts";
 import { tagIn, tagOf } from "./name_tag.ts";
 import { withoutCloneSuffix } from "./suffix.ts";
 
+const NO_LINE = " [no line]";
+
 /** How a sentence names a function: without parameters, template arguments or a compiler's suffix. */
 export function briefName(symbol: string): string {
   const [bare, ...version] = symbol.split("@");
@@ -10,7 +12,7 @@ export function briefName(symbol: string): string {
 
 /** The function's name in that of the row for its code that has no source line. */
 export function withoutNoLine(name: string): string {
-  return name.replace(/ \[no line\]$/, "");
+  return name.endsWith(NO_LINE) ? name.slice(0, -NO_LINE.length) : name;
 }
 
 /** Whether a text is a name that some view printed in part: with a tag, or with `…` for what it left out. */

@@ -2,6 +2,7 @@
 
 /** With thousands separators. Averages and ratios keep a few digits, and a value that is not zero never shows as 0. */
 export function formatCount(value: number | bigint): string {
+  if (Number.isSafeInteger(value)) return grouped(String(value));
   if (typeof value === "bigint" || Number.isInteger(value)) return grouped(BigInt(value).toString());
   if (!Number.isFinite(value)) return String(value);
   return Math.abs(value) >= 100 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(3)));
@@ -73,5 +74,9 @@ export function blockLabel(block: number, isOld = false): string {
 }
 
 function grouped(digits: string): string {
-  return digits.replace(/\B(?=(\d{3})+$)/g, ",");
+  const first = digits[0] === "-" ? 1 : 0;
+  let end = digits.length;
+  let groups = "";
+  for (; end - 3 > first; end -= 3) groups = `,${digits.slice(end - 3, end)}${groups}`;
+  return digits.slice(0, end) + groups;
 }

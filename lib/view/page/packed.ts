@@ -7,10 +7,14 @@ import { nameWidth } from "../render/html_table.ts";
 import { shortName } from "../render/short_names.ts";
 
 const ROWS_PER_PACK = 5000;
+/** The level of gzip for rows, of which there may be a million. */
+const FASTEST = 1;
+/** A share sorts well enough without the rest of its digits, which do not compress. */
+const VALUE_STEPS = 1e9;
 
 /** An element that the browser does not look into, and that the page's `unpack` reads. */
-export function pack(value: unknown, attribute: string, key = ""): string {
-  const bytes = gzipSync(JSON.stringify(value), { level: 6 });
+export function pack(value: unknown, attribute: string, key = "", level = 6): string {
+  const bytes = gzipSync(JSON.stringify(value), { level });
   return `<template ${attribute}="${escapeHtml(key)}">${bytes.toString("base64")}</template>\n`;
 }
 
@@ -21,7 +25,8 @@ export function pack(value: unknown, attribute: string, key = ""): string {
 export function packRows({ table, limit, linkOf }: TablePart, start: number): string {
   const all = table.toArray().slice(start, limit || undefined);
   const { columns, unit } = table;
-  const indexes = new Map<string, number>();
+  const indexes = new Map<string, Map<string | undefined, number>>();
+  let nameCount = 0;
   let html = "";
   for (let at = 0; at < all.length; at += ROWS_PER_PACK) {
     const some = all.slice(at, at + ROWS_PER_PACK);
@@ -34,16 +39,22 @@ export function packRows({ table, limit, linkOf }: TablePart, start: number): st
     const rows = grid.rows.map((cells, index) => {
       const row: (string | number | undefined)[] = [grid.links?.[index]?.address, grid.links?.[index]?.keywords];
       cells.forEach((cell, i) => {
-        if (grid.columns[i].format !== "name") return row.push(escapeTerminal(cell.text), cell.value, cell.style);
-        const known = indexes.getOrInsertComputed(cell.text + cell.identity, () => {
+        const { numeric, format } = grid.columns[i];
+        if (numeric) return row.push(cell.text, cell.value && rounded(cell.value), cell.style);
+        if (format !== "name") return row.push(escapeTerminal(cell.text), undefined, cell.style);
+        const known = indexes.getOrInsertComputed(cell.text, () => new Map()).getOrInsertComputed(cell.identity, () => {
           names.push([escapeTerminal(shortName(cell, nameWidth(grid.columns))), escapeTerminal(cell.text)]);
-          return indexes.size;
+          return nameCount++;
         });
         row.push(known, undefined, undefined);
       });
       return row;
     });
-    html += pack({ names, rows }, "data-rows");
+    html += pack({ names, rows }, "data-rows", "", FASTEST);
   }
   return html;
+}
+
+function rounded(value: number): number {
+  return Math.abs(value) < 1 ? Math.round(value * VALUE_STEPS) / VALUE_STEPS : value;
 }

@@ -45,6 +45,7 @@ div.hl .canvas svg{display:block;width:100%;height:auto}
 .hl .worse .bar i{background:var(--worse)}
 .hl .better .bar i{background:var(--better)}
 div.hl .rows th.code{font-family:inherit;font-size:inherit}
+div.hl .rows td.code+.code,div.hl .rows td.code:has(+.code){white-space:normal;overflow-wrap:anywhere;min-width:24ch}
 @media(max-width:1100px){div.hl .rows td.code{white-space:normal;overflow-wrap:anywhere;min-width:24ch}}
 @media(max-width:760px){
 .hl .panes{display:block}

@@ -34,7 +34,8 @@ const HOST_COLUMN: Column = { key: "host", label: "inlined in", format: "name" }
 
 export class FunctionLinks<Fn extends object> {
   readonly #subject: PageSubject<Fn>;
-  readonly #bySymbol = new Map<string, Set<Fn>>();
+  /** By module, and then by symbol or else by name. */
+  readonly #bySymbol = new Map<string | undefined, Map<string, Set<Fn>>>();
   /** In the order in which they get subpages. */
   readonly #addresses = new Map<Fn, string>();
   readonly #namesakes = new Map<string, number>();
@@ -44,15 +45,15 @@ export class FunctionLinks<Fn extends object> {
     this.#subject = subject;
     for (const fn of subject.functions) {
       for (const member of subject.membersOf(fn)) {
-        const key = `${subject.moduleOf(fn)} ${member.symbol ?? member.name}`;
-        this.#bySymbol.getOrInsertComputed(key, () => new Set()).add(fn);
+        this.#bySymbol.getOrInsertComputed(subject.moduleOf(fn), () => new Map())
+          .getOrInsertComputed(member.symbol ?? member.name, () => new Set()).add(fn);
       }
     }
   }
 
   /** The function that a row, a finding or a culprit leads to. */
   functionOf(row: NamedRow): Fn | undefined {
-    const known = this.#bySymbol.get(`${row.module} ${row.symbol ?? row.beforeSymbol ?? row.name}`);
+    const known = this.#bySymbol.get(row.module)?.get(row.symbol ?? row.beforeSymbol ?? row.name);
     if (isSource(row)) return this.#subject.hostsOf(row).at(0) ?? known?.values().next().value;
     return known?.size === 1 ? known.values().next().value : this.#subject.search(row).at(0);
   }
