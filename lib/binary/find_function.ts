@@ -1,7 +1,7 @@
 import { HotlensError, quoted } from "../io/error.ts";
 import { nearestWords } from "../io/nearest.ts";
 import { demangle } from "../symbols/demangle.ts";
-import { tagOf } from "../symbols/name_tag.ts";
+import { tagIn, tagOf } from "../symbols/name_tag.ts";
 import { briefName, isPartialName, partialNameTest, withoutNoLine } from "../symbols/printed_name.ts";
 import type { BinaryFunction, Surroundings } from "./binary_function.ts";
 
@@ -23,6 +23,8 @@ export interface Searchable extends Surroundings {
 const MAX_LISTED = 8;
 const LONGEST_LISTED = 200;
 
+const byTag = new WeakMap<Searchable, Map<string, BinaryFunction[]>>();
+
 export function plainName(symbol: string): string {
   return demangle(symbol, { parameters: false, templateArguments: false });
 }
@@ -40,6 +42,10 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
   const exact = symbols.named(symbols.names.find(query));
   const named = exact.length > 0 ? exact : [symbols.resolve(query)].filter((symbol) => symbol !== undefined);
   if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment!.owner]))];
+  const tag = tagIn(query);
+  if (tag) {
+    return byTag.getOrInsertComputed(binary, ({ all }) => Map.groupBy(all, (fn) => tagOf(fn.symbol))).get(tag) ?? [];
+  }
   if (isPartialName(query)) return binary.all.filter(partialNameTest(query));
   // Demangling every symbol takes seconds in a large binary, and a mangled name holds its identifiers as they are.
   const words: string[] =
