@@ -19,7 +19,10 @@ const MAX_NEIGHBOURS = 120;
 /** The functions whose code is compared, by the size of their change. */
 const MAX_COMPARED = 600;
 const MAX_UNSEEN = 3000;
-/** With more changed functions than this among them, the compiler or the release changed, not a few lines. */
+/**
+ * With more changed functions than this among them, the compiler or the release changed, not a few lines. So it is
+ * where most of them changed, and more than can be read.
+ */
 const WIDE_CHANGE = 200;
 
 export class ChangedCode {
@@ -42,7 +45,7 @@ export class ChangedCode {
     this.active = this.#findActive();
     const differs = (group: CodeGroup) => groupDiffOf(comparison, group).status !== "same";
     const changed = this.active.filter(differs);
-    this.isWide = changed.length > WIDE_CHANGE;
+    this.isWide = changed.length > Math.min(WIDE_CHANGE, Math.max(MAX_CHANGED, this.active.length / 2));
     this.hasChanged = changed.length > 0;
     if (this.isWide && basisOf(comparison) !== "stacks") return;
     // A function may matter without a sample of its own, as one that sets the size of a buffer does.
