@@ -23,7 +23,7 @@ const NEIGHBOUR =
 
 interface Report {
   gate: { outcome: string; growth: number; text: string };
-  findings: { name: string; delta: number }[];
+  findings: { name: string; delta: number; text: string }[];
 }
 
 async function trial(before: string, after: string) {
@@ -33,7 +33,10 @@ async function trial(before: string, after: string) {
   if (stdout === "") throw new Error(stderr);
   const { gate, findings }: Report = JSON.parse(stdout);
   const seconds = (performance.now() - start) / 1000;
-  const names = findings.map(({ name, delta }) => (delta > 0 ? "+" : "-") + name);
+  // The edit is in main, which passes the count, so a finding about main may name the function that it made slower.
+  const names = findings.map(({ name, delta, text }) =>
+    (delta > 0 ? "+" : "-") + (text.includes(PLANTED) ? PLANTED : name)
+  );
   console.log(`  ${seconds.toFixed(0)} s, load ${loadavg()[0].toFixed(1)}, [${names}] ${gate.text}`);
   return { ...gate, names, seconds };
 }
