@@ -62,8 +62,9 @@ export class RunLayout {
       : alsoBranches
       ? "Slow code has more than its share of these. For true counts, sample by taken branch."
       : undefined;
-    this.#lines = hotUnits(flow, 1);
-    this.#pages = hotUnits(flow, LINES_IN_PAGE);
+    const byLine = flow.modules.map(countsByLine);
+    this.#lines = hotUnits(flow, byLine);
+    this.#pages = hotUnits(flow, byLine.map(countsByPage));
     const sum = (key: "takenBranches" | "calls") =>
       flow.hot.reduce((sum, { footprint }) => sum + (footprint?.[key] ?? 0), 0) * this.#scale;
     const size = (units: HotUnits) => units.values().reduce((sum, { size }) => sum + size, 0);
@@ -92,27 +93,52 @@ export class RunLayout {
   }
 }
 
-/** The fewest units of `size` lines that hold the hot share of the instructions. */
-function hotUnits({ modules, total }: Costs, size: number): HotUnits {
-  const sums = modules.map(({ hot }) => {
-    const byUnit = new Map<number, number>();
-    for (const { footprint } of hot) {
-      const lines = footprint?.lines ?? [];
-      for (let i = 0; i < lines.length; i += 2) {
-        const unit = Math.floor(lines[i] / size);
-        byUnit.set(unit, (byUnit.get(unit) ?? 0) + lines[i + 1]);
-      }
+/** The instructions that ran in each line or page of one module, in the order of their addresses. */
+class UnitCounts {
+  readonly units: number[] = [];
+  readonly counts: number[] = [];
+
+  /** `unit` is no lower than the last one. */
+  add(unit: number, count: number): void {
+    const last = this.units.length - 1;
+    if (last >= 0 && this.units[last] === unit) this.counts[last] += count;
+    else this.counts[this.units.push(unit) - 1] = count;
+  }
+}
+
+function countsByLine({ hot }: ModuleCosts): UnitCounts {
+  // Each fragment of a function is a stretch of its list. Only the ends of stretches can share a line.
+  const stretches: { lines: readonly number[]; start: number; end: number }[] = [];
+  for (const { footprint, function: { fragments } } of hot) {
+    const lines = footprint?.lines ?? [];
+    for (let start = 0, end = 2; start < lines.length; end += 2) {
+      if (end < lines.length && (fragments.length === 1 || lines[end] === lines[end - 2] + 1)) continue;
+      stretches.push({ lines, start, end });
+      start = end;
     }
-    return byUnit;
-  });
-  const counts = Float64Array.from(sums.flatMap((byUnit) => [...byUnit.values()])).sort().reverse();
+  }
+  stretches.sort((a, b) => a.lines[a.start] - b.lines[b.start] || a.lines[a.end - 2] - b.lines[b.end - 2]);
+  const sums = new UnitCounts();
+  for (const { lines, start, end } of stretches) for (let i = start; i < end; i += 2) sums.add(lines[i], lines[i + 1]);
+  return sums;
+}
+
+function countsByPage({ units, counts }: UnitCounts): UnitCounts {
+  const sums = new UnitCounts();
+  units.forEach((line, i) => sums.add(Math.floor(line / LINES_IN_PAGE), counts[i]));
+  return sums;
+}
+
+/** The fewest units that hold the hot share of the instructions. `sums` are by module. */
+function hotUnits({ modules, total }: Costs, sums: readonly UnitCounts[]): HotUnits {
+  const counts = new Float64Array(([] as number[]).concat(...sums.map((own) => own.counts))).sort().reverse();
   let left = HOT_SHARE * total;
   const last = counts.findIndex((count) => (left -= count) <= 0);
   const least = counts.at(last) ?? 0;
   let ties = last - counts.indexOf(least) + 1;
-  return new Map(sums.map((byUnit, i) => [
+  return new Map(sums.map((own, i) => [
     modules[i],
-    new Set(byUnit.keys().filter((unit) => byUnit.get(unit)! > least || (byUnit.get(unit) === least && ties-- > 0))),
+    new Set(own.units.filter((_, at) => own.counts[at] > least || (own.counts[at] === least && ties-- > 0))),
   ]));
 }
 
