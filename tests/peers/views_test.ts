@@ -31,6 +31,8 @@ Deno.test("the example notebooks run, and find what they set out to", async () =
   assert.match(regression("text/plain"), /vm\.cpp:28.*kStackSize/);
   assert.match(regression("text/html"), /<svg.*before: v1.*after: v2/s);
   assert.match(regression("text/plain"), /b\d+ \(focus\) changed \+5,700,000/);
+  const recorded = await runNotebook(jupyter, inRepository("examples/notebooks/record-two-commands.ipynb"));
+  assert.match(recorded("text/html"), /Flame graph.*<svg.*run_vm.*class="halo"/s);
   const matcher = await runNotebook(jupyter, inRepository("examples/notebooks/matcher-and-report.ipynb"));
   assert.match(matcher("text/plain"), /_ZN4util8checksumEPKvm +_ZN9integrity8checksumEPKvm +ignoring-scopes +0/);
 });

@@ -47,7 +47,7 @@ export function layoutRequest(sizes: Map<SketchNode, Size>, labels: Map<Link, Si
     'digraph { nodesep=0.14 ranksep=0.2 node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]',
     links.length > LARGE_GRAPH ? "nslimit=1 nslimit1=1 mclimit=0.1 splines=polyline" : "",
     ...Array.from(sizes, ([node, { width, height }]) => {
-      return `${ids.get(node)} [width=${width / POINTS_PER_INCH} height=${height / POINTS_PER_INCH}]`;
+      return `${ids.get(node)} [width=${inches(width)} height=${inches(height)}]`;
     }),
     ...Array.from(labels, ([link, label], index) => {
       // Left to break cycles itself, Graphviz may put a loop's body above its head.
@@ -60,6 +60,10 @@ export function layoutRequest(sizes: Map<SketchNode, Size>, labels: Map<Link, Si
     }),
     "}",
   ].join("\n");
+}
+
+function inches(points: number): string {
+  return (points / POINTS_PER_INCH).toFixed(2);
 }
 
 function weightOf(count: number, hottest: number): number {

@@ -68,7 +68,7 @@ export function drawCard(node: SketchNode, card: Card, box: Size, tint: Tint, he
       textAt({ x: right, y }, margin, "end", margin.startsWith("●") ? "bold" : "source");
   });
   const halo = { class: "halo", x: -5, y: -5, width: width + 10, height: height + 10, rx: 8 };
-  const bar = { x: 2, y: header - 3, width: (width - 4) * heat.strength, height: 3, fill: heat.color };
+  const bar = { x: 2, y: header - 3, width: Math.ceil((width - 4) * heat.strength), height: 3, fill: heat.color };
   return [
     element("title", {}, card.tooltip.split("\n").map(escapeHtml).join("\n")),
     node.focused ? element("rect", halo) : "",

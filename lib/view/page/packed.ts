@@ -2,18 +2,15 @@
 import { gzipSync } from "node:zlib";
 import type { TablePart } from "../render/document.ts";
 import { escapeHtml, escapeTerminal } from "../render/escape.ts";
-import { gridOf } from "../render/grid.ts";
-import { nameWidth } from "../render/html_table.ts";
+import { htmlGridOf, nameWidth, sortValue } from "../render/html_table.ts";
 import { shortName } from "../render/short_names.ts";
 
 const ROWS_PER_PACK = 5000;
 /** The level of gzip for rows, of which there may be a million. */
 const FASTEST = 1;
-/** A share sorts well enough without the rest of its digits, which do not compress. */
-const VALUE_STEPS = 1e9;
 
 /** An element that the browser does not look into, and that the page's `unpack` reads. */
-export function pack(value: unknown, attribute: string, key = "", level = 6): string {
+export function pack(value: unknown, attribute: string, key = "", level = 8): string {
   const bytes = gzipSync(JSON.stringify(value), { level });
   return `<template ${attribute}="${escapeHtml(key)}">${bytes.toString("base64")}</template>\n`;
 }
@@ -30,7 +27,7 @@ export function packRows({ table, limit, linkOf }: TablePart, start: number): st
   let html = "";
   for (let at = 0; at < all.length; at += ROWS_PER_PACK) {
     const some = all.slice(at, at + ROWS_PER_PACK);
-    const grid = gridOf({
+    const grid = htmlGridOf({
       kind: "table",
       table: { columns, unit, length: some.length, note: undefined, toArray: () => some },
       linkOf,
@@ -40,7 +37,7 @@ export function packRows({ table, limit, linkOf }: TablePart, start: number): st
       const row: (string | number | undefined)[] = [grid.links?.[index]?.address, grid.links?.[index]?.keywords];
       cells.forEach((cell, i) => {
         const { numeric, format } = grid.columns[i];
-        if (numeric) return row.push(cell.text, cell.value && rounded(cell.value), cell.style);
+        if (numeric) return row.push(cell.text, cell.value && sortValue(cell.value), cell.style);
         if (format !== "name") return row.push(escapeTerminal(cell.text), undefined, cell.style);
         const known = indexes.getOrInsertComputed(cell.text, () => new Map()).getOrInsertComputed(cell.identity, () => {
           names.push([escapeTerminal(shortName(cell, nameWidth(grid.columns))), escapeTerminal(cell.text)]);
@@ -53,8 +50,4 @@ export function packRows({ table, limit, linkOf }: TablePart, start: number): st
     html += pack({ names, rows }, "data-rows", "", FASTEST);
   }
   return html;
-}
-
-function rounded(value: number): number {
-  return Math.abs(value) < 1 ? Math.round(value * VALUE_STEPS) / VALUE_STEPS : value;
 }

@@ -3,17 +3,16 @@ import * as sceneModule from "../graph/scene.ts";
 import { SVG_STYLE } from "../graph/svg_style.ts";
 import type { Document, Figure, Part, Subpages, TablePart } from "../render/document.ts";
 import { escapeHtml } from "../render/escape.ts";
-import { gridOf } from "../render/grid.ts";
 import { drawFigures, partHtml, wholeNameHtml } from "../render/html.ts";
 import { STYLE } from "../render/html_style.ts";
-import { tableHtml } from "../render/html_table.ts";
+import { htmlGridOf, tableHtml } from "../render/html_table.ts";
 import { pack, packRows } from "./packed.ts";
 import { PAGE_SCRIPT } from "./script.ts";
 
 /** This many subpages are drawn beforehand, and so can be read where scripts do not run. */
 const DRAWN_SUBPAGES = 5;
-/** The others are added until the file has this many characters, or they have that many themselves. */
-const LARGEST_PAGE = 9_500_000;
+/** The others are added until the file has this many bytes, or they have that many themselves. */
+const LARGEST_PAGE = 9_850_000;
 const LEAST_ROOM_FOR_SUBPAGES = 2_000_000;
 /** A browser takes seconds to lay out many more rows than this. */
 const PLAIN_ROWS = 2000;
@@ -52,7 +51,7 @@ export async function renderPage(document: Document): Promise<string> {
     document,
     '<nav></nav><p class="warning unknown" hidden>This page has no such function.</p>',
   );
-  const rest = subpages ? await subpagesHtml(subpages, main.length) : { html: "", note: "" };
+  const rest = subpages ? await subpagesHtml(subpages, new Blob([main]).size) : { html: "", note: "" };
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -96,7 +95,7 @@ function longTableHtml(part: TablePart): string {
   const { columns, unit, note } = table;
   // The rows that are packed are not left out, and so the footer does not count them.
   const length = table.length - shown + PLAIN_ROWS;
-  const grid = gridOf({
+  const grid = htmlGridOf({
     ...part,
     table: { columns, unit, note, length, toArray: () => table.toArray() },
     limit: PLAIN_ROWS,

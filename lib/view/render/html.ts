@@ -1,8 +1,7 @@
 import { type Document, type Figure, type Line, type Part, spansOf } from "./document.ts";
 import { escapeHtml } from "./escape.ts";
-import { gridOf } from "./grid.ts";
 import { STYLE } from "./html_style.ts";
-import { linkHtml, tableHtml } from "./html_table.ts";
+import { htmlGridOf, linkHtml, tableHtml } from "./html_table.ts";
 
 const UNDRAWN = "<p><i>Trust the notebook, or run the cell again, to see this as a graph.</i></p>";
 
@@ -46,7 +45,7 @@ export function partHtml(part: Part): string {
       return `<${tag}>${items.join("")}</${tag}>`;
     }
     case "table":
-      return tableHtml(gridOf(part));
+      return tableHtml(htmlGridOf(part));
     case "figure":
       return partHtml({ kind: "preformatted", lines: part.text(undefined) });
     case "subpages":

@@ -1,5 +1,6 @@
+import type { TablePart } from "./document.ts";
 import { escapeHtml } from "./escape.ts";
-import type { Cell, Grid, GridColumn } from "./grid.ts";
+import { type Cell, type Grid, type GridColumn, gridOf } from "./grid.ts";
 import { shortNames } from "./short_names.ts";
 import { shortenText } from "./shorten.ts";
 
@@ -8,6 +9,18 @@ const LONGEST_TEXT = 84;
 const LONGEST_NAME = { alone: 84, beside: 56 };
 /** A notebook that is not trusted keeps this but loses the style sheet, and Jupyter's own aligns cells to the right. */
 const TO_THE_LEFT = ' style="text-align:left"';
+
+/** Behind more columns than this, a name is out of sight in a notebook. */
+const MOST_BEFORE_NAME = 7;
+
+/** The grid of a part, with its columns in the order that HTML has them. */
+export function htmlGridOf(part: TablePart): Grid {
+  const grid = gridOf(part);
+  const at = grid.columns.findIndex(isCode);
+  if (at <= MOST_BEFORE_NAME || grid.columns.findLastIndex(isCode) > at || grid.columns[at].key !== "name") return grid;
+  const moved = <Item>(items: Item[]) => items.toSpliced(at, 1).toSpliced(1, 0, items[at]);
+  return { ...grid, columns: moved(grid.columns), rows: grid.rows.map(moved) };
+}
 
 /** The first column of deltas, or else of shares, gets bars. Shortened text is whole on hover. */
 export function tableHtml(grid: Grid): string {
@@ -33,7 +46,7 @@ export function tableHtml(grid: Grid): string {
         classOf(columns[i], cell.style),
         !columns[i].numeric && TO_THE_LEFT,
         shown !== cell.text && ` title="${escapeHtml(cell.text)}"`,
-        cell.value !== undefined && ` data-value="${cell.value}"`,
+        cell.value !== undefined && ` data-value="${sortValue(cell.value)}"`,
       ];
       return `<td${attributes.filter(Boolean).join("")}>${text}${
         i === barred ? bar(cell, columns[i], largest) : ""
@@ -43,6 +56,11 @@ export function tableHtml(grid: Grid): string {
   });
   return `<div class="rows"><table><thead><tr>${head.join("")}</tr></thead>\n` +
     `<tbody>${body.join("")}</tbody></table></div>${footerHtml}`;
+}
+
+/** A share sorts well enough without the rest of its digits, which do not compress. */
+export function sortValue(value: number): number {
+  return Math.abs(value) < 1 ? Math.round(value * 1e9) / 1e9 : value;
 }
 
 /** The markup as a link to a subpage, if there is one. */

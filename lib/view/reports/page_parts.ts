@@ -8,7 +8,7 @@ import type { Part } from "../render/document.ts";
 import { withTextFirst } from "./function_links.ts";
 import type { LevelName } from "./levels.ts";
 
-const LISTED_CALLERS = 20;
+const LISTED_CALLERS = 15;
 const LISTED_LINES = 200;
 const LISTED_BLOCKS = 10;
 /** A program built without -g may still have lines for its start-up code, so only this many functions are asked. */
