@@ -10,7 +10,7 @@ import { type LineDiffRow, lineDiffTable } from "../diff/levels/lines.ts";
 import { moduleDiffTable } from "../diff/levels/modules.ts";
 import { type SourceFunctionDiffRow, sourceFunctionDiffTable } from "../diff/levels/source_functions.ts";
 import { type StackDiffRow, stackDiffTable } from "../diff/levels/stacks.ts";
-import { searchComparison } from "../diff/lookup.ts";
+import { groupWith, searchComparison } from "../diff/lookup.ts";
 import { noiseOf } from "../diff/noise.ts";
 import { type PairingRow, pairingTable } from "../diff/pairing.ts";
 import type { BlockDiffRow, EdgeDiffRow, FunctionDiffRow, ModuleDiffRow, Uncertainty } from "../diff/rows.ts";
@@ -238,12 +238,14 @@ export class Diff {
   /**
    * One function, by its symbol, demangled name or address in the new build or else in the old one. Of several with
    * that name, the only one that ran is meant, or else the program's. `module` is the name of the one to look in.
-   * A line, a culprit or a function that is always inlined gives the function in which its cost changed most.
+   * A line, a culprit or a function that is always inlined gives the function in which its cost changed most,
+   * and so does the class that a finding is about.
    */
   function(query: FunctionQuery, module?: string): FunctionDiff {
     const comparison = this.#comparison;
     const { matching } = comparison;
-    const found = searchComparison(comparison, query, module).map((group) => ({
+    const groups = searchComparison(comparison, query, module);
+    const found = (groups.length > 0 ? groups : this.#firstOfClass(query)).map((group) => ({
       value: group,
       fn: group.after[0] ?? group.before[0],
       hasCost: SIDES.some((side) => group[side].some((fn) => comparison[side].hasRun(fn))),
@@ -262,6 +264,14 @@ export class Diff {
     return method === "function"
       ? completeFunctionNames([this.#comparison.before, this.#comparison.after], prefix)
       : [];
+  }
+
+  /** A finding about a class, a namespace or a module stands for the first function that it names. */
+  #firstOfClass(query: FunctionQuery): FunctionGroup[] {
+    const name = typeof query === "object" ? query?.name : query;
+    const finding = this.explain().find((own) => own.kind === "group" && own.name === name);
+    const group = finding && groupWith(this.#comparison, finding.evidence.functions![0]);
+    return group ? [group] : [];
   }
 
   #collect<Row>(

@@ -4,6 +4,7 @@ import type { FunctionGroup } from "../match/run_matching.ts";
 import { isAddress, isSourceLine, searchRun, searchSource, withFiguresOf } from "../run/lookup.ts";
 import { bySide, SIDES } from "../stats/sides.ts";
 import type { Comparison } from "./comparison.ts";
+import { groupDiffOf } from "./group_diff.ts";
 
 /** The groups that a query may mean. Source that has no function of its own means the one where it changed most. */
 export function searchComparison(
@@ -39,4 +40,15 @@ export function hostGroups(comparison: Comparison, query: FunctionQuery): Functi
   return [...costs]
     .sort(([, a], [, b]) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before) || b.after - a.after)
     .map(([group]) => group);
+}
+
+/** The group with this name and these costs. */
+export function groupWith(
+  comparison: Comparison,
+  figures: { name: string; before: number; after: number },
+): FunctionGroup | undefined {
+  return comparison.groups.find((group) =>
+    SIDES.every((side) => comparison.cost(side, group) === figures[side]) &&
+    groupDiffOf(comparison, group).name === figures.name
+  );
 }

@@ -111,3 +111,19 @@ Deno.test("a page says when debug information is missing, and only then", async 
   const stripped = await loadRun(binary, BranchProfile.from({ samples: [{ symbol: "_start", offset: 0, count: 1 }] }));
   assert.match(await toHtml(stripped), /<main>.*no source lines for old-stripped.*-g.*<section.*no source lines/s);
 });
+
+Deno.test("the class that a finding is about leads to its function that changed most", async () => {
+  const folded = (extra: number) =>
+    loadRun(new TextEncoder().encode(
+      Array.from({ length: 400 }, (_, i) => {
+        const isParser = i < 200;
+        const cost = 1e6 + (isParser ? extra * (i === 7 ? 3 : 1) : 0);
+        return `main;_ZN3app6${isParser ? "Parser" : "Writer"}4f${String(i).padStart(3, "0")}Ev ${cost}\n`;
+      }).join(""),
+    ));
+  const thin = diff(await folded(0), await folded(1e6));
+  const finding = thin.explain().at(0)!;
+  assert.deepEqual([finding.kind, finding.name], ["group", "app::Parser"]);
+  for (const query of [finding, finding.name]) assert.equal(thin.function(query).name, "app::Parser::f007()");
+  assert.match(await toHtml(thin, { top: 5 }), /<li><a href="#fn-app::Parser::f007">/);
+});

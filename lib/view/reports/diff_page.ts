@@ -3,7 +3,7 @@ import { functionDiffOf } from "../../api/function_diff.ts";
 import { groupDiffOf } from "../../diff/group_diff.ts";
 import { blockDiffRows, blockDiffTable } from "../../diff/levels/blocks.ts";
 import { listedGroups } from "../../diff/levels/functions.ts";
-import { hostGroups, searchComparison } from "../../diff/lookup.ts";
+import { groupWith, hostGroups, searchComparison } from "../../diff/lookup.ts";
 import type { Finding } from "../../explain/findings.ts";
 import type { FunctionGroup } from "../../match/run_matching.ts";
 import { plural } from "../../table/numbers.ts";
@@ -32,7 +32,9 @@ export function diffPage(diff: Diff, options: ViewOptions): Document {
   // A function's subpage repeats its findings, and there they lead on to their culprits.
   const linkOf = (line: Line, finding: Finding) => {
     const culprit = finding.culprit?.line ? links.functionOf(finding.culprit) : undefined;
-    const own = finding.kind === "group" ? firstOfGroup(diff, finding) : links.functionOf(finding);
+    const own = finding.kind === "group"
+      ? groupWith(comparisonOf(diff), finding.evidence.functions![0])
+      : links.functionOf(finding);
     const [first, next] = finding.kind === "edit" ? [culprit ?? own] : [own, culprit === own ? undefined : culprit];
     if (!first) return undefined;
     const address = links.addressOf(first);
@@ -45,16 +47,6 @@ export function diffPage(diff: Diff, options: ViewOptions): Document {
     return { ...part, links: part.items.map((line, i) => linkOf(line, diff.explain().at(i)!)) };
   });
   return links.linked([...parts, ...details]);
-}
-
-/** Of the functions that a finding is spread over, the one that it names first. */
-function firstOfGroup(diff: Diff, { evidence }: Finding): FunctionGroup | undefined {
-  const comparison = comparisonOf(diff);
-  const [first] = evidence.functions!;
-  return comparison.groups.find((group) =>
-    comparison.cost("before", group) === first.before && comparison.cost("after", group) === first.after &&
-    groupDiffOf(comparison, group).name === first.name
-  );
 }
 
 function linksOf(
