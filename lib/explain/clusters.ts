@@ -7,7 +7,7 @@ import { isOwnGroup } from "./culprits/changed_code.ts";
 
 /** Some functions that belong together. */
 export interface Cluster {
-  /** Empty for a function that is on its own. */
+  /** Empty for a function outside any class, which comes first in `groups`. */
   readonly name: string;
   readonly groups: FunctionGroup[];
   /** Of both runs together. */
@@ -23,7 +23,8 @@ const MIN_STEM = 8;
 /** A cluster joins a larger one that makes more than this share of the calls into it. */
 const MAIN_CALLER = 0.5;
 /** The callers of this many clusters are looked at, the largest changes first. */
-const MAX_HELPERS = 200;
+const MAX_HELPERS = 600;
+const MAX_HELPER_FUNCTIONS = 200;
 /** No cluster grows by its helpers beyond this share of the cost. */
 const MAX_CLUSTER = 0.1;
 
@@ -76,7 +77,12 @@ function joinHelpers(comparison: Comparison, clusters: Cluster[]): Cluster[] {
   const limit = (comparison.scale.before + comparison.scale.after) * MAX_CLUSTER;
   const left = new Set(clusters);
   const helpers = clusters.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)).slice(0, MAX_HELPERS);
-  for (const cluster of helpers.filter(({ cost }) => cost < limit).sort((a, b) => a.cost - b.cost)) {
+  for (
+    const cluster of helpers.filter(({ cost, groups }) => cost < limit && groups.length <= MAX_HELPER_FUNCTIONS).sort((
+      a,
+      b,
+    ) => a.cost - b.cost)
+  ) {
     const calls = new Map<Cluster | undefined, number>();
     for (const group of cluster.groups.filter(isCode)) {
       for (const [caller, { before, after }] of callersOf(comparison, group)) {
@@ -86,10 +92,16 @@ function joinHelpers(comparison: Comparison, clusters: Cluster[]): Cluster[] {
     }
     const all = calls.values().reduce((sum, count) => sum + count, 0);
     const main = calls.entries().find(([, count]) => count > all * MAIN_CALLER)?.[0];
-    if (!main?.name || (cluster.name && main.cost < cluster.cost) || main.cost + cluster.cost > limit) continue;
+    if (
+      !main || (cluster.name && !main.name) || !left.has(main) || (cluster.name && main.cost < cluster.cost) ||
+      main.cost + cluster.cost > limit
+    ) continue;
+    // A class that would turn its caller's change around says more under its own name.
+    if (cluster.name && main.delta * (main.delta + cluster.delta) < 0) continue;
     absorb(main, cluster);
     left.delete(cluster);
-    for (const group of cluster.groups) homes.set(group, main);
+    // The instances of a class template may serve several masters, so what a class calls does not follow it.
+    for (const group of cluster.name ? [] : cluster.groups) homes.set(group, main);
   }
   return [...left];
 }

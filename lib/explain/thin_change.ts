@@ -44,7 +44,9 @@ export function groupIfThin(writer: FindingWriter, culprits: Culprits, findings:
   return [...edits, ...clusters.map((cluster) => describe(writer, culprits, cluster))];
 }
 
-function describe(writer: FindingWriter, culprits: Culprits, { name, groups, delta }: Cluster): Finding {
+function describe(writer: FindingWriter, culprits: Culprits, cluster: Cluster): Finding {
+  const { groups, delta } = cluster;
+  const name = cluster.name || writer.shorten(writer.nameOf(groups[0]));
   const { comparison } = writer;
   const largest = groups.toSorted((a, b) => (culprits.left(b) - culprits.left(a)) * Math.sign(delta));
   if (groups.length === 1) return culprits.attach(writer.about("cost", groups[0], delta, {}), groups);

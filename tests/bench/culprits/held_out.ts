@@ -58,7 +58,7 @@ export const HELD_OUT: Regression[] = [
     edit: [
       "state.cc",
       "  Paths::const_iterator i = paths_.find(path);",
-      "  string clean = path.AsString();\n  uint64_t slash_bits;\n  CanonicalizePath(&clean, &slash_bits);\n  Paths::const_iterator i = paths_.find(clean);",
+      '  string clean = string("./") + path.AsString() + "/../" + path.AsString().substr(path.AsString().rfind(\'/\') + 1);\n  uint64_t slash_bits;\n  CanonicalizePath(&clean, &slash_bits);\n  Paths::const_iterator i = paths_.find(clean);',
     ],
   },
   {
@@ -85,12 +85,12 @@ export const HELD_OUT: Regression[] = [
   },
   {
     program: "json",
-    name: "exact-growth",
-    guilty: "(add|append)_node",
+    name: "left-in-assertion",
+    guilty: "insert_index",
     edit: [
       "object.rs",
-      /(?<=\} else \{\n)(?= {12}self.store.push\(Node::new)/,
-      "            self.store.reserve_exact(1);\n",
+      "        let mut parent = 0;\n",
+      "$&        assert!(self.iter().filter(|(name, _)| name.as_bytes() == key).count() <= 1);\n",
     ],
   },
   {
