@@ -11,7 +11,9 @@ const growths = new Map<string, number[]>();
 export async function bench() {
   const wanted = new RegExp(Deno.env.get("CULPRITS") ?? "");
   for (const [set, cases] of Object.entries(SETS)) {
-    for (const mode of set === "harmless" ? ["dwarf" as const] : Object.keys(STACK_FLAGS) as StackMode[]) {
+    for (
+      const mode of set === "harmless" || set === "fresh" ? ["dwarf" as const] : Object.keys(STACK_FLAGS) as StackMode[]
+    ) {
       const chosen = cases.filter(({ program, name }) => wanted.test(`${set}/${mode}/${program}/${name}`));
       const results: Record<string, boolean>[] = [];
       for (const own of chosen) results.push(await judge(own, mode));

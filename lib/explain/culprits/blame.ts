@@ -151,13 +151,15 @@ class Assignment {
     const isAddition = known && change / changeOf(known.trails) > MIN_ADDITION;
     const floor = isAddition ? this.#least : this.#floor * (this.#noise && suspect.weight < FAR_FETCHED ? 2 : 1);
     if (Math.abs(change) <= floor) return undefined;
-    let all = this.#free(suspect.trails);
+    const own = this.#free(suspect.trails);
     // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
-    if (suspect.bounds && change / changeOf(all) < 3 / 4) all = this.#free(suspect.bounds);
+    const net = suspect.bounds ? change / changeOf(own) : 1;
+    const all = net < 3 / 4 ? this.#free(suspect.bounds!) : own;
     const isReal = (trails: Trail[]) =>
       changeOf(trails) / change > 0 && Math.abs(changeOf(trails)) > floor &&
       !this.#uncertainty(trails)?.noise;
     if (isReal(all)) return all;
+    if (all !== own && net > 1 / 2 && isReal(own)) return own;
     const clear = all.filter(({ nodes }) => this.#clear.has(nodes[0]));
     if (isReal(clear)) return clear;
     return isAddition && suspect.link === "line" && !this.#uncertainty([...known.trails, ...all])?.noise

@@ -1,4 +1,5 @@
 /** The edits to the user's own code that could matter to two runs. */
+import { Flow } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { Comparison } from "../../diff/comparison.ts";
 import { groupDiffOf } from "../../diff/group_diff.ts";
@@ -9,7 +10,7 @@ import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts"
 import { CalleeNames } from "./callee_names.ts";
 import { pairDefinitions } from "./definition_pairs.ts";
 import { Definitions } from "./definitions.ts";
-import { EditFinder, type SourceEdit } from "./edits.ts";
+import { CERTAIN, EditFinder, type SourceEdit } from "./edits.ts";
 import { isOwnModule } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
 
@@ -24,6 +25,9 @@ const MAX_UNSEEN = 3000;
  * where most of them changed, and more than can be read.
  */
 const WIDE_CHANGE = 200;
+
+/** The certainty of the only edit that a changed function can have. */
+const BY_ELIMINATION = 0.45;
 
 export class ChangedCode {
   readonly definitions: BySide<Definitions>;
@@ -66,10 +70,22 @@ export class ChangedCode {
     this.edits = this.definitions.after.all
       .filter(({ partner, hosts }) => partner && (isAffected("after", hosts) || isAffected("before", partner.hosts)))
       .flatMap((definition) => finder.of(definition));
+    if (!this.isWide) this.#promote(chosen);
   }
 
   isRead(fn: BinaryFunction): boolean {
     return this.#read.has(fn);
+  }
+
+  /** Something made a function's operations differ. Where no edit is certain, it is the line that shows most. */
+  #promote(changed: readonly CodeGroup[]): void {
+    const promoted = changed.flatMap((group) => {
+      if (group.before.length === 0 || operationsOf(group.before) === operationsOf(group.after)) return [];
+      const own = this.edits.filter(({ definition }) => group.after.some((host) => definition.hosts.has(host)));
+      const best = Math.max(...own.map(({ certainty }) => certainty));
+      return best < CERTAIN ? own.filter(({ certainty }) => certainty === best) : [];
+    });
+    for (const edit of promoted) edit.certainty = BY_ELIMINATION;
   }
 
   /** The largest change first, counting that of the callees where stacks show it. */
@@ -116,6 +132,14 @@ export class ChangedCode {
     for (const side of SIDES) for (const fn of group[side]) this.definitions[side].read(fn, withLines);
     for (const fn of all) this.#read.add(fn);
   }
+}
+
+/** Whatever their order and their registers. */
+function operationsOf(functions: readonly BinaryFunction[]): string {
+  const opcodes = functions.flatMap(({ code }) =>
+    Array.from({ length: code.length }, (_, i) => code.flow(i) === Flow.Next && !code.isCopy(i) ? code.opcode(i) : 0)
+  );
+  return opcodes.filter(Boolean).sort((a, b) => a - b).join();
 }
 
 /** Whether it lies in a module of the user's. */

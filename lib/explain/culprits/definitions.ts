@@ -87,9 +87,10 @@ export class Definitions {
           : [];
       }
       last = frames;
-      all.push(own);
-      if (code.flow(i) === Flow.Nop) continue;
       const target = callTarget(host, i);
+      // The call of a split-off part has the line of whatever came before it.
+      all.push(target && own.length > 0 && isOwnPart(target, own[0].definition) ? own.slice(1) : own);
+      if (code.flow(i) === Flow.Nop) continue;
       own.forEach(({ definition, line, column, inner }, depth) => {
         const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
         definition.hosts.add(host);

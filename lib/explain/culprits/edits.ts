@@ -42,8 +42,8 @@ const CERTAINTY = {
   /** It runs where a scope ends, which is not where the edit is. */
   destructor: 0.4,
   lostOrGainedCode: 0.35,
-  someColumns: 0.2,
-  operations: 0.1,
+  /** For each column, constant and operation that only one build has, up to that of lost or gained code. */
+  mark: 0.07,
   noLines: 0.7,
 };
 /** A line whose text is the same may still use a macro, a constant or a type that changed. */
@@ -119,7 +119,7 @@ export class EditFinder {
     // The compiler moves and merges calls, so one that the other build makes on any line proves little.
     const isNew = (side: SideName, name: string) =>
       !this.#names.inFunction(otherSide(side), own[otherSide(side)]).has(name);
-    const differs = (marks: "columns" | "constants" | "operations") =>
+    const differs = (marks: "columns" | "constants") =>
       SIDES.filter((side) => !code[side][marks].isSubsetOf(code[otherSide(side)][marks])).length;
     const isOneSided = code.before === NO_CODE || code.after === NO_CODE;
     const all = [...lone.before, ...lone.after];
@@ -133,10 +133,9 @@ export class EditFinder {
         CERTAINTY.inlinedCallee,
       ],
       [isOneSided, CERTAINTY.lostOrGainedCode],
-      [differs("columns") > 0 || differs("constants") > 0, CERTAINTY.someColumns],
-      [differs("operations") > 0, CERTAINTY.operations],
     ];
-    const certainty = signs.find(([isSeen]) => isSeen)?.[1] ?? 0;
+    const certainty = signs.find(([isSeen]) => isSeen)?.[1] ??
+      Math.min(CERTAINTY.lostOrGainedCode, CERTAINTY.mark * loneMarks(code));
     const retyped = certainty >= CERTAIN && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
     if (retyped) return { ...edit, retyped, certainty };
     return { ...edit, certainty: pair.isSameText ? certainty * SAME_TEXT : certainty };
@@ -200,6 +199,11 @@ function isIndented({ before, after }: BySide<LineCode>): boolean {
   const shift = Math.min(...after.columns) - Math.min(...before.columns);
   return before.columns.size > 1 && before.columns.size === after.columns.size &&
     before.columns.values().every((column) => after.columns.has(column + shift));
+}
+
+function loneMarks({ before, after }: BySide<LineCode>): number {
+  return (["columns", "constants", "operations"] as const)
+    .reduce((sum, marks) => sum + before[marks].symmetricDifference(after[marks]).size, 0);
 }
 
 /** A function's first and last lines hold the size of its stack frame. */

@@ -125,7 +125,10 @@ function newFunctionUnder(edit: SourceEdit, trails: readonly Trail[], code: Chan
     if (called && !called.partner) costs.set(called, (costs.get(called) ?? 0) + cost);
   }
   const [found] = [...costs].filter(([, cost]) => cost > growth / 2).sort(([, a], [, b]) => b - a);
-  return found && isNewInSource(found[0], code.definitions) ? found[0] : undefined;
+  // A lambda on the edited lines is part of them.
+  const isLambda = found?.[0].written.file === edit.definition.written.file &&
+    edit.lines.after.includes(found[0].written.line);
+  return found && !isLambda && isNewInSource(found[0], code.definitions) ? found[0] : undefined;
 }
 
 /** Of an edit's lines, the one that has most of the change. */

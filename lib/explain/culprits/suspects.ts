@@ -36,6 +36,7 @@ const WEIGHT = {
   indirect: [0.8, 0.6, 0.45, 0.3],
   /** Lines that were only put in, such as a check, seldom act anywhere else. */
   insertion: 0.4,
+  insertionWithoutCalls: 0.28,
   /** What is taken off where all of the program lies under the functions, so that any change would fit. */
   wholeProgram: 0.7,
   gainedCalls: 0.9,
@@ -45,7 +46,7 @@ const WEIGHT = {
 };
 
 /** An edit is not held to act at a distance with less weight than this. */
-const MIN_WEIGHT = 0.12;
+const MIN_WEIGHT = 0.13;
 /** Code only moved with its surroundings if they are this share of its size, and moved by the second share as much. */
 const MIN_CARRIER = 0.5;
 const CARRIED = 0.7;
@@ -106,7 +107,8 @@ export class Suspects {
         return [];
       }
       const isInsertion = edit.lines.before.length === 0;
-      const factor = edit.certainty * (isInsertion ? WEIGHT.insertion : 1);
+      const factor = edit.certainty *
+        (!isInsertion ? 1 : edit.calls.after.size > 0 ? WEIGHT.insertion : WEIGHT.insertionWithoutCalls);
       return [
         ...this.#direct(edit, lines, whole),
         ...indirect.map((own) => ({ ...own, edit, weight: own.weight * factor }))

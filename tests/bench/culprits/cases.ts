@@ -1,5 +1,6 @@
 /** The commits of the culprit benchmark: each regression among three harmless edits, and harmless edits alone. */
 import { type Edit, HARMLESS, type Regression } from "./edits.ts";
+import { FRESH } from "./fresh.ts";
 import { HELD_OUT } from "./held_out.ts";
 import { type ProgramName, PROGRAMS } from "./programs.ts";
 import { TUNING } from "./tuning.ts";
@@ -28,6 +29,7 @@ function amongHarmless(regressions: readonly Regression[], steps: readonly numbe
 export const SETS: Record<string, Case[]> = {
   tuning: amongHarmless(TUNING, [0, 2, 5]),
   "held-out": amongHarmless(HELD_OUT, [1, 3, 4]),
+  fresh: amongHarmless(FRESH, [0, 1, 6]),
   harmless: Array.from({ length: HARMLESS_CASES }, (_, i) => {
     const program = (Object.keys(PROGRAMS) as ProgramName[])[i % 3];
     const turn = Math.floor(i / 3);
