@@ -2,7 +2,6 @@
 import { Flow } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
-import { likelyToRun } from "./budget.ts";
 import type { Matching } from "./matching.ts";
 import { countShared, identityToken, isIncidental, operation, stringToken, token, valueToken } from "./tokens.ts";
 
@@ -77,7 +76,7 @@ class LikenessSide {
     return seen;
   }
 
-  /** Those that ran, or are likely to. Finding the rest would take decoding the whole binary. */
+  /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
   callers(fn: BinaryFunction): readonly BinaryFunction[] {
     const { costs, binary } = this.#matched[this.#name];
     if (costs?.metric.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
@@ -91,7 +90,7 @@ class LikenessSide {
     }
     if (!this.#allCallers) {
       const all = new Map<BinaryFunction, BinaryFunction[]>();
-      const ran = costs?.hot.map((run) => run.function) ?? likelyToRun(this.#name, this.#matched) ?? binary.all;
+      const ran = costs?.hot.map((run) => run.function) ?? binary.all;
       for (const caller of ran) for (const callee of this.callees(caller)) all.getOrInsert(callee, []).push(caller);
       this.#allCallers = all;
     }
