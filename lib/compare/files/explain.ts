@@ -73,8 +73,9 @@ async function asProfiles(
   const b = await readWithCodec(y, second);
   const differences = (await import("../profiles/compare_profiles.ts")).compareProfiles(a, b, options);
   warnings.push(...a.warnings, ...b.warnings);
-  // A reader warns of what it leaves out, and the difference may lie just there.
-  if (differences.length === 0 && warnings.length > 0) return undefined;
+  // A reader warns of what it leaves out, and the difference may lie just there. A last line without its break is read.
+  const harmless = [...x.cutShortWarnings(), ...y.cutShortWarnings()];
+  if (differences.length === 0 && warnings.some((warning) => !harmless.includes(warning))) return undefined;
   return {
     firstOffset: differences.length === 0 ? null : firstDifference(before.bytes, after.bytes),
     details: { kind: "profile", description: a.kind === b.kind ? a.description : "a profile", differences },
