@@ -1,8 +1,9 @@
 /** Which module of one run is which of another. */
 import { basename } from "node:path";
-import type { Module } from "../module/module.ts";
+import { Module, type ModuleFunction, type Replacement } from "../module/module.ts";
 import type { Costs } from "../run/costs.ts";
 import { type BySide, bySide, otherSide, SIDES } from "../stats/sides.ts";
+import { commonNames } from "./common_names.ts";
 
 /** Either side may be missing. */
 export type ModulePair = Partial<BySide<Module>>;
@@ -64,21 +65,38 @@ export function pairModules(runs: BySide<Costs>): ModulePair[] {
 
 /**
  * Makes two runs fit for comparing. A library in which only one of them has cost is read for the other too, or all its
- * functions would seem new. And a module that only one of them can divide into functions is one row in both.
+ * functions would seem new. A module whose file only one of them has goes by the names of its functions in both, or is
+ * one row in both if the other has no such names.
  */
 export function alignModules(runs: BySide<Costs>): BySide<Costs> {
   const pairs = pairModules(runs);
+  const replacements = new Map(pairs.flatMap((pair) => replacementsOf(runs, pair)));
   return bySide((side) => {
     const other = otherSide(side);
     const lone = pairs.filter((pair) => !pair[side] && pair[other]!.binary).map((pair) => pair[other]!);
     const extra = Array.from(pairByName(lone, runs[side].placed.idle), ([module, idle]) => idle.open(module.binary!))
       .filter((module) => module !== undefined)
       .filter(({ binary }) => !runs[side].modules.some(({ module }) => module.binary === binary));
-    const unlike = pairs.filter((pair) =>
-      SIDES.every((side) => pair[side]) && pair.before!.detail !== pair.after!.detail
-    );
-    return runs[side].adjusted(extra, unlike.map((pair) => pair[side]!).filter(({ detail }) => detail !== "none"));
+    const own = replacements.entries().filter(([module]) => pairs.some((pair) => pair[side] === module));
+    return runs[side].adjusted(extra, new Map(own));
   });
+}
+
+function replacementsOf(runs: BySide<Costs>, { before, after }: ModulePair): [Module, Replacement][] {
+  if (!before || !after || before.detail === after.detail) return [];
+  const hasCosts = runs.before.isSamples || runs.before.metric.hasExecutions;
+  const names = hasCosts && before.hasSymbols && after.hasSymbols
+    ? commonNames([...functionsThatRan(runs.before, before), ...functionsThatRan(runs.after, after)])
+    : undefined;
+  return [before, after].filter(({ detail }) => detail !== "none").map((own) => {
+    const module = new Module(own.path, own.kind, names ? "symbols" : "none", own.buildId);
+    const functionFor = (fn: ModuleFunction) => names?.has(fn) ? module.named(names.get(fn)!) : module.rest;
+    return [own, { module, functionFor }];
+  });
+}
+
+function functionsThatRan(costs: Costs, module: Module): ModuleFunction[] {
+  return [...module.binary?.all ?? [], ...module.namedFunctions].filter((fn) => costs.hasRun(fn));
 }
 
 /** How many names two paths share at their ends. */

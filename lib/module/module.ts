@@ -9,6 +9,9 @@ export type ModuleKind = "file" | "kernel" | "jit" | "other";
 /** What a module's cost is divided by: a binary's functions, names alone, or nothing. */
 export type ModuleDetail = "code" | "names" | "none";
 
+/** What a module is made of. `symbols` name whole functions of its file, while `names` may be of inlined calls too. */
+export type ModuleContent = Binary | "symbols" | "names" | "none";
+
 /** A function that is known by its name alone, as the kernel's are, or that stands for what has no name. */
 export class NamedFunction {
   readonly module: Module;
@@ -39,6 +42,12 @@ const REST = "\0rest";
 const MISFIT = "\0misfit";
 const BROKEN = "\0broken";
 
+/** A module without code that takes the place of another, and which of its functions each of the other's becomes. */
+export interface Replacement {
+  readonly module: Module;
+  functionFor(fn: ModuleFunction): NamedFunction;
+}
+
 /** A program, a library, the kernel, the vdso or JIT code, in one run. */
 export class Module {
   /** The file's name, or a word in brackets, such as `[kernel]`. */
@@ -47,16 +56,19 @@ export class Module {
   readonly path: string;
   readonly kind: ModuleKind;
   readonly detail: ModuleDetail;
+  /** Whether its functions are those of its file's symbol table. */
+  readonly hasSymbols: boolean;
   /** Only if the file that ran was found. */
   readonly binary: Binary | undefined;
   readonly buildId: string | undefined;
   readonly #named = new Map<string, NamedFunction>();
 
-  constructor(path: string, kind: ModuleKind, content: Binary | "names" | "none", buildId?: string) {
+  constructor(path: string, kind: ModuleKind, content: ModuleContent, buildId?: string) {
     this.name = basename(path);
     this.path = path;
     this.kind = kind;
-    this.detail = typeof content === "string" ? content : "code";
+    this.detail = content === "symbols" ? "names" : typeof content === "string" ? content : "code";
+    this.hasSymbols = content !== "names" && content !== "none";
     this.binary = typeof content === "string" ? undefined : content;
     this.buildId = this.binary?.elf.buildId ?? buildId;
   }

@@ -17,7 +17,7 @@ import { isSameBuild } from "./identity.ts";
 import { jitMapPath, jitNamer } from "./jit.ts";
 import { kernelNamer } from "./kernel.ts";
 import { looseTranslation } from "./loose_code.ts";
-import { Module, type ModuleKind } from "./module.ts";
+import { Module, type ModuleContent, type ModuleKind } from "./module.ts";
 import { NamedBinary } from "./named_binary.ts";
 import { cacheEntries, debugFolders, type SearchPlaces } from "./search.ts";
 import type { Namer } from "./symbol_ranges.ts";
@@ -67,6 +67,7 @@ const NOTABLE_SHARE = 0.01;
 /** A file with no build-id to prove it is another build if this share of its samples is at no instruction's start. */
 const MAX_MISFIT = 0.02;
 const JIT = "[jit]";
+const KEPT_BY_PERF = "perf keeps a copy of what is linked with -Wl,--build-id, unless it records with -z or to a pipe";
 
 /** The binaries that were found so far and are still in use, so that a library which many runs have is read once. */
 const binaries = new Map<string, WeakRef<Binary>>();
@@ -152,6 +153,7 @@ export class ModuleSet {
       debugFile ? () => undefined : (key) => knownBinary(key, search),
     );
     const refusals = "refusals" in found ? found.refusals : [];
+    let isOtherBuild = refusals.length > 0;
     if ("elf" in found) {
       try {
         const binary = debugFile
@@ -161,6 +163,7 @@ export class ModuleSet {
         if (addressOf && (found.isCertain || startsInstructions(observation, observed, binary, addressOf))) {
           return { link: { module: this.#module(path, "file", binary), addressOf, isCertain: found.isCertain } };
         }
+        isOtherBuild = addressOf !== undefined;
         refusals.push(addressOf ? `${binary.file} is another build` : "the text does not say where it was loaded");
       } catch (error) {
         if (!(error instanceof HotlensError) || debugFile) throw error;
@@ -168,15 +171,16 @@ export class ModuleSet {
       }
     }
     const { link } = this.#byLabels(observed, path, "file");
-    if (labels.size > 0) return { link };
+    if (labels.size > 0 && !isOtherBuild) return { link };
     const wanted = `${path}${buildId ? ` (build-id ${buildId})` : ""}`;
     const problem =
       `the ${wanted} that ran was not found${
         refusals.length > 0 ? `: ${refusals.join(", and ").replace(path, "the file there")}` : ""
       }. ` +
-      `Its cost is one row, ${link.module.rest.name}; pass that file, or a folder that has it, with --symfs` +
-      (buildId || refusals.length === 0 ? "" : ". perf keeps a copy of what is linked with -Wl,--build-id");
-    return { link, problem, isGrave: refusals.length > 0 };
+      (labels.size > 0 ? "Its functions have names but no code" : `Its cost is one row, ${link.module.rest.name}`) +
+      "; pass that file, or a folder that has it, with --symfs" +
+      (buildId || refusals.length === 0 || labels.size > 0 ? "" : `. ${KEPT_BY_PERF}`);
+    return { link, problem, isGrave: refusals.length > 0 && labels.size === 0 };
   }
 
   /** What is not the program's goes by its name, if it has one. */
@@ -216,9 +220,11 @@ export class ModuleSet {
   }
 
   /** By the names that the recording itself has. `problem` holds if it has none. */
-  #byLabels({ labels, buildId }: ObservedModule, path: string, kind: ModuleKind, problem?: string): Linking {
+  #byLabels(observed: ObservedModule, path: string, kind: ModuleKind, problem?: string): Linking {
+    const { labels, buildId, addressing } = observed;
     if (labels.size === 0) return { link: { module: this.#module(path, kind, "none", buildId) }, problem };
-    return { link: { module: this.#module(path, kind, "names", buildId), nameOf: (offset) => labels.get(offset) } };
+    const content = kind === "file" && addressing !== "names" ? "symbols" : "names";
+    return { link: { module: this.#module(path, kind, content, buildId), nameOf: (offset) => labels.get(offset) } };
   }
 
   #noteIdle(observed: ObservedModule, host: Observation["host"], search: SearchPlaces): void {
@@ -232,7 +238,7 @@ export class ModuleSet {
     this.#idle.getOrInsert(path, { path, open });
   }
 
-  #module(path: string, kind: ModuleKind, content: Binary | "names" | "none", buildId?: string): Module {
+  #module(path: string, kind: ModuleKind, content: ModuleContent, buildId?: string): Module {
     const key = typeof content === "string" ? `${content} ${buildId} ${path}` : content;
     return this.#modules.getOrInsertComputed(key, () => new Module(path, kind, content, buildId));
   }

@@ -1,6 +1,6 @@
 import type { BinaryFunction, Surroundings } from "../binary/binary_function.ts";
 import { FLAG, oneOf, type OptionRules } from "../io/options.ts";
-import { hasCode, Module, type ModuleFunction } from "../module/module.ts";
+import { hasCode, type Module, type ModuleFunction, type Replacement } from "../module/module.ts";
 import type { IdleModule } from "../module/module_set.ts";
 import { branchesAlone, hasEdges, type Metric, unitOf } from "../observation/metric.ts";
 import { mean } from "../stats/intervals.ts";
@@ -143,19 +143,19 @@ export class Costs {
     return isSame ? this : new Costs({ ...this.placed, metric });
   }
 
-  /** With `extra` modules that have no cost, and with each of `whole` as one function. */
-  adjusted(extra: readonly Module[], whole: readonly Module[]): Costs {
-    if (extra.length + whole.length === 0) return this;
-    const collapsed = new Map(whole.map((own) => [own, new Module(own.path, own.kind, "none", own.buildId)]));
+  /** With `extra` modules that have no cost, and with some modules replaced by ones without code. */
+  adjusted(extra: readonly Module[], collapsed: ReadonlyMap<Module, Replacement>): Costs {
+    if (extra.length + collapsed.size === 0) return this;
+    const whole = [...collapsed.keys()];
     const placements = this.placements.map((placement) => ({
       ...placement,
       stacks: placement.stacks && collapseStacks(placement.stacks, collapsed),
       tallies: new Map(Array.from(placement.tallies, ([module, tallies]) => {
         const into = collapsed.get(module);
-        return into ? [into, tallies.collapsedInto(into)] : [module, tallies.withoutCallsBetween(whole)];
+        return into ? [into.module, tallies.collapsedInto(into)] : [module, tallies.withoutCallsBetween(whole)];
       })),
     }));
-    const program = collapsed.get(this.placed.program) ?? this.placed.program;
+    const program = collapsed.get(this.placed.program)?.module ?? this.placed.program;
     return new Costs({ ...this.placed, placements, program, extra: [...this.placed.extra, ...extra] });
   }
 }

@@ -1,5 +1,5 @@
 /** The call stacks of a run, with each frame resolved to a function and an instruction. */
-import type { Module, ModuleFunction, NamedFunction } from "../module/module.ts";
+import type { Module, ModuleFunction, NamedFunction, Replacement } from "../module/module.ts";
 import type { Metric } from "../observation/metric.ts";
 import { ROOT, StackTree } from "../observation/stack_tree.ts";
 import { formatShare } from "../table/numbers.ts";
@@ -88,11 +88,13 @@ export function brokenNote(runs: readonly (StackedRun & { total: number })[], le
     `under [broken stack].${Math.max(...shares) > MANY_BROKEN ? REMEDY : ""}`;
 }
 
-/** The same stacks, with all frames in some modules moved to the one function of their replacements. */
-export function collapseStacks({ tree, frames }: PlacedStacks, into: ReadonlyMap<Module, Module>): PlacedStacks {
+/** The same stacks, with all frames in some modules moved to the functions of their replacements. */
+export function collapseStacks({ tree, frames }: PlacedStacks, into: ReadonlyMap<Module, Replacement>): PlacedStacks {
   const collapse = (frame: StackFrame) => {
-    const module = into.get(frame.module);
-    return module ? { module, fn: isBreak(frame) ? module.broken : module.rest, instruction: NO_INSTRUCTION } : frame;
+    const replacement = into.get(frame.module);
+    if (!replacement) return frame;
+    const { module, functionFor } = replacement;
+    return { module, fn: isBreak(frame) ? module.broken : functionFor(frame.fn), instruction: NO_INSTRUCTION };
   };
   return { tree, frames: frames.map(collapse) };
 }

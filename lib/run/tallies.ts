@@ -1,5 +1,5 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { Module, NamedFunction } from "../module/module.ts";
+import type { Module, NamedFunction, Replacement } from "../module/module.ts";
 import type { BinaryTraces } from "../module/trace_edges.ts";
 
 /** Calls, or jumps to another function, from one instruction to one address. */
@@ -74,13 +74,15 @@ export class Tallies {
     this.#values = new Float64Array((2 * records + 1) * 2);
   }
 
-  /** The same samples, all in the one function of a module that has no others. */
-  collapsedInto(module: Module): Tallies {
+  /** The same samples, in the functions of a module without code. */
+  collapsedInto({ module, functionFor }: Replacement): Tallies {
     const whole = new Tallies(module);
-    for (const { samples, period } of this.named.values()) whole.addNamed(module.rest, samples, period);
-    for (let record = 1; record <= this.#length; record++) {
-      if (this.#links[record * LINK_FIELDS + 1] !== Kind.Sample) continue;
-      whole.addNamed(module.rest, this.#values[record * 2], this.#values[record * 2 + 1]);
+    for (const [fn, { samples, period }] of this.named) whole.addNamed(functionFor(fn), samples, period);
+    for (const fn of this.#functions) {
+      for (let record = this.#newest[fn.id]; record > 0; record = this.#links[record * LINK_FIELDS]) {
+        if (this.#links[record * LINK_FIELDS + 1] !== Kind.Sample) continue;
+        whole.addNamed(functionFor(fn), this.#values[record * 2], this.#values[record * 2 + 1]);
+      }
     }
     return whole;
   }

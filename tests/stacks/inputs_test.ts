@@ -107,3 +107,13 @@ Deno.test("the frames of script text are looked up in the binary, where that is 
     once([STACKS[5]]),
   );
 });
+
+Deno.test("script text whose binary is not found is compared by its names with one whose binary is", async () => {
+  const frames = chainOf(snapshotsOf("calls-fp")[5]).map((address, i) =>
+    frame((address - 0x400000).toString(16), `${STACKS[5].split(";").at(-1 - i)} (/opt/calls-fp)`)
+  );
+  const text = sample("app", ...frames);
+  const result = diff(await read(text), await loadRun(encodeText(text + text), { symfs: FOLDER }));
+  const { before, after } = result.function("leaf").toJSON();
+  assert.deepEqual([before, after, result.function("main").toJSON().inclusiveDelta], [250000, 500000, 250000]);
+});
