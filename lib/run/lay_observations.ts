@@ -1,7 +1,9 @@
 /** From the observations of one workload to its costs. */
+import { isAbsolute } from "node:path";
 import { HotlensError } from "../io/error.ts";
 import { sourceName } from "../io/input.ts";
 import type { ProgressOptions } from "../io/progress.ts";
+import { isSameBuild } from "../module/identity.ts";
 import type { Module } from "../module/module.ts";
 import { type ModuleOptions, ModuleSet } from "../module/module_set.ts";
 import { areComparable, describeMetric, type Metric } from "../observation/metric.ts";
@@ -44,6 +46,7 @@ export async function layObservations(
       throw new HotlensError(reason, { file });
     }
     if (placements.length > 0) checkSameBuild(placements[0].file, first.program, placement);
+    for (const earlier of placements) checkSameLibraries(earlier, placement);
     first.metric.sampled ||= metric.sampled;
     first.metric.alsoBranches &&= metric.alsoBranches;
     first.metric.event ??= metric.event;
@@ -83,6 +86,20 @@ function checkSameBuild(firstFile: string, program: Module, { file, tallies }: P
   const reason = `expected a repeat of ${firstFile}, which is of ${describe(program)}, found a recording of ` +
     (isOneBuild || found.path === program.path && !found.buildId ? "another build of it" : describe(found));
   throw new HotlensError(reason, { file });
+}
+
+/** One recording may have several builds at a path, as when it spans containers. */
+function checkSameLibraries(earlier: Placement, later: Placement): void {
+  const onlyIn = (own: Placement, other: Placement) =>
+    [...own.tallies.keys()].filter((module) => module.buildId && isAbsolute(module.path) && !other.tallies.has(module));
+  const gone = onlyIn(earlier, later);
+  for (const { path, buildId } of onlyIn(later, earlier)) {
+    const old = gone.find((module) => module.path === path && !isSameBuild(module.buildId, buildId));
+    if (!old) continue;
+    const reason = `expected a repeat of ${earlier.file}, which ran ${path} (build-id ${old.buildId}), ` +
+      `found another build of that (build-id ${buildId})`;
+    throw new HotlensError(reason, { file: later.file });
+  }
 }
 
 /** Repeats mostly have the same to say. */

@@ -217,3 +217,22 @@ Deno.test("a BOLT profile needs its binary, and a binary its profile", async () 
   await assert.rejects(loadRun(fixture("transfer/old.fdata")), failure(/fdata.*name its binary too/));
   await assert.rejects(loadRun(fixture("transfer/old")), failure(/found an ELF binary/));
 });
+
+Deno.test("recordings that ran two builds of a library are not averaged as repeats", async () => {
+  const withLibrary = (buildId: string) => {
+    const recording = new RecordingBuilder().buildId("/opt/none/app", IDS.get(PIE)!).buildId(
+      "/opt/none/lib.so",
+      buildId,
+    );
+    recording.sample({ ip: map(recording, PIE, { path: "/opt/none/app" }) }, 3);
+    return recording.sample({ ip: map(recording, SHARED, { path: "/opt/none/lib.so", base: LIBC }) }).bytes();
+  };
+  const [first, other] = ["33", "44"].map((byte) => withLibrary(byte.repeat(20)));
+  for (const symfs of [[], [fixture("perf/libtiny.so")]]) {
+    assert.equal((await loadRun([first, first], { symfs })).total, 4000);
+    await assert.rejects(
+      loadRun([first, first, other], { symfs }),
+      failure(/a repeat of .*lib\.so .*3333.* found .*4444/),
+    );
+  }
+});
