@@ -16,11 +16,13 @@ interface Plan {
   /** In milliseconds. */
   busy: number;
   wall?: number;
+  /** Samples of the second thread. */
+  inWorker?: number;
   switches?: [tid: number, time: number, misc: number][];
 }
 
 /** A command that perf started, with a second thread, sampled once a millisecond. */
-function recording({ start = 1, busy, wall = busy, switches = [] }: Plan) {
+function recording({ start = 1, busy, wall = busy, inWorker = 0, switches = [] }: Plan) {
   const builder = new RecordingBuilder(["cpu-clock"]);
   const ending = (body: ByteWriter, tid: number, time: number) => body.u32(PID).u32(tid).u64(time).u64(500).finish();
   const at = (time: number) => (start + time) * MS;
@@ -28,6 +30,7 @@ function recording({ start = 1, busy, wall = busy, switches = [] }: Plan) {
   const main = map(builder, PIE);
   builder.exec(PID, { time: 1 + at(0) }).fork(PID, PID, { tid: WORKER, time: 2 + at(0) });
   for (let i = 0; i < busy; i++) builder.sample({ ip: main, period: MS, time: 2000 + i });
+  builder.sample({ ip: main, period: MS, tid: WORKER, time: 3 + at(0) }, inWorker);
   for (const [tid, time, misc] of switches) builder.raw(14, ending(new ByteWriter(), tid, at(time)), misc);
   return builder.exit(PID, { time: 1 + at(wall) }).bytes();
 }
@@ -42,6 +45,14 @@ Deno.test("wall time is judged beside the total, and the worse outcome stands", 
   assert.deepEqual([result.wall!.before, result.wall!.after, result.delta], [70 * MS, 91 * MS, 0]);
   assert.match(result.gate("2%").text, /^Gate failed: wall time changed by \+30.00%/);
   assert.equal(result.gate("35%").outcome, "pass");
+});
+
+Deno.test("a command's wall time is not given as that of some of its threads", async () => {
+  const wallOf = async (thread: number[]) => {
+    const run = await loadRun(recording({ busy: 40, wall: 70, inWorker: 5 }), { thread });
+    return diff(run, run).wall?.after;
+  };
+  assert.deepEqual([await wallOf([WORKER]), await wallOf([PID, WORKER])], [undefined, 70 * MS]);
 });
 
 Deno.test("only the time in which no thread could run is blocked", async () => {

@@ -151,6 +151,8 @@ export class Aggregator implements RecordSink {
     const hasMappings = this.#processes.anyone.regions.length > 0;
     // Without the start and the end of a command, its threads may have been waiting for something that is not recorded.
     if (course.wall !== undefined) Object.assign(course, this.#blocking?.finish(names, places));
+    // The command's time is also that of the tasks that were left out.
+    if (this.#filter.hasRefused) course.wall = course.blocked = undefined;
     const groups = this.#processes.finish();
     const isStray = ({ modules, events }: CountedGroup) =>
       modules.size === 0 && events.some(({ totals }) => totals.has(places.unknown.id));

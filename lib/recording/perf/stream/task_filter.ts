@@ -37,6 +37,10 @@ class WantedTasks {
     );
   }
 
+  get hasRefused(): boolean {
+    return this.#others.size > 0;
+  }
+
   takes(id: number, name: string | undefined): boolean {
     if (this.#wanted.has(id) || (name !== undefined && this.#wanted.has(name))) return this.#hasTaken = true;
     if (this.#others.size < TASKS_SHOWN || this.#others.has(id)) this.#others.set(id, name);
@@ -68,6 +72,11 @@ export class TaskFilter {
     this.#processes = [...wanted("process", pid), ...wanted("process", process)];
     this.#threads = wanted("thread", thread);
     this.#takesAll = this.#processes.length + this.#threads.length === 0;
+  }
+
+  /** Whether a choice left out any sample. */
+  get hasRefused(): boolean {
+    return [...this.#processes, ...this.#threads].some(({ hasRefused }) => hasRefused);
   }
 
   apply(record: TaskRecord): void {
