@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { Module, type ModuleFunction, type Replacement } from "../module/module.ts";
 import type { Costs } from "../run/costs.ts";
-import { type BySide, bySide, otherSide, SIDES } from "../stats/sides.ts";
+import { type BySide, bySide, otherSide } from "../stats/sides.ts";
 import { commonNames } from "./common_names.ts";
 
 /** Either side may be missing. */

@@ -1,3 +1,4 @@
+import { HotlensError } from "../io/error.ts";
 import type { Input } from "../io/input.ts";
 import { either, FLAG, oneOrMore, type OptionRules, TEXT, wholeFrom } from "../io/options.ts";
 import type { Observation } from "../observation/observation.ts";
@@ -44,15 +45,26 @@ export interface RecordingReader {
 const READERS: readonly RecordingReader[] = [
   {
     detect: isCallgrind,
-    read: async (input, options) => (await import("./callgrind/read.ts")).readCallgrind(input, options),
+    read: withoutTasks(async (input, options) => (await import("./callgrind/read.ts")).readCallgrind(input, options)),
   },
   {
     detect: isRecording,
     read: async (input, options) => (await import("./perf/read.ts")).observeRecording(input, options),
   },
-  { detect: isPprof, read: async (input, options) => (await import("./pprof/reader.ts")).readPprof(input, options) },
-  { detect: isFolded, read: async (input) => (await import("./folded/reader.ts")).readFolded(input) },
+  {
+    detect: isPprof,
+    read: withoutTasks(async (input, options) => (await import("./pprof/reader.ts")).readPprof(input, options)),
+  },
+  { detect: isFolded, read: withoutTasks(async (input) => (await import("./folded/reader.ts")).readFolded(input)) },
 ];
+
+/** For a format that is read whole, where a choice would silently do nothing. */
+function withoutTasks(read: RecordingReader["read"]): RecordingReader["read"] {
+  return (input, options) => {
+    if ((options.pid ?? options.process ?? options.thread) === undefined) return read(input, options);
+    throw new HotlensError("processes and threads can be chosen only in perf's recordings", { file: input.name });
+  };
+}
 
 export function readerOf(head: Uint8Array, name: string): RecordingReader | undefined {
   return READERS.find(({ detect }) => detect(head, name));

@@ -130,9 +130,10 @@ function countsByPage({ units, counts }: UnitCounts): UnitCounts {
 }
 
 /** The fewest units that hold the hot share of the instructions. `sums` are by module. */
-function hotUnits({ modules, total }: Costs, sums: readonly UnitCounts[]): HotUnits {
+function hotUnits({ modules }: Costs, sums: readonly UnitCounts[]): HotUnits {
   const counts = new Float64Array(([] as number[]).concat(...sums.map((own) => own.counts))).sort().reverse();
-  let left = HOT_SHARE * total;
+  // The run's total may be larger: callgrind also counts code that has no blocks.
+  let left = HOT_SHARE * counts.reduce((sum, count) => sum + count, 0);
   const last = counts.findIndex((count) => (left -= count) <= 0);
   const least = counts.at(last) ?? 0;
   let ties = last - counts.indexOf(least) + 1;

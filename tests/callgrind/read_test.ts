@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
 import { diff, loadRun, type LoadRunOptions, type Run } from "../../mod.ts";
+import { FIXED, LEAF } from "../perf/tiny.ts";
+import { fixture, scratch } from "../support/process.ts";
 import { BY_INSTRUCTION, BY_LINE, CACHEGRIND } from "./samples.ts";
 
 const load = (text: string, options?: LoadRunOptions) => loadRun(encodeText(text), options);
@@ -46,4 +48,55 @@ Deno.test("a file that is cut short does not pass a gate, and a damaged one is r
   await assert.rejects(load(BY_LINE.replace("4 20\n", "")), /add up to 122, not to this total of 142/);
   await assert.rejects(load(BY_LINE.replace("4 20", "4 2O")), /:28: expected a number, found "2O"/);
   await assert.rejects(load(BY_LINE.replace("fn=(2)\n", "fn=(9)\n")), /the function \(9\) has not been named/);
+});
+
+/** Costs at the first instructions of functions of tests/fixtures/perf/tiny.s. */
+function inTiny(path: string, { leaf = 40, outside = 0 } = {}) {
+  const far = BigInt(FIXED.binary.function("tiny::far").address);
+  return `# callgrind format
+cmd: ${path}
+positions: instr
+events: Ir
+ob=${path}
+fn=main
+${FIXED.main} 1
+jump=1 ${FIXED.main + 2}
+${FIXED.main}
+fn=leaf
+${FIXED.main + LEAF} ${leaf}
+fn=tiny::far() [clone .isra.0]
+${far} 300
+ob=/opt/none/libother.so
+fn=other
+16 ${outside}
+totals: ${301 + leaf + outside}
+`;
+}
+
+Deno.test("after a rebuild in place, the old file's names are paired with the new build's functions", async () => {
+  using folder = scratch();
+  const path = folder.file("app", Deno.readFileSync(fixture("perf/tiny-fixed")));
+  const old = folder.file("old.out", inTiny(path));
+  const current = folder.file("new.out", inTiny(path, { leaf: 90 }));
+  [old, path, current].forEach((file, i) => Deno.utimeSync(file, i + 1, i + 1));
+  const result = diff(await loadRun(old), await loadRun(current));
+  assert.deepEqual(
+    result.functions().map(({ name, before, after }) => `${name} ${before} ${after}`).toArray().sort(),
+    ["leaf 40 90", "main 1 1", "tiny::far() 300 300"],
+  );
+  assert.match(result.warnings.join(), /old\.out: .*has changed since the recording.*names but no code.*--symfs/);
+});
+
+Deno.test("cost in code without blocks does not make cold cache lines hot", async () => {
+  const linesWith = async (outside: number) => {
+    const run = await load(inTiny(fixture("perf/tiny-fixed"), { leaf: 1, outside }));
+    return diff(run, run).layoutTotals!.after.cacheLines;
+  };
+  // 300 of the 302 instructions are in one line.
+  assert.deepEqual([await linesWith(0), await linesWith(1000)], [1, 1]);
+});
+
+Deno.test("a choice of processes or threads is refused where it would do nothing", async () => {
+  await assert.rejects(load(BY_LINE, { process: "app" }), /only in perf's recordings/);
+  await assert.rejects(load("main;parse 3\nmain;lex 4\n", { thread: 7 }), /only in perf's recordings/);
 });
