@@ -13,15 +13,17 @@ export function sentenceName(comparison: Comparison, name: string, symbol: strin
   const brief = briefName(symbol);
   // A mangled name holds its identifiers as they are, which spares demangling nearly all of them.
   const words = (brief.match(/\w+/g) ?? []).filter((word) => symbol.includes(word));
-  const rivals = SIDES.flatMap((side) =>
-    functionsWith(comparison[side], words).filter((fn) => {
-      if (briefName(fn.symbol!) !== brief) return false;
-      const { before, after } = comparison.matching.groupOf(side, fn);
-      return ![...before, ...after].some((member) => member.symbol === symbol);
-    })
-  );
-  if (rivals.length === 0) return brief;
-  const isClear = name.length <= LONGEST_WHOLE_NAME && rivals.every((rival) => rival.name !== name);
+  // A template may have thousands of instances, and one rival is mostly all that needs to be found.
+  const rivals = () =>
+    SIDES.values().flatMap((side) =>
+      functionsWith(comparison[side], words).filter((fn) => {
+        if (briefName(fn.symbol!) !== brief) return false;
+        const { before, after } = comparison.matching.groupOf(side, fn);
+        return ![...before, ...after].some((member) => member.symbol === symbol);
+      })
+    );
+  if (rivals().next().done) return brief;
+  const isClear = name.length <= LONGEST_WHOLE_NAME && rivals().every((rival) => rival.name !== name);
   return isClear ? name : `${brief} ${tagOf(symbol)}`;
 }
 
@@ -29,7 +31,7 @@ export function sentenceName(comparison: Comparison, name: string, symbol: strin
 const symbolTexts = new WeakMap<Costs, { text: string; ends: number[] }>();
 
 /** The functions with cost whose symbols hold all of the words. */
-function functionsWith(costs: Costs, words: readonly string[]): ModuleFunction[] {
+function* functionsWith(costs: Costs, words: readonly string[]): Generator<ModuleFunction> {
   const { functions } = costs;
   const { text, ends } = symbolTexts.getOrInsertComputed(costs, () => {
     const symbols = functions.map(({ symbol }) => `${symbol ?? ""}\n`);
@@ -37,12 +39,10 @@ function functionsWith(costs: Costs, words: readonly string[]): ModuleFunction[]
     return { text: symbols.join(""), ends: symbols.map(({ length }) => end += length) };
   });
   const longest = words.reduce((best, word) => word.length > best.length ? word : best, words[0] ?? "_Z");
-  const found = [];
   let index = 0;
   for (let at = text.indexOf(longest); at >= 0; at = text.indexOf(longest, ends[index])) {
     while (ends[index] <= at) index++;
     const symbol = text.slice(ends[index - 1] ?? 0, ends[index]);
-    if (words.every((word) => symbol.includes(word))) found.push(functions[index]);
+    if (words.every((word) => symbol.includes(word))) yield functions[index];
   }
-  return found;
 }
