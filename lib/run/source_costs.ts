@@ -43,12 +43,18 @@ export class SourceCosts {
   readonly positions: ReadonlyMap<SourcePosition, Sum<SourcePosition>>;
   readonly #outOfLine = new Map<WrittenFunction, string>();
 
-  /** With `hosts`, only those functions are read, and no callers. */
-  constructor(costs: Costs, hosts?: readonly ModuleFunction[]) {
+  /**
+   * With `hosts`, only those functions are read, and no callers. With `hasInliners`, the inlined calls that lead to a
+   * position count as its callers, as they do anyway in a run with stacks.
+   */
+  constructor(costs: Costs, { hosts, hasInliners }: { hosts?: readonly ModuleFunction[]; hasInliners?: boolean } = {}) {
     const map = this.map = costs.source;
     const positions = rollup(costs, (hosts ? sourceLevel : stackedSourceLevel)(map, (position) => position), hosts);
     for (const frame of new Set(hosts ? [] : costs.stacks.flatMap((own) => [...tailCallersOf(own).values()]))) {
       for (const position of map.positionsAt(frame)) positions.getOrInsertComputed(position, () => new Sum());
+    }
+    for (const position of hasInliners ? [...positions.keys()].flatMap((own) => map.withInliners(own)) : []) {
+      positions.getOrInsertComputed(position, () => new Sum());
     }
     this.positions = positions;
     for (const host of new Set(this.positions.keys().map(({ host }) => host))) {

@@ -143,10 +143,14 @@ export class SourceMap {
       });
     }
     const positions = this.positionsIn(fn);
-    const inner = typeof positions === "function" ? positions(instruction) : positions;
+    return this.withInliners(typeof positions === "function" ? positions(instruction) : positions);
+  }
+
+  /** A position, then that of each call that was inlined to get there. */
+  withInliners(inner: SourcePosition): readonly SourcePosition[] {
     return this.#inlineStacks.getOrInsertComputed(
       inner,
-      () => [inner, ...inner.frames.slice(1).map((_, i) => this.#position(fn, inner.frames.slice(i + 1)))],
+      () => [inner, ...inner.frames.slice(1).map((_, i) => this.#position(inner.host, inner.frames.slice(i + 1)))],
     );
   }
 

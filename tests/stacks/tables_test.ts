@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { encodeText } from "../../lib/io/text.ts";
 import { diff, type FlameFrame, loadRun, type Table, toFolded, toHtml, toMarkdown, toSvg } from "../../mod.ts";
 import { demo, hotlens, scratch } from "../support/process.ts";
-import { FOLDER, STACKS, withCopies } from "./calls.ts";
+import { FOLDER, snapshotsOf, STACKS, started, withCopies } from "./calls.ts";
 
 const load = (name: string, ...repeats: number[][]) =>
   loadRun(repeats.map((times) => withCopies(name, { times }).bytes()), { symfs: FOLDER, weight: "samples" });
@@ -105,4 +105,18 @@ Deno.test("the commands write stacks as rows, as folded text and as a flame grap
   assert.deepEqual([stack, delta, inclusiveDelta], [["main", "a"], 300, 300]);
   assert.equal(text, "main;a 400\nmain;b 9\n");
   assert.match(svg, /^<svg .*Bottom-up flame graph: 100 → 409 samples/s);
+});
+
+Deno.test("without call stacks, a function whose cost is all in inlined calls is one frame in a diff", async () => {
+  // The first `syscall` after the place that `leaf` samples is in `call_kernel`.
+  const inKernelCall = (name: string, samples: number) => {
+    const bytes = Deno.readFileSync(`${FOLDER}/${name}`);
+    const start = snapshotsOf(name)[0].pc - 0x400000;
+    const at = bytes.findIndex((byte, i) => i > start && byte === 0x0f && bytes[i + 1] === 0x05);
+    const recording = Object.assign(started(name), { hasChains: false }).sample({ ip: 0x400000 + at }, samples);
+    return loadRun(recording.bytes(), { symfs: FOLDER, weight: "samples" });
+  };
+  const d = diff(await inKernelCall("calls-1", 3), await inKernelCall("calls-2", 4));
+  const rows = d.stacks().map(({ stack, before, after }) => [stack.join(";"), before, after]);
+  assert.deepEqual(rows.toArray(), [["leaf;call_kernel", 3, 4]]);
 });

@@ -1,4 +1,4 @@
-import { sourceComparisonOf } from "../../match/source/source_comparison.ts";
+import { SourceComparison, sourceComparisonOf } from "../../match/source/source_comparison.ts";
 import { CallTree, type FrameLabel, frameNames, type LaidStacks } from "../../run/call_tree.ts";
 import { STACK_COLUMNS, type StackFields, stackFields, stacksNote } from "../../run/levels/stacks.ts";
 import type { SourcePosition } from "../../run/source_map.ts";
@@ -15,6 +15,7 @@ import { writtenStatuses } from "./source_functions.ts";
 export interface StackDiffRow extends DiffRow, StackFields {}
 
 interface PairedStacks {
+  readonly source: SourceComparison;
   readonly calls: CallTree;
   readonly laid: BySide<LaidStacks>;
 }
@@ -25,7 +26,10 @@ const memos = new WeakMap<Comparison, PairedStacks>();
 export function pairedStacksOf(comparison: Comparison): PairedStacks {
   return memos.getOrInsertComputed(comparison, () => {
     const { matching } = comparison;
-    const source = sourceComparisonOf(matching);
+    // Without stacks, the tables by source pair only functions that have cost, which those around them may not.
+    const source = comparison.hasStacks
+      ? sourceComparisonOf(matching)
+      : new SourceComparison(matching, undefined, { hasInliners: true });
     const calls = new CallTree();
     const labelOf = (side: SideName, position: SourcePosition): FrameLabel => {
       const group = matching.groupOf(side, position.host);
@@ -43,14 +47,13 @@ export function pairedStacksOf(comparison: Comparison): PairedStacks {
         undoesTailCalls: true,
       });
     const after = lay("after");
-    return { calls, laid: { before: lay("before"), after } };
+    return { source, calls, laid: { before: lay("before"), after } };
   });
 }
 
 export function stackDiffTable(comparison: Comparison): Table<StackDiffRow> {
   const { matching } = comparison;
-  const { calls, laid } = pairedStacksOf(comparison);
-  const source = sourceComparisonOf(matching);
+  const { source, calls, laid } = pairedStacksOf(comparison);
   const statusAt = writtenStatuses(source);
   const join = new Join(comparison, (side) => (costs) => laid[side].sums(costs));
   const totals = bySide((side) => calls.tree.totals((node) => join.sum(side, node).cost));

@@ -39,11 +39,13 @@ export class SourceComparison {
   readonly #undescribed = new Map<CodeGroup, boolean>();
   readonly #sameCode = new Map<CodeGroup, boolean>();
 
-  /** With `groups`, only those functions' debug information is read. */
-  constructor(matching: RunMatching, groups?: readonly FunctionGroup[]) {
+  /** With `groups`, only those functions' debug information is read. `hasInliners` is as for `SourceCosts`. */
+  constructor(matching: RunMatching, groups?: readonly FunctionGroup[], { hasInliners = false } = {}) {
     this.matching = matching;
     this.sources = bySide((side) =>
-      groups ? new SourceCosts(matching[side], groups.flatMap((group) => group[side])) : sourceCostsOf(matching[side])
+      groups || hasInliners
+        ? new SourceCosts(matching[side], { hosts: groups?.flatMap((group) => group[side]), hasInliners })
+        : sourceCostsOf(matching[side])
     );
     this.functions = new FunctionPairs(matching, this.sources);
   }
