@@ -1,6 +1,5 @@
 import type { Binary } from "../binary/binary.ts";
 import { COMPLETE, type FunctionQuery } from "../binary/find_function.ts";
-import { HotlensError } from "../io/error.ts";
 import type { Costs } from "../run/costs.ts";
 import { coverageTable } from "../run/coverage.ts";
 import { edgeTable } from "../run/edges.ts";
@@ -76,11 +75,7 @@ export class Run {
 
   /** The binary that was named, or else the program that cost most. It is an error if that file was not found. */
   get binary(): Binary {
-    const { binary, path } = this.#costs.program.module;
-    if (binary) return binary;
-    throw new HotlensError(`the ${path} that ran was not found; pass it with symfs (--symfs)`, {
-      file: this.profiles[0],
-    });
+    return this.#costs.program.module.requireBinary(this.profiles[0]);
   }
 
   /** What loading it has to say, and reading the debug information and the sources of the code that has cost. */

@@ -36,9 +36,7 @@ export function toSampleProfile(run: Run, options: SampleProfileOptions = {}): S
     const names = modules.filter(({ module }) => module.binary).map(({ module }) => module.name).join(", ");
     throw new HotlensError(`the run has no module ${quoted(wanted!)}; choose from ${names}`);
   }
-  const { binary, path } = costs.module;
-  if (!binary) throw new HotlensError("a sample profile needs the file that ran; pass it as `symfs`", { file: path });
-  const counts = new RangeCounts(binary);
+  const counts = new RangeCounts(costs.module.requireBinary(run.profiles[0]));
   counts.addCosts(costs);
   return symbolize(counts, options, []);
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Binary } from "../binary/binary.ts";
 import { BinaryFunction } from "../binary/binary_function.ts";
+import { HotlensError } from "../io/error.ts";
 import { demangle } from "../symbols/demangle.ts";
 
 /** `other` is code that belongs to nothing known, and samples that were lost. */
@@ -76,6 +77,15 @@ export class Module {
   /** Its functions without code, as far as anything fell in them. */
   get namedFunctions(): Iterable<NamedFunction> {
     return this.#named.values();
+  }
+
+  /** For a job that needs the code. `file` is the recording. */
+  requireBinary(file: string): Binary {
+    if (this.binary) return this.binary;
+    const reason = this.detail === "names" && !this.hasSymbols
+      ? "it has names but no addresses, so it cannot be laid on a binary; record with perf, or with callgrind's --dump-instr=yes"
+      : `the ${this.path} that ran was not found; pass it with symfs (--symfs)`;
+    throw new HotlensError(reason, { file });
   }
 
   named(symbol: string): NamedFunction {

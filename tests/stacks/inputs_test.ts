@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { ByteWriter } from "../../lib/io/byte_writer.ts";
 import { encodeText } from "../../lib/io/text.ts";
-import { diff, loadRun, toFolded, toPprof } from "../../mod.ts";
+import { diff, loadRun, toFolded, toMarkdown, toPprof, toSampleProfile } from "../../mod.ts";
 import { failure } from "../perf/tiny.ts";
 import { scratch } from "../support/process.ts";
 import { chainOf, FOLDER, once, samplesByStack, snapshotsOf, STACKS, withCopies } from "./calls.ts";
@@ -116,4 +116,12 @@ Deno.test("script text whose binary is not found is compared by its names with o
   const result = diff(await read(text), await loadRun(encodeText(text + text), { symfs: FOLDER }));
   const { before, after } = result.function("leaf").toJSON();
   assert.deepEqual([before, after, result.function("main").toJSON().inclusiveDelta], [250000, 500000, 250000]);
+});
+
+Deno.test("folded stacks are not taken for a program whose file is missing", async () => {
+  using folder = scratch();
+  const [before, after] = await Promise.all(["old", "new"].map((name) => loadRun(folder.file(name, "main;lex 4\n"))));
+  assert.throws(() => before.binary, failure(/names but no addresses/));
+  await assert.rejects(async () => await toSampleProfile(before), failure(/names but no addresses/));
+  assert.doesNotMatch(toMarkdown(diff(before, after)).split("\n")[0], /unknown/);
 });

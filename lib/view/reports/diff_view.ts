@@ -47,6 +47,7 @@ function titleOf(diff: Diff): string {
   const [oldFile, newFile] = [diff.before, diff.after].map(({ profiles }) =>
     profiles[0] + (profiles.length > 1 ? ", …" : "")
   );
+  if ([before, after].some(({ program }) => program.module.kind === "other")) return `${oldFile} → ${newFile}`;
   return old === current && oldFile !== newFile ? `${old}: ${oldFile} → ${newFile}` : `${old} → ${current}`;
 }
 
