@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { isOwnFile } from "../../lib/explain/culprits/own_code.ts";
 import { type Diff, diff, loadRun } from "../../mod.ts";
 import { demo, fixture } from "../support/process.ts";
-import { lineOf, PERIOD, type Samples, shopDiff } from "./shop.ts";
+import { lineOf, PERIOD, type Samples, shopDiff, shopRun } from "./shop.ts";
 
 const MAIN = "return serve(";
 const TALLY = `int result = < ${MAIN}`;
@@ -59,6 +59,14 @@ Deno.test("a worse hash is blamed for the longer search that it feeds", async ()
 Deno.test("a new function is blamed at its costliest line", async () => {
   const result = await shopDiff(USUAL, "audit", { ...USUAL, [`while (n > 1) < += audit < ${MAIN}`]: 200 });
   assertOnly(result, "audit", "audit(int)", "while (n > 1)", 200);
+});
+
+Deno.test("an edited function may have been inlined into one that is gone", async () => {
+  for (const hasChains of [true, false]) {
+    const before = await shopRun("peek", { ...USUAL, [`hash(key) < += peek < ${MAIN}`]: 200 }, hasChains);
+    const findings = diff(before, await shopRun("base", USUAL, hasChains)).explain();
+    assert.equal(Math.round(findings.sum("delta") / PERIOD), -200);
+  }
 });
 
 Deno.test("harmless edits have no culprit, on the same machine or a slower one", async () => {

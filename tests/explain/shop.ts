@@ -29,7 +29,7 @@ export async function shopDiff(before: Samples, build: string, after: Samples, {
   return diff(await shopRun("base", before, hasChains), await shopRun(build, after, hasChains));
 }
 
-async function shopRun(build: string, samples: Samples, hasChains: boolean) {
+export async function shopRun(build: string, samples: Samples, hasChains: boolean) {
   const binary = await loadBinary(built(build));
   const chains = Object.keys(samples).map((stack) => chainOf(binary, build, stack));
   const repeats = JITTER.map((_, repeat) => {
