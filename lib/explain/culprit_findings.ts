@@ -1,13 +1,15 @@
 /** Findings that gather the cost of one edit, and the culprits of the other findings. */
 import type { Comparison } from "../diff/comparison.ts";
 import { groupDiffOf } from "../diff/group_diff.ts";
-import { type FunctionGroup, isCode } from "../match/run_matching.ts";
-import { SIDES } from "../stats/sides.ts";
+import { type CodeGroup, type FunctionGroup, isCode } from "../match/run_matching.ts";
+import type { Module } from "../module/module.ts";
+import { type SideName, SIDES } from "../stats/sides.ts";
 import { type Lead, lead } from "./causes.ts";
 import type { Finding } from "./findings.ts";
 import type { FindingWriter } from "./writer.ts";
 import { assignBlame, type Blame } from "./culprits/blame.ts";
 import { ChangedCode, isOwnGroup } from "./culprits/changed_code.ts";
+import { isUsersFile } from "./culprits/own_code.ts";
 import { basisOf } from "./culprits/paths.ts";
 import { pointAt, pointAtFunction, type Pointer } from "./culprits/pointer.ts";
 import { changeOf, costsOf } from "./culprits/trails.ts";
@@ -87,11 +89,25 @@ export class Culprits {
       return `The two runs had different versions of ${after.name}.`;
     }
     if (this.#code.isWide || this.#code.active.length === 0) return undefined;
+    const unseen = SIDES.flatMap((side) => this.#unseenModules(side)).at(0);
+    if (unseen) return `The code of ${unseen.name} was not at hand for both runs, so no edit of it can be found.`;
     if (!this.#code.hasChanged) {
       return "None of your code that ran has changed, so look at the input, the program's data and its surroundings.";
     }
+    if (this.#code.active.some((group) => isStrippedChange(comparison, group))) {
+      return "Your code has changed, but without its symbols and -g no edit can be tied to a finding.";
+    }
     const advice = basisOf(comparison) === "code" ? " Record with --call-graph dwarf to see what leads to it." : "";
     return `No edit accounts for a finding that has no culprit; the input or the program's data may differ.${advice}`;
+  }
+
+  /** The user's modules that ran, and whose files were not found. */
+  #unseenModules(side: SideName): Module[] {
+    const { modules, program } = this.#comparison[side];
+    return modules.filter(({ module, total }) =>
+      !module.binary && (total > 0 || module === program.module) &&
+      isUsersFile(module, program.module)
+    ).map(({ module }) => module);
   }
 
   #isGathered(blame: Blame): boolean {
@@ -130,4 +146,9 @@ export class Culprits {
       evidence: { cost: costsOf(blame.trails), functions, culprit: evidence },
     };
   }
+}
+
+function isStrippedChange(comparison: Comparison, group: CodeGroup): boolean {
+  return SIDES.some((side) => group[side].some(({ isUnnamed }) => isUnnamed)) &&
+    groupDiffOf(comparison, group).status !== "same";
 }

@@ -35,7 +35,7 @@ export function explain(comparison: Comparison): Explanation {
   const changes = groupIfThin(writer, culprits, ofFunctions, MAX_FINDINGS);
   const findings = [...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)), ...renames(writer)];
   const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
-  return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison)));
+  return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison), remainder / before));
 }
 
 function leastNotable({ scale }: Comparison, largest: number): number {
@@ -115,11 +115,13 @@ function renames(writer: FindingWriter): Finding[] {
   });
 }
 
-function describeRemainder(noise: Noise | undefined): string {
+/** `share` is the remainder over the old total. */
+function describeRemainder(noise: Noise | undefined, share: number): string {
   if (!noise) return "smaller changes";
   const drift = (noise.drift ?? 1) - 1;
   const rest = "changes that are small or within noise";
-  if (Math.abs(drift) < MIN_DRIFT) return rest;
+  // Where the findings hold what unchanged code gained, the machine is not the cause.
+  if (Math.abs(drift) < MIN_DRIFT || Math.abs(share) < MIN_DRIFT) return rest;
   return `${rest}. Unchanged code moved by ${formatShareDelta(drift)} as a whole, ` +
     "as it does with the machine's speed or the size of the workload";
 }

@@ -83,6 +83,12 @@ Deno.test("more work for the same code has no culprit, and the report says why",
   assert.match(Deno.inspect(findings), /None of your code that ran has changed/);
 });
 
+Deno.test("a build whose file is gone is not said to be unchanged", async () => {
+  const before = await shopRun("base", USUAL, true, { isFound: false });
+  const after = await shopRun("hash", { ...USUAL, [`${COMPARE} < ${FIND}`]: 400 }, true);
+  assert.match(Deno.inspect(diff(before, after).explain()), /The code of \w+ was not at hand for both runs/);
+});
+
 async function culpritsOf(folder: (name: string) => string) {
   const [before, after] = await Promise.all(["v1", "v2"].map((name) => loadRun(folder(name), folder(`${name}.fdata`))));
   const findings = diff(before, after).explain().toArray();

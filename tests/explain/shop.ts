@@ -29,7 +29,7 @@ export async function shopDiff(before: Samples, build: string, after: Samples, {
   return diff(await shopRun("base", before, hasChains), await shopRun(build, after, hasChains));
 }
 
-export async function shopRun(build: string, samples: Samples, hasChains: boolean) {
+export async function shopRun(build: string, samples: Samples, hasChains: boolean, { isFound = true } = {}) {
   const binary = await loadBinary(built(build));
   const chains = Object.keys(samples).map((stack) => chainOf(binary, build, stack));
   const repeats = JITTER.map((_, repeat) => {
@@ -43,7 +43,8 @@ export async function shopRun(build: string, samples: Samples, hasChains: boolea
     });
     return recording.bytes();
   });
-  return await loadRun(binary, repeats, { symfs: built("libtext.so") });
+  const options = { symfs: built("libtext.so") };
+  return await (isFound ? loadRun(binary, repeats, options) : loadRun(repeats, options));
 }
 
 function chainOf(binary: Binary, build: string, stack: string): number[] {

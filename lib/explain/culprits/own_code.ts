@@ -21,8 +21,13 @@ export function isOwnSymbol(symbol: string): boolean {
   return !LIBRARY_SYMBOL.test(symbol);
 }
 
-/** The program is the user's own wherever it is installed. */
+/** Whether it is the user's, and its code is at hand. */
 export function isOwnModule(module: Module, program: Module): boolean {
-  if (!module.binary) return false;
-  return module === program || !(SYSTEM_MODULE.test(module.path) || RUNTIME_MODULE.test(module.name));
+  return module.binary !== undefined && isUsersFile(module, program);
+}
+
+/** The program is the user's own wherever it is installed. */
+export function isUsersFile(module: Module, program: Module): boolean {
+  return module === program ||
+    !(module.path.startsWith("[") || SYSTEM_MODULE.test(module.path) || RUNTIME_MODULE.test(module.name));
 }
