@@ -30,8 +30,9 @@ async function installAndUse(t: Deno.TestContext, source: string) {
   await mustRun([DENO, ...install], { cwd: source, env: { DENO_INSTALL_ROOT: elsewhere.path } });
 
   await t.step("diff", async () => {
-    const { stdout, stderr } = await mustRun([hotlens, ...DIFF], options);
-    assert.match(stdout, /run_vm/);
+    const sources = ["--before-source", demo("src-v1"), "--after-source", demo("src-v2")];
+    const { stdout, stderr } = await mustRun([hotlens, ...DIFF, ...sources], options);
+    assert.match(stdout, /run_vm.*stack overflow/);
     assert.equal(stderr, "");
   });
   await t.step("the REPL, with its help", async () => {
