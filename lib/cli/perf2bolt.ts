@@ -1,17 +1,13 @@
 import { convertRecording } from "../convert/recording.ts";
 import { writeOutput } from "../io/output.ts";
 import { defineCommand } from "./framework/command.ts";
-import { type FlagSpec, UsageError } from "./framework/flags.ts";
+import { ignored, refused, UsageError } from "./framework/flags.ts";
 import { printWarnings } from "./framework/terminal.ts";
 
 const FORMATS = { fdata: "fdata", preagg: "preaggregated", perfscript: "perftext" } as const;
 const NO_YAML =
   "BOLT's YAML needs LLVM's own hashes; write fdata, then run: llvm-bolt BINARY -data FDATA -w YAML -o /dev/null";
 const NO_DECODER = "only perf can decode a hardware trace; run perf inject --itrace=... --strip first";
-
-/** For flags that tune perf2bolt's own analysis or its log, and change nothing here. */
-const ignored = <Type extends FlagSpec["type"]>(type: Type) => ({ type, help: "", hidden: true }) as const;
-const refused = (type: FlagSpec["type"], reason: string) => ({ type, help: "", refused: reason });
 
 export const command = defineCommand({
   usage: "BINARY -p RECORDING -o OUTPUT [options]",

@@ -14,16 +14,12 @@ import { readRecording } from "../recording/perf/read.ts";
 import { isRecording } from "../recording/perf/stream/detect.ts";
 import type { RecordingOptions } from "../recording/readers.ts";
 import { defineCommand } from "./framework/command.ts";
-import { type FlagSpec, UsageError } from "./framework/flags.ts";
+import { ignored, refused, UsageError } from "./framework/flags.ts";
 import { printMessage, printWarnings } from "./framework/terminal.ts";
 
 const PARTS_PER_MILLION = 1e6;
 const NO_CONTEXTS = "profiles with calling contexts are not made";
 const NO_LISTING = "use llvm-objdump -dl for a listing";
-
-/** For flags that tune llvm-profgen's log, or that ask for what is always done here. */
-const IGNORED = { type: "boolean", help: "", hidden: true } as const;
-const refused = (type: FlagSpec["type"], reason: string) => ({ type, help: "", refused: reason });
 
 export const command = defineCommand({
   usage: "--binary FILE --perfdata FILE --output FILE [options]",
@@ -79,12 +75,12 @@ export const command = defineCommand({
     "skip-symbolization": { type: "boolean", help: "write the counts of ranges and branches instead" },
     "use-offset": { type: "boolean", default: true, help: "their addresses count from the first segment with code" },
     "use-first-loadable-segment-as-base": { type: "boolean", help: "or from the first segment of all" },
-    "ignore-stack-samples": IGNORED,
-    "use-dwarf-correlation": IGNORED,
-    "infer-missing-frames": IGNORED,
-    "load-function-from-symbol": IGNORED,
-    "show-detailed-warning": IGNORED,
-    "show-mmap-events": IGNORED,
+    "ignore-stack-samples": ignored("boolean"),
+    "use-dwarf-correlation": ignored("boolean"),
+    "infer-missing-frames": ignored("boolean"),
+    "load-function-from-symbol": ignored("boolean"),
+    "show-detailed-warning": ignored("boolean"),
+    "show-mmap-events": ignored("boolean"),
     "dwp": refused("string", "a package of split DWARF is found beside the binary, as BINARY.dwp"),
     "kernel": refused("boolean", "the kernel cannot be the binary"),
     "llvm-sample-profile": refused("string", "use hotlens profdata merge to convert a sample profile"),

@@ -24,6 +24,16 @@ export interface FlagSpec {
   refused?: string;
 }
 
+/** A flag of an LLVM tool that is taken and changes nothing here, as one that tunes that tool's analysis or its log. */
+export function ignored<Type extends FlagSpec["type"]>(type: Type): { type: Type; help: string; hidden: true } {
+  return { type, help: "", hidden: true };
+}
+
+/** A flag of an LLVM tool that hotlens lacks. */
+export function refused(type: FlagSpec["type"], reason: string): FlagSpec {
+  return { type, help: "", refused: reason };
+}
+
 export type FlagSpecs = Readonly<Record<string, FlagSpec>>;
 
 type Scalar<Spec extends FlagSpec> = Spec extends { choices: readonly (infer Choice)[] } ? Choice
