@@ -1,4 +1,5 @@
 import { COMPLETE, type FunctionQuery } from "../binary/find_function.ts";
+import { type BlockSurvey, surveyBlocks } from "../diff/block_survey.ts";
 import { Comparison } from "../diff/comparison.ts";
 import { edgeDiffRows, edgeDiffTable } from "../diff/edges.ts";
 import { checkOperations, fixedTimeWarning } from "../diff/fixed_time.ts";
@@ -74,11 +75,20 @@ const OPTIONS: OptionRules<DiffOptions> = {
   ...PROGRESS_OPTIONS,
 };
 
-const internals = new WeakMap<Diff, { comparison: Comparison; warnings: readonly string[] }>();
+const internals = new WeakMap<
+  Diff,
+  { comparison: Comparison; warnings: readonly string[]; progress: ProgressOptions }
+>();
 
 /** For the library's own use. */
 export function comparisonOf(diff: Diff): Comparison {
   return internals.get(diff)!.comparison;
+}
+
+/** The pairing of the blocks that the first `top` rows need, or of all for 0. */
+export function blockSurveyOf(diff: Diff, top: number): BlockSurvey {
+  const { comparison, progress } = internals.get(diff)!;
+  return surveyBlocks(comparison, top, progress);
 }
 
 /** What a report of a diff has to say: unlike `warnings`, this reads nothing that the report did not. */
@@ -143,7 +153,7 @@ export class Diff {
     this.delta = comparison.after.total - comparison.before.total;
     this.#progress = { onProgress: options.onProgress };
     warnings.push(...[fixedTimeWarning(comparison) ?? []].flat());
-    internals.set(this, { comparison, warnings });
+    internals.set(this, { comparison, warnings, progress: this.#progress });
   }
 
   /** Those of both runs, and what comparing them has to say. */
@@ -232,7 +242,7 @@ export class Diff {
   pairing(options: { blocks?: boolean } = {}): Table<PairingRow> {
     checkOptions("pairing", options, { blocks: FLAG });
     const { blocks = false } = options;
-    return pairingTable(this.#comparison, blocks, this.#progress);
+    return pairingTable(this.#comparison, blocks ? blockSurveyOf(this, 0) : undefined);
   }
 
   /**

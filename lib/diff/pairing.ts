@@ -1,9 +1,8 @@
 /** How much of two runs' cost found a partner, and on what evidence. */
-import type { ProgressOptions } from "../io/progress.ts";
 import { type FunctionGroup, isCode } from "../match/run_matching.ts";
 import { type BySide, bySide, SIDES } from "../stats/sides.ts";
 import { type Column, Table } from "../table/table.ts";
-import { surveyBlocks } from "./block_survey.ts";
+import type { BlockSurvey } from "./block_survey.ts";
 import type { Comparison } from "./comparison.ts";
 
 /** The cost that was paired in one way. The rows of one level add up to the totals. */
@@ -30,11 +29,8 @@ const COLUMNS: readonly Column[] = [
   ...SIDES.map((key): Column => ({ key, format: "cost" })),
 ];
 
-export function pairingTable(
-  comparison: Comparison,
-  withBlocks: boolean,
-  options?: ProgressOptions,
-): Table<PairingRow> {
+/** With a survey, blocks have rows too. */
+export function pairingTable(comparison: Comparison, survey?: BlockSurvey): Table<PairingRow> {
   const costOf = (group: FunctionGroup) => bySide((side) => comparison.cost(side, group));
   const rows = levelRows(comparison, "function", (add) => {
     for (const group of comparison.groups) {
@@ -43,8 +39,9 @@ export function pairingTable(
       add(!isNamed ? "outside" : isPaired ? group.matchedBy! : "unpaired", costOf(group));
     }
   });
-  const blockRows = !withBlocks ? [] : levelRows(comparison, "block", (add) => {
-    for (const [matchedBy, sum] of surveyBlocks(comparison, options).sums) add(matchedBy, sum, sum.count);
+  const blockRows = !survey ? [] : levelRows(comparison, "block", (add) => {
+    for (const [matchedBy, sum] of survey.sums) add(matchedBy, sum, sum.count);
+    for (const group of survey.skipped) add("skipped", costOf(group));
   });
   return new Table([...rows, ...blockRows], { columns: COLUMNS, rank: "share", unit: comparison.scale.unit });
 }

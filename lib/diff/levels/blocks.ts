@@ -4,7 +4,7 @@ import { wholeFunctions } from "../../run/rollup.ts";
 import { NAME_COLUMN } from "../../run/rows.ts";
 import type { SideName } from "../../stats/sides.ts";
 import type { Column, Table } from "../../table/table.ts";
-import { surveyBlocks } from "../block_survey.ts";
+import type { BlockSurvey } from "../block_survey.ts";
 import type { Comparison } from "../comparison.ts";
 import { groupDiffOf } from "../group_diff.ts";
 import { Join } from "../join.ts";
@@ -23,15 +23,14 @@ export function blockDiffTable(comparison: Comparison, rows: BlockDiffRow[], not
   return diffTable(comparison.scale, rows, COLUMNS, note);
 }
 
-/** The first `count` rows of the table of blocks, and how many it has, without the cost of making the others. */
-export function topBlocks(comparison: Comparison, count: number): { shown: Table<BlockDiffRow>; length: number } {
-  const { sums, largest } = surveyBlocks(comparison);
-  const chosen = new Set(largest.toSorted((a, b) => b.size - a.size || b.cost - a.cost).slice(0, count));
-  const rows = largest.filter((own) => chosen.has(own)).flatMap(({ group }) => blockDiffRows(comparison, group));
-  return {
-    shown: blockDiffTable(comparison, rows).top(count),
-    length: sums.values().reduce((all, sum) => all + sum.count, 0),
-  };
+/** The first `count` rows of the table of blocks, from a survey for that many. */
+export function topBlocks(comparison: Comparison, { largest }: BlockSurvey, count: number): Table<BlockDiffRow> {
+  const surveyed = comparison.groups.filter((group) => largest.has(group));
+  const ranked = surveyed.map((group) => ({ group, ...largest.get(group)! }))
+    .sort((a, b) => b.size - a.size || b.cost - a.cost);
+  const chosen = new Set(ranked.slice(0, count).map(({ group }) => group));
+  const rows = surveyed.filter((group) => chosen.has(group)).flatMap((group) => blockDiffRows(comparison, group));
+  return blockDiffTable(comparison, rows).top(count);
 }
 
 /** The blocks of a group that have cost on either side. A function without code is one row. */

@@ -19,6 +19,8 @@ export interface TablePart {
   kind: "table";
   table: Rows;
   limit?: number;
+  /** Whether the table's length is only the least that it may be. */
+  mayBeLonger?: boolean;
   /** Only in a page. */
   linkOf?(row: unknown): RowLink | undefined;
 }

@@ -43,7 +43,7 @@ const FORMAT_BY_KEY: [RegExp, Required<Column>["format"]][] = [
   [/^(line|column|offset|index|id)$|(Line|Offset)$/, "text"],
 ];
 
-export function gridOf({ table, limit, linkOf }: TablePart): Grid {
+export function gridOf({ table, limit, mayBeLonger, linkOf }: TablePart): Grid {
   const records = table.toArray().slice(0, limit || undefined).map(recordOf);
   const columns = (table.columns ?? fieldsOf(records).map((key): Column => ({ key }))).map(({ key, label, format }) => {
     const values = records.map((record) => record[key]);
@@ -55,7 +55,7 @@ export function gridOf({ table, limit, linkOf }: TablePart): Grid {
   const rest = table.length - records.length;
   const footer = [
     table.length === 0 && !table.note && "No rows.",
-    rest > 0 && `… and ${plural(rest, "more row")}.`,
+    rest > 0 && `… and ${mayBeLonger ? "at least " : ""}${plural(rest, "more row")}.`,
     table.length > 0 && table.unit && table.unit !== "counts" && !isTime(table.unit) && `Counts are in ${table.unit}.`,
     records.some((record) => record.noise === true) && "~ marks a change that is within noise.",
     table.note,

@@ -1,6 +1,8 @@
 /** Every run of `hotlens diff` loads this file, so it imports nothing that only graphs or HTML need. */
-import { comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
+import { blockSurveyOf, comparisonOf, type Diff, diffWarningsSoFar } from "../../api/diff.ts";
+import type { BlockSurvey } from "../../diff/block_survey.ts";
 import type { Verdict } from "../../diff/gate.ts";
+import { type PairingRow, pairingTable } from "../../diff/pairing.ts";
 import { coursesOf } from "../../diff/timing.ts";
 import { formatCount, formatShare, formatShareDelta } from "../../table/numbers.ts";
 import { changeLine, type Document, type Part, warningParts } from "../render/document.ts";
@@ -34,7 +36,7 @@ export function diffReport(
     ...findings,
     ...rows,
     ...layoutParts(diff),
-    ...pairingParts(diff, by === "block"),
+    ...pairingParts(diff, by === "block" ? blockSurveyOf(diff, top) : undefined),
   ];
 }
 
@@ -53,7 +55,7 @@ function titleOf(diff: Diff): string {
 
 /** The table of one level, under its heading. */
 export function rowParts(diff: Diff, by: LevelName, limit: number): Part[] {
-  const { title, shown, length } = diffRows(diff, by, limit);
+  const { title, shown, length, mayBeLonger } = diffRows(diff, by, limit);
   const { unit, note } = shown;
   const isSampled = by !== "layout" && (diff.before.sampled || diff.after.sampled);
   const columns = isSampled ? shown.columns?.toSpliced(1, 0, { key: "interval", format: "text" }) : shown.columns;
@@ -61,6 +63,7 @@ export function rowParts(diff: Diff, by: LevelName, limit: number): Part[] {
     kind: "table",
     table: { length, columns, unit, note, toArray: () => shown.toArray() },
     limit,
+    mayBeLonger,
   }];
 }
 
@@ -90,12 +93,17 @@ function verdictPart({ outcome, text }: Verdict): Part {
   return { kind: "paragraph", text: [{ text, style: outcome === "pass" ? undefined : "worse" }] };
 }
 
-function pairingParts(diff: Diff, blocks: boolean): Part[] {
-  const rest: Record<string, string> = { unpaired: "unpaired", outside: "without code" };
-  return Array.from(diff.pairing({ blocks }).groupBy("level"), ({ key, rows }) => {
-    const shares = rows.toArray().map(({ matchedBy, share }) =>
-      `${formatShare(share)} ${Object.hasOwn(rest, matchedBy) ? rest[matchedBy] : `by ${matchedBy}`}`
-    );
+function pairingParts(diff: Diff, survey: BlockSurvey | undefined): Part[] {
+  const rest: Record<string, string> = {
+    unpaired: "unpaired",
+    outside: "without code",
+    skipped: "in functions too cheap for these rows",
+  };
+  const isSkipped = ({ matchedBy }: PairingRow) => matchedBy === "skipped";
+  return Array.from(pairingTable(comparisonOf(diff), survey).groupBy("level"), ({ key, rows }) => {
+    const shares = rows.toArray().toSorted((a, b) => Number(isSkipped(a)) - Number(isSkipped(b))).map((
+      { matchedBy, share },
+    ) => `${formatShare(share)} ${Object.hasOwn(rest, matchedBy) ? rest[matchedBy] : `by ${matchedBy}`}`);
     return {
       kind: "paragraph",
       text: [{ text: `Pairing of ${key}s, as shares of the cost: ${shares.join(", ")}.`, style: "dim" }],

@@ -1,5 +1,5 @@
 /** The tables that a report may show. A new level is a line here. */
-import { comparisonOf, type Diff } from "../../api/diff.ts";
+import { blockSurveyOf, comparisonOf, type Diff } from "../../api/diff.ts";
 import type { Run } from "../../api/run.ts";
 import { topBlocks } from "../../diff/levels/blocks.ts";
 import { listedGroups, topFunctions } from "../../diff/levels/functions.ts";
@@ -29,6 +29,8 @@ export interface TopRows<Row> {
   title: string;
   shown: Table<Row>;
   length: number;
+  /** Whether `length` is only the least that it may be. */
+  mayBeLonger?: boolean;
 }
 
 /** The first `top` rows of a run at one level; all for 0. */
@@ -46,9 +48,10 @@ export function diffRows(diff: Diff, by: LevelName, top: number): TopRows<DiffRo
     return { title, shown: topFunctions(comparison, top), length: listedGroups(comparison).length };
   }
   if (by === "block" && top > 0) {
-    // This shows the progress of the pairing, which the rows then use.
-    diff.pairing({ blocks: true });
-    return { title, ...topBlocks(comparison, top) };
+    const survey = blockSurveyOf(diff, top);
+    // A function that was skipped has a row at least.
+    const length = survey.sums.values().reduce((all, { count }) => all + count, survey.skipped.length);
+    return { title, shown: topBlocks(comparison, survey, top), length, mayBeLonger: survey.skipped.length > 0 };
   }
   const table: Table<DiffRow> = diff[method]();
   return { title, shown: table.top(top), length: table.length };

@@ -1,0 +1,25 @@
+/** Programs that are too large to keep as fixtures. */
+import assert from "node:assert/strict";
+import { diff, loadRun, toMarkdown } from "../../mod.ts";
+import { generate, SHAPES } from "../bench/generated_code.ts";
+import { scratch } from "../support/process.ts";
+
+Deno.test("the first rows of blocks skip only the functions that are too cheap to hold one", async () => {
+  using folder = scratch();
+  const program = folder.file("program");
+  await generate(program, SHAPES["functions that one calls"], 3000, false);
+  // Each function is one block of three instructions.
+  const runOf = (name: string, calls: (n: number) => number) => {
+    const records = Array.from({ length: 3000 }, (_, n) => `0 [unknown] 0 1 f${n} 0 0 ${calls(n)}\n`);
+    return loadRun(program, folder.file(name, records.join("")));
+  };
+  const result = diff(
+    await runOf("old.fdata", (n) => n < 1200 ? 1_000_000 : n === 2500 ? 5000 : 10),
+    await runOf("new.fdata", (n) => n < 1200 ? 1_002_000 - n : n === 2500 ? 1 : 20),
+  );
+  const report = toMarkdown(result, { by: "block", top: 2 });
+  assert.match(report, /-14,997 .* f2500\W.*\n.*\+6,000 .* f0\W.*\n\n… and at least 2,998 more rows/);
+  assert.match(report, /Pairing of blocks.* by same function, .* in functions too cheap for these rows/);
+  assert.equal(result.pairing({ blocks: true }).find(({ level }) => level === "block")!.count, 3000);
+  assert.match(toMarkdown(result, { by: "block", top: 1500 }), /… and 1,500 more rows/);
+});
