@@ -1,9 +1,10 @@
 import { streamLines } from "../io/line_reader.ts";
-import { decodeText } from "../io/text.ts";
+import { decodeText, hasPrefix } from "../io/text.ts";
 import { parseRust, rustText } from "./demangle.ts";
 import { Kind } from "./itanium/nodes.ts";
 import { isItanium } from "./itanium/parser.ts";
 import { TextBuffer } from "./itanium/text_buffer.ts";
+import { Transcriber } from "./itanium/transcriber.ts";
 import { FULL, SymbolWorkspace } from "./workspace.ts";
 
 /** The options of llvm-cxxfilt. */
@@ -21,9 +22,7 @@ const QUOTE = 34;
 const UNDERSCORE = 95;
 const DOT = 46;
 const CAPITAL_Z = 90;
-const SMALL_H = 104;
-/** A legacy Rust name ends in `h`, 16 digits and `E`, unless it has a suffix. */
-const RUST_HASH_START = -18;
+const RUST_ENDING_BYTES = 20;
 /** Letters beyond ASCII may be in a symbol. 0xe2 starts the quotes and dashes of UTF-8, which may be around one. */
 const IN_WORD = Uint8Array.from(
   { length: 256 },
@@ -36,41 +35,72 @@ export async function* filterText(
   file: string,
   options: FilterOptions,
 ): AsyncGenerator<Uint8Array> {
-  const output = new TextBuffer();
+  const filter = new TextFilter(options);
   for await (const { bytes } of streamLines(chunks, file)) {
     for (let at = 0; at < bytes.length;) {
-      output.length = 0;
-      at = filterLines(bytes, at, options, output);
-      yield output.view();
+      filter.output.length = 0;
+      at = filter.fill(bytes, at);
+      yield filter.output.view();
     }
   }
 }
 
-/** Gives where it stopped: at the end, or with a full piece, since a name may grow thousands of times. */
-function filterLines(text: Uint8Array, from: number, options: FilterOptions, output: TextBuffer): number {
-  const isPlain = options.parameters && !options.stripUnderscore && !options.quote;
-  for (let start = from, end; start < text.length; start = end) {
-    if (output.length > PIECE_BYTES) return start;
-    end = start + 1;
+class TextFilter {
+  readonly output = new TextBuffer();
+  readonly #transcriber = new Transcriber(this.output);
+  readonly #options: FilterOptions;
+  readonly #isPlain: boolean;
+
+  constructor(options: FilterOptions) {
+    this.#options = options;
+    this.#isPlain = options.parameters && !options.stripUnderscore && !options.quote;
+  }
+
+  /** Gives where it stopped: at the end, or with a full piece, since a name may grow thousands of times. */
+  fill(text: Uint8Array, at: number): number {
+    while (at < text.length && this.output.length <= PIECE_BYTES) at = this.#writeNext(text, at);
+    return at;
+  }
+
+  /** Writes a word or one other byte, and gives where that ends. */
+  #writeNext(text: Uint8Array, start: number): number {
+    const options = this.#options;
     const first = text[start];
     const isWord = first < 128 && IN_WORD[first] === 1;
-    if (isWord) { while (end < text.length && IN_WORD[text[end]] === 1) end++; }
-    if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) output.bytes(text, start, end);
-    else if (!(isPlain && text[start + 1] === CAPITAL_Z && writeItanium(text.subarray(start, end), output))) {
+    const end = isWord ? wordEnd(text, start) : start + 1;
+    if (!isWord || !(first === UNDERSCORE || first === DOT || options.types)) this.output.bytes(text, start, end);
+    else if (!(this.#isPlain && this.#writeItanium(text.subarray(start, end)))) {
       const isQuoted = text[start - 1] === QUOTE && text[end] === QUOTE;
-      output.text(filterWord(decodeText(text, start, end), isQuoted ? { ...options, quote: false } : options));
+      this.output.text(filterWord(decodeText(text, start, end), isQuoted ? { ...options, quote: false } : options));
     }
+    return end;
   }
-  return text.length;
+
+  /** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
+  #writeItanium(word: Uint8Array): boolean {
+    if (word[0] !== UNDERSCORE || word[1] !== CAPITAL_Z) return false;
+    return !endsLikeRust(word) && (this.#transcriber.write(word) || writeTree(word, this.output));
+  }
 }
 
-/** The usual case, without making strings. Gives false for what may be a Rust name, or does not parse. */
-function writeItanium(word: Uint8Array, output: TextBuffer): boolean {
+function wordEnd(text: Uint8Array, at: number): number {
+  const last = text.length - 4;
+  while (at <= last && IN_WORD[text[at]] & IN_WORD[text[at + 1]] & IN_WORD[text[at + 2]] & IN_WORD[text[at + 3]]) {
+    at += 4;
+  }
+  while (at < text.length && IN_WORD[text[at]] === 1) at++;
+  return at;
+}
+
+/** A legacy Rust name ends in `17h`, 16 digits and `E`, unless it has a suffix. */
+function endsLikeRust(word: Uint8Array): boolean {
+  return word.length > RUST_ENDING_BYTES && hasPrefix(word, "17h", word.length - RUST_ENDING_BYTES);
+}
+
+function writeTree(word: Uint8Array, output: TextBuffer): boolean {
   return SymbolWorkspace.use((workspace) => {
     const node = workspace.parser.parseSymbol(word);
-    const kind = workspace.nodes.kind(node);
-    if (kind === Kind.Suffixed || (kind === Kind.Nested && word.at(RUST_HASH_START) === SMALL_H)) return false;
-    const start = workspace.write(node, FULL);
+    const start = workspace.nodes.kind(node) === Kind.Suffixed ? -1 : workspace.write(node, FULL);
     if (start >= 0) output.copy(workspace.output, start, workspace.output.length);
     return start >= 0;
   });

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
+import { encodeText } from "../../lib/io/text.ts";
 import { demangle } from "../../lib/symbols/demangle.ts";
+import { TextBuffer } from "../../lib/symbols/itanium/text_buffer.ts";
+import { Transcriber } from "../../lib/symbols/itanium/transcriber.ts";
 import { nameParts } from "../../lib/symbols/name_parts.ts";
 import { fc } from "../support/fast_check.ts";
 import { fixture, HOTLENS, hotlens } from "../support/process.ts";
@@ -150,4 +153,25 @@ Deno.test("the command answers a line before its input has ended", async () => {
   await input.close();
   await output.cancel();
   assert.ok((await child.status).success);
+});
+
+Deno.test("the usual names need no tree to be demangled as by llvm-cxxfilt", () => {
+  const expected = {
+    _ZNK1a1BIiE1fIPS1_EET_RKS3_: "a::B<int>* a::B<int>::f<a::B<int>*>(a::B<int>* const&) const",
+    _ZN1a1BIJEiED2Ev: "a::B<int>::~B()",
+    _Z1fIJRiRA3_KcEEvDpOT_: "void f<int&, char const (&) [3]>(int&, char const (&) [3])",
+    _Z1fIJEEviDpRKT_: "void f<>(int)",
+    _ZZ1fIiEvT_ENKUlPcE0_clES1_: "void f<int>(int)::'lambda0'(char*)::operator()(char*) const",
+    _Z1fPFviES0_: "f(void (*)(int), void (*)(int))",
+    _Z1fILin3ELb1ELN1a1EE2ELm4EEvv: "void f<-3, true, (a::E)2, 4ul>()",
+    _ZThn8_N12_GLOBAL__N_11A1fB5cxx11Ev: "non-virtual thunk to (anonymous namespace)::A::f[abi:cxx11]()",
+    _ZTVSt6vectorIiSaIiEE: "vtable for std::vector<int, std::allocator<int>>",
+  };
+  const output = new TextBuffer();
+  const transcriber = new Transcriber(output);
+  for (const [symbol, text] of Object.entries(expected)) {
+    const start = output.length;
+    assert.ok(transcriber.write(encodeText(symbol)), symbol);
+    assert.equal(output.decode(start), text);
+  }
 });

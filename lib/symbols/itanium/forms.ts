@@ -121,3 +121,8 @@ export const FORM_INDEX: ReadonlyMap<string, number> = new Map(FORMS.map(({ code
 export function isOverloadable({ layout, symbol }: ExpressionForm): boolean {
   return !["pattern", "fold", "designator", "requires"].includes(layout) && !symbol.startsWith(".");
 }
+
+/** The name of the function that overloads it. */
+export function operatorText({ symbol }: ExpressionForm): string {
+  return `operator${/^[a-z]/.test(symbol) ? " " : ""}${symbol}`;
+}

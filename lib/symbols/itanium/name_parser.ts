@@ -1,7 +1,7 @@
 import { FORM_INDEX, FORMS, isOverloadable } from "./forms.ts";
 import { Kind, MALFORMED, type Node, NONE } from "./nodes.ts";
 import { Scanner } from "./scanner.ts";
-import { ABBREVIATIONS, DECLARATIONS, IS_PACK, LVALUE_THIS, RVALUE_THIS } from "./vocabulary.ts";
+import { ABBREVIATION_CODES, DECLARATIONS, IS_PACK, LVALUE_THIS, RVALUE_THIS } from "./vocabulary.ts";
 
 /** What a function's name says about the signature that follows it. */
 export class FunctionTraits {
@@ -15,8 +15,6 @@ export class FunctionTraits {
   /** Those arguments, once a first reading has found them. */
   laterArguments: readonly Node[] | undefined = undefined;
 }
-
-const ABBREVIATION_CODES = ABBREVIATIONS.map(({ code }) => code).join("");
 
 /** Names, substitutions, and template arguments and parameters. `traits` is given only for a symbol's own name. */
 export abstract class NameParser extends Scanner {

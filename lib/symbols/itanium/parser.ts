@@ -1,7 +1,7 @@
+import { END } from "./cursor.ts";
 import { ExpressionParser } from "./expression_parser.ts";
 import { FunctionTraits } from "./name_parser.ts";
 import { Kind, MALFORMED, type Node, NONE } from "./nodes.ts";
-import { END } from "./scanner.ts";
 
 /** The parts of a mangling that can stand alone. They are written without the leading `_Z`. */
 export type FragmentKind = "name" | "type" | "encoding";
@@ -121,16 +121,16 @@ export class Parser extends ExpressionParser {
         return this.phrase(code, this.templateArgument());
       case "TC": {
         const derived = this.type();
-        this.#skipOffset();
+        this.skipOffset();
         return this.phrase(code, derived, this.type());
       }
       case "Th":
       case "Tv":
-        this.#skipCallOffset(code[1]);
+        this.skipCallOffset(code[1]);
         return this.phrase(code, this.encoding());
       case "Tc":
-        this.#skipCallOffset(this.next());
-        this.#skipCallOffset(this.next());
+        this.skipCallOffset(this.next());
+        this.skipCallOffset(this.next());
         return this.phrase(code, this.encoding());
       case "GR": {
         const name = this.name();
@@ -143,18 +143,5 @@ export class Parser extends ExpressionParser {
       default:
         throw MALFORMED;
     }
-  }
-
-  /** A thunk's offsets change with the layout of its class, and are no part of its identity. */
-  #skipCallOffset(kind: string): void {
-    if (kind !== "h" && kind !== "v") throw MALFORMED;
-    this.#skipOffset();
-    if (kind === "v") this.#skipOffset();
-  }
-
-  #skipOffset(): void {
-    this.accept("n");
-    this.integer();
-    this.expect("_");
   }
 }

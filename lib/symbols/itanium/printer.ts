@@ -1,4 +1,4 @@
-import { FORMS } from "./forms.ts";
+import { FORMS, operatorText } from "./forms.ts";
 import { literalText } from "./literals.ts";
 import { Kind, type Node, type NodeStore, NONE } from "./nodes.ts";
 import type { TextBuffer } from "./text_buffer.ts";
@@ -81,7 +81,7 @@ export class Printer extends TypePrinter {
         return this.write("std::", detail & 1 ? template + (this.#detail.templateArguments ? list : "") : short);
       }
       case Kind.Operator:
-        return this.write(/^[a-z]/.test(FORMS[detail].symbol) ? "operator " : "operator", FORMS[detail].symbol);
+        return this.write(operatorText(FORMS[detail]));
       case Kind.Conversion:
         return this.write(detail ? 'operator"" ' : "operator ", first);
       case Kind.AbiTag:

@@ -32,10 +32,22 @@ export class TextBuffer {
 
   /** Appends a part of a buffer, which may be this one. */
   copy(source: TextBuffer, start: number, end: number): void {
+    this.range(source.#view, start, end);
+  }
+
+  /** Appends a part of `source`, which must go on for three more bytes. */
+  range(source: DataView, start: number, end: number): void {
     const shift = this.#reserve(end - start) - start;
-    const from = source.#view;
     const to = this.#view;
-    for (let i = start; i < end; i += 4) to.setInt32(shift + i, from.getInt32(i, true), true);
+    for (let i = start; i < end; i += 4) to.setInt32(shift + i, source.getInt32(i, true), true);
+  }
+
+  /** Moves the text from `middle` on in front of that from `start` to there. */
+  rotate(start: number, middle: number): void {
+    const end = this.length;
+    this.copy(this, middle, end);
+    this.#bytes.copyWithin(start + end - middle, start, middle).copyWithin(start, end, this.length);
+    this.length = end;
   }
 
   endsWith(character: string): boolean {

@@ -1,12 +1,6 @@
 import { NameParser } from "./name_parser.ts";
 import { Kind, MALFORMED, type Node, NONE } from "./nodes.ts";
-import { BUILTINS, LVALUE_THIS, RVALUE_THIS } from "./vocabulary.ts";
-
-/** Indexes in `BUILTINS` by the last byte of the code, plus 256 after a `D`. */
-const BUILTIN_INDEX = new Int8Array(512).fill(-1);
-BUILTINS.forEach(({ code }, index) =>
-  BUILTIN_INDEX[code.charCodeAt(code.length - 1) + 256 * (code.length - 1)] = index
-);
+import { BUILTIN_INDEX, LVALUE_THIS, RVALUE_THIS } from "./vocabulary.ts";
 
 export abstract class TypeParser extends NameParser {
   protected override type(): Node {

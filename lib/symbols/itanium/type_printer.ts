@@ -1,11 +1,6 @@
 import { ExpressionPrinter } from "./expression_printer.ts";
 import { Kind, type Node, NONE } from "./nodes.ts";
-
-/** By the bits of `CONST`, `VOLATILE`, `RESTRICT`, `LVALUE_THIS` and `RVALUE_THIS`. */
-const QUALIFIER_TEXTS = Array.from(
-  { length: 32 },
-  (_, bits) => [" const", " volatile", " restrict", " &", " &&"].filter((_, bit) => bits >> bit & 1).join(""),
-);
+import { QUALIFIER_TEXTS } from "./vocabulary.ts";
 
 /** Types, whose text lies on both sides of the place where a declaration has its name: `void (*` and `)(int)`. */
 export abstract class TypePrinter extends ExpressionPrinter {

@@ -6,6 +6,12 @@ export const RESTRICT = 4;
 export const LVALUE_THIS = 8;
 export const RVALUE_THIS = 16;
 
+/** By the bits of `CONST`, `VOLATILE`, `RESTRICT`, `LVALUE_THIS` and `RVALUE_THIS`. */
+export const QUALIFIER_TEXTS: readonly string[] = Array.from(
+  { length: 32 },
+  (_, bits) => [" const", " volatile", " restrict", " &", " &&"].filter((_, bit) => bits >> bit & 1).join(""),
+);
+
 export interface Builtin {
   code: string;
   text: string;
@@ -47,6 +53,12 @@ export const BUILTINS: readonly Builtin[] = [
   { code: "Dn", text: "std::nullptr_t" },
 ];
 
+/** Indexes in `BUILTINS` by the last byte of the code, plus 256 after a `D`. */
+export const BUILTIN_INDEX: Int8Array = new Int8Array(512).fill(-1);
+BUILTINS.forEach(({ code }, index) =>
+  BUILTIN_INDEX[code.charCodeAt(code.length - 1) + 256 * (code.length - 1)] = index
+);
+
 export interface StdAbbreviation {
   code: string;
   /** The name in `std`. */
@@ -71,6 +83,8 @@ export const ABBREVIATIONS: readonly StdAbbreviation[] = [
   { code: "o", short: "ostream", template: "basic_ostream", arguments: STREAM_ARGUMENTS },
   { code: "d", short: "iostream", template: "basic_iostream", arguments: STREAM_ARGUMENTS },
 ];
+
+export const ABBREVIATION_CODES: string = ABBREVIATIONS.map(({ code }) => code).join("");
 
 /** Constructs that are only words around one or two nodes, whose places are `%1` and `%2`. */
 const PHRASE_TEXTS = {
