@@ -1,6 +1,5 @@
 import { writeOutput } from "../io/output.ts";
-import { mapSymbols } from "../remap/map_symbols.ts";
-import type { ProgramVersion } from "../remap/program.ts";
+import { findCounterparts, type ListedProgram } from "../remap/counterparts.ts";
 import { loadRemapRules, type RemapRule } from "../remap/rules.ts";
 import { loadSymbolFile, type SymbolFile } from "../remap/symbol_file.ts";
 import { ambiguityWarnings, incompletenessWarnings, mappingText } from "../view/llvm/cxxmap/mapping.ts";
@@ -60,15 +59,15 @@ export const command: Command = defineCommand({
       [before, after].flatMap(({ file, symbols }) => symbols.length === 0 ? [`${file}: it has no symbols`] : []),
     );
     if (flags.propose) return await writeOutput(flags.output, await proposal(before, after, rules, flags.profile));
-    const mapping = mapSymbols(programOf(before), programOf(after), rules);
+    const mapping = findCounterparts(programOf(before), programOf(after), rules);
     if (flags.Wambiguous) printWarnings(ambiguityWarnings(after, mapping));
     if (flags.Wincomplete) printWarnings(incompletenessWarnings(before, mapping));
-    await writeOutput(flags.output, mappingText(before, mapping));
+    await writeOutput(flags.output, mappingText(before, after, mapping));
   },
 });
 
-function programOf({ profile, symbols, elf }: SymbolFile): ProgramVersion {
-  return profile ?? (elf ? { symbolNames: () => symbols, elf } : symbols);
+function programOf({ profile, symbols, elf }: SymbolFile): ListedProgram {
+  return { program: profile ?? { symbolNames: () => symbols.names(), elf }, symbols };
 }
 
 async function proposal(
@@ -88,7 +87,7 @@ async function proposal(
   if (profilePath !== undefined) printWarnings(profile!.warnings);
   const [olds, news] = before.elf && after.elf
     ? [await binaryOf(before.elf), await binaryOf(after.elf)]
-    : [before.profile ?? before.symbols, after.profile ?? after.symbols];
+    : [before.profile ?? before.symbols.names(), after.profile ?? after.symbols.names()];
   const proposed = proposeRules(olds, news, { rules, profile });
   if (proposed.note) printMessage(proposed.note);
   return toRuleFile(inValidOrder([...rules, ...proposed]));

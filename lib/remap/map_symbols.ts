@@ -1,8 +1,7 @@
-import { Kind, type Node, NONE } from "../symbols/itanium/nodes.ts";
-import { splitProfileName, withSymbol } from "./profile_name.ts";
-import { respelledNames } from "./respelled.ts";
-import { canonicalizerOf, checkedRules, type RemapRule } from "./rules.ts";
+import { findCounterparts } from "./counterparts.ts";
+import { checkedRules, type RemapRule } from "./rules.ts";
 import { symbolsOf } from "./symbol_file.ts";
+import { SymbolBytes } from "./symbol_bytes.ts";
 
 /** Which new symbol each old one has become. */
 export interface SymbolMapping {
@@ -36,42 +35,18 @@ export function mapSymbols(
 ): SymbolMapping {
   const olds = [...symbolsOf(before)];
   const news = [...symbolsOf(after)];
-  const canonicalizer = canonicalizerOf(checkedRules(rules), olds.length + news.length);
-  // Keys are too sparse for an array, as most nodes are parts.
-  const firstOfKey = new Map<Node, string>();
-  const firstLike = (symbol: string, key: Node) => key === NONE ? symbol : firstOfKey.getOrInsert(key, symbol);
-  // Most old symbols are among the new ones, and need not be parsed again.
-  const keysOfNew = new Map<string, Node>();
-  const ambiguous = new Map<string, string>();
-  const inner = [];
-  for (const symbol of news) {
-    const key = canonicalizer.key(symbol);
-    const first = firstLike(symbol, key);
-    keysOfNew.set(symbol, key);
-    if (first !== symbol) ambiguous.set(symbol, first);
-    const parts = canonicalizer.nodes.kind(key) === Kind.Function ? undefined : splitProfileName(symbol);
-    if (parts) inner.push(parts.symbol);
-  }
-  const keyOf = (symbol: string) => keysOfNew.get(symbol) ?? canonicalizer.key(symbol);
-  const keys = olds.map(keyOf);
-  const counterparts = keys.map((key) => firstOfKey.get(key));
-  const respelled = respelledNames(
-    { program: before, names: [...new Set(olds.filter((_, i) => counterparts[i] === undefined))] },
-    () => {
-      const taken = new Set(counterparts);
-      return { program: after, names: keysOfNew.keys().filter((name) => !taken.has(name)).toArray() };
-    },
-    canonicalizer,
+  const { targets, unmatched, ambiguous } = findCounterparts(
+    { program: before, symbols: SymbolBytes.of(olds) },
+    { program: after, symbols: SymbolBytes.of(news) },
+    checkedRules(rules),
   );
-  for (const symbol of inner) firstLike(symbol, canonicalizer.key(symbol));
-  const equivalent = (symbol: string) => firstOfKey.get(keyOf(symbol));
   const renames = new Map<string, string>();
-  const unmatched = new Set<string>();
-  olds.forEach((name, i) => {
-    const renamed = counterparts[i] ?? respelled.get(name) ?? firstOfKey.get(keys[i]) ??
-      (splitProfileName(name) && withSymbol(name, equivalent));
-    if (renamed !== undefined) renames.set(name, renamed);
-    else if (!keysOfNew.has(name)) unmatched.add(name);
+  targets.forEach((target, old) => {
+    if (target !== undefined) renames.set(olds[old], typeof target === "string" ? target : news[target]);
   });
-  return { renames, unmatched: [...unmatched], ambiguous };
+  return {
+    renames,
+    unmatched: [...new Set(unmatched.map((old) => olds[old]))],
+    ambiguous: new Map(ambiguous.entries().map(([later, first]) => [news[later], news[first]])),
+  };
 }

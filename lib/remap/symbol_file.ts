@@ -3,19 +3,21 @@ import { bestSymbolTable, functionSymbolNames, SHN_UNDEF, STT_OBJECT } from "../
 import { HotlensError } from "../io/error.ts";
 import { textKind, wrongContent } from "../io/identify.ts";
 import { type Input, openInput, type Source, textOf } from "../io/input.ts";
+import { LineReader } from "../io/line_reader.ts";
 import { checkMappedOptions, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
-import { decodeText } from "../io/text.ts";
+import { decodeText, encodeText } from "../io/text.ts";
 import { BaseProfile } from "../profile/contract/base_profile.ts";
 import type { Profile } from "../profile/profile.ts";
-import { forEachEntry } from "./fields.ts";
+import { entryOf } from "./fields.ts";
 import type { ProgramVersion } from "./program.ts";
+import { SymbolBytes } from "./symbol_bytes.ts";
 
 /** The symbols in a file, and what else the file was. */
 export interface SymbolFile {
   warnings?: readonly string[];
   file: string;
-  symbols: string[];
+  symbols: SymbolBytes;
   /** For a list, the line of each symbol. */
   lines?: number[];
   elf?: ElfFile;
@@ -23,6 +25,7 @@ export interface SymbolFile {
 }
 
 const EXPECTED = "a list of symbols, a binary or a profile";
+const UNDERSCORE = 95;
 
 /**
  * Reads the symbols of a binary (its functions and vtables), of a profile of any kind, or of a text that has one on
@@ -37,7 +40,7 @@ const EXPECTED = "a list of symbols, a binary or a profile";
  */
 export async function loadSymbols(source: Source, options: ProgressOptions = {}): Promise<string[]> {
   checkMappedOptions("loadSymbols", options, PROGRESS_OPTIONS);
-  return (await loadSymbolFile(source, options)).symbols;
+  return (await loadSymbolFile(source, options)).symbols.names();
 }
 
 /** The names for a profile symbol list. A profile will not do, as it lacks the cold functions that the list is for. */
@@ -48,7 +51,7 @@ export async function loadFunctionNames(
   const { file, symbols, elf, profile, warnings = [] } = await loadSymbolFile(source);
   warn?.(warnings);
   if (profile) throw new HotlensError(`expected a list of symbols or a binary, found ${profile.description}`, { file });
-  return elf ? functionSymbolNames(bestSymbolTable(elf)) : [...new Set(symbols)];
+  return elf ? functionSymbolNames(bestSymbolTable(elf)) : [...new Set(symbols.names())];
 }
 
 export async function loadSymbolFile(source: Source, options?: ProgressOptions): Promise<SymbolFile> {
@@ -58,21 +61,32 @@ export async function loadSymbolFile(source: Source, options?: ProgressOptions):
     const elf = new ElfFile(await input.bytes(), file);
     const symbols = [...functionSymbolNames(bestSymbolTable(elf)), ...vtableNames(elf)];
     if (symbols.length === 0) throw new HotlensError("it has no function symbols; was it stripped?", { file });
-    return { file, symbols, elf };
+    return { file, symbols: SymbolBytes.of(symbols), elf };
   }
   const profile = await profileIn(input);
-  if (profile) return { file, symbols: profileSymbols(profile), profile, warnings: profile.warnings };
+  if (profile) return { file, symbols: SymbolBytes.of(profileSymbols(profile)), profile, warnings: profile.warnings };
   if ((textKind(input.head) ?? "symbols") !== "symbols") throw wrongContent(EXPECTED, input.head, file);
-  const symbols: string[] = [];
-  const lines: number[] = [];
-  forEachEntry({ name: file, bytes: await textOf(input, EXPECTED) }, (text, line) => {
-    if (text[0] !== "_" && /^([\da-f]{8,16} )?[a-z] \S+$/i.test(text)) {
-      throw new HotlensError("expected only a symbol on each line; give nm the flag -j", { file, line });
+  const list = readList(await textOf(input, EXPECTED), file);
+  return { file, ...list, warnings: input.cutShortWarnings() };
+}
+
+function readList(bytes: Uint8Array, file: string): { symbols: SymbolBytes; lines: number[] } {
+  const bounds = [];
+  const lines = [];
+  for (const reader = new LineReader(bytes, file); reader.next();) {
+    let { start } = reader;
+    if (bytes[start] !== UNDERSCORE) {
+      const text = entryOf(reader);
+      if (text === undefined) continue;
+      if (/^([\da-f]{8,16} )?[a-z] \S+$/i.test(text)) {
+        throw reader.error("expected only a symbol on each line; give nm the flag -j");
+      }
+      start = reader.end - encodeText(text).length;
     }
-    symbols.push(text);
-    lines.push(line);
-  });
-  return { file, symbols, lines, warnings: input.cutShortWarnings() };
+    bounds.push(start, reader.end);
+    lines.push(reader.number);
+  }
+  return { symbols: new SymbolBytes(bytes, bounds), lines };
 }
 
 /** The symbols of what a user passes for a program: a binary, a profile, or the symbols themselves. */

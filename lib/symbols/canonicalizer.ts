@@ -1,3 +1,4 @@
+import { decodeText, hasPrefix } from "../io/text.ts";
 import { type Node, NodeStore, NONE } from "./itanium/nodes.ts";
 import { type FragmentKind, isItanium, Parser } from "./itanium/parser.ts";
 
@@ -44,7 +45,10 @@ export class Canonicalizer {
   }
 
   /** The same for equivalent symbols, and `NONE` for a C++ one that does not parse. Any other is one identifier. */
-  key(symbol: string): Node {
+  key(symbol: string | Uint8Array): Node {
+    if (typeof symbol !== "string") {
+      return hasPrefix(symbol, "_Z") ? this.#parser.parseSymbol(symbol) : this.key(decodeText(symbol));
+    }
     return isItanium(symbol) ? this.#parser.parseSymbol(symbol) : this.nodes.word(symbol);
   }
 }

@@ -96,3 +96,15 @@ Deno.test("cxxmap prints the mapping in the old order, and warns with lines when
   ]);
   assert.equal((await hotlens(["cxxmap", old, current])).code, 2);
 });
+
+Deno.test("the first equivalent is taken, in whatever order the old symbols come", () => {
+  const after = ["_Z1fv", "_Z1", "_Z1gv", "_ZL1fv", "_Z1fv", "main"];
+  const before = ["_Z1fv", "_Z1", "_ZL1fv", "_ZL1gv", "_Z2", "main"];
+  for (const order of [before, before.toReversed()]) {
+    assert.deepEqual(mapSymbols(order, after, []), {
+      renames: new Map([["_Z1fv", "_Z1fv"], ["_ZL1fv", "_Z1fv"], ["_ZL1gv", "_Z1gv"], ["main", "main"]]),
+      unmatched: ["_Z2"],
+      ambiguous: new Map([["_ZL1fv", "_Z1fv"]]),
+    });
+  }
+});
