@@ -76,9 +76,9 @@ class LikenessSide {
     return seen;
   }
 
-  /** Those that ran, or all if there is no run. Finding the rest would take decoding the whole binary. */
+  /** Those that ran, or may run if there is no run. Finding the rest would take decoding the whole binary. */
   callers(fn: BinaryFunction): readonly BinaryFunction[] {
-    const { costs, binary } = this.#matched[this.#name];
+    const { costs } = this.#matched[this.#name];
     if (costs?.metric.mode === "branches" && costs.hot.length > MANY_FUNCTIONS) {
       return this.#callers.getOrInsertComputed(fn, () => {
         const seen = new Set<BinaryFunction>();
@@ -90,11 +90,19 @@ class LikenessSide {
     }
     if (!this.#allCallers) {
       const all = new Map<BinaryFunction, BinaryFunction[]>();
-      const ran = costs?.hot.map((run) => run.function) ?? binary.all;
+      const ran = costs?.hot.map((run) => run.function) ?? this.#mayRun();
       for (const caller of ran) for (const callee of this.callees(caller)) all.getOrInsert(callee, []).push(caller);
       this.#allCallers = all;
     }
     return this.#allCallers.get(fn) ?? [];
+  }
+
+  /** All of a side without a run; in a large program, not those whose partners never ran. */
+  #mayRun(): readonly BinaryFunction[] {
+    const own = this.#matched[this.#name];
+    const other = this.#matched[this.#name === "before" ? "after" : "before"];
+    if ((other.costs?.hot.length ?? 0) <= MANY_FUNCTIONS) return own.binary.all;
+    return own.binary.all.filter((fn) => !own.group(fn) || own.partners(fn).some((partner) => other.cost(partner) > 0));
   }
 
   neighbours(fn: BinaryFunction): Neighbours {
