@@ -89,7 +89,7 @@ export async function convertRecording(
   if (loaded.elf.section(".note.bolt_info") && !converted.profile.boltedCollection) {
     warn(`${loaded.file}: BOLT wrote it without --enable-bat, so the profile does not fit the original binary`);
   }
-  await writeOutput(destination, FDATA.write!(converted.profile, { file: sourceName(destination), warn }, {}), {
+  await writeOutput(destination, FDATA.writePieces!(converted.profile, { file: sourceName(destination), warn }, {}), {
     updates: converted.profile.kind,
   });
   return { warnings: [...warnings, ...converted.warnings] };

@@ -5,9 +5,10 @@ import type { BlockEvidence, BlockPair, BlockPairs } from "../match/blocks/block
 import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FlowEvidence } from "./evidence.ts";
-import type { Beliefs } from "./fit_flow.ts";
-import { entryArc, exitArc, type FlowNetwork, hasWayOut, imbalances, shares, zeros } from "./network.ts";
+import { type Beliefs, UNKNOWN } from "./fit_flow.ts";
+import { countWaysOut, entryArc, exitArc, type FlowNetwork, imbalances, shares } from "./network.ts";
 import { branchPriors } from "./priors.ts";
+import { BlockSet, floats } from "./scratch.ts";
 
 /** The trust in a pair's count. This and the next were tuned on the transfer scores of `lua` and `llvm`. */
 const TRUST: Record<BlockEvidence, number> = {
@@ -26,40 +27,40 @@ export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Bel
   const { oldVersion, features: { blocks } } = evidence;
   const { graph } = blocks;
   const weights = branchPriors(evidence);
-  const counts = new Array<number | undefined>(network.outside + 1).fill(undefined);
-  const trust = zeros(counts.length);
+  const counts = floats(network.outside + 1).fill(UNKNOWN);
+  const trust = floats(counts.length);
   if (oldVersion) {
     const { old, pairs } = oldVersion;
     const { entries, exits } = imbalances(old.counts);
     const leaders = new Set(graph.facts.leaders);
-    pairs.ofAfter.forEach((pair, block) => {
-      if (pair?.after[0] !== block || blocks.isGlue(block)) return;
-      const [first] = pair.before;
+    for (let block = 0; block < graph.blockCount; block++) {
+      const pair = pairs.ofAfter[block];
+      if (pair?.after[0] !== block || blocks.isGlue(block)) continue;
+      const first = pair.before[0];
       const count = old.counts.blocks[first];
       const lost = exits[first] / count;
       counts[block] = count;
       trust[block] = trustIn(pair, evidence);
-      if (leaders.has(graph.starts[block])) weights[entryArc(graph, block)] = entries[first];
+      if (leaders.size > 0 && leaders.has(graph.starts[block])) weights[entryArc(graph, block)] = entries[first];
       // What an exact run lost in a block with a call was thrown, or left by `longjmp`.
       if (lost > 0 && !old.run.metric.sampled && callsAndGoesOn(old.graph, first) && callsAndGoesOn(graph, block)) {
         weights[exitArc(graph, block)] = lost / Math.max(1 - lost, HIDDEN_EXIT);
       }
-    });
+    }
     weights[entryArc(graph, 0)] = entries[0];
   }
   // A sampled run may have seen a function's loop and never its entry.
   weights[entryArc(graph, 0)] ||= 1;
-  counts[network.outside] = weights.slice(entryArc(graph, 0)).reduce((sum, count) => sum + count);
+  counts[network.outside] = weights.subarray(entryArc(graph, 0)).reduce((sum, count) => sum + count);
   trust[network.outside] = 1;
   for (const block of blocksWithoutWayOut(graph, weights)) weights[exitArc(graph, block)] = HIDDEN_EXIT;
   return { priors: shares(network, weights), counts, trust };
 }
 
 /** A block that has other neighbours than before may be one of several copies, or stand for several. */
-function trustIn(pair: BlockPair, { oldVersion, predictor, features }: FlowEvidence): number {
+function trustIn(pair: BlockPair, { oldVersion, features }: FlowEvidence): number {
   if (pair.matchedBy === "same function") return TRUST[pair.matchedBy];
-  const { old, pairs } = oldVersion!;
-  const before = predictor.featuresOf(old).blocks;
+  const { blocks: before, pairs } = oldVersion!;
   const after = features.blocks;
   const disagreement = 1 - (
         agreement(pairs, before.predecessors, pair.before[0], after.predecessors, pair.after[0]) +
@@ -81,28 +82,28 @@ function trustIn(pair: BlockPair, { oldVersion, predictor, features }: FlowEvide
 function agreement(pairs: BlockPairs, own: BlockLists, a: number, theirs: BlockLists, b: number): number {
   let shared = 0;
   for (let at = theirs.starts[b]; at < theirs.starts[b + 1]; at++) {
-    if (pairs.ofAfter[theirs.items[at]]?.before.some((near) => own.has(a, near))) shared++;
+    const olds = pairs.ofAfter[theirs.items[at]]?.before;
+    let n = 0;
+    while (olds && n < olds.length && !own.has(a, olds[n])) n++;
+    if (olds && n < olds.length) shared++;
   }
   return own.length(a) + theirs.length(b) === 0 ? 1 : shared / Math.max(own.length(a), theirs.length(b));
 }
 
 function callsAndGoesOn(graph: FlowGraph, block: number): boolean {
-  return hasCall(graph, block) && hasWayOut(graph, block);
+  return hasCall(graph, block) && countWaysOut(graph, block) > 0;
 }
 
-function blocksWithoutWayOut(graph: FlowGraph, weights: readonly number[]): number[] {
+function blocksWithoutWayOut(graph: FlowGraph, weights: Float64Array): number[] {
   const { starts, items } = graph.incomingEdges;
-  const leaves = new Array<boolean>(graph.blockCount).fill(false);
-  const pending: number[] = [];
-  const reach = (block: number) => {
-    leaves[block] = true;
-    pending.push(block);
-  };
-  for (let block = 0; block < graph.blockCount; block++) if (weights[exitArc(graph, block)] > 0) reach(block);
-  for (let n = 0; n < pending.length; n++) {
-    for (let at = starts[pending[n]]; at < starts[pending[n] + 1]; at++) {
-      if (weights[items[at]] > 0 && !leaves[graph.sources[items[at]]]) reach(graph.sources[items[at]]);
+  const leaving = new BlockSet(graph.blockCount);
+  for (let block = 0; block < graph.blockCount; block++) if (weights[exitArc(graph, block)] > 0) leaving.add(block);
+  for (let n = 0; n < leaving.length; n++) {
+    for (let at = starts[leaving.at(n)]; at < starts[leaving.at(n) + 1]; at++) {
+      if (weights[items[at]] > 0) leaving.add(graph.sources[items[at]]);
     }
   }
-  return pending.length === leaves.length ? [] : leaves.keys().filter((block) => !leaves[block]).toArray();
+  const trapped: number[] = [];
+  for (let block = 0; block < graph.blockCount; block++) if (!leaving.has(block)) trapped.push(block);
+  return trapped;
 }

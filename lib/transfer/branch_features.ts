@@ -6,15 +6,18 @@ import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { isIncidental, token, valueToken } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
+import type { IntegerList } from "./scratch.ts";
 import { wayLengths } from "./way_lengths.ts";
 
-/** How far before a conditional jump its comparison is looked for, in instructions that are not incidental. */
-const TEST_LENGTH = 2;
+/** So many of the callees, strings and constants that a way leads to are traits of it. */
+const MAX_ANCHORS = 3;
+export const MAX_TRAITS = 20 + MAX_ANCHORS;
 
 /** The edge that a block's conditional jump takes, which is followed by the fall-through; -1 if it has not both. */
 export function takenEdge(graph: FlowGraph, block: number): number {
   const edge = graph.edgeStarts[block];
-  const isBranch = graph.code.flow(graph.last(block)) === Flow.Branch && graph.fallthrough(block) === edge + 1;
+  const isBranch = graph.code.flow(graph.last(block)) === Flow.Branch && edge + 1 < graph.edgeStarts[block + 1] &&
+    graph.kinds[edge + 1] === "fallthrough";
   return isBranch ? edge : -1;
 }
 
@@ -40,8 +43,7 @@ export class BranchFeatures {
 
   /** Keys under which the same test is found in other code, from the least particular to the most. */
   identities(block: number): number[] {
-    const [last, both] = this.#test(block);
-    return [token(1, last), token(2, both), token(3, this.blocks.valued[block])];
+    return [token(1, this.#test(block, 1)), token(2, this.#test(block, 2)), token(3, this.blocks.valued[block])];
   }
 
   /** Whether its comparison has a constant or a field, which say more than registers alone. */
@@ -66,7 +68,8 @@ export class BranchFeatures {
     const { graph } = this.blocks;
     const loops = this.#loops;
     const edge = graph.edgeStarts[block];
-    const [jump, fallThrough] = [edge, edge + 1].map((way) => loops.depth(graph.targets[way]));
+    const jump = loops.depth(graph.targets[edge]);
+    const fallThrough = loops.depth(graph.targets[edge + 1]);
     if (jump === fallThrough) return -1;
     const exit = jump < fallThrough ? 0 : 1;
     const stay = edge + 1 - exit;
@@ -76,8 +79,8 @@ export class BranchFeatures {
     return loops.isBackEdge(stay) || isBeforeLatch ? exit : -1;
   }
 
-  /** Tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
-  traits(block: number, way: number): number[] {
+  /** Adds the tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
+  addTraits(block: number, way: number, traits: IntegerList): void {
     const { blocks } = this;
     const { graph } = blocks;
     const { code } = graph;
@@ -86,7 +89,7 @@ export class BranchFeatures {
     const target = blocks.beyondGlue(graph.targets[edge]);
     const other = blocks.beyondGlue(graph.targets[graph.edgeStarts[block] + 1 - way]);
     const condition = code.condition(graph.last(block)) ^ way;
-    const [last, both, opcode] = this.#test(block);
+    const opcode = this.#testOpcode(block);
     const distance = graph.targets[edge] - block;
     const reach = Math.sign(distance) * bitLength(Math.abs(distance));
     const ending = code.flow(graph.last(target));
@@ -96,34 +99,32 @@ export class BranchFeatures {
     const joins = Math.min(blocks.predecessors.length(target), 3);
     const call = Number(hasCall(graph, target));
     const detour = this.#detour(block, way);
-    const testsAgain = Number(ending === Flow.Branch && this.#test(target)[2] === opcode);
+    const testsAgain = Number(ending === Flow.Branch && this.#testOpcode(target) === opcode);
     const test = token(condition, opcode);
-    const values = [
-      token(way, reach),
-      token(way, condition),
-      token(loop, token(way, Math.sign(distance))),
-      test,
-      token(condition, last),
-      token(condition, both),
-      token(condition, blocks.valued[block]),
-      token(token(ending, fanOut), call),
-      token(token(rejoins, call), token(joins, way)),
-      token(Number(code.rangeOf(graph.starts[target]) > 0), way),
-      blocks.loose[target],
-      blocks.valued[target],
-      token(blocks.loose[block], blocks.loose[target]),
-      token(test, token(way, loop)),
-      token(detour, loop),
-      token(Math.sign(detour), test),
-      token(Math.sign(detour), token(way, ending)),
-      token(test, token(testsAgain, Math.min(3, blocks.weights[target] >> 1))),
-      token(way, token(Math.sign(distance), Math.floor(4 * target / graph.blockCount))),
-      token(way, token(Math.min(5, bitLength(blocks.weights[target])), ending)),
-    ];
-    for (let kind = 0; kind < values.length; kind++) values[kind] = token(kind, values[kind]);
+    let kind = 0;
+    traits.push(token(kind++, token(way, reach)));
+    traits.push(token(kind++, token(way, condition)));
+    traits.push(token(kind++, token(loop, token(way, Math.sign(distance)))));
+    traits.push(token(kind++, test));
+    traits.push(token(kind++, token(condition, this.#test(block, 1))));
+    traits.push(token(kind++, token(condition, this.#test(block, 2))));
+    traits.push(token(kind++, token(condition, blocks.valued[block])));
+    traits.push(token(kind++, token(token(ending, fanOut), call)));
+    traits.push(token(kind++, token(token(rejoins, call), token(joins, way))));
+    traits.push(token(kind++, token(Number(code.rangeOf(graph.starts[target]) > 0), way)));
+    traits.push(token(kind++, blocks.loose[target]));
+    traits.push(token(kind++, blocks.valued[target]));
+    traits.push(token(kind++, token(blocks.loose[block], blocks.loose[target])));
+    traits.push(token(kind++, token(test, token(way, loop))));
+    traits.push(token(kind++, token(detour, loop)));
+    traits.push(token(kind++, token(Math.sign(detour), test)));
+    traits.push(token(kind++, token(Math.sign(detour), token(way, ending))));
+    traits.push(token(kind++, token(test, token(testsAgain, Math.min(3, blocks.weights[target] >> 1)))));
+    traits.push(token(kind++, token(way, token(Math.sign(distance), Math.floor(4 * target / graph.blockCount)))));
+    traits.push(token(kind++, token(way, token(Math.min(5, bitLength(blocks.weights[target])), ending))));
     const { starts, items } = blocks.anchors;
-    for (let at = starts[target]; at < Math.min(starts[target + 1], starts[target] + 3); at++) values.push(items[at]);
-    return values;
+    const end = Math.min(starts[target + 1], starts[target] + MAX_ANCHORS);
+    for (let at = starts[target]; at < end; at++) traits.push(items[at]);
   }
 
   /** How much longer one way out of a block is than the other, on a logarithmic scale. People make the usual one short. */
@@ -143,19 +144,24 @@ export class BranchFeatures {
     return i >= graph.starts[block] ? i : graph.last(block);
   }
 
-  /** The comparison with its condition; that with the instruction before it; and the comparison's opcode. */
-  #test(block: number): [last: number, both: number, opcode: number] {
+  /** A hash of the condition and of the last `length` instructions before the jump that are not incidental. */
+  #test(block: number, length: number): number {
     const { graph } = this.blocks;
     const { code } = graph;
-    const hashes: number[] = [];
     let hash = code.condition(graph.last(block)) >> 1;
-    let opcode = 0;
-    for (let i = graph.last(block) - 1; i >= graph.starts[block] && hashes.length < TEST_LENGTH; i--) {
+    for (let i = graph.last(block) - 1; i >= graph.starts[block] && length > 0; i--) {
       if (isIncidental(code, i)) continue;
-      opcode ||= code.opcode(i);
-      hashes.push(hash = token(hash, valueToken(code, i) || code.opcode(i)));
+      hash = token(hash, valueToken(code, i) || code.opcode(i));
+      length--;
     }
-    return [hashes[0] ?? hash, hash, opcode];
+    return hash;
+  }
+
+  /** The comparison's opcode; 0 if there is none. */
+  #testOpcode(block: number): number {
+    const { graph } = this.blocks;
+    const comparison = this.#comparison(block);
+    return comparison === graph.last(block) ? 0 : graph.code.opcode(comparison);
   }
 }
 

@@ -2,7 +2,8 @@
 import { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
-import { branchCounts, BranchFeatures, takenEdge } from "./branch_features.ts";
+import { branchCounts, BranchFeatures, MAX_TRAITS, takenEdge } from "./branch_features.ts";
+import { IntegerList } from "./scratch.ts";
 
 const WEIGHT_BITS = 20;
 const MASK = (1 << WEIGHT_BITS) - 1;
@@ -28,11 +29,11 @@ const MAX_RELATIVES = 64;
 /** Features are large, and are needed again only while one function and its relatives are worked on. */
 const KEPT_FEATURES = 64;
 
-/** What the model sees of a branch. */
+/** What the model sees of a branch: where the traits of its jump start in a list, where those of its fall-through do. */
 interface Branch {
-  /** The traits of the jump, and of the fall-through. */
-  jump: number[];
-  fallThrough: number[];
+  jump: number;
+  fallThrough: number;
+  end: number;
   bias: number;
 }
 
@@ -42,8 +43,23 @@ interface Example {
   weight: number;
 }
 
-/** How often the tests with one identity held, and how often they were made. */
-type Precedents = Map<number, { held: number; made: number }>;
+/** How often the tests with each identity held, and how often they were made. */
+class Precedents {
+  readonly #places = new Map<number, number>();
+  readonly held: number[] = [];
+  readonly made: number[] = [];
+
+  add(identity: number, held: number, made: number): void {
+    const place = this.#places.getOrInsert(identity, this.made.length);
+    this.held[place] = (this.held[place] ?? 0) + held;
+    this.made[place] = (this.made[place] ?? 0) + made;
+  }
+
+  /** Where it is in the two lists, or -1. */
+  find(identity: number): number {
+    return this.#places.get(identity) ?? -1;
+  }
+}
 
 export class BranchPredictor {
   readonly #hot: readonly FunctionCosts[];
@@ -67,25 +83,28 @@ export class BranchPredictor {
   /** The probability that a block takes its `takenEdge`. `relatives` are the old functions that its code may come from. */
   predict(features: BranchFeatures, block: number, relatives: readonly FunctionCosts[]): number {
     const isInverted = features.inversion(block) === 1;
-    let probability = evaluate(this.#weights ??= this.#train(), branchAt(features, block));
+    const weights = this.#weights ??= this.#train();
+    const traits = new IntegerList(2 * MAX_TRAITS);
+    let probability = evaluate(weights, traits, branchAt(features, block, traits));
     const trust = PRECEDENT[features.isParticular(block) ? "particular" : "plain"];
     const precedents = this.#precedentsAmong(relatives);
-    features.identities(block).forEach((identity, level) => {
+    const identities = features.identities(block);
+    for (let level = 0; level < identities.length; level++) {
       let held = 0;
       let made = 0;
       for (const known of precedents) {
-        const found = known.get(identity);
-        if (found) {
-          held += found.held;
-          made += found.made;
-        }
+        const place = known.find(identities[level]);
+        if (place < 0) continue;
+        held += known.held[place];
+        made += known.made[place];
       }
       if (made > 0) probability += trust[level] * ((isInverted ? made - held : held) / made - probability);
-    });
+    }
     const sharpened = 1 / (1 + (1 / probability - 1) ** SHARPNESS);
     const exit = features.loopExit(block);
-    const least = (way: number) => way === exit ? LEAST_EXIT : LEAST_PROBABILITY;
-    return Math.min(Math.max(sharpened, least(0)), 1 - least(1));
+    const least = exit === 0 ? LEAST_EXIT : LEAST_PROBABILITY;
+    const most = 1 - (exit === 1 ? LEAST_EXIT : LEAST_PROBABILITY);
+    return Math.min(Math.max(sharpened, least), most);
   }
 
   /** The same list is asked about for each branch of a function. */
@@ -99,13 +118,11 @@ export class BranchPredictor {
   #precedentsIn(old: FunctionCosts): Precedents {
     let precedents = this.#precedents.get(old);
     if (precedents) return precedents;
-    this.#precedents.set(old, precedents = new Map());
+    this.#precedents.set(old, precedents = new Precedents());
     const features = this.featuresOf(old);
     for (const [block, counts] of executedBranches(old)) {
       for (const identity of features.identities(block)) {
-        const sum = precedents.getOrInsert(identity, { held: 0, made: 0 });
-        sum.held += counts[features.inversion(block)];
-        sum.made += counts[0] + counts[1];
+        precedents.add(identity, counts[features.inversion(block)], counts[0] + counts[1]);
       }
     }
     return precedents;
@@ -114,6 +131,7 @@ export class BranchPredictor {
   /** Logistic regression on hashed traits, by AdaGrad. The hottest code comes last, and so has the last word. */
   #train(): Float32Array {
     const examples: Example[] = [];
+    const traits = new IntegerList(0);
     const weights = new Float32Array(MASK + 1);
     const squares = new Float32Array(MASK + 1).fill(1);
     for (const old of this.#hot) {
@@ -121,39 +139,43 @@ export class BranchPredictor {
       const features = this.featuresOf(old);
       for (const [block, [taken, passed]] of executedBranches(old)) {
         examples.push({
-          branch: branchAt(features, block),
+          branch: branchAt(features, block, traits),
           probability: taken / (taken + passed),
           weight: Math.log10(1 + taken + passed),
         });
       }
     }
-    const learn = (traits: readonly number[], error: number) => {
-      for (let n = 0; n < traits.length; n++) {
-        const slot = traits[n] & MASK;
+    const learn = (start: number, end: number, error: number) => {
+      for (let n = start; n < end; n++) {
+        const slot = traits.items[n] & MASK;
         weights[slot] += error * LEARNING_RATE / Math.sqrt(squares[slot] += error * error);
       }
     };
     examples.reverse();
     for (let epoch = 0; epoch < EPOCHS; epoch++) {
       for (const { branch, probability, weight } of examples) {
-        const error = (probability - evaluate(weights, branch)) * weight;
-        learn(branch.jump, error);
-        learn(branch.fallThrough, -error);
+        const error = (probability - evaluate(weights, traits, branch)) * weight;
+        learn(branch.jump, branch.fallThrough, error);
+        learn(branch.fallThrough, branch.end, -error);
       }
     }
     return weights;
   }
 }
 
-function branchAt(features: BranchFeatures, block: number): Branch {
-  const bias = features.loopExit(block) < 0 ? JUMP_BIAS : 0;
-  return { jump: features.traits(block, 0), fallThrough: features.traits(block, 1), bias };
+/** Adds a branch's traits to a list. */
+function branchAt(features: BranchFeatures, block: number, traits: IntegerList): Branch {
+  const jump = traits.length;
+  features.addTraits(block, 0, traits);
+  const fallThrough = traits.length;
+  features.addTraits(block, 1, traits);
+  return { jump, fallThrough, end: traits.length, bias: features.loopExit(block) < 0 ? JUMP_BIAS : 0 };
 }
 
-function evaluate(weights: Float32Array, { jump, fallThrough, bias }: Branch): number {
+function evaluate(weights: Float32Array, { items }: IntegerList, { jump, fallThrough, end, bias }: Branch): number {
   let logOdds = bias;
-  for (let n = 0; n < jump.length; n++) logOdds += weights[jump[n] & MASK];
-  for (let n = 0; n < fallThrough.length; n++) logOdds -= weights[fallThrough[n] & MASK];
+  for (let n = jump; n < fallThrough; n++) logOdds += weights[items[n] & MASK];
+  for (let n = fallThrough; n < end; n++) logOdds -= weights[items[n] & MASK];
   return 1 / (1 + Math.exp(-logOdds));
 }
 

@@ -5,63 +5,90 @@ import type { FlowGraph } from "../binary/flow_graph.ts";
 import { lastAtMost } from "../io/search.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import type { CallSite } from "../run/tallies.ts";
-import type { Estimate } from "./estimate.ts";
+import type { OldVersion } from "./evidence.ts";
 import { blockFlow, exitArc } from "./network.ts";
 import type { Successor } from "./outcome.ts";
 
 /** A call through a pointer that has no partner gets no more targets than this. */
 const MAX_GUESSED_TARGETS = 32;
 
+/** A new function's flow by arc, and where it comes from. */
+export interface FunctionFlow {
+  readonly fn: BinaryFunction;
+  readonly graph: FlowGraph;
+  readonly flow: Float64Array;
+  readonly oldVersion: OldVersion | undefined;
+  /** Whether the counts are the old version's own, on the same instructions. */
+  readonly isCopy: boolean;
+  readonly relatives: readonly FunctionCosts[];
+}
+
+/** The calls from one instruction to one address, as a share of the times that the instruction is passed. */
+export interface CallShare {
+  readonly block: number;
+  readonly instruction: number;
+  /** Unknown for a call that leaves the binary. */
+  readonly callee: BinaryFunction | undefined;
+  readonly address: number;
+  readonly share: number;
+}
+
 /** Direct calls run as often as their block. Those through a pointer are divided as the old site's were. */
-export function callSitesOf(estimate: Estimate, flow: readonly number[], successorOf: Successor): CallSite[] {
-  const { graph } = estimate;
-  const sites: CallSite[] = [];
+export function callSharesOf(own: FunctionFlow, successorOf: Successor): CallShare[] {
+  const { fn, graph, flow, oldVersion, isCopy } = own;
+  const { code, starts } = graph;
+  const calls: CallShare[] = [];
   for (let block = 0; block < graph.blockCount; block++) {
     if (blockFlow(graph, flow, block) === 0) continue;
-    for (const instruction of callsIn(graph, block)) {
-      const passed = passes(graph, flow, block, instruction);
+    for (let instruction = starts[block]; instruction < starts[block + 1]; instruction++) {
+      const passed = mayCall(code, instruction) ? passes(graph, flow, block, instruction) : 0;
       if (passed === 0) continue;
       // In a sampled run a call's count is not its block's, and a copy keeps the difference.
-      const count = estimate.isCopy
-        ? total(callsAt(estimate.oldVersion!.old, instruction)) * passed /
-          passes(graph, estimate.flow, block, instruction)
-        : passed;
-      if (count > 0) { for (const site of sitesAt(estimate, instruction, count, successorOf)) sites.push(site); }
+      const copied = isCopy ? callsAt(oldVersion!.old, instruction) : undefined;
+      const share = copied ? total(copied) / passed : 1;
+      if (share === 0) continue;
+      const callee = fn.calleeAt(instruction);
+      if (callee) {
+        const address = code.operand(instruction) === Operand.Target ? code.value(instruction) : callee.start;
+        calls.push({ block, instruction, callee, address, share });
+        continue;
+      }
+      const seen = copied ?? oldTargets(own, instruction);
+      const scale = share / total(seen);
+      for (const call of seen) {
+        const target = call.callee && successorOf(call.callee);
+        calls.push({ block, instruction, callee: target, address: target?.start ?? 0, share: call.count * scale });
+      }
     }
   }
-  return sites;
+  return calls;
+}
+
+/** How many calls those are, given the flow by arc. */
+export function countCalls(graph: FlowGraph, flow: Float64Array, { block, instruction, share }: CallShare): number {
+  return share * passes(graph, flow, block, instruction);
 }
 
 /** How often a call is made, or a jump to another function is taken. */
-function passes(graph: FlowGraph, flow: readonly number[], block: number, instruction: number): number {
+function passes(graph: FlowGraph, flow: Float64Array, block: number, instruction: number): number {
   return graph.code.isCall(instruction) ? blockFlow(graph, flow, block) : flow[exitArc(graph, block)];
-}
-
-function sitesAt(estimate: Estimate, instruction: number, count: number, successorOf: Successor): CallSite[] {
-  const { fn, graph: { code }, oldVersion, isCopy } = estimate;
-  const callee = fn.calleeAt(instruction);
-  if (callee) {
-    const address = code.operand(instruction) === Operand.Target ? code.value(instruction) : callee.start;
-    return [{ instruction, callee, address, count }];
-  }
-  const seen = isCopy ? callsAt(oldVersion!.old, instruction) : oldTargets(estimate, instruction);
-  const scale = count / total(seen);
-  return seen.map((call) => {
-    const target = call.callee && successorOf(call.callee);
-    return { instruction, callee: target, address: target?.start ?? 0, count: call.count * scale };
-  });
 }
 
 function total(calls: readonly CallSite[]): number {
   return calls.reduce((sum, { count }) => sum + count, 0);
 }
 
-/** The instructions of a block that may call, or jump to another function. */
+/** Whether an instruction may call, or jump to another function. */
+function mayCall(code: Instructions, instruction: number): boolean {
+  const flow = code.flow(instruction);
+  return flow >= Flow.Call && flow <= Flow.IndirectJump && code.jumpTarget(instruction) < 0;
+}
+
 function callsIn(graph: FlowGraph, block: number): number[] {
   const { code } = graph;
   const calls: number[] = [];
   for (let i = graph.starts[block]; i <= graph.last(block); i++) {
-    if (code.flow(i) >= Flow.Call && code.flow(i) <= Flow.IndirectJump && code.jumpTarget(i) < 0) calls.push(i);
+    if (mayCall(code, i)) calls.push(i);
   }
   return calls;
 }
@@ -91,7 +118,7 @@ function callsThroughPointers(old: FunctionCosts): Map<string, CallSite[]> {
 }
 
 /** Where the same call through a pointer went: the one in the paired block, or else those through the same field. */
-function oldTargets({ fn, graph, oldVersion, relatives }: Estimate, instruction: number): readonly CallSite[] {
+function oldTargets({ fn, graph, oldVersion, relatives }: FunctionFlow, instruction: number): readonly CallSite[] {
   const pair = oldVersion?.pairs.ofAfter[graph.blockOf(instruction)];
   const { code } = graph;
   if (pair) {

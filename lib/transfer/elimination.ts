@@ -1,4 +1,5 @@
 import type { FlowNetwork } from "./network.ts";
+import { IntegerList, integers } from "./scratch.ts";
 
 /** In place of an arc's link: it leads to a stop; or it starts at one, or is a loop, and so moves no walk. */
 export const STOPS = -1;
@@ -18,54 +19,63 @@ const GONE = -1;
 export class Elimination {
   readonly network: FlowNetwork;
   /** The nodes that are not stops: first the `eliminated` ones, then those that were too connected. */
-  readonly order: number[] = [];
+  readonly order: Int32Array;
   readonly eliminated: number;
   /** For each node of `order`, where its links start in `links`. None leads to a node that was eliminated before it. */
-  readonly linkStarts: number[] = [0];
-  readonly links: number[] = [];
+  readonly linkStarts: Int32Array;
+  readonly links: IntegerList;
   /** The node that each link leads to. */
-  readonly heads: number[] = [];
+  readonly heads: IntegerList;
   /** For each eliminated node, each of its links, and each earlier one: the link from the first's head to the second's. */
-  readonly bypasses: number[] = [];
+  readonly bypasses: IntegerList;
   /** By arc: its link, `STOPS` or `IDLE`. */
-  readonly arcLinks: number[];
+  readonly arcLinks: Int32Array;
   /** By node: how many neighbours it has left, or `GONE`. */
-  readonly #degrees: number[];
+  readonly #degrees: Int32Array;
   /** Each node's links form a chain, from the newest to ever older ones. */
-  readonly #newest: number[];
-  readonly #older: number[] = [];
-  readonly #chainLengths: number[];
+  readonly #newest: Int32Array;
+  readonly #older: IntegerList;
+  readonly #chainLengths: Int32Array;
   #indexes: Map<number, Map<number, number>> | undefined;
+  #ordered = 0;
 
   /** A walk ends at `outside`, and at each node whose entry in `stops` is above 0. */
-  constructor(network: FlowNetwork, stops?: readonly number[]) {
+  constructor(network: FlowNetwork, stops?: Float64Array) {
     const { outside, sources, targets } = this.network = network;
-    const degrees = this.#degrees = new Array<number>(outside + 1).fill(GONE);
-    this.#newest = new Array(outside).fill(-1);
-    this.#chainLengths = new Array(outside).fill(0);
-    const open: number[] = [];
+    const degrees = this.#degrees = integers(outside + 1);
+    this.#newest = integers(outside);
+    this.#chainLengths = integers(outside);
+    this.links = new IntegerList(2 * sources.length);
+    this.bypasses = new IntegerList(2 * sources.length);
+    this.heads = new IntegerList(4 * sources.length);
+    this.#older = new IntegerList(4 * sources.length);
+    const open = new IntegerList(outside);
+    degrees[outside] = GONE;
     for (let node = 0; node < outside; node++) {
-      if (stops && stops[node] > 0) continue;
-      degrees[node] = 0;
-      open.push(node);
+      this.#newest[node] = -1;
+      if (stops && stops[node] > 0) degrees[node] = GONE;
+      else open.push(node);
     }
-    this.arcLinks = new Array(sources.length).fill(IDLE);
+    this.order = integers(open.length);
+    this.linkStarts = integers(open.length + 1);
+    this.arcLinks = integers(sources.length);
     for (let arc = 0; arc < sources.length; arc++) {
-      if (degrees[sources[arc]] === GONE || sources[arc] === targets[arc]) continue;
-      this.arcLinks[arc] = degrees[targets[arc]] === GONE ? STOPS : this.#link(sources[arc], targets[arc]);
+      if (degrees[sources[arc]] === GONE || sources[arc] === targets[arc]) this.arcLinks[arc] = IDLE;
+      else this.arcLinks[arc] = degrees[targets[arc]] === GONE ? STOPS : this.#link(sources[arc], targets[arc]);
     }
     const budget = BUDGET.least + BUDGET.perArc * sources.length;
     for (let limit = 2; open.length > 0 && limit * limit < budget; limit += limit >> 1) {
       let kept = 0;
-      for (const node of open) {
+      for (let n = 0; n < open.length; n++) {
+        const node = open.items[n];
         const degree = degrees[node];
         if (degree <= limit && this.bypasses.length + degree * (degree - 1) / 2 <= budget) this.#eliminate(node);
-        else open[kept++] = node;
+        else open.items[kept++] = node;
       }
       open.length = kept;
     }
-    this.eliminated = this.order.length;
-    for (const node of open) this.#append(node);
+    this.eliminated = this.#ordered;
+    for (let n = 0; n < open.length; n++) this.#append(open.items[n]);
   }
 
   /** Whether every node was eliminated, so that walks are solved exactly. Tangles such as a state machine's prevent it. */
@@ -74,11 +84,11 @@ export class Elimination {
   }
 
   #append(node: number): void {
-    for (let link = this.#newest[node]; link >= 0; link = this.#older[link]) {
-      if (this.#degrees[this.heads[link]] !== GONE) this.links.push(link);
+    for (let link = this.#newest[node]; link >= 0; link = this.#older.items[link]) {
+      if (this.#degrees[this.heads.items[link]] !== GONE) this.links.push(link);
     }
-    this.order.push(node);
-    this.linkStarts.push(this.links.length);
+    this.order[this.#ordered++] = node;
+    this.linkStarts[this.#ordered] = this.links.length;
   }
 
   #eliminate(node: number): void {
@@ -87,8 +97,9 @@ export class Elimination {
     this.#append(node);
     this.#degrees[node] = GONE;
     for (let i = start; i < links.length; i++) {
-      this.#degrees[heads[links[i]]]--;
-      for (let j = start; j < i; j++) this.bypasses.push(this.#link(heads[links[i]], heads[links[j]]));
+      const head = heads.items[links.items[i]];
+      this.#degrees[head]--;
+      for (let j = start; j < i; j++) this.bypasses.push(this.#link(head, heads.items[links.items[j]]));
     }
   }
 
@@ -103,20 +114,26 @@ export class Elimination {
   }
 
   #find(from: number, to: number): number {
-    if (this.#chainLengths[from] > MAX_SCANNED) return this.#indexes!.get(from)!.get(to) ?? -1;
+    if (this.#chainLengths[from] > MAX_SCANNED) return this.#indexOf(from).get(to) ?? -1;
     let link = this.#newest[from];
-    while (link >= 0 && this.heads[link] !== to) link = this.#older[link];
+    while (link >= 0 && this.heads.items[link] !== to) link = this.#older.items[link];
     return link;
   }
 
   #add(from: number, to: number): void {
     this.#older.push(this.#newest[from]);
-    this.#newest[from] = this.heads.push(to) - 1;
+    this.#newest[from] = this.heads.length;
+    this.heads.push(to);
     this.#degrees[from]++;
-    if (++this.#chainLengths[from] <= MAX_SCANNED) return;
-    const index = (this.#indexes ??= new Map()).getOrInsertComputed(from, () => new Map());
-    for (let link = this.#newest[from]; index.size < this.#chainLengths[from]; link = this.#older[link]) {
-      index.set(this.heads[link], link);
+    this.#chainLengths[from]++;
+  }
+
+  /** A node's links by their heads, brought up to date. */
+  #indexOf(node: number): Map<number, number> {
+    const index = (this.#indexes ??= new Map()).getOrInsertComputed(node, () => new Map());
+    for (let link = this.#newest[node]; index.size < this.#chainLengths[node]; link = this.#older.items[link]) {
+      index.set(this.heads.items[link], link);
     }
+    return index;
   }
 }

@@ -10,18 +10,26 @@ import type { ModuleCosts } from "../run/module_costs.ts";
 import { gatherBeliefs } from "./beliefs.ts";
 import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
+import { type CallShare, callSharesOf, type FunctionFlow } from "./call_sites.ts";
 import type { OldVersion } from "./evidence.ts";
 import { fitFlow } from "./fit_flow.ts";
-import { imbalances, networkOf } from "./network.ts";
+import { arcCount, entryArc, exitArc, imbalances, networkOf } from "./network.ts";
+import type { Successor, TransferMethod } from "./outcome.ts";
+import { clearScratch, floats } from "./scratch.ts";
 
+/** It keeps no more than is needed to scale the flow and write it: a large program has many thousands. */
 export interface Estimate {
   readonly fn: BinaryFunction;
   readonly graph: FlowGraph;
   /** By arc. Without an old version it is that of one call. */
-  readonly flow: readonly number[];
-  readonly oldVersion: OldVersion | undefined;
-  /** Whether the counts are the old version's own, on the same instructions. */
-  readonly isCopy: boolean;
+  readonly flow: Float64Array;
+  readonly calls: readonly CallShare[];
+  readonly old: FunctionCosts | undefined;
+  readonly method: TransferMethod;
+  /** The old cost in blocks that have a partner. */
+  readonly carried: number;
+  /** The new blocks that have none. */
+  readonly unpaired: readonly number[];
   /** The old functions that its code may come from. */
   readonly relatives: readonly FunctionCosts[];
 }
@@ -29,23 +37,24 @@ export interface Estimate {
 /** No block is believed to run more than this many times as often as the hottest that it may come from. */
 const MAX_GROWTH = 2;
 
-export function hottestBlock(functions: readonly FunctionCosts[]): number {
-  return functions.reduce((most, { counts }) => counts.blocks.reduce((a, b) => Math.max(a, b), most), 0);
-}
-
 export class Estimator {
   readonly #costs: ModuleCosts;
   readonly #matching: Matching;
+  readonly #successorOf: Successor;
   readonly #predictor: BranchPredictor;
+  readonly #hottestBlocks = new Map<FunctionCosts, number>();
+  readonly #directCallees = new Map<FunctionCosts, BinaryFunction[]>();
 
-  constructor(costs: ModuleCosts, matching: Matching) {
+  constructor(costs: ModuleCosts, matching: Matching, successorOf: Successor) {
     this.#costs = costs;
     this.#matching = matching;
+    this.#successorOf = successorOf;
     this.#predictor = new BranchPredictor(costs.hot, matching);
   }
 
   /** For a function whose partner ran. */
   carry(old: FunctionCosts, fn: BinaryFunction): Estimate {
+    clearScratch();
     if (old.function.codeHash !== fn.codeHash) {
       const after = new BlockFeatures({ function: fn, graph: fn.passingGraph() }, "after", this.#matching);
       const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
@@ -54,7 +63,7 @@ export class Estimator {
     const graph = withRevealed(fn, old);
     const oldVersion = { old, pairs: pairSameFunction(old.graph, graph) };
     const flow = copiedFlow(old, graph);
-    if (flow) return { fn, graph, flow, oldVersion, isCopy: true, relatives: [old] };
+    if (flow) return this.#finish({ fn, graph, flow, oldVersion, isCopy: true, relatives: [old] });
     return this.#fit(fn, new BlockFeatures({ function: fn, graph }, "after", this.#matching), oldVersion, [old]);
   }
 
@@ -66,8 +75,15 @@ export class Estimator {
 
   /** For a function that is new, or was inlined in the `relatives`. */
   infer(fn: BinaryFunction, relatives: readonly FunctionCosts[]): Estimate {
+    clearScratch();
     const blocks = new BlockFeatures({ function: fn, graph: fn.passingGraph() }, "after", this.#matching);
     return this.#fit(fn, blocks, undefined, relatives);
+  }
+
+  /** The highest count of any block of these functions. */
+  hottestBlock(functions: readonly FunctionCosts[]): number {
+    const hottest = ({ counts }: FunctionCosts) => counts.blocks.reduce((a, b) => Math.max(a, b), 0);
+    return functions.reduce((most, old) => Math.max(most, this.#hottestBlocks.getOrInsertComputed(old, hottest)), 0);
   }
 
   #fit(
@@ -77,24 +93,57 @@ export class Estimator {
     relatives: readonly FunctionCosts[],
   ): Estimate {
     const { graph } = blocks;
+    const predictor = this.#predictor;
     const network = networkOf(graph);
-    const features = new BranchFeatures(blocks);
-    const evidence = { fn, features, oldVersion, relatives, predictor: this.#predictor, matching: this.#matching };
-    const ceiling = oldVersion ? MAX_GROWTH * hottestBlock(relatives) : Infinity;
-    const flow = fitFlow(network, gatherBeliefs(network, evidence), ceiling);
-    return { fn, graph, flow, oldVersion, isCopy: false, relatives };
+    const beliefs = gatherBeliefs(network, {
+      fn,
+      features: new BranchFeatures(blocks),
+      oldVersion: oldVersion && { ...oldVersion, blocks: predictor.featuresOf(oldVersion.old).blocks },
+      relatives,
+      predictor,
+      matching: this.#matching,
+    });
+    const flow = fitFlow(network, beliefs, oldVersion ? MAX_GROWTH * this.hottestBlock(relatives) : Infinity);
+    return this.#finish({ fn, graph, flow, oldVersion, isCopy: false, relatives });
+  }
+
+  #finish(own: FunctionFlow): Estimate {
+    const { fn, graph, flow, oldVersion, isCopy, relatives } = own;
+    let carried = 0;
+    oldVersion?.old.costs.forEach((cost, block) => carried += isCopy || oldVersion.pairs.ofBefore[block] ? cost : 0);
+    const unpaired: number[] = [];
+    for (let block = 0; !isCopy && block < graph.blockCount; block++) {
+      if (!oldVersion?.pairs.ofAfter[block]) unpaired.push(block);
+    }
+    const method = isCopy ? "copied" : oldVersion ? "fitted" : "inferred";
+    const calls = callSharesOf(own, this.#successorOf);
+    return { fn, graph, flow: flow.slice(), calls, old: oldVersion?.old, method, carried, unpaired, relatives };
   }
 
   /** What the old function called and the new one does not, and likewise for those. */
   #inlined(old: FunctionCosts, fn: BinaryFunction): FunctionCosts[] {
-    const stillCalled = new Set(fn.callees().flatMap((callee) => this.#matching.after.partners(callee)));
-    const calledBy = (caller: FunctionCosts) =>
-      caller.counts.calls.flatMap(({ callee, instruction }) =>
-        callee && !stillCalled.has(callee) && caller.function.calleeAt(instruction) ? [this.#costs.of(callee)] : []
-      );
-    const direct = new Set(calledBy(old));
-    return [...new Set([...direct, ...[...direct].flatMap(calledBy)])].filter((callee) => callee !== old);
+    const stillCalled = new Set<BinaryFunction>();
+    for (const callee of fn.callees()) {
+      for (const partner of this.#matching.after.partners(callee)) stillCalled.add(partner);
+    }
+    const found = new Set<FunctionCosts>();
+    const addCalleesOf = (caller: FunctionCosts) => {
+      for (const callee of this.#directCallees.getOrInsertComputed(caller, directCallees)) {
+        if (!stillCalled.has(callee)) found.add(this.#costs.of(callee));
+      }
+    };
+    addCalleesOf(old);
+    [...found].forEach(addCalleesOf);
+    found.delete(old);
+    return [...found];
   }
+}
+
+/** Those that the run saw it call, and not through a pointer. */
+function directCallees({ function: fn, counts }: FunctionCosts): BinaryFunction[] {
+  const callees = new Set<BinaryFunction>();
+  for (const { callee, instruction } of counts.calls) if (callee && fn.calleeAt(instruction)) callees.add(callee);
+  return [...callees];
 }
 
 /** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
@@ -115,16 +164,19 @@ function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {
 }
 
 /** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
-function copiedFlow(old: FunctionCosts, graph: FlowGraph): number[] | undefined {
+function copiedFlow(old: FunctionCosts, graph: FlowGraph): Float64Array | undefined {
   const { starts, sources, targets, kinds } = old.graph;
-  const edges = new Array<number>(graph.edgeCount).fill(0);
+  const { edges } = old.counts;
   if (starts.length !== graph.starts.length || starts.some((start, i) => start !== graph.starts[i])) return undefined;
-  for (const [edge, count] of old.counts.edges.entries()) {
-    if (count === 0 || kinds[edge] === "exception") continue;
+  const flow = floats(arcCount(graph));
+  for (let edge = 0; edge < edges.length; edge++) {
+    if (edges[edge] === 0 || kinds[edge] === "exception") continue;
     const twin = graph.edge(sources[edge], targets[edge]);
     if (twin < 0) return undefined;
-    edges[twin] = count;
+    flow[twin] = edges[edge];
   }
   const { entries, exits } = imbalances(old.counts);
-  return edges.concat(exits, entries);
+  flow.set(exits, exitArc(graph, 0));
+  flow.set(entries, entryArc(graph, 0));
+  return flow;
 }

@@ -1,4 +1,5 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { BlockPairs } from "../match/blocks/block_pairs.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
@@ -15,7 +16,7 @@ export interface OldVersion {
 export interface FlowEvidence {
   fn: BinaryFunction;
   features: BranchFeatures;
-  oldVersion: OldVersion | undefined;
+  oldVersion: OldVersion & { blocks: BlockFeatures } | undefined;
   /** The old functions that its code may come from, the likeliest first. */
   relatives: readonly FunctionCosts[];
   predictor: BranchPredictor;

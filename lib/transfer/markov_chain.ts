@@ -1,5 +1,5 @@
 import { type Elimination, STOPS } from "./elimination.ts";
-import { zeros } from "./network.ts";
+import { floats } from "./scratch.ts";
 
 /** Keeps the visits to a loop without a way out finite. */
 const MIN_ESCAPE = 1e-15;
@@ -14,40 +14,49 @@ const SWEEPS = 12;
 export class MarkovChain {
   readonly #plan: Elimination;
   /** By link: how much goes along it, also by way of the nodes that were eliminated before its ends. */
-  readonly #weights: number[];
+  readonly #weights: Float64Array;
   /** By node: how much goes to a stop, and how much goes anywhere and does not come back through earlier nodes. */
-  readonly #stopping: number[];
-  readonly #escapes: number[];
+  readonly #stopping: Float64Array;
+  readonly #escapes: Float64Array;
 
   constructor(plan: Elimination) {
     this.#plan = plan;
-    this.#weights = zeros(plan.heads.length);
-    this.#stopping = zeros(plan.network.outside + 1);
-    this.#escapes = zeros(plan.network.outside + 1);
+    this.#weights = floats(plan.heads.length);
+    this.#stopping = floats(plan.network.outside + 1);
+    this.#escapes = floats(plan.network.outside + 1);
   }
 
   /** Sets the probability of each arc. */
-  directed(probabilities: readonly number[]): this {
+  directed(probabilities: Float64Array): this {
     return this.#weigh(probabilities, 0);
   }
 
   /** Lets walks take each arc either way, with the same weight. `expect` then gives the potentials of currents. */
-  undirected(weights: readonly number[]): this {
+  undirected(weights: Float64Array): this {
     return this.#weigh(weights, 1);
   }
 
   /** Turns the number of walks that start at each node into the number of visits to it. Stops are left alone. */
-  visit(amounts: number[]): void {
+  visit(amounts: Float64Array): void {
     this.#solve(amounts, 0);
   }
 
   /** Turns the reward for a visit to each node into the expected reward of a walk from it. Stops are left alone. */
-  expect(amounts: number[]): void {
+  expect(amounts: Float64Array): void {
     this.#solve(amounts, 1);
   }
 
-  #weigh(amounts: readonly number[], backward: number): this {
-    const { network: { sources }, arcLinks, order, eliminated, linkStarts, links, heads, bypasses } = this.#plan;
+  #weigh(amounts: Float64Array, backward: number): this {
+    const {
+      network: { sources },
+      arcLinks,
+      order,
+      eliminated,
+      linkStarts,
+      links: { items: links },
+      heads: { items: heads },
+    } = this.#plan;
+    const bypasses = this.#plan.bypasses.items;
     const weights = this.#weights.fill(0);
     const stopping = this.#stopping.fill(0);
     for (let arc = 0; arc < arcLinks.length; arc++) {
@@ -78,8 +87,8 @@ export class MarkovChain {
   }
 
   /** `against` is 1 where amounts travel against the links. */
-  #solve(amounts: number[], against: number): void {
-    const { order, eliminated, linkStarts, links, heads } = this.#plan;
+  #solve(amounts: Float64Array, against: number): void {
+    const { order, eliminated, linkStarts, links: { items: links }, heads: { items: heads } } = this.#plan;
     const weights = this.#weights;
     for (let n = 0; n < eliminated; n++) {
       const amount = amounts[order[n]] / this.#escapes[order[n]];
@@ -87,18 +96,21 @@ export class MarkovChain {
         amounts[heads[links[i]]] += amount * weights[links[i] ^ against];
       }
     }
-    if (eliminated < order.length) {
-      const own = order.slice(eliminated).map((node) => amounts[node]);
-      for (let sweep = 0; sweep < SWEEPS; sweep++) {
-        for (let n = eliminated; n < order.length; n++) this.#settle(amounts, n, own[n - eliminated], against);
-      }
-    }
+    if (eliminated < order.length) this.#sweep(amounts, against);
     for (let n = eliminated - 1; n >= 0; n--) this.#settle(amounts, n, amounts[order[n]], against);
   }
 
+  #sweep(amounts: Float64Array, against: number): void {
+    const { order, eliminated } = this.#plan;
+    const own = Float64Array.from(order.subarray(eliminated), (node) => amounts[node]);
+    for (let sweep = 0; sweep < SWEEPS; sweep++) {
+      for (let n = eliminated; n < order.length; n++) this.#settle(amounts, n, own[n - eliminated], against);
+    }
+  }
+
   /** Gives the nth node of the order its own amount and its share of its neighbours'. */
-  #settle(amounts: number[], n: number, own: number, against: number): void {
-    const { order, linkStarts, links, heads } = this.#plan;
+  #settle(amounts: Float64Array, n: number, own: number, against: number): void {
+    const { order, linkStarts, links: { items: links }, heads: { items: heads } } = this.#plan;
     for (let i = linkStarts[n]; i < linkStarts[n + 1]; i++) {
       own += amounts[heads[links[i]]] * this.#weights[links[i] ^ 1 ^ against];
     }

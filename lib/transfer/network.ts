@@ -1,5 +1,6 @@
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { Counts } from "../run/counts.ts";
+import { floats, type IntegerList, integers } from "./scratch.ts";
 
 /**
  * A function's graph with one more node, `outside`, so that conserved flow is a circulation. Its arcs are the graph's
@@ -7,32 +8,39 @@ import type { Counts } from "../run/counts.ts";
  */
 export interface FlowNetwork {
   readonly outside: number;
-  readonly sources: readonly number[];
-  readonly targets: readonly number[];
+  readonly sources: Int32Array;
+  readonly targets: Int32Array;
 }
 
 export function networkOf(graph: FlowGraph): FlowNetwork {
   const outside = graph.blockCount;
-  const sources = new Array<number>(arcCount(graph)).fill(outside);
-  const targets = sources.slice();
+  const sources = integers(arcCount(graph));
+  const targets = integers(sources.length);
   for (let edge = 0; edge < graph.edgeCount; edge++) {
     sources[edge] = graph.sources[edge];
     targets[edge] = graph.targets[edge];
   }
   for (let block = 0; block < outside; block++) {
     sources[exitArc(graph, block)] = targets[entryArc(graph, block)] = block;
+    targets[exitArc(graph, block)] = sources[entryArc(graph, block)] = outside;
   }
   return { outside, sources, targets };
 }
 
 /** The network of just some arcs, which are numbered anew. */
-export function subnetwork({ outside, sources, targets }: FlowNetwork, arcs: readonly number[]): FlowNetwork {
-  return { outside, sources: arcs.map((arc) => sources[arc]), targets: arcs.map((arc) => targets[arc]) };
+export function subnetwork(whole: FlowNetwork, arcs: IntegerList): FlowNetwork {
+  const sources = integers(arcs.length);
+  const targets = integers(arcs.length);
+  for (let n = 0; n < arcs.length; n++) {
+    sources[n] = whole.sources[arcs.items[n]];
+    targets[n] = whole.targets[arcs.items[n]];
+  }
+  return { outside: whole.outside, sources, targets };
 }
 
 /** What comes into each node, less what leaves it. */
-export function surpluses({ outside, sources, targets }: FlowNetwork, flow: readonly number[]): number[] {
-  const sums = zeros(outside + 1);
+export function surpluses({ outside, sources, targets }: FlowNetwork, flow: Float64Array): Float64Array {
+  const sums = floats(outside + 1);
   for (let arc = 0; arc < sources.length; arc++) {
     sums[targets[arc]] += flow[arc];
     sums[sources[arc]] -= flow[arc];
@@ -53,60 +61,48 @@ export function entryArc(graph: FlowGraph, block: number): number {
 }
 
 /** How often a block runs, given the flow by arc. */
-export function blockFlow(graph: FlowGraph, flow: readonly number[], block: number): number {
+export function blockFlow(graph: FlowGraph, flow: Float64Array, block: number): number {
   let sum = flow[exitArc(graph, block)];
   for (let edge = graph.edgeStarts[block]; edge < graph.edgeStarts[block + 1]; edge++) sum += flow[edge];
   return sum;
 }
 
-/** It has held a fraction, so V8 stores it and its copies as floating-point numbers and never has to convert them. */
-const ZEROS = [0.5].fill(0);
-
-export function zeros(length: number): number[] {
-  while (ZEROS.length < length) ZEROS.push(0);
-  return ZEROS.slice(0, length);
-}
-
 /** The sum over each node's outgoing arcs. */
-export function outflows({ outside, sources }: FlowNetwork, amounts: readonly number[]): number[] {
-  const sums = zeros(outside + 1);
+export function outflows({ outside, sources }: FlowNetwork, amounts: Float64Array): Float64Array {
+  const sums = floats(outside + 1);
   for (let arc = 0; arc < sources.length; arc++) sums[sources[arc]] += amounts[arc];
   return sums;
 }
 
 /** Each arc's share of what leaves its source. */
-export function shares(network: FlowNetwork, amounts: readonly number[]): number[] {
+export function shares(network: FlowNetwork, amounts: Float64Array): Float64Array {
   const sums = outflows(network, amounts);
-  const parts = zeros(amounts.length);
+  const parts = floats(amounts.length);
   for (let arc = 0; arc < parts.length; arc++) {
     if (amounts[arc] > 0) parts[arc] = amounts[arc] / sums[network.sources[arc]];
   }
   return parts;
 }
 
-/** A block's edges but those to landing pads, which a BOLT profile has no records for. */
-export function waysOut(graph: FlowGraph, block: number): number[] {
-  const edges: number[] = [];
-  for (let edge = graph.edgeStarts[block]; edge < graph.edgeStarts[block + 1]; edge++) {
-    if (graph.kinds[edge] !== "exception") edges.push(edge);
-  }
-  return edges;
-}
-
-/** Edges to landing pads come last. */
-export function hasWayOut(graph: FlowGraph, block: number): boolean {
-  return graph.edgeStarts[block] < graph.edgeStarts[block + 1] && graph.kinds[graph.edgeStarts[block]] !== "exception";
+/** How many edges a block has but those to landing pads, which come last, and which a BOLT profile has no records for. */
+export function countWaysOut({ edgeStarts, kinds }: FlowGraph, block: number): number {
+  let end = edgeStarts[block + 1];
+  while (end > edgeStarts[block] && kinds[end - 1] === "exception") end--;
+  return end - edgeStarts[block];
 }
 
 /** What came into each block, and went out of it, along no edge. */
-export function imbalances({ graph, blocks, edges }: Counts): { entries: number[]; exits: number[] } {
-  const entries = [...blocks];
-  const exits = [...blocks];
-  edges.forEach((count, edge) => {
-    if (graph.kinds[edge] !== "exception") {
-      entries[graph.targets[edge]] -= count;
-      exits[graph.sources[edge]] -= count;
-    }
-  });
-  return { entries: entries.map((count) => Math.max(count, 0)), exits: exits.map((count) => Math.max(count, 0)) };
+export function imbalances({ graph, blocks, edges }: Counts): { entries: Float64Array; exits: Float64Array } {
+  const entries = floats(graph.blockCount);
+  const exits = floats(graph.blockCount);
+  for (let edge = 0; edge < graph.edgeCount; edge++) {
+    if (graph.kinds[edge] === "exception") continue;
+    entries[graph.targets[edge]] += edges[edge];
+    exits[graph.sources[edge]] += edges[edge];
+  }
+  for (let block = 0; block < graph.blockCount; block++) {
+    entries[block] = Math.max(blocks[block] - entries[block], 0);
+    exits[block] = Math.max(blocks[block] - exits[block], 0);
+  }
+  return { entries, exits };
 }

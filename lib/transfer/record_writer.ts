@@ -2,7 +2,7 @@ import type { Binary } from "../binary/binary.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import { BoltNames } from "../bolt/names.ts";
 import { type BranchProfile, BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
-import type { CallSite } from "../run/tallies.ts";
+import { type CallShare, countCalls } from "./call_sites.ts";
 import { entryArc } from "./network.ts";
 
 /** An address in no function. */
@@ -23,19 +23,27 @@ export class RecordWriter {
   }
 
   /** `flow` is by arc, in whole numbers. */
-  add(graph: FlowGraph, flow: readonly number[], calls: readonly CallSite[]): void {
+  add(graph: FlowGraph, flow: Float64Array, calls: readonly CallShare[]): void {
     const { code } = graph;
-    graph.targets.forEach((target, edge) => {
-      if (flow[edge] === 0 || graph.isJoinedJump(target)) return;
-      const last = graph.last(graph.sources[edge]);
-      const to = graph.kinds[edge] === "taken" ? code.value(last) : graph.address(target);
-      this.#record(code.address(last), to, flow[edge]);
+    const places = code.ranges.map(({ address }) => {
+      const [name, offset] = this.#names.of(address);
+      return { name, origin: address - offset };
     });
+    for (let edge = 0; edge < graph.edgeCount; edge++) {
+      const target = graph.targets[edge];
+      if (!(flow[edge] > 0) || graph.isJoinedJump(target)) continue;
+      const last = graph.last(graph.sources[edge]);
+      const from = places[code.rangeOf(last)];
+      const to = places[code.rangeOf(graph.starts[target])];
+      const address = graph.kinds[edge] === "taken" ? code.value(last) : graph.address(target);
+      this.#builder.addBranch(from.name, code.address(last) - from.origin, to.name, address - to.origin, flow[edge]);
+    }
     for (const start of [0, ...graph.facts.leaders]) {
       this.#entries.set(code.address(start), flow[entryArc(graph, graph.blockOf(start))]);
     }
-    for (const { instruction, address, count } of calls) {
-      this.#calls.getOrInsert(address, []).push(code.address(instruction), count);
+    for (const call of calls) {
+      const count = countCalls(graph, flow, call);
+      if (count > 0) this.#calls.getOrInsert(call.address, []).push(code.address(call.instruction), count);
     }
   }
 

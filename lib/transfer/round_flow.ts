@@ -1,5 +1,5 @@
-import { BlockLists } from "../binary/block_lists.ts";
 import type { FlowNetwork } from "./network.ts";
+import { copyOf, integers } from "./scratch.ts";
 
 /** Nearer than this to a whole number is floating-point error. */
 const TOLERANCE = 1e-7;
@@ -12,19 +12,11 @@ function isWhole(amount: number): boolean {
  * Rounds each arc of a circulation up or down so that it stays one. A node with one fractional arc has another, so
  * those arcs form cycles; shifting flow around one makes an arc of it whole and changes no node's balance.
  */
-export function roundFlow(network: FlowNetwork, exact: readonly number[]): number[] {
-  const { outside, sources, targets } = network;
-  const flow = exact.slice();
-  const ends: number[] = [];
-  const arcs: number[] = [];
-  for (let arc = 0; arc < flow.length; arc++) {
-    if (isWhole(flow[arc]) || sources[arc] === targets[arc]) continue;
-    ends.push(sources[arc], targets[arc]);
-    arcs.push(arc, arc);
-  }
-  if (arcs.length > 0) {
-    const walk = new CycleWalk(network, flow, BlockLists.grouped(outside + 1, ends, arcs));
-    for (let node = 0; node <= outside; node++) walk.from(node);
+export function roundFlow(network: FlowNetwork, exact: Float64Array): Float64Array {
+  const flow = copyOf(exact);
+  if (!flow.every(isWhole)) {
+    const walk = new CycleWalk(network, flow);
+    for (let node = 0; node <= network.outside; node++) walk.from(node);
   }
   for (let arc = 0; arc < flow.length; arc++) flow[arc] = Math.max(0, Math.floor(flow[arc] + 0.5));
   return flow;
@@ -33,25 +25,34 @@ export function roundFlow(network: FlowNetwork, exact: readonly number[]): numbe
 /** Follows fractional arcs, along their direction or against it, and cancels each cycle that it closes. */
 class CycleWalk {
   readonly #network: FlowNetwork;
-  readonly #flow: number[];
+  readonly #flow: Float64Array;
   /** Each node's arcs that may still be fractional are `#fractional[#starts[node]]` up to `#fractional[#ends[node]]`. */
-  readonly #fractional: number[];
-  readonly #starts: readonly number[];
-  readonly #ends: number[];
+  readonly #fractional: Int32Array;
+  readonly #starts: Int32Array;
+  readonly #ends: Int32Array;
   /** The path so far: `#arcs[i]` leads on from `#nodes[i]`. A node's depth is its place in it, or -1. */
-  readonly #nodes: number[];
-  readonly #arcs: number[];
-  readonly #depths: number[];
+  readonly #nodes: Int32Array;
+  readonly #arcs: Int32Array;
+  readonly #depths: Int32Array;
 
-  constructor(network: FlowNetwork, flow: number[], { starts, items }: BlockLists) {
-    this.#network = network;
+  constructor(network: FlowNetwork, flow: Float64Array) {
+    const { outside, sources, targets } = this.#network = network;
     this.#flow = flow;
-    this.#fractional = items.slice();
-    this.#starts = starts;
-    this.#ends = starts.slice(1);
-    this.#depths = new Array(network.outside + 1).fill(-1);
-    this.#nodes = this.#depths.slice();
-    this.#arcs = this.#depths.slice();
+    const fractional = this.#fractional = integers(2 * flow.length);
+    const starts = this.#starts = integers(outside + 2);
+    const ends = this.#ends = integers(outside + 1);
+    for (let arc = 0; arc < flow.length; arc++) {
+      starts[sources[arc] + 1]++;
+      starts[targets[arc] + 1]++;
+    }
+    for (let node = 0; node <= outside; node++) starts[node + 1] += ends[node] = starts[node];
+    for (let arc = 0; arc < flow.length; arc++) {
+      if (isWhole(flow[arc]) || sources[arc] === targets[arc]) continue;
+      fractional[ends[sources[arc]]++] = fractional[ends[targets[arc]]++] = arc;
+    }
+    this.#depths = integers(outside + 1).fill(-1);
+    this.#nodes = integers(outside + 1);
+    this.#arcs = integers(outside + 1);
   }
 
   from(start: number): void {

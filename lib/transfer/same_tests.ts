@@ -1,4 +1,5 @@
 import { type BranchFeatures, takenEdge } from "./branch_features.ts";
+import type { BlockSet } from "./scratch.ts";
 
 /** How far a guess moves towards the mean of very many like tests, and with how many others it moves half as far. */
 const POOLING = { most: 0.8, halfAt: 3 };
@@ -11,15 +12,16 @@ const LEAST_PROBABILITY = 1e-9;
  * the `guessed` priors towards those of the `blocks` with the very same test.
  */
 export function poolSameTests(
-  priors: number[],
+  priors: Float64Array,
   features: BranchFeatures,
-  blocks: readonly number[],
-  guessed: ReadonlySet<number>,
+  blocks: BlockSet,
+  guessed: BlockSet,
 ): void {
   const { graph } = features.blocks;
   const held = (block: number) => graph.edgeStarts[block] + features.inversion(block);
   const failed = (block: number) => graph.edgeStarts[block] + 1 - features.inversion(block);
-  const branches = blocks.filter((block) => takenEdge(graph, block) >= 0);
+  const branches: number[] = [];
+  for (let n = 0; n < blocks.length; n++) if (takenEdge(graph, blocks.at(n)) >= 0) branches.push(blocks.at(n));
   for (const alike of Map.groupBy(branches, (block) => features.spelling(block)).values()) {
     const others = alike.length - 1;
     if (others === 0) continue;

@@ -8,10 +8,13 @@ const MAX_ROUNDS = 8;
 const NEGLIGIBLE = 1e-3;
 
 /** A conserved flow near one that is not, with the same entries. As with `balance`, loops keep their counts. */
-export function balanceTangled(network: FlowNetwork, unbalanced: readonly number[]): number[] {
+export function balanceTangled(network: FlowNetwork, unbalanced: Float64Array): Float64Array {
   const { outside, sources, targets } = network;
   const flow = unbalanced.slice();
-  const ways = { in: BlockLists.grouped(outside + 1, targets), out: BlockLists.grouped(outside + 1, sources) };
+  const ways = {
+    in: BlockLists.grouped(outside + 1, [...targets]),
+    out: BlockLists.grouped(outside + 1, [...sources]),
+  };
   const sum = ({ starts, items }: BlockLists, node: number) => {
     let total = 0;
     for (let at = starts[node]; at < starts[node + 1]; at++) if (isFree(items[at])) total += flow[items[at]];
@@ -47,7 +50,7 @@ export function balanceTangled(network: FlowNetwork, unbalanced: readonly number
  * Moves what is left over at each node along a tree of the heaviest arcs, which it changes least. Gives whether that
  * conserved the flow: an arc may have too little to give.
  */
-function settleOnTree(network: FlowNetwork, flow: number[], arcs: number[]): boolean {
+function settleOnTree(network: FlowNetwork, flow: Float64Array, arcs: number[]): boolean {
   const { outside, sources, targets } = network;
   const roots = Array.from({ length: outside + 1 }, (_, node) => node);
   const rootOf = (node: number) => {

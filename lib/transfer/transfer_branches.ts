@@ -1,12 +1,12 @@
 import type { Matching } from "../match/functions/matching.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
-import { scaleAlongCalls, type Scaled } from "./call_graph.ts";
-import { callSitesOf } from "./call_sites.ts";
+import { CallGraph, type Scaled } from "./call_graph.ts";
 import { type Estimate, Estimator } from "./estimate.ts";
 import { blockFlow, networkOf } from "./network.ts";
 import type { Outcome, Successor, Transferred } from "./outcome.ts";
 import { RecordWriter } from "./record_writer.ts";
 import { roundFlow } from "./round_flow.ts";
+import { clearScratch, floats } from "./scratch.ts";
 
 export function transferBranches(
   costs: ModuleCosts,
@@ -22,8 +22,9 @@ export function transferBranches(
   // Each estimate is let go as its records are written.
   for (let next; (next = pending.pop());) {
     const { estimate, scale } = next;
-    const flow = roundFlow(networkOf(estimate.graph), estimate.flow.map((amount) => amount * scale * repeats));
-    writer.add(estimate.graph, flow, callSitesOf(estimate, flow, successorOf));
+    clearScratch();
+    const flow = wholeFlow(estimate, scale * repeats);
+    writer.add(estimate.graph, flow, estimate.calls);
     const outcome = outcomeOf(estimate, flow, repeats);
     if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
   }
@@ -38,25 +39,32 @@ function estimateAll(
   onFunction: () => void,
   outcomes: Outcome[],
 ): Scaled[] {
-  const estimator = new Estimator(costs, matching);
-  const carried: Estimate[] = [];
+  const estimator = new Estimator(costs, matching, successorOf);
+  const callGraph = new CallGraph(matching, successorOf);
   for (const old of costs.hot) {
     onFunction();
     const fn = successorOf(old.function);
     // All that a profile has of a PLT stub is the calls to it.
     if (fn?.isPlt) outcomes.push({ before: old.function, after: fn, method: "copied", carried: old.cost, inferred: 0 });
-    else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) carried.push(estimator.carry(old, fn));
+    else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) {
+      callGraph.addCarried(estimator.carry(old, fn));
+    }
   }
-  return scaleAlongCalls(carried, estimator, matching, successorOf);
+  return callGraph.scaleAlongCalls(estimator);
 }
 
-function outcomeOf({ fn, graph, oldVersion, isCopy }: Estimate, flow: readonly number[], repeats: number): Outcome {
-  let carried = 0;
+function wholeFlow({ graph, flow }: Estimate, scale: number): Float64Array {
+  const scaled = floats(flow.length);
+  for (let arc = 0; arc < flow.length; arc++) scaled[arc] = flow[arc] * scale;
+  return roundFlow(networkOf(graph), scaled);
+}
+
+function outcomeOf(
+  { fn, graph, old, method, carried, unpaired }: Estimate,
+  flow: Float64Array,
+  repeats: number,
+): Outcome {
   let inferred = 0;
-  oldVersion?.old.costs.forEach((cost, block) => carried += isCopy || oldVersion.pairs.ofBefore[block] ? cost : 0);
-  for (let block = 0; !isCopy && block < graph.blockCount; block++) {
-    if (!oldVersion?.pairs.ofAfter[block]) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
-  }
-  const method = isCopy ? "copied" : oldVersion ? "fitted" : "inferred";
-  return { before: oldVersion?.old.function, after: fn, method, carried, inferred };
+  for (const block of unpaired) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
+  return { before: old?.function, after: fn, method, carried, inferred };
 }

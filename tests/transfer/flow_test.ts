@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Elimination } from "../../lib/transfer/elimination.ts";
-import { fitFlow } from "../../lib/transfer/fit_flow.ts";
+import { fitFlow, UNKNOWN } from "../../lib/transfer/fit_flow.ts";
 import { type FlowNetwork, shares } from "../../lib/transfer/network.ts";
 import { roundFlow } from "../../lib/transfer/round_flow.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
@@ -8,16 +8,27 @@ import { fc } from "../support/fast_check.ts";
 
 type Arc = [from: number, to: number, weight: number];
 
-function fit(outside: number, arcs: readonly Arc[], counts: readonly (number | undefined)[], trust = 0.9) {
-  const network = { outside, sources: arcs.map(([from]) => from), targets: arcs.map(([, to]) => to) };
-  const priors = shares(network, arcs.map(([, , weight]) => weight));
-  return {
-    network,
-    flow: fitFlow(network, { priors, counts, trust: counts.map((_, node) => node === outside ? 1 : trust) }),
+function fit(
+  outside: number,
+  arcs: readonly Arc[],
+  counts: readonly (number | undefined)[],
+  trust = 0.9,
+  ceiling = Infinity,
+) {
+  const network = {
+    outside,
+    sources: Int32Array.from(arcs, ([from]) => from),
+    targets: Int32Array.from(arcs, ([, to]) => to),
   };
+  const flow = fitFlow(network, {
+    priors: shares(network, Float64Array.from(arcs, ([, , weight]) => weight)),
+    counts: Float64Array.from(counts, (count) => count ?? UNKNOWN),
+    trust: Float64Array.from(counts, (_, node) => node === outside ? 1 : trust),
+  }, ceiling);
+  return { network, flow };
 }
 
-function surpluses({ outside, sources, targets }: FlowNetwork, flow: readonly number[]) {
+function surpluses({ outside, sources, targets }: FlowNetwork, flow: Float64Array) {
   const sums = new Array(outside + 1).fill(0);
   flow.forEach((amount, arc) => (sums[targets[arc]] += amount, sums[sources[arc]] -= amount));
   return sums;
@@ -40,8 +51,7 @@ Deno.test("a loop keeps its count when a wrong pair says that its only exit neve
 });
 
 Deno.test("a loop that would run away is held to the ceiling", () => {
-  const network = { outside: 1, sources: [1, 0, 0], targets: [0, 0, 1] };
-  const [, turns] = fitFlow(network, { priors: [1, 1 - 1e-6, 1e-6], counts: [undefined, 100], trust: [0, 1] }, 5000);
+  const [, turns] = fit(1, [[1, 0, 1], [0, 0, 1 - 1e-6], [0, 1, 1e-6]], [undefined, 100], 0, 5000).flow;
   assert.ok(turns > 2500 && turns < 10_000, `${turns}`);
 });
 

@@ -123,12 +123,15 @@ export class BlockFeatures {
     return this.#beyondGlue[block];
   }
 
-  /** The cases of the switch that ends a block, in the table's order; nothing if it ends otherwise. */
-  cases(block: number): number[] | undefined {
+  isSwitch(block: number): boolean {
+    const { tables } = this.graph.facts;
+    return tables.size > 0 && tables.has(this.graph.last(block));
+  }
+
+  /** The cases of the switch that ends a block, in the table's order. */
+  cases(block: number): number[] {
     const { graph } = this;
-    const last = graph.last(block);
-    if (graph.code.flow(last) !== Flow.IndirectJump) return undefined;
-    return graph.facts.tables.get(last)?.map((start) => this.#beyondGlue[graph.blockOf(start)]);
+    return graph.facts.tables.get(graph.last(block))!.map((start) => this.#beyondGlue[graph.blockOf(start)]);
   }
 
   /** The sorted tokens of some blocks together. */

@@ -1,6 +1,6 @@
 import { dice } from "../functions/tokens.ts";
 import type { BlockFeatures } from "./block_features.ts";
-import type { BlockPairs } from "./block_pairs.ts";
+import { alone, type BlockPairs } from "./block_pairs.ts";
 
 /** How much more alike a pair must get for a further block to count as a part of it. */
 const MIN_GAIN = 0.1;
@@ -10,7 +10,7 @@ export function joinChains(pairs: BlockPairs, before: BlockFeatures, after: Bloc
   for (let block = 0; block < pairs.ofBefore.length; block++) {
     const pair = pairs.ofBefore[block];
     if (!pair || pair.matchedBy === "exact" || pair.before.length + pair.after.length > 2) continue;
-    const [partner] = pair.after;
+    const partner = pair.after[0];
     const parts = chainFrom(partner, after, pairs.ofAfter, before, block);
     const oldParts = parts ? undefined : chainFrom(block, before, pairs.ofBefore, after, partner);
     if (parts ?? oldParts) pairs.add(oldParts ?? pair.before, parts ?? pair.after, pair.matchedBy);
@@ -24,26 +24,45 @@ function chainFrom(
   partners: BlockPairs["ofBefore"],
   otherSide: BlockFeatures,
   whole: number,
-): number[] | undefined {
-  const { predecessors, successors } = side;
-  const isOnlyWayInto = (block: number) => block > 0 && predecessors.length(block) === 1;
+): readonly number[] | undefined {
+  let chain: readonly number[] = alone(first);
+  let longer = longerChains(chain, side, partners);
+  if (!longer) return undefined;
   let likeness = side.similarity(first, otherSide, whole);
-  let chain = [first];
   let wholeBag: number[] | undefined;
-  while (likeness + MIN_GAIN <= 1) {
-    const last = chain.at(-1)!;
-    const isFree = (block: number) => !partners[block] && !chain.includes(block);
-    const earlier = isOnlyWayInto(chain[0]) ? predecessors.of(chain[0]).filter(isFree) : [];
-    const later = successors.length(last) <= 2
-      ? successors.of(last).filter((next) => isOnlyWayInto(next) && isFree(next))
-      : [];
-    if (earlier.length + later.length === 0) break;
-    const [best] = [...earlier.map((block) => [block, ...chain]), ...later.map((block) => [...chain, block])]
-      .map((longer) => ({ longer, likeness: dice(side.bag(longer), wholeBag ??= otherSide.bag([whole])) }))
-      .sort((a, b) => b.likeness - a.likeness);
-    if (best.likeness - likeness < MIN_GAIN) break;
-    chain = best.longer;
-    likeness = best.likeness;
+  while (longer && likeness + MIN_GAIN <= 1) {
+    let best = chain;
+    let most = -1;
+    for (const candidate of longer) {
+      const own = dice(side.bag(candidate), wholeBag ??= otherSide.bag(alone(whole)));
+      if (own > most) best = candidate;
+      most = Math.max(most, own);
+    }
+    if (most - likeness < MIN_GAIN) break;
+    chain = best;
+    likeness = most;
+    longer = longerChains(chain, side, partners);
   }
   return chain.length > 1 ? chain : undefined;
+}
+
+/** The chain with each unpaired block that could come before it or after it; nothing if none could. */
+function longerChains(
+  chain: readonly number[],
+  { predecessors, successors }: BlockFeatures,
+  partners: BlockPairs["ofBefore"],
+): number[][] | undefined {
+  const first = chain[0];
+  const last = chain[chain.length - 1];
+  let longer: number[][] | undefined;
+  if (first > 0 && predecessors.length(first) === 1) {
+    const earlier = predecessors.items[predecessors.starts[first]];
+    if (!partners[earlier] && !chain.includes(earlier)) longer = [[earlier, ...chain]];
+  }
+  for (let at = successors.starts[last]; successors.length(last) <= 2 && at < successors.starts[last + 1]; at++) {
+    const later = successors.items[at];
+    if (later === 0 || predecessors.length(later) > 1 || partners[later] || chain.includes(later)) continue;
+    (longer ??= []).push([...chain, later]);
+  }
+  return longer;
 }

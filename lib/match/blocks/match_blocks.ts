@@ -137,9 +137,7 @@ class Pairer {
           this.#offerNear(before.successors, a, after.successors, b, least);
           this.#offerNear(before.predecessors, a, after.predecessors, b, least);
         }
-        const ownCases = before.cases(a);
-        const theirCases = ownCases && after.cases(b);
-        theirCases?.forEach((theirs, i) => i < ownCases!.length && this.#offer(ownCases![i], theirs, least));
+        if (before.isSwitch(a) && after.isSwitch(b)) this.#offerCases(before.cases(a), after.cases(b), least);
         if (far) this.#offerBeside(a, b, least);
       }
       this.#pairBest("neighbour");
@@ -152,6 +150,10 @@ class Pairer {
       if (this.#ofBefore[own.items[i]] !== OPEN) continue;
       for (let j = theirs.starts[b]; j < theirs.starts[b + 1]; j++) this.#offer(own.items[i], theirs.items[j], least);
     }
+  }
+
+  #offerCases(own: readonly number[], theirs: readonly number[], least: number): void {
+    for (let i = 0; i < Math.min(own.length, theirs.length); i++) this.#offer(own[i], theirs[i], least);
   }
 
   #offerFar(own: BlockLists, a: number, theirs: BlockLists, b: number, least: number): void {

@@ -15,6 +15,7 @@ import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { decodeText, encodeText } from "../../io/text.ts";
 import { eventKind } from "../../observation/event_name.ts";
 import type { Codec } from "../contract/codec.ts";
+import { PIECE_BYTES, writtenInPieces } from "../contract/pieces.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
 import { RecordList, type Site, siteOf } from "./record_list.ts";
 
@@ -37,7 +38,7 @@ export const FDATA: Codec<BranchProfile> = {
     reader.read(new LineReader(bytes, file));
     return reader.finish(file);
   },
-  write: (profile, { file }) => writeFdata(profile, file),
+  ...writtenInPieces((profile, { file }) => writeFdata(profile, file)),
 };
 
 /** Reads without holding the file, which repeats long names on every line. */
@@ -193,17 +194,10 @@ export class FdataReader {
   }
 }
 
-function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Uint8Array {
+/** Long names on every line make the text many times as large as the profile, so it comes in pieces. */
+function* writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Iterable<Uint8Array> {
   const { names, records, memory } = store;
-  // Names make most of the text. Growing to that size would hold it twice over.
-  const USUAL_REST = 40;
-  let capacity = 0;
-  for (let i = 0; i < records.length; i++) {
-    const from = records.from[i] >> 1;
-    const to = records.to[i] >> 1;
-    capacity += names.end(from) - names.start(from) + names.end(to) - names.start(to) + USUAL_REST;
-  }
-  const out = new ByteWriter(Math.min(capacity, 2 ** 30));
+  const out = new ByteWriter(2 * PIECE_BYTES);
   if (records.length + memory.length === 0) throw new HotlensError("the profile has no records to write", { file });
   // llvm-bolt reads the two headers in this order only, and memory records only at the end.
   if (mode === "samples") out.text(["no_lbr", ...events].join(" ") + "\n");
@@ -215,15 +209,21 @@ function writeFdata({ mode, events, boltedCollection, store }: BranchProfile, fi
     return encodeText(names.name(id).replace(/[ \\]/g, "\\$&"));
   });
   const location = (firstKind: number, site: Site, offset: Count) =>
-    out.text(`${firstKind + (site & 1)} `).bytes(spelled[site >> 1]).text(` ${offset.toString(16)} `);
+    out.decimal(firstKind + (site & 1)).text(" ").bytes(spelled[site >> 1]).text(" ").text(offset.toString(16)).text(
+      " ",
+    );
   for (const list of [records, memory]) {
     const firstKind = list === memory ? FIRST_MEMORY_KIND : 0;
     const isBranch = list === records && mode === "branches";
     for (let i = 0; i < list.length; i++) {
       location(firstKind, list.from[i], list.fromOffsets.get(i));
       if (isBranch || list === memory) location(firstKind, list.to[i], list.toOffsets.get(i));
-      out.text(isBranch ? `${list.mispredicts.get(i)} ${list.counts.get(i)}\n` : `${list.counts.get(i)}\n`);
+      if (isBranch) out.decimal(list.mispredicts.get(i)).text(" ");
+      out.decimal(list.counts.get(i)).text("\n");
+      if (out.length < PIECE_BYTES) continue;
+      yield out.finish();
+      out.clear();
     }
   }
-  return out.finish();
+  yield out.finish();
 }
