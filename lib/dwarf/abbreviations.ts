@@ -1,5 +1,12 @@
 import type { ByteReader } from "../io/byte_reader.ts";
-import { DW_AT_low_pc, DW_AT_ranges, DW_FORM_implicit_const } from "./constants.ts";
+import {
+  DW_AT_low_pc,
+  DW_AT_ranges,
+  DW_AT_sibling,
+  DW_FORM_exprloc,
+  DW_FORM_implicit_const,
+  DW_FORM_string,
+} from "./constants.ts";
 import { actualForm, type Encoding, formSize, isLebForm, readForm, readUleb, VARIABLE_SIZE } from "./forms.ts";
 
 /** One attribute of an abbreviation. */
@@ -19,6 +26,7 @@ export class Abbreviation {
   readonly tag: number;
   readonly hasChildren: boolean;
   readonly hasCode: boolean;
+  readonly hasSibling: boolean;
   readonly #encoding: Encoding;
   readonly #fields: AttributeSpec[] = [];
   readonly #variables: AttributeSpec[] = [];
@@ -43,6 +51,7 @@ export class Abbreviation {
     }
     this.#tail = gap;
     this.hasCode = (this.field(DW_AT_low_pc) ?? this.field(DW_AT_ranges)) !== undefined;
+    this.hasSibling = this.field(DW_AT_sibling) !== undefined;
   }
 
   field(attribute: number): AttributeSpec | undefined {
@@ -51,7 +60,24 @@ export class Abbreviation {
     return undefined;
   }
 
-  /** Steps over an entry's values. Most entries describe types and variables, and this is all they cost. */
+  /**
+   * Where the values end that start at `at`, or -1 if it takes `skip` to tell. Most entries describe types and
+   * variables, and this is all they cost.
+   */
+  quickEnd(bytes: Uint8Array, at: number): number {
+    const variables = this.#variables;
+    for (let i = 0; i < variables.length; i++) {
+      const { gap, form, isLeb } = variables[i];
+      at += gap;
+      if (isLeb) { while (bytes[at++] >= 0x80); }
+      else if (form === DW_FORM_exprloc && bytes[at] < 0x80) at += 1 + bytes[at];
+      else if (form === DW_FORM_string) { while (bytes[at++] > 0); }
+      else return -1;
+    }
+    return at + this.#tail <= bytes.length ? at + this.#tail : -1;
+  }
+
+  /** Steps over an entry's values. */
   skip(reader: ByteReader): void {
     this.#advance(reader, this.#variables.length, this.#tail);
   }
@@ -90,6 +116,10 @@ export class AbbreviationTable {
   }
 
   get(code: number): Abbreviation | undefined {
+    return code < this.#byCode.length && this.#byCode[code] || this.#readUpTo(code);
+  }
+
+  #readUpTo(code: number): Abbreviation | undefined {
     while (this.#byCode[code] === undefined && !this.#ended) {
       const next = readUleb(this.#reader.seek(this.#unread));
       if (next === 0) this.#ended = true;

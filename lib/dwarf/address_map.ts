@@ -7,21 +7,24 @@ export interface AddressRange {
 }
 
 /** Up to this many ranges, looking through them is cheaper than building an index. */
-const FEW = 12;
+const FEW_RANGES = 12;
+/** And so it is for this many lookups, which is more than most inlined calls get. */
+const FEW_LOOKUPS = 48;
 
 /** Finds the range that holds an address. Where ranges overlap, the earliest in the list wins. */
 export class AddressMap<Range extends AddressRange> {
   readonly #ranges: readonly Range[];
-  readonly #pieces: Pieces | undefined;
+  #pieces: Pieces | undefined;
+  #lookups = 0;
 
   constructor(ranges: readonly Range[]) {
     this.#ranges = ranges;
-    this.#pieces = ranges.length > FEW ? cutIntoPieces(ranges) : undefined;
   }
 
   get(address: number): Range | undefined {
     const ranges = this.#ranges;
-    if (this.#pieces) {
+    if (ranges.length > FEW_RANGES && (this.#pieces || ++this.#lookups > FEW_LOOKUPS)) {
+      this.#pieces ??= cutIntoPieces(ranges);
       const piece = lastIndexAtMost(this.#pieces.bounds, address);
       const winner = piece < 0 ? -1 : this.#pieces.winners[piece];
       return winner < 0 ? undefined : ranges[winner];

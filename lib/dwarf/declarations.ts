@@ -43,7 +43,7 @@ export class Declarations {
 
   /** The path of a unit's file; empty when unknown. */
   path(unit: Unit, index: number | undefined): string {
-    const file = index === undefined ? undefined : this.lineHeader(unit)?.file(index);
+    const file = index === undefined ? undefined : this.#damage.survive(() => this.lineHeader(unit)?.file(index));
     if (!file) return "";
     const known = this.files.get(file.path);
     if (!known || (file.md5 && !known.md5)) this.files.set(file.path, file);

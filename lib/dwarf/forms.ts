@@ -43,7 +43,19 @@ export function readUleb(reader: ByteReader): number {
     reader.position++;
     return first;
   }
-  return Number(reader.uleb());
+  const second = reader.bytes[reader.position + 1];
+  if (!(second < 0x80)) return Number(reader.uleb());
+  reader.position += 2;
+  return first & 0x7f | second << 7;
+}
+
+/** Signed LEB128, with the same short cuts. */
+export function readSleb(reader: ByteReader): number {
+  const { bytes, position } = reader;
+  if (bytes[position] < 0x80) return bytes[reader.position++] << 25 >> 25;
+  if (!(bytes[position + 1] < 0x80)) return reader.sleb();
+  reader.position += 2;
+  return bytes[position] & 0x7f | bytes[position + 1] << 25 >> 18;
 }
 
 /** The number of bytes that a form takes, or `VARIABLE_SIZE`, which an unknown form has too. */

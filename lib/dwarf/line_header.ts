@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ByteReader } from "../io/byte_reader.ts";
 import { hexBytes } from "../io/text.ts";
-import { DW_AT_comp_dir, DW_FORM_data16 } from "./constants.ts";
+import { DW_AT_comp_dir, DW_FORM_data16, DW_FORM_string } from "./constants.ts";
 import { type Encoding, readExtent, readForm, readUleb, readUnsigned, readVersion } from "./forms.ts";
 import type { SourceFile } from "./source_frame.ts";
 import type { Unit } from "./unit.ts";
@@ -11,9 +11,12 @@ const DW_LNCT_directory_index = 2;
 const DW_LNCT_MD5 = 5;
 
 interface PathEntry {
-  name: string;
+  /** The form of its name, and what `readForm` gave for that. A form of 0 is no name. */
+  form: number;
+  name: number;
   folder: number;
-  md5?: string;
+  /** Where its checksum is in the section. */
+  md5At?: number;
 }
 
 /** The start of a line table: the parameters of its program, and the files that it and the unit's entries refer to. */
@@ -29,12 +32,14 @@ export class LineHeader implements Encoding {
   readonly opcodeBase: number;
   /** The number of operands of each standard opcode, from opcode 1. */
   readonly operandCounts: Uint8Array;
+  readonly #unit: Unit;
   readonly #buildFolder: string;
-  readonly #folders: PathEntry[];
+  readonly #folders: (PathEntry | undefined)[];
   readonly #entries: (PathEntry | undefined)[];
   readonly #files: (SourceFile | undefined)[] = [];
 
   constructor(unit: Unit, offset: number) {
+    this.#unit = unit;
     const reader = unit.file.sections.reader("line", offset);
     ({ end: this.programEnd, offsetSize: this.offsetSize } = readExtent(reader, "a line table"));
     this.version = readVersion(reader, "a line table");
@@ -49,49 +54,67 @@ export class LineHeader implements Encoding {
     this.opcodeBase = reader.u8();
     this.operandCounts = reader.take(this.opcodeBase - 1);
     if (this.version >= 5) {
-      this.#folders = this.#readDescribedEntries(reader, unit);
-      this.#entries = this.#readDescribedEntries(reader, unit);
-      this.#buildFolder = unit.root.string(DW_AT_comp_dir) ?? this.#folders[0]?.name ?? "";
+      this.#folders = this.#readDescribedEntries(reader);
+      this.#entries = this.#readDescribedEntries(reader);
+      this.#buildFolder = unit.root.string(DW_AT_comp_dir) ?? this.#nameOf(this.#folders[0]);
     } else {
       // Before DWARF 5, folder 0 is the compiler's own and goes unlisted, and files count from 1.
       this.#buildFolder = unit.root.string(DW_AT_comp_dir) ?? "";
-      this.#folders = [{ name: this.#buildFolder, folder: 0 }];
+      this.#folders = [undefined];
       this.#entries = [undefined];
-      for (let name; (name = reader.string());) this.#folders.push({ name, folder: 0 });
-      for (let name; (name = reader.string()); reader.uleb(), reader.uleb()) {
-        this.#entries.push({ name, folder: readUleb(reader) });
+      for (let name = reader.position; reader.skipString() > name; name = reader.position) {
+        this.#folders.push({ form: DW_FORM_string, name, folder: 0 });
+      }
+      for (let name = reader.position; reader.skipString() > name; name = reader.position) {
+        this.#entries.push({ form: DW_FORM_string, name, folder: readUleb(reader) });
+        // Its time and its size.
+        reader.uleb();
+        reader.uleb();
       }
     }
   }
 
-  /** A unit lists every header that it includes, and few of them have code, so paths are joined on demand. */
+  /** A unit lists every header that it includes, and few of them have code, so names are read and joined on demand. */
   file(index: number): SourceFile | undefined {
     const entry = this.#entries[index];
     return entry &&
-      (this.#files[index] ??= { path: this.#path(entry), md5: entry.md5, buildFolder: this.#buildFolder });
+      (this.#files[index] ??= {
+        path: this.#path(entry),
+        md5: this.#checksumOf(entry),
+        buildFolder: this.#buildFolder,
+      });
   }
 
-  #path({ name, folder }: PathEntry): string {
-    const parts = [folder === 0 ? "" : this.#buildFolder, this.#folders[folder]?.name ?? "", name];
+  #nameOf(entry: PathEntry | undefined): string {
+    return (entry && this.#unit.string(entry.form, entry.name, "line")) ?? "";
+  }
+
+  #checksumOf({ md5At }: PathEntry): string | undefined {
+    const digest = md5At === undefined ? undefined : this.#unit.file.sections.cursor("line", md5At).take(16);
+    // Assemblers fill in zeros for a file without a checksum when others have one.
+    return digest?.some((byte) => byte !== 0) ? hexBytes(digest) : undefined;
+  }
+
+  #path(entry: PathEntry): string {
+    const { folder } = entry;
+    const parts = [folder === 0 ? "" : this.#buildFolder, this.#nameOf(this.#folders[folder]), this.#nameOf(entry)];
     // With split DWARF 5, GCC's folder 0 can be empty.
     if (folder === 0) parts[1] ||= this.#buildFolder;
     return posix.join(...parts.slice(Math.max(0, parts.findLastIndex((part) => part.startsWith("/")))));
   }
 
   /** A list of DWARF 5, which starts by saying what its entries hold. */
-  #readDescribedEntries(reader: ByteReader, unit: Unit): PathEntry[] {
+  #readDescribedEntries(reader: ByteReader): PathEntry[] {
     const fields = Array.from({ length: reader.u8() }, () => ({ content: readUleb(reader), form: readUleb(reader) }));
     return Array.from({ length: reader.checkedCount(reader.uleb(), 1, "paths") }, () => {
-      const entry: PathEntry = { name: "", folder: 0 };
+      const entry: PathEntry = { form: 0, name: 0, folder: 0 };
       for (const { content, form } of fields) {
         const value = readForm(reader, form, this);
-        if (content === DW_LNCT_path) entry.name = unit.string(form, value, "line") ?? "";
-        else if (content === DW_LNCT_directory_index) entry.folder = value;
-        else if (content === DW_LNCT_MD5 && form === DW_FORM_data16) {
-          const digest = reader.bytes.subarray(value, value + 16);
-          // Assemblers fill in zeros for a file without a checksum when others have one.
-          if (digest.some((byte) => byte !== 0)) entry.md5 = hexBytes(digest);
-        }
+        if (content === DW_LNCT_path) {
+          entry.form = form;
+          entry.name = value;
+        } else if (content === DW_LNCT_directory_index) entry.folder = value;
+        else if (content === DW_LNCT_MD5 && form === DW_FORM_data16) entry.md5At = value;
       }
       return entry;
     });

@@ -1,6 +1,7 @@
+import type { ByteReader } from "../io/byte_reader.ts";
 import { lastIndexAtMost } from "../io/search.ts";
 import { AddressMap, type AddressRange } from "./address_map.ts";
-import { readUleb } from "./forms.ts";
+import { readSleb, readUleb } from "./forms.ts";
 import type { LineHeader } from "./line_header.ts";
 import type { DebugSections } from "./sections.ts";
 
@@ -39,7 +40,8 @@ export class LineTable {
     // GCC and Clang spend six bytes or more on an address, so this is mostly enough.
     this.#addresses = new Float64Array(16 + Math.floor(Math.max(0, header.programEnd - header.programStart) / 6));
     this.#positions = new Uint32Array(FIELDS * this.#addresses.length);
-    this.#run(header, sections);
+    const reader = sections.reader("line", header.programStart);
+    while (reader.position < header.programEnd) this.#readSequence(header, sections, reader);
     this.#byAddress = new AddressMap(this.#sequences);
   }
 
@@ -94,23 +96,23 @@ export class LineTable {
   }
 
   /** The state machine of DWARF 5, section 6.2, without the registers that only debuggers use. */
-  #run(header: LineHeader, sections: DebugSections): void {
+  #readSequence(header: LineHeader, sections: DebugSections, reader: ByteReader): void {
     const { opcodeBase, lineBase, lineRange, instructionSize, programEnd } = header;
-    const reader = sections.reader("line", header.programStart);
+    const { bytes } = reader;
+    const first = this.#length;
     let address = sections.zero;
     let file = 1;
     let line = 1;
     let column = 0;
-    let first = 0;
     while (reader.position < programEnd) {
-      const opcode = reader.u8();
+      const opcode = bytes[reader.position++];
       if (opcode >= opcodeBase) {
         address += ((opcode - opcodeBase) / lineRange | 0) * instructionSize;
         line += lineBase + (opcode - opcodeBase) % lineRange;
         this.#addRow(first, address, file, line, column);
       } else if (opcode === DW_LNS_set_column) column = readUleb(reader);
       else if (opcode === DW_LNS_copy) this.#addRow(first, address, file, line, column);
-      else if (opcode === DW_LNS_advance_line) line += reader.sleb();
+      else if (opcode === DW_LNS_advance_line) line += readSleb(reader);
       else if (opcode === DW_LNS_advance_pc) address += readUleb(reader) * instructionSize;
       else if (opcode === DW_LNS_set_file) file = readUleb(reader);
       else if (opcode === DW_LNS_const_add_pc) address += ((255 - opcodeBase) / lineRange | 0) * instructionSize;
@@ -122,19 +124,17 @@ export class LineTable {
         const extended = size > 0 ? reader.u8() : 0;
         if (extended === DW_LNE_set_address) address = sections.readAddress(reader, size - 1);
         if (extended === DW_LNE_set_discriminator) this.#discriminator = readUleb(reader);
-        if (extended === DW_LNE_end_sequence) {
-          const start = this.#addresses[first];
-          const kept = this.#length > first && start < address && sections.isCode(start);
-          if (kept) this.#sequences.push({ start, end: address, first, last: this.#length });
-          first = this.#length = kept ? this.#length : first;
-          address = sections.zero;
-          file = 1;
-          line = 1;
-          column = this.#discriminator = 0;
-        }
         reader.seek(next);
+        if (extended === DW_LNE_end_sequence) return this.#endSequence(first, address, sections);
       }
     }
+  }
+
+  #endSequence(first: number, end: number, sections: DebugSections): void {
+    const start = this.#length > first ? this.#addresses[first] : end;
+    if (start < end && sections.isCode(start)) this.#sequences.push({ start, end, first, last: this.#length });
+    else this.#length = first;
+    this.#discriminator = 0;
   }
 
   #addRow(sequenceStart: number, address: number, file: number, line: number, column: number): void {

@@ -1,9 +1,9 @@
 import { lastIndexAtMost } from "../io/search.ts";
 import type { AddressRange } from "./address_map.ts";
 import * as dw from "./constants.ts";
-import { skipChildren } from "./inline_tree.ts";
+import { EntryWalk } from "./entry_walk.ts";
 import { codeRanges } from "./ranges.ts";
-import { Entry, type Unit } from "./unit.ts";
+import type { Entry, Unit } from "./unit.ts";
 
 /** Code of the function whose entry is at an offset. */
 export interface FunctionRange extends AddressRange {
@@ -15,43 +15,16 @@ export class Outline {
   /** In the order of their entries. */
   readonly functions: FunctionRange[] = [];
   readonly #unit: Unit;
-  /** Of each scope: where its entry starts, where its children end, and the index of the scope around it. */
+  /** Of each scope that holds a function or a type: where its entry starts, where its children end, and the index of the scope around it. */
   readonly #starts: number[] = [];
   readonly #ends: number[] = [];
   readonly #parents: number[] = [];
 
   constructor(unit: Unit) {
     this.#unit = unit;
-    const reader = unit.file.sections.reader("info", unit.root.end);
-    /** For each entry whose children are being read, the innermost scope outside it. */
-    const outer: number[] = [];
-    let scope = -1;
-    while (reader.position < unit.end) {
-      const offset = reader.position;
-      const abbreviation = unit.readAbbreviation(reader);
-      if (!abbreviation) {
-        const next = outer.pop() ?? -1;
-        if (next !== scope) this.#ends[scope] = offset;
-        scope = next;
-        continue;
-      }
-      if (abbreviation.tag === dw.DW_TAG_subprogram && abbreviation.hasCode) {
-        for (const { start, end } of codeRanges(new Entry(unit, offset, abbreviation, reader))) {
-          this.functions.push({ start, end, entryOffset: offset });
-        }
-      } else if (abbreviation.tag === dw.DW_TAG_inlined_subroutine && abbreviation.hasChildren) {
-        // Inlined calls are most of an optimised function's entries, and define nothing.
-        skipChildren(new Entry(unit, offset, abbreviation, reader), reader);
-        continue;
-      } else {
-        abbreviation.skip(reader);
-      }
-      if (!abbreviation.hasChildren) continue;
-      outer.push(scope);
-      if (isScope(abbreviation.tag)) {
-        this.#starts.push(offset);
-        this.#ends.push(unit.end);
-        scope = this.#parents.push(scope) - 1;
+    for (const entryOffset of this.#walk(new EntryWalk(unit.root))) {
+      for (const { start, end } of codeRanges(unit.entryAt(entryOffset))) {
+        this.functions.push({ start, end, entryOffset });
       }
     }
   }
@@ -61,6 +34,44 @@ export class Outline {
     let scope = lastIndexAtMost(this.#starts, entry.offset - 1);
     while (scope >= 0 && this.#ends[scope] <= entry.offset) scope = this.#parents[scope];
     return scope < 0 ? undefined : this.#unit.entryAt(this.#starts[scope]);
+  }
+
+  /** Notes the scopes, and gives the offsets of the functions that have code. */
+  #walk(walk: EntryWalk): number[] {
+    const functions = [];
+    /** For each entry whose children are being read, the innermost scope outside it. */
+    const outer: number[] = [];
+    let depth = 0;
+    let scope = -1;
+    let scopes = 0;
+    let lastDeclared = 0;
+    while (walk.hasMore) {
+      const abbreviation = walk.next();
+      if (!abbreviation) {
+        const next = depth > 0 ? outer[--depth] : -1;
+        if (next === scope) continue;
+        // Most scopes are declarations of functions, which hold only parameters.
+        if (this.#starts[scope] === lastDeclared) scopes--;
+        else this.#ends[scope] = walk.offset;
+        scope = next;
+        continue;
+      }
+      const { tag } = abbreviation;
+      if (tag === dw.DW_TAG_subprogram && abbreviation.hasCode) functions.push(walk.offset);
+      if (isScope(tag)) lastDeclared = walk.offset;
+      // Inlined calls are most of an optimised function's entries, and define nothing.
+      if (tag === dw.DW_TAG_inlined_subroutine) walk.skipChildren(abbreviation);
+      else if (abbreviation.hasChildren) {
+        outer[depth++] = scope;
+        if (!isScope(tag)) continue;
+        this.#starts[scopes] = walk.offset;
+        this.#ends[scopes] = this.#unit.end;
+        this.#parents[scopes] = scope;
+        scope = scopes++;
+      }
+    }
+    this.#starts.length = this.#ends.length = this.#parents.length = scopes;
+    return functions;
   }
 }
 

@@ -36,6 +36,7 @@ export class SourceTexts {
   readonly #folders = new Map<string, boolean>();
   readonly #otherVersions = new Set<string>();
   readonly #unquoted = new Set<string>();
+  #quotable: { folder: string | undefined } | undefined;
   #foundInFolder = false;
 
   constructor(debugInfo: DebugInfo, options: SourceTextOptions) {
@@ -127,8 +128,8 @@ export class SourceTexts {
     const lines = splitLines(bytes);
     const fit = md5 ? undefined : fitOf(lines, (visit) => this.#debugInfo.visitPositions(recordedPath, visit));
     if (fit?.isOtherVersion) return undefined;
-    const folder = this.#options.sourceFolder ?? projectFolder();
-    return { path, lines, misfits: fit?.misfits ?? 0, isQuotable: isQuotable(path, folder) };
+    this.#quotable ??= { folder: this.#options.sourceFolder ?? projectFolder() };
+    return { path, lines, misfits: fit?.misfits ?? 0, isQuotable: isQuotable(path, this.#quotable.folder) };
   }
 }
 

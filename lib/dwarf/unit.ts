@@ -72,7 +72,7 @@ export class Unit implements Encoding {
   readonly splitId: number | undefined;
   /** On `.debug_info`, for reading one value. Any other read may move it. */
   readonly cursor: ByteReader;
-  readonly #abbreviations: AbbreviationTable;
+  readonly abbreviations: AbbreviationTable;
   #addressBase: number | undefined;
   #baseAddress: number | undefined;
 
@@ -95,7 +95,7 @@ export class Unit implements Encoding {
       this.addressSize = reader.u8();
     }
     const table = file.sections.reader("abbrev", abbreviations + (split?.abbrev ?? 0));
-    this.#abbreviations = new AbbreviationTable(table, this);
+    this.abbreviations = new AbbreviationTable(table, this);
     this.root = this.entryAt(reader.position);
     this.splitId ??= this.root.number(dw.DW_AT_GNU_dwo_id);
   }
@@ -116,7 +116,7 @@ export class Unit implements Encoding {
     const start = reader.position;
     const code = readUleb(reader);
     if (code === 0) return undefined;
-    const abbreviation = this.#abbreviations.get(code);
+    const abbreviation = this.abbreviations.get(code);
     if (!abbreviation) throw reader.error(`an entry has the unknown abbreviation ${code}`, start);
     return abbreviation;
   }

@@ -15,6 +15,8 @@ export interface RunFacts {
   readonly unit: string;
   readonly source: SourceMap;
   countsOf(fn: BinaryFunction, graph: FlowGraph): Counts;
+  /** The `samples` of its counts, which need no graph. */
+  samplesOf(fn: BinaryFunction): Counts["samples"];
   /** The share of the weight of a function's records that fits its code. */
   fitOf(fn: BinaryFunction): number;
 }
@@ -101,9 +103,10 @@ export class FunctionCosts {
 
   /** Visits each instruction that has cost, with its number of plain samples, or 0. */
   forEachExecuted(visit: (index: number, cost: number, samples: number) => void): void {
-    const { samples, instructionCosts, blocks, graph: { starts } } = this.counts;
-    if (instructionCosts) return instructionCosts.forEach((cost, index) => visit(index, cost, 0));
+    const samples = this.#counts ? this.#counts.samples : this.run.samplesOf(this.function);
     if (samples) return samples.forEach((sum, index) => visit(index, sum.cost, sum.samples));
+    const { instructionCosts, blocks, graph: { starts } } = this.counts;
+    if (instructionCosts) return instructionCosts.forEach((cost, index) => visit(index, cost, 0));
     blocks.forEach((count, block) => {
       for (let index = starts[block]; count > 0 && index < starts[block + 1]; index++) visit(index, count, 0);
     });

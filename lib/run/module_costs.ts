@@ -92,9 +92,15 @@ export class ModuleCosts implements RunFacts {
     return alsoBranches ? { ...countBranches(graph, tallies, tallies.length), samples } : samplesOn(graph, samples);
   }
 
+  samplesOf(fn: BinaryFunction): Counts["samples"] {
+    const { mode, periodUnit, hasExecutions } = this.metric;
+    if (mode === "branches" || hasExecutions) return undefined;
+    return samplesByInstruction(this.tallies.map((own) => own.of(fn)), !!periodUnit);
+  }
+
   #sumsOf(fn: BinaryFunction): CostSums {
     const { metric } = this;
     if (hasEdges(metric) || metric.hasExecutions) return sumCounts(this.countsOf(fn, fn.passingGraph()), metric);
-    return sumSamples(samplesByInstruction(this.tallies.map((own) => own.of(fn)), !!metric.periodUnit));
+    return sumSamples(this.samplesOf(fn)!);
   }
 }

@@ -41,7 +41,9 @@ export class SourceCosts {
   readonly map: SourceMap;
   /** Host by host, costliest host first; then those that are only in the callers of stacks, and cost nothing. */
   readonly positions: ReadonlyMap<SourcePosition, Sum<SourcePosition>>;
-  readonly #outOfLine = new Map<WrittenFunction, string>();
+  /** For each written function without a symbol, the functions that were compiled from it. */
+  readonly #hosts = new Map<WrittenFunction, ModuleFunction[]>();
+  readonly #names = new Map<string, string>();
 
   /**
    * With `hosts`, only those functions are read, and no callers. With `hasInliners`, the inlined calls that lead to a
@@ -59,15 +61,15 @@ export class SourceCosts {
     this.positions = positions;
     for (const host of new Set(this.positions.keys().map(({ host }) => host))) {
       const own = map.ownFunction(host);
-      if (!own.symbol && host.symbol && host.name.includes(own.bareName)) this.#outOfLine.getOrInsert(own, host.symbol);
+      if (!own.symbol && host.symbol) this.#hosts.getOrInsert(own, []).push(host);
     }
   }
 
   /** C's functions and GCC's local ones have a symbol only in the symbol table, if they have a copy of their own. */
   describe(written: WrittenFunction): { name: string; symbol: string | null } {
-    const symbol = this.#outOfLine.get(written);
+    const symbol = this.#hosts.get(written)?.find(({ name }) => name.includes(written.bareName))?.symbol;
     if (!symbol) return { name: written.name, symbol: written.symbol ?? null };
-    return { name: demangle(withoutCloneSuffix(symbol)), symbol };
+    return { name: this.#names.getOrInsertComputed(symbol, () => demangle(withoutCloneSuffix(symbol))), symbol };
   }
 }
 
