@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { parseCount } from "../io/count.ts";
 import { LineReader } from "../io/line_reader.ts";
 import { readOptionalFile } from "../io/optional_file.ts";
-import { lastIndexAtMost } from "../io/search.ts";
+import { lastAtMost } from "../io/search.ts";
 import { decodeText, hasPrefix, hexBytes } from "../io/text.ts";
 import type { Observation } from "../observation/observation.ts";
 import { kernelOffset } from "../observation/places.ts";
 import { fragmentParent } from "../symbols/suffix.ts";
 import { isSameBuild } from "./identity.ts";
 import { cacheEntries, isRunningRelease, type SearchPlaces, underSymfs } from "./search.ts";
-import { type Namer, rangeNamer } from "./symbol_ranges.ts";
+import type { Namer } from "./symbol_ranges.ts";
 
 const RUNNING = "/proc/kallsyms";
 const TYPE_AT = 17;
@@ -66,7 +66,8 @@ class SymbolList {
   /** Where the line of each symbol starts and ends. */
   readonly #starts: number[] = [];
   readonly #ends: number[] = [];
-  readonly #lineAt: Namer;
+  /** The indexes of the symbols, by offset. Of the names at one address perf shows the last, and so does this. */
+  readonly #order: number[];
 
   constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
@@ -79,15 +80,9 @@ class SymbolList {
       this.#starts.push(start);
       this.#ends.push(end);
     }
-    const sorted = Float64Array.from(this.#offsets).sort();
-    const limits = this.#offsets.map((offset) =>
-      Math.min(offset + MAX_FUNCTION_BYTES, sorted[lastIndexAtMost(sorted, offset) + 1] ?? Infinity)
-    );
-    // Of the names at one address perf shows the last, and so does this.
-    this.#lineAt = rangeNamer(
-      this.#offsets,
-      limits,
-      (i) => decodeText(bytes, this.#starts[i] + TYPE_AT, this.#ends[i]),
+    const offsets = this.#offsets;
+    this.#order = offsets.map((_, index) => index).sort((a, b) =>
+      offsets[a] < offsets[b] ? -1 : Number(offsets[a] > offsets[b])
     );
   }
 
@@ -99,7 +94,9 @@ class SymbolList {
   }
 
   nameAt(offset: number, withModules: boolean): string | undefined {
-    const [type, name, module] = this.#lineAt(offset)?.split(/\s/) ?? [];
+    const index = this.#order[lastAtMost(this.#order.length, (rank) => this.#offsets[this.#order[rank]], offset)];
+    if (index === undefined || offset >= this.#offsets[index] + MAX_FUNCTION_BYTES) return undefined;
+    const [type, name, module] = decodeText(this.#bytes, this.#starts[index] + TYPE_AT, this.#ends[index]).split(/\s/);
     if (!name || !TEXT_TYPES.includes(type) || (module && !withModules)) return undefined;
     return fragmentParent(name) ?? name;
   }

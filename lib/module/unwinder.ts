@@ -1,6 +1,6 @@
 /** Walks a copy of a thread's stack by the unwind tables of the files that ran. */
 import type { RegisterRule } from "../elf/call_frames.ts";
-import type { AddressSpace, KnownFiles, StackCopy, Unwinder } from "../observation/unwinder.ts";
+import type { AddressSpace, KnownFiles, MappedCode, StackCopy, Unwinder } from "../observation/unwinder.ts";
 import { evaluate, type FrameState } from "./frame_expression.ts";
 import { type FrameMachine, machineOf, REGISTER_COUNT } from "./frame_machines.ts";
 import { type GivenFiles, type UnwindStep, UnwindTables } from "./unwind_tables.ts";
@@ -33,12 +33,21 @@ class TableUnwinder implements Unwinder, FrameState {
     const machine = machineOf(copy.registerMask);
     const { registers } = this;
     this.#begin(copy, machine);
+    let region: MappedCode | undefined;
     for (let isInterrupted = true; addresses.length < MAX_FRAMES;) {
       const pc = registers[machine.pc];
       const address: number = isInterrupted ? pc : pc - 1;
-      const region = space.regionAt(address);
+      // Most callers are in the same file.
+      if (!(region && address >= region.start && address < region.end)) region = space.regionAt(address);
       if (!region) return pc === 0 && !isInterrupted;
-      const step = this.#tables.stepAt(region.module, address - region.origin, machine, isInterrupted);
+      const offset = address - region.origin;
+      // As a small integer, it is passed and looked up without being boxed.
+      const step = this.#tables.stepAt(
+        region.module,
+        offset >= 0 && offset < FAR ? offset | 0 : offset,
+        machine,
+        isInterrupted,
+      );
       // No call led to a signal's trampoline: its rules start a byte early only so that they are found.
       addresses.push(step?.rules.isSignal ? pc : address);
       if (!step || step.isLast) return step !== null;

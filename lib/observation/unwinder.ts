@@ -14,10 +14,17 @@ export interface StackCopy {
   readonly copyBytes: number;
 }
 
+/** Run-time addresses from `start` up to `end`. Less `origin`, they are offsets into the module. */
+export interface MappedCode {
+  readonly start: number;
+  readonly end: number;
+  readonly origin: number;
+  readonly module: ObservedModule;
+}
+
 /** The code that a process had mapped. */
 export interface AddressSpace {
-  /** A run-time address less `origin` is an offset into the module. */
-  regionAt(address: number): { readonly origin: number; readonly module: ObservedModule } | undefined;
+  regionAt(address: number): MappedCode | undefined;
 }
 
 export interface Unwinder {
