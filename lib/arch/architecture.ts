@@ -4,6 +4,8 @@ import type { CodeRange, Instructions } from "./instructions.ts";
 export interface CodeImage {
   readonly bytes: Uint8Array;
   readonly view: DataView;
+  /** Whether it can be loaded at one address only. */
+  readonly isFixed: boolean;
   /** In a fixed-address binary, the address that a number in an instruction stands for; else -1. */
   absoluteAddress(value: number): number;
   /** The address of `_GLOBAL_OFFSET_TABLE_`. */

@@ -3,10 +3,9 @@ import { type DebugInfo, type DebugInfoOptions, openDebugInfo } from "../dwarf/d
 import { SourceTexts } from "../dwarf/source_texts.ts";
 import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf } from "../elf/elf_file.ts";
 import { functionSymbolNames } from "../elf/symbol_table.ts";
-import { HotlensError, systemError } from "../io/error.ts";
+import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { openInput, type Source, sourceName } from "../io/input.ts";
-import { MAX_FILE_BYTES } from "../io/limits.ts";
 import { checkMappedOptions, type OptionRules, PATH, PROGRESS_OPTIONS } from "../io/options.ts";
 import type { ProgressOptions } from "../io/progress.ts";
 import { Table } from "../table/table.ts";
@@ -174,13 +173,9 @@ export async function loadBinary(source: Source, options: LoadBinaryOptions = {}
   checkMappedOptions("loadBinary", options, BINARY_OPTIONS);
   await using input = await openInput(source, options);
   if (!isElf(input.head)) throw wrongContent("an ELF binary", input.head, input.name);
-  // `readFile` works on another thread, so the decoder loads meanwhile, and several binaries are read at once.
-  const { name, path, size } = input;
-  const reading = path && size! <= MAX_FILE_BYTES
-    ? Deno.readFile(path).catch((error) => Promise.reject(systemError(error, "read", name)))
-    : input.bytes();
-  const [bytes] = await Promise.all([reading, ARCHITECTURES[input.head[E_MACHINE_OFFSET]]?.()]);
-  return await binaryOf(new ElfFile(bytes, name), options);
+  // A file is read on another thread, so the decoder loads meanwhile, and several binaries are read at once.
+  const [bytes] = await Promise.all([input.bytes(), ARCHITECTURES[input.head[E_MACHINE_OFFSET]]?.()]);
+  return await binaryOf(new ElfFile(bytes, input.name), options);
 }
 
 export async function binaryOf(elf: ElfFile, options: BinarySetUp = {}): Promise<Binary> {

@@ -16,6 +16,7 @@ export class Image implements CodeImage {
   /** The table that has the variables. */
   readonly symbols: SymbolTable | undefined;
   readonly globalOffsetTable: number | undefined;
+  readonly isFixed: boolean;
   readonly frames: UnwindEntries;
   readonly relocations: DynamicRelocations;
   /** The bounds of a fixed-address image; an empty range for one that can be loaded anywhere. */
@@ -40,7 +41,8 @@ export class Image implements CodeImage {
     this.frames = readFrames(elf, warn);
     this.relocations = new DynamicRelocations(elf);
     const loaded = elf.sections.filter(({ flags, address }) => flags & SHF_ALLOC && address > 0);
-    if (elf.header.type !== ET_EXEC) return;
+    this.isFixed = elf.header.type === ET_EXEC;
+    if (!this.isFixed) return;
     this.#low = loaded.reduce((low, { address }) => Math.min(low, address), Infinity);
     this.#high = loaded.reduce((high, { address, size }) => Math.max(high, address + size), 0);
   }

@@ -149,25 +149,29 @@ async function openStored(source: Source, name: string, { raw }: InputOptions): 
   if (!raw) noteInput(name, info);
   const close = () => file.close();
   if (!isFile || size === 0) return { chunks: readChunks((buffer) => file.read(buffer)), close };
-  const whole = () => {
-    const bytes = readBuffer(size);
-    file.seekSync(0, Deno.SeekMode.Start);
-    let filled = 0;
-    for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
-    return bytes.subarray(0, filled);
-  };
   if (size <= CHUNK_BYTES) {
     using _closed = file;
-    return { ...inMemory(whole()), path: name };
+    const bytes = new Uint8Array(size);
+    let filled = 0;
+    for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
+    return { ...inMemory(bytes.subarray(0, filled)), path: name };
   }
-  // Deno's asynchronous reads go through a second buffer, which doubles the cost of a large file.
   return {
     chunks: readChunks((buffer) => file.readSync(buffer)),
     path: name,
     size,
-    whole: () => Promise.try(whole),
+    whole: () => readWhole(file, size),
     close,
   };
+}
+
+/** Works on another thread. So does `Deno.readFile`, but then this thread has to copy what it read. */
+async function readWhole(file: Deno.FsFile, size: number): Promise<Uint8Array> {
+  const bytes = readBuffer(size);
+  file.seekSync(0, Deno.SeekMode.Start);
+  let filled = 0;
+  for (let read; filled < size && (read = await file.read(bytes.subarray(filled)));) filled += read;
+  return bytes.subarray(0, filled);
 }
 
 /**
@@ -176,7 +180,7 @@ async function openStored(source: Source, name: string, { raw }: InputOptions): 
  */
 function readBuffer(size: number): Uint8Array {
   const SLACK = 2048;
-  return size < CHUNK_BYTES ? new Uint8Array(size) : new Uint8Array(size + SLACK).subarray(SLACK);
+  return new Uint8Array(size + SLACK).subarray(SLACK);
 }
 
 async function* readChunks(
