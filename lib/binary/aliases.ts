@@ -1,9 +1,13 @@
 import { STB_GLOBAL, STB_LOCAL } from "../elf/symbol_table.ts";
 import type { NameTable } from "../io/name_table.ts";
-import type { CodeSymbol } from "./code_symbols.ts";
+import { hasPrefix } from "../io/text.ts";
+import type { NamedAddress } from "./code_symbols.ts";
+
+const DOT = 46;
+const AT_SIGN = 64;
 
 interface Alias {
-  symbol: CodeSymbol;
+  symbol: NamedAddress;
   name: string;
 }
 
@@ -22,7 +26,7 @@ const FAULTS: readonly ((alias: Alias) => number | boolean)[] = [
  * Of several symbols at one address, the one that a person knows: `malloc`, not `__libc_malloc`. An exported name comes
  * before any local one, so that a library's functions are called the same with its debug file and without.
  */
-export function preferredAlias(aliases: readonly CodeSymbol[], names: NameTable): CodeSymbol {
+export function preferredAlias<Named extends NamedAddress>(aliases: readonly Named[], names: NameTable): Named {
   let best = aliases.map((symbol) => ({ symbol, name: names.name(symbol.nameId) }));
   const keepLeast = (fault: (alias: Alias) => number | boolean) => {
     const least = best.reduce((least, alias) => Math.min(least, Number(fault(alias))), Infinity);
@@ -33,6 +37,16 @@ export function preferredAlias(aliases: readonly CodeSymbol[], names: NameTable)
   // `open` before `open64`. Among locals perf takes the longest, so that is what people have seen.
   keepLeast(({ symbol, name }) => symbol.binding === STB_LOCAL ? -name.length : name.length);
   return best.reduce((a, b) => b.name < a.name ? b : a).symbol;
+}
+
+/** Whether it is a C++ name with no suffix and no version. If all aliases are, the first is preferred. */
+export function isPlainlyMangled(names: NameTable, nameId: number): boolean {
+  const { pool } = names;
+  const end = names.end(nameId);
+  let at = names.start(nameId);
+  if (end - at < 2 || !hasPrefix(pool, "_Z", at)) return false;
+  while (at < end && pool[at] !== DOT && pool[at] !== AT_SIGN) at++;
+  return at === end;
 }
 
 /** Among the aliases that a compiler makes, as for constructors and folded clones, the first stands. */

@@ -71,6 +71,8 @@ export class BinaryFunction {
   readonly id: number;
   /** @internal */
   readonly start: number;
+  /** @internal Of `symbol`, among the binary's names. */
+  readonly nameId: number;
   /** @internal */
   readonly isPlt: boolean;
   /** @internal Whether its name is made up from its address, and so means nothing in another build. */
@@ -89,7 +91,8 @@ export class BinaryFunction {
     this.start = fragments[0].address;
     this.isPlt = fragments[0].origin === "plt";
     this.isUnnamed = fragments[0].origin === "unnamed";
-    for (const { size } of fragments) this.size += size;
+    this.nameId = fragments[0].nameId;
+    for (let n = 0; n < fragments.length; n++) this.size += fragments[n].size;
   }
 
   /**
@@ -97,7 +100,7 @@ export class BinaryFunction {
    * a PLT stub `name@PLT`, and code without a symbol `sub_ADDRESS`.
    */
   get symbol(): string {
-    return this.binary.symbols.names.name(this.fragments[0].symbol.nameId);
+    return this.binary.symbols.names.name(this.nameId);
   }
 
   /** The symbol, demangled. */
@@ -218,7 +221,7 @@ export class BinaryFunction {
     for (const i of code.terminators) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
     let pads: Map<number, number> | undefined;
     for (const fragment of this.fragments) {
-      for (const { address } of fragment.symbols) if (address !== fragment.address) leaders.push(code.indexAt(address));
+      for (const address of fragment.furtherEntries) leaders.push(code.indexAt(address));
       const frame = image.frames.get(fragment.address);
       for (const site of frame?.exceptionTable ? readCallSites(image.elf, frame) : []) {
         const pad = code.indexAt(site.pad);
@@ -308,7 +311,7 @@ function describeAddress(binary: Surroundings, address: number): string | undefi
     return [demangle(name, { parameters: false }), ...version].join("@") + (offset ? `+0x${offset.toString(16)}` : "");
   };
   const fragment = symbols.fragmentAt(address);
-  if (fragment) return at(symbols.names.name(fragment.symbol.nameId), address - fragment.address);
+  if (fragment) return at(symbols.names.name(fragment.nameId), address - fragment.address);
   const imported = image.relocations.symbolAt(address);
   const text = image.stringAt(address, MAX_STRING);
   if (imported ?? text) return imported ? at(imported, 0) : JSON.stringify(text);

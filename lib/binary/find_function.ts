@@ -41,7 +41,7 @@ export function searchFunctions(binary: Searchable, query: FunctionQuery): Binar
   const { symbols } = binary;
   const exact = symbols.named(symbols.names.find(query));
   const named = exact.length > 0 ? exact : [symbols.resolve(query)].filter((symbol) => symbol !== undefined);
-  if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment!.owner]))];
+  if (named.length > 0) return [...new Set(named.map(({ fragment }) => binary.all[fragment.owner]))];
   const tag = tagIn(query);
   if (tag) {
     return byTag.getOrInsertComputed(binary, ({ all }) => Map.groupBy(all, (fn) => tagOf(fn.symbol))).get(tag) ?? [];

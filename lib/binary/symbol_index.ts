@@ -1,13 +1,16 @@
 import { STB_LOCAL, withoutDefaultVersion } from "../elf/symbol_table.ts";
 import { NameTable } from "../io/name_table.ts";
+import { hasPrefix } from "../io/text.ts";
 import { fragmentParent } from "../symbols/suffix.ts";
 import { AddressIndex } from "./address_index.ts";
+import { type NamedAddress, SymbolColumns } from "./code_symbols.ts";
 import { type CodeSymbol, cutCode, type Fragment } from "./fragments.ts";
 import type { Image } from "./image.ts";
 
 const DOT = 46;
 const ZERO = 48;
 const NINE = 57;
+const FIRST_LOCAL = "/1";
 const LONGEST_SUFFIX = ".localalias".length;
 
 /** Finds code by address and by name, in BOLT's spelling too: `name/N` is the Nth local of that name by address. */
@@ -24,35 +27,64 @@ export class SymbolIndex {
   /** For each fragment, its end and its function: finding a callee then touches no object on the way. */
   readonly #ends: Float64Array;
   readonly #owners: Int32Array;
-  /** By name id, in address order. Those without a fragment are variables. */
-  readonly #symbols: (readonly CodeSymbol[])[];
-  readonly #localsByName = new Map<number, { all: CodeSymbol[]; byFile?: Map<string, CodeSymbol[]> }>();
+  readonly #columns: SymbolColumns;
+  /** For each symbol of the columns, the index of its fragment, and the next symbol of its name by address, or -1. */
+  readonly #fragmentOf: Int32Array;
+  readonly #nextNamesake: Int32Array;
+  /** By name id. */
+  readonly #firstNamed: Int32Array;
+  readonly #variables: Map<number, NamedAddress[]>;
+  readonly #localsByName = new Map<number, { all: NamedAddress[]; byFile?: Map<string, NamedAddress[]> }>();
 
   constructor(image: Image) {
-    const { fragments, symbols, namesakes, files } = cutCode(image, this.names);
-    this.files = files;
+    const columns = this.#columns = new SymbolColumns(image.symbolTables, this.names);
+    const fragments = this.fragments = cutCode(image, columns);
+    this.files = columns.files;
     this.#base = image.elf.base;
-    this.fragments = fragments;
-    this.#starts = new AddressIndex(new Float64Array(fragments.map(({ address }) => address)));
-    this.#symbols = new Array(this.names.size);
-    const several = new Map<number, CodeSymbol[]>();
-    for (const symbol of symbols.concat(namesakes)) {
-      const { nameId, fragment } = symbol;
-      const known = this.#symbols[nameId];
-      if (known) several.getOrInsertComputed(nameId, () => [...known]).push(symbol);
-      else this.#symbols[nameId] = fragment?.symbols.length === 1 ? fragment.symbols : [symbol];
+    this.#variables = Map.groupBy(columns.namesakes, ({ nameId }) => nameId);
+    this.#fragmentOf = new Int32Array(columns.length);
+    this.#nextNamesake = new Int32Array(columns.length);
+    this.#firstNamed = new Int32Array(this.names.size).fill(-1);
+    this.#ends = new Float64Array(fragments.length);
+    this.#owners = new Int32Array(fragments.length);
+    this.#starts = new AddressIndex(this.#index());
+    this.#group();
+  }
+
+  /** Fills the columns that lead to fragments, and gives their addresses. */
+  #index(): Float64Array {
+    const { nameIds } = this.#columns;
+    const starts = new Float64Array(this.fragments.length);
+    // Only a damaged file has a symbol in two fragments, which must not be chained twice.
+    let chained = Infinity;
+    for (let i = starts.length - 1; i >= 0; i--) {
+      const { address, size, origin, firstSymbol, endSymbol } = this.fragments[i];
+      starts[i] = address;
+      this.#ends[i] = address + size;
+      for (let n = endSymbol - 1; n >= firstSymbol; n--) {
+        if (origin === "symbol" && n >= chained) continue;
+        if (origin === "symbol") chained = n;
+        this.#fragmentOf[n] = i;
+        this.#nextNamesake[n] = this.#firstNamed[nameIds[n]];
+        this.#firstNamed[nameIds[n]] = n;
+      }
     }
-    for (const [nameId, list] of several) this.#symbols[nameId] = list.sort((a, b) => a.address - b.address);
-    const parents = fragments.map((fragment) => this.#parent(fragment));
-    fragments.forEach((fragment, i) => parents[i] ?? (fragment.owner = this.groups.push([fragment]) - 1));
-    fragments.forEach((fragment, i) => {
-      if (!parents[i]) return;
+    return starts;
+  }
+
+  #group(): void {
+    const { fragments, groups } = this;
+    const parts: [index: number, parent: Fragment][] = [];
+    for (let i = 0; i < fragments.length; i++) {
+      const parent = this.#parent(fragments[i]);
+      if (parent) parts.push([i, parent]);
+      else this.#owners[i] = fragments[i].owner = groups.push([fragments[i]]) - 1;
+    }
+    for (const [i, parent] of parts) {
       // An alias can make a parent look like a fragment itself; its parts then stand alone.
-      if (parents[i].owner < 0) fragment.owner = this.groups.push([fragment]) - 1;
-      else this.groups[fragment.owner = parents[i].owner].push(fragment);
-    });
-    this.#ends = new Float64Array(fragments.map(({ address, size }) => address + size));
-    this.#owners = new Int32Array(fragments.map(({ owner }) => owner));
+      const owner = parent.owner < 0 ? groups.push([]) - 1 : parent.owner;
+      groups[this.#owners[i] = fragments[i].owner = owner].push(fragments[i]);
+    }
   }
 
   /** The index of the function that holds an address, or -1. */
@@ -68,8 +100,25 @@ export class SymbolIndex {
 
   /** The code symbols with a name, given by its id in `names`. */
   named(nameId: number): readonly CodeSymbol[] {
-    const symbols = this.#symbols[nameId] ?? [];
-    return symbols.length === 1 && symbols[0].fragment ? symbols : symbols.filter(({ fragment }) => fragment);
+    const symbols: CodeSymbol[] = [];
+    for (let n = nameId < 0 ? -1 : this.#firstNamed[nameId]; n >= 0; n = this.#nextNamesake[n]) {
+      const fragment = this.fragments[this.#fragmentOf[n]];
+      symbols.push(fragment.symbols[n - fragment.firstSymbol]);
+    }
+    return symbols;
+  }
+
+  /** The usual case of `named`, without its objects: the fragment at whose start the only symbol of a name stands. */
+  soleFragment(nameId: number): Fragment | undefined {
+    const n = nameId < 0 ? -1 : this.#firstNamed[nameId];
+    if (n < 0 || this.#nextNamesake[n] >= 0) return undefined;
+    const fragment = this.fragments[this.#fragmentOf[n]];
+    return this.#columns.addresses[n] === fragment.address ? fragment : undefined;
+  }
+
+  /** The source file of the first symbol of a name; empty if it has none. */
+  fileOf(nameId: number): string {
+    return this.#columns.fileAt(this.#firstNamed[nameId]);
   }
 
   /** Whether a name may end in a compiler's suffix. Only its last bytes are looked at, and no string is made. */
@@ -102,20 +151,28 @@ export class SymbolIndex {
     for (let end = path?.length ?? 0; end > 0; end = path.lastIndexOf("/", end - 1)) {
       const file = end < path.length ? path.slice(end + 1) : undefined;
       const symbol = this.#locals(this.names.find(path.slice(0, end)), file)[Number(ordinal) - 1];
-      if (symbol) return symbol.fragment && symbol;
+      if (symbol) return "fragment" in symbol ? symbol as CodeSymbol : undefined;
     }
   }
 
-  /** Like `resolve`, but makes no string of a name that is a global's. */
-  resolveIn(spellings: NameTable, id: number): CodeSymbol | undefined {
-    const exact = this.named(this.names.findBytes(spellings.pool, spellings.start(id), spellings.end(id)));
-    return exact.length === 1 ? exact[0] : this.resolve(spellings.name(id));
+  /** The usual cases of `resolve`, without strings or objects: a name that is unique, bare or as `name/1`. */
+  soleFragmentIn(spellings: NameTable, id: number): Fragment | undefined {
+    const exact = this.names.findFrom(spellings, id);
+    const end = spellings.end(id) - FIRST_LOCAL.length;
+    if (exact >= 0 || end <= spellings.start(id) || !hasPrefix(spellings.pool, FIRST_LOCAL, end)) {
+      return this.soleFragment(exact);
+    }
+    const nameId = this.names.findBytes(spellings.pool, spellings.start(id), end);
+    const fragment = this.soleFragment(nameId);
+    return fragment && this.#columns.isLocal(this.#firstNamed[nameId]) && !this.#variables.has(nameId)
+      ? fragment
+      : undefined;
   }
 
   /** The short spelling that perf2bolt writes, or with `withFile` the one that BOLT's own output needs. */
   boltName(symbol: CodeSymbol, withFile = false): string {
     const name = this.names.name(symbol.nameId);
-    if (symbol.fragment?.origin === "unnamed") return `__BOLT_FDE_FUNCat${name.slice("sub_".length)}`;
+    if (symbol.fragment.origin === "unnamed") return `__BOLT_FDE_FUNCat${name.slice("sub_".length)}`;
     if (symbol.binding !== STB_LOCAL) return name + symbol.version;
     const file = withFile && symbol.file ? symbol.file : undefined;
     return `${name}${symbol.version}/${file ? `${file}/` : ""}${this.#locals(symbol.nameId, file).indexOf(symbol) + 1}`;
@@ -124,13 +181,14 @@ export class SymbolIndex {
   /** BOLT names the stub of a shared object's own function after whichever of its aliases comes first. */
   #stubOf(spelling: string): CodeSymbol | undefined {
     const own = this.resolve(spelling);
-    const aliases = own?.fragment?.symbols.filter(({ address }) => address === own.address);
+    const aliases = own?.fragment.symbols.filter(({ address }) => address === own.address);
     return aliases?.flatMap(({ nameId }) => this.named(this.names.find(`${this.names.name(nameId)}@PLT`)))[0];
   }
 
-  #locals(nameId: number, file: string | undefined): CodeSymbol[] {
+  #locals(nameId: number, file: string | undefined): NamedAddress[] {
     const { all, byFile } = this.#localsByName.getOrInsertComputed(nameId, () => {
-      const all = (this.#symbols[nameId] ?? []).filter((symbol) => symbol.binding === STB_LOCAL);
+      const all = [...this.named(nameId), ...this.#variables.get(nameId) ?? []]
+        .filter((symbol) => symbol.binding === STB_LOCAL).sort((a, b) => a.address - b.address);
       return { all, byFile: all.length > 1 ? Map.groupBy(all, (symbol) => symbol.file) : undefined };
     });
     return file === undefined ? all : byFile?.get(file) ?? (all.length === 1 && all[0].file === file ? all : []);
@@ -138,8 +196,8 @@ export class SymbolIndex {
 
   /** The function that a `.cold` fragment was split from: the one in its own file, or else the only candidate. */
   #parent(fragment: Fragment): Fragment | undefined {
+    if (!this.hasSuffix(fragment.nameId)) return undefined;
     const own = fragment.symbol;
-    if (!this.hasSuffix(own.nameId)) return undefined;
     const name = fragmentParent(this.names.name(own.nameId));
     if (name === undefined) return undefined;
     const candidates = this.named(this.names.find(name)).filter((symbol) => symbol.fragment !== fragment);

@@ -107,7 +107,7 @@ class NumberedBlocks {
     this.#origin = symbol?.address ?? 0;
     this.#nowhere = symbol?.fragment?.size ?? 0;
     if (!symbol) return;
-    this.#function = binary.all[symbol.fragment!.owner];
+    this.#function = binary.all[symbol.fragment.owner];
     this.#number(fn, boltBlocks(this.#graph, symbol), isInAddressOrder);
   }
 

@@ -1,6 +1,5 @@
 /** From the names and offsets of a BOLT profile to places in its binary. */
 import type { Binary } from "../binary/binary.ts";
-import type { CodeSymbol } from "../binary/fragments.ts";
 import type { CountList } from "../io/count.ts";
 import { HotlensError } from "../io/error.ts";
 import type { NameTable } from "../io/name_table.ts";
@@ -39,7 +38,7 @@ export function observeFdata(binary: Binary, profile: BranchProfile, file: strin
       name: known?.name ?? names.name(site >> 1),
       records: (known?.records ?? 0) + 1,
       count: (known?.count ?? 0) + count,
-      place: places.locate(module, origin === null ? OUTSIDE : (origin as CodeSymbol).address),
+      place: places.locate(module, origin?.address ?? OUTSIDE),
     });
   };
   for (let i = 0; i < records.length; i++) {
@@ -47,7 +46,7 @@ export function observeFdata(binary: Binary, profile: BranchProfile, file: strin
     const to = isBranches ? origins.address(records.to[i], records.toOffsets, i) : from;
     if (from === MISFIT || to === MISFIT) {
       const isFrom = from === MISFIT ||
-        (origins.isSymbol(records.from[i]) && instructionAt(binary.functionAt(from)!, from) < 0);
+        (origins.of(records.from[i])?.end !== undefined && instructionAt(binary.functionAt(from)!, from) < 0);
       addMisfit((isFrom ? records.from : records.to)[i], records.counts.approximate(i));
     } else if (isBranches) {
       const source = profile.boltedCollection ? translatedSource(binary, from, to) : from;
@@ -94,51 +93,54 @@ function metricOf({ mode, events, store: { records } }: BranchProfile): Metric {
   return { mode, sampled, event, periodUnit: undefined };
 }
 
-/** What a record's offset counts from: a symbol, an address, or `null` for a name that the binary lacks. */
-type Origin = CodeSymbol | number | null;
+/** What a record's offset counts from. */
+interface Origin {
+  readonly address: number;
+  /** Of a symbol, where its fragment ends. */
+  readonly end: number | undefined;
+}
+
+const ABSOLUTE: Origin = { address: 0, end: undefined };
 
 class Origins {
   readonly #binary: Binary;
   readonly #names: NameTable;
-  readonly #known: (Origin | undefined)[];
+  readonly #known: (Origin | null | undefined)[];
 
   constructor(binary: Binary, names: NameTable) {
     this.#binary = binary;
     this.#names = names;
-    this.#known = new Array(names.size);
+    this.#known = new Array(names.size).fill(undefined);
   }
 
-  of(site: Site): Origin {
-    if ((site & 1) === 0) return 0;
+  /** `null` for a name that the binary lacks. */
+  of(site: Site): Origin | null {
+    if ((site & 1) === 0) return ABSOLUTE;
     const known = this.#known[site >> 1];
     return known === undefined ? this.#known[site >> 1] = this.#find(site >> 1) : known;
-  }
-
-  isSymbol(site: Site): boolean {
-    return typeof this.of(site) === "object";
   }
 
   /** The address of one end of a record, which is in a function; or `OUTSIDE`, or `MISFIT`. */
   address(site: Site, offsets: CountList, record: number): number {
     const origin = this.of(site);
-    const offset = offsets.approximate(record);
     if (origin === null) return MISFIT;
-    if (typeof origin === "object") {
-      const { address, size } = origin.fragment!;
-      return origin.address + offset < address + size ? origin.address + offset : MISFIT;
-    }
-    if (origin + offset === 0) return OUTSIDE;
+    const sum = origin.address + offsets.approximate(record);
+    if (origin.end !== undefined) return sum < origin.end ? sum : MISFIT;
+    if (sum === 0) return OUTSIDE;
     const { base } = this.#binary.elf;
-    const address = site & 1 || base === 0n ? origin + offset : Number(BigInt(offsets.get(record)) - base);
+    const address = site & 1 || base === 0n ? sum : Number(BigInt(offsets.get(record)) - base);
     return this.#binary.functionAt(address) ? address : OUTSIDE;
   }
 
-  #find(id: number): Origin {
+  #find(id: number): Origin | null {
     const { symbols, elf } = this.#binary;
-    const symbol = symbols.resolveIn(this.#names, id);
-    if (symbol) return symbol;
-    // BOLT makes a function of the part of a PLT section that it cannot give to a stub.
+    const sole = symbols.soleFragmentIn(this.#names, id);
+    if (sole) return { address: sole.address, end: sole.address + sole.size };
     const name = this.#names.name(id);
-    return name.startsWith(PSEUDO_FUNCTION) ? elf.section(name.slice(PSEUDO_FUNCTION.length))?.address ?? null : null;
+    const symbol = symbols.resolve(name);
+    if (symbol) return { address: symbol.address, end: symbol.fragment.address + symbol.fragment.size };
+    // BOLT makes a function of the part of a PLT section that it cannot give to a stub.
+    const section = name.startsWith(PSEUDO_FUNCTION) ? elf.section(name.slice(PSEUDO_FUNCTION.length)) : undefined;
+    return section ? { address: section.address, end: undefined } : null;
   }
 }

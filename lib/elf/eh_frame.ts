@@ -19,16 +19,17 @@ export interface UnwindEntry {
 
 /** The frame description entries by address, in columns: a large program has one for each of its functions. */
 export class UnwindEntries {
-  readonly #addresses: Float64Array;
-  readonly #order: Int32Array;
+  readonly #addresses: readonly number[];
+  readonly #order: readonly number[];
   readonly #fields: readonly number[];
 
   /** `fields` has the address, the size, the exception table and the offset of each. */
   constructor(fields: readonly number[]) {
-    const order = Array.from({ length: fields.length / 4 }, (_, i) => i * 4).sort((a, b) => fields[a] - fields[b]);
+    const order: number[] = [];
+    for (let at = 0; at < fields.length; at += 4) order.push(at);
     this.#fields = fields;
-    this.#order = new Int32Array(order);
-    this.#addresses = new Float64Array(order.map((at) => fields[at]));
+    this.#order = order.sort((a, b) => fields[a] - fields[b]);
+    this.#addresses = order.map((at) => fields[at]);
   }
 
   get length(): number {
@@ -48,12 +49,13 @@ export class UnwindEntries {
     return index >= 0 && this.#addresses[index] === address ? this.#at(index) : undefined;
   }
 
-  /** The entries that lie wholly in a range, one for each address. */
-  *between(start: number, end: number): Generator<UnwindEntry> {
+  /** Visits the entries that lie wholly in a range, one for each address. */
+  forEachBetween(start: number, end: number, visit: (address: number, size: number) => "stop" | void): void {
     const addresses = this.#addresses;
     for (let i = lastIndexAtMost(addresses, start - 1) + 1; i < addresses.length && addresses[i] < end; i++) {
-      const frame = this.#at(i);
-      if (frame.address + frame.size <= end && addresses[i + 1] !== frame.address) yield frame;
+      const size = this.#fields[this.#order[i] + 1];
+      if (addresses[i] + size > end || (i + 1 < addresses.length && addresses[i + 1] === addresses[i])) continue;
+      if (visit(addresses[i], size) === "stop") return;
     }
   }
 

@@ -41,6 +41,11 @@ export class SymbolTable {
     return this.#elf.view.getUint32(this.#start + index * ENTRY_SIZE, true);
   }
 
+  /** Where a name that starts there ends. */
+  nameEnd(start: number): number {
+    return Math.max(start, this.strings.indexOf(0, start));
+  }
+
   name(index: number): string {
     return stringAt(this.strings, this.nameOffset(index));
   }

@@ -6,6 +6,7 @@ import { afterLastBreak, countLines, lineTooLong } from "./line_reader.ts";
 import { nodeModule } from "./node_module.ts";
 import { ifPermitted } from "./optional_file.ts";
 import { type ProgressOptions, ProgressTask } from "./progress.ts";
+import { CHUNK_BYTES, LargeFile, readBuffer } from "./large_file.ts";
 import { concatBytes, hasPrefix } from "./text.ts";
 import { TextEnd } from "./text_end.ts";
 import { unmarkedText } from "./text_encoding.ts";
@@ -36,7 +37,6 @@ export interface Input extends AsyncDisposable {
 }
 
 const HEAD_BYTES = 1 << 16;
-const CHUNK_BYTES = 1 << 20;
 /** Leads to the file that the shell opened for `<`. */
 const STDIN_PATH = "/dev/stdin";
 
@@ -112,7 +112,7 @@ interface Stored {
   size?: number;
   /** Gets everything in one allocation. */
   whole?: () => Promise<Uint8Array>;
-  close?: () => void;
+  close?: () => void | Promise<void>;
   /** Whether its chunks stay as they are. */
   isKept?: boolean;
 }
@@ -156,35 +156,12 @@ async function openStored(source: Source, name: string, { raw }: InputOptions): 
     for (let read; filled < size && (read = file.readSync(bytes.subarray(filled)));) filled += read;
     return { ...inMemory(bytes.subarray(0, filled)), path: name };
   }
-  return {
-    chunks: readChunks((buffer) => file.readSync(buffer)),
-    path: name,
-    size,
-    whole: () => readWhole(file, size),
-    close,
-  };
-}
-
-/** Works on another thread. So does `Deno.readFile`, but then this thread has to copy what it read. */
-async function readWhole(file: Deno.FsFile, size: number): Promise<Uint8Array> {
-  const bytes = readBuffer(size);
-  file.seekSync(0, Deno.SeekMode.Start);
-  let filled = 0;
-  for (let read; filled < size && (read = await file.read(bytes.subarray(filled)));) filled += read;
-  return bytes.subarray(0, filled);
-}
-
-/**
- * A large allocation starts just after a page boundary, and some processors (AMD Zen 3) copy several times more slowly
- * when source and target are nearly aligned with each other. Half a page of slack avoids that.
- */
-function readBuffer(size: number): Uint8Array {
-  const SLACK = 2048;
-  return new Uint8Array(size + SLACK).subarray(SLACK);
+  const large = new LargeFile(file, size);
+  return { chunks: large.chunks(), path: name, size, whole: () => large.whole(), close: () => large.close() };
 }
 
 async function* readChunks(
-  read: (buffer: Uint8Array) => Promise<number | null> | number | null,
+  read: (buffer: Uint8Array) => Promise<number | null>,
 ): AsyncGenerator<Uint8Array> {
   const buffer = readBuffer(CHUNK_BYTES);
   for (let size; (size = await read(buffer)) !== null;) yield buffer.subarray(0, size);

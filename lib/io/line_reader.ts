@@ -49,6 +49,17 @@ export class LineReader {
     return true;
   }
 
+  /** Where the next line starts. */
+  get nextStart(): number {
+    return this.#next;
+  }
+
+  /** Passes the next line, which the caller has read up to the start of the one after it. */
+  skipLine(to: number): void {
+    this.#next = to;
+    this.number++;
+  }
+
   /** Whether the text ends in this line without a line break, as a file that was cut short does. */
   get unterminated(): boolean {
     return this.#next > this.bytes.length;

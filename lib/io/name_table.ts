@@ -14,8 +14,9 @@ export class NameTable {
   #source: Uint8Array = this.#pool;
   #sourceView: DataView = this.#poolView;
 
-  /** Makes room for names of this many bytes in all, which saves copying as the table grows. */
-  reserve(bytes: number): void {
+  /** Makes room for names of this many bytes in all, and for this many names, which saves copying as the table grows. */
+  reserve(bytes: number, count = 0): void {
+    if (count * 2 > this.#slots.length) this.#rehash(2 ** Math.ceil(Math.log2(count * 2)));
     if (bytes <= this.#pool.length) return;
     const grown = new Uint8Array(bytes);
     grown.set(this.#pool.subarray(0, this.#ends[this.size]));
@@ -46,6 +47,13 @@ export class NameTable {
   find(name: string): number {
     const bytes = encodeText(name);
     return this.#lookUp(bytes, 0, bytes.length, false);
+  }
+
+  /** The id here of another table's name, or -1. */
+  findFrom(other: NameTable, id: number): number {
+    this.#source = other.#pool;
+    this.#sourceView = other.#poolView;
+    return this.#slots[this.#slotOf(other.#hashes[id], other.#ends[id], other.#ends[id + 1])];
   }
 
   name(id: number): string {
@@ -90,12 +98,18 @@ export class NameTable {
     }
     for (; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x85ebca6b);
     hash = (hash ^ (hash >>> 16)) & 0x3fffffff;
+    const slot = this.#slotOf(hash, start, end);
+    return this.#slots[slot] < 0 && add ? this.#add(start, end, hash, slot) : this.#slots[slot];
+  }
+
+  /** The slot that holds a name of the source, or the free one where it belongs. */
+  #slotOf(hash: number, start: number, end: number): number {
     const mask = this.#slots.length - 1;
     let slot = hash & mask;
     for (let id; (id = this.#slots[slot]) >= 0; slot = (slot + 1) & mask) {
-      if (this.#hashes[id] === hash && this.#equals(id, start, end)) return id;
+      if (this.#hashes[id] === hash && this.#equals(id, start, end)) break;
     }
-    return add ? this.#add(bytes.subarray(start, end), hash, slot) : -1;
+    return slot;
   }
 
   #equals(id: number, start: number, end: number): boolean {
@@ -110,21 +124,25 @@ export class NameTable {
     return true;
   }
 
-  #add(name: Uint8Array, hash: number, slot: number): number {
+  #add(start: number, end: number, hash: number, slot: number): number {
     const id = this.size;
-    const used = this.#ends[id];
-    if (used + name.length > this.#pool.length) this.reserve(Math.max(used + name.length, this.#pool.length * 2));
-    this.#pool.set(name, used);
-    this.#ends.push(used + name.length);
+    let own = this.#ends[id];
+    if (own + end - start > this.#pool.length) this.reserve(Math.max(own + end - start, this.#pool.length * 2));
+    const view = this.#sourceView;
+    const pool = this.#poolView;
+    // For a name's length, a loop beats making a view to copy from.
+    for (; start + 4 <= end; start += 4, own += 4) pool.setInt32(own, view.getInt32(start, true), true);
+    for (; start < end; start++, own++) pool.setUint8(own, view.getUint8(start));
+    this.#ends.push(own);
     this.#hashes.push(hash);
     this.#strings.push(undefined);
     this.#slots[slot] = id;
-    if (this.size * 2 > this.#slots.length) this.#rehash();
+    if (this.size * 2 > this.#slots.length) this.#rehash(this.#slots.length * 4);
     return id;
   }
 
-  #rehash(): void {
-    const slots = this.#slots = new Int32Array(this.#slots.length * 4).fill(-1);
+  #rehash(length: number): void {
+    const slots = this.#slots = new Int32Array(length).fill(-1);
     const mask = slots.length - 1;
     for (let id = 0; id < this.size; id++) {
       let slot = this.#hashes[id] & mask;

@@ -41,7 +41,7 @@ function namesakes(binary: Binary | undefined, { aliases }: BinaryFunction): Bin
   const { all, symbols } = binary;
   return [
     ...new Set(
-      aliases.flatMap((alias) => symbols.named(symbols.names.find(alias))).map(({ fragment }) => all[fragment!.owner]),
+      aliases.flatMap((alias) => symbols.named(symbols.names.find(alias))).map(({ fragment }) => all[fragment.owner]),
     ),
   ];
 }

@@ -73,7 +73,7 @@ export class FragmentPairs {
       const [{ nameId }] = fragment.symbols;
       if (fragment.origin === "unnamed" || own.named(nameId).length > 1) continue;
       const found = other.named(other.names.findBytes(own.names.pool, own.names.start(nameId), own.names.end(nameId)));
-      if (found.length === 1 && found[0].fragment!.symbols[0] === found[0]) this.#pair(fragment, found[0].fragment!);
+      if (found.length === 1 && found[0].fragment.symbols[0] === found[0]) this.#pair(fragment, found[0].fragment!);
     }
   }
 

@@ -33,11 +33,17 @@ export function byName(): Matcher {
       }
       const sides = { before: new NamedSide(matched.before, before), after: new NamedSide(matched.after, after) };
       yield* matchRenumbered({ before, after }, sides, matched);
-      const { names } = sides.before.binary.symbols;
-      const currentNames = sides.after.binary.symbols.names;
-      for (let id = 0; id < names.size; id++) {
-        const currentId = currentNames.findBytes(names.pool, names.start(id), names.end(id));
+      const oldSymbols = matched.before.binary.symbols;
+      const newSymbols = matched.after.binary.symbols;
+      for (let id = 0; id < oldSymbols.names.size; id++) {
+        const currentId = newSymbols.names.findFrom(oldSymbols.names, id);
         if (currentId < 0) continue;
+        const old = sides.before.soleEntry(id);
+        const current = sides.after.soleEntry(currentId);
+        if (old && current && oldSymbols.fileOf(id) === newSymbols.fileOf(currentId)) {
+          yield { before: [old], after: [current], absorb: true };
+          continue;
+        }
         for (const [a, b] of pairSymbols(sides, sides.before.entries(id), sides.after.entries(currentId), matched)) {
           yield { before: [a], after: [b], absorb: true };
         }
@@ -61,7 +67,7 @@ function* matchRenumbered(
   const sets = renumberedSets(functions, matched, (fn, side) => {
     const { symbols, all } = sides[side === "before" ? "after" : "before"].binary;
     return symbols.named(symbols.names.find(fn.symbol)).some(({ fragment }) => {
-      const other = all[fragment!.owner];
+      const other = all[fragment.owner];
       return other.codeHash === fn.codeHash && referenceHash(other) === referenceHash(fn);
     });
   });
@@ -79,35 +85,43 @@ class NamedSide {
   readonly binary: Binary;
   readonly #costs: MatchingSide["costs"];
   readonly #isOpen: Uint8Array;
+  readonly #hasDistrusted: Uint8Array;
   readonly #distrusted = new Set<CodeSymbol>();
 
   constructor({ binary, costs }: MatchingSide, unmatched: readonly BinaryFunction[]) {
     this.#costs = costs;
     this.binary = binary;
     this.#isOpen = new Uint8Array(binary.all.length);
+    this.#hasDistrusted = new Uint8Array(binary.all.length);
     for (const fn of unmatched) this.#isOpen[fn.id] = Number(!fn.isUnnamed);
   }
 
   owner({ fragment }: CodeSymbol): BinaryFunction {
-    return this.binary.all[fragment!.owner];
+    return this.binary.all[fragment.owner];
   }
 
   /** Keeps a function's numbered names from matching anything. */
-  distrust({ fragments: [{ symbols }] }: BinaryFunction): void {
+  distrust({ id, fragments: [{ symbols }] }: BinaryFunction): void {
+    this.#hasDistrusted[id] = 1;
     const { names } = this.binary.symbols;
     for (const symbol of symbols) if (mayBeNumbered(names.name(symbol.nameId))) this.#distrusted.add(symbol);
   }
 
+  /** The usual case of `entries`, without its objects: the unmatched function that alone has a name. */
+  soleEntry(nameId: number): BinaryFunction | undefined {
+    const fragment = this.binary.symbols.soleFragment(nameId);
+    if (!fragment || !this.#isOpen[fragment.owner] || this.#hasDistrusted[fragment.owner]) return undefined;
+    const fn = this.binary.all[fragment.owner];
+    return fn.start === fragment.address ? fn : undefined;
+  }
+
   /** The symbols with a name that are at the entry of an unmatched function. */
   entries(nameId: number): readonly CodeSymbol[] {
-    const symbols = this.binary.symbols.named(nameId);
-    return symbols.length === 1 && this.#isOpenEntry(symbols[0])
-      ? symbols
-      : symbols.filter((symbol) => this.#isOpenEntry(symbol));
+    return this.binary.symbols.named(nameId).filter((symbol) => this.#isOpenEntry(symbol));
   }
 
   #isOpenEntry(symbol: CodeSymbol): boolean {
-    return this.#isOpen[symbol.fragment!.owner] === 1 && symbol.address === this.owner(symbol).start &&
+    return this.#isOpen[symbol.fragment.owner] === 1 && symbol.address === this.owner(symbol).start &&
       !this.#distrusted.has(symbol);
   }
 

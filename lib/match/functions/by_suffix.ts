@@ -48,7 +48,7 @@ function findFamilies(matched: Matching): Map<string, Family> {
   for (const side of SIDES) {
     const { all, symbols } = matched[side].binary;
     for (const fn of all) {
-      if (!symbols.hasSuffix(fn.fragments[0].symbol.nameId)) continue;
+      if (!symbols.hasSuffix(fn.nameId)) continue;
       const base = withoutCloneSuffix(fn.symbol);
       if (base !== fn.symbol) families.getOrInsert(base, { before: [], after: [] })[side].push(fn);
     }
@@ -56,7 +56,7 @@ function findFamilies(matched: Matching): Map<string, Family> {
   for (const [base, family] of families) {
     for (const side of SIDES) {
       const { all, symbols } = matched[side].binary;
-      const originals = symbols.named(symbols.names.find(base)).map(({ fragment }) => all[fragment!.owner]);
+      const originals = symbols.named(symbols.names.find(base)).map(({ fragment }) => all[fragment.owner]);
       family[side] = [...new Set([...originals, ...family[side]])];
     }
   }

@@ -78,15 +78,15 @@ function filterSlot(bytes: Uint8Array, start: number, length: number): number {
   return hash & (FILTER_SIZE - 1);
 }
 
-export function isRustV0({ binary: { symbols: { names } }, fragments }: BinaryFunction): boolean {
-  return hasPrefix(names.pool, "_R", names.start(fragments[0].symbol.nameId));
+export function isRustV0({ binary: { symbols: { names } }, nameId }: BinaryFunction): boolean {
+  return hasPrefix(names.pool, "_R", names.start(nameId));
 }
 
 /** A hash of the identifiers that open a mangled name, up to its first template arguments; nothing if it is not mangled. */
-export function outerName({ binary: { symbols: { names } }, fragments }: BinaryFunction): number | undefined {
+export function outerName({ binary: { symbols: { names } }, nameId }: BinaryFunction): number | undefined {
   const bytes = names.pool;
-  const start = names.start(fragments[0].symbol.nameId);
-  const end = names.end(fragments[0].symbol.nameId);
+  const start = names.start(nameId);
+  const end = names.end(nameId);
   if (hasPrefix(bytes, "_R", start)) return 0;
   if (!hasPrefix(bytes, "_Z", start)) return undefined;
   let at = start + 2;

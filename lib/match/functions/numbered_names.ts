@@ -54,7 +54,7 @@ function unnumbered({ name }: BinaryFunction): string {
 
 function opening(fn: BinaryFunction): number {
   const { names } = fn.binary.symbols;
-  const { nameId } = fn.fragments[0].symbol;
+  const { nameId } = fn;
   const { pool } = names;
   const start = names.start(nameId);
   let end = isRustV0(fn) ? start : names.end(nameId);

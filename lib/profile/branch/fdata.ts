@@ -11,12 +11,12 @@ import { HotlensError, quoted } from "../../io/error.ts";
 import { allowUpdate, type Input } from "../../io/input.ts";
 import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
-import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { decodeText, encodeText } from "../../io/text.ts";
 import { eventKind } from "../../observation/event_name.ts";
 import type { Codec } from "../contract/codec.ts";
 import { PIECE_BYTES, writtenInPieces } from "../contract/pieces.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
+import { UsualBranches } from "./fdata_branches.ts";
 import { RecordList, type Site, siteOf } from "./record_list.ts";
 
 const SPACE = 32;
@@ -24,6 +24,9 @@ const BACKSLASH = 92;
 const ZERO = 48;
 const FIRST_MEMORY_KIND = 3;
 const LAST_KIND = 5;
+/** Room is made for a file of such lines, up to so many. Memory that is not written to costs nothing. */
+const SHORT_LINE = 48;
+const MAX_RESERVED = 1 << 22;
 
 export const FDATA: Codec<BranchProfile> = {
   name: "fdata",
@@ -43,7 +46,7 @@ export const FDATA: Codec<BranchProfile> = {
 
 /** Reads without holding the file, which repeats long names on every line. */
 export async function streamFdata(input: Input): Promise<BranchProfile> {
-  const reader = new FdataReader();
+  const reader = new FdataReader(Math.min(Math.ceil((input.size ?? 0) / SHORT_LINE), MAX_RESERVED));
   for await (const lines of streamLines(input.chunks(), input.name)) reader.read(lines);
   const profile = reader.finish(input.name);
   allowUpdate(input, profile.kind);
@@ -53,24 +56,25 @@ export async function streamFdata(input: Input): Promise<BranchProfile> {
 export class FdataReader {
   readonly #names = new NameTable();
   readonly #header: BranchHeader = { mode: "branches" };
-  readonly records = new RecordList();
+  readonly records: RecordList;
   readonly #memory = new RecordList();
   #lines!: LineReader;
   #bytes!: Uint8Array;
-  #view!: DataView;
   #at = 0;
-  /** The last record's first name. Most records repeat it, and comparing is cheaper than scanning and hashing. */
-  #recentStart = 0;
-  #recentLength = 0;
-  #recentId = -1;
+
+  /** There is room for more than `capacity` records, but making it takes a copy. */
+  constructor(capacity?: number) {
+    this.records = new RecordList(capacity);
+  }
 
   read(lines: LineReader): void {
     const { bytes } = lines;
+    const usual = new UsualBranches(lines, this.#names);
     this.#lines = lines;
     this.#bytes = bytes;
-    this.#view = viewOf(bytes);
-    this.#recentLength = 0;
-    while (lines.next()) {
+    while (true) {
+      if (this.#header.mode === "branches") usual.readInto(this.records);
+      if (!lines.next()) return;
       this.#at = lines.start;
       this.#skipSpaces();
       if (bytes[this.#at] > ZERO + 9) this.#readHeader(this.#header, this.records.length > 0);
@@ -110,7 +114,7 @@ export class FdataReader {
   #readRecord({ mode }: BranchHeader, records: RecordList, memory: RecordList): void {
     const kind = this.#kind();
     const isMemory = kind >= FIRST_MEMORY_KIND;
-    const from = siteOf(this.#name(true), kind % FIRST_MEMORY_KIND > 0);
+    const from = siteOf(this.#name(), kind % FIRST_MEMORY_KIND > 0);
     const fromOffset = this.#number(16, "a hex offset");
     if (mode === "samples" && !isMemory) {
       records.append(from, fromOffset, from, fromOffset, this.#number(10, "a count"), 0);
@@ -119,7 +123,7 @@ export class FdataReader {
       if (toKind >= FIRST_MEMORY_KIND !== isMemory) {
         throw this.#lines.error("a record mixes a branch with a memory event");
       }
-      const to = siteOf(this.#name(false), toKind % FIRST_MEMORY_KIND > 0);
+      const to = siteOf(this.#name(), toKind % FIRST_MEMORY_KIND > 0);
       const toOffset = this.#number(16, "a hex offset");
       const mispredicts = isMemory ? 0 : this.#number(10, "a count of mispredictions");
       (isMemory ? memory : records).append(from, fromOffset, to, toOffset, this.#number(10, "a count"), mispredicts);
@@ -135,37 +139,23 @@ export class FdataReader {
     throw this.#expected("a kind of location, 0 to 5");
   }
 
-  #name(isFirst: boolean): number {
+  #name(): number {
     const bytes = this.#bytes;
     const start = this.#at;
     const limit = this.#lines.end;
     if (start >= limit) throw this.#expected("a name");
-    let end = start + this.#recentLength;
-    let id = this.#recentId;
-    if (end >= limit || bytes[end] !== SPACE || !this.#repeatsRecent(start)) {
-      let escaped = false;
-      for (end = start; end < limit && bytes[end] !== SPACE; end++) {
-        if (bytes[end] !== BACKSLASH || end + 1 === limit) continue;
-        escaped = true;
-        end++;
-      }
-      id = escaped
-        ? this.#names.intern(decodeText(bytes, start, end).replace(/\\(.)/gsu, "$1"))
-        : this.#names.internBytes(bytes, start, end);
-      if (isFirst) {
-        this.#recentStart = start;
-        this.#recentLength = end - start;
-        this.#recentId = id;
-      }
+    let end = start;
+    let escaped = false;
+    for (; end < limit && bytes[end] !== SPACE; end++) {
+      if (bytes[end] !== BACKSLASH || end + 1 === limit) continue;
+      escaped = true;
+      end++;
     }
     this.#at = end;
     this.#skipSpaces();
-    return id;
-  }
-
-  #repeatsRecent(start: number): boolean {
-    const length = this.#recentLength;
-    return length > 0 && sameBytes(this.#view, start, this.#view, this.#recentStart, length);
+    return escaped
+      ? this.#names.intern(decodeText(bytes, start, end).replace(/\\(.)/gsu, "$1"))
+      : this.#names.internBytes(bytes, start, end);
   }
 
   #number(radix: 10 | 16, what: string): Count {

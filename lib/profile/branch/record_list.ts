@@ -15,10 +15,17 @@ export function siteOf(nameId: number, isSymbol: boolean): Site {
 export class RecordList {
   readonly from: Site[] = [];
   readonly to: Site[] = [];
-  readonly fromOffsets: CountList = new CountList();
-  readonly toOffsets: CountList = new CountList();
-  readonly counts: CountList = new CountList();
-  readonly mispredicts: CountList = new CountList();
+  readonly fromOffsets: CountList;
+  readonly toOffsets: CountList;
+  readonly counts: CountList;
+  readonly mispredicts: CountList;
+
+  constructor(capacity?: number) {
+    this.fromOffsets = new CountList(capacity);
+    this.toOffsets = new CountList(capacity);
+    this.counts = new CountList(capacity);
+    this.mispredicts = new CountList(capacity);
+  }
 
   get length(): number {
     return this.from.length;
