@@ -67,7 +67,7 @@ function scanRange(image: CodeImage, range: CodeRange, origin: number): number {
       writer.add(at + shift, packInfo(Flow.Invalid, 1, Operand.None, 0), bytes[at++], 0);
       continue;
     }
-    let hash = hashOf(form);
+    let hash = hashOf(form, bytes, at);
     let operand: number = Operand.None;
     let value = 0;
     let tail = at + headLengthOf(form);
@@ -132,7 +132,7 @@ function forgetThreadOffsets(bytes: Uint8Array, code: Instructions, registers: n
     const form = formAt(bytes, code.fileOffset(i));
     const { mnemonic, destination } = operationOf(form);
     if (mnemonic !== Mnemonic.Mov || (registerBit(destination) & registers) === 0) continue;
-    writer.revise(code, i, infoOf(form), hashOf(form), 0);
+    writer.revise(code, i, infoOf(form), hashOf(form, bytes, code.fileOffset(i)), 0);
   }
 }
 

@@ -11,7 +11,8 @@ const ADDRESS_OPERATIONS: readonly number[] = [Mnemonic.Mov, Mnemonic.Push, Mnem
 export const Base = { Field: 0, Stack: 1, Rip: 2, ThreadLocal: 3 } as const;
 
 /**
- * Stands for all that follows from an instruction's head: its bytes before any displacement or immediate. The sizes are
+ * Stands for all that follows from an instruction's head: its bytes before any displacement or immediate, but for the scale and
+ * the index register. The sizes are
  * in the number itself, so that finding the next instruction waits for no further load; the rest is in a row of `rows`.
  * A form holds until the next is looked up.
  */
@@ -21,23 +22,30 @@ const ROW_SHIFT = 12;
 const Column = { Info: 0, Hash: 1, Addressing: 2, Registers: 3 } as const;
 const COLUMNS = 4;
 const MAX_ROWS = 1 << 19;
-const MAX_NODES = 1 << 15;
+const MAX_ENTRIES = 1 << 23;
+/** The bits of a byte that choose the entry of a node: all, or the base register of a SIB byte. */
+const ALL_BITS = 255;
+const BASE_BITS = 7;
 /** Bytes that are no instruction are not remembered, and all use this row. */
 const INVALID_ROW = 0;
 
 /**
  * Decoding with iced costs a microsecond an instruction, and a large program has millions of instructions but only
- * some ten thousand heads. No head is the start of another, so a trie of bytes remembers what iced said of each. A node
- * has 256 entries: 0 for not seen, a child's first entry, or the complement of a form.
+ * thousands of forms. No head is the start of another, so a trie of bytes remembers what iced said of each. An entry is
+ * 0 for not seen, the complement of a form, or a node: its first entry, and in the low byte the bits that choose one.
  */
-const trie = new Int32Array(256 * MAX_NODES);
+const trie = new Int32Array(MAX_ENTRIES);
 const rows = new Int32Array(COLUMNS * MAX_ROWS);
-let nodeCount = 1;
+let entryCount = ALL_BITS + 1;
 let rowCount = 1;
+
+function entryOf(node: number, byte: number): number {
+  return (node >> 8) + (byte & node & ALL_BITS);
+}
 
 export function formAt(bytes: Uint8Array, start: number): Form {
   let entry = trie[bytes[start]];
-  for (let at = start + 1; entry > 0 && at < bytes.length; at++) entry = trie[entry + bytes[at]];
+  for (let at = start + 1; entry > 0 && at < bytes.length; at++) entry = trie[entryOf(entry, bytes[at])];
   return entry < 0 ? ~entry : learn(bytes, start);
 }
 
@@ -62,8 +70,10 @@ export function infoOf(form: Form): number {
   return cell(form, Column.Info);
 }
 
-export function hashOf(form: Form): number {
-  return cell(form, Column.Hash);
+/** Of the head that starts there. A direct jump's is the same whatever its reach. */
+export function hashOf(form: Form, bytes: Uint8Array, start: number): number {
+  const hash = cell(form, Column.Hash);
+  return hasTarget(form) ? hash : mix(hash, bytes[start + headLengthOf(form) - 1]);
 }
 
 export function displacementBaseOf(form: Form): number {
@@ -91,7 +101,6 @@ export interface Operation {
   source: number;
   /** Of its operand in memory. */
   base: number;
-  index: number;
 }
 
 export function operationOf(form: Form): Operation {
@@ -100,25 +109,46 @@ export function operationOf(form: Form): Operation {
     mnemonic: infoOf(form) >>> 19,
     destination: registers & 255,
     source: registers >> 8 & 255,
-    base: registers >> 16 & 255,
-    index: registers >>> 24,
+    base: registers >> 16,
   };
 }
 
+export function decodeAt(bytes: Uint8Array, start: number): Decoded {
+  return decode(bytes, start, Math.min(start + MAX_LENGTH, bytes.length));
+}
+
 function learn(bytes: Uint8Array, start: number): Form {
-  const decoded = decode(bytes, start, Math.min(start + MAX_LENGTH, bytes.length));
+  const decoded = decodeAt(bytes, start);
   if (decoded.isInvalid) return storeForm(INVALID_ROW, decoded, bytes, start);
-  if (nodeCount + MAX_LENGTH > MAX_NODES || rowCount === MAX_ROWS) {
+  if (entryCount + MAX_LENGTH * (ALL_BITS + 1) > MAX_ENTRIES || rowCount === MAX_ROWS) {
     trie.fill(0);
-    nodeCount = 1;
+    entryCount = ALL_BITS + 1;
     rowCount = 1;
   }
   const form = storeForm(rowCount++, decoded, bytes, start);
   const last = start + headLengthOf(form) - 1;
-  let node = 0;
-  for (let at = start; at < last; at++) node = trie[node + bytes[at]] ||= 256 * nodeCount++;
-  trie[node + bytes[last]] = ~form;
+  let node = ALL_BITS;
+  for (let at = start; at < last; at++) {
+    const bits = at === last - 1 && at > start && endsInSib(decoded, bytes, last) ? BASE_BITS : ALL_BITS;
+    node = trie[entryOf(node, bytes[at])] ||= newNode(bits);
+  }
+  trie[entryOf(node, bytes[last])] = ~form;
   return form;
+}
+
+function newNode(bits: number): number {
+  entryCount += bits + 1;
+  return (entryCount - bits - 1) << 8 | bits;
+}
+
+/**
+ * Whether the last byte of a head is surely a plain SIB byte. Telling those apart by more than their base would make
+ * the trie too large for the processor's caches. A few instructions have another byte after it.
+ */
+function endsInSib({ memoryBase, memoryIndex }: Decoded, bytes: Uint8Array, last: number): boolean {
+  const announcesSib = (modRm: number) => (modRm & 7) === 4 && modRm < 0xc0;
+  const needsSib = memoryIndex === Register.None ? memoryBase === Register.RSP : registerBit(memoryIndex) !== 0;
+  return needsSib && announcesSib(bytes[last - 1]) && !announcesSib(bytes[last - 2]);
 }
 
 function storeForm(row: number, decoded: Decoded, bytes: Uint8Array, start: number): Form {
@@ -136,7 +166,7 @@ function storeForm(row: number, decoded: Decoded, bytes: Uint8Array, start: numb
     : mnemonic === Mnemonic.Mov && kinds[0] === OpKind.Register;
   const threadOffset = memoryBase === Register.None && mnemonic === Mnemonic.Add ? destination : memoryBase;
   let hash = isDirect ? mnemonic : 0;
-  for (let i = 0; !isDirect && i < headLength; i++) hash = mix(hash, bytes[start + i]);
+  for (let i = 0; !isDirect && i < headLength - 1; i++) hash = mix(hash, bytes[start + i]);
   const flow = isInvalid ? Flow.Invalid : flowOf(mnemonic, decoded.flowControl, isDirect);
   const opcode = mnemonic << 3 | (kinds.indexOf(OpKind.Memory) + 1) << 1 | Number(hasImmediate);
   // The condition of a `jcc` is the low half of its last opcode byte.
@@ -153,7 +183,7 @@ function storeForm(row: number, decoded: Decoded, bytes: Uint8Array, start: numb
   rows[at + Column.Hash] = hash;
   rows[at + Column.Addressing] = baseOf(memoryBase, segmentPrefix) | Number(isDirect) << 2 | Number(mayBeAddress) << 3 |
     threadOffsetBit << 4;
-  rows[at + Column.Registers] = destination | decoded.source << 8 | memoryBase << 16 | decoded.memoryIndex << 24;
+  rows[at + Column.Registers] = destination | decoded.source << 8 | memoryBase << 16;
   return row << ROW_SHIFT | displacementSize << 8 | headLength << 4 | length;
 }
 

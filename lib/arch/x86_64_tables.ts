@@ -2,7 +2,7 @@
 import { type CodeImage, type JumpTableUse, POINTER_TABLE, type TableLayout } from "./architecture.ts";
 import { Mnemonic, Register } from "./iced.ts";
 import { Flow, type Instructions, Operand } from "./instructions.ts";
-import { formAt, type Operation, operationOf } from "./x86_64_forms.ts";
+import { decodeAt, formAt, type Operation, operationOf } from "./x86_64_forms.ts";
 
 const MOVABS_LENGTH = 10;
 /** Entries have eight bytes in the large code model. Half of one may pass for a short entry, but not the reverse. */
@@ -47,10 +47,11 @@ export function jumpTable(image: CodeImage, code: Instructions, jump: number): J
   });
   const at = operation(jump).destination === Register.None ? jump : definition(operation(jump).destination, jump);
   if (at < 0) return undefined;
-  const { mnemonic, destination, source, base, index } = operation(at);
+  const { mnemonic, destination, source, base } = operation(at);
   if (mnemonic === Mnemonic.Add) {
     return use(RELATIVE_TABLES, addressIn(source === Register.None ? base : source, at) ?? addressIn(destination, at));
   }
+  const index = decodeAt(image.bytes, code.fileOffset(at)).memoryIndex;
   if (index === Register.None) return undefined;
   if (mnemonic === Mnemonic.Lea) return use(RELATIVE_TABLES, addressIn(base, at) ?? addressIn(index, at));
   return use([POINTER_TABLE], code.operand(at) === Operand.Address ? code.value(at) : addressIn(base, at));
