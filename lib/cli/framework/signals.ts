@@ -22,6 +22,9 @@ export function removeOnSignal(path: string): Disposable {
   undo.defer(() => globalThis.removeEventListener("unload", remove));
   for (const [signal, status] of STOP_SIGNALS) listen(signal, () => Deno.exit(status));
   // Passing `ulimit -f` kills a process that does not listen. One that does gets an error from the write instead.
-  if (Deno.build.os !== "windows") listen("SIGXFSZ", () => {});
+  // This listener stays, as Deno may come to the signal only after that error has been handled.
+  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGXFSZ", ignore);
   return undo;
 }
+
+function ignore(): void {}
