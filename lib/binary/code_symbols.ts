@@ -20,7 +20,7 @@ export interface NamedAddress {
 }
 
 /** A symbol table, with the source file of each of its object files. */
-interface Source {
+interface FiledTable {
   readonly table: SymbolTable;
   readonly files: readonly string[];
 }
@@ -42,7 +42,7 @@ export class SymbolColumns {
   readonly namesakes: NamedAddress[] = [];
   /** The source files that the tables name. */
   readonly files: Set<string> = new Set();
-  readonly #sources: Source[] = [];
+  readonly #sources: FiledTable[] = [];
   /** Its index in its table, doubled, plus the table's. A symbol that was made up has none. */
   #origins: number[] = [];
 
@@ -103,7 +103,7 @@ export class SymbolColumns {
     return this.#describe(this.#sources[this.#origins[n] & 1], this.#origins[n] >> 1, nameId, this.units[n]);
   }
 
-  #describe({ table, files }: Source, index: number, nameId: number, unit: number): NamedAddress {
+  #describe({ table, files }: FiledTable, index: number, nameId: number, unit: number): NamedAddress {
     return {
       nameId,
       version: table.definesVersions ? table.name(index).slice(this.names.name(nameId).length) : "",
