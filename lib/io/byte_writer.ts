@@ -12,6 +12,11 @@ export class ByteWriter {
     this.#view = new DataView(this.#bytes.buffer);
   }
 
+  /** For filling what was reserved. It is valid until the next write. */
+  get view(): DataView {
+    return this.#view;
+  }
+
   /** Appends `size` zero bytes and returns where they start. */
   reserve(size: number): number {
     const at = this.length;

@@ -79,11 +79,48 @@ export class CountList {
   }
 
   push(count: Count): void {
-    if (this.length === this.#values.length) {
-      const grown = new Float64Array(this.length * 2);
+    this.set(this.#extend(1), count);
+  }
+
+  /** Appends the little-endian 64-bit numbers in `view[start..end)`. */
+  pushStored(view: DataView, start: number, end: number): void {
+    let index = this.#extend((end - start) >>> 3);
+    const values = this.#values;
+    for (let at = start; at < end; at += 8, index++) {
+      if (view.getInt32(at + 4, true) === 0) values[index] = view.getUint32(at, true);
+      else this.set(index, toCount(view.getBigUint64(at, true)));
+    }
+  }
+
+  /** Stores the counts `start..end` as little-endian 64-bit numbers from `at` on, where `view` must be zero. */
+  store(view: DataView, at: number, start: number, end: number): void {
+    const values = this.#values;
+    for (let index = start; index < end; index++, at += 8) {
+      if (values[index] < 2 ** 32) view.setUint32(at, values[index], true);
+      else view.setBigUint64(at, BigInt(this.get(index)), true);
+    }
+  }
+
+  /** Appends the counts `start..end` of another list. */
+  pushRange(source: CountList, start: number, end: number): void {
+    const shift = this.#extend(end - start) - start;
+    const values = this.#values;
+    const added = source.#values;
+    for (let index = start; index < end; index++) {
+      if (added[index] <= Number.MAX_SAFE_INTEGER) values[shift + index] = added[index];
+      else this.set(shift + index, source.get(index));
+    }
+  }
+
+  /** Gives the index of the first new count. */
+  #extend(count: number): number {
+    const first = this.length;
+    if (first + count > this.#values.length) {
+      const grown = new Float64Array(Math.max(first + count, 2 * first));
       grown.set(this.#values);
       this.#values = grown;
     }
-    this.set(this.length++, count);
+    this.length = first + count;
+    return first;
   }
 }

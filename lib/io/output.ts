@@ -19,6 +19,9 @@ export interface OutputOptions {
   copyOf?: Deno.FileInfo;
 }
 
+/** Large buffers are written in pieces, so that a copy of one stays small. */
+const PIECE_BYTES = 1 << 22;
+
 let guard: TemporaryFileGuard | undefined;
 let keepsColors = false;
 
@@ -77,8 +80,8 @@ function isDescriptorPath(path: string): boolean {
 
 async function followLinks(path: string): Promise<string> {
   const MAX_LINKS = 40;
-  const { dirname, resolve } = await import("node:path");
   for (let links = 0, target; links < MAX_LINKS && (target = await Deno.readLink(path).catch(() => ""));) {
+    const { dirname, resolve } = await import("node:path");
     path = resolve(await Deno.realPath(dirname(path)), target);
     links++;
   }
@@ -92,13 +95,13 @@ async function replaceFile(
   model: Deno.FileInfo | undefined,
   check: () => void,
 ): Promise<void> {
-  const { basename, dirname, join } = await import("node:path");
-  const temporary = join(dirname(path), `.${basename(path).slice(0, 60)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
+  // Loading node:path for this would take 30 ms.
+  const temporary = path.replace(/[^/\\]*$/, (name) => `.${name.slice(0, 60)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
   using _guarded = guard?.(temporary);
   try {
     {
       using file = await Deno.open(temporary, { write: true, createNew: true, mode: model ? 0o600 : 0o666 });
-      await writeAll(file, content);
+      await writeBehind(file, content);
     }
     if (model && Deno.build.os !== "windows") await copyPermissions(model, temporary);
     check();
@@ -130,13 +133,37 @@ async function* partsOf(content: Content): AsyncGenerator<string | Uint8Array> {
   }
 }
 
-async function writeAll(writer: Pick<Deno.FsFile, "write" | "isTerminal">, content: Content): Promise<void> {
-  // Deno copies what it is given to write, so large buffers go in pieces.
-  const PIECE = 1 << 22;
-  const isTerminal = writer.isTerminal();
+type Sink = Pick<Deno.FsFile, "write" | "isTerminal">;
+
+async function writeAll(sink: Sink, content: Content): Promise<void> {
+  const isTerminal = sink.isTerminal();
   for await (let part of partsOf(content)) {
     if (isTerminal) part = showControlsInLines(typeof part === "string" ? part : decodeText(part), keepsColors);
-    const bytes = typeof part === "string" ? encodeText(part) : part;
-    for (let at = 0; at < bytes.length;) at += await writer.write(bytes.subarray(at, at + PIECE));
+    await writeBytes(sink, typeof part === "string" ? encodeText(part) : part);
   }
+}
+
+/** Makes each piece while another thread writes a copy of the one before. */
+async function writeBehind(sink: Sink, content: Content): Promise<void> {
+  const copy = new Uint8Array(PIECE_BYTES);
+  let writing = Promise.resolve();
+  try {
+    for await (const part of partsOf(content)) {
+      const bytes = typeof part === "string" ? encodeText(part) : part;
+      for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+        const piece = bytes.subarray(at, at + PIECE_BYTES);
+        await writing;
+        copy.set(piece);
+        writing = writeBytes(sink, copy.subarray(0, piece.length));
+        // Its failure is taken up by the next `await`.
+        writing.catch(() => {});
+      }
+    }
+  } finally {
+    await writing;
+  }
+}
+
+async function writeBytes(sink: Sink, bytes: Uint8Array): Promise<void> {
+  for (let at = 0; at < bytes.length;) at += await sink.write(bytes.subarray(at, at + PIECE_BYTES));
 }

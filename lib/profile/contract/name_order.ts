@@ -9,8 +9,10 @@ export interface NameBytes {
 
 /** Below this, comparing whole names beats another pass. Tuned on 200,000 C++ symbols. */
 const SMALL_GROUP = 12;
-/** The names of which a pivot is chosen. */
-const SAMPLE_SIZE = 63;
+/** Fewer names than this are sorted, not partitioned. */
+const SMALL_PARTITION = 256;
+/** A pivot is chosen from a sample of this many times the square root of the names. */
+const SAMPLE_FACTOR = 2;
 const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 const ID = LITTLE_ENDIAN ? 0 : 1;
 const KEY = 1 - ID;
@@ -38,7 +40,13 @@ export class NameOrder {
     const aLength = this.#names.end(a) - aStart;
     const bLength = this.#names.end(b) - bStart;
     const shared = Math.min(aLength, bLength);
-    const at = commonLength(view, aStart, view, bStart, shared);
+    let at = 0;
+    for (; at + 4 <= shared; at += 4) {
+      const aWord = view.getUint32(aStart + at);
+      const bWord = view.getUint32(bStart + at);
+      if (aWord !== bWord) return aWord < bWord ? -1 : 1;
+    }
+    while (at < shared && view.getUint8(aStart + at) === view.getUint8(bStart + at)) at++;
     return at < shared ? view.getUint8(aStart + at) - view.getUint8(bStart + at) : aLength - bLength;
   }
 
@@ -79,22 +87,34 @@ export class NameOrder {
   partition(ids: Uint32Array, cuts: readonly number[]): void {
     const inside = cuts.filter((cut) => cut > 0 && cut < ids.length);
     if (inside.length === 0) return;
-    if (ids.length <= 4 * SAMPLE_SIZE) return ids.set(this.sorted(ids));
-    const sample = this.sorted(
-      Array.from({ length: SAMPLE_SIZE }, (_, i) => ids[Math.floor(i * ids.length / SAMPLE_SIZE)]),
-    );
-    const pivot = sample[1 + Math.floor((SAMPLE_SIZE - 2) * inside.at(-1)! / ids.length)];
+    if (ids.length <= SMALL_PARTITION) return ids.set(this.sorted(ids));
+    const pivot = this.#pivotNear(ids, inside.at(-1)!);
+    const middle = this.#split(ids, pivot);
+    // Only names that are not distinct can leave nothing before the pivot.
+    if (middle === 0) return ids.set(this.sorted(ids));
+    this.partition(ids.subarray(0, middle), inside);
+    this.partition(ids.subarray(middle), inside.map((cut) => cut - middle));
+  }
+
+  /** Puts the names that come before the pivot first, and gives their number. */
+  #split(ids: Uint32Array, pivot: number): number {
     const later = new Uint32Array(ids.length);
     let middle = 0;
     for (let i = 0; i < ids.length; i++) {
       if (this.compare(ids[i], pivot) < 0) ids[middle++] = ids[i];
       else later[i - middle] = ids[i];
     }
-    // Only names that are not distinct can leave nothing before the pivot.
-    if (middle === 0) return ids.set(this.sorted(ids));
     ids.set(later.subarray(0, ids.length - middle), middle);
-    this.partition(ids.subarray(0, middle), inside);
-    this.partition(ids.subarray(middle), inside.map((cut) => cut - middle));
+    return middle;
+  }
+
+  /** A name that is a little nearer to the middle than the place `cut`, which so most likely is in the smaller part. */
+  #pivotNear(ids: Uint32Array, cut: number): number {
+    const size = Math.ceil(SAMPLE_FACTOR * Math.sqrt(ids.length));
+    const sample = this.sorted(Array.from({ length: size }, (_, i) => ids[Math.floor(i * ids.length / size)]));
+    const share = cut / ids.length;
+    const margin = 1 + 2 * Math.sqrt(size * share * (1 - share));
+    return sample[Math.round(share * (size - 1) + (share < 0.5 ? margin : -margin))];
   }
 
   /** How far all names of a group agree. The instances of a template do so for hundreds of bytes. */

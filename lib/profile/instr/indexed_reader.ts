@@ -215,11 +215,12 @@ class IndexedReader {
   }
 
   #readEntry(reader: ByteReader, bounds: U32List, md5s: U64List, records: Records): void {
-    const at = reader.position;
+    const { view } = reader;
+    const at = reader.skip(ENTRY_HEADER_BYTES);
     const nameId = md5s.length;
-    md5s.pushHalves(reader.u32(), reader.u32());
-    const nameSize = readSize(reader);
-    const dataSize = readSize(reader);
+    md5s.pushHalves(view.getInt32(at, true), view.getInt32(at + 4, true));
+    const nameSize = sizeAt(view, at + 8);
+    const dataSize = sizeAt(view, at + 16);
     if (nameSize === 0 || dataSize === 0) throw reader.error("a function has no name or no record", at);
     bounds.push(reader.skip(nameSize));
     const start = reader.skip(dataSize);
@@ -232,31 +233,26 @@ class IndexedReader {
 }
 
 function readRecord(reader: ByteReader, records: Records, nameId: number, end: number, version: number): void {
-  const record = records.begin(nameId, reader.u32(), reader.u32());
-  const { counters } = records;
   const { view } = reader;
-  const stated = version >= INDEXED_SINCE.counterCounts ? readSize(reader) : Math.floor((end - reader.position) / 8);
+  const hashAt = reader.skip(8);
+  const record = records.begin(nameId, view.getInt32(hashAt, true), view.getInt32(hashAt + 4, true));
+  const stated = version >= INDEXED_SINCE.counterCounts
+    ? sizeAt(view, reader.skip(8))
+    : Math.floor((end - reader.position) / 8);
   if (stated <= 0) throw reader.error("a function has no counters");
   const first = reader.skip(8 * reader.checkedCount(stated, 8, "counters"));
-  for (let at = first, last = reader.position; at < last; at += 8) {
-    if (view.getInt32(at + 4, true) === 0) counters.push(view.getUint32(at, true));
-    else counters.push(toCount(view.getBigUint64(at, true)));
-  }
+  records.counters.pushStored(view, first, reader.position);
   if (version >= INDEXED_SINCE.bitmaps) {
-    const size = readSize(reader);
+    const size = sizeAt(view, reader.skip(8));
     if (size !== 0) records.bitmaps.set(record, readBitmap(reader, size));
   }
   if (version >= INDEXED_SINCE.values) readValueBlock(reader, records);
 }
 
-/** Like `u64`, but a size that is not damaged comes as a small integer, so that positions do not turn into doubles. */
-function readSize(reader: ByteReader): Count {
-  const { view, position } = reader;
-  if (reader.remaining < 8 || view.getInt32(position + 4, true) !== 0 || view.getInt32(position, true) < 0) {
-    return reader.u64();
-  }
-  reader.position += 8;
-  return view.getInt32(position, true);
+/** A size that is not damaged comes as a small integer, so that positions do not turn into doubles. */
+function sizeAt(view: DataView, at: number): Count {
+  const low = view.getInt32(at, true);
+  return low >= 0 && view.getInt32(at + 4, true) === 0 ? low : toCount(view.getBigUint64(at, true));
 }
 
 /** Each byte is stored in eight. */

@@ -94,7 +94,7 @@ export class IndexedTable {
     const first = records.firstCounter(record);
     const length = records.counterCount(record);
     const at = writer.u32(hashes.low(record)).u32(hashes.high(record)).u64(length).reserve(8 * length);
-    for (let i = 0; i < length; i++) writer.patchU64(at + 8 * i, counters.get(first + i));
+    counters.store(writer.view, at, first, first + length);
     if (this.#hasBitmaps) {
       const bitmap = records.bitmap(record);
       writer.u64(bitmap?.length ?? 0);

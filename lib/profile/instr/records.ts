@@ -146,20 +146,10 @@ export class Records {
   /** Adds a copy of a record of `source`, and gives its index. */
   append(source: Records, record: number, nameId: number = source.nameId(record)): number {
     const copy = this.begin(nameId, source.hashes.low(record), source.hashes.high(record));
-    const { counters } = source;
-    for (let i = source.firstCounter(record), end = source.endCounter(record); i < end; i++) {
-      this.counters.push(counters.get(i));
-    }
+    this.counters.pushRange(source.counters, source.firstCounter(record), source.endCounter(record));
     const bitmap = source.bitmap(record);
     if (bitmap) this.bitmaps.set(copy, bitmap);
-    for (let kind = 0; kind < VALUE_KINDS && source.hasSites(record); kind++) {
-      for (let site = source.firstSite(record, kind); site < source.endSite(record, kind); site++) {
-        this.beginSite(kind);
-        for (let i = source.firstValue(site); i < source.endValue(site); i++) {
-          this.pushValue(source.values.low(i), source.values.high(i), source.valueCounts.get(i));
-        }
-      }
-    }
+    if (source.hasSites(record)) this.#appendSites(source, record);
     return copy;
   }
 
@@ -283,6 +273,17 @@ export class Records {
     for (const { low, high, count } of values) {
       this.values.setHalves(at, low, high);
       this.valueCounts.set(at++, count);
+    }
+  }
+
+  #appendSites(source: Records, record: number): void {
+    for (let kind = 0; kind < VALUE_KINDS; kind++) {
+      for (let site = source.firstSite(record, kind), end = source.endSite(record, kind); site < end; site++) {
+        this.beginSite(kind);
+        for (let i = source.firstValue(site), end = source.endValue(site); i < end; i++) {
+          this.pushValue(source.values.low(i), source.values.high(i), source.valueCounts.get(i));
+        }
+      }
     }
   }
 

@@ -15,6 +15,15 @@ export function readValueBlock(reader: ByteReader, records: Records, bigEndian =
   const start = reader.position;
   const size = reader.u32();
   const kinds = reader.u32();
+  if (kinds !== 0) readSites(reader, records, kinds, start, bigEndian);
+  const used = reader.position - start;
+  if (size % 8 !== 0 || size < used) {
+    throw reader.error(`a block of values states ${size} bytes, and has ${used}`, start);
+  }
+  reader.skip(size - used);
+}
+
+function readSites(reader: ByteReader, records: Records, kinds: number, start: number, bigEndian: boolean): void {
   const record = records.length - 1;
   if (kinds > VALUE_KINDS) throw reader.error(`expected at most ${VALUE_KINDS} kinds of value, found ${kinds}`, start);
   for (let i = 0; i < kinds; i++) {
@@ -27,17 +36,12 @@ export function readValueBlock(reader: ByteReader, records: Records, bigEndian =
     for (let site = 0; site < sites; site++) {
       records.beginSite(kind);
       for (let left = reader.bytes[lengths + site]; left > 0; left--) {
-        const first = reader.u32();
-        const second = reader.u32();
+        const first = reader.i32();
+        const second = reader.i32();
         records.pushValue(bigEndian ? second : first, bigEndian ? first : second, reader.u64());
       }
     }
   }
-  const used = reader.position - start;
-  if (size % 8 !== 0 || size < used) {
-    throw reader.error(`a block of values states ${size} bytes, and has ${used}`, start);
-  }
-  reader.skip(size - used);
 }
 
 /** The size of the block with the sites of the first `kinds` kinds. */
@@ -54,8 +58,13 @@ export function valueBlockSize(records: Records, record: number, kinds: number):
 }
 
 export function writeValueBlock(writer: ByteWriter, records: Records, record: number, kinds: number): void {
+  if (records.hasSites(record)) writeSites(writer, records, record, kinds);
+  else writer.u32(HEADER_BYTES).u32(0);
+}
+
+function writeSites(writer: ByteWriter, records: Records, record: number, kinds: number): void {
   let present = 0;
-  for (let kind = 0; kind < kinds && records.hasSites(record); kind++) {
+  for (let kind = 0; kind < kinds; kind++) {
     if (records.siteCount(record, kind) > 0) present++;
   }
   writer.u32(valueBlockSize(records, record, kinds)).u32(present);
