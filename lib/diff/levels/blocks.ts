@@ -1,8 +1,9 @@
 import { type FunctionGroup, isCode } from "../../match/run_matching.ts";
+import type { ModuleFunction } from "../../module/module.ts";
 import type { FunctionCosts } from "../../run/function_costs.ts";
 import { wholeFunctions } from "../../run/rollup.ts";
 import { NAME_COLUMN } from "../../run/rows.ts";
-import type { SideName } from "../../stats/sides.ts";
+import { bySide, type SideName } from "../../stats/sides.ts";
 import type { Column, Table } from "../../table/table.ts";
 import type { BlockSurvey } from "../block_survey.ts";
 import type { Comparison } from "../comparison.ts";
@@ -37,8 +38,11 @@ export function topBlocks(comparison: Comparison, { largest }: BlockSurvey, coun
 export function blockDiffRows(comparison: Comparison, group: FunctionGroup): BlockDiffRow[] {
   if (!isCode(group)) return [wholeRow(comparison, group)];
   const { members } = groupDiffOf(comparison, group);
+  const memberOf = bySide((side) =>
+    new Map<ModuleFunction | undefined, MemberDiff>(members.map((member) => [member[side]?.function, member]))
+  );
   const join = new Join<BlockGroup, BlockGroup>(comparison, (side) => ({
-    sitesOf: (fn) => blockGroupsOf(members.find((member) => member[side]?.function === fn)!, side),
+    sitesOf: (fn) => blockGroupsOf(memberOf[side].get(fn)!, side),
     keyOf: (blocks) => blocks,
   }), [group]);
   const module = comparison.matching.moduleOf(group).name;
@@ -48,10 +52,23 @@ export function blockDiffRows(comparison: Comparison, group: FunctionGroup): Blo
     (comparison.hasEdges ? blocks.slice(0, 1) : blocks).reduce((sum, block) => sum + fn!.counts.blocks[block], 0);
   return members.flatMap((member) => {
     const { before, after } = member;
-    return member.blocks.filter((blocks) => join.hasCost(blocks)).map((blocks) =>
-      Object.assign(join.figures(blocks, (after ?? before!).name, member.status(blocks)), {
-        symbol: after?.symbol ?? null,
-        beforeSymbol: before?.symbol ?? null,
+    const name = (after ?? before!).name;
+    const symbol = after?.symbol ?? null;
+    const beforeSymbol = before?.symbol ?? null;
+    return member.blocks.filter((blocks) => join.hasCost(blocks)).map((blocks) => {
+      const figures = join.figures(blocks, name, member.status(blocks));
+      // One literal makes a row a third of the size that adding to `figures` does, and there may be a million.
+      const row = {
+        name,
+        status: figures.status,
+        before: figures.before,
+        after: figures.after,
+        delta: figures.delta,
+        beforeShare: figures.beforeShare,
+        afterShare: figures.afterShare,
+        shareDelta: figures.shareDelta,
+        symbol,
+        beforeSymbol,
         block: blocks.after.at(0) ?? null,
         beforeBlock: blocks.before.at(0) ?? null,
         address: blocks.after.length > 0 ? after!.blockAddress(blocks.after[0]) : null,
@@ -59,10 +76,9 @@ export function blockDiffRows(comparison: Comparison, group: FunctionGroup): Blo
         beforeCount: count(before, blocks.before),
         afterCount: count(after, blocks.after),
         matchedBy: blocks.matchedBy,
-        ...join.samples(blocks),
-        module,
-      }, join.uncertainty(blocks, rowCount))
-    );
+      };
+      return Object.assign(row, join.samples(blocks), { module }, join.uncertainty(blocks, rowCount));
+    });
   });
 }
 

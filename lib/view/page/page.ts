@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { graphvizSource } from "../graph/layout.ts";
 import * as sceneModule from "../graph/scene.ts";
 import { SVG_STYLE } from "../graph/svg_style.ts";
@@ -51,7 +52,7 @@ export async function renderPage(document: Document): Promise<string> {
     document,
     '<nav></nav><p class="warning unknown" hidden>This page has no such function.</p>',
   );
-  const rest = subpages ? await subpagesHtml(subpages, new Blob([main]).size) : { html: "", note: "" };
+  const rest = subpages ? await subpagesHtml(subpages, Buffer.byteLength(main)) : { html: "", note: "" };
   return `<!doctype html>
 <html lang="en">
 <head>
