@@ -31,6 +31,12 @@ export const SHAPES: Record<string, Shape> = {
       times(size, (n) =>
         `${table(`.Lt${n}`, [`.La${n}`, `.Lb${n}`, `.Lc${n}`])}\n.La${n}: ${part(n)}; .Lb${n}: inc %eax; .Lc${n}:`),
     ),
+  "edges of a threaded interpreter": (size, part) => {
+    // Each handler can go on to every other, so there are some ten edges to each unit of size.
+    const handlers = Math.round(Math.sqrt(10 * size));
+    const labels = times(handlers, (n) => `.L${n}`);
+    return fn("work", ["inc %eax"], times(handlers, (n) => `.L${n}: ${part(n)}; ${table(`.Lt${n}`, labels)}`));
+  },
   "nested loops": (size, part) =>
     fn("work", times(size, (n) => `.L${n}: ${part(n)}`), times(size, (n) => `dec %edi; jnz .L${size - 1 - n}`)),
   "instructions of one block": (size, part) => fn("work", times(size, part)),

@@ -49,9 +49,13 @@ function fieldsOf({ columns, rows, links }: Grid, names: ListedNames): (string |
     const fields: (string | number | undefined)[] = [links?.[index]?.address, links?.[index]?.keywords];
     for (let i = 0; i < cells.length; i++) {
       const cell = cells[i];
-      if (columns[i].numeric) fields.push(cell.text, cell.value && sortValue(cell.value), cell.style);
-      else if (columns[i].format === "name") fields.push(names.indexOf(cell, width), undefined, undefined);
-      else fields.push(escapeTerminal(cell.text), undefined, cell.style);
+      const { numeric, format } = columns[i];
+      if (!numeric && format === "name") fields.push(names.indexOf(cell, width), undefined, undefined);
+      else {fields.push(
+          numeric ? cell.text : escapeTerminal(cell.text),
+          cell.value && sortValue(cell.value),
+          cell.style,
+        );}
     }
     return fields;
   });

@@ -52,7 +52,7 @@ export async function renderPage(document: Document): Promise<string> {
     document,
     '<nav></nav><p class="warning unknown" hidden>This page has no such function.</p>',
   );
-  const rest = subpages ? await subpagesHtml(subpages, Buffer.byteLength(main)) : { html: "", note: "" };
+  const rest = subpages ? await subpagesHtml(subpages, sizeOf(main)) : { html: "", note: "" };
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -70,6 +70,11 @@ ${rest.html}</div>
 </body>
 </html>
 `;
+}
+
+/** In bytes, up to `LARGEST_PAGE`. Measuring a long text takes a copy of it. */
+function sizeOf(html: string): number {
+  return html.length < LARGEST_PAGE ? Buffer.byteLength(html) : LARGEST_PAGE;
 }
 
 function titleOf([first]: Document): Part & { kind: "heading" } {
