@@ -33,19 +33,33 @@ export function pairByName<A extends Named, B extends Named>(before: readonly A[
   for (const keyOf of KEYS) {
     const candidates = Map.groupBy(open, keyOf);
     candidates.delete(undefined);
-    const choices = before.filter((own) => !pairs.has(own)).flatMap((own) =>
-      candidates.get(keyOf(own))?.map((other) => ({ own, other, likeness: likenessOf(own, other) })) ?? []
-    );
-    for (const { own, other } of choices.sort((a, b) => b.likeness - a.likeness)) {
-      if (!pairs.has(own) && open.delete(other)) pairs.set(own, other);
+    for (const [key, own] of Map.groupBy(before.filter((own) => !pairs.has(own)), keyOf)) {
+      for (const [a, b] of pairByEndings(own, candidates.get(key) ?? [])) {
+        pairs.set(a, b);
+        open.delete(b);
+      }
     }
   }
   return pairs;
 }
 
-/** A recording may have one path twice: for what it names itself, and for what it does not. */
-function likenessOf(a: Named, b: Named): number {
-  return sharedEnding(a.path, b.path) + (a.detail === b.detail ? 0.5 : 0);
+/** Those that share the most names at the ends of their paths come first, and otherwise they go in order. */
+function pairByEndings<A extends Named, B extends Named>(before: readonly A[], after: readonly B[]): Map<A, B> {
+  const pairs = new Map<A, B>();
+  const open = new Set(after);
+  const deepest = after.reduce((most, { path }) => Math.max(most, path.split("/").length), 0);
+  for (let depth = deepest; depth >= 0 && open.size > 0; depth--) {
+    const ending = ({ path }: Named) => path.split("/").reverse().slice(0, depth).join("/");
+    // A recording may have one path twice: for what it names itself, and for what it does not.
+    for (const keyOf of [(module: Named) => `${module.detail} ${ending(module)}`, ending]) {
+      const queues = Map.groupBy([...open].reverse(), keyOf);
+      for (const own of before) {
+        const other = pairs.has(own) ? undefined : queues.get(keyOf(own))?.pop();
+        if (other && open.delete(other)) pairs.set(own, other);
+      }
+    }
+  }
+  return pairs;
 }
 
 /** The programs are one pair whatever their names, unless one ran in the other run too, as a compiler's parts do. */
@@ -77,7 +91,8 @@ export function alignModules(runs: BySide<Costs>): BySide<Costs> {
     const extra = Array.from(pairByName(lone, runs[side].placed.idle), ([module, idle]) => idle.open(module.binary!))
       .filter((module) => module !== undefined)
       .filter(({ binary }) => !runs[side].modules.some(({ module }) => module.binary === binary));
-    const own = replacements.entries().filter(([module]) => pairs.some((pair) => pair[side] === module));
+    const modules = new Set(pairs.map((pair) => pair[side]));
+    const own = replacements.entries().filter(([module]) => modules.has(module));
     return runs[side].adjusted(extra, new Map(own));
   });
 }

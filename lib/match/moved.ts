@@ -2,7 +2,7 @@
 import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Costs } from "../run/costs.ts";
-import { type BySide, inOrder, otherSide, SIDES } from "../stats/sides.ts";
+import { type BySide, inOrder, otherSide, type SideName, SIDES } from "../stats/sides.ts";
 import type { ModulePair } from "./modules.ts";
 
 /**
@@ -18,22 +18,44 @@ export function findMoved(runs: BySide<Costs>, pairs: readonly ModulePair[]): Ma
   );
   for (const side of changed.length > 1 ? SIDES : []) {
     const other = otherSide(side);
-    for (const { module, hot } of runs[side].modules) {
-      const home = changed.find((pair) => pair[side] === module);
-      for (const { function: fn } of home ? hot : []) {
-        if (fn.isPlt || fn.isUnnamed || namesakes(home![other]?.binary, fn).length > 0) continue;
-        const found = changed.filter((pair) => pair !== home && namesakes(pair[side]?.binary, fn).length === 0)
-          .flatMap((pair) => namesakes(pair[other]?.binary, fn))
-          .filter(({ file }) => !file || !fn.file || file === fn.file);
-        if (found.length !== 1) continue;
-        const [before, after] = inOrder(side, fn, found[0]);
-        if (moved.has(before) || taken.has(after)) continue;
-        moved.set(before, after);
-        taken.add(after);
-      }
+    const homes = new Map(changed.map((pair) => [pair[side], pair]));
+    const lost = runs[side].modules.flatMap(({ module, hot }) => {
+      const home = homes.get(module);
+      return (home ? hot : []).map(({ function: fn }) => fn)
+        .filter((fn) => !fn.isPlt && !fn.isUnnamed && namesakes(home![other]?.binary, fn).length === 0);
+    });
+    const holders = holdersOf(new Set(lost.flatMap(({ aliases }) => aliases)), changed, other);
+    for (const fn of lost) {
+      const found = [...new Set(fn.aliases.flatMap((alias) => holders.get(alias) ?? []))]
+        .filter((pair) => namesakes(pair[side]?.binary, fn).length === 0)
+        .flatMap((pair) => namesakes(pair[other]?.binary, fn))
+        .filter(({ file }) => !file || !fn.file || file === fn.file);
+      if (found.length !== 1) continue;
+      const [before, after] = inOrder(side, fn, found[0]);
+      if (moved.has(before) || taken.has(after)) continue;
+      moved.set(before, after);
+      taken.add(after);
     }
   }
   return moved;
+}
+
+/** For each symbol, the pairs that have it on one side. Each module goes through the shorter list of names. */
+function holdersOf(
+  symbols: ReadonlySet<string>,
+  pairs: readonly ModulePair[],
+  side: SideName,
+): Map<string, ModulePair[]> {
+  const holders = new Map<string, ModulePair[]>();
+  for (const pair of pairs) {
+    const names = pair[side]?.binary?.symbols.names;
+    if (!names) continue;
+    const shared = names.size < symbols.size
+      ? Array.from({ length: names.size }, (_, id) => names.name(id)).filter((name) => symbols.has(name))
+      : symbols.values().filter((symbol) => names.find(symbol) >= 0);
+    for (const symbol of shared) holders.getOrInsert(symbol, []).push(pair);
+  }
+  return holders;
 }
 
 function namesakes(binary: Binary | undefined, { aliases }: BinaryFunction): BinaryFunction[] {

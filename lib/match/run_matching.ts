@@ -44,9 +44,7 @@ export class RunMatching {
     this.#hasMoves = moved.size > 0;
     for (const pair of pairs) {
       for (const side of SIDES) if (pair[side]) this.#pairs[side].set(pair[side], pair);
-      const [before, after] = SIDES.map((side) =>
-        runs[side].modules.find(({ module }) => module === pair[side] && module.binary)
-      );
+      const [before, after] = SIDES.map((side) => pair[side]?.binary && runs[side].inModule(pair[side]));
       if (!before && !after) continue;
       const builds = bySide((side) => ({
         ...buildOf(side === "before" ? before ?? after! : after ?? before!),

@@ -265,24 +265,35 @@ function programOf({ places, groups }: Observation, counts: ReadonlyMap<number, 
     places.unknown;
 }
 
+/** By observation and module: the offset and the count of each sample and trace, in turn. */
+const samplesByModule = new WeakMap<Observation, Map<number, number[]>>();
+
+function groupSamples({ places, groups }: Observation): Map<number, number[]> {
+  const samples = new Map<number, number[]>();
+  for (const { points, traces } of groups) {
+    for (const [list, { counts }] of [[points.places, points], [traces.starts, traces]] as const) {
+      for (let i = 0; i < list.length; i++) {
+        samples.getOrInsert(places.moduleId(list.at(i)), []).push(places.offset(list.at(i)), counts.approximate(i));
+      }
+    }
+  }
+  return samples;
+}
+
 function startsInstructions(
-  { places, groups }: Observation,
+  observation: Observation,
   { id }: ObservedModule,
   binary: Binary,
   addressOf: Translation,
 ): boolean {
+  const samples = samplesByModule.getOrInsertComputed(observation, groupSamples).get(id) ?? [];
   let all = 0;
   let misfitting = 0;
-  for (const { points, traces } of groups) {
-    for (const [list, { counts }] of [[points.places, points], [traces.starts, traces]] as const) {
-      for (let i = 0; i < list.length; i++) {
-        if (places.moduleId(list.at(i)) !== id) continue;
-        const address = addressOf(places.offset(list.at(i)));
-        const fn = binary.functionAt(address);
-        all += counts.approximate(i);
-        if (fn && instructionAt(fn, address) < 0) misfitting += counts.approximate(i);
-      }
-    }
+  for (let at = 0; at < samples.length; at += 2) {
+    const address = addressOf(samples[at]);
+    const fn = binary.functionAt(address);
+    all += samples[at + 1];
+    if (fn && instructionAt(fn, address) < 0) misfitting += samples[at + 1];
   }
   return misfitting <= all * MAX_MISFIT;
 }

@@ -113,6 +113,10 @@ export class Costs {
     return this.#repeats ??= this.placements.map((one) => new Costs({ ...this.placed, placements: [one], extra }));
   }
 
+  inModule(module: Module): ModuleCosts {
+    return this.#byOwner.get(module)!;
+  }
+
   moduleOf(fn: ModuleFunction): ModuleCosts {
     return this.#byOwner.get(hasCode(fn) ? fn.binary : fn.module)!;
   }

@@ -172,8 +172,8 @@ class Placer implements FrameFinder {
     return { file, tallies, stacks, shares, branchSampling, course: observation.course ?? {}, warnings };
   }
 
-  get modules(): Module[] {
-    return [...this.#targets.keys()];
+  get modules(): Iterable<Module> {
+    return this.#targets.keys();
   }
 
   get unknown(): Module {

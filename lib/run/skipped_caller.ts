@@ -10,7 +10,7 @@ import { ROOT } from "../observation/stack_tree.ts";
 import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 
 /** The frame between the two, if the code proves that there is one. `modules` are those that an import may be in. */
-export function skippedCaller(outer: StackFrame, leaf: StackFrame, modules: readonly Module[]): StackFrame | undefined {
+export function skippedCaller(outer: StackFrame, leaf: StackFrame, modules: Iterable<Module>): StackFrame | undefined {
   const { fn, instruction } = outer;
   if (!hasCode(fn) || instruction === NO_INSTRUCTION || !fn.code.isCall(instruction)) return undefined;
   const callee = fn.calleeAt(instruction);
@@ -18,7 +18,7 @@ export function skippedCaller(outer: StackFrame, leaf: StackFrame, modules: read
   if (callee && !callee.isPlt) return frameIn(outer.module, callee, leaf.fn);
   const name = importedName(fn, instruction);
   if (name === undefined || mayBe(name, leaf.fn)) return undefined;
-  const definitions = modules.flatMap((module) =>
+  const definitions = [...modules].flatMap((module) =>
     (module.binary ? searchFunctions(module.binary, name) : [])
       .filter((own) => !own.isPlt && own.aliases.includes(name)).map((own) => frameIn(module, own, leaf.fn))
   );

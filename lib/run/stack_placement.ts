@@ -9,7 +9,7 @@ import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts"
 /** What the placement of an observation knows of its places. */
 export interface FrameFinder {
   /** Those in which anything lies. */
-  readonly modules: readonly Module[];
+  readonly modules: Iterable<Module>;
   readonly unknown: Module;
   /** The frame that holds the cost of a point at a place. */
   leafAt(place: number): StackFrame;

@@ -61,7 +61,7 @@ export async function generate(path: string, shape: Shape, size: number, isEdite
   const part = (n: number) =>
     `imul $${n + 1000}, %esi, %esi; xor $${n * 7 + 300}, %esi${isEdited && n % 50 === 0 ? "; rol $3, %esi" : ""}`;
   Deno.writeTextFileSync(`${path}.s`, [".globl work", ...shape(size, part), ""].join("\n"));
-  await mustRun(["gcc", "-nostdlib", "-static", "-Wl,-e,work", `${path}.s`, "-o", path]);
+  await mustRun(["gcc", "-nostdlib", "-static", "-Wl,-e,work,--build-id=none", `${path}.s`, "-o", path]);
   const binary = await loadBinary(path);
   const records = ["0 [unknown] 0 1 work 0 0 1000"];
   const random = seededRandom(2);

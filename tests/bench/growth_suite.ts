@@ -6,7 +6,7 @@ import process from "node:process";
 import { diff, loadBinary, loadRun, toMarkdown, transferProfile } from "../../mod.ts";
 import { scratch } from "../support/process.ts";
 import { generate, SHAPES } from "./generated_code.ts";
-import { RECORDING_SHAPES, writeRecordings } from "./generated_recordings.ts";
+import { RECORDING_SHAPES, writeLibraries, writeRecordings } from "./generated_recordings.ts";
 
 type Job = (old: string, current: string) => Promise<unknown>;
 
@@ -30,7 +30,8 @@ const RECORDING_JOBS: Record<string, Job> = {
     ];
   },
 };
-const REPEATS = 20;
+const LIBRARIES = 100;
+const REPEATS = 50;
 const REPEATED_FUNCTIONS = 200;
 
 export async function bench() {
@@ -46,6 +47,9 @@ export async function bench() {
       (path, size, isNew) => writeRecordings(path, shape, size, isNew),
     );
   }
+  await compareSizes("libraries with code", LIBRARIES, {
+    diff: async (old, current) => toMarkdown(diff(await loadRun(old), await loadRun(current))),
+  }, writeLibraries);
   await compareSizes("repeats of branch profiles", REPEATS, CODE_JOBS, async (path, size, isNew) => {
     await generate(path, SHAPES["functions that one calls"], REPEATED_FUNCTIONS, isNew);
     const records = Deno.readFileSync(`${path}.fdata`);

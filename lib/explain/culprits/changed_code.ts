@@ -3,6 +3,7 @@ import { Flow } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { Comparison } from "../../diff/comparison.ts";
 import { groupDiffOf } from "../../diff/group_diff.ts";
+import { type Members, pairMembers } from "../../match/functions/members.ts";
 import { type CodeGroup, isCode } from "../../match/run_matching.ts";
 import { hasCode } from "../../module/module.ts";
 import { forEachStack } from "../../run/stacks.ts";
@@ -17,6 +18,7 @@ import { basisOf } from "./paths.ts";
 /** Each function that is read may take a unit of debug information. */
 const MAX_CHANGED = 80;
 const MAX_NEIGHBOURS = 120;
+const MAX_MEMBERS = 40;
 /** The functions whose code is compared, by the size of their change. */
 const MAX_COMPARED = 600;
 const MAX_UNSEEN = 3000;
@@ -126,11 +128,24 @@ export class ChangedCode {
   }
 
   #readGroup(group: CodeGroup): void {
-    const all = [...group.before, ...group.after];
+    const members = this.#membersToRead(group);
+    const all = [...members.before, ...members.after];
     // Half a comparison would mislead.
     const withLines = all.every(({ binary, start }) => binary.debugInfo.covers(start));
-    for (const side of SIDES) for (const fn of group[side]) this.definitions[side].read(fn, withLines);
+    for (const side of SIDES) for (const fn of members[side]) this.definitions[side].read(fn, withLines);
     for (const fn of all) this.#read.add(fn);
+  }
+
+  /** Of a large family, the members whose cost changed most. */
+  #membersToRead(group: CodeGroup): CodeGroup {
+    if (SIDES.every((side) => group[side].length <= MAX_MEMBERS)) return group;
+    const { before, after, matching } = this.#comparison;
+    const change = ([a, b]: Members) => Math.abs((b ? after.cost(b) : 0) - (a ? before.cost(a) : 0));
+    const pairs = pairMembers(group, matching.matchingOf(group)).sort((a, b) => change(b) - change(a)).slice(
+      0,
+      MAX_MEMBERS,
+    );
+    return { before: pairs.flatMap(([fn]) => fn ?? []), after: pairs.flatMap(([, fn]) => fn ?? []) };
   }
 }
 

@@ -82,6 +82,8 @@ const HUGE_PAGE = 2 << 20;
 const SHARED_REGIONS = 1 << 13;
 /** A loader maps a file in a few parts. More come from a program that uses the file as a heap for code. */
 const MAX_MAPPED_PARTS = 64;
+/** A process that keeps gaining modules between its samples, as with a JIT compiler, then stays in a group of its own. */
+const MAX_SHARED_GROUPS = 100;
 
 /** Follows the processes of a recording through time. One that has ended leaves only its counts behind. */
 export class Processes {
@@ -105,7 +107,12 @@ export class Processes {
   /** The processes that have the same modules as this one has now. Those that have none yet go by their command. */
   groupOf(process: Process): CountedGroup {
     if (process.group) return process.group;
-    const key = process.modules.size > 0 ? [...process.modules].join() : `exec ${process.command}`;
+    if (process.groups.length > MAX_SHARED_GROUPS) return process.group = process.groups.at(-1)!;
+    const key = process.groups.length === MAX_SHARED_GROUPS
+      ? `own ${this.#groups.size}`
+      : process.modules.size > 0
+      ? [...process.modules].join()
+      : `exec ${process.command}`;
     const group = this.#groups.getOrInsertComputed(key, () => new CountedGroup(process.executable));
     process.groups.push(group);
     return process.group = group;
