@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { diff, loadRun, toMarkdown } from "../../mod.ts";
 import { generate, SHAPES } from "../bench/generated_code.ts";
+import { RECORDING_SHAPES, writeRecordings } from "../bench/generated_recordings.ts";
 import { scratch } from "../support/process.ts";
 
 Deno.test("the first rows of blocks skip only the functions that are too cheap to hold one", async () => {
@@ -22,4 +23,18 @@ Deno.test("the first rows of blocks skip only the functions that are too cheap t
   assert.match(report, /Pairing of blocks.* by same function, .* in functions too cheap for these rows/);
   assert.equal(result.pairing({ blocks: true }).find(({ level }) => level === "block")!.count, 3000);
   assert.match(toMarkdown(result, { by: "block", top: 1500 }), /… and 1,500 more rows/);
+});
+
+Deno.test("the modules of two JIT runs are paired in order, and keep all of their samples", async () => {
+  using folder = scratch();
+  const [old, current] = ["old", "new"].map((name) => folder.file(name));
+  writeRecordings(old, RECORDING_SHAPES["modules of a JIT compiler"], 300, false);
+  writeRecordings(current, RECORDING_SHAPES["modules of a JIT compiler"], 300, true);
+  const rows = diff(await loadRun(old), await loadRun(current)).modules().toArray();
+  assert.equal(rows.length, 300);
+  for (const { beforePath, path, before, after } of rows) {
+    assert.equal(beforePath!.replace("-100-", "-200-"), path);
+    // Each has four samples of a millisecond, and every tenth has them five times.
+    assert.deepEqual([before, after], [4e6, path!.endsWith("0.so") ? 20e6 : 4e6]);
+  }
 });

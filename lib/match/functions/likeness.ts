@@ -153,6 +153,7 @@ export class Likeness {
     const SAMPLE = 500;
     const users = new Uint16Array(1 << RARITY_BITS);
     const lastUser = new Uint16Array(1 << RARITY_BITS);
+    const usedSlots: number[] = [];
     let count = 0;
     for (const side of SIDES) {
       const { costs, binary } = matched[side];
@@ -163,12 +164,14 @@ export class Likeness {
           const slot = token & (users.length - 1);
           if (lastUser[slot] !== count) {
             lastUser[slot] = count;
-            users[slot]++;
+            if (users[slot]++ === 0) usedSlots.push(slot);
           }
         }
       }
     }
-    users.forEach((used, slot) => this.#weights[slot] = Math.log(1 + count / (used + 2)));
+    const weightOf = (used: number) => Math.log(1 + count / (used + 2));
+    this.#weights.fill(weightOf(0));
+    for (const slot of usedSlots) this.#weights[slot] = weightOf(users[slot]);
   }
 
   weight(token: number): number {
