@@ -25,10 +25,20 @@ export async function bench() {
     const folder = await corpus(entry);
     const a = `${folder}/a`;
     const b = `${folder}/b`;
-    await race(entry, diffOf(a, b), [llvm("llvm-boltdiff"), a, b, "--data", `${a}.fdata`, "--data2", `${b}.fdata`]);
+    const peer = [llvm("llvm-boltdiff"), a, b, "--data", `${a}.fdata`, "--data2", `${b}.fdata`];
+    const { them } = await race(entry, diffOf(a, b), peer);
     if (entry !== "llvm") continue;
-    console.log(`  every function as JSON: ${describe(await measure(diffOf(a, b, "--top", "0", "--format", "json")))}`);
-    console.log(`  by block: ${describe(await measure(diffOf(a, b, "--by", "block"), { repeats: 1 }))}`);
+    using output = scratch();
+    const jobs = {
+      "every function as JSON": diffOf(a, b, "--top", "0", "--format", "json"),
+      "by block": diffOf(a, b, "--by", "block"),
+      "a page with every row": diffOf(a, b, "--top", "0", "--format", "html"),
+      "transfer": [...HOTLENS, "transfer", a, b, "--profile", `${a}.fdata`, "-o", output.file("guess.fdata")],
+    };
+    for (const [job, command] of Object.entries(jobs)) {
+      const us = await measure(command);
+      console.log(`  ${job}: ${describe(us)}, ${(them.seconds / us.seconds).toFixed(2)} times the peer's speed`);
+    }
   }
   await benchReaders();
 }
