@@ -79,10 +79,14 @@ export class ByteWriter {
 
   /** Like `bytes`, without making a view of the range. */
   range(source: DataView, start: number, end: number): this {
-    let at = this.reserve(end - start);
+    const shift = this.reserve(end - start) - start;
     const view = this.#view;
-    for (; start + 8 <= end; start += 8, at += 8) view.setBigInt64(at, source.getBigInt64(start, true), true);
-    for (; start < end; start++, at++) view.setUint8(at, source.getUint8(start));
+    const last = end - 8;
+    if (last < start) { for (let at = start; at < end; at++) view.setUint8(shift + at, source.getUint8(at)); }
+    else {
+      for (let at = start; at < last; at += 8) view.setBigInt64(shift + at, source.getBigInt64(at, true), true);
+      view.setBigInt64(shift + last, source.getBigInt64(last, true), true);
+    }
     return this;
   }
 

@@ -51,9 +51,7 @@ export function programOverlap(base: InstrProfile, test: InstrProfile, options: 
   const sumsOf = ({ contents }: InstrProfile) => {
     const total = zeros();
     const sums = zeros();
-    for (const record of recordsOfRound(contents, contextSensitive)) {
-      add(total, measure(contents.records, record, sums));
-    }
+    recordsOfRound(contents, contextSensitive).forEach((record) => add(total, measure(contents.records, record, sums)));
     return total;
   };
   const portion = () => ({ entries: 0, shares: zeros() });

@@ -58,10 +58,20 @@ export type Formats<Model extends Profile> = readonly Codec<Model>[];
 
 /** Reads a profile of one kind and prints its warnings. Text that fits no format gets the text reader's error. */
 export async function loadAs<Model extends Profile>(formats: Formats<Model>, path: string): Promise<Model> {
-  await using input = await openInput(path);
-  const profile = await readWithCodec(input, await codecFor(formats, input));
-  printWarnings(profile.warnings);
-  return profile;
+  return (await loadAllAs(formats, [path]))[0];
+}
+
+/** Reads the files at the same time. Warnings and errors come in their order. */
+export async function loadAllAs<Model extends Profile>(formats: Formats<Model>, paths: string[]): Promise<Model[]> {
+  const results = await Promise.allSettled(paths.map(async (path) => {
+    await using input = await openInput(path);
+    return await readWithCodec(input, await codecFor(formats, input));
+  }));
+  return results.map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    printWarnings(result.value.warnings);
+    return result.value;
+  });
 }
 
 async function codecFor<Model extends Profile>(formats: Formats<Model>, input: Input): Promise<Codec<Model>> {

@@ -3,7 +3,7 @@ import { COUNTERS, programOverlap } from "../../profile_diff/instr_overlap.ts";
 import { instrOverlapText } from "../../view/llvm/profdata/instr_overlap.ts";
 import type { Flags } from "../framework/flags.ts";
 import { printWarnings } from "../framework/terminal.ts";
-import { loadAs, writeReport } from "./inputs.ts";
+import { loadAllAs, writeReport } from "./inputs.ts";
 import type { INSTR_OVERLAP_FLAGS } from "./instr_flags.ts";
 import type { OVERLAP_FLAGS } from "./shared_flags.ts";
 
@@ -12,7 +12,8 @@ export async function overlapInstr(
   basePath: string,
   testPath: string,
 ): Promise<void> {
-  const overlap = programOverlap(await loadAs(INSTR_CODECS, basePath), await loadAs(INSTR_CODECS, testPath), {
+  const [base, test] = await loadAllAs(INSTR_CODECS, [basePath, testPath]);
+  const overlap = programOverlap(base, test, {
     contextSensitive: flags.cs,
     valueCutoff: flags["value-cutoff"],
     nameFilter: flags.function,

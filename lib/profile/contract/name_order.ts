@@ -89,22 +89,22 @@ export class NameOrder {
     if (inside.length === 0) return;
     if (ids.length <= SMALL_PARTITION) return ids.set(this.sorted(ids));
     const pivot = this.#pivotNear(ids, inside.at(-1)!);
-    const middle = this.#split(ids, pivot);
+    const later = new Uint32Array(ids.length);
+    const middle = this.#split(ids, pivot, later);
     // Only names that are not distinct can leave nothing before the pivot.
     if (middle === 0) return ids.set(this.sorted(ids));
+    ids.set(later.subarray(0, ids.length - middle), middle);
     this.partition(ids.subarray(0, middle), inside);
     this.partition(ids.subarray(middle), inside.map((cut) => cut - middle));
   }
 
-  /** Puts the names that come before the pivot first, and gives their number. */
-  #split(ids: Uint32Array, pivot: number): number {
-    const later = new Uint32Array(ids.length);
+  /** Puts the names that come before the pivot first, and gives their number. The others go to `later`. */
+  #split(ids: Uint32Array, pivot: number, later: Uint32Array): number {
     let middle = 0;
     for (let i = 0; i < ids.length; i++) {
       if (this.compare(ids[i], pivot) < 0) ids[middle++] = ids[i];
       else later[i - middle] = ids[i];
     }
-    ids.set(later.subarray(0, ids.length - middle), middle);
     return middle;
   }
 

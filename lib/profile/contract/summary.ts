@@ -55,6 +55,13 @@ export function thresholds(entries: readonly CutoffEntry[]): Thresholds {
 
 const SMALL = 1 << 14;
 
+/** The distinct counts, the largest first, with how often each occurs. */
+interface Histogram {
+  counts: Count[];
+  frequencies: number[];
+  total: Count;
+}
+
 /** Collects counts for a summary. Sums wrap at 2^64, as in the summaries that LLVM writes. */
 export class CountDistribution {
   /** How many counts were added. */
@@ -62,27 +69,27 @@ export class CountDistribution {
   #smallFrequencies = new Uint32Array(SMALL);
   #others: number[] = [];
   #beyondSafe: bigint[] = [];
-  #groups: [count: Count, frequency: number][] | undefined;
+  #known: Histogram | undefined;
 
   add(count: Count): void {
     this.length++;
-    this.#groups = undefined;
+    this.#known = undefined;
     if (typeof count === "bigint") this.#beyondSafe.push(count);
     else if (count < SMALL) this.#smallFrequencies[count]++;
     else this.#others.push(count);
   }
 
   get max(): Count {
-    return this.#descending()[0]?.[0] ?? 0;
+    return this.#histogram.counts[0] ?? 0;
   }
 
   get total(): Count {
-    return this.#descending().reduce((sum: Count, [count, frequency]) => addWrapping(sum, count, frequency), 0);
+    return this.#histogram.total;
   }
 
   /** One entry for each cutoff, in ascending order. Equal counts are taken all together or not at all. */
   detailed(cutoffs: readonly number[] = DEFAULT_CUTOFFS): CutoffEntry[] {
-    const groups = this.#descending();
+    const histogram = this.#histogram;
     const total = BigInt(this.total);
     let next = 0;
     let sum: Count = 0;
@@ -90,30 +97,38 @@ export class CountDistribution {
     let counts = 0;
     return cutoffs.toSorted((a, b) => a - b).map((cutoff) => {
       const wanted = toCount(total * BigInt(cutoff) / BigInt(CUTOFF_SCALE));
-      for (; sum < wanted && next < groups.length; next++) {
-        const [count, frequency] = groups[next];
-        sum = addWrapping(sum, count, frequency);
-        minCount = count;
-        counts += frequency;
+      for (; sum < wanted && next < histogram.counts.length; next++) {
+        minCount = histogram.counts[next];
+        sum = addWrapping(sum, minCount, histogram.frequencies[next]);
+        counts += histogram.frequencies[next];
       }
       return { cutoff, minCount, counts };
     });
   }
 
-  #descending(): [count: Count, frequency: number][] {
-    if (this.#groups) return this.#groups;
-    const groups: [Count, number][] = [];
-    for (const sorted of [BigUint64Array.from(this.#beyondSafe).sort(), new Float64Array(this.#others).sort()]) {
-      for (let end = sorted.length, start = end; end > 0; end = start) {
-        while (start > 0 && sorted[start - 1] === sorted[end - 1]) start--;
-        groups.push([sorted[start], end - start]);
-      }
-    }
+  get #histogram(): Histogram {
+    if (this.#known) return this.#known;
+    const histogram: Histogram = { counts: [], frequencies: [], total: 0 };
+    addSorted(histogram, BigUint64Array.from(this.#beyondSafe).sort());
+    addSorted(histogram, new Float64Array(this.#others).sort());
     for (let count = SMALL - 1; count >= 0; count--) {
-      if (this.#smallFrequencies[count] > 0) groups.push([count, this.#smallFrequencies[count]]);
+      if (this.#smallFrequencies[count] > 0) addGroup(histogram, count, this.#smallFrequencies[count]);
     }
-    return this.#groups = groups;
+    return this.#known = histogram;
   }
+}
+
+function addSorted(histogram: Histogram, ascending: ArrayLike<Count>): void {
+  for (let end = ascending.length, start = end; end > 0; end = start) {
+    while (start > 0 && ascending[start - 1] === ascending[end - 1]) start--;
+    addGroup(histogram, ascending[start], end - start);
+  }
+}
+
+function addGroup(histogram: Histogram, count: Count, frequency: number): void {
+  histogram.counts.push(count);
+  histogram.frequencies.push(frequency);
+  histogram.total = addWrapping(histogram.total, count, frequency);
 }
 
 /** `sum + count × times`, modulo 2^64. */

@@ -12,7 +12,7 @@ import {
   type SiteValue,
   VALUE_KINDS,
 } from "./records.ts";
-import { sortByCount, unite } from "./site_values.ts";
+import { addToKnownValues, sortByCount, unite } from "./site_values.ts";
 import { TraceReservoir } from "./trace_reservoir.ts";
 import { U32List } from "./u32_list.ts";
 import { effectiveVariant, variantConflict } from "./variant_conflict.ts";
@@ -212,6 +212,7 @@ export class Accumulator {
         continue;
       }
       for (let i = 0; i < sites; i++) {
+        if (weight === 1 && addToKnownValues(own, to + i, source, from + i)) continue;
         this.#storeSite(to + i, unite(own.siteValues(to + i), source.siteValues(from + i), add), record);
       }
     }

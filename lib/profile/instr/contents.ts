@@ -58,11 +58,8 @@ export function isContextSensitive({ variant, records }: Contents, record: numbe
 }
 
 /** The records that LLVM's reports count: those of one round of an IR-level profile, and all of any other. */
-export function recordsOfRound(contents: Contents, contextSensitive: boolean): number[] {
-  const { variant, records } = contents;
-  const chosen = [];
-  for (let record = 0; record < records.length; record++) {
-    if (!(variant & VARIANT_IR) || records.hasContextSensitiveBit(record) === contextSensitive) chosen.push(record);
-  }
-  return chosen;
+export function recordsOfRound({ variant, records }: Contents, contextSensitive: boolean): Uint32Array {
+  return records.where((record) =>
+    !(variant & VARIANT_IR) || records.hasContextSensitiveBit(record) === contextSensitive
+  );
 }

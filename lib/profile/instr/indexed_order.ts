@@ -21,7 +21,7 @@ export interface Buckets {
  * It takes no sort of all names. What counts is only which doublings a name comes before, and the order among the
  * names that end in one bucket.
  */
-export function bucketsByHash(names: Names, all: readonly number[]): Buckets {
+export function bucketsByHash(names: Names, all: Uint32Array): Buckets {
   const buckets = all.length <= 2 ? 1 : 2 ** (32 - Math.clz32(Math.floor(4 * all.length / 3)));
   const doublings = [];
   for (let size = FIRST_BUCKETS; 3 * size / 4 <= all.length; size *= 2) doublings.push(3 * size / 4 - 1);
@@ -30,33 +30,37 @@ export function bucketsByHash(names: Names, all: readonly number[]): Buckets {
   const order = new Uint32Array(all);
   byName.partition(order, doublings);
 
-  const { md5s } = names;
-  const starts = new Uint32Array(buckets + 1);
-  for (const id of all) starts[md5s.low(id) & (buckets - 1)]++;
-  for (let bucket = 1; bucket <= buckets; bucket++) starts[bucket] += starts[bucket - 1];
-  const ids = new Uint32Array(all.length);
-  /** For each of `ids`, how many doublings come after its insertion. */
-  const reversals = new Uint8Array(all.length);
-  for (let i = 0, passed = 0; i < order.length; i++) {
-    if (i === doublings[passed]) passed++;
-    const place = --starts[md5s.low(order[i]) & (buckets - 1)];
-    ids[place] = order[i];
-    reversals[place] = doublings.length - passed;
-  }
+  const { ids, starts } = dealtOut(names.md5s, all, buckets);
+  /** By id, how many doublings come after the name's insertion. */
+  const reversals = new Uint8Array(names.size);
+  for (const doubling of doublings) for (let i = 0; i < doubling; i++) reversals[order[i]]++;
   // A later name goes in front of the chain, until an odd number of reversals has put it behind.
   const comesFirst = (a: number, b: number) => {
-    const isLater = (reversals[b] - reversals[a] || byName.compare(ids[a], ids[b])) > 0;
+    const isLater = (reversals[b] - reversals[a] || byName.compare(a, b)) > 0;
     return isLater === (Math.min(reversals[a], reversals[b]) % 2 === 0);
   };
-  for (let bucket = 0; bucket < buckets; bucket++) {
+  sortChains({ ids, starts }, comesFirst);
+  return { ids, starts };
+}
+
+function dealtOut(md5s: U64List, all: Uint32Array, buckets: number): Buckets {
+  const starts = new Uint32Array(buckets + 1);
+  for (let i = 0; i < all.length; i++) starts[md5s.low(all[i]) & (buckets - 1)]++;
+  for (let bucket = 1; bucket <= buckets; bucket++) starts[bucket] += starts[bucket - 1];
+  const ids = new Uint32Array(all.length);
+  for (let i = 0; i < all.length; i++) ids[--starts[md5s.low(all[i]) & (buckets - 1)]] = all[i];
+  return { ids, starts };
+}
+
+function sortChains({ ids, starts }: Buckets, comesFirst: (a: number, b: number) => boolean): void {
+  for (let bucket = 0; bucket + 1 < starts.length; bucket++) {
     for (let i = starts[bucket] + 1; i < starts[bucket + 1]; i++) {
-      for (let at = i; at > starts[bucket] && comesFirst(at, at - 1); at--) {
-        swap(ids, at);
-        swap(reversals, at);
-      }
+      const id = ids[i];
+      let at = i;
+      for (; at > starts[bucket] && comesFirst(id, ids[at - 1]); at--) ids[at] = ids[at - 1];
+      ids[at] = id;
     }
   }
-  return { ids, starts };
 }
 
 /** A table that never doubled shrinks from its first size, if that is too large, and so joins and reverses chains. */
@@ -70,12 +74,6 @@ function ofSmallTable(names: Names, sorted: Uint32Array, buckets: number): Bucke
     ids.filter((id) => bucketOf(id, buckets) < bucket).length
   );
   return { ids, starts };
-}
-
-function swap(items: Uint8Array | Uint32Array, at: number): void {
-  const item = items[at];
-  items[at] = items[at - 1];
-  items[at - 1] = item;
 }
 
 /** The records of one name, given in order of first appearance, as an open-addressed table of their hashes holds them. */

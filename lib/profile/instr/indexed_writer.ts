@@ -109,10 +109,7 @@ function checkVersion(contents: Contents, { file, warn }: CodecContext, version:
 
 /** LLVM sorts records into the two summaries by their hash alone, in front-end profiles too. */
 function writeSummary(writer: ByteWriter, records: Records, contextSensitive: boolean): void {
-  const chosen = [];
-  for (let record = 0; record < records.length; record++) {
-    if (records.hasContextSensitiveBit(record) === contextSensitive) chosen.push(record);
-  }
+  const chosen = records.where((record) => records.hasContextSensitiveBit(record) === contextSensitive);
   const { functions, counts, maxFunctionCount, maxCount, maxInternalCount, total, cutoffs } = summarize(
     records,
     chosen,

@@ -7,6 +7,8 @@ import type { NameBytes } from "../contract/name_order.ts";
 import { U32List } from "./u32_list.ts";
 import { highHalf, lowHalf, U64List } from "./u64_list.ts";
 
+/** How many slots of a `NameIndex` in a row are tried, as they mostly share a cache line. */
+const NEIGHBOURS = 6;
 const halves = new Uint32Array(2);
 
 /**
@@ -140,12 +142,12 @@ export class NameIndex {
     if (2 * ++this.#size > this.#slots.length) this.#grow();
   }
 
-  /** Steps by the high half, since a file's first names all have the same few low bits. */
+  /** Tries the neighbouring slots, then steps by the high half, as a file's first names share their low bits. */
   #slotOf(low: number, high: number): number {
     const slots = this.#slots;
     const md5s = this.#md5s;
     const mask = slots.length - 1;
-    for (let slot = low & mask;; slot = (slot + (high | 1)) & mask) {
+    for (let slot = low & mask, tries = 1;; slot = (slot + (tries++ < NEIGHBOURS ? 1 : high | 1)) & mask) {
       const id = slots[slot] - 1;
       if (id < 0 || (md5s.low(id) === low && md5s.high(id) === high)) return slot;
     }

@@ -1,6 +1,7 @@
 import type { Contents } from "./contents.ts";
 import type { Names } from "./names.ts";
 import type { Records } from "./records.ts";
+import { U32List } from "./u32_list.ts";
 
 /** About as many names as have their lines in the nearest cache together. */
 const PREFETCHED_NAMES = 64;
@@ -9,7 +10,7 @@ const CACHE_LINE = 64;
 /** The records of a profile, grouped by name. */
 export class RecordGroups {
   /** The names that have records. */
-  readonly nameIds: readonly number[];
+  readonly nameIds: Uint32Array;
   /** Of no use, but the compiler would drop reads whose result went nowhere. */
   prefetched = 0;
   readonly #names: Names;
@@ -22,14 +23,14 @@ export class RecordGroups {
     this.#records = records;
     this.#first = new Int32Array(names.size).fill(-1);
     this.#next = new Int32Array(records.length);
-    const nameIds = [];
+    const nameIds = new U32List(records.length);
     for (let record = records.length - 1; record >= 0; record--) {
       const id = records.nameId(record);
       if (this.#first[id] < 0) nameIds.push(id);
       this.#next[record] = this.#first[id];
       this.#first[id] = record;
     }
-    this.nameIds = nameIds.reverse();
+    this.nameIds = nameIds.view().reverse();
   }
 
   /** The first record of a name, or -1. */

@@ -105,6 +105,13 @@ export class Records {
     return this.#nameIds.view().keys();
   }
 
+  /** The indexes of the records that pass a test. */
+  where(test: (record: number) => boolean): Uint32Array {
+    const chosen = new U32List(this.length);
+    for (let record = 0; record < this.length; record++) if (test(record)) chosen.push(record);
+    return chosen.view();
+  }
+
   nameId(record: number): number {
     return this.#nameIds.get(record);
   }

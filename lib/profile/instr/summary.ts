@@ -9,13 +9,14 @@ export interface InstrSummary extends ProfileSummary {
 }
 
 /** The thresholds always come from the compiler's own cutoffs, whichever `cutoffs` are asked for. */
-export function summarize(records: Records, chosen: Iterable<number>, cutoffs?: readonly number[]): InstrSummary {
+export function summarize(records: Records, chosen: ArrayLike<number>, cutoffs?: readonly number[]): InstrSummary {
   const distribution = new CountDistribution();
   const { counters } = records;
   let functions = 0;
   let maxFunctionCount: Count = 0;
   let maxInternalCount: Count = 0;
-  for (const record of chosen) {
+  for (let index = 0; index < chosen.length; index++) {
+    const record = chosen[index];
     if (records.mark(record)) continue;
     functions++;
     const first = records.firstCounter(record);

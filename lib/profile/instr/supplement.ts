@@ -27,7 +27,7 @@ const UNIQUE_SUFFIX = ".__uniq.";
 export function supplemented(given: Contents, samples: SampleProfile, options: SupplementOptions): Contents {
   const contents = selected(given, () => true);
   const { records } = contents;
-  const own = summarize(records, records.all());
+  const own = summarize(records, records.where(() => true));
   const sampled = samples.summary();
   const coldThreshold = options.coldThreshold ?? own.coldThreshold;
   for (const [record, heat] of sampledHeat(contents, samples)) {

@@ -38,6 +38,18 @@ export class U64List {
     writer.decimal(rest - Math.floor(rest / MILLION) * MILLION, 6);
   }
 
+  /** Below 0 if the one at `index` is the smaller, and 0 if they are equal. */
+  compare(index: number, other: U64List, otherIndex: number): number {
+    return this.high(index) - other.high(otherIndex) || this.low(index) - other.low(otherIndex);
+  }
+
+  swap(a: number, b: number): void {
+    const low = this.low(a);
+    const high = this.high(a);
+    this.setHalves(a, this.low(b), this.high(b));
+    this.setHalves(b, low, high);
+  }
+
   setHalves(index: number, low: number, high: number): void {
     this.#halves[2 * index] = low;
     this.#halves[2 * index + 1] = high;
