@@ -13,6 +13,7 @@ const SMALL_GROUP = 12;
 const SMALL_PARTITION = 256;
 /** A pivot is chosen from a sample of this many times the square root of the names. */
 const SAMPLE_FACTOR = 2;
+const PREFETCHED_NAMES = 64;
 const LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 const ID = LITTLE_ENDIAN ? 0 : 1;
 const KEY = 1 - ID;
@@ -24,6 +25,8 @@ export function sortedByName(names: NameBytes, ids: ArrayLike<number>): Uint32Ar
 
 /** Orders the names of a table that is complete. */
 export class NameOrder {
+  /** Of no use, but the compiler would drop reads whose result went nowhere. */
+  prefetched = 0;
   readonly #names: NameBytes;
   readonly #view: DataView;
 
@@ -102,10 +105,22 @@ export class NameOrder {
   #split(ids: Uint32Array, pivot: number, later: Uint32Array): number {
     let middle = 0;
     for (let i = 0; i < ids.length; i++) {
+      if (i % PREFETCHED_NAMES === 0) this.#prefetch(ids, i);
       if (this.compare(ids[i], pivot) < 0) ids[middle++] = ids[i];
       else later[i - middle] = ids[i];
     }
     return middle;
+  }
+
+  /** Lets the cache misses of the next names overlap, where comparing would wait for them one by one. */
+  #prefetch(ids: Uint32Array, from: number): void {
+    const names = this.#names;
+    const { pool } = names;
+    let sum = 0;
+    for (let i = from, end = Math.min(from + PREFETCHED_NAMES, ids.length); i < end; i++) {
+      sum += pool[names.start(ids[i])];
+    }
+    this.prefetched = sum;
   }
 
   /** A name that is a little nearer to the middle than the place `cut`, which so most likely is in the smaller part. */
