@@ -9,7 +9,7 @@ export interface AddressRange {
 /** Up to this many ranges, looking through them is cheaper than building an index. */
 const FEW_RANGES = 12;
 /** And so it is for this many lookups, which is more than most inlined calls get. */
-const FEW_LOOKUPS = 48;
+const FEW_LOOKUPS = 16;
 
 /** Finds the range that holds an address. Where ranges overlap, the earliest in the list wins. */
 export class AddressMap<Range extends AddressRange> {

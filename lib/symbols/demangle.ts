@@ -36,6 +36,9 @@ export function demangle(symbol: string, options?: DemangleOptions): string {
   if (rust) return rustText(rust.segments, rust.suffix);
   if (!isItanium(symbol)) return symbol;
   return SymbolWorkspace.use((workspace) => {
+    const { output, transcriber } = workspace;
+    const start = output.length;
+    if (parameters && templateArguments && transcriber.write(symbol)) return output.decode(start);
     return workspace.print(workspace.parser.parseSymbol(symbol), { parameters, templateArguments }) ?? symbol;
   });
 }

@@ -2,6 +2,7 @@ import { type Node, NodeStore } from "./itanium/nodes.ts";
 import { Parser } from "./itanium/parser.ts";
 import { type Detail, Printer } from "./itanium/printer.ts";
 import { TextBuffer } from "./itanium/text_buffer.ts";
+import { Transcriber } from "./itanium/transcriber.ts";
 
 export const FULL: Detail = { parameters: true, templateArguments: true };
 
@@ -15,10 +16,12 @@ export class SymbolWorkspace {
   readonly nodes: NodeStore = new NodeStore();
   readonly parser: Parser = new Parser(this.nodes);
   readonly output: TextBuffer;
+  readonly transcriber: Transcriber;
   readonly #printers: Printer[] = [];
 
   private constructor(output: TextBuffer) {
     this.output = output;
+    this.transcriber = new Transcriber(output);
     output.length = 0;
   }
 

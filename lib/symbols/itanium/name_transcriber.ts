@@ -38,7 +38,7 @@ export abstract class NameTranscriber extends Cursor {
   /** Reads up to an `E`, and notes each argument in `noted`. */
   protected abstract argumentList(noted: Argument[] | undefined): void;
 
-  protected override load(symbol: Uint8Array): void {
+  protected override load(symbol: string | Uint8Array): void {
     super.load(symbol);
     this.substitutions.length = this.argumentSpans.length = 0;
     this.arguments = undefined;

@@ -19,7 +19,7 @@ export class Transcriber extends NameTranscriber {
   #packLength = UNKNOWN;
 
   /** Appends the text of a symbol. Gives false, with nothing written, if it cannot. */
-  write(symbol: Uint8Array): boolean {
+  write(symbol: string | Uint8Array): boolean {
     const start = this.output.length;
     this.load(symbol);
     this.#packIndex = OUTSIDE;
