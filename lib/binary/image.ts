@@ -76,7 +76,7 @@ export class Image implements CodeImage {
   }
 
   /** The variable that holds an address. */
-  objectAt(address: number): { symbol: string; offset: number } | undefined {
+  objectAt(address: number): { symbol: string; offset: number; size: number } | undefined {
     const { symbols } = this;
     if (!symbols) return undefined;
     const objects = this.#objects ??= Array.from({ length: symbols.length }, (_, index) => index)
@@ -84,7 +84,8 @@ export class Image implements CodeImage {
       .sort((a, b) => symbols.address(a) - symbols.address(b));
     const index = objects[lastAtMost(objects.length, (i) => symbols.address(objects[i]), address)];
     const offset = index === undefined ? Infinity : address - symbols.address(index);
-    return offset === 0 || offset < symbols.size(index ?? 0) ? { symbol: symbols.name(index), offset } : undefined;
+    const size = symbols.size(index ?? 0);
+    return offset === 0 || offset < size ? { symbol: symbols.name(index), offset, size } : undefined;
   }
 }
 

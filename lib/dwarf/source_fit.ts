@@ -23,7 +23,7 @@ export function fitOf(
   const verdicts = new Map<number, boolean>();
   let last = 0;
   visitPositions((line, column) => {
-    if (!fits(text[line - 1], column)) verdicts.set(line, false);
+    if (!fitsColumn(text[line - 1], column)) verdicts.set(line, false);
     else if (line !== last && !verdicts.has(line)) verdicts.set(line, true);
     last = line;
   });
@@ -33,7 +33,8 @@ export function fitOf(
   return { misfits: misfits.length, isOtherVersion: clustered || misfits.length > lines.length / 4 };
 }
 
-function fits(line: string | undefined, column: number): boolean {
+/** Whether a compiler could point at this column of a line. */
+export function fitsColumn(line: string | undefined, column: number): boolean {
   if (!line || column === 0) return !!line;
   const previous = kindAt(line, column - 2);
   const own = kindAt(line, column - 1);

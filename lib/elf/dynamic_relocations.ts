@@ -37,6 +37,11 @@ export class DynamicRelocations {
     return index > 0 ? this.#symbols!.name(index) : undefined;
   }
 
+  /** Whether the loader writes to a place. */
+  has(address: number): boolean {
+    return this.#entry(address) !== undefined;
+  }
+
   /** Whether a place receives what a resolver returns. `pointerAt` then gives the resolver. */
   isIndirect(address: number): boolean {
     const entry = this.#entry(address);

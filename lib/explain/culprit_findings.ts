@@ -7,6 +7,7 @@ import { type SideName, SIDES } from "../stats/sides.ts";
 import { type Lead, lead } from "./causes.ts";
 import type { Finding } from "./findings.ts";
 import type { FindingWriter } from "./writer.ts";
+import { mayBeAlignment } from "./culprits/alignment.ts";
 import { assignBlame, type Blame } from "./culprits/blame.ts";
 import { ChangedCode, isOwnGroup } from "./culprits/changed_code.ts";
 import { isUsersFile } from "./culprits/own_code.ts";
@@ -91,6 +92,12 @@ export class Culprits {
     if (this.#code.isWide || this.#code.active.length === 0) return undefined;
     const unseen = SIDES.flatMap((side) => this.#unseenModules(side)).at(0);
     if (unseen) return `The code of ${unseen.name} was not at hand for both runs, so no edit of it can be found.`;
+    if (isOwn && this.#code.hasChanged && mayBeAlignment(comparison, group)) {
+      return `The hot code of ${
+        this.#writer.shorten(this.#writer.nameOf(group))
+      } now lies elsewhere in its cache lines, ` +
+        "which alone can change its time. To rule that out, count instructions with hotlens run --exact.";
+    }
     if (!this.#code.hasChanged) {
       return "None of your code that ran has changed, so look at the input, the program's data and its surroundings.";
     }

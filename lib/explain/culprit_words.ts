@@ -15,9 +15,11 @@ export function describeEdit(
   delta: number,
   landed: readonly string[],
 ): string {
-  const { link, newCalls, confidence } = evidence;
+  const { link, newCalls, confidence, setting } = evidence;
   const costlier = delta > 0 ? "costlier" : "cheaper";
-  const effect = link === "feeds"
+  const effect = link === "data"
+    ? `makes other code ${costlier}`
+    : link === "feeds" || setting
     ? `makes the code that uses it ${costlier}`
     : newCalls.length > 0 && delta > 0
     ? `now calls ${listed(newCalls)}`
@@ -40,7 +42,9 @@ export function describeCulprit({ kind, name, delta, culprit, evidence }: Findin
   return ` Look at ${where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)}.`;
 }
 
-function where(name: string, { file, line }: Culprit, { text, status }: CulpritEvidence): string {
+function where(name: string, { file, line }: Culprit, { text, status, setting }: CulpritEvidence): string {
   const { location } = placeOf(file ?? "", line ?? 0);
-  return `${name}${location ? `, ${quote({ location, text })}` : ""}${STATUS[status] ? ` (${STATUS[status]})` : ""}`;
+  return `${setting ? `${setting} as used in ` : ""}${name}${location ? `, ${quote({ location, text })}` : ""}${
+    STATUS[status] ? ` (${STATUS[status]})` : ""
+  }`;
 }

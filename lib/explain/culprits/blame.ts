@@ -2,11 +2,14 @@
 import type { Comparison } from "../../diff/comparison.ts";
 import { type Noise, noiseOf } from "../../diff/noise.ts";
 import type { Uncertainty } from "../../diff/rows.ts";
+import type { FunctionGroup } from "../../match/run_matching.ts";
 import type { BySide } from "../../stats/sides.ts";
+import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
-import { causeOf, CERTAIN } from "./edits.ts";
-import { type Suspect, Suspects } from "./suspects.ts";
-import { changeOf, costsOf, type Trail, type TrailNode, Trails } from "./trails.ts";
+import { causeOf } from "./edits.ts";
+import { CERTAIN } from "./line_change.ts";
+import { isCheck, isPlausible, type Suspect, Suspects } from "./suspects.ts";
+import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
 
 /** An edit, with all the cost that it is held to have changed. No trail is in two of these. */
 export interface Blame {
@@ -42,6 +45,10 @@ const KNOWN = 2.5;
 const MIN_SAMPLED = 0.02;
 /** A suspect of less weight needs twice that. */
 const FAR_FETCHED = 0.4;
+/** An edit is held to act through data only for this share of the total's change. */
+const MIN_DISTANT = 0.5;
+/** That must be beyond noise, or above this share of the total. */
+const MAX_CHANCE = 0.2;
 /** In sampled runs, the other lines of a function may fall by this share without having given their cost to an edit. */
 const SLACK = 0.15;
 /** The suspects overlap, so they count as this many rows that are looked at together. */
@@ -66,22 +73,30 @@ export function assignBlame(comparison: Comparison, code: ChangedCode, least: nu
 }
 
 class Assignment {
+  readonly #comparison: Comparison;
   readonly #trails: Trails;
   readonly #noise: Noise | undefined;
   readonly #drift: number;
   readonly #least: number;
   readonly #floor: number;
+  /** The change in the total; NaN where that may be noise. */
+  readonly #total: number;
   /** The functions whose own cost changed beyond noise. */
   readonly #clear: Set<TrailNode>;
+  readonly #moved = new Map<FunctionGroup, boolean>();
   readonly #taken = new Set<Trail>();
   readonly #blames: Blame[] = [];
 
   constructor(comparison: Comparison, trails: Trails, least: number) {
     const noise = this.#noise = noiseOf(comparison);
+    this.#comparison = comparison;
     this.#trails = trails;
     this.#drift = Math.min(MAX_DRIFT, Math.max(1 / MAX_DRIFT, noise?.drift ?? 1));
     this.#least = least;
     this.#floor = Math.max(least, noise ? comparison.before.total * MIN_SAMPLED : 0);
+    const total = changeOf(trails.all);
+    const isUnsure = noise?.ofTotal().noise && Math.abs(total) < comparison.before.total * MAX_CHANCE;
+    this.#total = isUnsure || Math.abs(total) <= this.#floor ? NaN : total;
     const large = noise
       ? [...Map.groupBy(trails.all, ({ nodes }) => nodes[0])].filter(([, own]) =>
         Math.abs(changeOf(own)) > this.#floor / 4
@@ -99,19 +114,10 @@ class Assignment {
     const fits = suspects.map((suspect) =>
       this.#fit(suspect, sum(suspect.trails), suspect.bounds && sum(suspect.bounds))
     );
-    // An edit is likelier to have moved the code that uses its function if that function moved the same way.
-    const own = new Map(
-      fits.filter(({ suspect }) => suspect.link === "function" && !suspect.isInferred).map((
-        fit,
-      ) => [fit.suspect.edit, fit]),
+    this.#weigh(fits);
+    const ranked = fits.filter(({ change, score }) => Math.abs(change) > this.#least && score > 0).sort((a, b) =>
+      b.score - a.score
     );
-    for (const fit of fits) {
-      const { change, score } = own.get(fit.suspect.edit) ?? { change: 0, score: 0 };
-      if (fit.suspect.link === "feeds" && change * fit.change > 0 && change / fit.change < 1 / 2) {
-        fit.score += Math.min(score, fit.score);
-      }
-    }
-    const ranked = fits.filter(({ change }) => Math.abs(change) > this.#least).sort((a, b) => b.score - a.score);
     for (const fit of ranked) {
       const trails = this.#claim(fit);
       if (!trails) continue;
@@ -126,7 +132,28 @@ class Assignment {
     return this.#blames;
   }
 
-  /** The score is the Poisson deviance: of two sets with the same change, the one with less other cost has more. */
+  /** Corrects the scores of the indirect suspects by what the nearer ones show. */
+  #weigh(fits: readonly SuspectFit[]): void {
+    const shown = fits.filter(({ suspect }) => !suspect.isInferred);
+    const inFunction = new Map(
+      shown.filter(({ suspect }) => suspect.link === "function").map((fit) => [fit.suspect.edit, fit]),
+    );
+    const onLines = shown.filter(({ suspect }) => suspect.link === "line" && suspect.edit.certainty >= CERTAIN);
+    for (const fit of fits) {
+      const { edit, link } = fit.suspect;
+      const own = inFunction.get(edit);
+      const share = (own?.change ?? 0) / fit.change;
+      const isNearer = (near: SuspectFit) => near.change / fit.change > 1 / 4 && near.score > fit.score / 4;
+      if (link === "data" && (share > 1 / 2 || onLines.some(isNearer))) {
+        fit.score = 0;
+      } else if ((link === "feeds" || link === "data") && share > 0 && share < 1 / 2 && !isCheck(edit)) {
+        // An edit is likelier to have moved other code if its own function moved the same way.
+        const isClear = link === "data" && Math.abs(own!.change) > this.#floor && !this.#known(fit.suspect, fit.change);
+        fit.score += isClear ? fit.score * (KNOWN - 1) : Math.min(own!.score, fit.score);
+      }
+    }
+  }
+
   #fit(suspect: Suspect, sums: Sums, bounds: Sums | undefined): SuspectFit {
     const beyond = ({ before, after, clear }: Sums) => {
       const change = after - before * this.#drift;
@@ -141,8 +168,7 @@ class Assignment {
     }
     const high = Math.max(sums.after, sums.before * this.#drift);
     const low = Math.max(0, high - Math.abs(change));
-    const term = (cost: number) => cost > 0 ? cost * Math.log(2 * cost / (high + low)) : 0;
-    return { suspect, change, score: (term(high) + term(low)) * suspect.weight * (known ? KNOWN : 1) };
+    return { suspect, change, score: deviance(low, high) * suspect.weight * (known ? KNOWN : 1) };
   }
 
   /** The trails that a suspect is given, if their change is beyond noise. */
@@ -150,8 +176,12 @@ class Assignment {
     const known = this.#known(suspect, change);
     const isAddition = known && change / changeOf(known.trails) > MIN_ADDITION;
     const floor = isAddition ? this.#least : this.#floor * (this.#noise && suspect.weight < FAR_FETCHED ? 2 : 1);
-    if (Math.abs(change) <= floor) return undefined;
-    const own = this.#free(suspect.trails);
+    if (Math.abs(change) <= floor || !isPlausible(suspect, change)) return undefined;
+    if (suspect.link === "data" && !(change / this.#total > (known ? MIN_ADDITION : MIN_DISTANT))) return undefined;
+    const own = this.#free(suspect.trails).filter(({ leaf }) =>
+      // An edit that only lies near some code is a poorer reason for a moderate gain there than where the code lies.
+      change > 0 || suspect.link === "line" || !this.#mayBeAlignment(leaf)
+    );
     // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
     const net = suspect.bounds ? change / changeOf(own) : 1;
     const all = net < 3 / 4 ? this.#free(suspect.bounds!) : own;
@@ -174,7 +204,7 @@ class Assignment {
     if (known) {
       const other = known.suspect.edit;
       const isSecondCause = [suspect, known.suspect].every(({ link, edit }) =>
-        link === "line" && edit.certainty >= CERTAIN && !edit.retyped
+        link === "line" && edit.certainty >= CERTAIN && causeOf(edit) === edit.definition
       ) && edit !== other;
       if (!isSecondCause) {
         if (suspect.link === "line" && other.certainty < CERTAIN && edit.certainty > other.certainty) {
@@ -198,6 +228,10 @@ class Assignment {
       causeOf(suspect.edit) === causeOf(edit) && sign === Math.sign(change)
     );
     return own.find(({ suspect }) => suspect.edit === edit) ?? own.at(0);
+  }
+
+  #mayBeAlignment(group: FunctionGroup): boolean {
+    return this.#moved.getOrInsertComputed(group, () => mayBeAlignment(this.#comparison, group));
   }
 
   #sum(all: readonly Trail[]): Sums {

@@ -6,7 +6,7 @@ import { nameParts } from "../../symbols/name_parts.ts";
 import type { CallTarget, Definition, Definitions, LineCode } from "./definitions.ts";
 
 /** What one function that a line names comes to. */
-interface Callee {
+export interface Callee {
   /** The instructions of its inlined copies. */
   size: number;
   calls: CallTarget[];
@@ -94,11 +94,14 @@ export class CalleeNames {
   }
 
   #ofSymbol(symbol: string): string {
-    return this.#bySymbol.getOrInsertComputed(symbol, () => {
-      const { scope, name } = nameParts(symbol);
-      // Rust writes a method of a trait as `<path::Type<T> as Trait>::name`.
-      const owner = scope.at(-1)?.replace(/^<(impl .* for )?| as .*/g, "").replace(/<.*/, "").match(/\w+/g)?.at(-1);
-      return owner ? `${owner}::${name}` : name;
-    });
+    return this.#bySymbol.getOrInsertComputed(symbol, memberName);
   }
+}
+
+/** A function's name after that of its class or module. */
+export function memberName(symbol: string): string {
+  const { scope, name } = nameParts(symbol);
+  // Rust writes a method of a trait as `<path::Type<T> as Trait>::name`.
+  const owner = scope.at(-1)?.replace(/^<(impl .* for )?| as .*/g, "").replace(/<.*/, "").match(/\w+/g)?.at(-1);
+  return owner ? `${owner}::${name}` : name;
 }

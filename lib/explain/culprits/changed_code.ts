@@ -9,9 +9,11 @@ import { hasCode } from "../../module/module.ts";
 import { forEachStack } from "../../run/stacks.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
 import { CalleeNames } from "./callee_names.ts";
+import { dataOf } from "./data.ts";
 import { pairDefinitions } from "./definition_pairs.ts";
-import { Definitions } from "./definitions.ts";
-import { CERTAIN, EditFinder, type SourceEdit } from "./edits.ts";
+import { type Definition, Definitions } from "./definitions.ts";
+import { EditFinder, type SourceEdit } from "./edits.ts";
+import { CERTAIN } from "./line_change.ts";
 import { isOwnModule } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
 
@@ -19,6 +21,7 @@ import { basisOf } from "./paths.ts";
 const MAX_CHANGED = 80;
 const MAX_NEIGHBOURS = 120;
 const MAX_MEMBERS = 40;
+const MAX_AFFECTED = 24;
 /** The functions whose code is compared, by the size of their change. */
 const MAX_COMPARED = 600;
 const MAX_UNSEEN = 3000;
@@ -29,12 +32,12 @@ const MAX_UNSEEN = 3000;
 const WIDE_CHANGE = 200;
 
 /** The certainty of the only edit that a changed function can have. */
-const BY_ELIMINATION = 0.45;
+const BY_ELIMINATION = 0.55;
 
 export class ChangedCode {
   readonly definitions: BySide<Definitions>;
   readonly names: CalleeNames;
-  readonly edits: readonly SourceEdit[] = [];
+  readonly edits: SourceEdit[] = [];
   /** The user's functions that have cost, or are on a stack. */
   readonly active: readonly CodeGroup[];
   /** Whether so much differs that few of the differences can be edits that matter. */
@@ -49,11 +52,15 @@ export class ChangedCode {
     this.definitions = bySide((side) => new Definitions(side, comparison[side].source));
     this.names = new CalleeNames(matching, this.definitions);
     this.active = this.#findActive();
-    const differs = (group: CodeGroup) => groupDiffOf(comparison, group).status !== "same";
-    const changed = this.active.filter(differs);
-    this.isWide = changed.length > Math.min(WIDE_CHANGE, Math.max(MAX_CHANGED, this.active.length / 2));
-    this.hasChanged = changed.length > 0;
+    const hasOtherCode = (group: CodeGroup) => groupDiffOf(comparison, group).status !== "same";
+    const count = this.active.filter(hasOtherCode).length;
+    this.isWide = count > Math.min(WIDE_CHANGE, Math.max(MAX_CHANGED, this.active.length / 2));
+    this.hasChanged = count > 0;
     if (this.isWide && basisOf(comparison) !== "stacks") return;
+    const verdicts = new Map<CodeGroup, boolean>();
+    const differs = (group: CodeGroup) =>
+      verdicts.getOrInsertComputed(group, () => hasOtherCode(group) || (!this.isWide && hasOtherData(group)));
+    const changed = this.active.filter(differs);
     // A function may matter without a sample of its own, as one that sets the size of a buffer does.
     const idle = this.isWide ? [] : [...this.#calleesOf(this.active), ...this.#unseen()].filter(differs);
     const chosen = [...new Set([...changed, ...idle])].slice(0, MAX_CHANGED);
@@ -64,7 +71,9 @@ export class ChangedCode {
       0,
       MAX_NEIGHBOURS,
     );
-    for (const group of [...chosen, ...neighbours]) this.#readGroup(group);
+    // The code that has the change may use what an edit sets.
+    const affected = chosen.length > 0 && !this.isWide ? this.active.slice(0, MAX_AFFECTED).filter(hasLines) : [];
+    for (const group of [...chosen, ...neighbours, ...affected]) this.#readGroup(group);
     pairDefinitions(matching, this.definitions);
     const finder = new EditFinder(bySide((side) => comparison[side].source), this.names);
     const isAffected = (side: SideName, hosts: Set<BinaryFunction>) =>
@@ -72,7 +81,7 @@ export class ChangedCode {
     this.edits = this.definitions.after.all
       .filter(({ partner, hosts }) => partner && (isAffected("after", hosts) || isAffected("before", partner.hosts)))
       .flatMap((definition) => finder.of(definition));
-    if (!this.isWide) this.#promote(chosen);
+    if (!this.isWide) this.#promote(chosen, finder);
   }
 
   isRead(fn: BinaryFunction): boolean {
@@ -80,12 +89,20 @@ export class ChangedCode {
   }
 
   /** Something made a function's operations differ. Where no edit is certain, it is the line that shows most. */
-  #promote(changed: readonly CodeGroup[]): void {
+  #promote(changed: readonly CodeGroup[], finder: EditFinder): void {
     const promoted = changed.flatMap((group) => {
-      if (group.before.length === 0 || operationsOf(group.before) === operationsOf(group.after)) return [];
-      const own = this.edits.filter(({ definition }) => group.after.some((host) => definition.hosts.has(host)));
+      if (group.after.length === 0) return [];
+      const isIn = ({ hosts }: Definition) => group.after.some((host) => hosts.has(host));
+      const own = this.edits.filter(({ definition }) => isIn(definition));
       const best = Math.max(...own.map(({ certainty }) => certainty));
-      return best < CERTAIN ? own.filter(({ certainty }) => certainty === best) : [];
+      if (best >= CERTAIN || operationsOf(group.before) === operationsOf(group.after)) return [];
+      if (own.length > 0) return group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
+      // A library's template that calls a function of the user's, as a sort does, changes with its parameters.
+      if (this.definitions.after.copied(group.after[0])) return [];
+      const called = this.definitions.after.all.filter((own) => own.partner && isIn(own) && !finder.isImplicit(own));
+      if (called.length !== 1 || called[0].written.bareName !== "operator()") return [];
+      this.edits.push(finder.atHead(called[0]));
+      return this.edits.slice(-1);
     });
     for (const edit of promoted) edit.certainty = BY_ELIMINATION;
   }
@@ -110,11 +127,11 @@ export class ChangedCode {
       .filter((group) => isOwnGroup(comparison, group)).take(MAX_COMPARED).toArray();
   }
 
-  /** Without stacks or counts, any function may have run. Only in a small program can all be compared. */
+  /** Without counts, any function may have run. Only in a small program can all be compared. */
   #unseen(): CodeGroup[] {
     const { after, matching } = this.#comparison;
     const all = after.program.module.binary?.all ?? [];
-    if (basisOf(this.#comparison) !== "code" || all.length > MAX_UNSEEN) return [];
+    if (!after.metric.sampled || all.length > MAX_UNSEEN) return [];
     return all.filter(({ isPlt }) => !isPlt).map((fn) => matching.groupOf("after", fn));
   }
 
@@ -130,8 +147,7 @@ export class ChangedCode {
   #readGroup(group: CodeGroup): void {
     const members = this.#membersToRead(group);
     const all = [...members.before, ...members.after];
-    // Half a comparison would mislead.
-    const withLines = all.every(({ binary, start }) => binary.debugInfo.covers(start));
+    const withLines = hasLines(members);
     for (const side of SIDES) for (const fn of members[side]) this.definitions[side].read(fn, withLines);
     for (const fn of all) this.#read.add(fn);
   }
@@ -147,6 +163,16 @@ export class ChangedCode {
     );
     return { before: pairs.flatMap(([fn]) => fn ?? []), after: pairs.flatMap(([, fn]) => fn ?? []) };
   }
+}
+
+/** In both builds, as half a comparison would mislead. */
+function hasLines({ before, after }: CodeGroup): boolean {
+  return [...before, ...after].every(({ binary, start }) => binary.debugInfo.covers(start));
+}
+
+function hasOtherData(group: CodeGroup): boolean {
+  const data = (side: SideName) => new Set(group[side].flatMap(dataOf));
+  return hasLines(group) && data("before").symmetricDifference(data("after")).size > 0;
 }
 
 /** Whatever their order and their registers. */

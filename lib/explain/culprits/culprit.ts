@@ -18,8 +18,13 @@ export interface CulpritEvidence {
   text: string | null;
   /** What happened at that line. For `removed`, the lines just above it are gone. */
   status: Status;
-  /** Where the cost is: on that `line` and under it, elsewhere in its `function`, or in code that it `feeds`. */
-  link: "line" | "function" | "feeds";
+  /** The constant, macro or variable that the line defines. The culprit's name is then a function that uses it. */
+  setting?: string;
+  /**
+   * Where the cost is: on that `line` and under it, elsewhere in its `function`, in code that it `feeds`, or in code
+   * that it can reach only through `data`.
+   */
+  link: "line" | "function" | "feeds" | "data";
   /** The functions that only the new build calls there. */
   newCalls: string[];
   /** How sure the culprit is. */

@@ -4,6 +4,7 @@ import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { SourceFrame } from "../../dwarf/debug_info.ts";
 import { type SourceMap, WrittenFunction } from "../../run/source_map.ts";
 import type { SideName } from "../../stats/sides.ts";
+import { datumAt } from "./data.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 
 /** A function of the same binary, or the symbol of another's. */
@@ -12,7 +13,14 @@ export type CallTarget = BinaryFunction | string;
 /** What became of one source line, in all copies of its function. */
 export class LineCode {
   readonly columns = new Set<number>();
+  /** In its instructions, and in the data that they refer to. */
   readonly constants = new Set<number>();
+  /** Those in the user's functions that were inlined here, to which the line may have passed them. */
+  readonly innerConstants = new Set<number>();
+  /** Of fields, and what is added to a number in the form of an address. */
+  readonly offsets = new Set<number>();
+  /** The initial values of the variables that it uses, by their symbols. */
+  readonly variables = new Map<string, number>();
   readonly operations = new Set<number>();
   /** The functions that the line names and that were inlined, with the instructions of each. */
   readonly inlined = new Map<WrittenFunction, number>();
@@ -25,6 +33,10 @@ export class Definition {
   readonly side: SideName;
   readonly written: WrittenFunction;
   readonly keys = new Set<string>();
+  /** Its names with their template arguments, which Rust's symbols lack. */
+  readonly instances = new Set<string>();
+  /** The lines at which its copies start, whose code makes the stack frame. */
+  readonly entryLines = new Set<number>();
   /** The functions of the binary that hold its code, and those of them that are copies of it. */
   readonly hosts = new Set<BinaryFunction>();
   readonly copies = new Set<BinaryFunction>();
@@ -91,14 +103,19 @@ export class Definitions {
       // The call of a split-off part has the line of whatever came before it.
       all.push(target && own.length > 0 && isOwnPart(target, own[0].definition) ? own.slice(1) : own);
       if (code.flow(i) === Flow.Nop) continue;
+      const datum = withLines ? datumAt(host, i) : undefined;
+      const constant = code.operand(i) === Operand.Immediate ? code.value(i) : datum?.value;
+      if (i === 0) own.at(-1)?.definition.entryLines.add(own.at(-1)!.line);
       own.forEach(({ definition, line, column, inner }, depth) => {
         const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
         definition.hosts.add(host);
         if (column > 0) facts.columns.add(column);
         if (inner) facts.inlined.set(inner, (facts.inlined.get(inner) ?? 0) + 1);
         if (target && !isOwnPart(target, definition)) facts.calls.push({ target, through: inner });
+        if (constant !== undefined) facts[depth > 0 ? "innerConstants" : "constants"].add(constant);
         if (depth > 0) return void own[depth - 1].definition.inlinedInto.add(definition);
-        if (code.operand(i) === Operand.Immediate) facts.constants.add(code.value(i));
+        if (datum?.symbol) facts.variables.set(datum.symbol, datum.value);
+        if (code.operand(i) === Operand.Displacement) facts.offsets.add(code.value(i));
         if (code.flow(i) === Flow.Next && !code.isCopy(i)) facts.operations.add(code.opcode(i));
       });
     }
@@ -152,6 +169,7 @@ export class Definitions {
     return frames.flatMap(({ file, line, column }, depth) => {
       const definition = this.of(written[depth]);
       if (!definition) return [];
+      definition.instances.add(`${written[depth].key} ${frames[depth].function?.name}`);
       // GCC splits a function and inlines the part again, as if it called itself from no line of its body.
       if (written[depth - 1] === written[depth] && line <= written[depth].line) return [];
       // Only Rust gives the code of a macro the macro's own lines.

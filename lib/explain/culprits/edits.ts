@@ -2,10 +2,12 @@
 import { type LinePairing, SAME_LINES } from "../../match/source/line_pairing.ts";
 import { pairByText } from "../../match/source/line_text_pairing.ts";
 import type { SourceMap } from "../../run/source_map.ts";
-import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
+import { type BySide, bySide, otherSide, SIDES } from "../../stats/sides.ts";
 import { alignLines } from "./align_lines.ts";
-import { type CalleeNames, isDestructor } from "./callee_names.ts";
-import { type CallTarget, type Definition, LineCode } from "./definitions.ts";
+import type { CalleeNames } from "./callee_names.ts";
+import type { CallTarget, Definition } from "./definitions.ts";
+import { CERTAIN, type Effect, joinEffects, LineChange, type LinePair } from "./line_change.ts";
+import { type Setting, Settings } from "./settings.ts";
 
 /** Neighbouring lines that differ between the builds. */
 export interface SourceEdit {
@@ -18,60 +20,49 @@ export interface SourceEdit {
   status: "added" | "removed" | "changed";
   /** From 0 to 1, how sure it is that the source changed here, and not only what the compiler made of it. */
   certainty: number;
+  effect: Effect;
+  /** Of its lines in the new build, where the source was found. */
+  readonly texts: string[];
+  /** A constant or variable that is used here and has another value now: the cause is where that is defined. */
+  setting?: Setting;
   /** A function called here that now takes other types, where nothing else was edited: the cause is in its head. */
   retyped?: Definition;
   /** The functions that only one build calls here, by name, each with the calls in the machine code that it leads to. */
   readonly calls: BySide<Map<string, readonly CallTarget[]>>;
 }
 
-export function causeOf({ retyped, definition }: SourceEdit): Definition {
-  return retyped ?? definition;
+export function causeOf({ setting, retyped, definition }: SourceEdit): Setting | Definition {
+  return setting ?? retyped ?? definition;
 }
 
-/** A line of each build, or of only one. */
-type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd?: boolean };
-
-/** How surely each sign in the machine code means an edit. Tuned on the culprit benchmark. */
-const CERTAINTY = {
-  text: 1,
-  shifted: 0.9,
-  callee: 0.9,
-  columns: 0.8,
-  constant: 0.6,
-  inlinedCallee: 0.5,
-  /** It runs where a scope ends, which is not where the edit is. */
-  destructor: 0.4,
-  lostOrGainedCode: 0.35,
-  /** For each column, constant and operation that only one build has, up to that of lost or gained code. */
-  mark: 0.07,
-  noLines: 0.7,
-};
-/** A line whose text is the same may still use a macro, a constant or a type that changed. */
-const SAME_TEXT = 0.5;
-/** Edits at least this certain are kept apart from the compiler's doings next to them. */
-export const CERTAIN = 0.5;
-/** An inlined function with fewer instructions comes and goes with the compiler's choice of lines. */
-const MIN_INLINED = 4;
+/** The certainties of edits that show only where they are used, and of one in a function without lines. */
+const SETTING = 0.9;
+const RETYPED = 0.7;
+const NO_LINES = 0.7;
 /** Lines further than this from a function's first are taken for damage. */
 const MAX_SPAN = 20_000;
-const NO_CODE = new LineCode();
+/** The compiler may copy this many bytes of fields at once, or one by one. */
+const MAX_ACCESS = 32;
 
 export class EditFinder {
   readonly #maps: BySide<SourceMap>;
   readonly #names: CalleeNames;
+  readonly #settings: Settings;
   readonly #texts = new Map<string, LinePairing | undefined>();
 
   constructor(maps: BySide<SourceMap>, names: CalleeNames) {
     this.#maps = maps;
     this.#names = names;
+    this.#settings = new Settings(maps.after);
   }
 
   /** `definition` is the new build's, and has a partner. */
   of(definition: Definition): SourceEdit[] {
     const own = { before: definition.partner!, after: definition };
     if (!own.before.hasLines || !own.after.hasLines) {
-      return [{ ...this.#compare(own, { before: 0, after: 0 }), certainty: CERTAINTY.noLines }];
+      return [{ ...this.#compare(own, { before: 0, after: 0 }), certainty: NO_LINES, effect: "rewrite" }];
     }
+    if (this.isImplicit(definition) && !hasOtherOffsets(own)) return [];
     const edits: SourceEdit[] = [];
     let open: SourceEdit | undefined;
     let lastLine = definition.written.line - 1;
@@ -82,63 +73,42 @@ export class EditFinder {
       const hasCode = SIDES.some((side) => edit.lines[side].length > 0);
       if (!hasCode && edit.certainty === 0) continue;
       if (edit.certainty === 0) open = undefined;
-      else if (open && open.certainty >= CERTAIN && edit.certainty >= CERTAIN && !(isAlone(open) && isAlone(edit))) {
-        join(open, edit);
-      } else edits.push(open = edit);
+      else if (open && areOne(open, edit)) join(open, edit);
+      else edits.push(open = edit);
     }
     return edits;
   }
 
+  /** Whether the compiler wrote it, as it does a class's copy constructor. */
+  isImplicit({ written: { file, line } }: Definition): boolean {
+    return /^\s*((struct|class)\b[^(]*$|#\[derive)/.test(this.#maps.after.file(file)?.lines[line - 1] ?? "");
+  }
+
+  /** For an edit of a function's parameters or attributes, which shows only in the code around it. */
+  atHead(definition: Definition): SourceEdit {
+    const own = { before: definition.partner!, after: definition };
+    return { ...this.#compare(own, bySide((side) => own[side].written.line)), effect: "rewrite" };
+  }
+
   #compare(own: BySide<Definition>, pair: LinePair): SourceEdit {
-    const code = bySide((side) => own[side].lines.get(pair[side] ?? -1) ?? NO_CODE);
-    const named = bySide((side) => this.#names.onLine(side, code[side]));
-    const only = (side: SideName) => [...named[side]].filter(([name]) => !named[otherSide(side)].has(name));
-    const lone = bySide(only);
-    const calls = bySide((side) =>
-      new Map(lone[side].filter(([, { calls }]) => calls.length > 0).map(([name, { calls }]) => [name, calls]))
-    );
-    const edit: Omit<SourceEdit, "certainty"> = {
+    const change = new LineChange(this.#names, own, pair, this.#maps.after.file(own.after.written.file)?.lines);
+    const { code, calls, text } = change;
+    const isTextual = pair.isSameText === false || change.isShifted;
+    const setting = isTextual || !pair.after ? undefined : this.#settings.changedOn(own.after, pair.after, change);
+    const certainty = setting ? SETTING : change.certainty();
+    const retyped = !isTextual && certainty > 0 && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
+    return {
       definition: own.after,
-      lines: bySide((side) => code[side] === NO_CODE ? [] : [pair[side]!]),
+      lines: bySide((side) => change.hasCode(side) ? [pair[side]!] : []),
       line: pair.after ?? 0,
       status: pair.before === undefined ? "added" : pair.after === undefined ? "removed" : "changed",
+      certainty: retyped ? Math.max(certainty, RETYPED) : certainty,
+      effect: setting ? "number" : change.effect(),
+      texts: text ? [text] : [],
       calls,
+      retyped,
+      setting,
     };
-    const isRenaming = this.#names.hasRenamed(code.before) && code.after !== NO_CODE &&
-      lone.before.length + lone.after.length === 0;
-    if (pair.isSameText === false && !isRenaming) {
-      return {
-        ...edit,
-        certainty: SIDES.some((side) => code[side] !== NO_CODE) || pair.before && pair.after ? CERTAINTY.text : 0,
-      };
-    }
-    if (code.before === NO_CODE && code.after === NO_CODE) return { ...edit, certainty: 0 };
-    if ((pair.before === undefined || pair.after === undefined) && !pair.isAtEnd) {
-      return { ...edit, certainty: CERTAINTY.shifted };
-    }
-    // The compiler moves and merges calls, so one that the other build makes on any line proves little.
-    const isNew = (side: SideName, name: string) =>
-      !this.#names.inFunction(otherSide(side), own[otherSide(side)]).has(name);
-    const differs = (marks: "columns" | "constants") =>
-      SIDES.filter((side) => !code[side][marks].isSubsetOf(code[otherSide(side)][marks])).length;
-    const isOneSided = code.before === NO_CODE || code.after === NO_CODE;
-    const all = [...lone.before, ...lone.after];
-    const signs: [boolean, number][] = [
-      [all.length > 0 && all.every(([name]) => isDestructor(name)), CERTAINTY.destructor],
-      [SIDES.some((side) => calls[side].keys().some((name) => isNew(side, name))), CERTAINTY.callee],
-      [differs("columns") === 2 && !isIndented(code) && !pair.isSameText && !isRenaming, CERTAINTY.columns],
-      [differs("constants") === 2 && !isFrameLine(own.after, pair.after!), CERTAINTY.constant],
-      [
-        SIDES.some((side) => lone[side].some(([, { size, calls }]) => size >= MIN_INLINED || calls.length > 0)),
-        CERTAINTY.inlinedCallee,
-      ],
-      [isOneSided, CERTAINTY.lostOrGainedCode],
-    ];
-    const certainty = signs.find(([isSeen]) => isSeen)?.[1] ??
-      Math.min(CERTAINTY.lostOrGainedCode, CERTAINTY.mark * loneMarks(code));
-    const retyped = certainty >= CERTAIN && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
-    if (retyped) return { ...edit, retyped, certainty };
-    return { ...edit, certainty: pair.isSameText ? certainty * SAME_TEXT : certainty };
   }
 
   /** Nothing unless each build's own text is known. */
@@ -194,21 +164,15 @@ function spanOf({ lines, written }: Definition): number[] {
   return Array.from({ length: Math.max(...near) - first + 1 }, (_, i) => first + i);
 }
 
-/** Whether all columns moved alike, as they do when a line is put under a condition. */
-function isIndented({ before, after }: BySide<LineCode>): boolean {
-  const shift = Math.min(...after.columns) - Math.min(...before.columns);
-  return before.columns.size > 1 && before.columns.size === after.columns.size &&
-    before.columns.values().every((column) => after.columns.has(column + shift));
+/** Whether it works on other sizes or further fields than before, as when a class has a new member. */
+function hasOtherOffsets(own: BySide<Definition>): boolean {
+  const largest = bySide((side) => Math.max(...own[side].lines.values().flatMap(({ offsets }) => offsets)));
+  return Math.abs(largest.after - largest.before) > MAX_ACCESS;
 }
 
-function loneMarks({ before, after }: BySide<LineCode>): number {
-  return (["columns", "constants", "operations"] as const)
-    .reduce((sum, marks) => sum + before[marks].symmetricDifference(after[marks]).size, 0);
-}
-
-/** A function's first and last lines hold the size of its stack frame. */
-function isFrameLine({ written, lines }: Definition, line: number): boolean {
-  return line === written.line || line === Math.max(...lines.keys());
+function areOne(edit: SourceEdit, next: SourceEdit): boolean {
+  return [edit, next].every(({ certainty, setting }) => certainty >= CERTAIN && !setting) &&
+    !(isAlone(edit) && isAlone(next));
 }
 
 /** One line that was edited and calls what it called before, as when an argument changed, needs no other. */
@@ -217,10 +181,13 @@ function isAlone({ lines, calls }: SourceEdit): boolean {
 }
 
 function join(edit: SourceEdit, next: SourceEdit): void {
-  const isBetter = next.lines.after.length > 0 && (edit.lines.after.length === 0 || next.certainty > edit.certainty);
+  const isSurer = next.certainty > edit.certainty && next.texts.every((text) => /\w/.test(text));
+  const isBetter = next.lines.after.length > 0 && (edit.lines.after.length === 0 || isSurer);
   if (edit.status !== next.status) edit.status = "changed";
   if (isBetter) edit.line = next.line;
   edit.certainty = Math.max(edit.certainty, next.certainty);
+  edit.effect = joinEffects(edit.effect, next.effect);
+  edit.texts.push(...next.texts);
   for (const side of SIDES) {
     edit.lines[side].push(...next.lines[side]);
     for (const [name, calls] of next.calls[side]) {

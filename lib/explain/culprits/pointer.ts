@@ -13,9 +13,11 @@ import { isDestructor } from "./callee_names.ts";
 import { type ChangedCode, isOwnGroup } from "./changed_code.ts";
 import { isNewInSource } from "./definition_pairs.ts";
 import type { Definition } from "./definitions.ts";
-import { causeOf, CERTAIN, type SourceEdit } from "./edits.ts";
+import type { SourceEdit } from "./edits.ts";
+import { CERTAIN } from "./line_change.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
+import type { Setting } from "./settings.ts";
 import { changeOf, type Trail } from "./trails.ts";
 
 export interface Pointer {
@@ -33,6 +35,8 @@ interface Spot {
   /** Whether the host is a copy of it. */
   isCopy: boolean;
   line: number;
+  /** What the line uses, if the edit is there. */
+  setting?: Setting;
 }
 
 const ADVICE = {
@@ -45,14 +49,16 @@ const ADVICE = {
 export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame, leaf?: FunctionGroup): Pointer {
   const { edit, link, isInferred } = blame.suspect;
   const trails = leaf ? blame.trails.filter((trail) => trail.leaf === leaf) : blame.trails;
-  const written = link === "feeds" ? undefined : newFunctionUnder(edit, trails, code);
-  const definition = written ?? causeOf(edit);
+  const written = link === "feeds" || link === "data" || edit.setting
+    ? undefined
+    : newFunctionUnder(edit, trails, code);
+  const definition = written ?? edit.retyped ?? edit.definition;
   const line = written
     ? costliestLine(written, written.lines.keys(), trails) ?? written.written.line
     : edit.retyped?.written.line ?? lineOf(edit, link === "line" ? trails : []);
   const doubts = [
     link !== "line",
-    isInferred,
+    isInferred || link === "data",
     blame.hasRival,
     link !== "line" && edit.lines.before.length === 0 && edit.calls.after.size === 0,
     edit.certainty < CERTAIN,
@@ -66,10 +72,14 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
     : undefined;
   const [copy] = definition.copies;
   const [host] = definition.hosts;
-  return pointer(comparison, { written: definition.written, host: copy ?? host, isCopy: !!copy, line }, {
-    status: written ? "added" : edit.retyped ? "changed" : edit.status,
+  const { setting } = edit;
+  return pointer(comparison, { written: definition.written, host: copy ?? host, isCopy: !!copy, line, setting }, {
+    status: written ? "added" : edit.retyped || setting ? "changed" : edit.status,
+    ...setting && { setting: setting.name },
     link,
-    newCalls: written ? [] : [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name)),
+    newCalls: written || setting
+      ? []
+      : [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name)),
     confidence: doubts === 0 ? "high" : doubts === 1 ? "medium" : "low",
     ...advice && { advice },
   });
@@ -94,20 +104,25 @@ export function pointAtFunction(comparison: Comparison, group: FunctionGroup): P
 
 function pointer(
   { after }: Comparison,
-  { written, host, isCopy, line }: Spot,
+  { written, host, isCopy, line, setting }: Spot,
   evidence: Omit<CulpritEvidence, "text">,
 ): Pointer {
   const symbol = written.symbol ?? (isCopy ? host.symbol : null);
   const bare = symbol && withoutCloneSuffix(symbol);
   const hasLine = written.file !== "" && line > 0;
+  const text = setting
+    ? setting.texts.text(setting.file, setting.line)
+    : hasLine
+    ? after.source.text(written.file, line)
+    : null;
   return {
     culprit: {
       name: bare ? demangle(bare) : written.name,
       module: after.moduleOf(host).module.name,
-      file: hasLine ? written.file : null,
-      line: hasLine ? line : null,
+      file: hasLine ? setting?.file ?? written.file : null,
+      line: hasLine ? setting?.line ?? line : null,
     },
-    evidence: { text: hasLine ? after.source.text(written.file, line) : null, ...evidence },
+    evidence: { text: text?.trim() ?? null, ...evidence },
     symbol,
     shortName: bare ? plainName(bare) : written.name,
   };

@@ -8,8 +8,8 @@ import { type CallTarget, callTarget } from "./definitions.ts";
 import { Imports } from "./imports.ts";
 import type { Trail, Trails } from "./trails.ts";
 
-/** One guess at what the calls lead to, and how likely it is. */
-export interface Reached {
+/** Some cost that an edit may have led to, and how likely that is. */
+export interface Guess {
   trails: readonly Trail[];
   weight: number;
 }
@@ -35,7 +35,7 @@ export class Reach {
     this.#inKernel = trails.orphans.filter(({ leaf }) => comparison.matching.moduleOf(leaf).kind === "kernel");
   }
 
-  of(targetsOn: (side: SideName) => readonly CallTarget[]): Reached[] {
+  of(targetsOn: (side: SideName) => readonly CallTarget[]): Guess[] {
     const groups = new Set<FunctionGroup>();
     const nearest = new Set<FunctionGroup>();
     let leavesModule = false;

@@ -4,7 +4,9 @@ import type { CodeGroup } from "../../match/run_matching.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import { type CallTarget, callTarget, Definition } from "./definitions.ts";
+import { DistantEffects } from "./distant.ts";
 import type { SourceEdit } from "./edits.ts";
+import { CERTAIN, type Effect } from "./line_change.ts";
 import { basisOf } from "./paths.ts";
 import { Reach, targetsIn } from "./reach.ts";
 import { changeOf, costsOf, nodeOf, type Trail, type TrailNode, type Trails } from "./trails.ts";
@@ -13,8 +15,9 @@ import { changeOf, costsOf, nodeOf, type Trail, type TrailNode, type Trails } fr
  * - `line`: the cost is on the edited lines, or in what they call.
  * - `function`: it is elsewhere in the edited function, or in what that calls.
  * - `feeds`: it is in code that uses the edited function.
+ * - `data`: it is in other code, which the edit can reach only through data.
  */
-export type CostLink = "line" | "function" | "feeds";
+export type CostLink = "line" | "function" | "feeds" | "data";
 
 export interface Suspect {
   readonly edit: SourceEdit;
@@ -34,19 +37,36 @@ const WEIGHT = {
   oldCalls: 0.7,
   /** For the rest of the function, then for its callers, then for theirs, and so on. */
   indirect: [0.8, 0.6, 0.45, 0.3],
-  /** Lines that were only put in, such as a check, seldom act anywhere else. */
-  insertion: 0.4,
-  insertionWithoutCalls: 0.28,
   /** What is taken off where all of the program lies under the functions, so that any change would fit. */
   wholeProgram: 0.7,
   gainedCalls: 0.9,
   anyCalls: 0.45,
   /** Of new calls on lines that have no sample. */
   unseen: 0.6,
+  /** Of an edit in a function that has no sample, and may never have run. */
+  idle: 0.7,
+  /** Of a link through data, and of any indirect link from a check or from a line that may not be edited at all. */
+  lastResort: 0.35,
 };
 
-/** An edit is not held to act at a distance with less weight than this. */
-const MIN_WEIGHT = 0.13;
+/** How likely an edit is to act beyond its own lines. A check that was put in seldom does. */
+const REACH: Record<Effect, number> = {
+  number: 1,
+  rewrite: 0.8,
+  statement: 0.7,
+  call: 0.7,
+  condition: 0.17,
+  none: 0.17,
+  exit: 0.13,
+  failure: 0.12,
+};
+
+/** An edit is not held to act beyond its lines with less weight than this. */
+const MIN_WEIGHT = 0.06;
+/** Nor through data, unless it is sure to be an edit that can. */
+const MIN_FOR_DATA = 0.2;
+/** Nor on what its lines called before. */
+const MIN_FOR_OLD_CALLS = 0.26;
 /** Code only moved with its surroundings if they are this share of its size, and moved by the second share as much. */
 const MIN_CARRIER = 0.5;
 const CARRIED = 0.7;
@@ -56,6 +76,7 @@ export class Suspects {
   readonly #code: ChangedCode;
   readonly #trails: Trails;
   readonly #reach: Reach;
+  readonly #distant: DistantEffects;
   #callers: Map<CodeGroup, Set<TrailNode>> | undefined;
 
   constructor(comparison: Comparison, code: ChangedCode, trails: Trails) {
@@ -63,6 +84,7 @@ export class Suspects {
     this.#code = code;
     this.#trails = trails;
     this.#reach = new Reach(comparison, trails);
+    this.#distant = new DistantEffects(comparison, code, trails);
   }
 
   /** For the edits of one function. */
@@ -106,13 +128,22 @@ export class Suspects {
       if (lines.length === 0 && !this.#comparison.after.metric.sampled && edit.certainty < 1 && whole.length === 0) {
         return [];
       }
-      const isInsertion = edit.lines.before.length === 0;
-      const factor = edit.certainty *
-        (!isInsertion ? 1 : edit.calls.after.size > 0 ? WEIGHT.insertion : WEIGHT.insertionWithoutCalls);
+      // A doubtful edit has only its place to speak for it, so the doubt counts twice for cost that is elsewhere.
+      const factor = edit.certainty ** 2 * REACH[edit.effect];
+      const isFirm = edit.certainty >= CERTAIN && !isCheck(edit) && edit.effect !== "none";
+      const distant = factor < MIN_FOR_DATA ? [] : this.#distant.of(edit, new Set(under.at(-1)));
       return [
+        ...distant.map(({ trails, weight }): Suspect => ({
+          edit,
+          link: "data",
+          trails,
+          weight: weight * factor * WEIGHT.lastResort * (whole.length > 0 ? 1 : WEIGHT.idle),
+          isInferred: false,
+        })),
         ...this.#direct(edit, lines, whole),
         ...indirect.map((own) => ({ ...own, edit, weight: own.weight * factor }))
-          .filter(({ weight, isInferred }) => weight >= MIN_WEIGHT * (isInferred ? WEIGHT.anyCalls / 2 : 1)),
+          .filter(({ weight, isInferred }) => weight >= MIN_WEIGHT * (isInferred ? WEIGHT.anyCalls / 2 : 1))
+          .map((own) => isFirm ? own : { ...own, weight: own.weight * WEIGHT.lastResort }),
       ];
     });
   }
@@ -130,7 +161,7 @@ export class Suspects {
       weight: edit.certainty * WEIGHT.gainedCalls * reached.weight * (trails.length > 0 ? 1 : WEIGHT.unseen),
       isInferred: true,
     }));
-    if (!hasNewCalls && (isCarried(trails, bounds) || (!isOwnWork && weight < 2 * MIN_WEIGHT))) return inferred;
+    if (!hasNewCalls && (isCarried(trails, bounds) || (!isOwnWork && weight < MIN_FOR_OLD_CALLS))) return inferred;
     return [{ edit, link: "line", trails, bounds, weight, isInferred: false }, ...inferred];
   }
 
@@ -163,6 +194,15 @@ export class Suspects {
     }
     return callers;
   }
+}
+
+export function isCheck({ effect }: SourceEdit): boolean {
+  return effect === "condition" || effect === "exit" || effect === "failure";
+}
+
+/** A check that never fails saves nothing, and changes nothing outside its function. It may hinder the optimiser. */
+export function isPlausible({ edit, link }: Suspect, change: number): boolean {
+  return edit.effect !== "failure" || link === "line" || (link === "function" && change > 0);
 }
 
 function isCarried(inner: readonly Trail[], outer: readonly Trail[]): boolean {

@@ -41,6 +41,12 @@ export function costsOf(trails: Iterable<Trail>): BySide<number> {
   return costs;
 }
 
+/** Poisson's: of two sets of trails with the same change, the one with less other cost has more. */
+export function deviance(before: number, after: number): number {
+  const term = (cost: number) => cost > 0 ? cost * Math.log(2 * cost / (before + after)) : 0;
+  return term(before) + term(after);
+}
+
 /**
  * Whether a frame's call can have led straight into a library. Where it names a function of the program, or may do so,
  * a chain of frame pointers may have skipped that function.

@@ -1,0 +1,52 @@
+/** The numbers that code takes from its file's data. An edit of one leaves the instructions as they were. */
+import { Flow, Operand } from "../../arch/instructions.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import type { Image } from "../../binary/image.ts";
+import { SHF_WRITE } from "../../elf/elf_file.ts";
+
+export interface Datum {
+  /** Of a variable, whose initial value it is. */
+  symbol?: string;
+  value: number;
+}
+
+/** Larger variables are tables, which hold pointers and text as often as numbers. */
+const MAX_VARIABLE = 64;
+
+export function datumAt({ code, binary: { image } }: BinaryFunction, instruction: number): Datum | undefined {
+  if (code.operand(instruction) !== Operand.Address || code.flow(instruction) !== Flow.Next) return undefined;
+  const address = code.value(instruction);
+  const variable = image.objectAt(address);
+  const fraction = fractionAt(image, address, variable && variable.size - variable.offset);
+  if (!variable) {
+    const isConstant = fraction !== undefined && !((image.elf.sectionAt(address)?.flags ?? SHF_WRITE) & SHF_WRITE);
+    return isConstant ? { value: fraction } : undefined;
+  }
+  const { symbol, offset, size } = variable;
+  if (size > MAX_VARIABLE || size === 0 || image.relocations.has(address - address % 8)) return undefined;
+  const value = fraction ?? integerAt(image, address, size - offset);
+  return image.absoluteAddress(value) < 0 ? { symbol, value } : undefined;
+}
+
+/** All of a function's, in its order. */
+export function dataOf(fn: BinaryFunction): number[] {
+  return Array.from({ length: fn.code.length }, (_, i) => datumAt(fn, i)?.value).filter((value) => value !== undefined);
+}
+
+/** What the file does not hold starts as zero. */
+function integerAt({ elf, view }: Image, address: number, size: number): number {
+  const at = elf.fileOffset(address, Math.min(size, 4));
+  return at < 0 ? 0 : size >= 4 ? view.getInt32(at, true) : size >= 2 ? view.getInt16(at, true) : view.getInt8(at);
+}
+
+/** The code does not say what type it reads, but other data seldom reads as a number that a person would write. */
+function fractionAt({ elf, view }: Image, address: number, size = 8): number | undefined {
+  const isUsual = (value: number) => Math.abs(value) > 1e-9 && Math.abs(value) < 1e9;
+  const ofDouble = size >= 8 ? elf.fileOffset(address, 8) : -1;
+  const double = ofDouble < 0 ? 0 : view.getFloat64(ofDouble, true);
+  if (isUsual(double) && Number(double.toPrecision(9)) === double) return double;
+  const ofFloat = size >= 4 ? elf.fileOffset(address, 4) : -1;
+  const float = ofFloat < 0 ? 0 : view.getFloat32(ofFloat, true);
+  const written = Number(float.toPrecision(3));
+  return isUsual(float) && Math.fround(written) === float ? written : undefined;
+}

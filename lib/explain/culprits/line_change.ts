@@ -1,0 +1,245 @@
+/** What the two builds' machine code, and the new text where it is at hand, show of one line. */
+import { fitsColumn } from "../../dwarf/source_fit.ts";
+import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
+import { type Callee, type CalleeNames, isDestructor } from "./callee_names.ts";
+import { type CallTarget, type Definition, LineCode } from "./definitions.ts";
+import { canBecome, constantNamesIn, literalsIn, statementAt, wordsIn } from "./line_text.ts";
+
+/** A line of each build, or of only one. */
+export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd?: boolean };
+
+/**
+ * What an edit can do to the code that runs after it. Of lines that were put in together, the last in this list holds.
+ *
+ * - `none`: it has the same operations as before, or no code.
+ * - `statement`: it was put in, and always runs or sets a field.
+ * - `condition`: it was put in, and may do nothing.
+ * - `call`: it was put in, and calls something.
+ * - `exit`: it was put in, and may leave the function or the loop.
+ * - `failure`: it was put in, and may report an error. The run went on, so it did not.
+ * - `rewrite`: code that was there is different, or gone.
+ * - `number`: code that was there has another number, such as a size or a limit.
+ */
+const EFFECTS = ["none", "statement", "condition", "call", "exit", "failure", "rewrite", "number"] as const;
+export type Effect = typeof EFFECTS[number];
+
+export function joinEffects(a: Effect, b: Effect): Effect {
+  return EFFECTS.indexOf(a) > EFFECTS.indexOf(b) ? a : b;
+}
+
+/** How surely each sign means an edit. Tuned on the culprit benchmark. */
+const CERTAINTY = {
+  text: 1,
+  /** The old code cannot have come from the new text. */
+  misfit: 0.95,
+  shifted: 0.9,
+  literal: 0.9,
+  callee: 0.9,
+  columns: 0.7,
+  constant: 0.6,
+  movedCall: 0.5,
+  /** The same method of another type, or a destructor, which runs where a scope ends. The edit is elsewhere. */
+  otherType: 0.4,
+  lostOrGainedCode: 0.35,
+  /** For each column, constant and operation that only one build has, up to that of lost or gained code. */
+  mark: 0.07,
+};
+/** A line whose text is the same may still use a macro, a constant or a type that changed. */
+const SAME_TEXT = 0.5;
+/** Edits at least this certain are kept apart from the compiler's doings next to them. */
+export const CERTAIN = 0.5;
+/** An inlined function with fewer instructions comes and goes with the compiler's choice of lines. */
+const MIN_INLINED = 4;
+const MIN_NEW_INLINED = 12;
+const FAILURE = /throw|panic|abort|assert|fatal|unreachable|err(or)?\b|^(exit|die)$/i;
+const SETS_FIELD = /(\.|->)\w+\s*[-+|]?=[^=]|_\s*=[^=]/;
+/** A literal from the first is taken for a number of elements, of up to the second in bytes. */
+const MIN_COUNT = 16;
+const MAX_ELEMENT = 1024;
+const NUMBERS = ["constants", "innerConstants", "offsets"] as const;
+const NO_CODE = new LineCode();
+
+export class LineChange {
+  readonly code: BySide<LineCode>;
+  /** The functions that only one build calls here, by name, each with the calls that it leads to. */
+  readonly calls: BySide<Map<string, readonly CallTarget[]>>;
+  readonly #names: CalleeNames;
+  readonly #own: BySide<Definition>;
+  readonly #pair: LinePair;
+  /** Of the new build, where its source was found. */
+  readonly text: string | undefined;
+  readonly #statement: string;
+  /** The functions that only one build names here, inlined or not. */
+  readonly #lone: BySide<[string, Callee][]>;
+
+  /** `source` is the text of the new build's file. */
+  constructor(names: CalleeNames, own: BySide<Definition>, pair: LinePair, source: readonly string[] | undefined) {
+    this.#names = names;
+    this.#own = own;
+    this.#pair = pair;
+    this.text = source?.[(pair.after ?? 0) - 1];
+    this.#statement = source && pair.after ? statementAt(source, pair.after) : "";
+    this.code = bySide((side) => own[side].lines.get(pair[side] ?? -1) ?? NO_CODE);
+    const named = bySide((side) => names.onLine(side, this.code[side]));
+    this.#lone = bySide((side) => [...named[side]].filter(([name]) => !named[otherSide(side)].has(name)));
+    this.calls = bySide((side) =>
+      new Map(this.#lone[side].filter(([, { calls }]) => calls.length > 0).map(([name, { calls }]) => [name, calls]))
+    );
+  }
+
+  /** Whether the lines around it have moved to make room for it, or to close its gap. */
+  get isShifted(): boolean {
+    const { before, after, isAtEnd } = this.#pair;
+    return (before === undefined || after === undefined) && !isAtEnd;
+  }
+
+  /** Whether each build has a number here that the other lacks. */
+  get hasOtherNumbers(): boolean {
+    const [before, after] = SIDES.map((side) => numbersOf(this.code[side]));
+    return !before.isSubsetOf(after) && !after.isSubsetOf(before);
+  }
+
+  hasCode(side: SideName): boolean {
+    return this.code[side] !== NO_CODE;
+  }
+
+  /** From 0 to 1, how sure it is that the source changed here, and not only what the compiler made of it. */
+  certainty(): number {
+    const { code } = this;
+    const { before, after, isSameText } = this.#pair;
+    const isRenaming = this.#names.hasRenamed(code.before) && this.hasCode("after") &&
+      SIDES.every((side) => this.#lone[side].length === 0);
+    const hasCode = SIDES.some((side) => this.hasCode(side));
+    if (isSameText === false && !isRenaming) return hasCode || before && after ? CERTAINTY.text : 0;
+    if (!hasCode) return 0;
+    if (this.isShifted) return CERTAINTY.shifted;
+    const mayHaveMoved = !isSameText && !isRenaming && !isIndented(code);
+    if (mayHaveMoved && this.#misfits()) return CERTAINTY.misfit;
+    if (isOtherInstance(this.#own) && !this.#hasNewLiteral()) return this.text ? 0 : this.#byCode(false) * SAME_TEXT;
+    return this.#byCode(mayHaveMoved) * (isSameText ? SAME_TEXT : 1);
+  }
+
+  effect(): Effect {
+    const { before, after } = this.code;
+    if (this.hasCode("before")) {
+      if (this.#hasNewLiteral()) return "number";
+      const isSame = (["operations", ...NUMBERS] as const)
+        .every((marks) => before[marks].symmetricDifference(after[marks]).size === 0);
+      return isSame && this.hasCode("after") && SIDES.every((side) => this.#lone[side].length === 0)
+        ? "none"
+        : "rewrite";
+    }
+    if (!this.hasCode("after")) return "none";
+    const statement = this.#statement;
+    const words = this.text
+      ? wordsIn(statement)
+      : after.calls.map(({ target }) => this.#names.ofTarget("after", target));
+    const isConditional = !this.text || /\b(if|else)\b|assert/i.test(statement);
+    if (isConditional && words.some((word) => FAILURE.test(word))) return "failure";
+    if (isConditional && /\b(return|break|continue|goto)\b/.test(statement)) return "exit";
+    if (this.calls.after.size > 0) return "call";
+    return isConditional && !SETS_FIELD.test(statement) ? "condition" : "statement";
+  }
+
+  /** Whether the new code has a number that can come from this literal, and the old code had none. */
+  hasGained(literal: number): boolean {
+    const all = bySide((side) => numbersOf(this.code[side]));
+    const [lost, gained] = SIDES.map((side) => [...all[side].difference(all[otherSide(side)])]);
+    if (all.before.values().some((value) => canBecome(literal, value))) return false;
+    // The compiler moves small numbers between lines, and makes them up.
+    const isNew = (value: number) =>
+      this.#differs("constants") === 2 ||
+      (literal > 2 &&
+        (lost.length > 0 || this.#own.before.lines.values().every((code) => !numbersOf(code).has(value))));
+    // A number of elements shows as a number of bytes, in both builds.
+    const isSize = (element: number) =>
+      literal >= MIN_COUNT && Number.isInteger(element) && element > 1 && element <= MAX_ELEMENT &&
+      lost.some((value) => value > 0 && value % element === 0);
+    return gained.some((value) => (canBecome(literal, value) && isNew(value)) || isSize(value / literal));
+  }
+
+  #hasNewLiteral(): boolean {
+    return this.hasCode("before") && literalsIn(this.text ?? "").some((literal) => this.hasGained(literal));
+  }
+
+  #byCode(mayHaveMoved: boolean): number {
+    const { text } = this;
+    const words = wordsIn(text ?? "");
+    const callees = SIDES.flatMap((side) => this.#lone[side].map(([name, callee]) => ({ side, name, ...callee })));
+    const written = callees.filter(({ side, name }) => !isDestructor(name) && !this.#isOfOtherType(side, name, words));
+    // The compiler moves and merges calls, so one that the other build makes on any line proves little.
+    const isNew = ({ side, name, size, calls }: typeof callees[number]) =>
+      (calls.length > 0 || size >= MIN_NEW_INLINED) && (side === "after" || !words.includes(methodOf(name))) &&
+      !this.#names.inFunction(otherSide(side), this.#own[otherSide(side)]).has(name);
+    const isFrame = isFrameLine(this.#own.after, this.#pair.after);
+    const hasConstant = !text || literalsIn(text).some((literal) => literal > 1) || constantNamesIn(text).length > 0;
+    const signs: [boolean, number][] = [
+      [written.some(isNew), CERTAINTY.callee],
+      [this.#hasNewLiteral(), CERTAINTY.literal],
+      [mayHaveMoved && this.#differs("columns") === 2 && !isFrame, CERTAINTY.columns],
+      [this.#differs("constants") === 2 && hasConstant && !isFrame, CERTAINTY.constant],
+      [written.some(({ calls }) => calls.length > 0), CERTAINTY.movedCall],
+      [callees.length > written.length, CERTAINTY.otherType],
+      [
+        SIDES.some((side) => !this.hasCode(side)) || written.some(({ size }) => size >= MIN_INLINED),
+        CERTAINTY.lostOrGainedCode,
+      ],
+    ];
+    return signs.find(([isSeen]) => isSeen)?.[1] ??
+      Math.min(CERTAINTY.lostOrGainedCode, CERTAINTY.mark * loneMarks(this.code));
+  }
+
+  /** Whether the other build calls the same method of another type here, and the line does not name the new type. */
+  #isOfOtherType(side: SideName, name: string, words: readonly string[]): boolean {
+    return this.#lone[otherSide(side)].some(([other]) =>
+      methodOf(other) === methodOf(name) && !words.includes((side === "after" ? name : other).split("::")[0])
+    );
+  }
+
+  /** Whether the old code has a column at which the new text has no token. */
+  #misfits(): boolean {
+    const { before, after } = this.code;
+    const { text } = this;
+    return !!text && this.hasCode("after") &&
+      before.columns.difference(after.columns).values().some((column) => !fitsColumn(text, column));
+  }
+
+  /** How many of the builds have marks that the other lacks. */
+  #differs(marks: "columns" | "constants"): number {
+    return SIDES.filter((side) => !this.code[side][marks].isSubsetOf(this.code[otherSide(side)][marks])).length;
+  }
+}
+
+/** Whether all columns moved alike, as they do when a line is put under a condition. */
+function isIndented({ before, after }: BySide<LineCode>): boolean {
+  const shift = Math.min(...after.columns) - Math.min(...before.columns);
+  return before.columns.size > 1 && before.columns.size === after.columns.size &&
+    before.columns.values().every((column) => after.columns.has(column + shift));
+}
+
+function loneMarks({ before, after }: BySide<LineCode>): number {
+  return (["columns", "constants", "operations"] as const)
+    .reduce((sum, marks) => sum + before[marks].symmetricDifference(after[marks]).size, 0);
+}
+
+function numbersOf(code: LineCode): Set<number> {
+  return new Set(NUMBERS.flatMap((marks) => [...code[marks]]));
+}
+
+function methodOf(callee: string): string {
+  return callee.replace(/.*::/, "");
+}
+
+/** Whether a template is used with other types now, which changes its code wherever the edit is. */
+function isOtherInstance({ before, after }: BySide<Definition>): boolean {
+  const lost = before.instances.difference(after.instances);
+  return before.written.bareName === after.written.bareName && !after.instances.isSubsetOf(before.instances) &&
+    lost.values().some((name) => name.includes("<"));
+}
+
+/** A function's first and last lines make and remove its stack frame, which any edit of it may change. */
+function isFrameLine({ written, entryLines, lines }: Definition, line = 0): boolean {
+  const last = Math.max(...lines.keys());
+  const isBare = (lines.get(line)?.columns.size ?? 0) <= 1;
+  return last > written.line && (line === written.line || (isBare && (entryLines.has(line) || line === last)));
+}

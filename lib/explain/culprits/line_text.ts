@@ -1,0 +1,48 @@
+/** What the text of a line of C, C++ or Rust says, as far as that can be told without parsing it. */
+
+const COMMENT_OR_STRING = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"\\])*"/g;
+const NUMBER = String.raw`(?<![\w.])(0x[\da-f_']+|\d[\d_']*(?:\.\d+)?(?:e-?\d+)?)\w*`;
+const LITERAL = new RegExp(String.raw`${NUMBER}(?:\s*(<<|\*)\s*${NUMBER})?|'([^'\\])'|\b(true|false)\b`, "gi");
+
+/** Comments and strings become spaces. */
+export function withoutProse(line: string): string {
+  return line.replace(COMMENT_OR_STRING, (prose) => " ".repeat(prose.length));
+}
+
+export function wordsIn(line: string): string[] {
+  return withoutProse(line).match(/\b[a-z_]\w*/gi) ?? [];
+}
+
+/** The numbers, characters and truth values, and what a product or a shift of two numbers comes to. */
+export function literalsIn(line: string): number[] {
+  const valueOf = (digits: string) => Number(digits.replace(/[_']/g, ""));
+  return withoutProse(line).matchAll(LITERAL).flatMap(([, first, operator, second, character, truth]) => {
+    if (!first) return [character ? character.charCodeAt(0) : Number(truth === "true")];
+    if (!operator) return [valueOf(first)];
+    const [a, b] = [first, second].map(valueOf);
+    return [a, b, operator === "*" ? a * b : a * 2 ** b];
+  }).toArray();
+}
+
+/** Whether a literal can have become a constant of the machine code: `< n` becomes `<= n - 1`, and `* 64` a shift. */
+export function canBecome(literal: number, constant: number): boolean {
+  if (literal <= 2 || !Number.isInteger(literal)) return constant === literal;
+  return Math.abs(constant - literal) <= 1 || (literal >= 8 && 2 ** constant === literal);
+}
+
+/** A line, with the condition above it or the statement under it. `line` counts from 1. */
+export function statementAt(lines: readonly string[], line: number): string {
+  const [above, own, below] = [line - 2, line - 1, line].map((i) => withoutProse(lines[i] ?? ""));
+  const isOpen = (text: string) => /^\W*(if|else)\b[^;]*$/.test(text);
+  return [isOpen(above) ? above : "", own, isOpen(own) ? below : ""].join(" ");
+}
+
+/** The words that are written as constants and macros mostly are: `MAX_SIZE` or `kMaxSize`. */
+export function constantNamesIn(line: string): string[] {
+  return wordsIn(line).filter((word) => /^([A-Z][A-Z\d_]{2,}|k[A-Z]\w+)$/.test(word) && word !== "NULL");
+}
+
+/** The fields and global variables, through which a line can act on code that is far away. */
+export function stateNamesIn(line: string): string[] {
+  return withoutProse(line).match(/(?<=\w\.|[)\]]\.|->)[a-z_]\w*\b(?!\s*[(<])|\b([mgs]_\w+|[a-z]\w*_)\b/gi) ?? [];
+}
