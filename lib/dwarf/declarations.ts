@@ -66,8 +66,11 @@ export class Declarations {
     const symbol = firstString(chain, dw.DW_AT_linkage_name) ?? firstString(chain, dw.DW_AT_MIPS_linkage_name);
     const shortName = firstString(chain, dw.DW_AT_name);
     if (symbol === undefined && shortName === undefined) return undefined;
+    // GCC gives the place of a lambda to its type, and none to its function.
+    const isPlaced = shortName !== "operator()" || chain.some((link) => link.form(dw.DW_AT_decl_line) !== undefined);
+    const closure = isPlaced ? undefined : this.outline(chain.at(-1)!.unit)?.scopeOf(chain.at(-1)!);
     const [inFile, onLine] = [dw.DW_AT_decl_file, dw.DW_AT_decl_line]
-      .map((attribute) => chain.find((link) => link.form(attribute) !== undefined));
+      .map((attribute) => (closure ? [closure] : chain).find((link) => link.form(attribute) !== undefined));
     const file = inFile ? this.path(inFile.unit, inFile.number(dw.DW_AT_decl_file)) : "";
     const line = onLine?.number(dw.DW_AT_decl_line) ?? 0;
     return { symbol, name: shortName ?? symbol!, scope: symbol ? "" : this.#scopeOf(chain), file, line };

@@ -76,8 +76,9 @@ export class Culprits {
     const share = (parts: Map<FunctionGroup, number>) => (parts.get(group) ?? 0) / delta;
     const [best] = [...this.#parts].sort(([, a], [, b]) => share(b) - share(a));
     if (best && share(best[1]) > 1 / 3) return pointAt(comparison, this.#code, best[0], group);
-    // Where too much changed to tell edits apart, a function whose own code changed answers for itself.
-    const isOwnDoing = this.#code.isWide && kind !== "calls" && groupDiffOf(comparison, group).status !== "same";
+    // Where too much changed to tell edits apart, a function whose own code changed answers for itself. So does a new one.
+    const isOwnDoing = (this.#code.isWide || kind === "added") && kind !== "calls" &&
+      groupDiffOf(comparison, group).status !== "same";
     return isOwnDoing ? pointAtFunction(comparison, group) : undefined;
   }
 

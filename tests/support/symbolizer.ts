@@ -51,7 +51,10 @@ function agree(ours: SourceFrame, theirs: PeerFrame, outermost: boolean) {
   // Without a line, it takes the file from the symbol table too.
   const sameFile = ours.file === path(theirs.FileName) || (outermost && ours.file === "" && theirs.Line === 0);
   // It gives no declaration's file where that lies in another unit or is an implicit constant.
-  const sameDeclaration = line === theirs.StartLine && (!theirs.StartFileName || file === path(theirs.StartFileName));
+  // Nor does it look for the place of GCC's lambdas in their types.
+  const isLambda = name === "operator()" && theirs.StartLine === 0;
+  const sameDeclaration = (isLambda || line === theirs.StartLine) &&
+    (!theirs.StartFileName || file === path(theirs.StartFileName));
   return sameName && sameFile && ours.line === theirs.Line && ours.column === theirs.Column && sameDeclaration;
 }
 

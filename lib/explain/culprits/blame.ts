@@ -8,7 +8,7 @@ import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import { causeOf } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
-import { isCheck, isPlausible, type Suspect, Suspects } from "./suspects.ts";
+import { isCheck, isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
 import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
 
 /** An edit, with all the cost that it is held to have changed. No trail is in two of these. */
@@ -121,7 +121,15 @@ class Assignment {
     for (const fit of ranked) {
       const trails = this.#claim(fit);
       if (!trails) continue;
-      this.#blame(fit, trails, ranked);
+      // A likelier suspect may have failed only because the rest of its cost is noisy.
+      const claimed = new Set(trails);
+      const likelier = isOnEditedLines(fit.suspect)
+        ? undefined
+        : ranked.find((other) =>
+          other.score > fit.score && other.change * fit.change > 0 && this.#isEligible(other) &&
+          changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / changeOf(trails) > 1 / 2
+        );
+      this.#blame(likelier ?? fit, trails, ranked);
       return true;
     }
     return false;
@@ -138,11 +146,19 @@ class Assignment {
     const inFunction = new Map(
       shown.filter(({ suspect }) => suspect.link === "function").map((fit) => [fit.suspect.edit, fit]),
     );
-    const onLines = shown.filter(({ suspect }) => suspect.link === "line" && suspect.edit.certainty >= CERTAIN);
+    const onLines = shown.filter(({ suspect }) => isOnEditedLines(suspect));
+    const savings = new Map(
+      onLines.map((
+        { suspect, change },
+      ) => [suspect.edit, -change / costsOf(suspect.trails).before > 1 / 3 ? -change : 0]),
+    );
     for (const fit of fits) {
       const { edit, link } = fit.suspect;
       const own = inFunction.get(edit);
       const share = (own?.change ?? 0) / fit.change;
+      // An edit that does less than before may have left the work to others, as a shorter hash does.
+      const saved = savings.get(edit) ?? 0;
+      if (link !== "line" && fit.change > 0 && saved > this.#floor / 4) fit.score *= KNOWN;
       const isNearer = (near: SuspectFit) => near.change / fit.change > 1 / 4 && near.score > fit.score / 4;
       if (link === "data" && (share > 1 / 2 || onLines.some(isNearer))) {
         fit.score = 0;
@@ -171,20 +187,25 @@ class Assignment {
     return { suspect, change, score: deviance(low, high) * suspect.weight * (known ? KNOWN : 1) };
   }
 
+  #isEligible({ suspect, change }: SuspectFit): boolean {
+    const least = this.#known(suspect, change) ? MIN_ADDITION : MIN_DISTANT;
+    return isPlausible(suspect, change) && (suspect.link !== "data" || change / this.#total > least);
+  }
+
   /** The trails that a suspect is given, if their change is beyond noise. */
-  #claim({ suspect, change }: SuspectFit): Trail[] | undefined {
+  #claim(fit: SuspectFit): Trail[] | undefined {
+    const { suspect, change } = fit;
     const known = this.#known(suspect, change);
     const isAddition = known && change / changeOf(known.trails) > MIN_ADDITION;
     const floor = isAddition ? this.#least : this.#floor * (this.#noise && suspect.weight < FAR_FETCHED ? 2 : 1);
-    if (Math.abs(change) <= floor || !isPlausible(suspect, change)) return undefined;
-    if (suspect.link === "data" && !(change / this.#total > (known ? MIN_ADDITION : MIN_DISTANT))) return undefined;
-    const own = this.#free(suspect.trails).filter(({ leaf }) =>
-      // An edit that only lies near some code is a poorer reason for a moderate gain there than where the code lies.
-      change > 0 || suspect.link === "line" || !this.#mayBeAlignment(leaf)
-    );
+    if (Math.abs(change) <= floor || !this.#isEligible(fit)) return undefined;
+    // An edit that only lies near some code is a poorer reason for a moderate gain there than where the code lies.
+    const claimable = (trails: readonly Trail[]) =>
+      this.#free(trails).filter(({ leaf }) => change > 0 || isOnEditedLines(suspect) || !this.#mayBeAlignment(leaf));
+    const own = claimable(suspect.trails);
     // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
     const net = suspect.bounds ? change / changeOf(own) : 1;
-    const all = net < 3 / 4 ? this.#free(suspect.bounds!) : own;
+    const all = net < 3 / 4 ? claimable(suspect.bounds!) : own;
     const isReal = (trails: Trail[]) =>
       changeOf(trails) / change > 0 && Math.abs(changeOf(trails)) > floor &&
       !this.#uncertainty(trails)?.noise;

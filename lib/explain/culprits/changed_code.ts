@@ -11,7 +11,7 @@ import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts"
 import { CalleeNames } from "./callee_names.ts";
 import { dataOf } from "./data.ts";
 import { pairDefinitions } from "./definition_pairs.ts";
-import { type Definition, Definitions } from "./definitions.ts";
+import { type Definition, Definitions, targetsIn } from "./definitions.ts";
 import { EditFinder, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnModule } from "./own_code.ts";
@@ -90,21 +90,24 @@ export class ChangedCode {
 
   /** Something made a function's operations differ. Where no edit is certain, it is the line that shows most. */
   #promote(changed: readonly CodeGroup[], finder: EditFinder): void {
+    const heads = new Map<Definition, SourceEdit>();
     const promoted = changed.flatMap((group) => {
       if (group.after.length === 0) return [];
       const isIn = ({ hosts }: Definition) => group.after.some((host) => hosts.has(host));
       const own = this.edits.filter(({ definition }) => isIn(definition));
       const best = Math.max(...own.map(({ certainty }) => certainty));
       if (best >= CERTAIN || operationsOf(group.before) === operationsOf(group.after)) return [];
-      if (own.length > 0) return group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
-      // A library's template that calls a function of the user's, as a sort does, changes with its parameters.
-      if (this.definitions.after.copied(group.after[0])) return [];
+      // A library's template that calls a lambda, as a sort does, changes with the lambda's parameters.
       const called = this.definitions.after.all.filter((own) => own.partner && isIn(own) && !finder.isImplicit(own));
-      if (called.length !== 1 || called[0].written.bareName !== "operator()") return [];
-      this.edits.push(finder.atHead(called[0]));
-      return this.edits.slice(-1);
+      const isOfLambda = called.length === 1 && called[0].written.bareName === "operator()" &&
+        called[0].copies.size === 0;
+      if (isOfLambda && group.before.length > 0 && callsIn(group.after) > callsIn(group.before)) {
+        return [heads.getOrInsertComputed(called[0], (lambda) => finder.atHead(lambda))];
+      }
+      return group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
     });
     for (const edit of promoted) edit.certainty = BY_ELIMINATION;
+    this.edits.unshift(...heads.values());
   }
 
   /** The largest change first, counting that of the callees where stacks show it. */
@@ -173,6 +176,10 @@ function hasLines({ before, after }: CodeGroup): boolean {
 function hasOtherData(group: CodeGroup): boolean {
   const data = (side: SideName) => new Set(group[side].flatMap(dataOf));
   return hasLines(group) && data("before").symmetricDifference(data("after")).size > 0;
+}
+
+function callsIn(functions: readonly BinaryFunction[]): number {
+  return functions.flatMap(targetsIn).length;
 }
 
 /** Whatever their order and their registers. */

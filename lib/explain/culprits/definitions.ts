@@ -191,3 +191,7 @@ export function callTarget(host: BinaryFunction, instruction: number): CallTarge
   if (callee?.isPlt) return callee.symbol.replace(/@.*/, "");
   return callee ?? host.importAt(instruction)?.replace(/@.*/, "");
 }
+
+export function targetsIn(fn: BinaryFunction): CallTarget[] {
+  return Array.from({ length: fn.code.length }, (_, i) => callTarget(fn, i)).filter((target) => target !== undefined);
+}

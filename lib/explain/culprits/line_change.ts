@@ -11,7 +11,7 @@ export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd
 /**
  * What an edit can do to the code that runs after it. Of lines that were put in together, the last in this list holds.
  *
- * - `none`: it has the same operations as before, or no code.
+ * - `none`: it has the same operations as before, with much the same numbers, or no code.
  * - `statement`: it was put in, and always runs or sets a field.
  * - `condition`: it was put in, and may do nothing.
  * - `call`: it was put in, and calls something.
@@ -56,6 +56,8 @@ const SETS_FIELD = /(\.|->)\w+\s*[-+|]?=[^=]|_\s*=[^=]/;
 /** A literal from the first is taken for a number of elements, of up to the second in bytes. */
 const MIN_COUNT = 16;
 const MAX_ELEMENT = 1024;
+/** A number that changed by less than this share is taken to do what it did. */
+const MIN_STEP = 0.1;
 const NUMBERS = ["constants", "innerConstants", "offsets"] as const;
 const NO_CODE = new LineCode();
 
@@ -122,6 +124,7 @@ export class LineChange {
   effect(): Effect {
     const { before, after } = this.code;
     if (this.hasCode("before")) {
+      if (this.#isNudged()) return "none";
       if (this.#hasNewLiteral()) return "number";
       const isSame = (["operations", ...NUMBERS] as const)
         .every((marks) => before[marks].symmetricDifference(after[marks]).size === 0);
@@ -145,7 +148,7 @@ export class LineChange {
   hasGained(literal: number): boolean {
     const all = bySide((side) => numbersOf(this.code[side]));
     const [lost, gained] = SIDES.map((side) => [...all[side].difference(all[otherSide(side)])]);
-    if (all.before.values().some((value) => canBecome(literal, value))) return false;
+    if (!gained.includes(literal) && all.before.values().some((value) => canBecome(literal, value))) return false;
     // The compiler moves small numbers between lines, and makes them up.
     const isNew = (value: number) =>
       this.#differs("constants") === 2 ||
@@ -156,6 +159,15 @@ export class LineChange {
       literal >= MIN_COUNT && Number.isInteger(element) && element > 1 && element <= MAX_ELEMENT &&
       lost.some((value) => value > 0 && value % element === 0);
     return gained.some((value) => (canBecome(literal, value) && isNew(value)) || isSize(value / literal));
+  }
+
+  /** Whether all that differs is that some constants are a little larger or smaller. */
+  #isNudged(): boolean {
+    const { before, after } = this.code;
+    const isNear = (value: number) => before.constants.values().some((old) => Math.abs(value / old - 1) < MIN_STEP);
+    const gained = [...after.constants.difference(before.constants)];
+    return gained.length > 0 && gained.every(isNear) && after.operations.isSubsetOf(before.operations) &&
+      this.#lone.after.length === 0;
   }
 
   #hasNewLiteral(): boolean {

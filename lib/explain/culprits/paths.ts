@@ -7,6 +7,7 @@ import { forEachStack, NO_INSTRUCTION } from "../../run/stacks.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import { callTarget } from "./definitions.ts";
 import { Imports } from "./imports.ts";
+import { TailCalls } from "./tail_calls.ts";
 
 /** What says who called the code that has the cost. */
 export type Basis = "stacks" | "calls" | "code";
@@ -40,10 +41,11 @@ export function forEachPath(
   visit: PathVisitor,
 ): void {
   const basis = basisOf(comparison);
+  const tailCalls = new TailCalls(isRead);
   const gross = comparison.groups.reduce((sum, group) => sum + Math.abs(comparison.delta(group)), 0);
   comparison[side].repeats.forEach((costs, repeat) => {
     const emit = (frames: readonly PathFrame[], cost: number) => visit(frames, cost, repeat);
-    if (basis === "stacks") return forEachStack(costs, emit);
+    if (basis === "stacks") return forEachStack(costs, (frames, cost) => emit(tailCalls.restore(frames), cost));
     const callers = basis === "calls" ? new CallerShares(costs) : undefined;
     for (const fn of costs.functions) {
       const change = Math.abs(comparison.delta(comparison.matching.groupOf(side, fn)));

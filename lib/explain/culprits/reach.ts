@@ -4,7 +4,7 @@ import type { Comparison } from "../../diff/comparison.ts";
 import type { FunctionGroup } from "../../match/run_matching.ts";
 import { hasCode, type ModuleFunction } from "../../module/module.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
-import { type CallTarget, callTarget } from "./definitions.ts";
+import { type CallTarget, targetsIn } from "./definitions.ts";
 import { Imports } from "./imports.ts";
 import type { Trail, Trails } from "./trails.ts";
 
@@ -67,8 +67,4 @@ export class Reach {
     if (isInLibrary) guesses.push({ trails: [...named, ...this.#inKernel], weight: INTO_KERNEL });
     return [...guesses, { trails: [...named, ...orphans], weight: ANYWHERE }];
   }
-}
-
-export function targetsIn(fn: BinaryFunction): CallTarget[] {
-  return Array.from({ length: fn.code.length }, (_, i) => callTarget(fn, i)).filter((target) => target !== undefined);
 }

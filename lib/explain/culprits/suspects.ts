@@ -3,12 +3,12 @@ import type { Comparison } from "../../diff/comparison.ts";
 import type { CodeGroup } from "../../match/run_matching.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import type { ChangedCode } from "./changed_code.ts";
-import { type CallTarget, callTarget, Definition } from "./definitions.ts";
+import { type CallTarget, callTarget, Definition, targetsIn } from "./definitions.ts";
 import { DistantEffects } from "./distant.ts";
 import type { SourceEdit } from "./edits.ts";
 import { CERTAIN, type Effect } from "./line_change.ts";
 import { basisOf } from "./paths.ts";
-import { Reach, targetsIn } from "./reach.ts";
+import { Reach } from "./reach.ts";
 import { changeOf, costsOf, nodeOf, type Trail, type TrailNode, type Trails } from "./trails.ts";
 
 /**
@@ -45,6 +45,8 @@ const WEIGHT = {
   unseen: 0.6,
   /** Of an edit in a function that has no sample, and may never have run. */
   idle: 0.7,
+  /** Code that was rewritten with the same numbers mostly leaves the data as they were. */
+  dataOfRewrite: 0.5,
   /** Of a link through data, and of any indirect link from a check or from a line that may not be edited at all. */
   lastResort: 0.35,
 };
@@ -137,7 +139,8 @@ export class Suspects {
           edit,
           link: "data",
           trails,
-          weight: weight * factor * WEIGHT.lastResort * (whole.length > 0 ? 1 : WEIGHT.idle),
+          weight: weight * factor * WEIGHT.lastResort * (whole.length > 0 ? 1 : WEIGHT.idle) *
+            (edit.effect === "rewrite" ? WEIGHT.dataOfRewrite : 1),
           isInferred: false,
         })),
         ...this.#direct(edit, lines, whole),
@@ -153,12 +156,13 @@ export class Suspects {
     const onLines = trails.filter(({ nodes }) => nodes.find((node) => node instanceof Definition) === edit.definition);
     const isOwnWork = hasNewCalls || Math.abs(changeOf(onLines)) > Math.abs(changeOf(trails)) / 2;
     const weight = edit.certainty * (isOwnWork ? 1 : WEIGHT.oldCalls);
+    const unseen = WEIGHT.unseen * (isCheck(edit) ? WEIGHT.lastResort : 1);
     const inferred = this.#reach.of((side) => [...edit.calls[side].values()].flat()).map((reached): Suspect => ({
       edit,
       link: "line",
       trails: distinct([...trails, ...reached.trails]),
       bounds: distinct([...bounds, ...reached.trails]),
-      weight: edit.certainty * WEIGHT.gainedCalls * reached.weight * (trails.length > 0 ? 1 : WEIGHT.unseen),
+      weight: edit.certainty * WEIGHT.gainedCalls * reached.weight * (trails.length > 0 ? 1 : unseen),
       isInferred: true,
     }));
     if (!hasNewCalls && (isCarried(trails, bounds) || (!isOwnWork && weight < MIN_FOR_OLD_CALLS))) return inferred;
@@ -194,6 +198,10 @@ export class Suspects {
     }
     return callers;
   }
+}
+
+export function isOnEditedLines({ link, edit }: Suspect): boolean {
+  return link === "line" && edit.certainty >= CERTAIN;
 }
 
 export function isCheck({ effect }: SourceEdit): boolean {
