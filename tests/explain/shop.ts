@@ -6,7 +6,7 @@ import { fixture } from "../support/process.ts";
 
 /**
  * Samples by stack. A stack is its frames from the leaf outwards, with ` < ` between them. A frame is a function of the
- * library, or a piece of the text of a line.
+ * library, or a piece of the text of a line. `~name` is a function that left the stack with a tail call.
  */
 export type Samples = Record<string, number>;
 
@@ -29,7 +29,14 @@ export async function shopDiff(before: Samples, build: string, after: Samples, {
   return diff(await shopRun("base", before, hasChains), await shopRun(build, after, hasChains));
 }
 
-export async function shopRun(build: string, samples: Samples, hasChains: boolean, { isFound = true } = {}) {
+/** With `sourceFolder`, the build's source is put there. */
+export async function shopRun(
+  build: string,
+  samples: Samples,
+  hasChains: boolean,
+  { isFound = true, sourceFolder }: { isFound?: boolean; sourceFolder?: string } = {},
+) {
+  if (sourceFolder) Deno.copyFileSync(built(`${build}.cpp`), `${sourceFolder}/shop.cpp`);
   const binary = await loadBinary(built(build));
   const chains = Object.keys(samples).map((stack) => chainOf(binary, build, stack));
   const repeats = JITTER.map((_, repeat) => {
@@ -43,13 +50,17 @@ export async function shopRun(build: string, samples: Samples, hasChains: boolea
     });
     return recording.bytes();
   });
-  const options = { symfs: built("libtext.so") };
+  const options = { symfs: built("libtext.so"), sourceFolder };
   return await (isFound ? loadRun(binary, repeats, options) : loadRun(repeats, options));
 }
 
 function chainOf(binary: Binary, build: string, stack: string): number[] {
   let callee: string | undefined;
-  return stack.split(" < ").map((frame) => {
+  return stack.split(" < ").flatMap((frame) => {
+    if (frame.startsWith("~")) {
+      callee = binary.function(frame.slice(1)).symbol;
+      return [];
+    }
     if (/^text_\w+$/.test(frame)) return LIBRARY + library.function(callee = frame).start;
     const line = lineOf(build, frame);
     const fits = (fn: BinaryFunction, i: number) =>

@@ -1,9 +1,9 @@
 /** The commits of the culprit benchmark: each regression among three harmless edits, and harmless edits alone. */
 import { type Edit, HARMLESS, type Regression } from "./edits.ts";
-import { FRESH } from "./fresh.ts";
-import { HELD_OUT } from "./held_out.ts";
 import { type ProgramName, PROGRAMS } from "./programs.ts";
-import { TUNING } from "./tuning.ts";
+import { REGRESSIONS as JSON_TUNING } from "./tuning/json.ts";
+import { REGRESSIONS as LUA_TUNING } from "./tuning/lua.ts";
+import { REGRESSIONS as NINJA_TUNING } from "./tuning/ninja.ts";
 
 export interface Case {
   program: ProgramName;
@@ -15,24 +15,23 @@ export interface Case {
 
 const HARMLESS_CASES = 20;
 
-function harmless(program: ProgramName, turn: number, steps: readonly number[]): Edit[] {
+function harmless(program: ProgramName, indexes: readonly number[]): Edit[] {
   const all = HARMLESS[program];
-  return steps.flatMap((step) => all[(turn + step) % all.length]);
+  return indexes.flatMap((index) => all[index % all.length]);
 }
 
-function amongHarmless(regressions: readonly Regression[], steps: readonly number[]): Case[] {
-  return regressions.map(({ program, name, guilty, edit, also = [] }, i) => (
-    { program, name, guilty, edits: [...harmless(program, i * 2, steps), ...also, edit] }
+function amongHarmless(regressions: readonly Regression[]): Case[] {
+  return regressions.map(({ program, name, guilty, among, edit, also = [] }) => (
+    { program, name, guilty, edits: [...harmless(program, among), ...also, edit] }
   ));
 }
 
+/** The method was tuned on `tuning`. To measure it, write other regressions and add them as a set of their own. */
 export const SETS: Record<string, Case[]> = {
-  tuning: amongHarmless(TUNING, [0, 2, 5]),
-  "held-out": amongHarmless(HELD_OUT, [1, 3, 4]),
-  fresh: amongHarmless(FRESH, [0, 1, 6]),
+  tuning: amongHarmless([...LUA_TUNING, ...NINJA_TUNING, ...JSON_TUNING]),
   harmless: Array.from({ length: HARMLESS_CASES }, (_, i) => {
     const program = (Object.keys(PROGRAMS) as ProgramName[])[i % 3];
     const turn = Math.floor(i / 3);
-    return { program, name: `harmless-${turn}`, edits: harmless(program, turn, [0, 1, 3, 4]) };
+    return { program, name: `harmless-${turn}`, edits: harmless(program, [0, 1, 3, 4].map((step) => turn + step)) };
   }),
 };
