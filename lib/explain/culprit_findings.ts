@@ -103,7 +103,8 @@ export class Culprits {
       return "None of your code that ran has changed, so look at the input, the program's data and its surroundings.";
     }
     if (this.#code.active.some((group) => isStrippedChange(comparison, group))) {
-      return "Your code has changed, but without its symbols and -g no edit can be tied to a finding.";
+      return "Your code has changed, but it is stripped. To find the edit, build with -g and do not strip, " +
+        "or name the debug files with --before-debug-file and --after-debug-file.";
     }
     const advice = basisOf(comparison) === "code" ? " Record with --call-graph dwarf to see what leads to it." : "";
     return `No edit accounts for a finding that has no culprit; the input or the program's data may differ.${advice}`;

@@ -124,7 +124,7 @@ function pointer(
     },
     evidence: { text: text?.trim() ?? null, ...evidence },
     symbol,
-    shortName: bare ? plainName(bare) : written.name,
+    shortName: bare ? plainName(bare).replace(/\[abi:\w+\]/g, "") : written.name,
   };
 }
 

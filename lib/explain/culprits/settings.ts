@@ -65,11 +65,11 @@ export class Settings {
 function read(file: string, texts: SourceTexts): { settings: Setting[]; includes: string[] } {
   const lines = texts.file(file)?.lines ?? [];
   const settings = lines.flatMap((text, i) => {
-    const [, macro, body, name = macro, value = body, length] =
-      DEFINITION.exec(withoutProse(text.slice(0, MAX_LINE))) ?? [];
+    const [, macro, body, variable, value, length] = DEFINITION.exec(withoutProse(text.slice(0, MAX_LINE))) ?? [];
+    const name = macro ?? variable;
     if (!name) return [];
     const isGlobal = !!macro || /^\S|\b(static|constexpr)\b/.test(text) || constantNamesIn(name).length > 0;
-    return [{ name, file, line: i + 1, isGlobal, literals: literalsIn(value ?? length), texts }];
+    return [{ name, file, line: i + 1, isGlobal, literals: literalsIn(body ?? value ?? length), texts }];
   });
   const includes = lines.flatMap((text) => /^\s*#\s*include\s*"(.+?)"/.exec(text)?.[1] ?? []);
   return { settings, includes: includes.map((name) => join(dirname(file), name)) };
