@@ -43,6 +43,15 @@ export interface TransferRow {
   dropped: number;
 }
 
+/** @internal */
+export interface TransferSummary {
+  shown: Table<TransferRow>;
+  /** Of the whole table. */
+  length: number;
+  /** That of each function with code. */
+  methods: TransferMethod[];
+}
+
 const COLUMNS = [
   { key: "carried", format: "cost" },
   { key: "inferred", format: "cost" },
@@ -104,11 +113,20 @@ export class Transfer {
 
   /** One row for each function that had cost or now has it. The least certain come first: most inferred and dropped. */
   functions(): Table<TransferRow> {
+    return this.summary(0).shown;
+  }
+
+  /** @internal The first rows of `functions()`, or all for 0, without the cost of naming the others. */
+  summary(top: number): TransferSummary {
     const costs = countedIn(this.run, this.#matching);
     const placed = new Set(this.#outcomes.map(({ before }) => before));
     const lost = costs.hot.filter((old) => !placed.has(old.function))
       .map((old): Outcome => ({ before: old.function, after: undefined, method: "dropped", carried: 0, inferred: 0 }));
-    const rows = [...this.#outcomes, ...lost].map(({ before, after, method, carried, inferred }): TransferRow => ({
+    const outcomes = [...this.#outcomes, ...lost];
+    const droppedOf = ({ before, carried }: Outcome) => before ? Math.max(0, costs.cost(before) - carried) : 0;
+    const ranked = outcomes.map((outcome) => ({ outcome, dropped: droppedOf(outcome) }))
+      .sort((a, b) => b.outcome.inferred + b.dropped - (a.outcome.inferred + a.dropped)).slice(0, top || undefined);
+    const rows = ranked.map(({ outcome: { before, after, method, carried, inferred }, dropped }): TransferRow => ({
       name: (after ?? before)!.name,
       symbol: after?.symbol ?? null,
       beforeSymbol: before?.symbol ?? null,
@@ -116,7 +134,7 @@ export class Transfer {
       method,
       carried,
       inferred,
-      dropped: before ? Math.max(0, costs.cost(before) - carried) : 0,
+      dropped,
     }));
     const nowhere = {
       symbol: null,
@@ -137,7 +155,12 @@ export class Transfer {
       rows.push({ name: name.startsWith("[") ? name : `[${name}]`, ...nowhere, dropped: total });
     }
     const rank = ({ inferred, dropped }: TransferRow) => inferred + dropped;
-    return new Table(rows, { columns: COLUMNS, rank, unit: this.unit }).top(0);
+    const shown = new Table(rows, { columns: COLUMNS, rank, unit: this.unit }).top(top);
+    return {
+      shown,
+      length: rows.length + outcomes.length - ranked.length,
+      methods: outcomes.map(({ method }) => method),
+    };
   }
 
   /** The totals and the functions, for `JSON.stringify`. */

@@ -11,11 +11,12 @@ import { gatherBeliefs } from "./beliefs.ts";
 import { BranchFeatures } from "./branch_features.ts";
 import { BranchPredictor } from "./branch_predictor.ts";
 import { type CallShare, callSharesOf, type FunctionFlow } from "./call_sites.ts";
+import { copiedFlow, movedFlow } from "./copied_flow.ts";
 import type { OldVersion } from "./evidence.ts";
 import { fitFlow } from "./fit_flow.ts";
-import { arcCount, entryArc, exitArc, imbalances, networkOf } from "./network.ts";
+import { networkOf } from "./network.ts";
 import type { Successor, TransferMethod } from "./outcome.ts";
-import { clearScratch, floats } from "./scratch.ts";
+import { clearScratch } from "./scratch.ts";
 
 /** It keeps no more than is needed to scale the flow and write it: a large program has many thousands. */
 export interface Estimate {
@@ -36,6 +37,8 @@ export interface Estimate {
 
 /** No block is believed to run more than this many times as often as the hottest that it may come from. */
 const MAX_GROWTH = 2;
+/** Functions beyond this rank in cost get less work, which leaves the transfer scores of `llvm` as they are. */
+const MAJOR_FUNCTIONS = 1000;
 
 export class Estimator {
   readonly #costs: ModuleCosts;
@@ -57,8 +60,12 @@ export class Estimator {
     clearScratch();
     if (old.function.codeHash !== fn.codeHash) {
       const after = new BlockFeatures({ function: fn, graph: fn.passingGraph() }, "after", this.#matching);
-      const pairs = matchChangedBlocks(this.#predictor.featuresOf(old).blocks, after);
-      return this.#fit(fn, after, { old, pairs }, [old, ...this.#inlined(old, fn)]);
+      const before = this.#predictor.featuresOf(old).blocks;
+      const oldVersion = { old, pairs: matchChangedBlocks(before, after) };
+      const relatives = [old, ...this.#inlined(old, fn)];
+      const flow = this.#isMinor(old) && movedFlow(oldVersion, before, after);
+      if (flow) return this.#finish({ fn, graph: after.graph, flow, oldVersion, isCopy: false, relatives });
+      return this.#fit(fn, after, oldVersion, relatives);
     }
     const graph = withRevealed(fn, old);
     const oldVersion = { old, pairs: pairSameFunction(old.graph, graph) };
@@ -86,6 +93,10 @@ export class Estimator {
     return functions.reduce((most, old) => Math.max(most, this.#hottestBlocks.getOrInsertComputed(old, hottest)), 0);
   }
 
+  #isMinor(old: FunctionCosts): boolean {
+    return old.cost < (this.#costs.hot[MAJOR_FUNCTIONS]?.cost ?? 0);
+  }
+
   #fit(
     fn: BinaryFunction,
     blocks: BlockFeatures,
@@ -95,15 +106,18 @@ export class Estimator {
     const { graph } = blocks;
     const predictor = this.#predictor;
     const network = networkOf(graph);
+    const isMinor = oldVersion !== undefined && this.#isMinor(oldVersion.old);
     const beliefs = gatherBeliefs(network, {
       fn,
       features: new BranchFeatures(blocks),
       oldVersion: oldVersion && { ...oldVersion, blocks: predictor.featuresOf(oldVersion.old).blocks },
       relatives,
       predictor,
+      isMinor,
       matching: this.#matching,
     });
-    const flow = fitFlow(network, beliefs, oldVersion ? MAX_GROWTH * this.hottestBlock(relatives) : Infinity);
+    const ceiling = oldVersion ? MAX_GROWTH * this.hottestBlock(relatives) : Infinity;
+    const flow = fitFlow(network, beliefs, { ceiling, isRough: isMinor });
     return this.#finish({ fn, graph, flow, oldVersion, isCopy: false, relatives });
   }
 
@@ -161,22 +175,4 @@ function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {
   }
   const leaders = [...graph.facts.leaders, ...moved(seen.leaders.slice(known.leaders.length))];
   return new FlowGraph(graph.code, { ...graph.facts, tables, leaders });
-}
-
-/** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
-function copiedFlow(old: FunctionCosts, graph: FlowGraph): Float64Array | undefined {
-  const { starts, sources, targets, kinds } = old.graph;
-  const { edges } = old.counts;
-  if (starts.length !== graph.starts.length || starts.some((start, i) => start !== graph.starts[i])) return undefined;
-  const flow = floats(arcCount(graph));
-  for (let edge = 0; edge < edges.length; edge++) {
-    if (edges[edge] === 0 || kinds[edge] === "exception") continue;
-    const twin = graph.edge(sources[edge], targets[edge]);
-    if (twin < 0) return undefined;
-    flow[twin] = edges[edge];
-  }
-  const { entries, exits } = imbalances(old.counts);
-  flow.set(exits, exitArc(graph, 0));
-  flow.set(entries, entryArc(graph, 0));
-  return flow;
 }

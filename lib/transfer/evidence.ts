@@ -21,4 +21,6 @@ export interface FlowEvidence {
   relatives: readonly FunctionCosts[];
   predictor: BranchPredictor;
   matching: Matching;
+  /** Whether it is one of the many functions of a large program that cost little. */
+  isMinor: boolean;
 }

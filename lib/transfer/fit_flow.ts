@@ -20,7 +20,7 @@ export interface Beliefs {
 }
 
 /** These were tuned on the transfer scores of `lua` and `llvm`. */
-const ROUNDS = 10;
+const ROUNDS = { usual: 10, rough: 3 };
 /** A count of zero is taken as this, so that one wrong pair cannot close a path. */
 const LEAST_COUNT = 0.01;
 /** A trusted count may hold back nearly all flow, as a hot loop's exit must, but draws little along unlikely ways. */
@@ -28,15 +28,27 @@ const LOG_PULL = { least: Math.log(1e-12), most: Math.log(10) };
 /** A node that gets less than its count sends on its count times this power of the share that it got. */
 const RESIGNATION = 0.4;
 
-/** The flow along each arc. Nodes that would run more often than `ceiling`, as guessed loops can, are held to about that. */
-export function fitFlow(whole: FlowNetwork, beliefs: Beliefs, ceiling = Infinity): Float64Array {
+export interface FitOptions {
+  /** Nodes that would run more often, as guessed loops can, are held to about this. */
+  ceiling?: number;
+  /** Whether to spend less on reconciling counts that contradict each other. */
+  isRough?: boolean;
+}
+
+/** The flow along each arc. */
+export function fitFlow(
+  whole: FlowNetwork,
+  beliefs: Beliefs,
+  { ceiling = Infinity, isRough }: FitOptions = {},
+): Float64Array {
+  const rounds = isRough ? ROUNDS.rough : ROUNDS.usual;
   const arcs = new IntegerList(beliefs.priors.length);
   for (let arc = 0; arc < beliefs.priors.length; arc++) if (beliefs.priors[arc] > 0) arcs.push(arc);
   const priors = floats(arcs.length);
   for (let n = 0; n < arcs.length; n++) priors[n] = beliefs.priors[arcs.items[n]];
   const plan = new Elimination(subnetwork(whole, arcs));
   const { counts, trust } = beliefs;
-  let flow = conservedFlow(plan, { priors, counts, trust });
+  let flow = conservedFlow(plan, { priors, counts, trust }, rounds);
   const visits = outflows(plan.network, flow);
   let held: Beliefs | undefined;
   for (let node = 0; node < whole.outside; node++) {
@@ -45,19 +57,19 @@ export function fitFlow(whole: FlowNetwork, beliefs: Beliefs, ceiling = Infinity
     if (counts[node] === UNKNOWN) held.counts[node] = ceiling;
     held.trust[node] = 1;
   }
-  if (held) flow = conservedFlow(plan, held);
+  if (held) flow = conservedFlow(plan, held, rounds);
   const byArc = floats(beliefs.priors.length);
   for (let n = 0; n < arcs.length; n++) byArc[arcs.items[n]] = flow[n];
   return byArc;
 }
 
-function conservedFlow(plan: Elimination, beliefs: Beliefs): Float64Array {
+function conservedFlow(plan: Elimination, beliefs: Beliefs, rounds: number): Float64Array {
   const { counts, priors } = beliefs;
   const { network } = plan;
   const entries = counts[network.outside];
   const chain = new MarkovChain(plan);
   const hasEvidence = counts.findIndex((count) => count !== UNKNOWN) < network.outside;
-  const rough = hasEvidence ? fitToCounts(network, beliefs) : steadyFlow(network, chain, priors, entries);
+  const rough = hasEvidence ? fitToCounts(network, beliefs, rounds) : steadyFlow(network, chain, priors, entries);
   if (!plan.isComplete) return balanceTangled(network, rough);
   return hasEvidence ? steadyFlow(network, chain, shares(network, balance(network, chain, rough)), entries) : rough;
 }
@@ -66,7 +78,7 @@ function conservedFlow(plan: Elimination, beliefs: Beliefs): Float64Array {
  * Iterative proportional fitting. Each node with a count sends that much along the priors, through the nodes without
  * one, and adjusts the pull with which it draws flow until about as much arrives. The result is not yet conserved.
  */
-function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs): Float64Array {
+function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs, rounds: number): Float64Array {
   const { outside, sources, targets } = network;
   const wanted = floats(outside + 1);
   const pulls = floats(outside + 1);
@@ -106,7 +118,7 @@ function fitToCounts(network: FlowNetwork, { priors, counts, trust }: Beliefs): 
       const to = targets[arc];
       arriving[to] += flow[arc] = behind[sources[arc]] * priors[arc] * (pulls[to] || ahead[to]);
     }
-    if (round === ROUNDS) return flow;
+    if (round === rounds) return flow;
     for (let node = 0; node <= outside; node++) {
       if (wanted[node] === 0 || arriving[node] === 0) continue;
       const logGot = Math.log(arriving[node] / wanted[node]);

@@ -54,7 +54,7 @@ function setPriors(
   likelihood: Float64Array,
   evidence: FlowEvidence,
 ): "known" | "guessed" {
-  const { features, oldVersion, predictor, relatives } = evidence;
+  const { features, oldVersion, predictor, relatives, isMinor } = evidence;
   const { graph } = features.blocks;
   const ways = countWays(graph, block);
   if (ways === 1) {
@@ -66,7 +66,8 @@ function setPriors(
   const carried = seen?.reduce((sum, count) => sum + count) ?? 0;
   const doubt = carried > 0 ? DOUBT[pair!.matchedBy] : 1;
   // Predicting makes no difference where the old counts stand, or the same block never ran.
-  const isOpen = isWarm && (seen ? DOUBT[pair!.matchedBy] : 1) > DOUBT.exact && takenEdge(graph, block) >= 0;
+  const isSettled = seen && (isMinor || DOUBT[pair!.matchedBy] <= DOUBT.exact);
+  const isOpen = isWarm && !isSettled && takenEdge(graph, block) >= 0;
   const taken = isOpen ? predictor.predict(features, block, relatives) : 0.5;
   let total = 0;
   for (let way = 0; way < ways; way++) {

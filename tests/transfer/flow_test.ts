@@ -24,7 +24,7 @@ function fit(
     priors: shares(network, Float64Array.from(arcs, ([, , weight]) => weight)),
     counts: Float64Array.from(counts, (count) => count ?? UNKNOWN),
     trust: Float64Array.from(counts, (_, node) => node === outside ? 1 : trust),
-  }, ceiling);
+  }, { ceiling });
   return { network, flow };
 }
 

@@ -5,8 +5,9 @@ import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { mix } from "../../io/hash.ts";
 import type { SideName } from "../../stats/sides.ts";
 import type { Matching } from "../functions/matching.ts";
-import { calleeToken, isIncidental, operation, stringToken, token, valueToken } from "../functions/tokens.ts";
+import { isIncidental, operation, token, valueToken } from "../functions/tokens.ts";
 import type { BlockEvidence } from "./block_pairs.ts";
+import { NameTokens } from "./name_tokens.ts";
 
 /** A function with the graph that its run gave it. */
 export interface Graphed {
@@ -63,6 +64,7 @@ export class BlockFeatures {
     const anchors: number[] = [];
     if (scratch.length < code.length * (2 + ANCHOR_WEIGHT)) scratch = new Int32Array(code.length * (2 + ANCHOR_WEIGHT));
     const tokens = scratch;
+    const names = NameTokens.of(matched, side);
     let end = 0;
     for (let block = 0; block < blockCount; block++) {
       let exact = 0;
@@ -79,7 +81,7 @@ export class BlockFeatures {
         const kind = operation(code, i);
         const operand = code.operand(i);
         const value = valueToken(code, i);
-        const name = operand < Operand.Address ? 0 : calleeToken(fn, i, side, matched) || stringToken(fn, i);
+        const name = operand < Operand.Address ? 0 : names.at(fn, i);
         exact = mix(mix(exact, code.flow(i) === Flow.Branch ? kind : code.hash(i)), name);
         const plain = token(kind, 0);
         valued = valued + (value === name ? plain : token(kind, value ^ name)) | 0;
@@ -169,6 +171,15 @@ export class BlockFeatures {
       if (own >= theirs) j++;
     }
     return size === 0 ? 1 : 2 * shared / size;
+  }
+
+  /** No less than `similarity`, from the sizes of the bags alone. */
+  mostSimilarity(block: number, other: BlockFeatures, otherBlock: number): number {
+    const own = this.#bagStarts[block + 1] - this.#bagStarts[block];
+    const theirs = other.#bagStarts[otherBlock + 1] - other.#bagStarts[otherBlock];
+    return own === theirs || this.exact[block] === other.exact[otherBlock]
+      ? 1
+      : 2 * Math.min(own, theirs) / (own + theirs);
   }
 
   /** What a pair is said to rest on: its hashes if they agree, whatever first brought the two together. */

@@ -9,6 +9,7 @@ import { BlockFeatures, type Graphed } from "./block_features.ts";
 import { alone, type BlockEvidence, BlockPairs } from "./block_pairs.ts";
 import { joinChains } from "./chains.ts";
 import { pairGlue } from "./glue.ts";
+import { NO_SOLE_OWNER, Owners } from "./owners.ts";
 import { pairSameFunction } from "./same_function.ts";
 
 export function matchBlocks(before: Graphed, after: Graphed, matched: Matching): BlockPairs {
@@ -34,7 +35,8 @@ const MAX_COMBINATIONS = 64;
 /** In place of a partner: the block has none yet, or it is glue, which is paired last. */
 const OPEN = -1;
 const GLUE = -2;
-const SEVERAL = -1;
+
+const OWNERS = { before: new Owners(), after: new Owners() };
 
 class Pairer {
   readonly before: BlockFeatures;
@@ -65,7 +67,9 @@ class Pairer {
     this.#spread(ALIKE.identical);
     this.#seed(before.valued, after.valued, MIN_SEED_WEIGHT, "loose");
     this.#spread(ALIKE.close);
-    this.#pairOwners(anchorOwners(before, this.#ofBefore), anchorOwners(after, this.#ofAfter), ALIKE.anchor, "anchor");
+    addAnchors(OWNERS.before, before, this.#ofBefore);
+    addAnchors(OWNERS.after, after, this.#ofAfter);
+    this.#pairOwners(ALIKE.anchor, "anchor");
     this.#seed(before.loose, after.loose, MIN_SEED_WEIGHT + 1, "loose");
     this.#spread(ALIKE.close);
     this.#pair(0, 0, "neighbour");
@@ -101,24 +105,26 @@ class Pairer {
 
   /** Pairs the blocks that are alone, among the unpaired ones of each side, in having some hash. */
   #seed(own: readonly number[], theirs: readonly number[], leastWeight: number, evidence: BlockEvidence): void {
-    const owners = hashOwners(this.before, this.#ofBefore, own, leastWeight);
-    if (owners.size > 0) {
-      this.#pairOwners(owners, hashOwners(this.after, this.#ofAfter, theirs, leastWeight), 0, evidence);
-    }
+    addHashes(OWNERS.before, this.before, this.#ofBefore, own, leastWeight);
+    if (OWNERS.before.size === 0) return;
+    addHashes(OWNERS.after, this.after, this.#ofAfter, theirs, leastWeight);
+    this.#pairOwners(0, evidence);
   }
 
-  #pairOwners(own: Owners, theirs: Owners, least: number, evidence: BlockEvidence): void {
-    own.forEach((a, key) => {
-      const b = theirs.get(key) ?? SEVERAL;
-      const score = a === SEVERAL || b === SEVERAL ? -1 : this.#similarity(a, b);
+  #pairOwners(least: number, evidence: BlockEvidence): void {
+    for (let place = 0; place < OWNERS.before.size; place++) {
+      const a = OWNERS.before.ownerAt(place);
+      const b = OWNERS.after.ownerOf(OWNERS.before.keyAt(place));
+      const score = a === NO_SOLE_OWNER || b === NO_SOLE_OWNER ? -1 : this.#similarity(a, b);
       if (score >= least) this.#found.push({ a, b, score });
-    });
+    }
     this.#pairBest(evidence);
   }
 
   #pairBest(evidence: BlockEvidence): void {
     if (this.#found.length === 0) return;
-    for (const { a, b } of this.#found.sort((x, y) => y.score - x.score)) this.#pair(a, b, evidence);
+    if (this.#found.length > 1) this.#found.sort((x, y) => y.score - x.score);
+    for (const { a, b } of this.#found) this.#pair(a, b, evidence);
     this.#found = [];
   }
 
@@ -172,7 +178,8 @@ class Pairer {
   }
 
   #offer(a: number, b: number, least: number): void {
-    const similarity = this.#isOpen(a, b) ? this.#similarity(a, b) : -1;
+    if (!this.#isOpen(a, b) || this.before.mostSimilarity(a, this.after, b) < least) return;
+    const similarity = this.#similarity(a, b);
     if (similarity >= least) this.#found.push({ a, b, score: similarity + this.#support(a, b) });
   }
 
@@ -246,26 +253,27 @@ class Pairer {
   }
 }
 
-/** For each key, the one unpaired block that has it, or `SEVERAL`. */
-type Owners = Map<number, number>;
-
-function hashOwners(side: BlockFeatures, partners: number[], hashes: readonly number[], leastWeight: number): Owners {
-  const owners: Owners = new Map();
+/** Fills `owners` with the hashes of the unpaired blocks. */
+function addHashes(
+  owners: Owners,
+  side: BlockFeatures,
+  partners: number[],
+  hashes: readonly number[],
+  leastWeight: number,
+): void {
+  owners.reset(partners.length);
   for (let block = 0; block < partners.length; block++) {
     if (partners[block] !== OPEN || (side.weights[block] < leastWeight && side.anchors.length(block) === 0)) continue;
-    owners.set(hashes[block], owners.has(hashes[block]) ? SEVERAL : block);
+    owners.add(hashes[block], block);
   }
-  return owners;
 }
 
-function anchorOwners({ anchors: { starts, items } }: BlockFeatures, partners: number[]): Owners {
-  const owners: Owners = new Map();
+/** The same with their anchors. */
+function addAnchors(owners: Owners, { anchors: { starts, items } }: BlockFeatures, partners: number[]): void {
+  owners.reset(items.length);
   for (let block = 0; block < partners.length; block++) {
-    for (let at = starts[block]; partners[block] === OPEN && at < starts[block + 1]; at++) {
-      owners.set(items[at], (owners.get(items[at]) ?? block) === block ? block : SEVERAL);
-    }
+    for (let at = starts[block]; partners[block] === OPEN && at < starts[block + 1]; at++) owners.add(items[at], block);
   }
-  return owners;
 }
 
 /** A block's unpaired neighbours, and theirs; nothing if there are none, or too many to say anything. */

@@ -7,10 +7,10 @@ import { PAGE_ROWS, SUMMARY_ROWS, type ViewOptions } from "../render/options.ts"
 /** The account of a transfer, without its warnings. */
 export function transferReport(transfer: Transfer, limit: number): Document {
   const { run, binary, unit, carried, inferred, dropped } = transfer;
-  const table = transfer.functions();
+  const { shown, length, methods: used } = transfer.summary(limit);
   const amount = (cost: number) => ({ text: formatAmount(cost, unit), style: "bold" }) as const;
   const share = (cost: number) => ` (${formatShare(cost / run.total)} of the run)`;
-  const counts = Map.groupBy(table.filter((row) => (row.symbol ?? row.beforeSymbol) !== null), (row) => row.method);
+  const counts = Map.groupBy(used, (method) => method);
   const methods = (["copied", "fitted", "inferred", "dropped"] as const).filter((method) => counts.has(method))
     .map((method) => `${plural(counts.get(method)!.length, "function")} ${method}`);
   return [
@@ -24,7 +24,11 @@ export function transferReport(transfer: Transfer, limit: number): Document {
       ],
     },
     { kind: "paragraph", text: `${methods.join(", ")}.` },
-    { kind: "table", table, limit },
+    {
+      kind: "table",
+      table: { length, columns: shown.columns, unit, note: shown.note, toArray: () => shown.toArray() },
+      limit,
+    },
   ];
 }
 
