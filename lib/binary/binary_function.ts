@@ -218,11 +218,14 @@ export class BinaryFunction {
     const { code, binary: { image } } = this;
     const jumps: number[] = [];
     const leaders: number[] = [];
-    for (const i of code.terminators) if (code.flow(i) === Flow.IndirectJump) jumps.push(i);
+    const { terminators } = code;
+    for (let n = 0; n < terminators.length; n++) {
+      if (code.flow(terminators[n]) === Flow.IndirectJump) jumps.push(terminators[n]);
+    }
     let pads: Map<number, number> | undefined;
     for (const fragment of this.fragments) {
       for (const address of fragment.furtherEntries) leaders.push(code.indexAt(address));
-      const frame = image.frames.get(fragment.address);
+      const frame = image.frames.hasExceptionTables ? image.frames.get(fragment.address) : undefined;
       for (const site of frame?.exceptionTable ? readCallSites(image.elf, frame) : []) {
         const pad = code.indexAt(site.pad);
         if (pad >= 0) leaders.push(pad);

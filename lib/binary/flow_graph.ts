@@ -38,57 +38,50 @@ export class FlowGraph {
   constructor(code: Instructions, facts: FlowFacts) {
     this.code = code;
     this.facts = facts;
-    const marks = scratchMarks(code.length + 1);
-    const { starts, edgeStarts, sources, targets, kinds } = DRAFT;
-    for (const i of code.terminators) {
-      marks[i + 1] = 1;
-      if (code.jumpTarget(i) >= 0) marks[code.jumpTarget(i)] = 1;
-    }
-    for (const leader of code.rangeStarts) marks[leader] = 1;
-    for (const leader of facts.leaders) marks[leader] = 1;
-    facts.pads.forEach((pad) => marks[pad] = 1);
-    facts.tables.forEach((cases) => cases.forEach((leader) => marks[leader] = 1));
+    const marks = markLeaders(code, facts);
+    const { starts, edgeStarts } = DRAFT;
     // From here on a leader's mark is its block.
     let blocks = 0;
-    let edges = 0;
     for (let i = 0; i <= code.length; i++) {
-      if (!marks[i]) continue;
+      if (marks[i] === 0) continue;
       starts[blocks] = i;
       marks[i] = blocks++;
     }
     this.starts = starts.slice(0, blocks);
     this.blockCount = blocks - 1;
-    const add = (source: number, target: number, kind: EdgeKind) => {
-      sources[edges] = source;
-      targets[edges] = target;
-      kinds[edges++] = kind;
-    };
-    for (let block = 0; block < this.blockCount; block++) {
+    let edges = 0;
+    for (let block = 0; block < blocks - 1; block++) {
       edgeStarts[block] = edges;
-      const last = this.last(block);
+      const last = starts[block + 1] - 1;
       const flow = code.flow(last);
       const target = code.jumpTarget(last);
-      const fallsThrough = flow < Flow.Jump && code.hasNext(last) && !this.#endsInDeadCall(block);
-      if (target >= 0 && !(fallsThrough && target === last + 1)) add(block, marks[target], "taken");
-      if (fallsThrough) add(block, block + 1, "fallthrough");
+      const fallsThrough = flow < Flow.Jump && code.hasNext(last) &&
+        (flow === Flow.Branch || !this.#endsInDeadCall(block));
+      if (target >= 0 && !(fallsThrough && target === last + 1)) draftEdge(edges++, block, marks[target], "taken");
+      if (fallsThrough) draftEdge(edges++, block, block + 1, "fallthrough");
       if (flow === Flow.IndirectJump) {
-        for (const target of new Set(facts.tables.get(last))) add(block, marks[target], "indirect");
+        for (const target of new Set(facts.tables.get(last))) draftEdge(edges++, block, marks[target], "indirect");
       }
-      let reached: Set<number> | undefined;
-      for (let i = starts[block]; facts.pads.size > 0 && i <= last; i++) {
-        const pad = code.isCall(i) ? facts.pads.get(i) : undefined;
-        if (pad === undefined || (reached ??= new Set(targets.slice(edgeStarts[block], edges))).has(marks[pad])) {
-          continue;
-        }
-        reached.add(marks[pad]);
-        add(block, marks[pad], "exception");
-      }
+      if (facts.pads.size > 0) edges = this.#draftExceptions(block, edges, marks);
     }
     edgeStarts[this.blockCount] = edges;
     this.edgeStarts = edgeStarts.slice(0, blocks);
-    this.sources = sources.slice(0, edges);
-    this.targets = targets.slice(0, edges);
-    this.kinds = kinds.slice(0, edges);
+    this.sources = DRAFT.sources.slice(0, edges);
+    this.targets = DRAFT.targets.slice(0, edges);
+    this.kinds = DRAFT.kinds.slice(0, edges);
+  }
+
+  /** Takes the number of edges so far, and gives it with those from a block to its landing pads. */
+  #draftExceptions(block: number, edges: number, blocksAt: Int32Array): number {
+    let reached: Set<number> | undefined;
+    for (let i = this.starts[block]; i <= this.last(block); i++) {
+      const pad = this.code.isCall(i) ? this.facts.pads.get(i) : undefined;
+      if (pad === undefined) continue;
+      reached ??= new Set(DRAFT.targets.slice(DRAFT.edgeStarts[block], edges));
+      if (!reached.has(blocksAt[pad])) draftEdge(edges++, block, blocksAt[pad], "exception");
+      reached.add(blocksAt[pad]);
+    }
+    return edges;
   }
 
   get edgeCount(): number {
@@ -127,8 +120,12 @@ export class FlowGraph {
 
   /** A block's fall-through edge, or -1. */
   fallthrough(block: number): number {
-    const edge = this.edge(block, block + 1);
-    return edge >= 0 && this.kinds[edge] === "fallthrough" ? edge : -1;
+    // It is the first or the second.
+    const first = this.edgeStarts[block];
+    for (let edge = first; edge < Math.min(first + 2, this.edgeStarts[block + 1]); edge++) {
+      if (this.kinds[edge] === "fallthrough") return edge;
+    }
+    return -1;
   }
 
   /** The edges that lead to each block. */
@@ -198,9 +195,27 @@ export class FlowGraph {
 
 /** Graphs are drafted here and then copied, so that none keeps the slack of a growing array. */
 const DRAFT = { starts: [0], edgeStarts: [0], sources: [0], targets: [0], kinds: ["taken"] as EdgeKind[] };
-let marks = new Int32Array(1024);
+let scratch = new Int32Array(1024);
 
-function scratchMarks(length: number): Int32Array {
-  if (marks.length < length) marks = new Int32Array(length * 2);
-  return marks.fill(0, 0, length);
+function draftEdge(edge: number, source: number, target: number, kind: EdgeKind): void {
+  DRAFT.sources[edge] = source;
+  DRAFT.targets[edge] = target;
+  DRAFT.kinds[edge] = kind;
+}
+
+/** 1 for each instruction that starts a block, and for the end; otherwise 0. The next call reuses the array. */
+function markLeaders(code: Instructions, { leaders, pads, tables }: FlowFacts): Int32Array {
+  if (scratch.length <= code.length) scratch = new Int32Array(code.length * 2 + 1);
+  const marks = scratch.fill(0, 0, code.length + 1);
+  const { terminators, rangeStarts } = code;
+  for (let n = 0; n < terminators.length; n++) {
+    const target = code.jumpTarget(terminators[n]);
+    marks[terminators[n] + 1] = 1;
+    if (target >= 0) marks[target] = 1;
+  }
+  for (let n = 0; n < rangeStarts.length; n++) marks[rangeStarts[n]] = 1;
+  for (let n = 0; n < leaders.length; n++) marks[leaders[n]] = 1;
+  if (pads.size > 0) pads.forEach((pad) => marks[pad] = 1);
+  if (tables.size > 0) tables.forEach((cases) => cases.forEach((leader) => marks[leader] = 1));
+  return marks;
 }

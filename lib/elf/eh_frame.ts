@@ -19,6 +19,7 @@ export interface UnwindEntry {
 
 /** The frame description entries by address, in columns: a large program has one for each of its functions. */
 export class UnwindEntries {
+  readonly hasExceptionTables: boolean;
   readonly #addresses: readonly number[];
   readonly #order: readonly number[];
   readonly #fields: readonly number[];
@@ -27,6 +28,7 @@ export class UnwindEntries {
   constructor(fields: readonly number[]) {
     const order: number[] = [];
     for (let at = 0; at < fields.length; at += 4) order.push(at);
+    this.hasExceptionTables = order.some((at) => fields[at + 2] !== 0);
     this.#fields = fields;
     this.#order = order.sort((a, b) => fields[a] - fields[b]);
     this.#addresses = order.map((at) => fields[at]);

@@ -108,10 +108,11 @@ function codelessLeads(writer: FindingWriter, culprits: Culprits): Lead[] {
 function renames(writer: FindingWriter): Finding[] {
   const { comparison, mentioned } = writer;
   const cost = (group: CodeGroup) => comparison.cost("after", group);
+  // Hashes are quicker to compare than names.
+  const isSame = ({ before, after }: CodeGroup) =>
+    before.length === 1 && after.length === 1 && before[0].codeHash === after[0].codeHash;
   const renamed = comparison.groups.filter(isCode)
-    .filter((group) =>
-      isRenamed(group) && !mentioned.has(group) && group.before[0].codeHash === group.after[0].codeHash
-    )
+    .filter((group) => group.matchedBy !== "name" && isSame(group) && isRenamed(group) && !mentioned.has(group))
     .sort((a, b) => cost(b) - cost(a));
   return renamed.slice(0, MAX_RENAMES).map((group, i) => {
     const otherRenames = i === MAX_RENAMES - 1 ? renamed.length - MAX_RENAMES : 0;

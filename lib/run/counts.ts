@@ -28,7 +28,13 @@ export interface Counts {
   readonly strays: number;
 }
 
-const zeros = (length: number): number[] => new Array(length).fill(0);
+/** Copying these is several times as fast as `fill`. The first has made V8 store them as doubles, as counts need. */
+const ZEROS = [0.5].fill(0);
+
+function zeros(length: number): number[] {
+  while (ZEROS.length < length) ZEROS.push(0);
+  return ZEROS.slice(0, length);
+}
 
 export function samplesByInstruction(tallies: readonly Tally[], byPeriod: boolean): Map<number, InstructionSamples> {
   const samples = new Map<number, InstructionSamples>();
@@ -91,17 +97,13 @@ export function countBranches(known: FlowGraph, tallies: readonly Tally[], repea
     else called[block] = Math.max(called[block], atSite);
   }
   const blocks = zeros(blockCount);
-  const unexplained = (block: number) => Math.max(outflow[block], called[block]) - inflow[block];
   for (let block = 0; block < blockCount; block++) {
     blocks[block] = Math.max(inflow[block], outflow[block], called[block]);
-    const edge = graph.fallthrough(block);
-    if (edge < 0 || edges[edge] > 0 || (blocks[block] === 0 && unexplained(block + 1) <= 0)) continue;
-    const count = unrecordedFallthrough(
-      graph,
-      block,
-      blocks[block] - outflow[block],
-      Math.max(0, unexplained(block + 1)),
-    );
+    if (block + 1 === blockCount) break;
+    const needed = Math.max(0, Math.max(outflow[block + 1], called[block + 1]) - inflow[block + 1]);
+    const edge = blocks[block] > 0 || needed > 0 ? graph.fallthrough(block) : -1;
+    if (edge < 0 || edges[edge] > 0) continue;
+    const count = unrecordedFallthrough(graph, block, blocks[block] - outflow[block], needed);
     edges[edge] = count;
     inflow[block + 1] += count;
     blocks[block] = Math.max(blocks[block], outflow[block] + count);
@@ -141,12 +143,16 @@ export function hasCall(graph: FlowGraph, block: number): boolean {
 function sumCalls(tallies: readonly Tally[]): CallSite[] {
   const sums: CallSite[] = [];
   const calls = tallies.length === 1 ? tallies[0].calls : tallies.flatMap(({ calls }) => calls);
-  for (const call of calls.toSorted((a, b) => a.instruction - b.instruction || a.address - b.address)) {
-    const last = sums.at(-1);
-    if (last?.instruction !== call.instruction || last.address !== call.address) sums.push(call);
-    else sums[sums.length - 1] = { ...last, count: last.count + call.count };
+  let last: CallSite | undefined;
+  for (const call of calls.length > 1 ? calls.toSorted(bySite) : calls) {
+    if (!last || bySite(last, call) !== 0) sums.push(last = call);
+    else sums[sums.length - 1] = last = { ...last, count: last.count + call.count };
   }
   return sums;
+}
+
+function bySite(a: CallSite, b: CallSite): number {
+  return a.instruction - b.instruction || a.address - b.address;
 }
 
 /** The graph with the jump targets and entry points that only the profile shows. */

@@ -13,13 +13,17 @@ export interface Footprint {
   readonly lines: readonly number[];
 }
 
+/** Lines are drafted here and then copied, so that none keeps the slack of a growing array. */
+const draft = [0.5];
+
 /**
  * A sampled block's count is the largest of several estimates, so the records of its calls say better how many there
  * were. Instrumentation may have no record of a call, but its blocks' counts are exact.
  */
 export function footprintOf({ graph, blocks, edges, calls: sites }: Counts, sampled: boolean): Footprint {
   const { code, starts, edgeStarts, kinds } = graph;
-  const lines: number[] = [];
+  let length = 0;
+  let lastLine = NaN;
   let takenBranches = 0;
   let calls = 0;
   for (let block = 0; block < blocks.length; block++) {
@@ -27,8 +31,11 @@ export function footprintOf({ graph, blocks, edges, calls: sites }: Counts, samp
     if (count === 0) continue;
     for (let i = starts[block]; i < starts[block + 1]; i++) {
       const line = Math.floor(code.address(i) / CACHE_LINE);
-      if (lines[lines.length - 2] === line) lines[lines.length - 1] += count;
-      else lines.push(line, count);
+      if (line === lastLine) draft[length - 1] += count;
+      else {
+        draft[length++] = lastLine = line;
+        draft[length++] = count;
+      }
       if (!sampled && code.isCall(i)) calls += count;
     }
     const flow = code.flow(graph.last(block));
@@ -43,5 +50,5 @@ export function footprintOf({ graph, blocks, edges, calls: sites }: Counts, samp
     if (code.flow(instruction) === Flow.Branch) takenBranches += count;
     else if (sampled && code.isCall(instruction)) calls += count;
   }
-  return { takenBranches, calls, lines };
+  return { takenBranches, calls, lines: draft.slice(0, length) };
 }

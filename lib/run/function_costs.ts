@@ -165,7 +165,9 @@ export type CostSums = Pick<FunctionCosts, "cost" | "calls" | "samples" | "footp
 export function sumCounts(counts: Counts, { sampled }: Metric): CostSums {
   const calls = counts.hasEdges ? counts.entered : null;
   if (counts.samples) return { ...sumSamples(counts.samples), calls };
-  const cost = blockCosts(counts).reduce((total, cost) => total + cost, 0);
+  const { graph, blocks, instructionCosts } = counts;
+  let cost = instructionCosts?.values().reduce((sum, own) => sum + own, 0) ?? 0;
+  for (let block = 0; !instructionCosts && block < blocks.length; block++) cost += blocks[block] * graph.length(block);
   return { cost, calls, samples: null, footprint: footprintOf(counts, sampled) };
 }
 

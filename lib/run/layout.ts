@@ -1,5 +1,6 @@
 /** What an optimiser of layout changes, which a count of instructions hardly shows. */
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import { lastIndexAtMost } from "../io/search.ts";
 import { type Column, Table } from "../table/table.ts";
 import type { Costs } from "./costs.ts";
 import { CACHE_LINE } from "./footprint.ts";
@@ -31,8 +32,8 @@ export interface LayoutRow extends LayoutFigures {
 const HOT_SHARE = 0.99;
 const LINES_IN_PAGE = 4096 / CACHE_LINE;
 
-/** For each module, the numbers of its hot lines or pages. */
-type HotUnits = Map<ModuleCosts, Set<number>>;
+/** For each module, the numbers of its hot lines or pages, in order. */
+type HotUnits = Map<ModuleCosts, Float64Array>;
 
 const memos = new WeakMap<Costs, RunLayout>();
 
@@ -67,7 +68,7 @@ export class RunLayout {
     this.#pages = hotUnits(flow, byLine.map(countsByPage));
     const sum = (key: "takenBranches" | "calls") =>
       flow.hot.reduce((sum, { footprint }) => sum + (footprint?.[key] ?? 0), 0) * this.#scale;
-    const size = (units: HotUnits) => units.values().reduce((sum, { size }) => sum + size, 0);
+    const size = (units: HotUnits) => units.values().reduce((sum, { length }) => sum + length, 0);
     this.total = {
       takenBranches: sum("takenBranches"),
       calls: sum("calls"),
@@ -82,7 +83,9 @@ export class RunLayout {
     const lines = footprints.flatMap(({ lines }) => lines.filter((_, i) => i % 2 === 0));
     const touched = (units: HotUnits, size: number) => {
       const hot = functions.length > 0 ? units.get(this.#costs.moduleOf(functions[0])) : undefined;
-      return new Set(lines.map((line) => Math.floor(line / size)).filter((unit) => hot?.has(unit))).size;
+      return new Set(
+        lines.map((line) => Math.floor(line / size)).filter((unit) => hot?.[lastIndexAtMost(hot, unit)] === unit),
+      ).size;
     };
     return {
       takenBranches: footprints.reduce((sum, { takenBranches }) => sum + takenBranches, 0) * this.#scale,
@@ -95,52 +98,68 @@ export class RunLayout {
 
 /** The instructions that ran in each line or page of one module, in the order of their addresses. */
 class UnitCounts {
-  readonly units: number[] = [];
-  readonly counts: number[] = [];
+  readonly units: Float64Array;
+  readonly counts: Float64Array;
+  length = 0;
+
+  constructor(capacity: number) {
+    this.units = new Float64Array(capacity);
+    this.counts = new Float64Array(capacity);
+  }
 
   /** `unit` is no lower than the last one. */
   add(unit: number, count: number): void {
-    const last = this.units.length - 1;
-    if (last >= 0 && this.units[last] === unit) this.counts[last] += count;
-    else this.counts[this.units.push(unit) - 1] = count;
+    if (this.length === 0 || this.units[this.length - 1] !== unit) this.units[this.length++] = unit;
+    this.counts[this.length - 1] += count;
   }
 }
 
 function countsByLine({ hot }: ModuleCosts): UnitCounts {
   // Each fragment of a function is a stretch of its list. Only the ends of stretches can share a line.
-  const stretches: { lines: readonly number[]; start: number; end: number }[] = [];
+  const stretches: { first: number; last: number; lines: readonly number[]; start: number; end: number }[] = [];
+  let size = 0;
   for (const { footprint, function: { fragments } } of hot) {
     const lines = footprint?.lines ?? [];
-    for (let start = 0, end = 2; start < lines.length; end += 2) {
-      if (end < lines.length && (fragments.length === 1 || lines[end] === lines[end - 2] + 1)) continue;
-      stretches.push({ lines, start, end });
+    size += lines.length / 2;
+    for (let start = 0, end = fragments.length === 1 ? lines.length : 2; start < lines.length; end += 2) {
+      if (end < lines.length && lines[end] === lines[end - 2] + 1) continue;
+      stretches.push({ first: lines[start], last: lines[end - 2], lines, start, end });
       start = end;
     }
   }
-  stretches.sort((a, b) => a.lines[a.start] - b.lines[b.start] || a.lines[a.end - 2] - b.lines[b.end - 2]);
-  const sums = new UnitCounts();
+  stretches.sort((a, b) => a.first - b.first || a.last - b.last);
+  const sums = new UnitCounts(size);
   for (const { lines, start, end } of stretches) for (let i = start; i < end; i += 2) sums.add(lines[i], lines[i + 1]);
   return sums;
 }
 
-function countsByPage({ units, counts }: UnitCounts): UnitCounts {
-  const sums = new UnitCounts();
-  units.forEach((line, i) => sums.add(Math.floor(line / LINES_IN_PAGE), counts[i]));
+function countsByPage({ units, counts, length }: UnitCounts): UnitCounts {
+  const sums = new UnitCounts(length);
+  for (let i = 0; i < length; i++) sums.add(Math.floor(units[i] / LINES_IN_PAGE), counts[i]);
   return sums;
 }
 
 /** The fewest units that hold the hot share of the instructions. `sums` are by module. */
 function hotUnits({ modules }: Costs, sums: readonly UnitCounts[]): HotUnits {
-  const counts = new Float64Array(([] as number[]).concat(...sums.map((own) => own.counts))).sort().reverse();
+  const counts = new Float64Array(sums.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const own of sums) {
+    counts.set(own.counts.subarray(0, own.length), filled);
+    filled += own.length;
+  }
+  counts.sort().reverse();
   // The run's total may be larger: callgrind also counts code that has no blocks.
   let left = HOT_SHARE * counts.reduce((sum, count) => sum + count, 0);
   const last = counts.findIndex((count) => (left -= count) <= 0);
   const least = counts.at(last) ?? 0;
   let ties = last - counts.indexOf(least) + 1;
-  return new Map(sums.map((own, i) => [
-    modules[i],
-    new Set(own.units.filter((_, at) => own.counts[at] > least || (own.counts[at] === least && ties-- > 0))),
-  ]));
+  return new Map(sums.map((own, i) => {
+    const hot = new UnitCounts(own.length);
+    for (let at = 0; at < own.length; at++) {
+      if (own.counts[at] > least || (own.counts[at] === least && ties-- > 0)) hot.add(own.units[at], 0);
+    }
+    return [modules[i], hot.units.slice(0, hot.length)];
+  }));
 }
 
 const COLUMNS: readonly Column[] = [

@@ -11,8 +11,8 @@ export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching):
   const { costs } = matched[side];
   if (!costs) return !matched.before.costs && !matched.after.costs;
   const cost = costs.cost(fn);
-  if (costs.stacked.has(fn)) return true;
-  return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot[NEGLIGIBLE.rank]?.cost ?? 0));
+  if (costs.stacked.size > 0 && costs.stacked.has(fn)) return true;
+  return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot.at(NEGLIGIBLE.rank)?.cost ?? 0));
 }
 
 /** Decoding all cold code of a large program takes longer than the rest of a diff. This much takes some 30 ms. */

@@ -13,6 +13,7 @@ const PROBES = 24;
 /** A token that more functions than this have finds none of them. */
 const MAX_POSTINGS = 100;
 const SHORTLIST = 5;
+const FILTER_MASK = (1 << 18) - 1;
 
 /**
  * Matches functions whose code is similar: strings, constants, field offsets, runs of operations and callees. An index
@@ -56,17 +57,18 @@ function lookUp(
 ): Candidate[] {
   const likeness = Likeness.of(matched);
   const postings = new Map<number, number[]>();
-  const isAsked = new Uint8Array(1 << 20);
+  const isAsked = new Uint8Array(FILTER_MASK + 1);
   const probes = wanted.map((fn) =>
     best(new Set(likeness.fingerprint(fn, side).tokens), PROBES, (token) => likeness.weight(token))
   );
   for (const token of probes.flat()) {
     postings.set(token, []);
-    isAsked[token & (isAsked.length - 1)] = 1;
+    isAsked[token & FILTER_MASK] = 1;
   }
   others.forEach((other, index) => {
-    for (const token of codeTokens(other)) {
-      const list = isAsked[token & (isAsked.length - 1)] ? postings.get(token) : undefined;
+    const tokens = codeTokens(other);
+    for (let n = 0; n < tokens.length; n++) {
+      const list = isAsked[tokens[n] & FILTER_MASK] ? postings.get(tokens[n]) : undefined;
       if (list && list.length <= MAX_POSTINGS && list.at(-1) !== index) list.push(index);
     }
   });

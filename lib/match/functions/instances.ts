@@ -2,6 +2,7 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { DIGITS } from "../../io/count.ts";
 import type { NameTable } from "../../io/name_table.ts";
+import { viewOf } from "../../io/same_bytes.ts";
 import { encodeText, hasPrefix } from "../../io/text.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
@@ -10,6 +11,7 @@ import type { Matching } from "./matching.ts";
 
 /** What may come between `_Z` and the first identifier: a local scope, a nested name and its qualifiers. */
 const OPENING = encodeText("ZNrVKRO");
+const ZERO = 48;
 const RUST_HASH_LENGTH = 17;
 /** So many calls do not agree so well by chance. */
 const SAME_CALLS = { least: 1000, ratio: 0.99 };
@@ -50,32 +52,38 @@ function templateArguments({ symbol }: BinaryFunction): string {
 
 const BUILT_IN = /^(bool|char|short|int|long|unsigned|signed|float|double|void|true|false|[iuf]\d+|[iu]size|str)$/;
 const identifierFilters = new WeakMap<NameTable, Uint8Array>();
-const FILTER_SIZE = 1 << 22;
+const FILTER_BITS = 22;
 /** Longer identifiers are told apart by their length and this many bytes. */
 const HASHED_BYTES = 24;
 
 /** Whether any symbol has an identifier. Rarely, it says so of one that none has. */
 function isKnown(word: string, names: NameTable): boolean {
-  const filter = identifierFilters.getOrInsertComputed(names, identifierFilter);
-  return BUILT_IN.test(word) || filter[filterSlot(encodeText(word), 0, word.length)] === 1;
+  if (BUILT_IN.test(word)) return true;
+  const slot = filterSlot(viewOf(encodeText(word)), 0, word.length);
+  return (identifierFilters.getOrInsertComputed(names, identifierFilter)[slot >> 3] >> (slot & 7) & 1) === 1;
 }
 
-/** C++ and Rust both write an identifier after its length. */
+/** A bit for each slot. C++ and Rust both write an identifier after its length. */
 function identifierFilter(names: NameTable): Uint8Array {
-  const filter = new Uint8Array(FILTER_SIZE);
+  const filter = new Uint8Array(1 << (FILTER_BITS - 3));
   const { pool } = names;
-  for (let at = 0, length = 0, end = names.start(names.size); at < end; at++) {
-    const digit = DIGITS[pool[at]];
-    if (digit >= 10 && length > 0) filter[filterSlot(pool, at, length)] = 1;
-    length = digit < 10 ? (length * 10 + digit) & 0xffff : 0;
+  const view = viewOf(pool);
+  for (let at = 0, end = names.start(names.size); at < end; at++) {
+    let length = 0;
+    for (let digit; at < end && (digit = pool[at] - ZERO) >>> 0 < 10; at++) length = (length * 10 + digit) & 0xffff;
+    if (length === 0 || at + length > end) continue;
+    const slot = filterSlot(view, at, length);
+    filter[slot >> 3] |= 1 << (slot & 7);
   }
   return filter;
 }
 
-function filterSlot(bytes: Uint8Array, start: number, length: number): number {
+function filterSlot(view: DataView, at: number, length: number): number {
+  const end = at + Math.min(length, HASHED_BYTES);
   let hash = length;
-  for (let at = start; at < start + Math.min(length, HASHED_BYTES); at++) hash = Math.imul(hash, 31) + bytes[at] | 0;
-  return hash & (FILTER_SIZE - 1);
+  for (; at + 4 <= end; at += 4) hash = Math.imul(hash ^ hash >>> 15 ^ view.getInt32(at, true), 0x9e3779b1);
+  for (; at < end; at++) hash = Math.imul(hash ^ hash >>> 15 ^ view.getUint8(at), 0x9e3779b1);
+  return hash >>> (32 - FILTER_BITS);
 }
 
 export function isRustV0({ binary: { symbols: { names } }, nameId }: BinaryFunction): boolean {

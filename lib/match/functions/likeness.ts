@@ -136,8 +136,9 @@ const cache = new WeakMap<Matching, Likeness>();
 export class Likeness {
   readonly before: LikenessSide;
   readonly after: LikenessSide;
-  /** By token, hashed: rare tokens weigh more. */
-  readonly #weights = new Float32Array(1 << RARITY_BITS);
+  /** By token, hashed: how many functions of a sample have it. Rare tokens weigh more. */
+  readonly #users = new Uint16Array(1 << RARITY_BITS);
+  readonly #weightByUsers: Float32Array;
   readonly #code = new Map<number, number>();
   readonly #stride: number;
 
@@ -151,31 +152,29 @@ export class Likeness {
     this.after = new LikenessSide("after", matched);
     this.#stride = matched.after.binary.all.length;
     const SAMPLE = 500;
-    const users = new Uint16Array(1 << RARITY_BITS);
+    const users = this.#users;
     const lastUser = new Uint16Array(1 << RARITY_BITS);
-    const usedSlots: number[] = [];
     let count = 0;
     for (const side of SIDES) {
       const { costs, binary } = matched[side];
       const pool = costs && costs.hot.length >= SAMPLE ? costs.hot.map((run) => run.function) : binary.all;
       for (let i = 0; i < pool.length; i += Math.ceil(pool.length / SAMPLE)) {
         count++;
-        for (const token of codeTokens(pool[i])) {
-          const slot = token & (users.length - 1);
+        const tokens = codeTokens(pool[i]);
+        for (let n = 0; n < tokens.length; n++) {
+          const slot = tokens[n] & (users.length - 1);
           if (lastUser[slot] !== count) {
             lastUser[slot] = count;
-            if (users[slot]++ === 0) usedSlots.push(slot);
+            users[slot]++;
           }
         }
       }
     }
-    const weightOf = (used: number) => Math.log(1 + count / (used + 2));
-    this.#weights.fill(weightOf(0));
-    for (const slot of usedSlots) this.#weights[slot] = weightOf(users[slot]);
+    this.#weightByUsers = Float32Array.from({ length: count + 1 }, (_, used) => Math.log(1 + count / (used + 2)));
   }
 
   weight(token: number): number {
-    return this.#weights[token & (this.#weights.length - 1)];
+    return this.#weightByUsers[this.#users[token & ((1 << RARITY_BITS) - 1)]];
   }
 
   /** The weighted share of tokens that the two have in common. */
