@@ -80,7 +80,8 @@ export class BinaryFunction {
   #name: string | undefined;
   #code: Instructions | undefined;
   #graph: FlowGraph | undefined;
-  #codeHash = -1;
+  /** Not -1 at first: V8 would rebuild every function once one held a number so large. */
+  #codeHash: number | undefined;
   #returns: boolean | undefined;
 
   /** @internal */
@@ -170,7 +171,7 @@ export class BinaryFunction {
 
   /** @internal */
   get codeHash(): number {
-    return this.#codeHash < 0 ? this.#codeHash = hashCode(this.code) : this.#codeHash;
+    return this.#codeHash ??= hashCode(this.code);
   }
 
   /** @internal */

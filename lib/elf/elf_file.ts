@@ -1,5 +1,6 @@
 import { ByteReader } from "../io/byte_reader.ts";
 import { inflateZlib, inflateZstd } from "../io/compression.ts";
+import { joinHalves } from "../io/count.ts";
 import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { decodeText, hasPrefix, hexBytes } from "../io/text.ts";
@@ -250,11 +251,6 @@ export class ElfFile {
     if (method === ELFCOMPRESS_ZSTD) return inflateZstd(packed, size, place);
     throw new HotlensError(`section ${section.name} is compressed by the unknown method ${method}`, place);
   }
-}
-
-/** The plain case does no floating-point arithmetic, whose results V8 would box in every object that holds one. */
-export function joinHalves(high: number, low: number): number {
-  return high === 0 && low < 2 ** 31 ? low | 0 : high * 2 ** 32 + low;
 }
 
 /** The NUL-terminated string at an offset of a string table; empty if the offset lies outside. */

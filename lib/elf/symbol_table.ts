@@ -1,4 +1,5 @@
-import { type ElfFile, joinHalves, type Section, SHF_EXECINSTR, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
+import { joinHalves } from "../io/count.ts";
+import { type ElfFile, type Section, SHF_EXECINSTR, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
 import { SymbolVersions } from "./symbol_versions.ts";
 
 export const STT_NOTYPE = 0;
