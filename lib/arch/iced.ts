@@ -3,6 +3,7 @@
  * takes longer to load than a small program takes to decode. `tests/arch/iced_test.ts` holds the two against each other.
  */
 import { decodeText } from "../io/text.ts";
+import { compiled } from "./iced_wasm.js";
 
 export const Mnemonic = {
   Add: 7,
@@ -49,9 +50,6 @@ export interface Decoded {
   hasImmediate: boolean;
   immediateOffset: number;
 }
-
-// @ts-expect-error TypeScript does not know source phase imports yet.
-const compiled: WebAssembly.Module = await import.source("npm:iced-x86@1.21.0/iced_x86_bg.wasm");
 
 function instantiate(): WebAssembly.Exports {
   // It calls back only to report a wrong argument, and from parts that we do not use.

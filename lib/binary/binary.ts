@@ -1,4 +1,5 @@
 import type { Architecture } from "../arch/architecture.ts";
+import { X86_64 } from "../arch/x86_64.ts";
 import { type DebugInfo, type DebugInfoOptions, openDebugInfo } from "../dwarf/debug_info.ts";
 import { SourceTexts } from "../dwarf/source_texts.ts";
 import { ElfFile, EM_AARCH64, EM_X86_64, ET_DYN, ET_EXEC, isElf } from "../elf/elf_file.ts";
@@ -144,8 +145,8 @@ export class Binary {
 }
 
 const E_MACHINE_OFFSET = 18;
-const ARCHITECTURES: Record<number, () => Promise<Architecture>> = {
-  [EM_X86_64]: async () => (await import("../arch/x86_64.ts")).X86_64,
+const ARCHITECTURES: Record<number, () => Architecture | Promise<Architecture>> = {
+  [EM_X86_64]: () => X86_64,
   [EM_AARCH64]: async () => (await import("../arch/aarch64.ts")).AARCH64,
 };
 

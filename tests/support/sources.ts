@@ -25,4 +25,4 @@ export function sourceFile(path: string): SourceFile {
 
 /** The product's source. */
 export const SOURCES = ["mod.ts", ...filesUnder("lib"), ...filesUnder("kernel")]
-  .filter((path) => path.endsWith(".ts")).map(sourceFile);
+  .filter((path) => /\.[jt]s$/.test(path)).map(sourceFile);

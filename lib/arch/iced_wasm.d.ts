@@ -1,0 +1,2 @@
+/** iced's WebAssembly, not yet instantiated. */
+export const compiled: WebAssembly.Module;
