@@ -20,16 +20,8 @@ import {
   written,
 } from "./aarch64_words.ts";
 import { type Architecture, type CodeImage, type JumpTableUse, POINTER_TABLE } from "./architecture.ts";
-import {
-  type CodeRange,
-  conditionTraits,
-  COPY,
-  Flow,
-  type Instructions,
-  InstructionWriter,
-  Operand,
-  packInfo,
-} from "./instructions.ts";
+import { writer } from "./instruction_writer.ts";
+import { type CodeRange, conditionTraits, COPY, Flow, type Instructions, Operand, packInfo } from "./instructions.ts";
 
 const isRegisterLoad = (word: number) => has(word, 0x3f200c00, 0x38200800) && (word & 0x00c00000) !== 0;
 const IMM14_BITS = 0x0007ffe0;
@@ -54,8 +46,6 @@ function traitsOf(word: number, flow: number): number {
   const isStackAccess = has(word, 0x0a000000, 0x08000000) && rn(word) === SP;
   return flow === Flow.Next && (isStackAccess || isMove(word | 1 << 31)) ? COPY : 0;
 }
-
-const writer = new InstructionWriter();
 
 function scan(image: CodeImage, ranges: readonly CodeRange[]): Instructions {
   const { view } = image;

@@ -2,7 +2,8 @@ import { mix } from "../io/hash.ts";
 import { viewOf } from "../io/same_bytes.ts";
 import { type Architecture, type CodeImage, POINTER_TABLE } from "./architecture.ts";
 import { format, Mnemonic } from "./iced.ts";
-import { type CodeRange, Flow, type Instructions, InstructionWriter, Operand, packInfo } from "./instructions.ts";
+import { writer } from "./instruction_writer.ts";
+import { type CodeRange, Flow, type Instructions, Operand, packInfo } from "./instructions.ts";
 import {
   Base,
   displacementBaseOf,
@@ -23,8 +24,6 @@ import { jumpTable, RELATIVE_TABLES } from "./x86_64_tables.ts";
 
 const RET = 0xc3;
 const CALL = 0xe8;
-
-const writer = new InstructionWriter();
 
 /** A signed number of `size` bytes. A longer one is folded to 32 bits, unless its high half is zero. */
 function readNumber(view: DataView, at: number, size: number): number {

@@ -1,3 +1,4 @@
+import { writer } from "../arch/instruction_writer.ts";
 import { Flow, type Instructions, Operand } from "../arch/instructions.ts";
 import type { DebugInfo } from "../dwarf/debug_info.ts";
 import type { SourceTexts } from "../dwarf/source_texts.ts";
@@ -171,7 +172,11 @@ export class BinaryFunction {
 
   /** @internal */
   get codeHash(): number {
-    return this.#codeHash ??= hashCode(this.code);
+    if (this.#code || this.#codeHash !== undefined) return this.#codeHash ??= hashCode(this.code);
+    // Most code that is decoded for its hash alone is never looked at again.
+    const hash = hashCode(this.binary.image.architecture.scan(this.binary.image, this.fragments));
+    writer.reclaim();
+    return this.#codeHash = hash;
   }
 
   /** @internal */
