@@ -90,7 +90,7 @@ export class Binary {
     });
     this.image = image;
     this.symbols = new SymbolIndex(this.image);
-    this.all = this.symbols.groups.map((fragments) => new BinaryFunction(this, fragments));
+    this.all = this.symbols.entries.map((entry, id) => new BinaryFunction(this, entry, this.symbols.parts.get(id)));
     if (this.all.length === 0) {
       const cause = elf.sections.length === 0 ? "it has no section table" : "is it a file of debug information only?";
       throw new HotlensError(`found no code: ${cause}`, { file: this.file });

@@ -46,6 +46,7 @@ export interface CodeBlockRow {
 }
 
 const NOTHING: ReadonlyMap<number, never> = new Map<number, never>();
+const NO_PARTS: readonly Fragment[] = [];
 const NO_LEADERS: readonly number[] = [];
 /** How many tail calls are followed to learn whether a function returns. A longer chain, or a cycle, does. */
 const MAX_TAIL_CALL_DEPTH = 8;
@@ -64,10 +65,8 @@ const MAX_TAIL_CALL_DEPTH = 8;
 export class BinaryFunction {
   /** @internal */
   readonly binary: Surroundings;
-  /** @internal */
-  readonly fragments: readonly Fragment[];
   /** In bytes, with all fragments. */
-  readonly size: number = 0;
+  readonly size: number;
   /** @internal Its index among the binary's functions. */
   readonly id: number;
   /** @internal */
@@ -78,6 +77,8 @@ export class BinaryFunction {
   readonly isPlt: boolean;
   /** @internal Whether its name is made up from its address, and so means nothing in another build. */
   readonly isUnnamed: boolean;
+  readonly #entry: Fragment;
+  readonly #parts: readonly Fragment[];
   #name: string | undefined;
   #code: Instructions | undefined;
   #graph: FlowGraph | undefined;
@@ -86,15 +87,22 @@ export class BinaryFunction {
   #returns: boolean | undefined;
 
   /** @internal */
-  constructor(binary: Surroundings, fragments: readonly Fragment[]) {
+  constructor(binary: Surroundings, entry: Fragment, parts: readonly Fragment[] = NO_PARTS) {
     this.binary = binary;
-    this.fragments = fragments;
-    this.id = fragments[0].owner;
-    this.start = fragments[0].address;
-    this.isPlt = fragments[0].origin === "plt";
-    this.isUnnamed = fragments[0].origin === "unnamed";
-    this.nameId = fragments[0].nameId;
-    for (let n = 0; n < fragments.length; n++) this.size += fragments[n].size;
+    this.#entry = entry;
+    this.#parts = parts;
+    this.id = entry.owner;
+    this.start = entry.address;
+    this.isPlt = entry.origin === "plt";
+    this.isUnnamed = entry.origin === "unnamed";
+    this.nameId = entry.nameId;
+    this.size = entry.size;
+    for (const { size } of parts) this.size += size;
+  }
+
+  /** @internal Its entry's first. */
+  get fragments(): readonly Fragment[] {
+    return this.#parts.length === 0 ? [this.#entry] : [this.#entry, ...this.#parts];
   }
 
   /**
@@ -112,13 +120,13 @@ export class BinaryFunction {
 
   /** Every symbol at its entry, `symbol` first. */
   get aliases(): string[] {
-    const own = this.fragments[0].symbols.filter(({ address }) => address === this.start);
-    return [...new Set([this.fragments[0].symbol, ...own].map(({ nameId }) => this.binary.symbols.names.name(nameId)))];
+    const own = this.#entry.symbols.filter(({ address }) => address === this.start);
+    return [...new Set([this.#entry.symbol, ...own].map(({ nameId }) => this.binary.symbols.names.name(nameId)))];
   }
 
   /** The source file that the symbol table gives for a local function. */
   get file(): string | null {
-    return this.fragments[0].symbol.file || null;
+    return this.#entry.symbol.file || null;
   }
 
   /** The link-time address of its entry, in hex. */
@@ -278,7 +286,7 @@ export class BinaryFunction {
       return i === code.length || this.#slotReturns(code.value(i), depth);
     }
     // Most callees end in a return, which saves decoding them.
-    const [{ fileOffset, size }] = this.fragments;
+    const { fileOffset, size } = this.#entry;
     const { image } = this.binary;
     if (!this.#code && image.architecture.endsInReturn(image, fileOffset, size)) return true;
     const { code } = this;

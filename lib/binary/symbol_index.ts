@@ -18,8 +18,10 @@ export class SymbolIndex {
   readonly names: NameTable = new NameTable();
   /** By address. */
   readonly fragments: readonly Fragment[];
-  /** The fragments of each function, its entry's first. */
-  readonly groups: Fragment[][] = [];
+  /** The fragment at each function's entry. */
+  readonly entries: Fragment[] = [];
+  /** The other fragments of the functions that have any, by the function's index. */
+  readonly parts: Map<number, Fragment[]> = new Map();
   /** The source files that the symbol table names. */
   readonly files: ReadonlySet<string>;
   readonly #base: bigint;
@@ -73,17 +75,17 @@ export class SymbolIndex {
   }
 
   #group(): void {
-    const { fragments, groups } = this;
-    const parts: [index: number, parent: Fragment][] = [];
+    const { fragments, entries } = this;
+    const split: [index: number, parent: Fragment][] = [];
     for (let i = 0; i < fragments.length; i++) {
       const parent = this.#parent(fragments[i]);
-      if (parent) parts.push([i, parent]);
-      else this.#owners[i] = fragments[i].owner = groups.push([fragments[i]]) - 1;
+      if (parent) split.push([i, parent]);
+      else this.#owners[i] = fragments[i].owner = entries.push(fragments[i]) - 1;
     }
-    for (const [i, parent] of parts) {
+    for (const [i, { owner }] of split) {
       // An alias can make a parent look like a fragment itself; its parts then stand alone.
-      const owner = parent.owner < 0 ? groups.push([]) - 1 : parent.owner;
-      groups[this.#owners[i] = fragments[i].owner = owner].push(fragments[i]);
+      if (owner >= 0) this.parts.getOrInsert(owner, []).push(fragments[i]);
+      this.#owners[i] = fragments[i].owner = owner >= 0 ? owner : entries.push(fragments[i]) - 1;
     }
   }
 

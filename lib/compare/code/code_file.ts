@@ -40,7 +40,7 @@ export async function loadCodeFiles(
     symbols,
     functionAt(address) {
       const fragments = first.functionAt(address)?.fragments;
-      return fragments && new BinaryFunction(twin, fragments);
+      return fragments && new BinaryFunction(twin, fragments[0], fragments.slice(1));
     },
   };
   return [first, twin];
@@ -59,7 +59,7 @@ function haveSameFunctions(before: ElfFile, after: ElfFile): boolean {
 
 /** A function, or one of its `.cold` parts, taken by itself: BOLT places and changes each separately. */
 export function codeOf(file: CodeFile, fragment: Fragment): BinaryFunction {
-  return new BinaryFunction(file, [fragment]);
+  return new BinaryFunction(file, fragment);
 }
 
 export function bytesOf({ elf }: CodeFile, { fileOffset, size }: Fragment): Uint8Array {
