@@ -2,7 +2,8 @@ import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import { affordable, isWanted } from "./budget.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
-import { codeTokens, Likeness } from "./likeness.ts";
+import { codeTokens } from "./code_tokens.ts";
+import { Likeness } from "./likeness.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { type Bar, type Candidate, scoreToBeat, selectPairs } from "./select_pairs.ts";
 import { best } from "./shortlist.ts";
@@ -59,7 +60,7 @@ function lookUp(
   const postings = new Map<number, number[]>();
   const isAsked = new Uint8Array(FILTER_MASK + 1);
   const probes = wanted.map((fn) =>
-    best(new Set(likeness.fingerprint(fn, side).tokens), PROBES, (token) => likeness.weight(token))
+    best(new Set(likeness.fingerprint(fn, side).tokens), PROBES, (token) => likeness.weights.of(token))
   );
   for (const token of probes.flat()) {
     postings.set(token, []);
@@ -81,7 +82,7 @@ function lookUp(
       const list = postings.get(token)!;
       for (const other of list.length > MAX_POSTINGS ? [] : list) {
         if (votes[other] === 0) voted.push(other);
-        votes[other] += likeness.weight(token);
+        votes[other] += likeness.weights.of(token);
       }
     }
     const found = best(

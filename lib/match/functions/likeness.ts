@@ -1,9 +1,9 @@
 /** How alike two functions are: by their code, and by their place among matched callers and callees. */
-import { Flow } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type SideName, SIDES } from "../../stats/sides.ts";
+import { type SideName } from "../../stats/sides.ts";
+import { codeTokens, STRING_WEIGHT, TokenWeights } from "./code_tokens.ts";
 import type { Matching } from "./matching.ts";
-import { countShared, identityToken, isIncidental, operation, stringToken, token, valueToken } from "./tokens.ts";
+import { countShared, identityToken } from "./tokens.ts";
 
 /** A sorted bag of tokens, and the sum of their weights. */
 interface Fingerprint {
@@ -19,31 +19,6 @@ interface Neighbours {
 
 /** With more executed functions than this, the calls that the run saw are evidence enough of who calls whom. */
 const MANY_FUNCTIONS = 5000;
-const RARITY_BITS = 18;
-/** Strings are counted this many times over. */
-const STRING_WEIGHT = 4;
-let scratch = new Int32Array(1024);
-
-/** The tokens of a function's code, in an array that the next call reuses: pairs of operations, values and strings. */
-export function codeTokens(fn: BinaryFunction): Int32Array {
-  const { code } = fn;
-  if (scratch.length < code.length * (1 + STRING_WEIGHT)) {
-    scratch = new Int32Array(code.length * (1 + STRING_WEIGHT) * 2);
-  }
-  let length = 0;
-  for (let i = 0, previous = 0; i < code.length; i++) {
-    if (isIncidental(code, i)) continue;
-    const kind = operation(code, i);
-    const value = valueToken(code, i);
-    const text = value ? 0 : stringToken(fn, i);
-    scratch[length++] = token(previous, kind);
-    if (value) scratch[length++] = value;
-    if (text) scratch.fill(text, length, length += STRING_WEIGHT);
-    // What follows a jump depends on the layout.
-    previous = code.flow(i) >= Flow.Branch ? 0 : kind;
-  }
-  return scratch.subarray(0, length);
-}
 
 /** One side's functions, with what has been worked out about them. */
 class LikenessSide {
@@ -136,9 +111,9 @@ const cache = new WeakMap<Matching, Likeness>();
 export class Likeness {
   readonly before: LikenessSide;
   readonly after: LikenessSide;
-  /** By token, hashed: how many functions of a sample have it. Rare tokens weigh more. */
-  readonly #users = new Uint16Array(1 << RARITY_BITS);
-  readonly #weightByUsers: Float32Array;
+  readonly #matched: Matching;
+  /** Made when first needed: most libraries are the same in both builds, and leave nothing to compare. */
+  #weights: TokenWeights | undefined;
   readonly #code = new Map<number, number>();
   readonly #stride: number;
 
@@ -151,30 +126,11 @@ export class Likeness {
     this.before = new LikenessSide("before", matched);
     this.after = new LikenessSide("after", matched);
     this.#stride = matched.after.binary.all.length;
-    const SAMPLE = 500;
-    const users = this.#users;
-    const lastUser = new Uint16Array(1 << RARITY_BITS);
-    let count = 0;
-    for (const side of SIDES) {
-      const { costs, binary } = matched[side];
-      const pool = costs && costs.hot.length >= SAMPLE ? costs.hot.map((run) => run.function) : binary.all;
-      for (let i = 0; i < pool.length; i += Math.ceil(pool.length / SAMPLE)) {
-        count++;
-        const tokens = codeTokens(pool[i]);
-        for (let n = 0; n < tokens.length; n++) {
-          const slot = tokens[n] & (users.length - 1);
-          if (lastUser[slot] !== count) {
-            lastUser[slot] = count;
-            users[slot]++;
-          }
-        }
-      }
-    }
-    this.#weightByUsers = Float32Array.from({ length: count + 1 }, (_, used) => Math.log(1 + count / (used + 2)));
+    this.#matched = matched;
   }
 
-  weight(token: number): number {
-    return this.#weightByUsers[this.#users[token & ((1 << RARITY_BITS) - 1)]];
+  get weights(): TokenWeights {
+    return this.#weights ??= new TokenWeights(this.#matched);
   }
 
   /** The weighted share of tokens that the two have in common. */
@@ -193,10 +149,11 @@ export class Likeness {
   #shared(own: Fingerprint, theirs: Fingerprint): number {
     const a = own.tokens;
     const b = theirs.tokens;
+    const { weights } = this;
     let shared = 0;
     for (let i = 0, j = 0; i < a.length && j < b.length;) {
       if (a[i] === b[j]) {
-        shared += this.weight(a[i]);
+        shared += weights.of(a[i]);
         i++;
         j++;
       } else if (a[i] < b[j]) i++;
@@ -230,13 +187,14 @@ export class Likeness {
 
   fingerprint(fn: BinaryFunction, side: SideName): Fingerprint {
     return this[side].fingerprints.getOrInsertComputed(fn, () => {
+      const { weights } = this;
       const tokens = codeTokens(fn).slice().sort();
       // Unrolling and inlining repeat code, so only a token's first few uses count.
       let length = 0;
       let weight = 0;
       for (let i = 0; i < tokens.length; i++) {
         if (length < STRING_WEIGHT || tokens[length - STRING_WEIGHT] !== tokens[i]) {
-          weight += this.weight(tokens[length++] = tokens[i]);
+          weight += weights.of(tokens[length++] = tokens[i]);
         }
       }
       return { tokens: tokens.subarray(0, length), weight };
