@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { BranchProfile, loadProfile, mergeProfiles, type Profile, saveProfile } from "../../mod.ts";
+import { BranchProfile, loadProfile, loadRun, mergeProfiles, type Profile, saveProfile } from "../../mod.ts";
 import { built, lines, refusal } from "../support/core.ts";
 import { fc } from "../support/fast_check.ts";
-import { scratch } from "../support/process.ts";
+import { demo, scratch } from "../support/process.ts";
 
 const read = async (...text: string[]) => await loadProfile(lines(...text)) as BranchProfile;
 
@@ -59,6 +59,27 @@ Deno.test("line ends, blank lines, a byte-order mark and a missing last newline 
   const text = "\ufeff1 f 0 1 g 0 0 5\r\n\r\n1 f 4 1 g 0 0 6";
   const profile = await loadProfile(new TextEncoder().encode(text));
   assert.deepEqual(await written(profile), ["1 f 0 1 g 0 0 5", "1 f 4 1 g 0 0 6"]);
+});
+
+Deno.test("a file of several chunks keeps every record and its line numbers, however its lines are spelled", async () => {
+  const COUNT = 80_000;
+  const name = (i: number) => `function_${"x".repeat(i % 23)}${i >> 2}`;
+  const line = (i: number) => `1 ${name(i >> 1)} ${i.toString(16)} 1 ${name(i % 3 ? i >> 1 : i)} 0 ${i % 2} ${i * 1e9}`;
+  const spellings = [
+    (text: string) => `${text}\n`,
+    (text: string) => `${text}\r\n`,
+    (text: string) => `${text}\r`,
+    (text: string) => ` ${text.replaceAll(" ", "  ")} \n`,
+    (text: string) => `${text.replace("_", "\\_")}\n`,
+  ];
+  const text = Array.from({ length: COUNT }, (_, i) => spellings[i % 7 % spellings.length](line(i))).join("");
+  using folder = scratch();
+  const profile = await loadProfile(folder.file("long.fdata", text));
+  assert.deepEqual(await written(profile), Array.from({ length: COUNT }, (_, i) => line(i)));
+  await assert.rejects(
+    loadRun(demo("v1"), folder.file("bad.fdata", `${text}1 f 0 1 g 0 0 7x\n${text}`)),
+    new RegExp(`bad.fdata:${COUNT + 1}: expected a count`),
+  );
 });
 
 Deno.test("a line that does not parse is an error with the file and the line", async () => {

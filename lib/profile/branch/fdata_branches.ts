@@ -1,6 +1,6 @@
 import { DIGITS } from "../../io/count.ts";
 import { MAX_LINE_BYTES } from "../../io/limits.ts";
-import { LINE_FEED, type LineReader, SPACE } from "../../io/line_reader.ts";
+import { CARRIAGE_RETURN, LINE_FEED, type LineReader, SPACE } from "../../io/line_reader.ts";
 import type { NameTable } from "../../io/name_table.ts";
 import { sameBytes, viewOf } from "../../io/same_bytes.ts";
 import { type RecordList, type Site, siteOf } from "./record_list.ts";
@@ -14,7 +14,7 @@ const UNUSUAL = -1;
 
 /**
  * Reads the branches of an fdata text that are written as tools write them: single spaces, no escapes, small numbers
- * and a line feed. It looks at each byte once, and leaves any other line, right or wrong, to the full reader.
+ * and LF or CRLF. It looks at each byte once, and leaves any other line, right or wrong, to the full reader.
  */
 export class UsualBranches {
   readonly #lines: LineReader;
@@ -93,7 +93,9 @@ export class UsualBranches {
     let value = 0;
     let at = start;
     for (let digit; (digit = DIGITS[bytes[at]]) < radix; at++) value = value * radix + digit;
+    const digits = at - start;
+    if (separator === LINE_FEED && bytes[at] === CARRIAGE_RETURN) at++;
     this.#at = at + 1;
-    return at > start && at - start <= MAX_DIGITS && bytes[at] === separator ? value : UNUSUAL;
+    return digits > 0 && digits <= MAX_DIGITS && bytes[at] === separator ? value : UNUSUAL;
   }
 }
