@@ -31,8 +31,9 @@ const MAX_UNSEEN = 3000;
  */
 const WIDE_CHANGE = 200;
 
-/** The certainty of the only edit that a changed function can have. */
-const BY_ELIMINATION = 0.55;
+/** The certainty of the only edit that a changed function can have, and of one of a few. */
+const BY_ELIMINATION = 0.75;
+const AMONG_OTHERS = 0.55;
 
 export class ChangedCode {
   readonly definitions: BySide<Definitions>;
@@ -91,6 +92,7 @@ export class ChangedCode {
   /** Something made a function's operations differ. Where no edit is certain, it is the line that shows most. */
   #promote(changed: readonly CodeGroup[], finder: EditFinder): void {
     const heads = new Map<Definition, SourceEdit>();
+    const alone = new Set<SourceEdit>();
     const promoted = changed.flatMap((group) => {
       if (group.after.length === 0) return [];
       const isIn = ({ hosts }: Definition) => group.after.some((host) => hosts.has(host));
@@ -104,9 +106,13 @@ export class ChangedCode {
       if (isOfLambda && group.before.length > 0 && callsIn(group.after) > callsIn(group.before)) {
         return [heads.getOrInsertComputed(called[0], (lambda) => finder.atHead(lambda))];
       }
-      return group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
+      const likeliest = group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
+      // The compiler more often moves all code off a line than changes what a line does.
+      const rewritten = likeliest.filter(({ lines }) => SIDES.every((side) => lines[side].length > 0));
+      if (rewritten.length === 1) alone.add(rewritten[0]);
+      return likeliest;
     });
-    for (const edit of promoted) edit.certainty = BY_ELIMINATION;
+    for (const edit of promoted) edit.certainty = alone.has(edit) ? BY_ELIMINATION : AMONG_OTHERS;
     this.edits.unshift(...heads.values());
   }
 
