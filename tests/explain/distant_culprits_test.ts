@@ -71,6 +71,11 @@ Deno.test("a small function that was both renamed and edited is blamed for the e
   assert.equal(findings[0].evidence.culprit!.status, "added");
 });
 
+Deno.test("a function that is kept from being inlined is blamed at its attribute", async () => {
+  const findings = await findingsOf("pool-apart", { ...USUAL, [`key >> 9 < ^= look_up < ${MAIN}`]: 300 });
+  assertBlames(findings, "pool-apart", "mix", "noinline");
+});
+
 Deno.test("a moderate gain in code that moved is put down to alignment, not to a check", async () => {
   const [finding] = await findingsOf("pool-check", { ...USUAL, [MISSES]: 140, [BATCHES]: 70 });
   assert.deepEqual([finding.name, finding.culprit], ["work(int)", null]);

@@ -52,13 +52,17 @@ export class CalleeNames {
     );
   }
 
+  /** The user's functions that a line calls without inlining them. */
+  calledOn(side: SideName, { calls }: LineCode): Definition[] {
+    return calls.flatMap(({ target, through }) =>
+      through || typeof target === "string" ? [] : this.#definitions[side].copied(target) ?? []
+    );
+  }
+
   /** A function of the user's that a line of the new build calls, and whose parameters have other types now. */
-  retypedOn({ inlined, calls }: LineCode): Definition | undefined {
-    const { after } = this.#definitions;
-    const named = [
-      ...inlined.keys().map((written) => after.of(written)),
-      ...calls.map(({ target, through }) => through || typeof target === "string" ? undefined : after.copied(target)),
-    ];
+  retypedOn(code: LineCode): Definition | undefined {
+    const inlined = code.inlined.keys().map((written) => this.#definitions.after.of(written));
+    const named = [...inlined, ...this.calledOn("after", code)];
     const parameters = ({ written, copies: [copy] }: Definition) =>
       nameParts(written.symbol ?? copy?.symbol ?? "").parameters ?? [];
     return named.find((own) => {

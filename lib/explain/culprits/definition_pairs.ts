@@ -52,7 +52,7 @@ export function pairDefinitions(matching: RunMatching, definitions: BySide<Defin
   }
 }
 
-function nameOf({ written: { symbol, bareName } }: Definition): string {
+export function nameOf({ written: { symbol, bareName } }: Definition): string {
   return symbol ? memberName(symbol) : bareName;
 }
 

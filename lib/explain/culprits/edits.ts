@@ -1,12 +1,13 @@
 /** Which lines of a function were edited: from the two texts or, where the old one is gone, from the machine code. */
 import { type LinePairing, SAME_LINES } from "../../match/source/line_pairing.ts";
 import { pairByText } from "../../match/source/line_text_pairing.ts";
-import type { SourceMap } from "../../run/source_map.ts";
+import type { SourceMap, WrittenFunction } from "../../run/source_map.ts";
 import { type BySide, bySide, otherSide, SIDES } from "../../stats/sides.ts";
 import { alignLines } from "./align_lines.ts";
 import type { CalleeNames } from "./callee_names.ts";
 import type { CallTarget, Definition } from "./definitions.ts";
 import { CERTAIN, type Effect, joinEffects, LineChange, type LinePair } from "./line_change.ts";
+import { withoutProse } from "./line_text.ts";
 import { type Setting, Settings } from "./settings.ts";
 
 /** Neighbouring lines that differ between the builds. */
@@ -25,22 +26,23 @@ export interface SourceEdit {
   readonly texts: string[];
   /** A constant or variable that is used here and has another value now: the cause is where that is defined. */
   setting?: Setting;
-  /** A function called here that now takes other types, where nothing else was edited: the cause is in its head. */
-  retyped?: Definition;
+  /** A function called here that now takes other types or is kept from being inlined: the cause is in its head. */
+  head?: { definition: Definition; line: number };
   /** The functions that only one build calls here, by name, each with the calls in the machine code that it leads to. */
   readonly calls: BySide<Map<string, readonly CallTarget[]>>;
 }
 
-export function causeOf({ setting, retyped, definition }: SourceEdit): Setting | Definition {
-  return setting ?? retyped ?? definition;
+export function causeOf({ setting, head, definition }: SourceEdit): Setting | Definition {
+  return setting ?? head?.definition ?? definition;
 }
 
 /** The certainties of edits that show only where they are used, and of one in a function without lines. */
 const SETTING = 0.9;
-const RETYPED = 0.7;
+const HEAD = 0.8;
 const NO_LINES = 0.7;
 /** Lines further than this from a function's first are taken for damage. */
 const MAX_SPAN = 20_000;
+const MAX_HEAD = 4;
 /** The compiler may copy this many bytes of fields at once, or one by one. */
 const MAX_ACCESS = 32;
 
@@ -92,23 +94,36 @@ export class EditFinder {
 
   #compare(own: BySide<Definition>, pair: LinePair): SourceEdit {
     const change = new LineChange(this.#names, own, pair, this.#maps.after.file(own.after.written.file)?.lines);
-    const { code, calls, text } = change;
+    const { calls, text } = change;
     const isTextual = pair.isSameText === false || change.isShifted;
     const setting = isTextual || !pair.after ? undefined : this.#settings.changedOn(own.after, pair.after, change);
     const certainty = setting ? SETTING : change.certainty();
-    const retyped = !isTextual && certainty > 0 && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
+    const head = isTextual ? undefined : this.#editedHead(change, certainty);
     return {
       definition: own.after,
       lines: bySide((side) => change.hasCode(side) ? [pair[side]!] : []),
       line: pair.after ?? 0,
       status: pair.before === undefined ? "added" : pair.after === undefined ? "removed" : "changed",
-      certainty: retyped ? Math.max(certainty, RETYPED) : certainty,
-      effect: setting ? "number" : change.effect(),
+      certainty: head ? Math.max(certainty, HEAD) : certainty,
+      effect: setting ? "number" : head ? "rewrite" : change.effect(),
       texts: text ? [text] : [],
       calls,
-      retyped,
+      head,
       setting,
     };
+  }
+
+  #editedHead({ code, calls }: LineChange, certainty: number): SourceEdit["head"] {
+    const called = this.#names.calledOn("after", code.after);
+    const old = this.#names.calledOn("before", code.before);
+    for (const definition of called.filter(({ partner }) => !partner || !old.includes(partner))) {
+      // Inlined, a small function may have had no instruction of its own.
+      const isOld = definition.partner?.inlinedInto.size ?? (code.before.columns.size > 0 && calls.before.size === 0);
+      const line = isOld && noinlineLine(definition.written, this.#maps.after);
+      if (line) return { definition, line };
+    }
+    const retyped = certainty > 0 && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
+    return retyped && { definition: retyped, line: retyped.written.line };
   }
 
   /** Nothing unless each build's own text is known. */
@@ -168,6 +183,15 @@ function spanOf({ lines, written }: Definition): number[] {
 function hasOtherOffsets(own: BySide<Definition>): boolean {
   const largest = bySide((side) => Math.max(...own[side].lines.values().flatMap(({ offsets }) => offsets)));
   return Math.abs(largest.after - largest.before) > MAX_ACCESS;
+}
+
+/** The line of a function's head, or of the attributes above it, that keeps it from being inlined. */
+export function noinlineLine({ file, line }: WrittenFunction, map: SourceMap): number | undefined {
+  const lines = map.file(file)?.lines ?? [];
+  for (let at = line; at > line - MAX_HEAD && (at === line || /^[^;}]+$/.test(lines[at - 1] ?? "")); at--) {
+    if (/no_?inline|never_?inline|inline\(never\)/i.test(withoutProse(lines[at - 1] ?? ""))) return at;
+  }
+  return undefined;
 }
 
 function areOne(edit: SourceEdit, next: SourceEdit): boolean {

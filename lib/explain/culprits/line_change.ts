@@ -123,6 +123,11 @@ export class LineChange {
 
   effect(): Effect {
     const { before, after } = this.code;
+    const { written } = this.#own.after;
+    // A declaration has no code, or not all of it.
+    const isDeclaration = this.#pair.after === written.line || (!this.hasCode("before") && !this.hasCode("after"));
+    const isRenamed = written.bareName !== this.#own.before.written.bareName;
+    if (this.#pair.isSameText === false && this.#pair.before && isDeclaration && !isRenamed) return "rewrite";
     if (this.hasCode("before")) {
       if (this.#isNudged()) return "none";
       if (this.#hasNewLiteral()) return "number";

@@ -11,9 +11,9 @@ import type { Culprit, CulpritEvidence } from "./culprit.ts";
 import type { Blame } from "./blame.ts";
 import { isDestructor } from "./callee_names.ts";
 import { type ChangedCode, isOwnGroup } from "./changed_code.ts";
-import { isNewInSource } from "./definition_pairs.ts";
+import { isNewInSource, nameOf } from "./definition_pairs.ts";
 import type { Definition } from "./definitions.ts";
-import type { SourceEdit } from "./edits.ts";
+import { noinlineLine, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
@@ -49,13 +49,13 @@ const ADVICE = {
 export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame, leaf?: FunctionGroup): Pointer {
   const { edit, link, isInferred } = blame.suspect;
   const trails = leaf ? blame.trails.filter((trail) => trail.leaf === leaf) : blame.trails;
-  const written = link === "feeds" || link === "data" || edit.setting
+  const written = link === "feeds" || link === "data" || edit.setting || edit.head
     ? undefined
     : newFunctionUnder(edit, trails, code);
-  const definition = written ?? edit.retyped ?? edit.definition;
+  const definition = written ?? edit.head?.definition ?? edit.definition;
   const line = written
     ? costliestLine(written, written.lines.keys(), trails) ?? written.written.line
-    : edit.retyped?.written.line ?? lineOf(edit, link === "line" ? trails : []);
+    : edit.head?.line ?? lineOf(edit, link === "line" ? trails : []);
   const doubts = [
     link !== "line",
     isInferred || link === "data",
@@ -73,13 +73,14 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
   const [copy] = definition.copies;
   const [host] = definition.hosts;
   const { setting } = edit;
+  const ownName = edit.head && nameOf(definition);
   return pointer(comparison, { written: definition.written, host: copy ?? host, isCopy: !!copy, line, setting }, {
-    status: written ? "added" : edit.retyped || setting ? "changed" : edit.status,
+    status: written ? "added" : edit.head || setting ? "changed" : edit.status,
     ...setting && { setting: setting.name },
     link,
     newCalls: written || setting
       ? []
-      : [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name)),
+      : [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name) && name !== ownName),
     confidence: doubts === 0 ? "high" : doubts === 1 ? "medium" : "low",
     ...advice && { advice },
   });
@@ -94,7 +95,8 @@ export function pointAtFunction(comparison: Comparison, group: FunctionGroup): P
   if (!copy || copy.isUnnamed) return undefined;
   const written = after.source.ownFunction(copy);
   if (written.file ? !isOwnFile(written.file) : !isOwnSymbol(copy.symbol)) return undefined;
-  return pointer(comparison, { written, host: copy, isCopy: true, line: written.line }, {
+  const line = (group.before.length === 0 && noinlineLine(written, after.source)) || written.line;
+  return pointer(comparison, { written, host: copy, isCopy: true, line }, {
     status: status === "changed" ? status : "unknown",
     link: "function",
     newCalls: [],

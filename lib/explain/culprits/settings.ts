@@ -5,6 +5,7 @@ import type { SourceMap } from "../../run/source_map.ts";
 import type { Definition } from "./definitions.ts";
 import type { LineChange } from "./line_change.ts";
 import { constantNamesIn, literalsIn, withoutProse, wordsIn } from "./line_text.ts";
+import { isOwnFile } from "./own_code.ts";
 
 /** The definition of a named value in the new build's source. Each is one object. */
 export interface Setting {
@@ -45,15 +46,16 @@ export class Settings {
       own.isGlobal ||
       (own.file === written.file && own.line >= written.line && own.line < line && !lines.has(own.line));
     const isOwnLiteral = (literal: number) => literalsIn(change.text!).includes(literal);
-    return this.#visibleFrom(written.file, this.#map.textsOf(host.binary)).find((own) =>
+    // Rust has no headers, but a constant often lies beside the functions that the code uses.
+    const used = lines.values().flatMap(({ inlined }) => inlined.keys().map(({ file }) => file)).filter(isOwnFile);
+    return this.#visibleFrom(new Set([written.file, ...used]), this.#map.textsOf(host.binary)).find((own) =>
       words.includes(own.name) && isInScope(own) &&
       (isChanged(own.name) || own.literals.some((literal) => !isOwnLiteral(literal) && change.hasGained(literal)))
     );
   }
 
-  /** Those of a file, and of the headers that it includes from its own folder. */
-  *#visibleFrom(file: string, texts: SourceTexts): Generator<Setting> {
-    const files = new Set([file]);
+  /** Those of some files, and of the headers that they include from their own folders. */
+  *#visibleFrom(files: Set<string>, texts: SourceTexts): Generator<Setting> {
     for (const path of files) {
       const { settings, includes } = this.#inFile.getOrInsertComputed(path, () => read(path, texts));
       yield* settings;

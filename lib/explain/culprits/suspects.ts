@@ -69,6 +69,8 @@ const MIN_WEIGHT = 0.06;
 const MIN_FOR_DATA = 0.2;
 /** Nor on what its lines called before. */
 const MIN_FOR_OLD_CALLS = 0.26;
+/** A chain of frame pointers is taken to skip no more than this many functions. */
+const MAX_SKIPPED = 3;
 /** Code only moved with its surroundings if they are this share of its size, and moved by the second share as much. */
 const MIN_CARRIER = 0.5;
 const CARRIED = 0.7;
@@ -143,7 +145,7 @@ export class Suspects {
             (edit.effect === "rewrite" ? WEIGHT.dataOfRewrite : 1),
           isInferred: false,
         })),
-        ...this.#direct(edit, lines, whole),
+        ...this.#direct(edit, lines, whole, levels[MAX_SKIPPED]),
         ...indirect.map((own) => ({ ...own, edit, weight: own.weight * factor }))
           .filter(({ weight, isInferred }) => weight >= MIN_WEIGHT * (isInferred ? WEIGHT.anyCalls / 2 : 1))
           .map((own) => isFirm ? own : { ...own, weight: own.weight * WEIGHT.lastResort }),
@@ -151,13 +153,18 @@ export class Suspects {
     });
   }
 
-  #direct(edit: SourceEdit, trails: Trail[], bounds: readonly Trail[]): Suspect[] {
+  #direct(edit: SourceEdit, trails: Trail[], bounds: readonly Trail[], callers: ReadonlySet<TrailNode>): Suspect[] {
     const hasNewCalls = SIDES.some((side) => edit.calls[side].size > 0);
     const onLines = trails.filter(({ nodes }) => nodes.find((node) => node instanceof Definition) === edit.definition);
     const isOwnWork = hasNewCalls || Math.abs(changeOf(onLines)) > Math.abs(changeOf(trails)) / 2;
     const weight = edit.certainty * (isOwnWork ? 1 : WEIGHT.oldCalls);
     const unseen = WEIGHT.unseen * (isCheck(edit) ? WEIGHT.lastResort : 1);
-    const inferred = this.#reach.of((side) => [...edit.calls[side].values()].flat()).map((reached): Suspect => ({
+    // A stack may skip the edited function, but then it shows one of the callers.
+    const mayHaveSkipped = ({ side, lines }: Trail) =>
+      basisOf(this.#comparison) !== "stacks" || lines.length === 0 || callers.has(nodeOf(side, lines[0].definition));
+    const guesses = this.#reach.of((side) => [...edit.calls[side].values()].flat())
+      .map((guess) => ({ ...guess, trails: guess.trails.filter(mayHaveSkipped) }));
+    const inferred = guesses.map((reached): Suspect => ({
       edit,
       link: "line",
       trails: distinct([...trails, ...reached.trails]),
