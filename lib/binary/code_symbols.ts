@@ -19,9 +19,15 @@ export interface NamedAddress {
   readonly unit: number;
 }
 
-/** A symbol table, with the source file of each of its object files. */
+/** A symbol table, sorted out. */
 interface FiledTable {
   readonly table: SymbolTable;
+  /** The indexes of its symbols of code, and of its other local ones. */
+  readonly code: readonly number[];
+  readonly otherLocals: readonly number[];
+  /** By index. */
+  readonly units: Int32Array;
+  /** By unit. */
   readonly files: readonly string[];
 }
 
@@ -31,37 +37,43 @@ interface FiledTable {
  */
 export class SymbolColumns {
   readonly names: NameTable;
-  nameIds: number[] = [];
-  addresses: number[] = [];
-  sizes: number[] = [];
+  readonly nameIds: number[];
+  readonly addresses: number[];
+  readonly sizes: number[];
   /** As in `NamedAddress`. */
-  units: number[] = [];
+  readonly units: number[];
   /** Those that are indirect functions, whose code only chooses the code to be called. */
   readonly resolvers: NamedAddress[] = [];
   /** Local symbols that are not code but have a function's name. BOLT counts them when it numbers locals. */
   readonly namesakes: NamedAddress[] = [];
   /** The source files that the tables name. */
   readonly files: Set<string> = new Set();
-  readonly #sources: FiledTable[] = [];
+  readonly #sources: readonly FiledTable[];
   /** Its index in its table, doubled, plus the table's. A symbol that was made up has none. */
-  #origins: number[] = [];
+  readonly #origins: readonly number[];
 
   /** Takes one table, or two. */
   constructor(tables: readonly SymbolTable[], names: NameTable) {
     this.names = names;
-    for (const table of tables) this.#read(table);
-    const { addresses, nameIds } = this;
-    let order = addresses.map((_, n) => n)
-      .sort((a, b) => addresses[a] - addresses[b] || this.#rank(a) - this.#rank(b));
-    if (tables.length > 1) {
-      order = Array.from(Map.groupBy(order, (n) => `${addresses[n]} ${nameIds[n]}`).values(), ([first]) => first);
+    const sources = this.#sources = tables.map(sortOut);
+    const origins = this.#origins = inOrder(sources);
+    names.reserve(tables.reduce((sum, { strings }) => sum + strings.length, 0), origins.length);
+    this.nameIds = origins.map((origin) => internName(names, tables[origin & 1], origin >> 1));
+    this.addresses = origins.map((origin) => tables[origin & 1].address(origin >> 1));
+    this.sizes = origins.map((origin) => tables[origin & 1].size(origin >> 1));
+    this.units = origins.map((origin) => sources[origin & 1].units[origin >> 1]);
+    origins.forEach((origin, n) => {
+      if (tables[origin & 1].type(origin >> 1) === STT_GNU_IFUNC) this.resolvers.push(this.at(n));
+    });
+    for (const source of sources) {
+      const { table, otherLocals, files } = source;
+      for (const file of files.slice(1)) this.files.add(file);
+      for (const index of otherLocals) {
+        const start = table.nameOffset(index);
+        const nameId = names.findBytes(table.strings, start, table.nameEnd(start));
+        if (nameId >= 0) this.namesakes.push(this.#describe(source, index, nameId));
+      }
     }
-    const sorted = (column: readonly number[]) => order.map((n) => column[n]);
-    this.nameIds = sorted(nameIds);
-    this.addresses = sorted(addresses);
-    this.sizes = sorted(this.sizes);
-    this.units = sorted(this.units);
-    this.#origins = sorted(this.#origins);
   }
 
   get length(): number {
@@ -100,65 +112,50 @@ export class SymbolColumns {
         unit: 0,
       };
     }
-    return this.#describe(this.#sources[this.#origins[n] & 1], this.#origins[n] >> 1, nameId, this.units[n]);
+    return this.#describe(this.#sources[this.#origins[n] & 1], this.#origins[n] >> 1, nameId);
   }
 
-  #describe({ table, files }: FiledTable, index: number, nameId: number, unit: number): NamedAddress {
+  #describe({ table, files, units }: FiledTable, index: number, nameId: number): NamedAddress {
     return {
       nameId,
       version: table.definesVersions ? table.name(index).slice(this.names.name(nameId).length) : "",
       address: table.address(index),
       binding: table.binding(index),
       isLabel: table.type(index) === STT_NOTYPE,
-      file: files[unit],
-      unit,
+      file: files[units[index]],
+      unit: units[index],
     };
   }
+}
 
-  #rank(n: number): number {
-    const { table } = this.#sources[this.#origins[n] & 1];
-    const index = this.#origins[n] >> 1;
-    const binding = table.binding(index);
-    return Number(table.type(index) === STT_NOTYPE) * 3 + (binding === STB_LOCAL ? 2 : binding === STB_GLOBAL ? 0 : 1);
-  }
+function internName(names: NameTable, table: SymbolTable, index: number): number {
+  if (table.definesVersions) return names.intern(table.linkName(index));
+  const start = table.nameOffset(index);
+  return names.internBytes(table.strings, start, table.nameEnd(start));
+}
 
-  #read(table: SymbolTable): void {
-    const { names } = this;
-    const { strings } = table;
-    const { code, otherLocals, units, files } = sortOut(table);
-    const source = { table, files };
-    const tableNumber = this.#sources.push(source) - 1;
-    for (const file of files.slice(1)) this.files.add(file);
-    names.reserve(names.start(names.size) + strings.length, names.size + code.length);
-    // Everything later walks the names by address, which is faster if they are stored so.
-    const order = orderBy(code.length, (n) => table.address(code[n]));
-    for (let n = 0; n < order.length; n++) {
-      const index = code[order[n]];
-      const start = table.nameOffset(index);
-      const nameId = table.definesVersions
-        ? names.intern(table.linkName(index))
-        : names.internBytes(strings, start, table.nameEnd(start));
-      this.nameIds.push(nameId);
-      this.addresses.push(table.address(index));
-      this.sizes.push(table.size(index));
-      this.units.push(units[index]);
-      this.#origins.push(index * 2 + tableNumber);
-      if (table.type(index) === STT_GNU_IFUNC) this.resolvers.push(this.#describe(source, index, nameId, units[index]));
-    }
-    for (const index of otherLocals) {
-      const start = table.nameOffset(index);
-      const nameId = names.findBytes(strings, start, table.nameEnd(start));
-      if (nameId >= 0) this.namesakes.push(this.#describe(source, index, nameId, units[index]));
-    }
-  }
+/** The origins of the code symbols, in the order of the columns. What two tables both have comes once. */
+function inOrder(sources: readonly FiledTable[]): number[] {
+  const found = ([] as number[]).concat(...sources.map(({ code }, n) => code.map((index) => index * 2 + n)));
+  const addressOf = (origin: number) => sources[origin & 1].table.address(origin >> 1);
+  const rankOf = (origin: number) => rank(sources[origin & 1].table, origin >> 1);
+  // The second sort has only aliases left to move.
+  const origins = sortedBy(found, addressOf).sort((a, b) => addressOf(a) - addressOf(b) || rankOf(a) - rankOf(b));
+  if (sources.length === 1) return origins;
+  const keyOf = (origin: number) => `${addressOf(origin)} ${sources[origin & 1].table.linkName(origin >> 1)}`;
+  return Array.from(Map.groupBy(origins, keyOf).values(), ([first]) => first);
+}
+
+function rank(table: SymbolTable, index: number): number {
+  const binding = table.binding(index);
+  return Number(table.type(index) === STT_NOTYPE) * 3 + (binding === STB_LOCAL ? 2 : binding === STB_GLOBAL ? 0 : 1);
 }
 
 const DOLLAR = 36;
 const DOT = 46;
 const LETTER_L = 76;
 
-/** The indexes of a table's code symbols and of its other locals, the unit of each, and the file of each unit. */
-function sortOut(table: SymbolTable): { code: number[]; otherLocals: number[]; units: Int32Array; files: string[] } {
+function sortOut(table: SymbolTable): FiledTable {
   const { strings } = table;
   const code: number[] = [];
   const otherLocals: number[] = [];
@@ -179,17 +176,16 @@ function sortOut(table: SymbolTable): { code: number[]; otherLocals: number[]; u
     if (isFunction || (type === STT_NOTYPE && table.isInCode(index))) code.push(index);
     else if (isLocal) otherLocals.push(index);
   }
-  return { code, otherLocals, units, files };
+  return { table, code, otherLocals, units, files };
 }
 
-/** The numbers below `length`, stably sorted by the low 32 bits of a key. */
-function orderBy(length: number, key: (n: number) => number): Uint32Array {
-  const pairs = new Uint32Array(2 * length);
-  for (let n = 0; n < length; n++) {
+/** Stably, by the low 32 bits of a key, and several times as fast as with a comparison. */
+function sortedBy(items: readonly number[], key: (item: number) => number): number[] {
+  const pairs = new Uint32Array(2 * items.length);
+  items.forEach((item, n) => {
     pairs[2 * n] = n;
-    pairs[2 * n + 1] = key(n);
-  }
+    pairs[2 * n + 1] = key(item);
+  });
   new BigUint64Array(pairs.buffer).sort();
-  for (let n = 0; n < length; n++) pairs[n] = pairs[2 * n];
-  return pairs.subarray(0, length);
+  return items.map((_, n) => items[pairs[2 * n]]);
 }

@@ -104,10 +104,12 @@ export class FlowGraph {
   /** The block that holds an instruction. */
   blockOf(instruction: number): number {
     const { starts } = this;
+    // An index that comes from a list with counts in it is a double.
+    const next = instruction + 1 | 0;
     let low = 0;
     // Without a branch to mispredict, this is twice as fast as the usual bisection, and it runs for every record.
     for (let span = this.blockCount; span > 1; span -= span >> 1) {
-      low += (span >> 1) & (starts[low + (span >> 1)] - instruction - 1) >> 31;
+      low += (span >> 1) & (starts[low + (span >> 1)] - next) >> 31;
     }
     return low;
   }

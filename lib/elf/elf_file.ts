@@ -1,6 +1,6 @@
 import { ByteReader } from "../io/byte_reader.ts";
 import { inflateZlib, inflateZstd } from "../io/compression.ts";
-import { joinHalves } from "../io/count.ts";
+import { wideNumber } from "../io/count.ts";
 import { HotlensError } from "../io/error.ts";
 import { wrongContent } from "../io/identify.ts";
 import { decodeText, hasPrefix, hexBytes } from "../io/text.ts";
@@ -119,7 +119,7 @@ export class ElfFile {
   addressAt(offset: number): number {
     const high = this.view.getUint32(offset + 4, true) - this.#baseHigh;
     const low = this.view.getUint32(offset, true);
-    return joinHalves(high, low);
+    return wideNumber(high, low);
   }
 
   /** An address in full, as tables and JSON show it. */

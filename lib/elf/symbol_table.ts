@@ -1,4 +1,4 @@
-import { joinHalves } from "../io/count.ts";
+import { wideNumber } from "../io/count.ts";
 import { type ElfFile, type Section, SHF_EXECINSTR, SHT_DYNSYM, SHT_SYMTAB, stringAt } from "./elf_file.ts";
 import { SymbolVersions } from "./symbol_versions.ts";
 
@@ -86,7 +86,7 @@ export class SymbolTable {
   size(index: number): number {
     const at = this.#start + index * ENTRY_SIZE + 16;
     const { view } = this.#elf;
-    return joinHalves(view.getUint32(at + 4, true), view.getUint32(at, true));
+    return wideNumber(view.getUint32(at + 4, true), view.getUint32(at, true));
   }
 
   isInCode(index: number): boolean {

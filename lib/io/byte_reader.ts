@@ -1,4 +1,4 @@
-import { type Count, joinHalves, MAX_U64, toCount } from "./count.ts";
+import { type Count, MAX_U64, toCount, wideNumber } from "./count.ts";
 import { HotlensError } from "./error.ts";
 import { decodeText } from "./text.ts";
 
@@ -73,7 +73,7 @@ export class ByteReader {
     const little = this.#little;
     const high = this.view.getUint32(little ? at + 4 : at, little);
     if (high >= 2 ** 21) return this.view.getBigUint64(at, little);
-    return joinHalves(high, this.view.getUint32(little ? at : at + 4, little));
+    return wideNumber(high, this.view.getUint32(little ? at : at + 4, little));
   }
 
   /** Always a `bigint`, for hashes and flags. */

@@ -126,6 +126,6 @@ export class CountList {
 }
 
 /** The plain case does no floating-point arithmetic, whose results V8 would box in every object that holds one. */
-export function joinHalves(high: number, low: number): number {
+export function wideNumber(high: number, low: number): number {
   return high === 0 && low < 2 ** 31 ? low | 0 : high * 2 ** 32 + low;
 }

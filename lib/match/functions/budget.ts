@@ -15,6 +15,13 @@ export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching):
   return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot.at(NEGLIGIBLE.rank)?.cost ?? 0));
 }
 
+/** Those of a matcher's list that are wanted. It has the costliest first, so without stacks they are how it starts. */
+export function wantedOf(functions: readonly BinaryFunction[], side: SideName, matched: Matching): BinaryFunction[] {
+  if (matched[side].costs?.stacked.size) return functions.filter((fn) => isWanted(fn, side, matched));
+  const end = functions.findIndex((fn) => !isWanted(fn, side, matched));
+  return functions.slice(0, end < 0 ? undefined : end);
+}
+
 /** Decoding all cold code of a large program takes longer than the rest of a diff. This much takes some 30 ms. */
 const MAX_COLD_BYTES = 2 ** 20;
 

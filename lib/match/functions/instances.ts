@@ -74,8 +74,15 @@ function identifierFilter(names: NameTable): Uint8Array {
     if (length === 0 || at + length > end) continue;
     const slot = filterSlot(view, at, length);
     filter[slot >> 3] |= 1 << (slot & 7);
+    while (at + 4 < end && !hasDigit(view.getInt32(at + 1, true))) at += 4;
   }
   return filter;
+}
+
+/** Whether one of four bytes may be a digit: it lies between 0x30 and 0x3f. */
+function hasDigit(word: number): boolean {
+  const high = (word ^ 0x30303030) & 0xf0f0f0f0;
+  return ((high - 0x01010101) & ~high & 0x80808080) !== 0;
 }
 
 function filterSlot(view: DataView, at: number, length: number): number {

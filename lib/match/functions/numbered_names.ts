@@ -3,7 +3,7 @@ import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
 import { DIGITS } from "../../io/count.ts";
 import { hasPrefix } from "../../io/text.ts";
-import { isWanted } from "./budget.ts";
+import { wantedOf } from "./budget.ts";
 import { isRustV0 } from "./instances.ts";
 import type { Matching } from "./matching.ts";
 
@@ -32,8 +32,8 @@ export function renumberedSets(
   isSettled: (fn: BinaryFunction, side: SideName) => boolean,
 ): BySide<BinaryFunction[]>[] {
   const doubtful = SIDES.flatMap((side) =>
-    functions[side].filter((fn) =>
-      isWanted(fn, side, matched) && !fn.isPlt && mayBeNumbered(fn.symbol) && !isSettled(fn, side)
+    wantedOf(functions[side], side, matched).filter((fn) =>
+      !fn.isPlt && mayBeNumbered(fn.symbol) && !isSettled(fn, side)
     )
   );
   const sets = new Map<string, BySide<BinaryFunction[]>>(doubtful.map((fn) => [unnumbered(fn), bySide(() => [])]));
