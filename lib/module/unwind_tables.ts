@@ -42,8 +42,31 @@ interface FileRules {
   readonly frames: CallFrames;
   readonly code: readonly Segment[];
   readonly stubs: readonly Section[];
-  /** By the offset into the file; `null` where the way ends. */
-  readonly steps: Map<number, UnwindStep | null>;
+  readonly steps: StepsByOffset;
+}
+
+const RECENT_STEPS = 1 << 12;
+
+/** By the offset into a file; `null` where the way ends. Every frame is looked up, so recent ones are kept in front. */
+class StepsByOffset {
+  readonly #all = new Map<number, UnwindStep | null>();
+  readonly #recentOffsets = new Float64Array(RECENT_STEPS).fill(NaN);
+  readonly #recent = new Array<UnwindStep | null | undefined>(RECENT_STEPS).fill(undefined);
+
+  get(offset: number): UnwindStep | null | undefined {
+    const slot = offset & RECENT_STEPS - 1;
+    if (this.#recentOffsets[slot] === offset) return this.#recent[slot];
+    const step = this.#all.get(offset);
+    if (step !== undefined) {
+      this.#recentOffsets[slot] = offset;
+      this.#recent[slot] = step;
+    }
+    return step;
+  }
+
+  set(offset: number, step: UnwindStep | null): void {
+    this.#all.set(offset, step);
+  }
 }
 
 export class UnwindTables {
@@ -90,7 +113,7 @@ export class UnwindTables {
       frames: new CallFrames(elf),
       code: codeSegments(elf),
       stubs: elf.sections.filter(({ name }) => PLT_SECTION.test(name)),
-      steps: new Map(),
+      steps: new StepsByOffset(),
     };
   }
 

@@ -157,6 +157,7 @@ Deno.test("the command answers a line before its input has ended", async () => {
 
 Deno.test("the usual names need no tree to be demangled as by llvm-cxxfilt", () => {
   const expected = {
+    _Z1fIJA4_ciEEvDpRKT_: "void f<char [4], int>(char const (&) [4], int const&)",
     _ZNK1a1BIiE1fIPS1_EET_RKS3_: "a::B<int>* a::B<int>::f<a::B<int>*>(a::B<int>* const&) const",
     _ZN1a1BIJEiED2Ev: "a::B<int>::~B()",
     _Z1fIJRiRA3_KcEEvDpOT_: "void f<int&, char const (&) [3]>(int&, char const (&) [3])",

@@ -11,6 +11,8 @@ export enum Shape {
   Simple,
   LvalueReference,
   RvalueReference,
+  /** More goes in front of its dimension. */
+  Array,
   /** It can only be repeated as it is, like `void (*)(int)`. */
   Closed,
   /** The same for an lvalue reference, like `char (&) [4]`. */
@@ -19,8 +21,9 @@ export enum Shape {
   Unwritten,
 }
 
+/** Whether nothing can simply follow it. */
 export function isClosed(shape: Shape): boolean {
-  return shape === Shape.Closed || shape === Shape.ClosedReference;
+  return shape === Shape.Array || shape === Shape.Closed || shape === Shape.ClosedReference;
 }
 
 /** Enough for nearly all names, and too few to reach the limit on a tree's height. */

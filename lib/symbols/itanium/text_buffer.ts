@@ -54,6 +54,10 @@ export class TextBuffer {
     return this.#bytes[this.length - 1] === character.charCodeAt(0);
   }
 
+  lastIndexOf(character: string): number {
+    return this.#bytes.lastIndexOf(character.charCodeAt(0), this.length - 1);
+  }
+
   decode(start: number): string {
     return decodeText(this.#bytes, start, this.length);
   }

@@ -177,15 +177,13 @@ export class Transcriber extends NameTranscriber {
       case "O":
         return this.#derivedType("&&", Shape.RvalueReference);
       case "K":
-        this.#openType();
-        this.output.ascii(" const");
-        return Shape.Simple;
+        return this.#constType();
       case "T":
         return this.#templateParameter();
       case "F":
         return this.#functionType("");
       case "A":
-        return this.#arrayType("");
+        return this.#arrayType();
       case "D":
         this.expect("p");
         return this.#expansion();
@@ -194,14 +192,26 @@ export class Transcriber extends NameTranscriber {
     }
   }
 
+  #constType(): Shape {
+    const inner = this.#type();
+    if (inner === Shape.Array) this.#insertInArray(" const");
+    else if (isClosed(inner)) throw MALFORMED;
+    else this.output.ascii(" const");
+    return inner === Shape.Array ? inner : Shape.Simple;
+  }
+
   #derivedType(mark: string, shape: Shape): Shape {
-    if (this.peek() === "F" || this.peek() === "A") {
-      if (this.next() === "F") this.#functionType(`(${mark})`);
-      else this.#arrayType(` (${mark})`);
+    const closed = shape === Shape.LvalueReference ? Shape.ClosedReference : Shape.Closed;
+    if (this.accept("F")) {
+      this.#functionType(`(${mark})`);
       this.substitutable(this.output.length, Shape.Unwritten);
-      return shape === Shape.LvalueReference ? Shape.ClosedReference : Shape.Closed;
+      return closed;
     }
     const inner = this.#type();
+    if (inner === Shape.Array) {
+      this.#insertInArray(` (${mark})`);
+      return closed;
+    }
     if (inner === Shape.ClosedReference && shape !== Shape.Simple) return inner;
     if (isClosed(inner)) throw MALFORMED;
     if (shape === Shape.Simple || inner === Shape.Name || inner === Shape.Simple) {
@@ -222,17 +232,28 @@ export class Transcriber extends NameTranscriber {
     return Shape.Closed;
   }
 
-  #arrayType(declarator: string): Shape {
+  #arrayType(): Shape {
     const { at, output } = this;
     while (this.peekDigit()) this.at++;
     const dimensionEnd = this.at;
     this.expect("_");
     this.#openType();
-    output.ascii(declarator);
-    output.ascii(output.endsWith("]") ? "[" : " [");
+    if (output.endsWith("]")) throw MALFORMED;
+    output.ascii(" [");
     output.range(this.view, at, dimensionEnd);
     output.ascii("]");
-    return Shape.Closed;
+    return Shape.Array;
+  }
+
+  /** Writes in front of the dimension that the text ends in. */
+  #insertInArray(text: string): void {
+    const { output, substitutions } = this;
+    const dimension = output.lastIndexOf(" ");
+    const end = output.length;
+    const last = substitutions.length - 1;
+    if (last >= 0 && substitutions.end(last) === end) substitutions.unwrite(last);
+    output.ascii(text);
+    output.rotate(dimension, end);
   }
 
   #templateParameter(): Shape {
