@@ -52,8 +52,11 @@ export const command = defineCommand({
     if (report !== undefined && await isSameDestination(output, report)) {
       throw new UsageError("-o and --report name the same file");
     }
-    const run = await loadRun(oldBinary, flags.profile, { ...runOptions(flags), sampled: flags.sampled });
-    const transfer = transferProfile(run, await loadBinary(newBinary), { matchers: await matchersOf(flags) });
+    // Files are read on other threads, so both load at once. If both are wrong, the old one is reported.
+    const run = loadRun(oldBinary, flags.profile, { ...runOptions(flags), sampled: flags.sampled });
+    const binary = loadBinary(newBinary);
+    await Promise.allSettled([run, binary]);
+    const transfer = transferProfile(await run, await binary, { matchers: await matchersOf(flags) });
     // A guess is no update of a measured profile. Nothing is written unless both outputs can be.
     for (const path of [output, report]) if (path !== undefined && path !== "-") checkNotInput(path);
     const format = flags.format ?? (extensionOf(output) === "afdo" ? "extbinary" : "fdata");

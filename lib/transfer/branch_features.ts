@@ -130,7 +130,7 @@ export class BranchFeatures {
   /** How much longer one way out of a block is than the other, on a logarithmic scale. People make the usual one short. */
   #detour(block: number, way: number): number {
     const { graph } = this.blocks;
-    const lengths = this.#wayLengths ??= wayLengths(graph, this.#loops.postorder);
+    const lengths = this.#wayLengths ??= wayLengths(graph, this.#loops);
     const edge = graph.edgeStarts[block];
     const extra = lengths[graph.targets[edge + way]] - lengths[graph.targets[edge + 1 - way]];
     return Math.sign(extra) * Math.min(bitLength(Math.abs(extra) >> 1), 6);

@@ -1,5 +1,6 @@
 import { Flow } from "../arch/instructions.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { Loops } from "../binary/loops.ts";
 
 /** Longer than any way that ends. */
 const NO_WAY = 1e6;
@@ -10,9 +11,9 @@ const PASSES = 3;
 
 /**
  * For each block, the instructions on the shortest way from its start to the end of the work: a return, a tail call, or
- * the next dispatch through a table. `order` has the blocks that can be reached, each after those that it leads to.
+ * the next dispatch through a table.
  */
-export function wayLengths(graph: FlowGraph, order: readonly number[]): number[] {
+export function wayLengths(graph: FlowGraph, { postorder: order, backEdges }: Loops): number[] {
   const { code, edgeStarts, targets, kinds } = graph;
   const lengths = new Array<number>(graph.blockCount).fill(NO_WAY);
   const own = order.map((block) => {
@@ -22,7 +23,7 @@ export function wayLengths(graph: FlowGraph, order: readonly number[]): number[]
     }
     return length;
   });
-  for (let pass = 0; pass < PASSES; pass++) {
+  for (let pass = 0; pass < (backEdges.size > 0 ? PASSES : 1); pass++) {
     order.forEach((block, n) => {
       const last = graph.last(block);
       const flow = code.flow(last);
