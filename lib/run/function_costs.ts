@@ -39,6 +39,7 @@ export class FunctionCosts {
   readonly footprint: Footprint | undefined;
   #counts: Counts | undefined;
   #costs: readonly number[] | undefined;
+  #outflows: readonly number[] | undefined;
   #doubts: [caveat: string, trust: number][] | undefined;
 
   /** Only sums are kept. The rest is counted again for the few functions that are looked into. */
@@ -88,11 +89,8 @@ export class FunctionCosts {
 
   /** The share of what left an edge's source that took this edge; `null` if nothing did. */
   probability(edge: number): number | null {
-    const { edgeStarts, sources } = this.graph;
-    const { edges } = this.counts;
-    let sum = 0;
-    for (let other = edgeStarts[sources[edge]]; other < edgeStarts[sources[edge] + 1]; other++) sum += edges[other];
-    return sum > 0 ? edges[edge] / sum : null;
+    const sum = (this.#outflows ??= outflowsOf(this.counts))[this.graph.sources[edge]];
+    return sum > 0 ? this.counts.edges[edge] / sum : null;
   }
 
   instructionCost(index: number): number {
@@ -182,4 +180,11 @@ function blockCosts({ graph, blocks, samples, instructionCosts }: Counts): numbe
   instructionCosts?.forEach((cost, instruction) => costs[graph.blockOf(instruction)] += cost);
   samples?.forEach(({ cost }, instruction) => costs[graph.blockOf(instruction)] += cost);
   return costs;
+}
+
+/** What left each block along its edges. */
+function outflowsOf({ graph, edges }: Counts): number[] {
+  const sums = new Array<number>(graph.blockCount).fill(0);
+  for (let edge = 0; edge < edges.length; edge++) sums[graph.sources[edge]] += edges[edge];
+  return sums;
 }

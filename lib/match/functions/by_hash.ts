@@ -26,6 +26,8 @@ export function byHash(): Matcher {
     match(before, after, matched): Iterable<Match> {
       if (before.length === 0 || after.length === 0) return [];
       const pools = worthHashing({ before, after }, matched);
+      // A hash alone keeps no code, and without a run the search for callers would decode it all again.
+      if (!matched.after.costs) { for (const fn of pools.after) void fn.code; }
       const byCode = (fn: BinaryFunction) => fn.codeHash;
       const candidates = Map.groupBy(pools.after, byCode);
       const matches: Match[] = [];
