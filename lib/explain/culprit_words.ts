@@ -42,9 +42,11 @@ export function describeCulprit({ kind, name, delta, culprit, evidence }: Findin
   return ` Look at ${where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)}.`;
 }
 
-function where(name: string, { file, line }: Culprit, { text, status, setting }: CulpritEvidence): string {
+function where(name: string, { file, line }: Culprit, { text, status, setting, confidence }: CulpritEvidence): string {
   const { location } = placeOf(file ?? "", line ?? 0);
+  // Another compiler, or another profile for it, changes code that nobody edited.
+  const note = status === "changed" && confidence === "low" ? "its code differs" : STATUS[status];
   return `${setting ? `${setting} as used in ` : ""}${name}${location ? `, ${quote({ location, text })}` : ""}${
-    STATUS[status] ? ` (${STATUS[status]})` : ""
+    note ? ` (${note})` : ""
   }`;
 }

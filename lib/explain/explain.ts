@@ -8,7 +8,6 @@ import { Culprits } from "./culprit_findings.ts";
 import { Explanation, type Finding } from "./findings.ts";
 import { groupIfThin } from "./thin_change.ts";
 import { findInlinings, type Inlining } from "./inlining.ts";
-import { withoutNeedlessTags } from "./words.ts";
 import { FindingWriter, isRenamed } from "./writer.ts";
 
 const MAX_FINDINGS = 8;
@@ -34,10 +33,10 @@ export function explain(comparison: Comparison): Explanation {
     // A change of inlining explains rows that are beyond noise, even where its net cost is not.
     .filter(({ noise, evidence }) => !noise || evidence.moved);
   const changes = groupIfThin(writer, culprits, ofFunctions, MAX_FINDINGS);
-  const findings = withoutNeedlessTags([
+  const findings = [
     ...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)),
     ...renames(writer),
-  ]);
+  ];
   const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
   return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison), remainder / before));
 }

@@ -19,8 +19,6 @@ export interface Wording {
 
 type Facts = Omit<Finding, "text">;
 
-/** Or a quotation, which stays as it is. */
-const TAGGED_NAME = /“.*?”|([^\s“]+) (#[\da-z]{5})\b/g;
 const MAX_QUOTE = 70;
 const MAX_NAMES = 3;
 /** Callers that make less than this share of a function's calls are only some of them. */
@@ -40,16 +38,6 @@ export function describeFinding(finding: Facts, wording: Wording): string {
   return otherRenames
     ? `${sentence} The same code also has a new name in ${plural(otherRenames, "other function")}.`
     : sentence;
-}
-
-/** A tag stays only where the findings have one name for two functions. */
-export function withoutNeedlessTags(findings: readonly Finding[]): Finding[] {
-  const tagged = findings.flatMap(({ text }) => [...text.matchAll(TAGGED_NAME)]);
-  const isShared = (name: string, tag: string) => tagged.some(([, other, own]) => other === name && own !== tag);
-  return findings.map((finding) => ({
-    ...finding,
-    text: finding.text.replace(TAGGED_NAME, (all, name, tag) => !name || isShared(name, tag) ? all : name),
-  }));
 }
 
 function predicate(finding: Facts, wording: Wording): string {

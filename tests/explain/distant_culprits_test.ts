@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { describeEdit } from "../../lib/explain/culprit_words.ts";
 import { canBecome, literalsIn, stateNamesIn } from "../../lib/explain/culprits/line_text.ts";
 import type { Finding } from "../../lib/explain/findings.ts";
-import { withoutNeedlessTags } from "../../lib/explain/words.ts";
 import { diff } from "../../mod.ts";
 import { scratch } from "../support/process.ts";
 import { lineOf, type Samples, shopRun } from "./shop.ts";
@@ -96,10 +96,10 @@ Deno.test("a line's numbers and fields are read past its comments and strings", 
   assert.deepEqual([63, 6, 0x42800000, 66].map((constant) => canBecome(64, constant)), [true, true, true, false]);
 });
 
-Deno.test("findings keep a tag only where two of their functions have one name", () => {
-  const texts = ["put #aaaaa is new; get #ccccc is at “x #ddddd”.", "put #bbbbb calls get #ccccc."];
-  assert.deepEqual(withoutNeedlessTags(texts.map((text) => ({ text }) as Finding)).map(({ text }) => text), [
-    "put #aaaaa is new; get is at “x #ddddd”.",
-    "put #bbbbb calls get.",
-  ]);
+Deno.test("only an edit that is likely is called one", () => {
+  const culprit = { name: "parse", module: "app", file: "/src/http.c", line: 88 };
+  const worded = (confidence: "low" | "high") =>
+    describeEdit("parse", culprit, { text: null, status: "changed", link: "line", newCalls: [], confidence }, 1, []);
+  assert.equal(worded("high"), "parse, http.c:88 (edited) is costlier.");
+  assert.equal(worded("low"), "perhaps parse, http.c:88 (its code differs) is costlier.");
 });

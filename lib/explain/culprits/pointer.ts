@@ -4,6 +4,7 @@ import type { Comparison } from "../../diff/comparison.ts";
 import { groupDiffOf } from "../../diff/group_diff.ts";
 import { type FunctionGroup, isCode } from "../../match/run_matching.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { hasCode } from "../../module/module.ts";
 import type { WrittenFunction } from "../../run/source_map.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
@@ -90,9 +91,10 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
 export function pointAtFunction(comparison: Comparison, group: FunctionGroup): Pointer | undefined {
   if (!isCode(group) || !isOwnGroup(comparison, group)) return undefined;
   const { after } = comparison;
-  const { status } = groupDiffOf(comparison, group);
-  const [copy] = group.after;
-  if (!copy || copy.isUnnamed) return undefined;
+  const difference = groupDiffOf(comparison, group);
+  const { status } = difference;
+  const copy = difference.head("after");
+  if (!copy || !hasCode(copy) || copy.isUnnamed) return undefined;
   const written = after.source.ownFunction(copy);
   if (written.file ? !isOwnFile(written.file) : !isOwnSymbol(copy.symbol)) return undefined;
   const line = (group.before.length === 0 && noinlineLine(written, after.source)) || written.line;
