@@ -1,6 +1,6 @@
 /** Programs that are too large to keep as fixtures. */
 import assert from "node:assert/strict";
-import { diff, loadRun, toMarkdown } from "../../mod.ts";
+import { diff, loadBinary, loadRun, toMarkdown, transferProfile } from "../../mod.ts";
 import { generate, SHAPES } from "../bench/generated_code.ts";
 import { RECORDING_SHAPES, writeRecordings } from "../bench/generated_recordings.ts";
 import { scratch } from "../support/process.ts";
@@ -37,4 +37,37 @@ Deno.test("the modules of two JIT runs are paired in order, and keep all of thei
     // Each has four samples of a millisecond, and every tenth has them five times.
     assert.deepEqual([before, after], [4e6, path!.endsWith("0.so") ? 20e6 : 4e6]);
   }
+});
+
+Deno.test("a minor function whose branch was turned round keeps its exact counts", async () => {
+  using folder = scratch();
+  const COUNT = 1200;
+  const program = (branch: string) => (size: number, part: (n: number) => string) =>
+    Array.from({ length: size }, (_, n) => {
+      const name = n === 0 ? "work" : `f${n}`;
+      return `.type ${name}, @function; ${name}: cmp $5, %edi; ${branch}; ${
+        part(n)
+      }; 1: inc %eax; ret; .size ${name}, . - ${name}`;
+    });
+  const [old, current] = ["old", "new"].map((name) => folder.file(name));
+  await generate(old, program("je 1f"), COUNT, false);
+  await generate(current, program("jne 2f; jmp 1f; 2:"), COUNT, false);
+  // The jump is at 3, the instructions that it skips at 5 and 0xb, and its target at 0x11.
+  const records = Array.from({ length: COUNT - 1 }, (_, i) => {
+    const at = `1 f${i + 1}`;
+    const passed = 1_000_001 + i;
+    return `0 [unknown] 0 ${at} 0 0 ${
+      passed + 30
+    }\n${at} 3 ${at} 11 0 30\n${at} 3 ${at} 5 0 ${passed}\n${at} b ${at} 11 0 ${passed}\n`;
+  });
+  const { profile } = transferProfile(
+    await loadRun(old, folder.file("old.fdata", records.join(""))),
+    await loadBinary(current),
+  );
+  const inside = profile.branches().filter(({ from }) => from?.startsWith("f1/") ?? false).toArray();
+  assert.deepEqual(inside.map(({ fromOffset, toOffset, count }) => [fromOffset, toOffset, count]), [
+    ["0x3", "0x7", 1_000_001],
+    ["0x5", "0x13", 30],
+    ["0xd", "0x13", 1_000_001],
+  ]);
 });
