@@ -11,10 +11,9 @@ const ADDRESS_OPERATIONS: readonly number[] = [Mnemonic.Mov, Mnemonic.Push, Mnem
 export const Base = { Field: 0, Stack: 1, Rip: 2, ThreadLocal: 3 } as const;
 
 /**
- * Stands for all that follows from an instruction's head: its bytes before any displacement or immediate, but for the scale and
- * the index register. The sizes are
- * in the number itself, so that finding the next instruction waits for no further load; the rest is in a row of `rows`.
- * A form holds until the next is looked up.
+ * Stands for all that follows from an instruction's head: its bytes before any displacement or immediate, but for the
+ * scale and the index register. The sizes are in the number itself, so that finding the next instruction waits for no
+ * further load; the rest is in a row of `rows`. A form holds until the next is looked up.
  */
 export type Form = number;
 

@@ -105,7 +105,7 @@ class NumberedBlocks {
     this.name = withoutAliasCount(fn.name);
     const symbol = binary.symbols.resolve(this.name);
     this.#origin = symbol?.address ?? 0;
-    this.#nowhere = symbol?.fragment?.size ?? 0;
+    this.#nowhere = symbol?.fragment.size ?? 0;
     if (!symbol) return;
     this.#function = binary.all[symbol.fragment.owner];
     this.#number(fn, boltBlocks(this.#graph, symbol), isInAddressOrder);
@@ -201,7 +201,7 @@ class NumberedBlocks {
 /** The blocks of a fragment that BOLT has too, in address order. */
 function boltBlocks(graph: FlowGraph, { fragment }: CodeSymbol): number[] {
   const { ranges, rangeStarts } = graph.code;
-  const range = ranges.indexOf(fragment!);
+  const range = ranges.indexOf(fragment);
   const blocks: number[] = [];
   for (let block = graph.blockOf(rangeStarts[range]); graph.starts[block] < rangeStarts[range + 1]; block++) {
     if (!graph.isJoinedJump(block)) blocks.push(block);

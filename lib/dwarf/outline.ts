@@ -15,7 +15,10 @@ export class Outline {
   /** In the order of their entries. */
   readonly functions: FunctionRange[] = [];
   readonly #unit: Unit;
-  /** Of each scope that holds a function or a type: where its entry starts, where its children end, and the index of the scope around it. */
+  /**
+   * Of each scope that holds a function or a type: where its entry starts, where its children end, and the index of the
+   * scope around it.
+   */
   readonly #starts: number[] = [];
   readonly #ends: number[] = [];
   readonly #parents: number[] = [];
@@ -29,7 +32,7 @@ export class Outline {
     }
   }
 
-  /** The namespace, type or function that an entry is declared in. */
+  /** The namespace, type or function that an entry is declared in. The entry must be one of those itself. */
   scopeOf(entry: Entry): Entry | undefined {
     let scope = lastIndexAtMost(this.#starts, entry.offset - 1);
     while (scope >= 0 && this.#ends[scope] <= entry.offset) scope = this.#parents[scope];

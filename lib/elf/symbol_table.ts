@@ -7,11 +7,9 @@ export const STT_OBJECT = 1;
 export const STT_FUNC = 2;
 export const STT_SECTION = 3;
 export const STT_FILE = 4;
-export const STT_TLS = 6;
 export const STT_GNU_IFUNC = 10;
 export const STB_LOCAL = 0;
 export const STB_GLOBAL = 1;
-export const STB_WEAK = 2;
 export const SHN_UNDEF = 0;
 const ENTRY_SIZE = 24;
 

@@ -82,8 +82,10 @@ export class ByteWriter {
     const shift = this.reserve(end - start) - start;
     const view = this.#view;
     const last = end - 8;
-    if (last < start) { for (let at = start; at < end; at++) view.setUint8(shift + at, source.getUint8(at)); }
-    else {
+    if (last < start) {
+      for (let at = start; at < end; at++) view.setUint8(shift + at, source.getUint8(at));
+    } else {
+      // The last word may overlap the one before it.
       for (let at = start; at < last; at += 8) view.setBigInt64(shift + at, source.getBigInt64(at, true), true);
       view.setBigInt64(shift + last, source.getBigInt64(last, true), true);
     }

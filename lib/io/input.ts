@@ -1,12 +1,12 @@
 import { HotlensError, systemError } from "./error.ts";
 import { wrongContent } from "./identify.ts";
 import { noteInput, noteInputKind } from "./input_files.ts";
+import { CHUNK_BYTES, LargeFile, readBuffer } from "./large_file.ts";
 import { MAX_FILE_BYTES, MAX_LINE_BYTES } from "./limits.ts";
 import { afterLastBreak, countLines, lineTooLong } from "./line_reader.ts";
 import { nodeModule } from "./node_module.ts";
 import { ifPermitted } from "./optional_file.ts";
 import { type ProgressOptions, ProgressTask } from "./progress.ts";
-import { CHUNK_BYTES, LargeFile, readBuffer } from "./large_file.ts";
 import { concatBytes, hasPrefix } from "./text.ts";
 import { TextEnd } from "./text_end.ts";
 import { unmarkedText } from "./text_encoding.ts";

@@ -73,7 +73,7 @@ export class FragmentPairs {
       const [{ nameId }] = fragment.symbols;
       if (fragment.origin === "unnamed" || own.named(nameId).length > 1) continue;
       const found = other.named(other.names.findBytes(own.names.pool, own.names.start(nameId), own.names.end(nameId)));
-      if (found.length === 1 && found[0].fragment.symbols[0] === found[0]) this.#pair(fragment, found[0].fragment!);
+      if (found.length === 1 && found[0].fragment.symbols[0] === found[0]) this.#pair(fragment, found[0].fragment);
     }
   }
 
@@ -96,7 +96,7 @@ export class FragmentPairs {
       const names = fragment.symbols.filter(({ address }) => address === fragment.address)
         .map(({ nameId }) => other.symbols.names.find(own.symbols.names.name(nameId)));
       const partner = names.flatMap((nameId) => other.symbols.named(nameId)).find((symbol) => {
-        const found = symbol.fragment!;
+        const found = symbol.fragment;
         return symbol.address === found.address && (!this.#partners.has(found) || symbol !== found.symbols[0]);
       })?.fragment;
       if (partner && own === this.#before) this.#pair(fragment, partner);

@@ -199,9 +199,9 @@ function* writeFdata({ mode, events, boltedCollection, store }: BranchProfile, f
     return encodeText(names.name(id).replace(/[ \\]/g, "\\$&"));
   });
   const location = (firstKind: number, site: Site, offset: Count) =>
-    out.decimal(firstKind + (site & 1)).text(" ").bytes(spelled[site >> 1]).text(" ").text(offset.toString(16)).text(
-      " ",
-    );
+    out.decimal(firstKind + (site & 1)).text(" ")
+      .bytes(spelled[site >> 1]).text(" ")
+      .text(offset.toString(16)).text(" ");
   for (const list of [records, memory]) {
     const firstKind = list === memory ? FIRST_MEMORY_KIND : 0;
     const isBranch = list === records && mode === "branches";

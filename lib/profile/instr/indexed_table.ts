@@ -75,10 +75,11 @@ export class IndexedTable {
     const sizeAt = writer.u32(md5s.low(id)).u32(md5s.high(id)).u64(names.end(id) - names.start(id)).reserve(8);
     const start = writer.range(names.view, names.start(id), names.end(id)).length;
     const only = this.#groups.onlyRecordOf(id);
-    if (only >= 0) this.#writeRecord(writer, only);
-    else {for (const record of inSlotOrder(this.#groups.recordsOf(id), records.hashes)) {
-        this.#writeRecord(writer, record);
-      }}
+    if (only >= 0) {
+      this.#writeRecord(writer, only);
+    } else {
+      for (const record of inSlotOrder(this.#groups.recordsOf(id), records.hashes)) this.#writeRecord(writer, record);
+    }
     writer.patchU64(sizeAt, writer.length - start);
   }
 

@@ -50,12 +50,10 @@ function fieldsOf({ columns, rows, links }: Grid, names: ListedNames): (string |
     for (let i = 0; i < cells.length; i++) {
       const cell = cells[i];
       const { numeric, format } = columns[i];
-      if (!numeric && format === "name") fields.push(names.indexOf(cell, width), undefined, undefined);
-      else {fields.push(
-          numeric ? cell.text : escapeTerminal(cell.text),
-          cell.value && sortValue(cell.value),
-          cell.style,
-        );}
+      const value = cell.value && sortValue(cell.value);
+      if (numeric) fields.push(cell.text, value, cell.style);
+      else if (format === "name") fields.push(names.indexOf(cell, width), undefined, undefined);
+      else fields.push(escapeTerminal(cell.text), value, cell.style);
     }
     return fields;
   });

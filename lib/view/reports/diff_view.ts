@@ -101,9 +101,10 @@ function pairingParts(diff: Diff, survey: BlockSurvey | undefined): Part[] {
   };
   const isSkipped = ({ matchedBy }: PairingRow) => matchedBy === "skipped";
   return Array.from(pairingTable(comparisonOf(diff), survey).groupBy("level"), ({ key, rows }) => {
-    const shares = rows.toArray().toSorted((a, b) => Number(isSkipped(a)) - Number(isSkipped(b))).map((
-      { matchedBy, share },
-    ) => `${formatShare(share)} ${Object.hasOwn(rest, matchedBy) ? rest[matchedBy] : `by ${matchedBy}`}`);
+    const skippedLast = rows.toArray().toSorted((a, b) => Number(isSkipped(a)) - Number(isSkipped(b)));
+    const shares = skippedLast.map(({ matchedBy, share }) =>
+      `${formatShare(share)} ${Object.hasOwn(rest, matchedBy) ? rest[matchedBy] : `by ${matchedBy}`}`
+    );
     return {
       kind: "paragraph",
       text: [{ text: `Pairing of ${key}s, as shares of the cost: ${shares.join(", ")}.`, style: "dim" }],
