@@ -12,7 +12,7 @@ export async function bench() {
   const wanted = new RegExp(Deno.env.get("CULPRITS") ?? "");
   for (const [set, cases] of Object.entries(SETS)) {
     for (
-      const mode of set === "harmless" ? ["dwarf" as const] : Object.keys(STACK_FLAGS) as StackMode[]
+      const mode of set.endsWith("harmless") ? ["dwarf" as const] : Object.keys(STACK_FLAGS) as StackMode[]
     ) {
       const chosen = cases.filter(({ program, name }) => wanted.test(`${set}/${mode}/${program}/${name}`));
       const results: Record<string, boolean>[] = [];

@@ -1,5 +1,8 @@
 /** The commits of the culprit benchmark: each regression among three harmless edits, and harmless edits alone. */
 import { type Edit, HARMLESS, type Regression } from "./edits.ts";
+import * as json from "./held_out/json.ts";
+import * as lua from "./held_out/lua.ts";
+import * as ninja from "./held_out/ninja.ts";
 import { type ProgramName, PROGRAMS } from "./programs.ts";
 import { REGRESSIONS as JSON_TUNING } from "./tuning/json.ts";
 import { REGRESSIONS as LUA_TUNING } from "./tuning/lua.ts";
@@ -13,25 +16,34 @@ export interface Case {
   guilty?: string;
 }
 
-const HARMLESS_CASES = 20;
+type Pools = Record<ProgramName, Edit[][]>;
 
-function harmless(program: ProgramName, indexes: readonly number[]): Edit[] {
-  const all = HARMLESS[program];
-  return indexes.flatMap((index) => all[index % all.length]);
+const HARMLESS_CASES = 20;
+const HELD_OUT_HARMLESS: Pools = { lua: lua.HARMLESS, ninja: ninja.HARMLESS, json: json.HARMLESS };
+
+function harmless(pool: Edit[][], indexes: readonly number[]): Edit[] {
+  return indexes.flatMap((index) => pool[index % pool.length]);
 }
 
-function amongHarmless(regressions: readonly Regression[]): Case[] {
+function amongHarmless(pools: Pools, regressions: readonly Regression[]): Case[] {
   return regressions.map(({ program, name, guilty, among, edit, also = [] }) => (
-    { program, name, guilty, edits: [...harmless(program, among), ...also, edit] }
+    { program, name, guilty, edits: [...harmless(pools[program], among), ...also, edit] }
   ));
 }
 
-/** The method was tuned on `tuning`. To measure it, write other regressions and add them as a set of their own. */
-export const SETS: Record<string, Case[]> = {
-  tuning: amongHarmless([...LUA_TUNING, ...NINJA_TUNING, ...JSON_TUNING]),
-  harmless: Array.from({ length: HARMLESS_CASES }, (_, i) => {
+function harmlessAlone(pools: Pools): Case[] {
+  return Array.from({ length: HARMLESS_CASES }, (_, i) => {
     const program = (Object.keys(PROGRAMS) as ProgramName[])[i % 3];
     const turn = Math.floor(i / 3);
-    return { program, name: `harmless-${turn}`, edits: harmless(program, [0, 1, 3, 4].map((step) => turn + step)) };
-  }),
+    const edits = harmless(pools[program], [0, 1, 3, 4].map((step) => turn + step));
+    return { program, name: `harmless-${turn}`, edits };
+  });
+}
+
+/** The method was tuned on the first two. The others were written afterwards, without sight of it or of its results. */
+export const SETS: Record<string, Case[]> = {
+  tuning: amongHarmless(HARMLESS, [...LUA_TUNING, ...NINJA_TUNING, ...JSON_TUNING]),
+  harmless: harmlessAlone(HARMLESS),
+  "held-out": amongHarmless(HELD_OUT_HARMLESS, [...lua.REGRESSIONS, ...ninja.REGRESSIONS, ...json.REGRESSIONS]),
+  "held-out-harmless": harmlessAlone(HELD_OUT_HARMLESS),
 };

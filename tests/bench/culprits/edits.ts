@@ -9,7 +9,7 @@ export interface Regression {
   name: string;
   /** A pattern for the last part of the guilty function's name. */
   guilty: string;
-  /** The harmless edits that its commit also has, by their indexes in `HARMLESS`. */
+  /** The harmless edits that its commit also has, by their indexes in its set's `HARMLESS`. */
   among: number[];
   /** The lines that it writes are the guilty ones. */
   edit: Edit;
