@@ -13,7 +13,7 @@ export interface Footprint {
   readonly lines: readonly number[];
 }
 
-/** Lines are drafted here and then copied, so that none keeps the slack of a growing array. */
+/** Lines are drafted here, as doubles from the start, and then copied, so that none keeps the slack of a growing array. */
 const draft = [0.5];
 
 /**
