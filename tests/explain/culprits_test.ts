@@ -77,6 +77,13 @@ Deno.test("harmless edits have no culprit, on the same machine or a slower one",
   }
 });
 
+Deno.test("a statement that only moved has no culprit, and is blamed if it costs more where it is now", async () => {
+  const usual = { ...USUAL, [`while (width--) < result ^= < ${MAIN}`]: 2000 };
+  assert.deepEqual((await shopDiff(usual, "moved", usual)).explain().toArray(), []);
+  const slower = { ...usual, [`${COMPARE} < ${FIND}`]: 460 };
+  assertOnly(await shopDiff(usual, "moved", slower), "moved", "serve(Field*, int)", "result += find", 400);
+});
+
 Deno.test("more work for the same code has no culprit, and the report says why", async () => {
   const findings = (await shopDiff(USUAL, "base", { ...USUAL, [`${COMPARE} < ${FIND}`]: 400 })).explain();
   assert.deepEqual(findings.toArray().map(({ name, culprit }) => [name, culprit]), [["text_compare", null]]);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { diff, loadRun } from "../../mod.ts";
+import { TailCalls } from "../../lib/explain/culprits/tail_calls.ts";
+import { diff, loadBinary, loadRun } from "../../mod.ts";
 import { mustRun, scratch } from "../support/process.ts";
 
 const LIBRARY = `#include <string>
@@ -41,4 +42,36 @@ Deno.test("callgrind's counts lead from malloc to a copy in a shared library tha
   assert.match(culprit!.name, /^parse\(/);
   assert.deepEqual([culprit!.module, culprit!.file, culprit!.line], ["libparse.so", folder.file("parse.cpp"), 6]);
   assert.ok(delta / result.delta > 0.9);
+});
+
+const RELEASE = `struct heap { void (*hook)(void *); long debt; };
+int freed;
+void drop(void *p) { freed++; }
+void release(struct heap *h, void *p) { h->debt--; h->hook(p); }
+void release_either(struct heap *h, void *p, int is_pair) { if (is_pair) release(h, p); else drop(p); }
+void sweep(struct heap *h, void *p) { release_either(h, p, freed); freed++; }
+void hook(void *p) { freed--; }
+int main(void) { struct heap h = { hook }; sweep(&h, 0); }
+`;
+
+Deno.test("functions that left a stack by jumps are put back, also where the last went through a pointer", async () => {
+  using folder = scratch();
+  await mustRun([
+    "gcc",
+    "-O2",
+    "-fno-inline",
+    "-fno-ipa-sra",
+    "-fno-ipa-cp",
+    folder.file("a.c", RELEASE),
+    "-o",
+    folder.file("a"),
+  ]);
+  const binary = await loadBinary(folder.file("a"));
+  const sweep = binary.function("sweep");
+  const call = sweep.instructions().toArray().findIndex(({ text }) => text.startsWith("call"));
+  const restored = (leaf: string) =>
+    new TailCalls(() => true).restore([{ fn: binary.function(leaf), instruction: 0 }, { fn: sweep, instruction: call }])
+      .map(({ fn }) => fn.name);
+  assert.deepEqual(restored("hook"), ["hook", "release", "release_either", "sweep"]);
+  assert.deepEqual(restored("drop"), ["drop", "release_either", "sweep"]);
 });

@@ -2,7 +2,7 @@
 import { type LinePairing, SAME_LINES } from "../../match/source/line_pairing.ts";
 import { pairByText } from "../../match/source/line_text_pairing.ts";
 import type { SourceMap, WrittenFunction } from "../../run/source_map.ts";
-import { type BySide, bySide, otherSide, SIDES } from "../../stats/sides.ts";
+import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
 import { alignLines } from "./align_lines.ts";
 import type { CalleeNames } from "./callee_names.ts";
 import type { CallTarget, Definition } from "./definitions.ts";
@@ -68,7 +68,7 @@ export class EditFinder {
     const edits: SourceEdit[] = [];
     let open: SourceEdit | undefined;
     let lastLine = definition.written.line - 1;
-    for (const pair of this.#pairByText(own) ?? this.#pairByCode(own)) {
+    for (const pair of this.#withMoves(own, this.#pairByText(own) ?? this.#pairByCode(own))) {
       const edit = this.#compare(own, pair);
       edit.line ||= lastLine + 1;
       lastLine = pair.after ?? lastLine;
@@ -124,6 +124,23 @@ export class EditFinder {
     }
     const retyped = certainty > 0 && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
     return retyped && { definition: retyped, line: retyped.written.line };
+  }
+
+  /** A line that went from one place and came to another is one line, whose cost need not have changed. */
+  #withMoves(own: BySide<Definition>, pairs: readonly LinePair[]): LinePair[] {
+    const keyOf = (side: SideName, pair: LinePair) => {
+      const code = pair[otherSide(side)] === undefined ? own[side].lines.get(pair[side]!) : undefined;
+      const callees = code ? [...this.#names.onLine(side, code).keys()] : [];
+      return (callees.length > 0 || !code || code.columns.size < 2 ? callees : [...code.columns]).sort().join();
+    };
+    const gone = Map.groupBy(pairs, (pair) => keyOf("before", pair));
+    gone.delete("");
+    const moved = new Set<LinePair>();
+    return pairs.map((pair) => {
+      const origin = gone.get(keyOf("after", pair))?.shift();
+      if (origin) moved.add(origin);
+      return origin ? { ...pair, before: origin.before, isMoved: !(pair.isAtEnd && origin.isAtEnd) } : pair;
+    }).filter((pair) => !moved.has(pair));
   }
 
   /** Nothing unless each build's own text is known. */

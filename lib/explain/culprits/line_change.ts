@@ -6,7 +6,7 @@ import { type CallTarget, type Definition, LineCode } from "./definitions.ts";
 import { canBecome, constantNamesIn, literalsIn, statementAt, wordsIn } from "./line_text.ts";
 
 /** A line of each build, or of only one. */
-export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd?: boolean };
+export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd?: boolean; isMoved?: boolean };
 
 /**
  * What an edit can do to the code that runs after it. Of lines that were put in together, the last in this list holds.
@@ -17,7 +17,7 @@ export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd
  * - `call`: it was put in, and calls something.
  * - `exit`: it was put in, and may leave the function or the loop.
  * - `failure`: it was put in, and may report an error. The run went on, so it did not.
- * - `rewrite`: code that was there is different, or gone.
+ * - `rewrite`: code that was there is different, elsewhere, or gone.
  * - `number`: code that was there has another number, such as a size or a limit.
  */
 const EFFECTS = ["none", "statement", "condition", "call", "exit", "failure", "rewrite", "number"] as const;
@@ -91,8 +91,8 @@ export class LineChange {
 
   /** Whether the lines around it have moved to make room for it, or to close its gap. */
   get isShifted(): boolean {
-    const { before, after, isAtEnd } = this.#pair;
-    return (before === undefined || after === undefined) && !isAtEnd;
+    const { before, after, isAtEnd, isMoved } = this.#pair;
+    return isMoved || ((before === undefined || after === undefined) && !isAtEnd);
   }
 
   /** Whether each build has a number here that the other lacks. */
@@ -127,6 +127,7 @@ export class LineChange {
     // A declaration has no code, or not all of it.
     const isDeclaration = this.#pair.after === written.line || (!this.hasCode("before") && !this.hasCode("after"));
     const isRenamed = written.bareName !== this.#own.before.written.bareName;
+    if (this.#pair.isMoved) return "rewrite";
     if (this.#pair.isSameText === false && this.#pair.before && isDeclaration && !isRenamed) return "rewrite";
     if (this.hasCode("before")) {
       if (this.#isNudged()) return "none";
