@@ -1,5 +1,6 @@
 /** The commits of the culprit benchmark: each regression among three harmless edits, and harmless edits alone. */
 import { type Edit, HARMLESS, type Regression } from "./edits.ts";
+import { HARMLESS as HELD_OUT_HARMLESS } from "./held_out/harmless.ts";
 import * as json from "./held_out/json.ts";
 import * as lua from "./held_out/lua.ts";
 import * as ninja from "./held_out/ninja.ts";
@@ -19,7 +20,8 @@ export interface Case {
 type Pools = Record<ProgramName, Edit[][]>;
 
 const HARMLESS_CASES = 20;
-const HELD_OUT_HARMLESS: Pools = { lua: lua.HARMLESS, ninja: ninja.HARMLESS, json: json.HARMLESS };
+/** What the held-out regressions are committed with. Alone, these edits were seen while the method was tuned. */
+const SECOND_HARMLESS: Pools = { lua: lua.HARMLESS, ninja: ninja.HARMLESS, json: json.HARMLESS };
 
 function harmless(pool: Edit[][], indexes: readonly number[]): Edit[] {
   return indexes.flatMap((index) => pool[index % pool.length]);
@@ -31,19 +33,19 @@ function amongHarmless(pools: Pools, regressions: readonly Regression[]): Case[]
   ));
 }
 
-function harmlessAlone(pools: Pools): Case[] {
+function harmlessAlone(pools: Pools, prefix: string): Case[] {
   return Array.from({ length: HARMLESS_CASES }, (_, i) => {
     const program = (Object.keys(PROGRAMS) as ProgramName[])[i % 3];
     const turn = Math.floor(i / 3);
     const edits = harmless(pools[program], [0, 1, 3, 4].map((step) => turn + step));
-    return { program, name: `harmless-${turn}`, edits };
+    return { program, name: `${prefix}-${turn}`, edits };
   });
 }
 
 /** The method was tuned on the first two. The others were written afterwards, without sight of it or of its results. */
 export const SETS: Record<string, Case[]> = {
   tuning: amongHarmless(HARMLESS, [...LUA_TUNING, ...NINJA_TUNING, ...JSON_TUNING]),
-  harmless: harmlessAlone(HARMLESS),
-  "held-out": amongHarmless(HELD_OUT_HARMLESS, [...lua.REGRESSIONS, ...ninja.REGRESSIONS, ...json.REGRESSIONS]),
-  "held-out-harmless": harmlessAlone(HELD_OUT_HARMLESS),
+  harmless: [...harmlessAlone(HARMLESS, "harmless"), ...harmlessAlone(SECOND_HARMLESS, "second-harmless")],
+  "held-out": amongHarmless(SECOND_HARMLESS, [...lua.REGRESSIONS, ...ninja.REGRESSIONS, ...json.REGRESSIONS]),
+  "held-out-harmless": harmlessAlone(HELD_OUT_HARMLESS, "harmless"),
 };
