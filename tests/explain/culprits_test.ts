@@ -84,6 +84,12 @@ Deno.test("a statement that only moved has no culprit, and is blamed if it costs
   assertOnly(await shopDiff(usual, "moved", slower), "moved", "serve(Field*, int)", "result += find", 400);
 });
 
+Deno.test("code that was only moved into a function of its own has no culprit", async () => {
+  // The host's other work varies a little, so that only the new function's cost is beyond noise by itself.
+  const samples = (rest: number) => ({ [`count; i++ < ${TALLY}`]: rest, [`bytes[1] < ${TALLY}`]: 100 });
+  assert.deepEqual((await shopDiff(samples(1500), "extracted", samples(1530))).explain().toArray(), []);
+});
+
 Deno.test("more work for the same code has no culprit, and the report says why", async () => {
   const findings = (await shopDiff(USUAL, "base", { ...USUAL, [`${COMPARE} < ${FIND}`]: 400 })).explain();
   assert.deepEqual(findings.toArray().map(({ name, culprit }) => [name, culprit]), [["text_compare", null]]);

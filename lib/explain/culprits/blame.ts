@@ -31,7 +31,7 @@ interface SuspectFit {
 
 /** What some trails come to. */
 interface Sums extends BySide<number> {
-  /** The change in those that end in a function which is beyond noise by itself. */
+  /** The change in those whose owner is beyond noise by itself. */
   clear: number;
 }
 
@@ -98,7 +98,7 @@ class Assignment {
     const isUnsure = noise?.ofTotal().noise && Math.abs(total) < comparison.before.total * MAX_CHANCE;
     this.#total = isUnsure || Math.abs(total) <= this.#floor ? NaN : total;
     const large = noise
-      ? [...Map.groupBy(trails.all, ({ nodes }) => nodes[0])].filter(([, own]) =>
+      ? [...Map.groupBy(trails.all, ({ owner }) => owner)].filter(([, own]) =>
         Math.abs(changeOf(own)) > this.#floor / 4
       )
       : [];
@@ -211,7 +211,7 @@ class Assignment {
       !this.#uncertainty(trails)?.noise;
     if (isReal(all)) return all;
     if (all !== own && net > 1 / 2 && isReal(own)) return own;
-    const clear = all.filter(({ nodes }) => this.#clear.has(nodes[0]));
+    const clear = all.filter(({ owner }) => this.#clear.has(owner));
     if (isReal(clear)) return clear;
     return isAddition && suspect.link === "line" && !this.#uncertainty([...known.trails, ...all])?.noise
       ? all
@@ -257,7 +257,7 @@ class Assignment {
 
   #sum(all: readonly Trail[]): Sums {
     const free = this.#free(all);
-    return { ...costsOf(free), clear: changeOf(free.filter(({ nodes }) => this.#clear.has(nodes[0]))) };
+    return { ...costsOf(free), clear: changeOf(free.filter(({ owner }) => this.#clear.has(owner))) };
   }
 
   #free(all: readonly Trail[]): Trail[] {

@@ -5,7 +5,7 @@ import { hasCode } from "../../module/module.ts";
 import { NO_INSTRUCTION } from "../../run/stacks.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
 import { type ChangedCode, isOwnGroup } from "./changed_code.ts";
-import { callTarget, type Definition, type OwnFrame } from "./definitions.ts";
+import { callTarget, Definition, type OwnFrame } from "./definitions.ts";
 import { basisOf, forEachPath, type PathFrame } from "./paths.ts";
 
 /** A source function, as the new build has it if it does, or a function of a module whose source was not read. */
@@ -18,6 +18,11 @@ export interface Trail {
   readonly lines: readonly OwnFrame[];
   /** Innermost first. */
   readonly nodes: readonly TrailNode[];
+  /**
+   * The innermost node, or its caller where only one build has that source function: what was moved into a function of
+   * its own is no new cost.
+   */
+  readonly owner: TrailNode;
   /** The function that has the cost. */
   readonly leaf: FunctionGroup;
   /** By repeat. */
@@ -121,7 +126,16 @@ export class Trails {
     const nodes = groups.flatMap((group, i): TrailNode[] =>
       own[i].length > 0 ? own[i].map(({ definition }) => nodeOf(side, definition)) : [group]
     );
-    const trail = { side, lines: own.flat(), nodes, leaf: groups[0], costs: new Array(repeats).fill(0), cost: 0 };
+    const owner = nodes.find((node) => !(node instanceof Definition) || node.partner) ?? nodes[0];
+    const trail = {
+      side,
+      lines: own.flat(),
+      nodes,
+      owner,
+      leaf: groups[0],
+      costs: new Array(repeats).fill(0),
+      cost: 0,
+    };
     const list = <Key>(index: Map<Key, Trail[]>, key: Key) => {
       const trails = index.getOrInsert(key, []);
       if (trails.at(-1) !== trail) trails.push(trail);
