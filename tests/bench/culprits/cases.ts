@@ -42,7 +42,10 @@ function harmlessAlone(pools: Pools, prefix: string): Case[] {
   });
 }
 
-/** The method was tuned on the first two. The others were written afterwards, without sight of it or of its results. */
+/**
+ * The method was tuned on the first two. The others were written afterwards, without sight of it or of its results, but
+ * it has since been corrected on the last.
+ */
 export const SETS: Record<string, Case[]> = {
   tuning: amongHarmless(HARMLESS, [...LUA_TUNING, ...NINJA_TUNING, ...JSON_TUNING]),
   harmless: [...harmlessAlone(HARMLESS, "harmless"), ...harmlessAlone(SECOND_HARMLESS, "second-harmless")],
