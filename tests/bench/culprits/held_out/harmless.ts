@@ -4,113 +4,113 @@ import type { ProgramName } from "../programs.ts";
 
 const LUA: Edit[][] = [
   [[
-    "lstring.c",
-    "  for (; l > 0; l--)\n    h ^= ((h<<5) + (h>>2) + cast_byte(str[l - 1]));\n",
-    "  while (l > 0) {\n    lu_byte c = cast_byte(str[--l]);\n    h ^= ((h<<5) + (h>>2) + c);\n  }\n",
+    "ltable.c",
+    "    if (!isempty(gval(old))) {\n      /* doesn't need barrier/invalidate cache, as entry was\n" +
+    "         already present in the table */\n      TValue k;\n      getnodekey(L, &k, old);\n" +
+    "      luaH_set(L, t, &k, gval(old));\n    }\n",
+    "    TValue k;\n    if (isempty(gval(old)))\n      continue;\n    /* an old entry needs no barrier */\n" +
+    "    getnodekey(L, &k, old);\n    luaH_set(L, t, &k, gval(old));\n",
   ]],
-  [[
-    "ltablib.c",
-    /(?<=\/\* a < b \*\/\n) {2}else \{ {2}\/\* function \*\/\n[^}]*\}\n/,
-    "  lua_pushvalue(L, 2);  /* the order function */\n  lua_pushvalue(L, a - 1);\n  lua_pushvalue(L, b - 2);\n" +
-    "  lua_call(L, 2, 1);\n  int less = lua_toboolean(L, -1);\n  lua_pop(L, 1);\n  return less;\n",
-  ]],
-  [[
-    "lgc.c",
-    /( {4}if \()(isdeadm\(ow, marked\)\) \{).*\n(.*\n.*\n) {4}\}\n {4}else \{.*\n(.*\n.*\n)/,
-    "$1!$2  /* alive: make it white */\n$4    }\n    else {\n$3",
-  ]],
+  [["ldo.c", /\bprecallC\b/g, "callcfunction"]],
   [[
     "lstring.c",
-    /(static TString \*internshrstr [^]*?) {2}for \(ts = \*list;[^]*?\n {2}\}\n/,
-    "static TString *findshrstr (TString *ts, const char *str, size_t l) {\n" +
-    "  for (; ts != NULL; ts = ts->u.hnext) {\n" +
-    "    if (l == ts->shrlen && memcmp(str, getstr(ts), l) == 0)\n      break;\n  }\n  return ts;\n}\n\n\n" +
-    "$1  ts = findshrstr(*list, str, l);\n  if (ts != NULL) {\n" +
-    "    if (isdead(g, ts))  /* not collected yet? */\n      changewhite(ts);\n    return ts;\n  }\n",
-  ]],
-  [["lobject.c", /\btostringbuff\b/g, "formatnumber"]],
-  [[
-    "lapi.c",
-    "LUA_API int lua_geti (",
-    "/*\n** Pushes t[n], which may call an '__index' metamethod, and returns\n** the type of what it pushed.\n*/\n$&",
+    /(void luaS_remove [^]*?) {2}TString \*\*p = .*\n.*\n.*\n.*\n/,
+    "static TString **findlink (stringtable *tb, TString *ts) {\n" +
+    "  TString **link = &tb->hash[lmod(ts->hash, tb->size)];\n" +
+    "  while (*link != ts)\n    link = &(*link)->u.hnext;\n  return link;\n}\n\n\n" +
+    "$1  *findlink(tb, ts) = ts->u.hnext;  /* unchain it */\n",
   ]],
   [[
     "lvm.c",
-    '  if (total == 1)\n    return;  /* "all" values already concatenated */\n',
-    '  if (l_unlikely(total < 1))\n    luaG_runerror(L, "nothing to concatenate");\n$&',
+    "void luaV_execute (",
+    "/*\n** The interpreter's main loop. A call from one Lua function to another\n** stays in it, and uses no C stack.\n*/\n$&",
+  ]],
+  [[
+    "lmem.c",
+    "    void *newblock = firsttry(g, NULL, tag, size);\n",
+    "    void *newblock;\n    if (l_unlikely(size > MAX_SIZE))\n      luaM_toobig(L);\n" +
+    "    newblock = firsttry(g, NULL, tag, size);\n",
+  ]],
+  [["lobject.c", /(?<=#define MAXNUMBER2STR\s+)44/, "64"]],
+  [[
+    "lapi.c",
+    "    diff = ((func + 1) + idx) - L->top;\n    for (; diff > 0; diff--)\n" +
+    "      setnilvalue(s2v(L->top++));  /* clear new slots */\n",
+    "    StkId wanted = func + 1 + idx;\n    while (L->top < wanted)\n      setnilvalue(s2v(L->top++));\n" +
+    "    diff = wanted - L->top;\n",
   ]],
 ];
 
 const NINJA: Edit[][] = [
   [[
-    "state.cc",
-    "  Paths::const_iterator i = paths_.find(path);\n  if (i != paths_.end())\n    return i->second;\n  return NULL;\n",
-    "  const auto found = paths_.find(path);\n  if (found == paths_.end())\n    return nullptr;\n  return found->second;\n",
+    "graph.cc",
+    /(?<=const char sep\) const \{\n {2}string result;\n).*\n.*\n.*\n.*\n/,
+    "  for (size_t n = 0; n < size; ++n) {\n    if (n > 0)\n      result += sep;\n" +
+    "    const string& path = span[n]->PathDecanonicalized();\n",
   ]],
-  [[
-    "util.cc",
-    "void CanonicalizePath(char* path,",
-    "/// Copies one component, and the separator or NUL that ends it.\n" +
-    "static void CopyComponent(const char*& src, const char* end, char*& dst) {\n" +
-    "  while (src != end && !IsPathSeparator(*src))\n    *dst++ = *src++;\n  *dst++ = *src++;\n}\n\n$&",
-  ], ["util.cc", / {4}while \(src != end && !IsPathSeparator.*\n.*\n.*\n/, "    CopyComponent(src, end, dst);\n"]],
-  [[
-    "manifest_parser.cc",
-    "  for (vector<EvalString>::iterator i = ins.begin(); i != ins.end(); ++i) {\n    string path = i->Evaluate(env);\n",
-    "  for (size_t i = 0; i < ins.size(); ++i) {\n    const EvalString& input = ins[i];\n    string path = input.Evaluate(env);\n",
-  ]],
-  [["ninja.cc", /\bPrintCommands\b/g, "PrintCommandsOnce"]],
   [[
     "eval_env.cc",
-    /(string BindingEnv::LookupVariable\([^]*?\n\}\n\n)([^]*?)(string BindingEnv::LookupWithFallback\()/,
-    "$2$1$3",
+    "  if (i == bindings_.end())\n    return NULL;\n  return &i->second;\n",
+    "  return i != bindings_.end() ? &i->second : nullptr;\n",
   ]],
   [[
-    "graph.cc",
-    "string EdgeEnv::LookupVariable(",
-    "// The edge's paths come first, then its own bindings, then the rule's,\n// and last those of the enclosing scopes.\n$&",
-  ], ["graph.cc", /\bexplicit_deps_count\b/g, "input_count"]],
+    "manifest_parser.cc",
+    /(bool ManifestParser::ParseEdge\([^]*?) {2}string pool_name = edge->GetBinding[^]*?\n {2}\}\n/,
+    "static bool AssignPool(State* state, Lexer* lexer, Edge* edge, string* err) {\n" +
+    '  const string name = edge->GetBinding("pool");\n  if (name.empty())\n    return true;\n' +
+    "  Pool* pool = state->LookupPool(name);\n" +
+    '  if (!pool)\n    return lexer->Error("no pool is named " + name, err);\n' +
+    "  edge->pool_ = pool;\n  return true;\n}\n\n" +
+    "$1  if (!AssignPool(state_, &lexer_, edge, err))\n    return false;\n",
+  ]],
+  [["util.cc", /\bIsKnownShellSafeCharacter\b/g, "IsShellSafe"]],
   [[
     "state.cc",
-    "Edge* State::AddEdge(const Rule* rule) {\n",
-    '$&  if (edges_.size() >= 0x7fffffff)\n    Fatal("too many build statements");\n',
+    "bool State::AddOut(Edge* edge, StringPiece path, uint64_t slash_bits) {\n",
+    '$&  if (!edge)\n    Fatal("output without a build statement");\n',
+  ]],
+  [[
+    "lexer.cc",
+    "bool Lexer::ReadEvalString(",
+    "// Reads up to the end of the line or, for a path, up to the first\n// unescaped space, colon or pipe.\n$&",
+  ]],
+  [[
+    "eval_env.cc",
+    "  parsed_.push_back(make_pair(text.AsString(), SPECIAL));\n",
+    "  parsed_.emplace_back(text.AsString(), SPECIAL);\n",
   ]],
 ];
 
 const JSON_CRATE: Edit[][] = [
   [[
-    "object.rs",
-    /(?<=fn hash_key.*\n)[^]*?\n {4}hash\n/,
-    "    const OFFSET_BASIS: u64 = 0xcbf29ce484222325;\n    const PRIME: u64 = 0x100000001b3;\n\n" +
-    "    key.iter().fold(OFFSET_BASIS, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME))\n",
-  ]],
-  [[
     "codegen.rs",
-    /( {12}JsonValue::Array\(ref array\) {3}=> )\{\n([^]*?)\n {12}\},\n([^]*?\n {4}\}\n)/,
-    "$1self.write_array(array),\n$3\n    #[inline(always)]\n" +
-    "    fn write_array(&mut self, array: &[JsonValue]) -> io::Result<()> {\n$2\n    }\n",
+    /( {8}for \(index, ch\) in string\.bytes\(\)\.enumerate\(\) \{\n)[^]*?\n {8}\}\n/,
+    "        if let Some(index) = string.bytes().position(|ch| ESCAPED[ch as usize] > 0) {\n" +
+    "            return self.write_string_complex(string, index);\n        }\n",
   ]],
-  [["object.rs", / {4}#\[inline\]\n {4}fn node_at_index_mut[^]*?\n {4}\}\n\n/, ""], [
+  [["object.rs", /\binsert_index\b/g, "insert_full"], ["parser.rs", /\binsert_index\b/g, "insert_full"]],
+  [[
+    "short.rs",
+    "    pub unsafe fn from_slice(slice: &str) -> Self {\n",
+    '$&        assert!(slice.len() <= MAX_LEN, "too long for a Short");\n',
+  ]],
+  [["object.rs", /hash == node\.key\.hash && key == node\.key\.as_bytes\(\)/g, "node.key.matches(hash, key)"], [
     "object.rs",
-    /self\.node_at_index_mut\(/g,
-    "self.store.as_mut_ptr().add(",
+    "impl Key {\n",
+    "$&    #[inline]\n    fn matches(&self, hash: u64, bytes: &[u8]) -> bool {\n" +
+    "        self.hash == hash && self.as_bytes() == bytes\n    }\n\n",
   ]],
-  [["codegen.rs", /\bwrite_string_complex\b/g, "write_escaped"], ["codegen.rs", /\bESCAPED\b/g, "ESCAPE_LETTERS"]],
+  [["codegen.rs", "Vec::with_capacity(1024)", "Vec::with_capacity(4096)"]],
   [[
-    "parser.rs",
-    "    fn parse(&mut self) -> Result<JsonValue> {",
-    "    // Open arrays and objects are kept in a vector, so that deep nesting\n    // cannot overflow the call stack.\n$&",
-  ]],
-  [[
-    "driver.rs",
-    "            count += fields[name.as_str()].as_str().map_or(0, str::len);\n",
-    "            let field = &fields[name.as_str()];\n            if let Some(text) = field.as_str() {\n" +
-    "                count += text.len();\n            }\n",
+    "util/print_dec.rs",
+    "pub unsafe fn write<",
+    "/// Writes `n` times ten to the power of `exponent`. The digits are put\n/// into a buffer from its end, two at a time.\n$&",
   ]],
   [[
     "parser.rs",
-    /if stack\.len\(\) == DEPTH_LIMIT \{/g,
-    "if stack.len() >= DEPTH_LIMIT {",
+    /value = match stack\.pop\(\) \{\n.*\n.*\n {16}\}/,
+    "if let Some(StackBlock(finished, _)) = stack.pop() {\n                    value = finished;\n" +
+    "                } else {\n                    break 'popping;\n                }",
   ]],
 ];
 
