@@ -34,22 +34,3 @@ Deno.test("a kernel installed by a Deno from npx outlives npm's cache", async ()
   Deno.removeSync(cache.file("_npx"), { recursive: true });
   assert.equal((await jupyter.start(1, "console.log(6 * 7)"))[0].printed, "42\n");
 });
-
-Deno.test("our values display in Deno's own kernel as they do in ours", async () => {
-  using jupyter = await installedKernel();
-  const argv = [Deno.execPath(), "jupyter", "--kernel", "--conn", "{connection_file}"];
-  Deno.mkdirSync(jupyter.file("jupyter data/kernels/stock"));
-  jupyter.file(
-    "jupyter data/kernels/stock/kernel.json",
-    JSON.stringify({ argv, display_name: "Deno", language: "ts" }),
-  );
-  const script = `
-import json, sys, nbclient, nbformat
-notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(sys.argv[2])])
-print(json.dumps(nbclient.execute(notebook, kernel_name=sys.argv[1]).cells[0].outputs[-1].data))`;
-  const cell = `import { Table } from "${import.meta.resolve("../../mod.ts")}"; new Table([{ name: "parse" }])`;
-  const shownBy = async (kernel: string) => JSON.parse((await jupyter.python("-c", script, kernel, cell)).stdout);
-  const stock = await shownBy("stock");
-  assert.match(stock["text/html"], /<table.*parse/s);
-  assert.deepEqual(await shownBy("hotlens"), stock);
-});

@@ -37,24 +37,40 @@ Deno.test("the example notebooks run, and find what they set out to", async () =
   assert.match(matcher("text/plain"), /_ZN4util8checksumEPKvm +_ZN9integrity8checksumEPKvm +ignoring-scopes +0/);
 });
 
-Deno.test("our values display in Deno's own kernel", async () => {
+Deno.test("our values display in Deno's own kernel as they do in ours", async () => {
   using jupyter = await installedKernel();
   // `deno jupyter --install` ignores JUPYTER_DATA_DIR, and would write to the user's own folder.
   const spec = `${jupyter.options.env.JUPYTER_DATA_DIR}/kernels/deno`;
   const argv = [Deno.execPath(), "jupyter", "--kernel", "--conn", "{connection_file}"];
   Deno.mkdirSync(spec);
   Deno.writeTextFileSync(`${spec}/kernel.json`, JSON.stringify({ argv, display_name: "Deno", language: "typescript" }));
-  const cells = [
-    `import { loadRun } from ${JSON.stringify(pathToFileURL(inRepository("mod.ts")))};
-     const run = await loadRun(${JSON.stringify(demo("v1"))}, ${JSON.stringify(demo("v1.fdata"))});`,
-    // On a busy machine this kernel's output does not always reach its cell, so what it would send goes to a file.
-    `for (const value of [run.functions(), run.function("run_vm")]) {
-       Deno.writeTextFileSync("shown.html", (await Deno.jupyter.format(value))["text/html"], { append: true });
-     }`,
-  ].map((source) => ({ cell_type: "code", source, metadata: {}, outputs: [], execution_count: null }));
-  const path = jupyter.file("deno.ipynb", JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 4 }));
-  await runNotebook(jupyter, path, "deno");
-  assert.match(Deno.readTextFileSync(jupyter.file("shown.html")), /<table.*run_vm.*<svg/s);
+  const load = `import * as hotlens from ${JSON.stringify(pathToFileURL(inRepository("mod.ts")))};
+    const run = await hotlens.loadRun(${JSON.stringify(demo("v1"))}, ${JSON.stringify(demo("v1.fdata"))});`;
+  const values = ["run.functions()", 'run.function("run_vm")'];
+  const runCells = (kernel: string, sources: string[]) => {
+    const cells = sources.map((source) => ({
+      cell_type: "code",
+      source,
+      metadata: {},
+      outputs: [],
+      execution_count: null,
+    }));
+    const notebook = JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 4 });
+    return runNotebook(jupyter, jupyter.file(`${kernel}.ipynb`, notebook), kernel);
+  };
+
+  // On a busy machine Deno's kernel loses some outputs, so what it would send goes to a file.
+  await runCells("deno", [
+    load,
+    `const shown = await Promise.all([${values}].map(Deno.jupyter.format));
+     Deno.writeTextFileSync("shown.json", JSON.stringify(shown));`,
+  ]);
+  const stock: Record<string, string>[] = JSON.parse(Deno.readTextFileSync(jupyter.file("shown.json")));
+  const ours = await runCells("hotlens", [load, ...values]);
+  assert.match(ours("text/html"), /<table.*run_vm.*<svg/s);
+  for (const type of ["text/html", "text/plain"]) {
+    assert.equal(stock.map((shown) => shown[type]).join("\n"), ours(type));
+  }
 });
 
 Deno.test("in Chromium", async (test) => {
