@@ -6,20 +6,16 @@ import type { Matching } from "./matching.ts";
 /** In a large program, the functions beyond this rank that have under this share of the cost are not searched for. */
 const NEGLIGIBLE = { rank: 1500, share: 5e-5 };
 
-/** Whether a function is worth finding a partner for: its cost matters, it is in a stack, or there are no runs to tell. */
-export function isWanted(fn: BinaryFunction, side: SideName, matched: Matching): boolean {
+/** Tells whether a function is worth finding a partner for: its cost matters, it is in a stack, or no run can say. */
+export function wantedIn(side: SideName, matched: Matching): (fn: BinaryFunction) => boolean {
   const { costs } = matched[side];
-  if (!costs) return !matched.before.costs && !matched.after.costs;
-  const cost = costs.cost(fn);
-  if (costs.stacked.size > 0 && costs.stacked.has(fn)) return true;
-  return cost > 0 && (cost >= costs.total * NEGLIGIBLE.share || cost >= (costs.hot.at(NEGLIGIBLE.rank)?.cost ?? 0));
-}
-
-/** Those of a matcher's list that are wanted. It has the costliest first, so without stacks they are how it starts. */
-export function wantedOf(functions: readonly BinaryFunction[], side: SideName, matched: Matching): BinaryFunction[] {
-  if (matched[side].costs?.stacked.size) return functions.filter((fn) => isWanted(fn, side, matched));
-  const end = functions.findIndex((fn) => !isWanted(fn, side, matched));
-  return functions.slice(0, end < 0 ? undefined : end);
+  if (!costs) return () => !matched.before.costs && !matched.after.costs;
+  const { stacked, total, hot } = costs;
+  const least = Math.min(total * NEGLIGIBLE.share, hot.at(NEGLIGIBLE.rank)?.cost ?? 0);
+  return (fn) => {
+    const cost = costs.cost(fn);
+    return (cost > 0 && cost >= least) || (stacked.size > 0 && stacked.has(fn));
+  };
 }
 
 /** Decoding all cold code of a large program takes longer than the rest of a diff. This much takes some 30 ms. */

@@ -1,6 +1,6 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type SideName, SIDES } from "../../stats/sides.ts";
-import { isWanted } from "./budget.ts";
+import { bySide, type SideName, SIDES } from "../../stats/sides.ts";
+import { wantedIn } from "./budget.ts";
 import { Likeness } from "./likeness.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { type Bar, type Candidate, scoreToBeat, selectPairs } from "./select_pairs.ts";
@@ -31,10 +31,8 @@ export function byCallGraph(): Matcher {
   return {
     name: "call-graph",
     *match(before, after, matched): Iterable<Match> {
-      let wanted = {
-        before: before.filter((fn) => isWanted(fn, "before", matched)),
-        after: after.filter((fn) => isWanted(fn, "after", matched)),
-      };
+      const isWanted = bySide((side) => wantedIn(side, matched));
+      let wanted = { before: before.filter(isWanted.before), after: after.filter(isWanted.after) };
       for (let round = 0; round < MAX_ROUNDS && wanted.before.length + wanted.after.length > 0; round++) {
         const matches = selectPairs(
           SIDES.flatMap((side) => neighbourCandidates(wanted[side], side, matched)),
@@ -44,13 +42,11 @@ export function byCallGraph(): Matcher {
         yield* matches;
         // Only the neighbours of a new match have new evidence.
         const likeness = Likeness.of(matched);
-        const touched = (side: SideName) => {
-          const near = matches.flatMap((
-            { [side]: [fn] },
-          ) => [...likeness[side].callees(fn), ...likeness[side].callers(fn)]);
-          return [...new Set(near)].filter((fn) => !matched[side].group(fn) && isWanted(fn, side, matched));
-        };
-        wanted = { before: touched("before"), after: touched("after") };
+        wanted = bySide((side) => {
+          const found = matches.map((match) => match[side][0]);
+          const near = found.flatMap((fn) => [...likeness[side].callees(fn), ...likeness[side].callers(fn)]);
+          return [...new Set(near)].filter((fn) => !matched[side].group(fn) && isWanted[side](fn));
+        });
       }
     },
   };

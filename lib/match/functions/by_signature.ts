@@ -1,8 +1,8 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type SideName, SIDES } from "../../stats/sides.ts";
+import { bySide, type SideName, SIDES } from "../../stats/sides.ts";
 import { demangle } from "../../symbols/demangle.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
-import { isWanted } from "./budget.ts";
+import { wantedIn } from "./budget.ts";
 import { isRustV0, outerName } from "./instances.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
 import { type Bar, type Candidate, selectPairs } from "./select_pairs.ts";
@@ -40,6 +40,7 @@ export function bySignature(): Matcher {
     *match(before, after, matched): Iterable<Match> {
       yield* sameRustPaths({ before, after });
       const lists = possiblePartners({ before, after }, matched);
+      const isWanted = bySide((side) => wantedIn(side, matched));
       const words = new Map<BinaryFunction, Int32Array>();
       const wordsOf = (fn: BinaryFunction) => words.getOrInsertComputed(fn, () => wordBag(fn.symbol));
       const nameLikeness = (a: BinaryFunction, b: BinaryFunction) => dice(wordsOf(a), wordsOf(b));
@@ -54,12 +55,8 @@ export function bySignature(): Matcher {
           const news = theirs.get(name) ?? [];
           const nearest = (fn: BinaryFunction, others: BinaryFunction[]) =>
             best(others, SHORTLIST, (other) => nameLikeness(fn, other));
-          for (const a of olds) {
-            if (isWanted(a, "before", matched)) { for (const b of nearest(a, news)) candidates.push([a, b]); }
-          }
-          for (const b of news) {
-            if (isWanted(b, "after", matched)) { for (const a of nearest(b, olds)) candidates.push([a, b]); }
-          }
+          for (const a of olds.filter(isWanted.before)) for (const b of nearest(a, news)) candidates.push([a, b]);
+          for (const b of news.filter(isWanted.after)) for (const a of nearest(b, olds)) candidates.push([a, b]);
         }
         yield* selectPairs(candidates, { ...bar, bonus: (a, b) => NAME_WEIGHT * nameLikeness(a, b) ** 2 }, matched);
       }
@@ -83,14 +80,15 @@ function possiblePartners(
   matched: Matching,
 ): Record<SideName, BinaryFunction[]> {
   const [before, after] = SIDES.map((side) => Map.groupBy(lists[side], outerName));
+  const isWanted = bySide((side) => wantedIn(side, matched));
   const kept: Record<SideName, BinaryFunction[]> = { before: [], after: [] };
   for (const [name, olds] of before) {
     const namesakes = { before: olds, after: after.get(name) ?? [] };
     if (name === undefined || namesakes.after.length === 0) continue;
-    if (!SIDES.some((side) => namesakes[side].some((fn) => isWanted(fn, side, matched)))) continue;
+    if (!SIDES.some((side) => namesakes[side].some(isWanted[side]))) continue;
     for (const side of SIDES) {
       const isCrowded = matched[side].costs && namesakes[side].length > MAX_COLD_NAMESAKES;
-      for (const fn of namesakes[side]) if (!isCrowded || isWanted(fn, side, matched)) kept[side].push(fn);
+      for (const fn of namesakes[side]) if (!isCrowded || isWanted[side](fn)) kept[side].push(fn);
     }
   }
   return kept;

@@ -1,6 +1,6 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
-import { affordable, isWanted } from "./budget.ts";
+import { affordable, wantedIn } from "./budget.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
 import { codeTokens } from "./code_tokens.ts";
 import { Likeness } from "./likeness.ts";
@@ -35,7 +35,7 @@ export function bySimilarity(): Matcher {
     match(before, after, matched): Iterable<Match> {
       const lists = { before, after };
       const candidates = SIDES.flatMap((side) => {
-        const wanted = lists[side].filter((fn) => !fn.isPlt && isWanted(fn, side, matched));
+        const wanted = lists[side].filter(wantedIn(side, matched)).filter((fn) => !fn.isPlt);
         if (wanted.length === 0) return [];
         const otherSide = side === "before" ? "after" : "before";
         // A rival from the call graph must have its say, even if the index misses it.

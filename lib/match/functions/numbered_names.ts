@@ -3,7 +3,7 @@ import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
 import { DIGITS } from "../../io/count.ts";
 import { hasPrefix } from "../../io/text.ts";
-import { wantedOf } from "./budget.ts";
+import { wantedIn } from "./budget.ts";
 import { isRustV0 } from "./instances.ts";
 import type { Matching } from "./matching.ts";
 
@@ -32,7 +32,7 @@ export function renumberedSets(
   isSettled: (fn: BinaryFunction, side: SideName) => boolean,
 ): BySide<BinaryFunction[]>[] {
   const doubtful = SIDES.flatMap((side) =>
-    wantedOf(functions[side], side, matched).filter((fn) =>
+    functions[side].filter(wantedIn(side, matched)).filter((fn) =>
       !fn.isPlt && mayBeNumbered(fn.symbol) && !isSettled(fn, side)
     )
   );
