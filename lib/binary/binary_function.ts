@@ -7,6 +7,7 @@ import { demangle } from "../symbols/demangle.ts";
 import { Table } from "../table/table.ts";
 import { hashCode } from "./code_hash.ts";
 import { FlowGraph } from "./flow_graph.ts";
+import { formatInstruction } from "./format_instruction.ts";
 import type { Fragment } from "./fragments.ts";
 import type { Image } from "./image.ts";
 import { findJumpTables } from "./jump_tables.ts";
@@ -240,17 +241,11 @@ export class BinaryFunction {
     for (const fragment of this.fragments) {
       for (const address of fragment.furtherEntries) leaders.push(code.indexAt(address));
       const frame = image.frames.hasExceptionTables ? image.frames.get(fragment.address) : undefined;
-      for (const site of frame?.exceptionTable ? readCallSites(image.elf, frame) : []) {
-        const pad = code.indexAt(site.pad);
-        if (pad >= 0) leaders.push(pad);
-        for (
-          let i = code.indexAround(site.start);
-          pad >= 0 && i >= 0 && i < code.length && code.address(i) < site.end;
-          i++
-        ) {
-          if (code.isCall(i)) (pads ??= new Map()).set(i, pad);
-          if (!code.hasNext(i)) break;
-        }
+      for (const { start, end, pad: address } of frame?.exceptionTable ? readCallSites(image.elf, frame) : []) {
+        const pad = code.indexAt(address);
+        if (pad < 0) continue;
+        leaders.push(pad);
+        for (const call of callsBetween(code, start, end)) (pads ??= new Map()).set(call, pad);
       }
     }
     return new FlowGraph(code, {
@@ -302,36 +297,12 @@ export class BinaryFunction {
   }
 }
 
-/** An instruction's text. `label` names a target inside the function, from that instruction's index. */
-export function formatInstruction(fn: BinaryFunction, index: number, label?: (target: number) => string): string {
-  const { code, binary: { image } } = fn;
-  const offset = code.fileOffset(index);
-  const operand = code.operand(index);
-  if (code.flow(index) === Flow.Invalid) return "(bad)";
-  const inside = label ? code.jumpTarget(index) : -1;
-  const name = inside >= 0
-    ? label!(inside)
-    : operand >= Operand.Address
-    ? describeAddress(fn.binary, code.value(index))
-    : undefined;
-  const bytes = image.bytes.subarray(offset, offset + code.size(index));
-  const address = image.elf.base + BigInt(code.address(index));
-  const text = image.architecture.format(bytes, address, operand === Operand.Target ? name : undefined);
-  return operand === Operand.Address && name ? `${text}  # ${name}` : text;
-}
-
-function describeAddress(binary: Surroundings, address: number): string | undefined {
-  const MAX_STRING = 40;
-  const { image, symbols } = binary;
-  const at = (symbol: string, offset: number) => {
-    const [name, ...version] = symbol.split("@");
-    return [demangle(name, { parameters: false }), ...version].join("@") + (offset ? `+0x${offset.toString(16)}` : "");
-  };
-  const fragment = symbols.fragmentAt(address);
-  if (fragment) return at(symbols.names.name(fragment.nameId), address - fragment.address);
-  const imported = image.relocations.symbolAt(address);
-  const text = image.stringAt(address, MAX_STRING);
-  if (imported ?? text) return imported ? at(imported, 0) : JSON.stringify(text);
-  const object = image.objectAt(address);
-  return object && at(object.symbol, object.offset);
+/** The calls among the instructions that follow one another from one address up to another. */
+function callsBetween(code: Instructions, start: number, end: number): number[] {
+  const calls: number[] = [];
+  for (let i = code.indexAround(start); i >= 0 && code.address(i) < end; i++) {
+    if (code.isCall(i)) calls.push(i);
+    if (!code.hasNext(i)) break;
+  }
+  return calls;
 }

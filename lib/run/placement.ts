@@ -1,6 +1,4 @@
 /** Sorts the facts of one observation by module, function and instruction, and accounts for all of them. */
-import { Flow, type Instructions } from "../arch/instructions.ts";
-import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { instructionAt, OUTSIDE } from "../module/addresses.ts";
@@ -16,6 +14,7 @@ import {
   LOST,
   OTHER_PROCESSES,
 } from "../observation/observation.ts";
+import { addBranch, BranchEnd } from "./branches.ts";
 import { type FrameFinder, placeStacks } from "./stack_placement.ts";
 import { NO_INSTRUCTION, type PlacedStacks, type StackFrame } from "./stacks.ts";
 import { Tallies } from "./tallies.ts";
@@ -55,20 +54,6 @@ export function place(linked: LinkedObservation, options: ProgressOptions): Plac
   return placer.finish();
 }
 
-/** One end of a jump. A class, so that the two in use are reused for every record. */
-class End {
-  fn: BinaryFunction | undefined;
-  /** -1 where the address is in a function, but starts none of its instructions. */
-  index = 0;
-  address = 0;
-
-  locate(binary: Binary, address: number): void {
-    this.fn = address === OUTSIDE ? undefined : binary.functionAt(address);
-    this.address = address;
-    this.index = this.fn ? instructionAt(this.fn, address) : 0;
-  }
-}
-
 /** A module, with what has been laid on it so far. */
 interface PlacedModule {
   readonly module: Module;
@@ -86,8 +71,8 @@ class Placer implements FrameFinder {
   /** By the `id` of the observed module. */
   readonly #byId: (PlacedModule | undefined)[];
   readonly #shares = new Map<string, Share>();
-  readonly #from = new End();
-  readonly #to = new End();
+  readonly #from = new BranchEnd();
+  readonly #to = new BranchEnd();
   #done = 0;
 
   constructor(linked: LinkedObservation, progress: ProgressTask, size: number) {
@@ -326,29 +311,4 @@ class Placer implements FrameFinder {
 function addTo(share: Share, count: number, records = 1): void {
   share.records += records;
   share.count += count;
-}
-
-function addBranch(from: End, to: End, count: number, tallies: Tallies, foreign?: BinaryFunction): void {
-  if (from.fn) {
-    const { code } = from.fn;
-    const flow = code.flow(from.index);
-    const isHere = from.fn === to.fn;
-    // A repeated string instruction branches to itself.
-    if (flow === Flow.Return || (isHere && from.index === to.index && flow < Flow.Call)) return;
-    if (isHere && (!code.isCall(from.index) || to.index === from.index + 1)) {
-      return tallies.addJump(from.fn, from.index, trueTarget(code, from.index, to.index), count);
-    }
-    tallies.addCall(from.fn, from.index, to.fn ?? foreign, to.fn ? to.address : 0, count);
-  }
-  // What comes from outside into the middle of a function is a return, unless that is an entry point or a landing pad.
-  if (to.fn && (from.fn || foreign || to.index === 0 || to.fn.graph.facts.leaders.includes(to.index))) {
-    tallies.addEntry(to.fn, to.index, from.fn ?? foreign, count);
-  }
-}
-
-/** BOLT's instrumentation records a jump into another fragment as going to that fragment's start, wherever it lands. */
-function trueTarget(code: Instructions, from: number, recorded: number): number {
-  if (code.ranges.length === 1 || !code.rangeStarts.includes(recorded)) return recorded;
-  const target = code.jumpTarget(from);
-  return target >= 0 && code.rangeOf(target) === code.rangeOf(recorded) ? target : recorded;
 }

@@ -1,5 +1,6 @@
 import { Flow, type Instructions, Operand } from "../../arch/instructions.ts";
-import { type BinaryFunction, formatInstruction } from "../../binary/binary_function.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import { formatInstruction } from "../../binary/format_instruction.ts";
 import { hex } from "../../io/count.ts";
 import { hexBytes } from "../../io/text.ts";
 import { commonLines, edits } from "../../io/text_diff.ts";

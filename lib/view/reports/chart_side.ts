@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { type BinaryFunction, formatInstruction, type Surroundings } from "../../binary/binary_function.ts";
+import type { BinaryFunction, Surroundings } from "../../binary/binary_function.ts";
+import { formatInstruction } from "../../binary/format_instruction.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
 import type { FunctionCosts } from "../../run/function_costs.ts";
 import type { BlockSide, CodeSide, FlowChart } from "../graph/flow.ts";
