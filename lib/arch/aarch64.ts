@@ -1,5 +1,4 @@
 /** Instructions are one word each, so masks give all that the scan needs. Capstone only formats. */
-import loadCapstone from "npm:@alexaltea/capstone-js@5.0.9";
 import { mix } from "../io/hash.ts";
 import { findData } from "./aarch64_data.ts";
 import { findLinkedImmediates, undoRelaxations } from "./aarch64_linked.ts";
@@ -20,6 +19,7 @@ import {
   written,
 } from "./aarch64_words.ts";
 import { type Architecture, type CodeImage, type JumpTableUse, POINTER_TABLE } from "./architecture.ts";
+import { decoder } from "./capstone.js";
 import { writer } from "./instruction_writer.ts";
 import { type CodeRange, conditionTraits, COPY, Flow, type Instructions, Operand, packInfo } from "./instructions.ts";
 
@@ -162,13 +162,6 @@ function checkedBound(code: Instructions, jump: number, word: (index: number) =>
     if (has(word(i), 0x7fc00000, 0x71000000)) return imm12(word(i)) + 1;
   }
 }
-
-interface Capstone {
-  disasm(bytes: Uint8Array, address: bigint): { mnemonic: string; op_str: string }[];
-}
-
-const capstone = await loadCapstone();
-const decoder: Capstone = new capstone.Capstone(capstone.ARCH_ARM64, capstone.MODE_ARM);
 
 function format(bytes: Uint8Array, address: bigint, target: string | undefined): string {
   try {

@@ -71,13 +71,22 @@ Deno.test("from the package, outside the checkout, there run", async (t) => {
 Deno.test("the permissions that docs/installing.md lists are enough", async (t) => {
   using folder = scratch();
   const hotlensWith = (...flags: string[]) => [DENO, "run", "--no-prompt", ...flags, inRepository("lib/cli/main.ts")];
-  const { npmCache } = JSON.parse((await mustRun([DENO, "info", "--json"])).stdout);
-  const read = `--allow-read=${demo("")},${npmCache}`;
+  const read = `--allow-read=${demo("")}`;
 
   await t.step("an analysis needs no network, write or run permission", async () => {
     for (const extra of [[], ["--by", "line"], ["--format", "html"]]) {
       assert.match((await mustRun([...hotlensWith(read), ...DIFF, ...extra])).stdout, /run_vm|vm\.cpp/);
     }
+  });
+  await t.step("AArch64 code needs no more", async () => {
+    const program = inRepository("tests/fixtures/stacks/calls-arm");
+    const script = folder.file(
+      "disassemble.ts",
+      `import { loadBinary } from "${import.meta.resolve("../../mod.ts")}";
+       console.log((await loadBinary(Deno.args[0])).function("main").instructions().at(0).text);`,
+    );
+    const { stdout } = await mustRun([DENO, "run", "--no-prompt", `--allow-read=${program}`, script, program]);
+    assert.equal(stdout, "paciasp\n");
   });
   await t.step("an output needs its folder, and is refused in words without it", async () => {
     const args = [...DIFF, "-o", folder.file("report.txt")];
