@@ -1,7 +1,7 @@
 /** Records with `perf record`, with the most that this machine allows this user. */
 import { join } from "node:path";
 import { HotlensError } from "../io/error.ts";
-import { readOptionalFile } from "../io/optional_file.ts";
+import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText } from "../io/text.ts";
 import type { Course } from "../observation/observation.ts";
 import type { BySide } from "../stats/sides.ts";
@@ -35,6 +35,9 @@ export class PerfRecorder implements Recorder {
   readonly #observe: Observe;
   readonly #scratch: string;
   readonly #options: PerfOptions;
+  /** Those that have not been refused. The first is in use. */
+  readonly #setUps = [...SET_UPS];
+  /** What is recorded, and how it is stored. */
   #flags: string[] = [];
 
   constructor(runner: Runner, observe: Observe, folder: string, options: PerfOptions) {
@@ -47,13 +50,13 @@ export class PerfRecorder implements Recorder {
 
   async warmUp(subjects: Partial<BySide<Subject>>): Promise<void> {
     const { event, isKept } = this.#options;
-    const setUp = await this.#findSetUp(event ?? "cpu-clock");
-    if (isKept && (await this.#probe([...setUp, "-e", "cpu-clock", "-z"])).status === 0) setUp.push("-z");
+    await this.#findSetUp();
+    const storage = isKept && (await this.#probe(["-e", "cpu-clock", "-z"])).status === 0 ? ["-z"] : [];
     let busiest = 0;
     let switchRate = 0;
     let seesKernel = true;
     for (const subject of Object.values(subjects)) {
-      this.#flags = [...setUp, "-e", `cpu-clock/period=${PERIODS.warmUp}/`];
+      this.#flags = [...storage, "-e", `cpu-clock/period=${PERIODS.warmUp}/`];
       await this.record(subject, this.#scratch);
       // A command may end before its first sample.
       const observation = await this.#observe(this.#scratch).catch((error) => {
@@ -70,25 +73,33 @@ export class PerfRecorder implements Recorder {
       ? ["-e", event, "-F", String(Math.round(1e9 / period))]
       : ["-e", `cpu-clock/period=${period}/`];
     if (!event && seesKernel && switchRate < MAX_SWITCH_RATE) events.push("-e", "context-switches/period=1/");
-    this.#flags = [...setUp, ...events, ...STACKS];
+    this.#flags = [...storage, ...events, ...STACKS];
   }
 
   async record({ words, title }: Subject, file: string): Promise<Course> {
-    await this.#runner.run([...RECORD, "--quiet", ...this.#flags, "-o", file, "--", ...words], title);
-    return {};
+    for (;;) {
+      const flags = [...this.#setUps[0], ...this.#flags];
+      const ending = await this.#runner.attempt([...RECORD, "--quiet", ...flags, "-o", file, "--", ...words]);
+      if (ending.status === 0) return {};
+      if (ifPermitted(file, () => Deno.statSync(file).size)) throw failure(title, ending);
+      // perf wrote nothing, so it never started the command: another of this user's may have locked memory since.
+      if (this.#setUps.length === 1) throw failure("perf record", ending);
+      this.#setUps.shift();
+      await this.#findSetUp();
+    }
   }
 
-  async #findSetUp(event: string): Promise<string[]> {
-    let ending: Ending | undefined;
-    for (const setUp of SET_UPS) {
-      ending = await this.#probe([...setUp, "-e", event, ...STACKS]);
-      if (ending.status === 0) return [...setUp];
+  /** Drops the set-ups that perf refuses, up to the first that it takes. */
+  async #findSetUp(): Promise<void> {
+    for (;; this.#setUps.shift()) {
+      const ending = await this.#probe(["-e", this.#options.event ?? "cpu-clock", ...STACKS]);
+      if (ending.status === 0) return;
+      if (this.#setUps.length === 1) throw refusal(ending);
     }
-    throw refusal(ending!);
   }
 
   #probe(flags: readonly string[]): Promise<Ending> {
-    return this.#runner.attempt([...RECORD, ...flags, "-o", this.#scratch, "--", "true"]);
+    return this.#runner.attempt([...RECORD, ...this.#setUps[0], ...flags, "-o", this.#scratch, "--", "true"]);
   }
 }
 

@@ -7,6 +7,8 @@ import { decodeText } from "../io/text.ts";
 /** Words that mean the same with and without a shell. */
 const PLAIN = /^ *[\w@%+:,./-]+( +[\w@%+:,./=-]+)* *$/;
 
+const SIGRTMAX = 64;
+
 /** A line for the shell, or a program and its arguments. */
 export type RecordedCommand = string | readonly string[];
 
@@ -73,7 +75,8 @@ export class Runner {
 }
 
 export function failure(subject: string, { status, tail }: Ending, remedy = ""): HotlensError {
-  const how = status > 128 ? `was ended by signal ${status - 128}` : `failed with exit status ${status}`;
+  const isSignal = status > 128 && status <= 128 + SIGRTMAX;
+  const how = isSignal ? `was ended by signal ${status - 128}` : `failed with exit status ${status}`;
   const output = tail.length > 0 ? ` Its output ends:\n${tail.map((line) => `  ${line}`).join("\n")}` : "";
   return new HotlensError(`${subject} ${how}${remedy}.${output}`);
 }

@@ -88,6 +88,23 @@ Deno.test("a user without privileges gets stacks and the time spent blocked", as
   assert.ok(row("[blocked]").cost >= 0.09e9 && row("main").inclusive > row("main").cost);
 });
 
+Deno.test("recording goes on with smaller buffers when perf can no longer lock the first ones", async () => {
+  using folder = scratch();
+  const app = await build(folder.path, "new");
+  const perf = (await mustRun(["sh", "-c", "command -v perf"])).stdout.trim();
+  // After the first run of the command it fails as perf does for want of memory: with status 255 and an empty file.
+  const script = `#!/bin/sh
+    case "$*" in *" -m "*) if [ -e ran ]; then
+      while [ "$1" != -o ]; do shift; done
+      : > "$2"; exit 255
+    fi;; esac
+    exec ${perf} "$@"`;
+  Deno.chmodSync(folder.file("perf", script), 0o755);
+  const options = { cwd: folder.path, env: { PATH: `${folder.path}:${Deno.env.get("PATH")}` } };
+  await mustRun([...HOTLENS, "run", "--runs=2", `${app}; echo run >> ran`], options);
+  assert.equal(Deno.readTextFileSync(folder.file("ran")), "run\n".repeat(3));
+});
+
 Deno.test("a command that fails is an error with the end of its output, and has no verdict", async () => {
   for (const mode of [[], ["--exact"]]) {
     const { code, stdout, stderr } = await hotlens([
@@ -95,10 +112,10 @@ Deno.test("a command that fails is an error with the end of its output, and has 
       ...mode,
       "--fail-above=2%",
       "true",
-      "echo no input; exit 7",
+      "echo no input; exit 255",
     ]);
     assert.deepEqual([code, stdout], [1, ""]);
-    assert.match(stderr, /exit status 7.*\n {2}no input/);
+    assert.match(stderr, /exit status 255.*\n {2}no input/);
   }
 });
 
