@@ -10,6 +10,8 @@ import { fitOf } from "./source_fit.ts";
 /** Several times SQLite's amalgamation. A larger file is treated as missing. */
 const MAX_SOURCE_BYTES = 64 * 2 ** 20;
 
+const FOLDER_OPTIONS = "with --before-source, --after-source or --source (sourceFolder)";
+
 export interface SourceTextOptions {
   /** A copy of the sources that the binary was built from, under any name. Nothing outside it is quoted. */
   sourceFolder?: string;
@@ -52,14 +54,14 @@ export class SourceTexts {
     if (this.#otherVersions.size > 0) {
       warnings.push(
         `${filesAre(this.#otherVersions)} not what ${binaryPath} was built from, and so not used; ` +
-          "name the folder of its own sources",
+          `name the folder of its own sources ${FOLDER_OPTIONS}`,
       );
     }
     if (this.#unquoted.size > 0) {
       warnings.push(
         `${filesAre(new Set([...this.#unquoted].sort()))} hidden or outside ${
           sourceFolder ?? "the project that you are working in"
-        }, and so not quoted; name a folder of sources that holds what may be`,
+        }, and so not quoted; to allow that, name their folder ${FOLDER_OPTIONS}`,
       );
     }
     return warnings;
