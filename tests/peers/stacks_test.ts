@@ -64,7 +64,7 @@ Deno.test("other projects' profiles with stacks load with their stated totals", 
 
 Deno.test("in Chromium a flame graph zooms and searches, alone and in the page, and its names stay text", async () => {
   const NAME = "</title></script><img src=x onerror=alert(1)>]]>&";
-  const run = (cost: number) => loadRun(encodeText(`main;left;${NAME} ${cost}\nmain;right;find me 3000\n`));
+  const run = (cost: number) => loadRun(encodeText(`main;left;${NAME} ${cost}\nmain;right;find me\u202e 3000\n`));
   const d = diff(await run(200), await run(1000));
   using folder = scratch();
   await using browser = await openBrowser();

@@ -86,6 +86,16 @@ Deno.test("a diff's flame graph draws what vanished at its old width, and leaves
   assert.equal((await toHtml(d)).match(/<svg[^>]*class="hlf"/g)?.length, 2);
 });
 
+Deno.test("a narrow frame keeps the function's own name, and gives up its type, scopes and parameters", async () => {
+  const name = "void std::vector<Order, std::allocator<Order>>::push_back<Order&>(Order&) const (.cold)";
+  const shownAt = async (percent: number) => {
+    const svg = await toSvg((await folded(`main;${name} ${percent}\nmain;rest ${100 - percent}\n`)).flame());
+    return /<title>void[^]*?<text[^>]*>(.*?)</.exec(svg)![1];
+  };
+  assert.match(await shownAt(90), /^void std::vector.*\(\.cold\)$/);
+  assert.deepEqual(await Promise.all([12, 7, 4].map(shownAt)), ["vector::push_back", "push_back", "push_…"]);
+});
+
 Deno.test("a very deep stack is cut in the graph, which says so, and whole in the tables", async () => {
   const run = await folded(`${"f;".repeat(50_000)}g 7\n`);
   assert.match(run.flame().notes.join(), /Only 300 levels/);

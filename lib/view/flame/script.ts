@@ -9,7 +9,8 @@ for (const svg of document.querySelectorAll("svg.hlf:not(.live)")) {
   const boxes = Array.from(svg.querySelectorAll("g[data-box]"), (group) => {
     const [depth, left, width, change] = group.dataset.box.split(" ").map(Number);
     const title = group.firstChild.textContent;
-    return { group, depth, left, width, change, title, name: title.split("\\n")[0], label: group.dataset.label };
+    const labels = JSON.parse(group.dataset.labels);
+    return { group, depth, left, width, change, title, name: title.split("\\n")[0], labels };
   });
   const status = svg.querySelector(".status");
   const fit = (text, room) => room >= text.length ? text : room > 2 ? text.slice(0, room - 1) + "…" : "";
@@ -33,7 +34,8 @@ for (const svg of document.querySelectorAll("svg.hlf:not(.live)")) {
       bar?.setAttribute("x", x);
       bar?.setAttribute("width", Math.max(width * box.change / box.width - 0.6, 0.4));
       box.group.lastChild.setAttribute("x", x + 3);
-      box.group.lastChild.textContent = fit(box.label, Math.floor((width - 5) / character));
+      const room = Math.floor((width - 5) / character);
+      box.group.lastChild.textContent = box.labels.find((label) => room >= label.length) ?? fit(box.labels.at(-1), room);
     }
   };
   const search = (text) => {

@@ -3,8 +3,8 @@ import type { Flame, FlameFrame } from "../../api/flame.ts";
 import { hashText } from "../../io/hash.ts";
 import { formatAmount, formatCostDelta } from "../../table/numbers.ts";
 import { CHARACTER, COLORS } from "../graph/svg_style.ts";
-import { escapeHtml } from "../render/escape.ts";
-import { shortenName, shortenText } from "../render/shorten.ts";
+import { escapeHtml, escapeTerminal } from "../render/escape.ts";
+import { briefForms, shortenName, shortenText, textWidth } from "../render/shorten.ts";
 import { boxesOf, describeFrame, type FlameBox, shownChange } from "./boxes.ts";
 import { FLAME_SCRIPT } from "./script.ts";
 
@@ -98,21 +98,22 @@ function drawBox(
   const rectangle = (share: number) =>
     `<rect x="${x.toFixed(1)}" y="${y}" width="${Math.max(share * SPAN - 0.6, 0.4).toFixed(1)}" height="${ROW - 1}"/>`;
   const room = Math.floor((width * SPAN - 5) / CHARACTER);
-  const label = labelOf(frame, flame, LABEL_COLUMNS);
-  const shown = room <= 2 ? "" : shortenText(labelOf(frame, flame, room), room);
+  const labels = labelsOf(frame, flame);
+  const shown = room <= 2 ? "" : labels.find((label) => textWidth(label) <= room) ?? shortenText(labels.at(-1)!, room);
   const title = [frame.name, frame.module, describeFrame(frame, flame)].filter(Boolean).map(escapeHtml).join("\n");
   const place = [depth, ...[left, width, change].map((share) => Number(share.toFixed(6)))].join(" ");
-  return `<g class="${classOf(frame, modules)}" data-box="${place}" data-label="${escapeHtml(label)}">` +
+  return `<g class="${classOf(frame, modules)}" data-box="${place}" data-labels="${
+    escapeHtml(JSON.stringify(labels))
+  }">` +
     `<title>${title}</title>${rectangle(width)}${change > 0 ? rectangle(change) : ""}` +
     `<text x="${(x + 3).toFixed(1)}" y="${y + 12}">${escapeHtml(shown)}</text></g>`;
 }
 
-/** The change follows the name where there is room, so that colour never says it alone. */
-function labelOf(frame: FlameFrame, { unit }: Flame, room: number): string {
+/** Ever shorter. The change follows the name where there is room, so that colour never says it alone. */
+function labelsOf(frame: FlameFrame, { unit }: Flame): string[] {
   const change = shownChange(frame) === 0 ? "" : ` ${formatCostDelta(frame.delta!, unit)}`;
-  // The start of a name tells more than its two ends, once its brackets are emptied.
-  const name = shortenName(frame.name, Math.max(room - change.length, 48));
-  return name + change;
+  const name = escapeTerminal(frame.name);
+  return [...new Set([shortenName(name, LABEL_COLUMNS), ...briefForms(name)])].map((form) => form + change);
 }
 
 function classOf(frame: FlameFrame, modules: readonly string[]): string {

@@ -25,6 +25,14 @@ export function shortenName(name: string, width: number, keep?: string): string 
   return textWidth(name) <= width ? name : firstThatFits(formsOf(name, keep), width);
 }
 
+/** Of a C++ or Rust name, the function with its innermost scope and then alone, as in `map::find` and `find`. */
+export function briefForms(name: string): string[] {
+  if (!/::|>\(/.test(name)) return [];
+  // A clone's suffix, or the place that some profilers add.
+  const forms = [...formsOf(name.replace(/ \([^()]*\)$/, ""), undefined)];
+  return forms.slice(-2).map((form) => form.replace(/^…|<…>|\(.?\)(…|[ &a-z]*)$/g, ""));
+}
+
 /** Shortens the names in an instruction and its comment. Its parentheses are addressing, and stay. */
 export function shortenInstruction(text: string, width: number): string {
   if (textWidth(text) <= width) return text;
