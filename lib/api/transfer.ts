@@ -1,18 +1,17 @@
 import { Binary } from "../binary/binary.ts";
-import type { BinaryFunction } from "../binary/binary_function.ts";
 import { HotlensError } from "../io/error.ts";
 import { ANYTHING, checkOptions, PROGRESS_OPTIONS } from "../io/options.ts";
 import { type ProgressOptions, ProgressTask } from "../io/progress.ts";
 import { defaultMatchers } from "../match/functions/default_matchers.ts";
 import { type Matcher, matchFunctions, type Matching } from "../match/functions/matching.ts";
-import { pairMembers } from "../match/functions/members.ts";
 import { pairByName } from "../match/modules.ts";
 import type { BranchProfile } from "../profile/branch/branch_profile.ts";
 import type { Costs } from "../run/costs.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
 import { formatShare } from "../table/numbers.ts";
 import { Table } from "../table/table.ts";
-import type { Outcome, Successor, TransferMethod, Transferred } from "../transfer/outcome.ts";
+import type { Outcome, TransferMethod, Transferred } from "../transfer/outcome.ts";
+import { successors } from "../transfer/successors.ts";
 import { transferBranches } from "../transfer/transfer_branches.ts";
 import { transferSamples } from "../transfer/transfer_samples.ts";
 import { costsOf, Run, warningsSoFar } from "./run.ts";
@@ -229,18 +228,6 @@ function inUnitOf(costs: Costs, outcomes: readonly Outcome[]): readonly Outcome[
     carried: carried && carried * costs.cost(outcome.before!) / flow.cost(outcome.before!),
     inferred: inferred * costs.total / flow.total,
   }));
-}
-
-function successors(matching: Matching): Successor {
-  const known = new Array<BinaryFunction | null | undefined>(matching.before.binary.all.length).fill(undefined);
-  return (old) => {
-    if (old.binary !== matching.before.binary) return undefined;
-    const group = known[old.id] === undefined && matching.before.group(old);
-    for (const [before, after] of group ? pairMembers(group, matching) : []) {
-      if (before) known[before.id] = after?.size ? after : null;
-    }
-    return known[old.id] ?? undefined;
-  };
 }
 
 function* warningsOf(run: Run, matching: Matching, carried: number): Generator<string> {

@@ -2,13 +2,13 @@
 import type { BlockLists } from "../binary/block_lists.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockEvidence, BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
-import { dice } from "../match/functions/tokens.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FlowEvidence } from "./evidence.ts";
 import { type Beliefs, UNKNOWN } from "./fit_flow.ts";
 import { countWaysOut, entryArc, exitArc, type FlowNetwork, imbalances, shares } from "./network.ts";
-import { branchPriors } from "./priors.ts";
-import { BlockSet, floats } from "./scratch.ts";
+import type { Priors } from "./priors.ts";
+import { blocksWithoutWayOut } from "./reach.ts";
+import { floats } from "./scratch.ts";
 
 /** The trust in a pair's count. This and the next were tuned on the transfer scores of `lua` and `llvm`. */
 const TRUST: Record<BlockEvidence, number> = {
@@ -23,17 +23,22 @@ const NEIGHBOURS_PART = 0.7;
 /** The odds of leaving, by `exit` or `longjmp`, a loop that has no other way out. */
 const HIDDEN_EXIT = 1e-3;
 
-export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Beliefs {
+/** The weights of the entries, and of hidden exits, are added to the priors'. */
+export function gatherBeliefs(
+  network: FlowNetwork,
+  { blocks: open, weights }: Priors,
+  evidence: FlowEvidence,
+): Beliefs {
   const { oldVersion, features: { blocks } } = evidence;
   const { graph } = blocks;
-  const weights = branchPriors(evidence);
   const counts = floats(network.outside + 1).fill(UNKNOWN);
   const trust = floats(counts.length);
   if (oldVersion) {
-    const { old, pairs } = oldVersion;
+    const { old: { costs: old }, pairs } = oldVersion;
     const { entries, exits } = imbalances(old.counts);
     const leaders = new Set(graph.facts.leaders);
-    for (let block = 0; block < graph.blockCount; block++) {
+    for (let n = 0; n < open.length; n++) {
+      const block = open.at(n);
       const pair = pairs.ofAfter[block];
       if (pair?.after[0] !== block || blocks.isGlue(block)) continue;
       const first = pair.before[0];
@@ -53,14 +58,15 @@ export function gatherBeliefs(network: FlowNetwork, evidence: FlowEvidence): Bel
   weights[entryArc(graph, 0)] ||= 1;
   counts[network.outside] = weights.subarray(entryArc(graph, 0)).reduce((sum, count) => sum + count);
   trust[network.outside] = 1;
-  for (const block of blocksWithoutWayOut(graph, weights)) weights[exitArc(graph, block)] = HIDDEN_EXIT;
+  const trapped = blocksWithoutWayOut(graph, open, weights);
+  for (let n = 0; n < trapped.length; n++) weights[exitArc(graph, trapped.at(n))] = HIDDEN_EXIT;
   return { priors: shares(network, weights), counts, trust };
 }
 
 /** A block that has other neighbours than before may be one of several copies, or stand for several. */
 function trustIn(pair: BlockPair, { oldVersion, features }: FlowEvidence): number {
   if (pair.matchedBy === "same function") return TRUST[pair.matchedBy];
-  const { blocks: before, pairs } = oldVersion!;
+  const { old: { features: { blocks: before } }, pairs } = oldVersion!;
   const after = features.blocks;
   const disagreement = 1 - (
         agreement(pairs, before.predecessors, pair.before[0], after.predecessors, pair.after[0]) +
@@ -74,7 +80,7 @@ function trustIn(pair: BlockPair, { oldVersion, features }: FlowEvidence): numbe
       ) / 2;
   const similarity = pair.before.length + pair.after.length === 2
     ? before.similarity(pair.before[0], after, pair.after[0])
-    : dice(before.bag(pair.before), after.bag(pair.after));
+    : before.bags.diceOfChains(pair.before, after.bags, pair.after);
   return TRUST[pair.matchedBy] * similarity * (1 - NEIGHBOURS_PART * disagreement);
 }
 
@@ -92,18 +98,4 @@ function agreement(pairs: BlockPairs, own: BlockLists, a: number, theirs: BlockL
 
 function callsAndGoesOn(graph: FlowGraph, block: number): boolean {
   return hasCall(graph, block) && countWaysOut(graph, block) > 0;
-}
-
-function blocksWithoutWayOut(graph: FlowGraph, weights: Float64Array): number[] {
-  const { starts, items } = graph.incomingEdges;
-  const leaving = new BlockSet(graph.blockCount);
-  for (let block = 0; block < graph.blockCount; block++) if (weights[exitArc(graph, block)] > 0) leaving.add(block);
-  for (let n = 0; n < leaving.length; n++) {
-    for (let at = starts[leaving.at(n)]; at < starts[leaving.at(n) + 1]; at++) {
-      if (weights[items[at]] > 0) leaving.add(graph.sources[items[at]]);
-    }
-  }
-  const trapped: number[] = [];
-  for (let block = 0; block < graph.blockCount; block++) if (!leaving.has(block)) trapped.push(block);
-  return trapped;
 }

@@ -1,75 +1,72 @@
 /** What a conditional jump's code says about the way that it goes. */
-import { Flow } from "../arch/instructions.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
+import { Flow, Operand } from "../arch/instructions.ts";
 import { Loops } from "../binary/loops.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
-import { isIncidental, token, valueToken } from "../match/functions/tokens.ts";
-import { hasCall } from "../run/counts.ts";
-import type { FunctionCosts } from "../run/function_costs.ts";
-import type { IntegerList } from "./scratch.ts";
+import { isIncidental } from "../match/functions/tokens.ts";
+import type { CallList } from "./call_list.ts";
+import { integers } from "./scratch.ts";
 import { wayLengths } from "./way_lengths.ts";
 
 /** So many of the callees, strings and constants that a way leads to are traits of it. */
 const MAX_ANCHORS = 3;
+/** Of one way out of a block. */
 export const MAX_TRAITS = 20 + MAX_ANCHORS;
 
-/** The edge that a block's conditional jump takes, which is followed by the fall-through; -1 if it has not both. */
-export function takenEdge(graph: FlowGraph, block: number): number {
-  const edge = graph.edgeStarts[block];
-  const isBranch = graph.code.flow(graph.last(block)) === Flow.Branch && edge + 1 < graph.edgeStarts[block + 1] &&
-    graph.kinds[edge + 1] === "fallthrough";
-  return isBranch ? edge : -1;
+/** A conditional jump with what comes before it. */
+export interface BranchTest {
+  readonly block: number;
+  /** 1 if the jump is written for the opposite of the condition that the identities stand for. */
+  readonly inversion: number;
+  /** The comparison's opcode; 0 if there is none. */
+  readonly opcode: number;
+  /** Whether that has a constant or a field, which say more than registers alone. */
+  readonly isParticular: boolean;
+  /** Keys under which the same test is found in other code, from the least particular to the most. */
+  readonly identities: readonly [comparison: number, withOneBefore: number, block: number];
 }
 
-/** How often a block's conditional jump was taken and was not, also where it is a tail call. */
-export function branchCounts({ graph, counts }: FunctionCosts, block: number): [taken: number, passed: number] {
-  const edge = takenEdge(graph, block);
-  const passed = counts.edges[graph.fallthrough(block)] ?? 0;
-  return [edge >= 0 ? counts.edges[edge] : Math.max(0, counts.blocks[block] - passed), passed];
-}
-
+/** Of one function. What it works out lies in scratch memory. */
 export class BranchFeatures {
   readonly blocks: BlockFeatures;
-  #knownLoops: Loops | undefined;
-  #wayLengths: number[] | undefined;
+  readonly calls: CallList;
+  #shape: { loops: Loops; callCounts: Int32Array; lengths: Int32Array } | undefined;
 
-  constructor(blocks: BlockFeatures) {
+  constructor(blocks: BlockFeatures, calls: CallList) {
     this.blocks = blocks;
+    this.calls = calls;
   }
 
-  get #loops(): Loops {
-    return this.#knownLoops ??= new Loops(this.blocks.graph);
-  }
-
-  /** Keys under which the same test is found in other code, from the least particular to the most. */
-  identities(block: number): number[] {
-    return [token(1, this.#test(block, 1)), token(2, this.#test(block, 2)), token(3, this.blocks.valued[block])];
-  }
-
-  /** Whether its comparison has a constant or a field, which say more than registers alone. */
-  isParticular(block: number): boolean {
-    return valueToken(this.blocks.graph.code, this.#comparison(block)) !== 0;
+  testOf(block: number): BranchTest {
+    const { graph, valued } = this.blocks;
+    const jump = graph.last(block);
+    const condition = graph.code.condition(jump);
+    const comparison = this.#significantBefore(block, jump);
+    const earlier = comparison < 0 ? -1 : this.#significantBefore(block, comparison);
+    const last = join(condition >> 1, this.#operation(comparison));
+    return {
+      block,
+      inversion: condition & 1,
+      opcode: comparison < 0 ? 0 : graph.code.opcode(comparison),
+      isParticular: comparison >= 0 && this.#hasValue(comparison),
+      identities: [join(last, 1), join(join(last, this.#operation(earlier)), 2), join(valued[block], 3)],
+    };
   }
 
   /** A key that is equal for the tests of a function that are written alike, registers and all. */
   spelling(block: number): number {
     const { graph } = this.blocks;
-    return token(graph.code.hash(this.#comparison(block)), graph.code.condition(graph.last(block)) >> 1);
-  }
-
-  /** 1 if the jump is written for the opposite of the condition that its `identities` stand for. */
-  inversion(block: number): number {
-    const { graph } = this.blocks;
-    return graph.code.condition(graph.last(block)) & 1;
+    const jump = graph.last(block);
+    const comparison = this.#significantBefore(block, jump);
+    return join(graph.code.hash(comparison < 0 ? jump : comparison), graph.code.condition(jump) >> 1);
   }
 
   /** The way out of a block with a `takenEdge` that ends a loop which the other way continues; -1 if there is none. */
   loopExit(block: number): number {
     const { graph } = this.blocks;
-    const loops = this.#loops;
+    const { loops } = this.#shape ??= this.#findShape();
     const edge = graph.edgeStarts[block];
-    const jump = loops.depth(graph.targets[edge]);
-    const fallThrough = loops.depth(graph.targets[edge + 1]);
+    const jump = depthOf(loops, graph.targets[edge]);
+    const fallThrough = depthOf(loops, graph.targets[edge + 1]);
     if (jump === fallThrough) return -1;
     const exit = jump < fallThrough ? 0 : 1;
     const stay = edge + 1 - exit;
@@ -79,90 +76,105 @@ export class BranchFeatures {
     return loops.isBackEdge(stay) || isBeforeLatch ? exit : -1;
   }
 
-  /** Adds the tokens for one way out of a block that has a `takenEdge`: 0 is the jump, and 1 the fall-through. */
-  addTraits(block: number, way: number, traits: IntegerList): void {
+  /**
+   * Writes the keys for one way out of a block that has a `takenEdge`, from `at` on, and gives where they end. Way 0 is
+   * the jump, and 1 the fall-through.
+   */
+  writeTraits({ block, opcode, identities }: BranchTest, way: number, traits: Int32Array, at: number): number {
     const { blocks } = this;
-    const { graph } = blocks;
+    const { graph, successors, valued, loose } = blocks;
     const { code } = graph;
-    const loops = this.#loops;
+    const { loops, callCounts, lengths } = this.#shape ??= this.#findShape();
     const edge = graph.edgeStarts[block] + way;
+    const otherEdge = graph.edgeStarts[block] + 1 - way;
     const target = blocks.beyondGlue(graph.targets[edge]);
-    const other = blocks.beyondGlue(graph.targets[graph.edgeStarts[block] + 1 - way]);
     const condition = code.condition(graph.last(block)) ^ way;
-    const opcode = this.#testOpcode(block);
     const distance = graph.targets[edge] - block;
-    const reach = Math.sign(distance) * bitLength(Math.abs(distance));
+    const direction = join(way, Math.sign(distance));
     const ending = code.flow(graph.last(target));
-    const fanOut = Math.min(blocks.successors.length(target), 3);
-    const loop = Math.sign(loops.depth(target) - loops.depth(block)) * 2 + Number(loops.isBackEdge(edge));
-    const rejoins = Number(blocks.successors.has(target, other));
-    const joins = Math.min(blocks.predecessors.length(target), 3);
-    const call = Number(hasCall(graph, target));
-    const detour = this.#detour(block, way);
+    const loop = Math.sign(depthOf(loops, target) - depthOf(loops, block)) * 2 + Number(loops.isBackEdge(edge));
+    const rejoins = Number(successors.has(target, blocks.beyondGlue(graph.targets[otherEdge])));
+    const call = Math.min(callCounts[target], 1);
+    // How much longer this way is than the other, on a logarithmic scale. People make the usual one short.
+    const extra = lengths[graph.targets[edge]] - lengths[graph.targets[otherEdge]];
+    const detour = Math.sign(extra) * Math.min(bitLength(Math.abs(extra) >> 1), 6) | 0;
     const testsAgain = Number(ending === Flow.Branch && this.#testOpcode(target) === opcode);
-    const test = token(condition, opcode);
-    let kind = 0;
-    traits.push(token(kind++, token(way, reach)));
-    traits.push(token(kind++, token(way, condition)));
-    traits.push(token(kind++, token(loop, token(way, Math.sign(distance)))));
-    traits.push(token(kind++, test));
-    traits.push(token(kind++, token(condition, this.#test(block, 1))));
-    traits.push(token(kind++, token(condition, this.#test(block, 2))));
-    traits.push(token(kind++, token(condition, blocks.valued[block])));
-    traits.push(token(kind++, token(token(ending, fanOut), call)));
-    traits.push(token(kind++, token(token(rejoins, call), token(joins, way))));
-    traits.push(token(kind++, token(Number(code.rangeOf(graph.starts[target]) > 0), way)));
-    traits.push(token(kind++, blocks.loose[target]));
-    traits.push(token(kind++, blocks.valued[target]));
-    traits.push(token(kind++, token(blocks.loose[block], blocks.loose[target])));
-    traits.push(token(kind++, token(test, token(way, loop))));
-    traits.push(token(kind++, token(detour, loop)));
-    traits.push(token(kind++, token(Math.sign(detour), test)));
-    traits.push(token(kind++, token(Math.sign(detour), token(way, ending))));
-    traits.push(token(kind++, token(test, token(testsAgain, Math.min(3, blocks.weights[target] >> 1)))));
-    traits.push(token(kind++, token(way, token(Math.sign(distance), Math.floor(4 * target / graph.blockCount)))));
-    traits.push(token(kind++, token(way, token(Math.min(5, bitLength(blocks.weights[target])), ending))));
+    const test = join(condition, opcode);
+    const weight = blocks.weights[target];
+    const start = at;
+    traits[at++] = join(direction, bitLength(Math.abs(distance)));
+    traits[at++] = join(way, condition);
+    traits[at++] = join(direction, loop);
+    traits[at++] = test;
+    traits[at++] = join(identities[0], condition);
+    traits[at++] = join(identities[1], condition);
+    traits[at++] = join(identities[2], condition);
+    traits[at++] = join(join(ending, Math.min(successors.length(target), 3)), call);
+    traits[at++] = join(join(join(rejoins, call), Math.min(blocks.predecessors.length(target), 3)), way);
+    traits[at++] = join(Number(graph.starts[target] >= code.rangeStarts[1]), way);
+    traits[at++] = loose[target];
+    traits[at++] = valued[target];
+    traits[at++] = join(loose[block], loose[target]);
+    traits[at++] = join(join(test, way), loop);
+    traits[at++] = join(detour, loop);
+    traits[at++] = join(test, Math.sign(detour));
+    traits[at++] = join(join(way, ending), Math.sign(detour));
+    traits[at++] = join(join(test, testsAgain), Math.min(3, weight >> 1));
+    traits[at++] = join(direction, 4 * target / graph.blockCount | 0);
+    traits[at++] = join(join(way, ending), Math.min(5, bitLength(weight)));
+    for (let n = start; n < at; n++) traits[n] = join(traits[n], n - start);
     const { starts, items } = blocks.anchors;
     const end = Math.min(starts[target + 1], starts[target] + MAX_ANCHORS);
-    for (let at = starts[target]; at < end; at++) traits.push(items[at]);
+    for (let n = starts[target]; n < end; n++) traits[at++] = items[n];
+    return at;
   }
 
-  /** How much longer one way out of a block is than the other, on a logarithmic scale. People make the usual one short. */
-  #detour(block: number, way: number): number {
+  #findShape() {
     const { graph } = this.blocks;
-    const lengths = this.#wayLengths ??= wayLengths(graph, this.#loops);
-    const edge = graph.edgeStarts[block];
-    const extra = lengths[graph.targets[edge + way]] - lengths[graph.targets[edge + 1 - way]];
-    return Math.sign(extra) * Math.min(bitLength(Math.abs(extra) >> 1), 6);
-  }
-
-  /** The last instruction before a block's jump that is not incidental; else the jump itself. */
-  #comparison(block: number): number {
-    const { graph } = this.blocks;
-    let i = graph.last(block) - 1;
-    while (i >= graph.starts[block] && isIncidental(graph.code, i)) i--;
-    return i >= graph.starts[block] ? i : graph.last(block);
-  }
-
-  /** A hash of the condition and of the last `length` instructions before the jump that are not incidental. */
-  #test(block: number, length: number): number {
-    const { graph } = this.blocks;
-    const { code } = graph;
-    let hash = code.condition(graph.last(block)) >> 1;
-    for (let i = graph.last(block) - 1; i >= graph.starts[block] && length > 0; i--) {
-      if (isIncidental(code, i)) continue;
-      hash = token(hash, valueToken(code, i) || code.opcode(i));
-      length--;
+    const loops = new Loops(graph);
+    const callCounts = integers(graph.blockCount);
+    let block = 0;
+    for (const instruction of this.calls.instructions) {
+      while (graph.starts[block + 1] <= instruction) block++;
+      if (graph.code.isCall(instruction)) callCounts[block]++;
     }
-    return hash;
+    return { loops, callCounts, lengths: wayLengths(graph, loops, callCounts) };
   }
 
-  /** The comparison's opcode; 0 if there is none. */
+  /** The last instruction of a block before `index` that is not incidental, or -1. */
+  #significantBefore(block: number, index: number): number {
+    const { code, starts } = this.blocks.graph;
+    for (let i = index - 1; i >= starts[block]; i--) if (!isIncidental(code, i)) return i;
+    return -1;
+  }
+
+  /** A key for an instruction's opcode with its constant or field; 0 for none. */
+  #operation(index: number): number {
+    const { code } = this.blocks.graph;
+    if (index < 0) return 0;
+    return this.#hasValue(index) ? join(join(code.opcode(index), code.value(index)), 1) : code.opcode(index) + 1;
+  }
+
+  #hasValue(index: number): boolean {
+    const operand = this.blocks.graph.code.operand(index);
+    return operand === Operand.Immediate || operand === Operand.Displacement;
+  }
+
   #testOpcode(block: number): number {
     const { graph } = this.blocks;
-    const comparison = this.#comparison(block);
-    return comparison === graph.last(block) ? 0 : graph.code.opcode(comparison);
+    const comparison = this.#significantBefore(block, graph.last(block));
+    return comparison < 0 ? 0 : graph.code.opcode(comparison);
   }
+}
+
+/** One key for two. A branch needs a hundred, so this mixes less well than `mix`: tables must spread the keys. */
+function join(a: number, b: number): number {
+  return Math.imul(a ^ (a >>> 15), 0x2c1b3c6d) + b | 0;
+}
+
+/** Many functions have no loop, and are then spared the search. */
+function depthOf(loops: Loops, block: number): number {
+  return loops.backEdges.size > 0 ? loops.depth(block) : 0;
 }
 
 function bitLength(value: number): number {

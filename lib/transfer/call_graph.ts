@@ -1,25 +1,18 @@
 /** Decides how often each new function runs, from the callers down. */
-import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import { countCalls } from "./call_sites.ts";
-import type { Estimate, Estimator } from "./estimate.ts";
-import { entryArc } from "./network.ts";
-import type { Successor } from "./outcome.ts";
+import type { CallList } from "./call_list.ts";
+import type { Estimate } from "./estimate.ts";
+import type { Estimator } from "./estimator.ts";
+import type { OldFunction } from "./old_function.ts";
+import { postorder } from "./postorder.ts";
+import { hottestBlock } from "./relative.ts";
+import type { Successor } from "./successors.ts";
 
 /** An estimate, and what its flow is to be multiplied by. */
 export interface Scaled {
   readonly estimate: Estimate;
   readonly scale: number;
-}
-
-/** A number for each new function. */
-type FunctionCounts = Map<BinaryFunction, number>;
-
-interface CallGraphNode {
-  readonly estimate: Estimate;
-  /** How often it calls each function, before scaling. */
-  readonly calls: FunctionCounts;
 }
 
 /** Fewer calls than this round to none. */
@@ -31,123 +24,116 @@ const SCALE = { least: 0.05, most: 2 };
 /** The share that is believed of the calls to a function that the old build had and never ran. */
 const TRUST_IN_COLD = 0.1;
 
-/** The estimates of the new functions, with who calls whom how often. */
+/** The estimates of the new functions, with who calls whom how often. Its columns are by the id of a new function. */
 export class CallGraph {
   readonly #matching: Matching;
   readonly #successorOf: Successor;
-  readonly #nodes = new Map<BinaryFunction, CallGraphNode>();
-  /** By function id: all the calls from carried functions. */
+  readonly #carried: Estimate[] = [];
+  readonly #inferred = new Map<BinaryFunction, Estimate>();
+  readonly #hasEstimate: Uint8Array;
+  /** All the calls from carried functions, less those from the functions that are gone. */
   readonly #called: Float64Array;
   /**
-   * By function id: how many more that is than in the old run. A caller with as many sites for it as before is taken to
+   * How many more calls there are than in the old run. A caller with as many sites for a function as before is taken to
    * call it as often: the old count is better than an estimate.
    */
   readonly #calledMore: Float64Array;
+  /** While a caller is added: how many more sites it has for each function than its old version. */
+  readonly #newSites: Int32Array;
 
   constructor(matching: Matching, successorOf: Successor) {
+    const { length } = matching.after.binary.all;
     this.#matching = matching;
     this.#successorOf = successorOf;
-    this.#called = new Float64Array(matching.after.binary.all.length);
-    this.#calledMore = new Float64Array(this.#called.length);
+    this.#hasEstimate = new Uint8Array(length);
+    this.#called = new Float64Array(length);
+    this.#calledMore = new Float64Array(length);
+    this.#newSites = new Int32Array(length);
   }
 
   /** Adds a function that has an old version. */
-  addCarried(estimate: Estimate): void {
-    const old = estimate.old!;
-    const newSites: FunctionCounts = new Map();
-    forEachSite(estimate.fn, (callee) => add(newSites, callee, 1));
-    forEachSite(old.function, (callee) => add(newSites, this.#successorOf(callee), -1));
-    for (const [callee, count] of this.#enter(estimate).calls) {
-      this.#called[callee.id] += count;
-      if (newSites.get(callee)) this.#calledMore[callee.id] += count;
+  addCarried(estimate: Estimate, calls: CallList, old: OldFunction): void {
+    const newSites = this.#newSites;
+    const oldCallees = old.features.calls.callees.map((callee) => callee && this.#successorOf(callee));
+    for (const callee of calls.callees) if (callee) newSites[callee.id]++;
+    for (const callee of oldCallees) if (callee) newSites[callee.id]--;
+    for (const { callee, count } of estimate.calls) {
+      if (callee) this.#called[callee.id] += count;
+      if (callee && newSites[callee.id] !== 0) this.#calledMore[callee.id] += count;
     }
-    for (const { callee, count } of old.counts.calls) {
+    for (const { callee, count } of old.costs.counts.calls) {
       const successor = callee && this.#successorOf(callee);
-      if (successor && newSites.get(successor)) this.#calledMore[successor.id] -= count;
+      if (successor && newSites[successor.id] !== 0) this.#calledMore[successor.id] -= count;
+    }
+    for (const callee of calls.callees) if (callee) newSites[callee.id] = 0;
+    for (const callee of oldCallees) if (callee) newSites[callee.id] = 0;
+    this.#carried.push(estimate);
+    this.#hasEstimate[estimate.fn.id] = 1;
+  }
+
+  /** Takes away the calls of an old function that has no successor. */
+  addGone(old: OldFunction): void {
+    for (const { callee, count } of old.costs.counts.calls) {
+      const successor = callee && this.#successorOf(callee);
+      if (!successor) continue;
+      this.#called[successor.id] -= count;
+      this.#calledMore[successor.id] -= count;
     }
   }
 
   /** Adds the functions that had no counts and are now called, and rescales those that gained or lost call sites. */
   scaleAlongCalls(estimator: Estimator): Scaled[] {
-    const carried = [...this.#nodes.values()];
-    const gained = this.#gainedCalls();
+    // The calls that each function has no counts for.
+    const gained = this.#called.slice();
+    for (const { fn: { id } } of this.#carried) gained[id] = this.#calledMore[id];
     this.#inferCallees(estimator);
-    const scaled = inferredCallersFirst(this.#nodes).map(({ estimate, calls }) => {
+    const inferred = callersFirst(this.#inferred).map((estimate) => {
       const trust = this.#matching.after.partners(estimate.fn).length > 0 ? TRUST_IN_COLD : 1;
       // Guesses multiply down the call graph, so none may be hotter than the code that it is thought to come from.
-      const limit = estimator.hottestBlock(estimate.relatives) / estimate.flow.reduce((a, b) => Math.max(a, b));
+      const limit = hottestBlock(estimate.relatives) / estimate.flow.reduce((a, b) => Math.max(a, b));
       const scale = Math.min(Math.max(0, gained[estimate.fn.id]) * trust, limit);
-      for (const [callee, count] of calls) gained[callee.id] += count * scale;
+      for (const { callee, count } of estimate.calls) if (callee) gained[callee.id] += count * scale;
       return { estimate, scale };
     });
-    return scaled.concat(carried.map(({ estimate }) => {
-      const growth = gained[estimate.fn.id] / Math.max(estimate.flow[entryArc(estimate.graph, 0)], 1);
+    const carried = this.#carried.map((estimate) => {
+      const growth = gained[estimate.fn.id] / Math.max(estimate.entered, 1);
       return { estimate, scale: Math.min(Math.max(1 + growth, SCALE.least), SCALE.most) };
-    }));
-  }
-
-  #enter(estimate: Estimate): CallGraphNode {
-    const node: CallGraphNode = { estimate, calls: new Map() };
-    for (const call of estimate.calls) add(node.calls, call.callee, countCalls(estimate.graph, estimate.flow, call));
-    this.#nodes.set(estimate.fn, node);
-    return node;
-  }
-
-  /** By function id: how many more calls it gets from the carried functions than it has counts for. */
-  #gainedCalls(): Float64Array {
-    const gained = this.#called.slice();
-    for (const { id } of this.#nodes.keys()) gained[id] = this.#calledMore[id];
-    for (const old of this.#matching.before.costs!.hot) {
-      if (this.#successorOf(old.function)) continue;
-      for (const { callee, count } of old.counts.calls) {
-        const successor = callee && this.#successorOf(callee);
-        if (successor) gained[successor.id] -= count;
-      }
-    }
-    return gained;
+    });
+    return [...inferred, ...carried];
   }
 
   #inferCallees(estimator: Estimator): void {
-    const pending = Array.from(this.#nodes.values(), (node) => ({ node, scale: 1 }));
-    for (const { node: { estimate, calls }, scale } of pending) {
-      for (const [callee, count] of calls) {
-        if (count * scale < MIN_CALLS || this.#nodes.has(callee) || !estimator.canInfer(callee)) continue;
-        const node = this.#enter(estimator.infer(callee, estimate.relatives.slice(0, MAX_RELATIVES)));
-        pending.push({ node, scale: count * scale });
+    // A function learns from the relatives of its first caller, so the costliest come first.
+    const costOf = ({ before }: Estimate) => this.#matching.before.cost(before!);
+    this.#carried.sort((a, b) => costOf(b) - costOf(a) || a.before!.id - b.before!.id);
+    const pending = this.#carried.map((estimate): Scaled => ({ estimate, scale: 1 }));
+    for (const { estimate: caller, scale } of pending) {
+      for (const [callee, count] of this.#calleesWithoutEstimate(caller)) {
+        if (count * scale < MIN_CALLS || !estimator.canInfer(callee)) continue;
+        const estimate = estimator.infer(
+          callee,
+          caller.relatives.slice(0, MAX_RELATIVES),
+        );
+        this.#inferred.set(callee, estimate);
+        this.#hasEstimate[callee.id] = 1;
+        pending.push({ estimate, scale: count * scale });
       }
     }
   }
-}
 
-function add(tally: FunctionCounts, fn: BinaryFunction | undefined, count: number): void {
-  if (fn) tally.set(fn, (tally.get(fn) ?? 0) + count);
-}
-
-/** Visits the callee of each direct call in a function's code. */
-function forEachSite(fn: BinaryFunction, visit: (callee: BinaryFunction) => void): void {
-  const { code } = fn;
-  for (let i = 0; i < code.length; i++) {
-    const callee = code.flow(i) >= Flow.Call ? fn.calleeAt(i) : undefined;
-    if (callee) visit(callee);
-  }
-}
-
-/** The functions without an old version, in reverse postorder: only recursion puts a function before a caller of it. */
-function inferredCallersFirst(nodes: ReadonlyMap<BinaryFunction, CallGraphNode>): CallGraphNode[] {
-  const order: CallGraphNode[] = [];
-  const seen = new Set<CallGraphNode>();
-  const path: [CallGraphNode | undefined, Iterator<BinaryFunction, undefined>][] = [[undefined, nodes.keys()]];
-  while (path.length > 0) {
-    const [node, callees] = path.at(-1)!;
-    const { value } = callees.next();
-    const callee = value && nodes.get(value);
-    if (callee && !callee.estimate.old && !seen.has(callee)) {
-      seen.add(callee);
-      path.push([callee, callee.calls.keys()]);
-    } else if (!value) {
-      path.pop();
-      if (node) order.push(node);
+  /** With how often it calls each. */
+  #calleesWithoutEstimate({ calls }: Estimate): Iterable<[BinaryFunction, number]> {
+    let counts: Map<BinaryFunction, number> | undefined;
+    for (const { callee, count } of calls) {
+      if (!callee || callee.isPlt || this.#hasEstimate[callee.id]) continue;
+      (counts ??= new Map()).set(callee, (counts.get(callee) ?? 0) + count);
     }
+    return counts ?? [];
   }
-  return order.reverse();
+}
+
+/** In reverse postorder: only recursion puts a function before a caller of it. */
+function callersFirst(estimates: ReadonlyMap<BinaryFunction, Estimate>): Estimate[] {
+  const calleesOf = ({ calls }: Estimate) => calls.flatMap(({ callee }) => (callee && estimates.get(callee)) ?? []);
+  return postorder(estimates.values(), calleesOf).reverse();
 }

@@ -1,10 +1,29 @@
 /** The flow of a new function where the old counts can stand as they are. */
-import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { BinaryFunction } from "../binary/binary_function.ts";
+import { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
+import { counterparts } from "../match/blocks/same_function.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import type { OldVersion } from "./evidence.ts";
 import { arcCount, countWaysOut, entryArc, exitArc, imbalances } from "./network.ts";
 import { floats } from "./scratch.ts";
+
+/** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
+export function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {
+  const graph = fn.passingGraph();
+  const known = old.function.graph.facts;
+  const seen = old.graph.facts;
+  if (seen === known) return graph;
+  const twins = counterparts(old.graph.code, graph.code);
+  const tables = new Map(graph.facts.tables);
+  const moved = (indexes: readonly number[]) => indexes.map((index) => twins[index]).filter((index) => index >= 0);
+  for (const [jump, cases] of seen.tables) {
+    const revealed = moved(cases.slice(known.tables.get(jump)?.length ?? 0));
+    if (revealed.length > 0) tables.set(twins[jump], [...tables.get(twins[jump]) ?? [], ...revealed]);
+  }
+  const leaders = [...graph.facts.leaders, ...moved(seen.leaders.slice(known.leaders.length))];
+  return new FlowGraph(graph.code, { ...graph.facts, tables, leaders });
+}
 
 /** The old counts by arc, if the two graphs have the same blocks and every edge that ran. */
 export function copiedFlow(old: FunctionCosts, graph: FlowGraph): Float64Array | undefined {
@@ -28,11 +47,8 @@ export function copiedFlow(old: FunctionCosts, graph: FlowGraph): Float64Array |
  * The same for changed code in which all that ran has kept its shape: each such block has one partner, and leads to the
  * partners of the blocks that it led to.
  */
-export function movedFlow(
-  { old, pairs }: OldVersion,
-  before: BlockFeatures,
-  after: BlockFeatures,
-): Float64Array | undefined {
+export function movedFlow(oldVersion: OldVersion, after: BlockFeatures): Float64Array | undefined {
+  const { old: { costs: old, features: { blocks: before } }, pairs } = oldVersion;
   const { graph } = after;
   const { blocks, edges } = old.counts;
   const { entries, exits } = imbalances(old.counts);

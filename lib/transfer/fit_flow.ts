@@ -2,8 +2,9 @@
 import { balance } from "./balance.ts";
 import { Elimination } from "./elimination.ts";
 import { MarkovChain } from "./markov_chain.ts";
-import { type FlowNetwork, outflows, shares, subnetwork } from "./network.ts";
+import { type FlowNetwork, outflows, shares } from "./network.ts";
 import { copyOf, floats, IntegerList } from "./scratch.ts";
+import { Subnetwork } from "./subnetwork.ts";
 import { balanceTangled } from "./tangled_balance.ts";
 
 /** In place of a count for which there is no evidence. */
@@ -42,25 +43,21 @@ export function fitFlow(
   { ceiling = Infinity, isRough }: FitOptions = {},
 ): Float64Array {
   const rounds = isRough ? ROUNDS.rough : ROUNDS.usual;
-  const arcs = new IntegerList(beliefs.priors.length);
-  for (let arc = 0; arc < beliefs.priors.length; arc++) if (beliefs.priors[arc] > 0) arcs.push(arc);
-  const priors = floats(arcs.length);
-  for (let n = 0; n < arcs.length; n++) priors[n] = beliefs.priors[arcs.items[n]];
-  const plan = new Elimination(subnetwork(whole, arcs));
-  const { counts, trust } = beliefs;
-  let flow = conservedFlow(plan, { priors, counts, trust }, rounds);
-  const visits = outflows(plan.network, flow);
-  let held: Beliefs | undefined;
-  for (let node = 0; node < whole.outside; node++) {
+  const network = new Subnetwork(whole, beliefs.priors);
+  const priors = network.ofArcs(beliefs.priors);
+  const counts = network.ofNodes(beliefs.counts);
+  const trust = network.ofNodes(beliefs.trust);
+  const plan = new Elimination(network);
+  const flow = conservedFlow(plan, { priors, counts, trust }, rounds);
+  const visits = outflows(network, flow);
+  let isHeld = false;
+  for (let node = 0; node < network.outside; node++) {
     if (!(visits[node] > ceiling)) continue;
-    held ??= { priors, counts: copyOf(counts), trust: copyOf(trust) };
-    if (counts[node] === UNKNOWN) held.counts[node] = ceiling;
-    held.trust[node] = 1;
+    isHeld = true;
+    if (counts[node] === UNKNOWN) counts[node] = ceiling;
+    trust[node] = 1;
   }
-  if (held) flow = conservedFlow(plan, held, rounds);
-  const byArc = floats(beliefs.priors.length);
-  for (let n = 0; n < arcs.length; n++) byArc[arcs.items[n]] = flow[n];
-  return byArc;
+  return network.onWhole(isHeld ? conservedFlow(plan, { priors, counts, trust }, rounds) : flow);
 }
 
 function conservedFlow(plan: Elimination, beliefs: Beliefs, rounds: number): Float64Array {

@@ -1,8 +1,11 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { Matching } from "../match/functions/matching.ts";
+import type { ModuleCosts } from "../run/module_costs.ts";
 import type { FlowEvidence } from "./evidence.ts";
 import { countWaysOut } from "./network.ts";
-import { floats } from "./scratch.ts";
+import { floats, IntegerList } from "./scratch.ts";
 
 /** Factors for the odds of a way to a call that never returns, to a function that never ran, and to a new one. */
 const UNLIKELY = { deadEnd: 1e-6, coldCallee: 0.01, newCallee: 0.15 };
@@ -12,47 +15,78 @@ const UNLIKELY = { deadEnd: 1e-6, coldCallee: 0.01, newCallee: 0.15 };
  */
 const RARE = { below: 0.5, step: 4 };
 
-/** For each block, 1, or less if it or all that follows it is unlikely to run. */
-export function likelihoodOfBlocks(
-  { fn, features: { blocks: { graph } }, matching, oldVersion }: FlowEvidence,
-): Float64Array {
-  const { code } = graph;
-  const likelihoodOfCall = (callee: BinaryFunction | undefined) => {
-    if (!callee || callee.isPlt) return 1;
-    const partners = matching.after.partners(callee);
-    if (partners.length === 0) return UNLIKELY.newCallee;
-    const costs = matching.before.costs!;
-    let cost = 0;
-    let calls = 0;
-    for (const old of partners) {
-      cost += costs.cost(old);
-      if (costs.cost(old) > 0) calls += costs.of(old).calls!;
-    }
-    if (cost === 0) return UNLIKELY.coldCallee;
-    // A function cannot be on the usual way through another if it ran far less often.
-    const share = oldVersion?.old.calls ? calls / oldVersion.old.calls / RARE.below : 1;
-    if (share >= 1) return 1;
-    return Math.max(UNLIKELY.coldCallee, RARE.step ** Math.ceil(Math.log(share) / Math.log(RARE.step)));
-  };
-  const own = floats(graph.blockCount);
-  // A block is as likely as the likeliest path from it to the end, so a loop is no likelier than its exits.
-  const likelihood = floats(graph.blockCount);
-  const pending: number[] = [];
-  for (let block = 0; block < graph.blockCount; block++) {
-    const last = code.flow(graph.last(block));
-    const isEnd = countWaysOut(graph, block) === 0;
-    own[block] = last === Flow.Trap || (last < Flow.Branch && isEnd) ? UNLIKELY.deadEnd : 1;
-    for (let i = graph.starts[block]; i < graph.starts[block + 1]; i++) {
-      if (code.isCall(i) || code.flow(i) === Flow.Jump) {
-        own[block] = Math.min(own[block], likelihoodOfCall(fn.calleeAt(i)));
+/** In place of how often a function was called in the old run. */
+const NOT_LOOKED_UP = -1;
+const WAS_COLD = -2;
+const IS_NEW = -3;
+
+/** Which blocks of the new functions are unlikely to run, by what they call and where they lead. */
+export class Likelihoods {
+  readonly #costs: ModuleCosts;
+  readonly #matching: Matching;
+  /** By the id of a new function. */
+  readonly #oldCalls: Float64Array;
+
+  constructor(costs: ModuleCosts, matching: Matching) {
+    this.#costs = costs;
+    this.#matching = matching;
+    this.#oldCalls = new Float64Array(matching.after.binary.all.length).fill(NOT_LOOKED_UP);
+  }
+
+  /** For each block, 1, or less if it or all that follows it is unlikely to run. */
+  ofBlocks(
+    { features: { blocks: { graph }, calls: { instructions, callees } }, oldVersion }: FlowEvidence,
+  ): Float64Array {
+    const { code, starts } = graph;
+    const entered = oldVersion?.old.costs.calls ?? 0;
+    const own = floats(graph.blockCount);
+    for (let block = 0, n = 0; block < graph.blockCount; block++) {
+      const last = code.flow(graph.last(block));
+      own[block] = last === Flow.Trap || (last < Flow.Branch && countWaysOut(graph, block) === 0)
+        ? UNLIKELY.deadEnd
+        : 1;
+      for (; n < instructions.length && instructions[n] < starts[block + 1]; n++) {
+        const callee = callees[n];
+        const isCertain = code.isCall(instructions[n]) || last === Flow.Jump;
+        if (callee && isCertain) own[block] = Math.min(own[block], this.#ofCall(callee, entered));
       }
     }
-    if (!isEnd) continue;
+    return likeliestWays(graph, own);
+  }
+
+  /** `entered` is how often the caller was called in the old run. */
+  #ofCall(callee: BinaryFunction, entered: number): number {
+    if (callee.isPlt) return 1;
+    if (this.#oldCalls[callee.id] === NOT_LOOKED_UP) this.#oldCalls[callee.id] = this.#countOldCalls(callee);
+    const calls = this.#oldCalls[callee.id];
+    if (calls < 0) return calls === IS_NEW ? UNLIKELY.newCallee : UNLIKELY.coldCallee;
+    // A function cannot be on the usual way through another if it ran far less often.
+    const share = entered > 0 ? calls / entered / RARE.below : 1;
+    let odds = 1;
+    while (odds >= share * RARE.step && odds > UNLIKELY.coldCallee) odds /= RARE.step;
+    return Math.max(odds, UNLIKELY.coldCallee);
+  }
+
+  #countOldCalls(fn: BinaryFunction): number {
+    const partners = this.#matching.after.partners(fn);
+    const ran = partners.filter((old) => this.#costs.cost(old) > 0);
+    if (ran.length === 0) return partners.length === 0 ? IS_NEW : WAS_COLD;
+    return ran.reduce((sum, old) => sum + this.#costs.of(old).calls!, 0);
+  }
+}
+
+/** A block is as likely as the likeliest way from it to the end, so a loop is no likelier than its exits. */
+function likeliestWays(graph: FlowGraph, own: Float64Array): Float64Array {
+  const likelihood = floats(graph.blockCount);
+  const pending = new IntegerList(graph.blockCount);
+  for (let block = 0; block < graph.blockCount; block++) {
+    if (countWaysOut(graph, block) > 0) continue;
     likelihood[block] = own[block];
     pending.push(block);
   }
   const { starts, items } = graph.incomingEdges;
-  for (let block; (block = pending.pop()) !== undefined;) {
+  while (pending.length > 0) {
+    const block = pending.items[--pending.length];
     for (let at = starts[block]; at < starts[block + 1]; at++) {
       const source = graph.sources[items[at]];
       const through = Math.min(own[source], likelihood[block]);

@@ -1,6 +1,7 @@
+import { Flow } from "../arch/instructions.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { Counts } from "../run/counts.ts";
-import { floats, type IntegerList, integers } from "./scratch.ts";
+import { floats, integers } from "./scratch.ts";
 
 /**
  * A function's graph with one more node, `outside`, so that conserved flow is a circulation. Its arcs are the graph's
@@ -25,17 +26,6 @@ export function networkOf(graph: FlowGraph): FlowNetwork {
     targets[exitArc(graph, block)] = sources[entryArc(graph, block)] = outside;
   }
   return { outside, sources, targets };
-}
-
-/** The network of just some arcs, which are numbered anew. */
-export function subnetwork(whole: FlowNetwork, arcs: IntegerList): FlowNetwork {
-  const sources = integers(arcs.length);
-  const targets = integers(arcs.length);
-  for (let n = 0; n < arcs.length; n++) {
-    sources[n] = whole.sources[arcs.items[n]];
-    targets[n] = whole.targets[arcs.items[n]];
-  }
-  return { outside: whole.outside, sources, targets };
 }
 
 /** What comes into each node, less what leaves it. */
@@ -89,6 +79,24 @@ export function countWaysOut({ edgeStarts, kinds }: FlowGraph, block: number): n
   let end = edgeStarts[block + 1];
   while (end > edgeStarts[block] && kinds[end - 1] === "exception") end--;
   return end - edgeStarts[block];
+}
+
+/** Whether a block may leave the function: it ends in a return, a tail call or a dead end. */
+export function hasExit(graph: FlowGraph, block: number): boolean {
+  const ways = countWaysOut(graph, block);
+  if (ways !== 1) return ways === 0;
+  const last = graph.last(block);
+  return graph.code.flow(last) === Flow.Branch && graph.code.jumpTarget(last) < 0;
+}
+
+/** A block's ways are its exit, if it has one, and then its edges. */
+export function countWays(graph: FlowGraph, block: number): number {
+  return countWaysOut(graph, block) + Number(hasExit(graph, block));
+}
+
+export function arcOf(graph: FlowGraph, block: number, way: number): number {
+  const edge = way - Number(hasExit(graph, block));
+  return edge < 0 ? exitArc(graph, block) : graph.edgeStarts[block] + edge;
 }
 
 /** What came into each block, and went out of it, along no edge. */

@@ -20,6 +20,3 @@ export interface Transferred {
   profile: BranchProfile;
   outcomes: Outcome[];
 }
-
-/** The new function that stands for an old one. */
-export type Successor = (old: BinaryFunction) => BinaryFunction | undefined;

@@ -1,68 +1,75 @@
 import type { Binary } from "../binary/binary.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
 import { BoltNames } from "../bolt/names.ts";
 import { NameTable } from "../io/name_table.ts";
 import { BranchProfile, UNKNOWN_NAME } from "../profile/branch/branch_profile.ts";
 import { RecordList, type Site, siteOf } from "../profile/branch/record_list.ts";
-import { type CallShare, countCalls } from "./call_sites.ts";
-import { entryArc } from "./network.ts";
+import { OUTSIDE_BINARY } from "./call_shares.ts";
+import type { Estimate } from "./estimate.ts";
+import { LEFT_OUT } from "./subnetwork.ts";
+import type { WholeFlow } from "./whole_flow.ts";
 
-/** An address in no function. */
-const OUTSIDE = 0;
-/** A call is kept as the site and the offset that it comes from, and its count. */
-const CALL_FIELDS = 3;
-
-/** A name, and the address that its offsets count from. */
-interface NamedCode {
+/** An address that calls may lead to. */
+class CalledAddress {
   readonly site: Site;
+  /** The address that the offsets of that name count from. */
   readonly origin: number;
+  readonly offset: number;
+  /** How much flow starts there; unknown in a function without an estimate. */
+  entries: number | undefined;
+  /** The sum of the calls to it. */
+  called = 0;
+  /** The place of the latest of them among all calls. */
+  latest = -1;
+  /** While those are written: the sum of the ones so far, before and after rounding. */
+  exact = 0;
+  written = 0;
+
+  constructor(site: Site, address: number, offset: number) {
+    this.site = site;
+    this.origin = address - offset;
+    this.offset = offset;
+  }
 }
 
 /** Turns the flows of functions into the records that llvm-bolt expects of them, each of which comes only once. */
 export class RecordWriter {
   readonly #boltNames: BoltNames;
   readonly #names = new NameTable();
-  readonly #records = new RecordList();
-  readonly #sites = new Map<string | null, Site>();
-  /** How much flow starts at each entry point, by its address. */
-  readonly #entries = new Map<number, number>();
-  /** By the address that they lead to. */
-  readonly #calls = new Map<number, number[]>();
+  readonly #records: RecordList;
+  /** By address. */
+  readonly #targets = new Map<number, CalledAddress>();
+  /** The calls, which are written last. */
+  readonly #calls = { sites: [] as Site[], offsets: [] as number[], to: [] as CalledAddress[], counts: [] as number[] };
 
-  constructor(binary: Binary) {
+  constructor(binary: Binary, capacity: number) {
     this.#boltNames = new BoltNames(binary);
+    this.#records = new RecordList(capacity);
   }
 
-  /** `flow` is by arc, in whole numbers. */
-  add(graph: FlowGraph, flow: Float64Array, calls: readonly CallShare[]): void {
-    const { code } = graph;
-    const ranges = code.ranges.map(({ address }) => this.#codeAt(address));
-    for (let edge = 0; edge < graph.edgeCount; edge++) {
-      const target = graph.targets[edge];
-      if (flow[edge] === 0 || graph.isJoinedJump(target)) continue;
-      const last = graph.last(graph.sources[edge]);
-      const from = ranges[code.rangeOf(last)];
-      const address = graph.kinds[edge] === "taken" ? code.value(last) : graph.address(target);
-      this.#record(
-        from.site,
-        code.address(last) - from.origin,
-        ranges[code.rangeOf(graph.starts[target])],
-        address,
-        flow[edge],
-      );
+  add(estimate: Estimate, { arcs, visits, entries, exits }: WholeFlow): void {
+    const { outside, sources, targets, fn: { fragments } } = estimate;
+    const starts = fragments.map(({ address }) => this.#targetAt(address));
+    const startOf = (address: number) => {
+      let n = fragments.length - 1;
+      while (n > 0 && !(address >= fragments[n].address && address < fragments[n].address + fragments[n].size)) n--;
+      return starts[n];
+    };
+    for (let arc = 0; arc < arcs.length; arc++) {
+      const isEdge = sources[arc] !== outside && targets[arc] !== outside;
+      if (arcs[arc] === 0 || !isEdge || estimate.isJoinedJump(targets[arc])) continue;
+      const from = estimate.lastAddress(sources[arc]);
+      const to = estimate.firstAddress(targets[arc]);
+      const source = startOf(from);
+      const target = startOf(to);
+      this.#records.append(source.site, from - source.origin, target.site, to - target.origin, arcs[arc], 0);
     }
-    for (const start of [0, ...graph.facts.leaders]) {
-      this.#entries.set(code.address(start), flow[entryArc(graph, graph.blockOf(start))]);
+    for (const { address, node } of estimate.entryPoints) {
+      this.#targetAt(address).entries = node === LEFT_OUT ? 0 : entries[node];
     }
-    for (const call of calls) {
-      const count = countCalls(graph, flow, call);
-      if (!(count > 0)) continue;
-      const { site, origin } = ranges[code.rangeOf(call.instruction)];
-      const offset = code.address(call.instruction) - origin;
-      const others = this.#calls.getOrInsert(call.address, []);
-      // Several old targets of a pointer may have one successor, or none.
-      if (others.at(-3) === site && others.at(-2) === offset) others[others.length - 1] += count;
-      else others.push(site, offset, count);
+    for (const { node, isJump, from, to, share } of estimate.calls) {
+      const count = share * (isJump ? exits[node] : visits[node]);
+      const { site, origin } = startOf(from);
+      if (count > 0) this.#addCall(site, from - origin, this.#targetAt(to), count);
     }
   }
 
@@ -71,23 +78,15 @@ export class RecordWriter {
    * many are thinned out evenly, and what is missing comes from outside.
    */
   finish(): BranchProfile {
-    for (const [address, calls] of this.#calls) {
-      const callee = this.#codeAt(address);
-      let total = 0;
-      for (let at = 0; at < calls.length; at += CALL_FIELDS) total += calls[at + 2];
-      const entries = this.#entries.get(address);
-      const kept = Math.min(1, (entries ?? total) / total);
-      let exact = 0;
-      let written = 0;
-      for (let at = 0; at < calls.length; at += CALL_FIELDS) {
-        const whole = Math.round(exact += calls[at + 2] * kept) - written;
-        this.#record(calls[at] | 0, calls[at + 1], callee, address, whole);
-        written += whole;
-      }
-      if (entries !== undefined) this.#entries.set(address, entries - written);
+    const { sites, offsets, to, counts } = this.#calls;
+    for (let n = 0; n < to.length; n++) {
+      const callee = to[n];
+      callee.exact += counts[n] * Math.min(1, (callee.entries ?? Infinity) / callee.called);
+      this.#recordCalls(sites[n], offsets[n], callee, Math.round(callee.exact) - callee.written);
     }
-    for (const [address, missing] of this.#entries) {
-      if (missing > 0) this.#record(this.#siteOf(null), 0, this.#codeAt(address), address, missing);
+    const outside = this.#targetAt(OUTSIDE_BINARY);
+    for (const callee of this.#targets.values()) {
+      this.#recordCalls(outside.site, outside.offset, callee, (callee.entries ?? 0) - callee.written);
     }
     return new BranchProfile({ mode: "branches" }, {
       names: this.#names,
@@ -96,16 +95,33 @@ export class RecordWriter {
     });
   }
 
-  #codeAt(address: number): NamedCode {
-    const [name, offset] = address === OUTSIDE ? [null, 0] : this.#boltNames.of(address);
-    return { site: this.#siteOf(name), origin: address - offset };
+  #addCall(site: Site, offset: number, callee: CalledAddress, count: number): void {
+    const { sites, offsets, to, counts } = this.#calls;
+    callee.called += count;
+    // Several old targets of a pointer may have one successor, or none.
+    if (callee.latest >= 0 && sites[callee.latest] === site && offsets[callee.latest] === offset) {
+      counts[callee.latest] += count;
+      return;
+    }
+    callee.latest = to.length;
+    sites.push(site);
+    offsets.push(offset);
+    to.push(callee);
+    counts.push(count);
   }
 
-  #siteOf(name: string | null): Site {
-    return this.#sites.getOrInsertComputed(name, () => siteOf(this.#names.intern(name ?? UNKNOWN_NAME), name !== null));
+  #recordCalls(site: Site, offset: number, callee: CalledAddress, count: number): void {
+    if (!(count > 0)) return;
+    this.#records.append(site, offset, callee.site, callee.offset, count, 0);
+    callee.written += count;
   }
 
-  #record(from: Site, fromOffset: number, to: NamedCode, address: number, count: number): void {
-    if (count > 0) this.#records.append(from, fromOffset, to.site, address - to.origin, count, 0);
+  #targetAt(address: number): CalledAddress {
+    let target = this.#targets.get(address);
+    if (target) return target;
+    const [name, offset] = address === OUTSIDE_BINARY ? [null, 0] : this.#boltNames.of(address);
+    target = new CalledAddress(siteOf(this.#names.intern(name ?? UNKNOWN_NAME), name !== null), address, offset);
+    this.#targets.set(address, target);
+    return target;
   }
 }

@@ -1,5 +1,7 @@
-import { type BranchFeatures, takenEdge } from "./branch_features.ts";
-import type { BlockSet } from "./scratch.ts";
+import { takenEdge } from "./branch_counts.ts";
+import type { BranchFeatures } from "./branch_features.ts";
+import { KeySlots } from "./key_slots.ts";
+import { type BlockSet, floats, integers } from "./scratch.ts";
 
 /** How far a guess moves towards the mean of very many like tests, and with how many others it moves half as far. */
 const POOLING = { most: 0.8, halfAt: 3 };
@@ -18,21 +20,32 @@ export function poolSameTests(
   guessed: BlockSet,
 ): void {
   const { graph } = features.blocks;
-  const held = (block: number) => graph.edgeStarts[block] + features.inversion(block);
-  const failed = (block: number) => graph.edgeStarts[block] + 1 - features.inversion(block);
-  const branches: number[] = [];
-  for (let n = 0; n < blocks.length; n++) if (takenEdge(graph, blocks.at(n)) >= 0) branches.push(blocks.at(n));
-  for (const alike of Map.groupBy(branches, (block) => features.spelling(block)).values()) {
-    const others = alike.length - 1;
+  const size = KeySlots.sizeFor(blocks.length);
+  const spellings = new KeySlots(integers(size));
+  // By spelling: how many tests have it, and the sum of the probabilities that they hold.
+  const tests = integers(size);
+  const sums = floats(size);
+  const heldEdge = (block: number) => graph.edgeStarts[block] + (graph.code.condition(graph.last(block)) & 1);
+  for (let n = 0; n < blocks.length; n++) {
+    const block = blocks.at(n);
+    if (takenEdge(graph, block) < 0) continue;
+    const slot = spellings.add(features.spelling(block));
+    tests[slot]++;
+    sums[slot] += priors[heldEdge(block)];
+  }
+  for (let n = 0; n < guessed.length; n++) {
+    const block = guessed.at(n);
+    if (takenEdge(graph, block) < 0) continue;
+    const slot = spellings.find(features.spelling(block));
+    const others = tests[slot] - 1;
     if (others === 0) continue;
-    const mean = logOdds(alike.reduce((sum, block) => sum + priors[held(block)], 0) / alike.length);
-    for (const block of alike) {
-      const own = logOdds(priors[held(block)]);
-      if (!guessed.has(block) || Math.abs(own) > MAX_LOG_ODDS) continue;
-      const moved = own + (mean - own) * POOLING.most * others / (others + POOLING.halfAt);
-      priors[held(block)] = 1 / (1 + Math.exp(-moved));
-      priors[failed(block)] = 1 / (1 + Math.exp(moved));
-    }
+    const held = heldEdge(block);
+    const failed = 2 * graph.edgeStarts[block] + 1 - held;
+    const own = logOdds(priors[held]);
+    if (Math.abs(own) > MAX_LOG_ODDS) continue;
+    const moved = own + (logOdds(sums[slot] / tests[slot]) - own) * POOLING.most * others / (others + POOLING.halfAt);
+    priors[held] = 1 / (1 + Math.exp(-moved));
+    priors[failed] = 1 - priors[held];
   }
 }
 

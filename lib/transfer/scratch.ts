@@ -2,34 +2,23 @@
  * Arrays for the work on one function. A fit needs dozens, and a large program has thousands of fits, so they are all cut
  * from the same memory, which stays in the processor's cache.
  */
+import { Arena } from "./arena.ts";
 
-const MEMORY = new Uint8Array(4 << 20);
-let used = 0;
+const SCRATCH = new Arena();
 
 /** Begins the work on another function, and so ends the life of all arrays from here. */
 export function clearScratch(): void {
-  MEMORY.fill(0, 0, used);
-  used = 0;
-}
-
-/** Where so many bytes of zeros start; -1 if there is no room. */
-function reserve(size: number): number {
-  const start = used;
-  if (start + size > MEMORY.length) return -1;
-  used += (size + 7) & ~7;
-  return start;
+  SCRATCH.clear();
 }
 
 /** Zeros, until the next `clearScratch`. */
 export function floats(length: number): Float64Array {
-  const start = reserve(length * Float64Array.BYTES_PER_ELEMENT);
-  return start < 0 ? new Float64Array(length) : new Float64Array(MEMORY.buffer, start, length);
+  return SCRATCH.floats(length);
 }
 
 /** The same for whole numbers. */
 export function integers(length: number): Int32Array {
-  const start = reserve(length * Int32Array.BYTES_PER_ELEMENT);
-  return start < 0 ? new Int32Array(length) : new Int32Array(MEMORY.buffer, start, length);
+  return SCRATCH.integers(length);
 }
 
 export function copyOf(values: Float64Array): Float64Array {
@@ -75,6 +64,16 @@ export class BlockSet {
     if (this.has(block)) return;
     this.#isIn[block] = 1;
     this.#blocks[this.length++] = block;
+  }
+
+  addAll(other: BlockSet): void {
+    for (let n = 0; n < other.length; n++) this.add(other.at(n));
+  }
+
+  without(other: BlockSet): BlockSet {
+    const rest = new BlockSet(this.#isIn.length);
+    for (let n = 0; n < this.length; n++) if (!other.has(this.at(n))) rest.add(this.at(n));
+    return rest;
   }
 
   has(block: number): boolean {

@@ -1,70 +1,71 @@
 import type { Matching } from "../match/functions/matching.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
 import { CallGraph, type Scaled } from "./call_graph.ts";
-import { type Estimate, Estimator } from "./estimate.ts";
-import { blockFlow, networkOf } from "./network.ts";
-import type { Outcome, Successor, Transferred } from "./outcome.ts";
+import { CallList } from "./call_list.ts";
+import { Estimator } from "./estimator.ts";
+import { OldBuild } from "./old_build.ts";
+import type { Outcome, Transferred } from "./outcome.ts";
 import { RecordWriter } from "./record_writer.ts";
-import { roundFlow } from "./round_flow.ts";
-import { clearScratch, floats } from "./scratch.ts";
+import { clearScratch } from "./scratch.ts";
+import type { Successor } from "./successors.ts";
+import { wholeFlow } from "./whole_flow.ts";
 
+/** Functions beyond this rank in cost get less work, which leaves the transfer scores of `llvm` as they are. */
+const MAJOR_FUNCTIONS = 1000;
+
+/** Estimates the flow in each new function, scales it to the calls that arrive, and writes it in whole numbers. */
 export function transferBranches(
   costs: ModuleCosts,
   matching: Matching,
   successorOf: Successor,
   onFunction: () => void,
+  leastMajorCost: number = costs.hot[MAJOR_FUNCTIONS]?.cost ?? 0,
 ): Transferred {
-  const outcomes: Outcome[] = [];
-  const writer = new RecordWriter(matching.after.binary);
+  const outcomes = stubOutcomes(costs, successorOf);
+  const scaled = estimateAll(costs, matching, successorOf, onFunction, leastMajorCost);
+  const mostRecords = scaled.reduce((sum, { estimate: { flow, calls } }) => sum + flow.length + calls.length, 0);
+  const writer = new RecordWriter(matching.after.binary, mostRecords);
   const repeats = costs.tallies.length;
-  const pending = estimateAll(costs, matching, successorOf, onFunction, outcomes)
-    .sort((a, b) => b.estimate.fn.id - a.estimate.fn.id);
-  // Each estimate is let go as its records are written.
-  for (let next; (next = pending.pop());) {
-    const { estimate, scale } = next;
+  for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
     clearScratch();
     const flow = wholeFlow(estimate, scale * repeats);
-    writer.add(estimate.graph, flow, estimate.calls);
-    const outcome = outcomeOf(estimate, flow, repeats);
-    if (outcome.before || outcome.inferred > 0) outcomes.push(outcome);
+    writer.add(estimate, flow);
+    let inferred = 0;
+    for (let node = 0; node < estimate.outside; node++) {
+      inferred += flow.visits[node] / repeats * estimate.unpairedLength(node);
+    }
+    const { before, fn: after, method, carried } = estimate;
+    if (before || inferred > 0) outcomes.push({ before, after, method, carried, inferred });
   }
   return { profile: writer.finish(), outcomes };
 }
 
-/** PLT stubs need no estimate, and go straight to `outcomes`. */
+/** All that a profile has of a PLT stub is the calls to it, so it needs no estimate. */
+function stubOutcomes(costs: ModuleCosts, successorOf: Successor): Outcome[] {
+  return costs.hot.filter((old) => successorOf(old.function)?.isPlt).map(({ function: before, cost }) => (
+    { before, after: successorOf(before), method: "copied", carried: cost, inferred: 0 }
+  ));
+}
+
 function estimateAll(
   costs: ModuleCosts,
   matching: Matching,
   successorOf: Successor,
   onFunction: () => void,
-  outcomes: Outcome[],
+  leastMajorCost: number,
 ): Scaled[] {
-  const estimator = new Estimator(costs, matching, successorOf);
+  const oldBuild = new OldBuild(costs, matching);
+  const estimator = new Estimator(oldBuild, matching, successorOf, leastMajorCost);
   const callGraph = new CallGraph(matching, successorOf);
-  for (const old of costs.hot) {
+  for (const hot of oldBuild.calleesFirst()) {
     onFunction();
-    const fn = successorOf(old.function);
-    // All that a profile has of a PLT stub is the calls to it.
-    if (fn?.isPlt) outcomes.push({ before: old.function, after: fn, method: "copied", carried: old.cost, inferred: 0 });
-    else if (fn && (fn.codeHash === old.function.codeHash || !old.lacksEdges)) {
-      callGraph.addCarried(estimator.carry(old, fn));
+    const old = oldBuild.open(hot);
+    const fn = successorOf(hot.function);
+    if (!fn) callGraph.addGone(old);
+    else if (!fn.isPlt && (!old.costs.lacksEdges || fn.codeHash === hot.function.codeHash)) {
+      const calls = new CallList(fn);
+      callGraph.addCarried(estimator.carry(old, calls), calls, old);
     }
   }
   return callGraph.scaleAlongCalls(estimator);
-}
-
-function wholeFlow({ graph, flow }: Estimate, scale: number): Float64Array {
-  const scaled = floats(flow.length);
-  for (let arc = 0; arc < flow.length; arc++) scaled[arc] = flow[arc] * scale;
-  return roundFlow(networkOf(graph), scaled);
-}
-
-function outcomeOf(
-  { fn, graph, old, method, carried, unpaired }: Estimate,
-  flow: Float64Array,
-  repeats: number,
-): Outcome {
-  let inferred = 0;
-  for (const block of unpaired) inferred += blockFlow(graph, flow, block) / repeats * graph.length(block);
-  return { before: old?.function, after: fn, method, carried, inferred };
 }

@@ -4,7 +4,8 @@ import { matchBlocks } from "../match/blocks/match_blocks.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import { BranchProfileBuilder } from "../profile/branch/branch_profile.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
-import type { Outcome, Successor, Transferred } from "./outcome.ts";
+import type { Outcome, Transferred } from "./outcome.ts";
+import type { Successor } from "./successors.ts";
 
 /**
  * Moves plain samples with their instructions. Those of an instruction that is gone stay in its block, if that has a

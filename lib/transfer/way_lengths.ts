@@ -1,6 +1,8 @@
 import { Flow } from "../arch/instructions.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { Loops } from "../binary/loops.ts";
+import { countWaysOut } from "./network.ts";
+import { integers } from "./scratch.ts";
 
 /** Longer than any way that ends. */
 const NO_WAY = 1e6;
@@ -11,29 +13,38 @@ const PASSES = 3;
 
 /**
  * For each block, the instructions on the shortest way from its start to the end of the work: a return, a tail call, or
- * the next dispatch through a table.
+ * the next dispatch through a table. `calls` has the number in each block.
  */
-export function wayLengths(graph: FlowGraph, { postorder: order, backEdges }: Loops): number[] {
-  const { code, edgeStarts, targets, kinds } = graph;
-  const lengths = new Array<number>(graph.blockCount).fill(NO_WAY);
-  const own = order.map((block) => {
-    let length = 0;
-    for (let i = graph.starts[block]; i <= graph.last(block); i++) {
-      length += code.isCall(i) ? CALL_LENGTH : Number(code.flow(i) !== Flow.Nop);
-    }
-    return length;
-  });
-  for (let pass = 0; pass < (backEdges.size > 0 ? PASSES : 1); pass++) {
-    order.forEach((block, n) => {
-      const last = graph.last(block);
-      const flow = code.flow(last);
-      const isTailCall = (flow === Flow.Jump || flow === Flow.Branch) && code.jumpTarget(last) < 0;
-      let rest = flow === Flow.Return || flow === Flow.IndirectJump ? 0 : isTailCall ? CALL_LENGTH : NO_WAY;
-      for (let edge = edgeStarts[block]; rest > 0 && edge < edgeStarts[block + 1]; edge++) {
-        if (kinds[edge] !== "exception") rest = Math.min(rest, lengths[targets[edge]]);
+export function wayLengths(graph: FlowGraph, { postorder, backEdges }: Loops, calls: Int32Array): Int32Array {
+  const { code, starts, edgeStarts, targets } = graph;
+  const own = integers(graph.blockCount);
+  const lengths = integers(graph.blockCount).fill(NO_WAY);
+  let hasChanged = true;
+  for (let pass = 0; hasChanged && pass < (backEdges.size > 0 ? PASSES : 1); pass++) {
+    hasChanged = false;
+    for (let n = 0; n < postorder.length; n++) {
+      const block = postorder[n];
+      let shortest = lengths[block];
+      if (pass === 0) {
+        let end = starts[block + 1];
+        while (end > starts[block] && code.flow(end - 1) === Flow.Nop) end--;
+        own[block] = end - starts[block] + calls[block] * (CALL_LENGTH - 1);
+        shortest = Math.min(own[block] + lengthAfter(graph, block), NO_WAY);
       }
-      lengths[block] = Math.min(own[n] + rest, NO_WAY);
-    });
+      for (let edge = edgeStarts[block], end = edge + countWaysOut(graph, block); edge < end; edge++) {
+        shortest = Math.min(shortest, own[block] + lengths[targets[edge]]);
+      }
+      hasChanged ||= shortest < lengths[block];
+      lengths[block] = shortest;
+    }
   }
   return lengths;
+}
+
+/** That of the rest of the work, if a block's last instruction ends it. */
+function lengthAfter(graph: FlowGraph, block: number): number {
+  const last = graph.last(block);
+  const flow = graph.code.flow(last);
+  if (flow === Flow.Return || flow === Flow.IndirectJump) return 0;
+  return (flow === Flow.Jump || flow === Flow.Branch) && graph.code.jumpTarget(last) < 0 ? CALL_LENGTH : NO_WAY;
 }

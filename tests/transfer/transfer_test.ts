@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
 import { costsOf } from "../../lib/api/run.ts";
+import { matchFunctions } from "../../lib/match/functions/matching.ts";
+import { successors } from "../../lib/transfer/successors.ts";
+import { transferBranches } from "../../lib/transfer/transfer_branches.ts";
 import {
+  type Binary,
   BranchProfile,
   byName,
+  defaultMatchers,
   HotlensError,
   loadBinary,
   loadRun,
@@ -10,6 +15,7 @@ import {
   type Run,
   transferProfile,
 } from "../../mod.ts";
+import { buildOf } from "../support/core.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 import { countsAt, marked, newBinary, oldRun } from "./pair.ts";
 
@@ -41,6 +47,19 @@ const BY_HAND: [change: string, name: string, marks: number[], counts: number[]]
 for (const [change, name, marks, counts] of BY_HAND) {
   Deno.test(`counts are carried across ${change}`, () => assertNear(countsAt(guess.function(name), ...marks), counts));
 }
+
+/** The same transfer as for the many functions of a large program that cost little. */
+async function asMinorFunctions(old: Run, binary: Binary) {
+  const matching = matchFunctions(buildOf(old), { binary }, defaultMatchers());
+  const { profile } = transferBranches(matching.before.costs!, matching, successors(matching), () => {}, Infinity);
+  return await loadRun(binary, profile);
+}
+
+Deno.test("minor functions, which get less work, keep their counts across the same changes", async () => {
+  const run = await asMinorFunctions(oldRun, newBinary);
+  for (const [, name, marks, counts] of BY_HAND) assertNear(countsAt(run.function(name), ...marks), counts);
+  assert.equal(run.function("guarded").blocks().at(-1)!.count, 0);
+});
 
 Deno.test("a new branch goes both ways, and a new way to abort is hardly taken", () => {
   const [count] = countsAt(guess.function("guarded"), 0x705);
@@ -81,7 +100,8 @@ Deno.test("a .cold fragment's records have its own name, and none leads into a j
 Deno.test("flow is conserved in every block, and a function runs as often as it is called", async () => {
   const binary = await loadBinary(demo("v2"));
   const old = await loadRun(demo("v1"), demo("v1.fdata"));
-  for (const run of [guess, await loadRun(binary, transferProfile(old, binary).profile)]) {
+  const minor = [await asMinorFunctions(oldRun, newBinary), await asMinorFunctions(old, binary)];
+  for (const run of [guess, await loadRun(binary, transferProfile(old, binary).profile), ...minor]) {
     for (const own of costsOf(run).hot.filter((fn) => !fn.function.isPlt && isWellProfiled(fn))) {
       const fn = run.function(own.function);
       const edges = fn.edges().toArray();

@@ -1,4 +1,3 @@
-import { dice } from "../functions/tokens.ts";
 import type { BlockFeatures } from "./block_features.ts";
 import { alone, type BlockPairs } from "./block_pairs.ts";
 
@@ -29,12 +28,11 @@ function chainFrom(
   let longer = longerChains(chain, side, partners);
   if (!longer) return undefined;
   let likeness = side.similarity(first, otherSide, whole);
-  let wholeBag: number[] | undefined;
   while (longer && likeness + MIN_GAIN <= 1) {
     let best = chain;
     let most = -1;
     for (const candidate of longer) {
-      const own = dice(side.bag(candidate), wholeBag ??= otherSide.bag(alone(whole)));
+      const own = side.bags.diceOfChains(candidate, otherSide.bags, alone(whole));
       if (own > most) best = candidate;
       most = Math.max(most, own);
     }

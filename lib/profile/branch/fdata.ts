@@ -5,24 +5,23 @@
  *     location count                           a sample, under the header `no_lbr EVENT...`
  *     location location count                  a load (kinds 3 to 5)
  */
-import { ByteWriter } from "../../io/byte_writer.ts";
 import { type Count, parseCount } from "../../io/count.ts";
 import { HotlensError, quoted } from "../../io/error.ts";
 import { allowUpdate, type Input } from "../../io/input.ts";
 import { LineReader, streamLines } from "../../io/line_reader.ts";
 import { NameTable } from "../../io/name_table.ts";
-import { decodeText, encodeText } from "../../io/text.ts";
+import { decodeText } from "../../io/text.ts";
 import { eventKind } from "../../observation/event_name.ts";
 import type { Codec } from "../contract/codec.ts";
-import { PIECE_BYTES, writtenInPieces } from "../contract/pieces.ts";
+import { writtenInPieces } from "../contract/pieces.ts";
 import { type BranchHeader, BranchProfile } from "./branch_profile.ts";
 import { UsualBranches } from "./fdata_branches.ts";
-import { RecordList, type Site, siteOf } from "./record_list.ts";
+import { FIRST_MEMORY_KIND, writeFdata } from "./fdata_writer.ts";
+import { RecordList, siteOf } from "./record_list.ts";
 
 const SPACE = 32;
 const BACKSLASH = 92;
 const ZERO = 48;
-const FIRST_MEMORY_KIND = 3;
 const LAST_KIND = 5;
 /** Room is made for a file of such lines, up to so many. Memory that is not written to costs nothing. */
 const SHORT_LINE = 48;
@@ -182,38 +181,4 @@ export class FdataReader {
     const hint = this.#lines.unterminated ? " (the file seems to be cut short)" : "";
     return this.#lines.error(`expected ${what}, found ${word === "" ? "the end of the line" : quoted(word)}${hint}`);
   }
-}
-
-/** Long names on every line make the text many times as large as the profile, so it comes in pieces. */
-function* writeFdata({ mode, events, boltedCollection, store }: BranchProfile, file: string): Iterable<Uint8Array> {
-  const { names, records, memory } = store;
-  const out = new ByteWriter(2 * PIECE_BYTES);
-  if (records.length + memory.length === 0) throw new HotlensError("the profile has no records to write", { file });
-  // llvm-bolt reads the two headers in this order only, and memory records only at the end.
-  if (mode === "samples") out.text(["no_lbr", ...events].join(" ") + "\n");
-  if (boltedCollection) out.text("boltedcollection\n");
-  const spelled = Array.from({ length: names.size }, (_, id) => {
-    if (/^$|\n/.test(names.name(id))) {
-      throw new HotlensError(`fdata cannot hold the name ${quoted(names.name(id))}`, { file });
-    }
-    return encodeText(names.name(id).replace(/[ \\]/g, "\\$&"));
-  });
-  const location = (firstKind: number, site: Site, offset: Count) =>
-    out.decimal(firstKind + (site & 1)).text(" ")
-      .bytes(spelled[site >> 1]).text(" ")
-      .text(offset.toString(16)).text(" ");
-  for (const list of [records, memory]) {
-    const firstKind = list === memory ? FIRST_MEMORY_KIND : 0;
-    const isBranch = list === records && mode === "branches";
-    for (let i = 0; i < list.length; i++) {
-      location(firstKind, list.from[i], list.fromOffsets.get(i));
-      if (isBranch || list === memory) location(firstKind, list.to[i], list.toOffsets.get(i));
-      if (isBranch) out.decimal(list.mispredicts.get(i)).text(" ");
-      out.decimal(list.counts.get(i)).text("\n");
-      if (out.length < PIECE_BYTES) continue;
-      yield out.finish();
-      out.clear();
-    }
-  }
-  yield out.finish();
 }
