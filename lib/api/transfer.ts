@@ -241,9 +241,6 @@ function* warningsOf(run: Run, matching: Matching, carried: number): Generator<s
     } of the cost in ${before.binary.file} has a place in it; record a new profile`;
   }
   if (run.mode === "branches" && run.sampled) yield `${profile}: counts of mispredictions are not carried`;
-  if (run.mode === "samples" && costs.metric.periodUnit) {
-    yield `${profile}: fdata keeps no periods, so its samples will all weigh the same`;
-  }
   if (costsOf(run).placements.some(({ shares }) => shares.some(({ kind }) => kind === "memory"))) {
     yield `${profile}: memory records are not carried`;
   }

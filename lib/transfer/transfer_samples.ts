@@ -9,7 +9,8 @@ import type { Successor } from "./successors.ts";
 
 /**
  * Moves plain samples with their instructions. Those of an instruction that is gone stay in its block, if that has a
- * partner. Nothing is inferred: samples say nothing of the paths between them.
+ * partner. Nothing is inferred: samples say nothing of the paths between them. fdata has no periods, so a sample counts
+ * for its period over the mean one.
  */
 export function transferSamples(
   costs: ModuleCosts,
@@ -21,6 +22,11 @@ export function transferSamples(
   const names = new BoltNames(matching.after.binary);
   const outcomes: Outcome[] = [];
   const builder = new BranchProfileBuilder({ mode: "samples", events: event ? [event] : [] });
+  const sum = (key: "samples" | "cost") => costs.hot.reduce((total, old) => total + old[key]!, 0);
+  const samplesPerCost = costs.tallies.length * sum("samples") / sum("cost");
+  // What one count loses in rounding goes to the next.
+  let exact = 0;
+  let written = 0;
   for (const old of costs.hot) {
     onFunction();
     const fn = successorOf(old.function);
@@ -37,8 +43,9 @@ export function transferSamples(
         if (j >= 0) nearest = j;
         const found = old.counts.samples!.get(i);
         if (!found) continue;
-        const count = Math.round(found.samples * costs.tallies.length);
-        builder.addSample(...names.of(graph.code.address(nearest)), count);
+        const count = Math.round(exact += found.cost * samplesPerCost) - written;
+        written += count;
+        if (count > 0) builder.addSample(...names.of(graph.code.address(nearest)), count);
         carried += found.cost;
       }
     }

@@ -15,6 +15,8 @@ import {
   type Run,
   transferProfile,
 } from "../../mod.ts";
+import { RecordingBuilder } from "../perf/recording_builder.ts";
+import { LEAF, map, PIE } from "../perf/tiny.ts";
 import { buildOf } from "../support/core.ts";
 import { demo, fixture, hotlens, scratch } from "../support/process.ts";
 import { countsAt, marked, newBinary, oldRun } from "./pair.ts";
@@ -161,6 +163,22 @@ Deno.test("plain samples move with their instructions, and those of a function w
     { symbol: "outlined.cold/1", offset: "0x0", count: 5 },
   ]);
   assert.deepEqual([moved.carried, moved.dropped, moved.profile.events], [12, 3, ["cycles"]]);
+});
+
+Deno.test("samples are weighed by their periods, so nothing is lost and nothing is warned of", async () => {
+  for (
+    const [periodInLeaf, expected] of [[1000, [["leaf/1", 2], ["main", 6]]], [9000, [["leaf/1", 6], [
+      "main",
+      2,
+    ]]]] as const
+  ) {
+    const recording = new RecordingBuilder(["cpu-clock"]);
+    const main = map(recording, PIE);
+    recording.sample({ ip: main, period: 1000 }, 6).sample({ ip: main + LEAF, period: periodInLeaf }, 2);
+    const { profile, warnings } = transferProfile(await loadRun(PIE.binary, recording.bytes()), PIE.binary);
+    assert.deepEqual(profile.samples().toArray().map(({ symbol, count }) => [symbol, count]).sort(), expected);
+    assert.deepEqual(warnings, []);
+  }
 });
 
 Deno.test("wrong arguments, and a binary without any of the code, are refused", async () => {
