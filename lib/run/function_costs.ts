@@ -118,11 +118,11 @@ export class FunctionCosts {
 
   /** The same, with counts and a graph that go when the result does. */
   passing(): FunctionCosts {
-    return this.#counts ? this : this.#holding(this.run.countsOf(this.function, this.function.passingGraph()));
+    return this.#counts ? this : this.#holding(this.run.countsOf(this.function, this.function.passingGraph()), this);
   }
 
-  #holding(counts: Counts): FunctionCosts {
-    const copy = new FunctionCosts(this.run, this.function, sumCounts(counts, this.run.metric));
+  #holding(counts: Counts, sums: CostSums = sumCounts(counts, this.run.metric)): FunctionCosts {
+    const copy = new FunctionCosts(this.run, this.function, sums);
     copy.#counts = counts;
     return copy;
   }

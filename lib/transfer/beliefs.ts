@@ -4,11 +4,11 @@ import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockEvidence, BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
 import { hasCall } from "../run/counts.ts";
 import type { FlowEvidence } from "./evidence.ts";
-import { type Beliefs, UNKNOWN } from "./fit_flow.ts";
-import { countWaysOut, entryArc, exitArc, type FlowNetwork, imbalances, shares } from "./network.ts";
+import { type Beliefs, UNKNOWN } from "./flow/fit_flow.ts";
+import { countWaysOut, entryArc, exitArc, type FlowNetwork, imbalances, shares } from "./flow/network.ts";
+import { blocksWithoutWayOut } from "./flow/reach.ts";
+import { floats } from "./flow/scratch.ts";
 import type { Priors } from "./priors.ts";
-import { blocksWithoutWayOut } from "./reach.ts";
-import { floats } from "./scratch.ts";
 
 /** The trust in a pair's count. This and the next were tuned on the transfer scores of `lua` and `llvm`. */
 const TRUST: Record<BlockEvidence, number> = {
@@ -68,16 +68,10 @@ function trustIn(pair: BlockPair, { oldVersion, features }: FlowEvidence): numbe
   if (pair.matchedBy === "same function") return TRUST[pair.matchedBy];
   const { old: { features: { blocks: before } }, pairs } = oldVersion!;
   const after = features.blocks;
-  const disagreement = 1 - (
-        agreement(pairs, before.predecessors, pair.before[0], after.predecessors, pair.after[0]) +
-        agreement(
-          pairs,
-          before.successors,
-          pair.before[pair.before.length - 1],
-          after.successors,
-          pair.after[pair.after.length - 1],
-        )
-      ) / 2;
+  const behind = agreement(pairs, before.predecessors, pair.before[0], after.predecessors, pair.after[0]);
+  const last = pair.before[pair.before.length - 1];
+  const ahead = agreement(pairs, before.successors, last, after.successors, pair.after[pair.after.length - 1]);
+  const disagreement = 1 - (behind + ahead) / 2;
   const similarity = pair.before.length + pair.after.length === 2
     ? before.similarity(pair.before[0], after, pair.after[0])
     : before.bags.diceOfChains(pair.before, after.bags, pair.after);

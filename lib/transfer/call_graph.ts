@@ -1,9 +1,10 @@
 /** Decides how often each new function runs, from the callers down. */
-import type { BinaryFunction } from "../binary/binary_function.ts";
+import { NO_CALLEE } from "../match/blocks/name_tokens.ts";
 import type { Matching } from "../match/functions/matching.ts";
-import type { CallList } from "./call_list.ts";
-import type { Estimate } from "./estimate.ts";
+import { Estimate } from "./estimate.ts";
 import type { Estimator } from "./estimator.ts";
+import type { FunctionFlow } from "./evidence.ts";
+import { Arena } from "./flow/arena.ts";
 import type { OldFunction } from "./old_function.ts";
 import { postorder } from "./postorder.ts";
 import { hottestBlock } from "./relative.ts";
@@ -28,8 +29,9 @@ const TRUST_IN_COLD = 0.1;
 export class CallGraph {
   readonly #matching: Matching;
   readonly #successorOf: Successor;
+  readonly #arena = new Arena();
   readonly #carried: Estimate[] = [];
-  readonly #inferred = new Map<BinaryFunction, Estimate>();
+  readonly #inferred = new Map<number, Estimate>();
   readonly #hasEstimate: Uint8Array;
   /** All the calls from carried functions, less those from the functions that are gone. */
   readonly #called: Float64Array;
@@ -52,23 +54,32 @@ export class CallGraph {
   }
 
   /** Adds a function that has an old version. */
-  addCarried(estimate: Estimate, calls: CallList, old: OldFunction): void {
+  addCarried(flow: FunctionFlow): void {
+    const old = flow.old!;
+    const estimate = this.#keep(flow);
     const newSites = this.#newSites;
-    const oldCallees = old.features.calls.callees.map((callee) => callee && this.#successorOf(callee));
-    for (const callee of calls.callees) if (callee) newSites[callee.id]++;
-    for (const callee of oldCallees) if (callee) newSites[callee.id]--;
-    for (const { callee, count } of estimate.calls) {
-      if (callee) this.#called[callee.id] += count;
-      if (callee && newSites[callee.id] !== 0) this.#calledMore[callee.id] += count;
+    const { all } = this.#matching.before.binary;
+    const callees = flow.features.calls.callees.filter((id) => id !== NO_CALLEE);
+    const oldCallees: number[] = [];
+    for (const id of old.features.calls.callees) {
+      const successor = id === NO_CALLEE ? undefined : this.#successorOf(all[id]);
+      if (successor) oldCallees.push(successor.id);
+    }
+    for (const id of callees) newSites[id]++;
+    for (const id of oldCallees) newSites[id]--;
+    for (let n = 0; n < estimate.calls.length; n++) {
+      const { callee, count } = estimate.calls.at(n);
+      if (callee === NO_CALLEE) continue;
+      this.#called[callee] += count;
+      if (newSites[callee] !== 0) this.#calledMore[callee] += count;
     }
     for (const { callee, count } of old.costs.counts.calls) {
       const successor = callee && this.#successorOf(callee);
       if (successor && newSites[successor.id] !== 0) this.#calledMore[successor.id] -= count;
     }
-    for (const callee of calls.callees) if (callee) newSites[callee.id] = 0;
-    for (const callee of oldCallees) if (callee) newSites[callee.id] = 0;
+    for (const id of callees) newSites[id] = 0;
+    for (const id of oldCallees) newSites[id] = 0;
     this.#carried.push(estimate);
-    this.#hasEstimate[estimate.fn.id] = 1;
   }
 
   /** Takes away the calls of an old function that has no successor. */
@@ -92,7 +103,10 @@ export class CallGraph {
       // Guesses multiply down the call graph, so none may be hotter than the code that it is thought to come from.
       const limit = hottestBlock(estimate.relatives) / estimate.flow.reduce((a, b) => Math.max(a, b));
       const scale = Math.min(Math.max(0, gained[estimate.fn.id]) * trust, limit);
-      for (const { callee, count } of estimate.calls) if (callee) gained[callee.id] += count * scale;
+      for (let n = 0; n < estimate.calls.length; n++) {
+        const { callee, count } = estimate.calls.at(n);
+        if (callee !== NO_CALLEE) gained[callee] += count * scale;
+      }
       return { estimate, scale };
     });
     const carried = this.#carried.map((estimate) => {
@@ -102,38 +116,46 @@ export class CallGraph {
     return [...inferred, ...carried];
   }
 
+  #keep(flow: FunctionFlow): Estimate {
+    this.#hasEstimate[flow.features.fn.id] = 1;
+    return new Estimate(flow, this.#successorOf, this.#arena);
+  }
+
   #inferCallees(estimator: Estimator): void {
     // A function learns from the relatives of its first caller, so the costliest come first.
     const costOf = ({ before }: Estimate) => this.#matching.before.cost(before!);
     this.#carried.sort((a, b) => costOf(b) - costOf(a) || a.before!.id - b.before!.id);
     const pending = this.#carried.map((estimate): Scaled => ({ estimate, scale: 1 }));
     for (const { estimate: caller, scale } of pending) {
-      for (const [callee, count] of this.#calleesWithoutEstimate(caller)) {
+      for (const [id, count] of this.#calleesWithoutEstimate(caller)) {
+        const callee = this.#matching.after.binary.all[id];
         if (count * scale < MIN_CALLS || !estimator.canInfer(callee)) continue;
-        const estimate = estimator.infer(
-          callee,
-          caller.relatives.slice(0, MAX_RELATIVES),
-        );
-        this.#inferred.set(callee, estimate);
-        this.#hasEstimate[callee.id] = 1;
+        const estimate = this.#keep(estimator.infer(callee, caller.relatives.slice(0, MAX_RELATIVES)));
+        this.#inferred.set(id, estimate);
         pending.push({ estimate, scale: count * scale });
       }
     }
   }
 
-  /** With how often it calls each. */
-  #calleesWithoutEstimate({ calls }: Estimate): Iterable<[BinaryFunction, number]> {
-    let counts: Map<BinaryFunction, number> | undefined;
-    for (const { callee, count } of calls) {
-      if (!callee || callee.isPlt || this.#hasEstimate[callee.id]) continue;
-      (counts ??= new Map()).set(callee, (counts.get(callee) ?? 0) + count);
+  /** How often it calls each, by id. */
+  #calleesWithoutEstimate({ calls }: Estimate): Map<number, number> {
+    const counts = new Map<number, number>();
+    for (let n = 0; n < calls.length; n++) {
+      const { callee, count } = calls.at(n);
+      if (callee !== NO_CALLEE && !this.#hasEstimate[callee]) counts.set(callee, (counts.get(callee) ?? 0) + count);
     }
-    return counts ?? [];
+    return counts;
   }
 }
 
-/** In reverse postorder: only recursion puts a function before a caller of it. */
-function callersFirst(estimates: ReadonlyMap<BinaryFunction, Estimate>): Estimate[] {
-  const calleesOf = ({ calls }: Estimate) => calls.flatMap(({ callee }) => (callee && estimates.get(callee)) ?? []);
-  return postorder(estimates.values(), calleesOf).reverse();
+/** Only recursion puts a function before a caller of it. */
+function callersFirst(byId: ReadonlyMap<number, Estimate>): Estimate[] {
+  return postorder(byId.values(), ({ calls }) => {
+    const callees: Estimate[] = [];
+    for (let n = 0; n < calls.length; n++) {
+      const callee = byId.get(calls.at(n).callee);
+      if (callee) callees.push(callee);
+    }
+    return callees;
+  }).reverse();
 }

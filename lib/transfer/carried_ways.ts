@@ -2,9 +2,9 @@
 import { Flow } from "../arch/instructions.ts";
 import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { BlockPair, BlockPairs } from "../match/blocks/block_pairs.ts";
-import { passedCount, takenCount } from "./branch_counts.ts";
 import type { OldVersion } from "./evidence.ts";
-import { arcOf, countWaysOut } from "./network.ts";
+import { arcOf, countWaysOut } from "./flow/network.ts";
+import { passedCount, takenCount } from "./prediction/branch_counts.ts";
 
 /** By way, as `arcOf` numbers them; `undefined` if they cannot be told apart. */
 export function carriedWays(pair: BlockPair, oldVersion: OldVersion, after: BlockFeatures): number[] | undefined {

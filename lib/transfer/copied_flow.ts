@@ -5,8 +5,8 @@ import type { BlockFeatures } from "../match/blocks/block_features.ts";
 import { counterparts } from "../match/blocks/same_function.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import type { OldVersion } from "./evidence.ts";
-import { arcCount, countWaysOut, entryArc, exitArc, imbalances } from "./network.ts";
-import { floats } from "./scratch.ts";
+import { arcCount, countWaysOut, entryArc, exitArc, imbalances } from "./flow/network.ts";
+import { floats } from "./flow/scratch.ts";
 
 /** The graph of a function with the same code as `old`, with the jump targets and entry points that its run revealed. */
 export function withRevealed(fn: BinaryFunction, old: FunctionCosts): FlowGraph {

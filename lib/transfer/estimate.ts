@@ -1,11 +1,12 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
-import type { Arena } from "./arena.ts";
-import { type CallShare, callSharesOf } from "./call_shares.ts";
+import { CallShares } from "./call_shares.ts";
+import { divideCalls } from "./divide_calls.ts";
 import type { FunctionFlow } from "./evidence.ts";
-import { entryArc, type FlowNetwork, networkOf } from "./network.ts";
+import type { Arena } from "./flow/arena.ts";
+import { entryArc, type FlowNetwork, networkOf } from "./flow/network.ts";
+import { LEFT_OUT, Subnetwork } from "./flow/subnetwork.ts";
 import type { TransferMethod } from "./outcome.ts";
 import type { Relative } from "./relative.ts";
-import { LEFT_OUT, Subnetwork } from "./subnetwork.ts";
 import type { Successor } from "./successors.ts";
 
 /** The fields of a node. Addresses are distances from the function's. */
@@ -41,11 +42,11 @@ export class Estimate implements FlowNetwork {
   /** How much of it starts at the first instruction. */
   readonly entered: number;
   readonly entryPoints: readonly EntryPoint[];
-  readonly calls: readonly CallShare[];
+  readonly calls: CallShares;
   readonly #nodes: Int32Array;
 
   constructor(own: FunctionFlow, successorOf: Successor, arena: Arena) {
-    const { calls: { fn }, graph, flow, old, pairs } = own;
+    const { features: { fn, graph }, flow, old, pairs } = own;
     const { code } = graph;
     const network = new Subnetwork(networkOf(graph), flow);
     this.fn = fn;
@@ -62,7 +63,7 @@ export class Estimate implements FlowNetwork {
       address: code.address(start),
       node: network.nodes[graph.blockOf(start)],
     }));
-    this.calls = callSharesOf(own, network.nodes, successorOf);
+    this.calls = new CallShares(divideCalls(own, network.nodes, successorOf), arena);
     const nodes = this.#nodes = arena.integers(network.outside * FIELDS);
     for (let block = 0; block < graph.blockCount; block++) {
       if (network.nodes[block] === LEFT_OUT) continue;
@@ -95,5 +96,6 @@ export class Estimate implements FlowNetwork {
 }
 
 function carriedCost({ old, pairs }: FunctionFlow): number {
-  return old?.costs.costs.reduce((sum, cost, block) => !pairs || pairs.ofBefore[block] ? sum + cost : sum, 0) ?? 0;
+  if (!old || !pairs) return old?.costs.cost ?? 0;
+  return old.costs.costs.reduce((sum, cost, block) => pairs.ofBefore[block] ? sum + cost : sum, 0);
 }

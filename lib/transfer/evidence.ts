@@ -1,8 +1,6 @@
-import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockPairs } from "../match/blocks/block_pairs.ts";
-import type { BranchFeatures } from "./branch_features.ts";
-import type { CallList } from "./call_list.ts";
 import type { OldFunction } from "./old_function.ts";
+import type { BranchFeatures } from "./prediction/branch_features.ts";
 import type { Relative } from "./relative.ts";
 
 /** A function that ran in the old build, and which of its blocks are which of the new one's. */
@@ -23,8 +21,7 @@ export interface FlowEvidence {
 
 /** A new function's flow, and where it comes from. */
 export interface FunctionFlow {
-  readonly calls: CallList;
-  readonly graph: FlowGraph;
+  readonly features: BranchFeatures;
   /** By arc. Without an old version it is that of one call. */
   readonly flow: Float64Array;
   readonly old: OldFunction | undefined;

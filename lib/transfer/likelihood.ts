@@ -1,11 +1,11 @@
 import { Flow } from "../arch/instructions.ts";
-import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { FlowGraph } from "../binary/flow_graph.ts";
+import { NO_CALLEE } from "../match/blocks/name_tokens.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
 import type { FlowEvidence } from "./evidence.ts";
-import { countWaysOut } from "./network.ts";
-import { floats, IntegerList } from "./scratch.ts";
+import { countWaysOut } from "./flow/network.ts";
+import { floats, IntegerList } from "./flow/scratch.ts";
 
 /** Factors for the odds of a way to a call that never returns, to a function that never ran, and to a new one. */
 const UNLIKELY = { deadEnd: 1e-6, coldCallee: 0.01, newCallee: 0.15 };
@@ -34,31 +34,26 @@ export class Likelihoods {
   }
 
   /** For each block, 1, or less if it or all that follows it is unlikely to run. */
-  ofBlocks(
-    { features: { blocks: { graph }, calls: { instructions, callees } }, oldVersion }: FlowEvidence,
-  ): Float64Array {
-    const { code, starts } = graph;
+  ofBlocks({ features: { graph, calls: { starts, instructions, callees } }, oldVersion }: FlowEvidence): Float64Array {
+    const { code } = graph;
     const entered = oldVersion?.old.costs.calls ?? 0;
     const own = floats(graph.blockCount);
-    for (let block = 0, n = 0; block < graph.blockCount; block++) {
+    for (let block = 0; block < graph.blockCount; block++) {
       const last = code.flow(graph.last(block));
-      own[block] = last === Flow.Trap || (last < Flow.Branch && countWaysOut(graph, block) === 0)
-        ? UNLIKELY.deadEnd
-        : 1;
-      for (; n < instructions.length && instructions[n] < starts[block + 1]; n++) {
-        const callee = callees[n];
+      const isDeadEnd = last === Flow.Trap || (last < Flow.Branch && countWaysOut(graph, block) === 0);
+      own[block] = isDeadEnd ? UNLIKELY.deadEnd : 1;
+      for (let n = starts[block]; n < starts[block + 1]; n++) {
         const isCertain = code.isCall(instructions[n]) || last === Flow.Jump;
-        if (callee && isCertain) own[block] = Math.min(own[block], this.#ofCall(callee, entered));
+        if (isCertain && callees[n] !== NO_CALLEE) own[block] = Math.min(own[block], this.#ofCall(callees[n], entered));
       }
     }
     return likeliestWays(graph, own);
   }
 
   /** `entered` is how often the caller was called in the old run. */
-  #ofCall(callee: BinaryFunction, entered: number): number {
-    if (callee.isPlt) return 1;
-    if (this.#oldCalls[callee.id] === NOT_LOOKED_UP) this.#oldCalls[callee.id] = this.#countOldCalls(callee);
-    const calls = this.#oldCalls[callee.id];
+  #ofCall(callee: number, entered: number): number {
+    if (this.#oldCalls[callee] === NOT_LOOKED_UP) this.#oldCalls[callee] = this.#countOldCalls(callee);
+    const calls = this.#oldCalls[callee];
     if (calls < 0) return calls === IS_NEW ? UNLIKELY.newCallee : UNLIKELY.coldCallee;
     // A function cannot be on the usual way through another if it ran far less often.
     const share = entered > 0 ? calls / entered / RARE.below : 1;
@@ -67,7 +62,10 @@ export class Likelihoods {
     return Math.max(odds, UNLIKELY.coldCallee);
   }
 
-  #countOldCalls(fn: BinaryFunction): number {
+  #countOldCalls(id: number): number {
+    const fn = this.#matching.after.binary.all[id];
+    // A stub is never taken to be rare.
+    if (fn.isPlt) return Infinity;
     const partners = this.#matching.after.partners(fn);
     const ran = partners.filter((old) => this.#costs.cost(old) > 0);
     if (ran.length === 0) return partners.length === 0 ? IS_NEW : WAS_COLD;

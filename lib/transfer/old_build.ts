@@ -1,11 +1,12 @@
 import type { BinaryFunction } from "../binary/binary_function.ts";
+import { NO_CALLEE } from "../match/blocks/name_tokens.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
-import { Arena } from "./arena.ts";
-import type { CallList } from "./call_list.ts";
+import { Arena } from "./flow/arena.ts";
 import { OldFunction } from "./old_function.ts";
 import { postorder } from "./postorder.ts";
+import type { CallList } from "./prediction/call_list.ts";
 import { Relative } from "./relative.ts";
 
 /** The functions of the old build. Once one was worked out, it is remembered as a `Relative`. */
@@ -56,11 +57,13 @@ export class OldBuild {
    * it does not, and likewise for those.
    */
   relativesOf(old: BinaryFunction, calls: CallList): Relative[] {
+    const { after } = this.#matching;
     const search = ++this.#searches;
     const metIn = this.#metIn;
     metIn[old.id] = search;
     for (const callee of calls.callees) {
-      if (callee) { for (const partner of this.#matching.after.partners(callee)) metIn[partner.id] = search; }
+      if (callee === NO_CALLEE) continue;
+      for (const partner of after.partners(after.binary.all[callee])) metIn[partner.id] = search;
     }
     const found = [this.relative(old)];
     const addCalleesOf = ({ callees }: Relative) => {

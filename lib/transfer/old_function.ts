@@ -1,8 +1,6 @@
-import { BlockFeatures } from "../match/blocks/block_features.ts";
 import type { Matching } from "../match/functions/matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
-import { BranchFeatures } from "./branch_features.ts";
-import { CallList } from "./call_list.ts";
+import { BranchFeatures } from "./prediction/branch_features.ts";
 
 /** All that is known of a function of the old build. It is large, so it is kept only while it is worked on. */
 export class OldFunction {
@@ -11,6 +9,6 @@ export class OldFunction {
 
   constructor(costs: FunctionCosts, matching: Matching) {
     this.costs = costs.passing();
-    this.features = new BranchFeatures(new BlockFeatures(this.costs, "before", matching), new CallList(costs.function));
+    this.features = new BranchFeatures(this.costs, "before", matching);
   }
 }

@@ -1,15 +1,15 @@
 /** Which way each block of a new function is believed to go. */
 import type { FlowGraph } from "../binary/flow_graph.ts";
 import type { BlockEvidence } from "../match/blocks/block_pairs.ts";
-import { takenEdge } from "./branch_counts.ts";
-import type { BranchModel } from "./branch_model.ts";
-import { predictBranch } from "./branch_predictor.ts";
 import { carriedWays } from "./carried_ways.ts";
 import type { FlowEvidence } from "./evidence.ts";
-import { arcCount, arcOf, countWays } from "./network.ts";
-import { addWaysIn, addWaysOut } from "./reach.ts";
-import { poolSameTests } from "./same_tests.ts";
-import { BlockSet, floats } from "./scratch.ts";
+import { arcCount, arcOf, countWays } from "./flow/network.ts";
+import { addWaysIn, addWaysOut } from "./flow/reach.ts";
+import { BlockSet, floats } from "./flow/scratch.ts";
+import { takenEdge } from "./prediction/branch_counts.ts";
+import type { BranchModel } from "./prediction/branch_model.ts";
+import { predictBranch } from "./prediction/branch_predictor.ts";
+import { poolSameTests } from "./prediction/same_tests.ts";
 
 /** The part of a paired branch's probability that is predicted. It is never 0, so that no way is closed. */
 const DOUBT: Record<BlockEvidence, number> = {
@@ -33,7 +33,7 @@ export interface Priors {
  * predictions. Of the others, a minor function keeps just those that are needed to reach them or to leave them.
  */
 export function branchPriors(evidence: FlowEvidence, likelihood: Float64Array, model: BranchModel): Priors {
-  const { graph } = evidence.features.blocks;
+  const { graph } = evidence.features;
   const ways = new Ways(evidence, likelihood, model);
   const { weights } = ways;
   const blocks = weighWarmBlocks(ways, evidence);
@@ -48,9 +48,9 @@ export function branchPriors(evidence: FlowEvidence, likelihood: Float64Array, m
   return { blocks, weights };
 }
 
-/** Gives those blocks. */
+/** Weighs the ways of the blocks that ran and of all that they are likely to lead to, and gives those blocks. */
 function weighWarmBlocks(ways: Ways, { features, oldVersion }: FlowEvidence): BlockSet {
-  const { graph } = features.blocks;
+  const { graph } = features;
   const warm = new BlockSet(graph.blockCount);
   warm.add(0);
   for (let block = 1; oldVersion && block < graph.blockCount; block++) {
@@ -78,7 +78,7 @@ class Ways {
   readonly #model: BranchModel;
 
   constructor(evidence: FlowEvidence, likelihood: Float64Array, model: BranchModel) {
-    const graph = this.#graph = evidence.features.blocks.graph;
+    const graph = this.#graph = evidence.features.graph;
     this.weights = floats(arcCount(graph));
     this.guessed = new BlockSet(graph.blockCount);
     this.#evidence = evidence;

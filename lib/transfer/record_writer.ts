@@ -1,76 +1,44 @@
+import type { CodeRange } from "../arch/instructions.ts";
 import type { Binary } from "../binary/binary.ts";
-import { BoltNames } from "../bolt/names.ts";
-import { NameTable } from "../io/name_table.ts";
-import { BranchProfile, UNKNOWN_NAME } from "../profile/branch/branch_profile.ts";
-import { RecordList, type Site, siteOf } from "../profile/branch/record_list.ts";
+import { BranchProfile } from "../profile/branch/branch_profile.ts";
+import { RecordList } from "../profile/branch/record_list.ts";
 import { OUTSIDE_BINARY } from "./call_shares.ts";
 import type { Estimate } from "./estimate.ts";
-import { LEFT_OUT } from "./subnetwork.ts";
+import { LEFT_OUT } from "./flow/subnetwork.ts";
+import { NamedAddresses } from "./named_addresses.ts";
 import type { WholeFlow } from "./whole_flow.ts";
-
-/** An address that calls may lead to. */
-class CalledAddress {
-  readonly site: Site;
-  /** The address that the offsets of that name count from. */
-  readonly origin: number;
-  readonly offset: number;
-  /** How much flow starts there; unknown in a function without an estimate. */
-  entries: number | undefined;
-  /** The sum of the calls to it. */
-  called = 0;
-  /** The place of the latest of them among all calls. */
-  latest = -1;
-  /** While those are written: the sum of the ones so far, before and after rounding. */
-  exact = 0;
-  written = 0;
-
-  constructor(site: Site, address: number, offset: number) {
-    this.site = site;
-    this.origin = address - offset;
-    this.offset = offset;
-  }
-}
 
 /** Turns the flows of functions into the records that llvm-bolt expects of them, each of which comes only once. */
 export class RecordWriter {
-  readonly #boltNames: BoltNames;
-  readonly #names = new NameTable();
+  readonly #addresses: NamedAddresses;
   readonly #records: RecordList;
-  /** By address. */
-  readonly #targets = new Map<number, CalledAddress>();
-  /** The calls, which are written last. */
-  readonly #calls = { sites: [] as Site[], offsets: [] as number[], to: [] as CalledAddress[], counts: [] as number[] };
+  /** By the number of a named address: how much flow starts there. Unknown in a function without an estimate. */
+  readonly #entries = new Map<number, number>();
+  /** The calls, which are written last. Each comes from an offset after one named address, and leads to another. */
+  readonly #calls: { sources: Int32Array; offsets: Int32Array; targets: Int32Array; counts: Float64Array };
+  #callCount = 0;
 
-  constructor(binary: Binary, capacity: number) {
-    this.#boltNames = new BoltNames(binary);
-    this.#records = new RecordList(capacity);
+  /** For these estimates, or some of them. */
+  constructor(binary: Binary, estimates: readonly Estimate[]) {
+    const arcs = estimates.reduce((sum, { flow }) => sum + flow.length, 0);
+    const calls = estimates.reduce((sum, { calls }) => sum + calls.length, 0);
+    this.#addresses = new NamedAddresses(binary);
+    this.#records = new RecordList(arcs + calls);
+    this.#calls = {
+      sources: new Int32Array(calls),
+      offsets: new Int32Array(calls),
+      targets: new Int32Array(calls),
+      counts: new Float64Array(calls),
+    };
   }
 
-  add(estimate: Estimate, { arcs, visits, entries, exits }: WholeFlow): void {
-    const { outside, sources, targets, fn: { fragments } } = estimate;
-    const starts = fragments.map(({ address }) => this.#targetAt(address));
-    const startOf = (address: number) => {
-      let n = fragments.length - 1;
-      while (n > 0 && !(address >= fragments[n].address && address < fragments[n].address + fragments[n].size)) n--;
-      return starts[n];
-    };
-    for (let arc = 0; arc < arcs.length; arc++) {
-      const isEdge = sources[arc] !== outside && targets[arc] !== outside;
-      if (arcs[arc] === 0 || !isEdge || estimate.isJoinedJump(targets[arc])) continue;
-      const from = estimate.lastAddress(sources[arc]);
-      const to = estimate.firstAddress(targets[arc]);
-      const source = startOf(from);
-      const target = startOf(to);
-      this.#records.append(source.site, from - source.origin, target.site, to - target.origin, arcs[arc], 0);
-    }
+  add(estimate: Estimate, flow: WholeFlow): void {
+    const starts = estimate.fn.fragments.map(({ address }) => this.#addresses.numberOf(address));
     for (const { address, node } of estimate.entryPoints) {
-      this.#targetAt(address).entries = node === LEFT_OUT ? 0 : entries[node];
+      this.#entries.set(this.#addresses.numberOf(address), node === LEFT_OUT ? 0 : flow.entries[node]);
     }
-    for (const { node, isJump, from, to, share } of estimate.calls) {
-      const count = share * (isJump ? exits[node] : visits[node]);
-      const { site, origin } = startOf(from);
-      if (count > 0) this.#addCall(site, from - origin, this.#targetAt(to), count);
-    }
+    this.#addEdges(estimate, flow, starts);
+    this.#addCalls(estimate, flow, starts);
   }
 
   /**
@@ -78,50 +46,73 @@ export class RecordWriter {
    * many are thinned out evenly, and what is missing comes from outside.
    */
   finish(): BranchProfile {
-    const { sites, offsets, to, counts } = this.#calls;
-    for (let n = 0; n < to.length; n++) {
-      const callee = to[n];
-      callee.exact += counts[n] * Math.min(1, (callee.entries ?? Infinity) / callee.called);
-      this.#recordCalls(sites[n], offsets[n], callee, Math.round(callee.exact) - callee.written);
+    const { sources, offsets, targets, counts } = this.#calls;
+    const outside = this.#addresses.numberOf(OUTSIDE_BINARY);
+    const called = new Float64Array(this.#addresses.size);
+    const kept = new Float64Array(called.length).fill(1);
+    for (let n = 0; n < this.#callCount; n++) called[targets[n]] += counts[n];
+    this.#entries.forEach((entries, target) => kept[target] = Math.min(1, entries / called[target]));
+    // What one call loses in rounding goes to the next that has its target.
+    const exact = new Float64Array(called.length);
+    const written = new Float64Array(called.length);
+    for (let n = 0; n < this.#callCount; n++) {
+      const target = targets[n];
+      const count = Math.round(exact[target] += counts[n] * kept[target]) - written[target];
+      written[target] += count;
+      this.#record(sources[n], offsets[n], target, 0, count);
     }
-    const outside = this.#targetAt(OUTSIDE_BINARY);
-    for (const callee of this.#targets.values()) {
-      this.#recordCalls(outside.site, outside.offset, callee, (callee.entries ?? 0) - callee.written);
-    }
-    return new BranchProfile({ mode: "branches" }, {
-      names: this.#names,
-      records: this.#records,
-      memory: new RecordList(),
-    });
+    this.#entries.forEach((entries, target) => this.#record(outside, 0, target, 0, entries - written[target]));
+    const store = { names: this.#addresses.names, records: this.#records, memory: new RecordList() };
+    return new BranchProfile({ mode: "branches" }, store);
   }
 
-  #addCall(site: Site, offset: number, callee: CalledAddress, count: number): void {
-    const { sites, offsets, to, counts } = this.#calls;
-    callee.called += count;
-    // Several old targets of a pointer may have one successor, or none.
-    if (callee.latest >= 0 && sites[callee.latest] === site && offsets[callee.latest] === offset) {
-      counts[callee.latest] += count;
-      return;
+  /** `starts` has the number of the address of each fragment. */
+  #addEdges(estimate: Estimate, { arcs }: WholeFlow, starts: readonly number[]): void {
+    const { outside, sources, targets, fn: { fragments } } = estimate;
+    for (let arc = 0; arc < arcs.length; arc++) {
+      const isEdge = sources[arc] !== outside && targets[arc] !== outside;
+      if (arcs[arc] === 0 || !isEdge || estimate.isJoinedJump(targets[arc])) continue;
+      const from = estimate.lastAddress(sources[arc]);
+      const to = estimate.firstAddress(targets[arc]);
+      const source = rangeAt(fragments, from);
+      const target = rangeAt(fragments, to);
+      this.#record(
+        starts[source],
+        from - fragments[source].address,
+        starts[target],
+        to - fragments[target].address,
+        arcs[arc],
+      );
     }
-    callee.latest = to.length;
-    sites.push(site);
-    offsets.push(offset);
-    to.push(callee);
-    counts.push(count);
   }
 
-  #recordCalls(site: Site, offset: number, callee: CalledAddress, count: number): void {
-    if (!(count > 0)) return;
-    this.#records.append(site, offset, callee.site, callee.offset, count, 0);
-    callee.written += count;
+  #addCalls({ calls, fn: { fragments } }: Estimate, { visits, exits }: WholeFlow, starts: readonly number[]): void {
+    const { sources, offsets, targets, counts } = this.#calls;
+    for (let n = 0; n < calls.length; n++) {
+      const { node, isJump, from, to, share } = calls.at(n);
+      const count = share * (isJump ? exits[node] : visits[node]);
+      if (!(count > 0)) continue;
+      const source = rangeAt(fragments, from);
+      const at = this.#callCount++;
+      sources[at] = starts[source];
+      offsets[at] = from - fragments[source].address;
+      targets[at] = this.#addresses.numberOf(to);
+      counts[at] = count;
+    }
   }
 
-  #targetAt(address: number): CalledAddress {
-    let target = this.#targets.get(address);
-    if (target) return target;
-    const [name, offset] = address === OUTSIDE_BINARY ? [null, 0] : this.#boltNames.of(address);
-    target = new CalledAddress(siteOf(this.#names.intern(name ?? UNKNOWN_NAME), name !== null), address, offset);
-    this.#targets.set(address, target);
-    return target;
+  /** Each end is so far after a named address. */
+  #record(from: number, fromOffset: number, to: number, toOffset: number, count: number): void {
+    const { sites, offsets } = this.#addresses;
+    if (count > 0) {
+      this.#records.append(sites[from], offsets[from] + fromOffset, sites[to], offsets[to] + toOffset, count, 0);
+    }
   }
+}
+
+/** The index of the range that holds an address. */
+function rangeAt(ranges: readonly CodeRange[], address: number): number {
+  let n = ranges.length - 1;
+  while (n > 0 && (address < ranges[n].address || address >= ranges[n].address + ranges[n].size)) n--;
+  return n;
 }

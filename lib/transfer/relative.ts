@@ -1,9 +1,9 @@
 import type { Instructions } from "../arch/instructions.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { CallSite } from "../run/tallies.ts";
-import type { Arena } from "./arena.ts";
+import type { Arena } from "./flow/arena.ts";
 import type { OldFunction } from "./old_function.ts";
-import { Precedents } from "./precedents.ts";
+import { Precedents } from "./prediction/precedents.ts";
 
 /** A call through a pointer that has no partner gets no more targets than this. */
 const MAX_GUESSED_TARGETS = 32;
@@ -13,24 +13,23 @@ export class Relative {
   readonly function: BinaryFunction;
   /** The highest count of any of its blocks. */
   readonly hottestBlock: number;
-  /** Those that the run saw it call, and not through a pointer. One may come several times. */
+  /** Those that the run saw it call, and not through a pointer. */
   readonly callees: readonly BinaryFunction[];
   readonly precedents: Precedents;
   readonly #pointerCalls: readonly CallSite[];
   #targetsByPointer: Map<string, CallSite[]> | undefined;
 
   constructor({ costs, features }: OldFunction, arena: Arena) {
-    const callees: BinaryFunction[] = [];
+    const callees = new Set<BinaryFunction>();
     const pointerCalls: CallSite[] = [];
     for (const call of costs.counts.calls) {
-      if (!features.calls.calleeAt(call.instruction)) pointerCalls.push(call);
-      else if (call.callee) callees.push(call.callee);
+      if (!features.calls.isDirect(call.instruction)) pointerCalls.push(call);
+      else if (call.callee) callees.add(call.callee);
     }
     this.function = costs.function;
     this.hottestBlock = costs.counts.blocks.reduce((a, b) => Math.max(a, b), 0);
-    // A copy has none of the slack of a growing array.
-    this.callees = callees.slice();
-    this.#pointerCalls = pointerCalls.slice();
+    this.callees = [...callees];
+    this.#pointerCalls = pointerCalls;
     this.precedents = new Precedents(costs.counts, features, arena);
   }
 

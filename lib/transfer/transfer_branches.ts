@@ -1,12 +1,11 @@
 import type { Matching } from "../match/functions/matching.ts";
 import type { ModuleCosts } from "../run/module_costs.ts";
 import { CallGraph, type Scaled } from "./call_graph.ts";
-import { CallList } from "./call_list.ts";
 import { Estimator } from "./estimator.ts";
+import { clearScratch } from "./flow/scratch.ts";
 import { OldBuild } from "./old_build.ts";
 import type { Outcome, Transferred } from "./outcome.ts";
 import { RecordWriter } from "./record_writer.ts";
-import { clearScratch } from "./scratch.ts";
 import type { Successor } from "./successors.ts";
 import { wholeFlow } from "./whole_flow.ts";
 
@@ -21,10 +20,9 @@ export function transferBranches(
   onFunction: () => void,
   leastMajorCost: number = costs.hot[MAJOR_FUNCTIONS]?.cost ?? 0,
 ): Transferred {
-  const outcomes = stubOutcomes(costs, successorOf);
   const scaled = estimateAll(costs, matching, successorOf, onFunction, leastMajorCost);
-  const mostRecords = scaled.reduce((sum, { estimate: { flow, calls } }) => sum + flow.length + calls.length, 0);
-  const writer = new RecordWriter(matching.after.binary, mostRecords);
+  const outcomes = stubOutcomes(costs, successorOf);
+  const writer = new RecordWriter(matching.after.binary, scaled.map(({ estimate }) => estimate));
   const repeats = costs.tallies.length;
   for (const { estimate, scale } of scaled.sort((a, b) => a.estimate.fn.id - b.estimate.fn.id)) {
     clearScratch();
@@ -55,7 +53,7 @@ function estimateAll(
   leastMajorCost: number,
 ): Scaled[] {
   const oldBuild = new OldBuild(costs, matching);
-  const estimator = new Estimator(oldBuild, matching, successorOf, leastMajorCost);
+  const estimator = new Estimator(oldBuild, matching, leastMajorCost);
   const callGraph = new CallGraph(matching, successorOf);
   for (const hot of oldBuild.calleesFirst()) {
     onFunction();
@@ -63,8 +61,7 @@ function estimateAll(
     const fn = successorOf(hot.function);
     if (!fn) callGraph.addGone(old);
     else if (!fn.isPlt && (!old.costs.lacksEdges || fn.codeHash === hot.function.codeHash)) {
-      const calls = new CallList(fn);
-      callGraph.addCarried(estimator.carry(old, calls), calls, old);
+      callGraph.addCarried(estimator.carry(old, fn));
     }
   }
   return callGraph.scaleAlongCalls(estimator);

@@ -1,6 +1,6 @@
 import type { Estimate } from "./estimate.ts";
-import { roundFlow } from "./round_flow.ts";
-import { floats } from "./scratch.ts";
+import { roundFlow } from "./flow/round_flow.ts";
+import { floats } from "./flow/scratch.ts";
 
 /** An estimate's flow, scaled and in whole numbers. It lies in scratch memory. */
 export interface WholeFlow {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { MemberDiff } from "../../lib/diff/member_diff.ts";
 import { alignInstructions } from "../../lib/match/blocks/align.ts";
+import { Bags } from "../../lib/match/blocks/bags.ts";
 import { BlockFeatures } from "../../lib/match/blocks/block_features.ts";
 import { matchBlocks } from "../../lib/match/blocks/match_blocks.ts";
 import { matchFunctions } from "../../lib/match/functions/matching.ts";
@@ -51,6 +52,17 @@ Deno.test("blocks that were merged are both paired with the whole", () => {
   assert.equal(first.pair?.before.length, 2);
   assert.deepEqual(first.pair, second.pair);
   assert.deepEqual(first.pair?.after, first.blocks);
+});
+
+Deno.test("bags share each token as often as both have it, whatever was compared before", () => {
+  const own = new Bags([0, 4, 6], Int32Array.of(1, 2, 2, 3, 2, 5));
+  const theirs = new Bags([0, 4, 4], Int32Array.of(2, 2, 2, 5));
+  for (let round = 0; round < 2; round++) {
+    assert.equal(own.dice(0, theirs, 0), 2 * 2 / 8);
+    assert.equal(theirs.dice(0, own, 1), 2 * 2 / 6);
+    assert.equal(own.diceOfChains([0, 1], theirs, [0]), 2 * 4 / 10);
+    assert.equal(own.dice(0, theirs, 1), 0);
+  }
 });
 
 Deno.test("a branch's hash does not depend on which way it is written", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { Elimination } from "../../lib/transfer/elimination.ts";
-import { fitFlow, UNKNOWN } from "../../lib/transfer/fit_flow.ts";
-import { type FlowNetwork, shares } from "../../lib/transfer/network.ts";
-import { roundFlow } from "../../lib/transfer/round_flow.ts";
+import { Elimination } from "../../lib/transfer/flow/elimination.ts";
+import { fitFlow, UNKNOWN } from "../../lib/transfer/flow/fit_flow.ts";
+import { type FlowNetwork, shares } from "../../lib/transfer/flow/network.ts";
+import { roundFlow } from "../../lib/transfer/flow/round_flow.ts";
 import { seededRandom } from "../fuzz/mutate.ts";
 import { fc } from "../support/fast_check.ts";
 

@@ -22,6 +22,8 @@ const DRAFT = {
   weights: [] as number[],
   anchorStarts: Array.of(0),
   anchors: [] as number[],
+  callStarts: Array.of(0),
+  calls: [] as number[],
   bagStarts: Array.of(0),
   tokens: new Int32Array(0),
 };
@@ -38,6 +40,8 @@ export class BlockContents {
   readonly weights: readonly number[];
   /** Callees, strings and larger constants. */
   readonly anchors: BlockLists;
+  /** The instructions that call, or may jump to another function. */
+  readonly calls: BlockLists;
   /** The operations, constants, field offsets, callees and strings. Blocks with equal `valued` have equal bags. */
   readonly bags: Bags;
 
@@ -51,12 +55,14 @@ export class BlockContents {
     this.valued = DRAFT.valued.slice(0, blockCount);
     this.loose = DRAFT.loose.slice(0, blockCount);
     this.weights = DRAFT.weights.slice(0, blockCount);
-    this.anchors = new BlockLists(
-      DRAFT.anchorStarts.slice(0, blockCount + 1),
-      DRAFT.anchors.slice(0, DRAFT.anchorStarts[blockCount]),
-    );
+    this.anchors = copyOfLists(DRAFT.anchorStarts, DRAFT.anchors, blockCount);
+    this.calls = copyOfLists(DRAFT.callStarts, DRAFT.calls, blockCount);
     this.bags = new Bags(DRAFT.bagStarts.slice(0, blockCount + 1), DRAFT.tokens.slice(0, DRAFT.bagStarts[blockCount]));
   }
+}
+
+function copyOfLists(starts: readonly number[], items: readonly number[], blockCount: number): BlockLists {
+  return new BlockLists(starts.slice(0, blockCount + 1), items.slice(0, starts[blockCount]));
 }
 
 function draftBlock(
@@ -67,7 +73,8 @@ function draftBlock(
   start: number,
   end: number,
 ): void {
-  const { tokens, anchors } = DRAFT;
+  const { tokens, anchors, calls } = DRAFT;
+  let callCount = DRAFT.callStarts[block];
   let tokenCount = DRAFT.bagStarts[block];
   let anchorCount = DRAFT.anchorStarts[block];
   let exact = 0;
@@ -82,6 +89,7 @@ function draftBlock(
     const flow = code.flow(i);
     const isLocalJump = code.jumpTarget(i) >= 0;
     if (flow === Flow.Nop || (flow === Flow.Jump && isLocalJump)) continue;
+    if (flow >= Flow.Call && flow <= Flow.IndirectJump && !isLocalJump) calls[callCount++] = i;
     const kind = Math.imul(operation(code, i), SPREAD);
     const operand = code.operand(i);
     const name = operand >= Operand.Address && !isLocalJump ? names.at(fn, i) : 0;
@@ -105,6 +113,7 @@ function draftBlock(
   DRAFT.valued[block] = valued;
   DRAFT.loose[block] = loose;
   DRAFT.weights[block] = weight;
+  DRAFT.callStarts[block + 1] = callCount;
   DRAFT.bagStarts[block + 1] = tokenCount;
   DRAFT.anchorStarts[block + 1] = anchorCount;
 }

@@ -5,6 +5,7 @@ import type { SideName } from "../../stats/sides.ts";
 import type { Matching } from "../functions/matching.ts";
 import { BlockContents } from "./block_contents.ts";
 import type { BlockEvidence } from "./block_pairs.ts";
+import { filled } from "./filled.ts";
 import { NameTokens } from "./name_tokens.ts";
 
 /** A function with the graph that its run gave it. */
@@ -121,11 +122,4 @@ function reversed(lists: BlockLists): BlockLists {
     items[--starts[lists.items[at]]] = block;
   }
   return new BlockLists(starts, items);
-}
-
-const FILLED = { 0: [0], [-1]: [-1] };
-export function filled(length: number, value: 0 | -1): number[] {
-  const list = FILLED[value];
-  while (list.length < length) list.push(value);
-  return list.slice(0, length);
 }

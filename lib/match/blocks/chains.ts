@@ -4,11 +4,18 @@ import { alone, type BlockPairs } from "./block_pairs.ts";
 /** How much more alike a pair must get for a further block to count as a part of it. */
 const MIN_GAIN = 0.1;
 
-/** Where one side has as several blocks what the other has as one, adds the unpaired parts to the pair. */
-export function joinChains(pairs: BlockPairs, before: BlockFeatures, after: BlockFeatures): void {
+/** Where one side has as several blocks what the other has as one, adds the unpaired parts to the pair. With `counts`, only where the old block has one. */
+export function joinChains(
+  pairs: BlockPairs,
+  before: BlockFeatures,
+  after: BlockFeatures,
+  counts?: ArrayLike<number>,
+): void {
   for (let block = 0; block < pairs.ofBefore.length; block++) {
     const pair = pairs.ofBefore[block];
-    if (!pair || pair.matchedBy === "exact" || pair.before.length + pair.after.length > 2) continue;
+    if (!pair || counts?.[block] === 0 || pair.matchedBy === "exact" || pair.before.length + pair.after.length > 2) {
+      continue;
+    }
     const partner = pair.after[0];
     const parts = chainFrom(partner, after, pairs.ofAfter, before, block);
     const oldParts = parts ? undefined : chainFrom(block, before, pairs.ofBefore, after, partner);

@@ -15,7 +15,7 @@ export function matchChangedBlocks(before: BlockFeatures, after: BlockFeatures):
   return isSwapped ? new Pairer(after, before).run().mirrored() : new Pairer(before, after).run();
 }
 
-/** The same for half the work: only the old blocks with a count vouch for their neighbours, so cold code has few pairs. */
+/** The same with less work: only the old blocks with a count vouch for their neighbours, so cold code has few pairs. */
 export function matchExecutedBlocks(
   before: BlockFeatures,
   after: BlockFeatures,

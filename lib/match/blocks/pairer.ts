@@ -4,10 +4,12 @@
  */
 import { Flow } from "../../arch/instructions.ts";
 import type { BlockLists } from "../../binary/block_lists.ts";
-import { type BlockFeatures, filled } from "./block_features.ts";
+import type { BlockFeatures } from "./block_features.ts";
 import { alone, type BlockEvidence, BlockPairs } from "./block_pairs.ts";
 import { joinChains } from "./chains.ts";
+import { filled } from "./filled.ts";
 import { pairGlue } from "./glue.ts";
+import { addAnchors, addHashes, hasOpen, MAX_COMBINATIONS, OPEN, twoStepsFrom, unpaired } from "./open_blocks.ts";
 import { NO_SOLE_OWNER, Owners } from "./owners.ts";
 
 /** Least similarities, tuned on the transfer scores of the `lua` and `llvm` pairs. */
@@ -16,12 +18,6 @@ const ALIKE = { identical: 0.999, close: 0.7, neighbour: 0.45, enclosed: 0.15, a
 const MIN_SEED_WEIGHT = 3;
 /** Shorter blocks without an anchor stay paired only beside another pair. */
 const MIN_LONE_WEIGHT = 6;
-/** With more combinations of neighbours than this, as around a dispatch loop, being a neighbour says nothing. */
-const MAX_COMBINATIONS = 64;
-
-/** In place of a partner: the block has none yet, or it is glue, which is paired last. */
-const OPEN = -1;
-const GLUE = -2;
 
 const OWNERS = { before: new Owners(), after: new Owners() };
 
@@ -72,8 +68,9 @@ export class Pairer {
     this.#spread(ALIKE.neighbour);
     this.#pairEnclosed();
     for (const a of this.#paired) pairs.add(alone(a), alone(this.#ofBefore[a]), this.#evidence[a]);
-    joinChains(pairs, before, after);
-    pairGlue(pairs, before, after, this.#paired);
+    const counts = this.#counts;
+    joinChains(pairs, before, after, counts);
+    pairGlue(pairs, before, after, counts ? this.#paired.filter((a) => counts[a] > 0) : this.#paired);
     return pairs;
   }
 
@@ -105,10 +102,12 @@ export class Pairer {
   }
 
   #pairOwners(least: number, evidence: BlockEvidence): void {
-    for (let place = 0; place < OWNERS.before.size; place++) {
+    for (let place = 0, lastA = -1, lastB = -1; place < OWNERS.before.size; place++) {
       const a = OWNERS.before.ownerAt(place);
-      const b = OWNERS.after.ownerOf(OWNERS.before.keyAt(place));
-      const score = a === NO_SOLE_OWNER || b === NO_SOLE_OWNER ? -1 : this.#similarity(a, b);
+      const b = a === NO_SOLE_OWNER ? a : OWNERS.after.ownerOf(OWNERS.before.keyAt(place));
+      // Two long blocks may share many anchors.
+      if (b === NO_SOLE_OWNER || (a === lastA && b === lastB)) continue;
+      const score = this.#similarity(lastA = a, lastB = b);
       if (score >= least) this.#found.push({ a, b, score });
     }
     this.#pairBest(evidence);
@@ -255,52 +254,6 @@ export class Pairer {
     }
     this.#pairBest("neighbour");
   }
-}
-
-function unpaired(side: BlockFeatures): number[] {
-  const partners = filled(side.graph.blockCount, OPEN);
-  for (let block = 0; block < partners.length; block++) if (side.isGlue(block)) partners[block] = GLUE;
-  return partners;
-}
-
-function hasOpen({ starts, items }: BlockLists, block: number, partners: readonly number[]): boolean {
-  for (let at = starts[block]; at < starts[block + 1]; at++) if (partners[items[at]] === OPEN) return true;
-  return false;
-}
-
-/** Fills `owners` with the hashes of the unpaired blocks. */
-function addHashes(
-  owners: Owners,
-  side: BlockFeatures,
-  partners: number[],
-  hashes: readonly number[],
-  leastWeight: number,
-): void {
-  owners.reset(partners.length);
-  for (let block = 0; block < partners.length; block++) {
-    if (partners[block] !== OPEN || (side.weights[block] < leastWeight && side.anchors.length(block) === 0)) continue;
-    owners.add(hashes[block], block);
-  }
-}
-
-/** The same with their anchors. */
-function addAnchors(owners: Owners, { anchors: { starts, items } }: BlockFeatures, partners: number[]): void {
-  owners.reset(items.length);
-  for (let block = 0; block < partners.length; block++) {
-    for (let at = starts[block]; partners[block] === OPEN && at < starts[block + 1]; at++) owners.add(items[at], block);
-  }
-}
-
-/** A block's unpaired neighbours, and theirs; nothing if there are none, or too many to say anything. */
-function twoStepsFrom(lists: BlockLists, block: number, partners: number[]): number[] | undefined {
-  let found: number[] | undefined;
-  for (let at = lists.starts[block]; at < lists.starts[block + 1]; at++) {
-    const near = lists.items[at];
-    if (partners[near] >= 0) continue;
-    if ((found?.length ?? 0) + lists.length(near) >= MAX_COMBINATIONS) return undefined;
-    (found ??= []).push(near, ...lists.of(near));
-  }
-  return found;
 }
 
 interface BlockCandidate {

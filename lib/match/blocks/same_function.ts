@@ -1,7 +1,20 @@
 /** Blocks of two functions with equal hashes, which differ in nops at most. */
 import { Flow, type Instructions } from "../../arch/instructions.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { alone, BlockPairs } from "./block_pairs.ts";
+
+/** Whether two functions have equal hashes. Most that differ do so early, which is found without hashing either. */
+export function haveSameCode(before: BinaryFunction, after: BinaryFunction): boolean {
+  const own = before.code;
+  const theirs = after.code;
+  for (let i = 0, j = 0; i < own.length && j < theirs.length;) {
+    if (own.flow(i) === Flow.Nop) i++;
+    else if (theirs.flow(j) === Flow.Nop) j++;
+    else if (own.hash(i++) !== theirs.hash(j++)) return false;
+  }
+  return before.codeHash === after.codeHash;
+}
 
 /** For each instruction of `from`, the same one of `to`; -1 for a nop that `to` lacks. */
 export function counterparts(from: Instructions, to: Instructions): Int32Array {

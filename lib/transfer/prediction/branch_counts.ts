@@ -1,7 +1,7 @@
 /** Which way the conditional jumps of an old function went. */
-import { Flow } from "../arch/instructions.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { Counts } from "../run/counts.ts";
+import { Flow } from "../../arch/instructions.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import type { Counts } from "../../run/counts.ts";
 
 /** The edge that a block's conditional jump takes, which is followed by the fall-through; -1 if it has not both. */
 export function takenEdge(graph: FlowGraph, block: number): number {

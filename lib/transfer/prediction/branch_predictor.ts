@@ -1,7 +1,7 @@
 /** Guesses how branches without a partner go, from how those of the old run went. */
 import type { BranchFeatures } from "./branch_features.ts";
 import type { BranchModel } from "./branch_model.ts";
-import type { Relative } from "./relative.ts";
+import type { Precedents } from "./precedents.ts";
 
 /**
  * How far a like test in related code overrules what was believed so far, for each of a branch's identities. These and
@@ -19,22 +19,17 @@ export function predictBranch(
   model: BranchModel,
   features: BranchFeatures,
   block: number,
-  relatives: readonly Relative[],
+  relatives: readonly { precedents: Precedents }[],
 ): number {
   const test = features.testOf(block);
   const trust = test.isParticular ? PRECEDENT.particular : PRECEDENT.plain;
   let probability = model.probability(features, test);
+  const sums = { made: [0, 0, 0], held: [0, 0, 0] };
+  for (let n = 0; n < relatives.length && n < MAX_RELATIVES; n++) relatives[n].precedents.addTo(sums, test);
   for (let level = 0; level < trust.length; level++) {
-    let held = 0;
-    let made = 0;
-    for (let n = 0; n < relatives.length && n < MAX_RELATIVES; n++) {
-      const { precedents } = relatives[n];
-      const slot = precedents.find(test.identities[level]);
-      if (!precedents.isUsed(slot)) continue;
-      held += precedents.held[slot];
-      made += precedents.made[slot];
-    }
-    if (made > 0) probability += trust[level] * ((test.inversion === 1 ? made - held : held) / made - probability);
+    if (sums.made[level] === 0) continue;
+    const held = sums.held[level] / sums.made[level];
+    probability += trust[level] * ((test.inversion === 1 ? 1 - held : held) - probability);
   }
   // Most branches go one way nearly always, so the odds are raised to the power of 1.5.
   const against = 1 / probability - 1;

@@ -1,8 +1,8 @@
+import type { FunctionCosts } from "../../run/function_costs.ts";
+import { clearScratch } from "../flow/scratch.ts";
 import { executedBranches } from "./branch_counts.ts";
 import { type BranchFeatures, type BranchTest, MAX_TRAITS } from "./branch_features.ts";
-import { KeySlots } from "./key_slots.ts";
-import type { OldFunction } from "./old_function.ts";
-import { clearScratch } from "./scratch.ts";
+import { slotOf } from "./key_slots.ts";
 
 /** These were tuned on the transfer scores of four pairs of Lua releases, of SQLite and of `llvm`. */
 const EPOCHS = 2;
@@ -11,8 +11,8 @@ const LEARNING_RATE = 0.1;
 const JUMP_BIAS = -0.7;
 /** The hottest functions teach all that there is to learn. */
 const MAX_EXAMPLES = 12_000;
-/** Most traits come again and again: `llvm` has four new ones in an example. */
-const MAX_KNOWN_TRAITS = 100_000;
+/** Traits are hashed to the weights, which are so many that few share one. */
+const WEIGHT_BITS = 20;
 
 /** What the model sees of a branch: where in a list the slots of its jump's traits start, and its fall-through's. */
 interface Branch {
@@ -29,12 +29,11 @@ interface Example extends Branch {
 
 /** How likely a jump is, by the traits of its two ways: a logistic regression, trained on the old run by AdaGrad. */
 export class BranchModel {
-  readonly #slots = new KeySlots(new Int32Array(KeySlots.sizeFor(MAX_KNOWN_TRAITS)));
-  readonly #weights = new Float32Array(KeySlots.sizeFor(MAX_KNOWN_TRAITS));
-  readonly #traits = new Int32Array(2 * MAX_TRAITS);
+  readonly #weights = new Float32Array(1 << WEIGHT_BITS);
+  readonly #slots = new Int32Array(2 * MAX_TRAITS);
 
   /** It takes no more `functions` than it needs. They come hottest first. */
-  constructor(functions: Iterable<OldFunction>) {
+  constructor(functions: Iterable<{ costs: FunctionCosts; features: BranchFeatures }>) {
     const examples: Example[] = [];
     const slots = new Int32Array(MAX_EXAMPLES * 2 * MAX_TRAITS);
     for (const { costs: { counts }, features } of functions) {
@@ -42,7 +41,6 @@ export class BranchModel {
       for (const edge of executedBranches(counts).slice(0, MAX_EXAMPLES - examples.length)) {
         const test = features.testOf(counts.graph.sources[edge]);
         const { jump, fallThrough, end, bias } = branchAt(features, test, slots, examples.at(-1)?.end ?? 0);
-        for (let n = jump; n < end; n++) slots[n] = this.#slots.add(slots[n]);
         const made = counts.edges[edge] + counts.edges[edge + 1];
         const probability = counts.edges[edge] / made;
         examples.push({ jump, fallThrough, end, bias, probability, weight: Math.log10(1 + made) });
@@ -55,10 +53,7 @@ export class BranchModel {
 
   /** The probability that a block takes its `takenEdge`. */
   probability(features: BranchFeatures, test: BranchTest): number {
-    const traits = this.#traits;
-    const branch = branchAt(features, test, traits, 0);
-    for (let n = 0; n < branch.end; n++) traits[n] = this.#slots.find(traits[n]);
-    return this.#evaluate(branch, traits);
+    return this.#evaluate(branchAt(features, test, this.#slots, 0), this.#slots);
   }
 
   #train(examples: readonly Example[], slots: Int32Array): void {
@@ -82,9 +77,10 @@ export class BranchModel {
   }
 }
 
-/** Writes a branch's traits from `jump` on. */
-function branchAt(features: BranchFeatures, test: BranchTest, traits: Int32Array, jump: number): Branch {
-  const fallThrough = features.writeTraits(test, 0, traits, jump);
-  const end = features.writeTraits(test, 1, traits, fallThrough);
+/** Writes the slots of a branch's traits from `jump` on. */
+function branchAt(features: BranchFeatures, test: BranchTest, slots: Int32Array, jump: number): Branch {
+  const fallThrough = features.writeTraits(test, 0, slots, jump);
+  const end = features.writeTraits(test, 1, slots, fallThrough);
+  for (let n = jump; n < end; n++) slots[n] = slotOf(slots[n], WEIGHT_BITS);
   return { jump, fallThrough, end, bias: features.loopExit(test.block) < 0 ? JUMP_BIAS : 0 };
 }

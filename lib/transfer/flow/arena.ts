@@ -1,6 +1,7 @@
+const BLOCK_BYTES = 4 << 20;
+
 /** Cuts typed arrays from large blocks of memory, which is several times as fast as allocating each. */
 export class Arena {
-  static readonly #BLOCK_BYTES = 4 << 20;
   #block = new ArrayBuffer(0);
   #used = 0;
 
@@ -24,15 +25,15 @@ export class Arena {
 
   /** Ends the life of all its arrays, so that their memory is used again. */
   clear(): void {
-    if (this.#block.byteLength > Arena.#BLOCK_BYTES) this.#block = new ArrayBuffer(0);
-    else new Uint8Array(this.#block, 0, this.#used).fill(0);
+    if (this.#block.byteLength > BLOCK_BYTES) this.#block = new ArrayBuffer(0);
+    else new Uint8Array(this.#block).fill(0, 0, this.#used);
     this.#used = 0;
   }
 
   #reserve(bytes: number): number {
     const size = Math.ceil(bytes / 8) * 8;
     if (this.#used + size > this.#block.byteLength) {
-      this.#block = new ArrayBuffer(Math.max(size, Arena.#BLOCK_BYTES));
+      this.#block = new ArrayBuffer(Math.max(size, BLOCK_BYTES));
       this.#used = 0;
     }
     return (this.#used += size) - size;

@@ -1,5 +1,5 @@
 /** Balances the flow in a network that is too tangled to be solved exactly, in time that is linear in its size. */
-import { BlockLists } from "../binary/block_lists.ts";
+import { BlockLists } from "../../binary/block_lists.ts";
 import { type FlowNetwork, surpluses } from "./network.ts";
 
 const SWEEPS = 40;
@@ -15,6 +15,7 @@ export function balanceTangled(network: FlowNetwork, unbalanced: Float64Array): 
     in: BlockLists.grouped(outside + 1, [...targets]),
     out: BlockLists.grouped(outside + 1, [...sources]),
   };
+  const isFree = (arc: number) => sources[arc] !== outside && sources[arc] !== targets[arc];
   const sum = ({ starts, items }: BlockLists, node: number) => {
     let total = 0;
     for (let at = starts[node]; at < starts[node + 1]; at++) if (isFree(items[at])) total += flow[items[at]];
@@ -23,7 +24,6 @@ export function balanceTangled(network: FlowNetwork, unbalanced: Float64Array): 
   const scale = ({ starts, items }: BlockLists, node: number, factor: number) => {
     for (let at = starts[node]; at < starts[node + 1]; at++) if (isFree(items[at])) flow[items[at]] *= factor;
   };
-  const isFree = (arc: number) => sources[arc] !== outside && sources[arc] !== targets[arc];
   const entering = new Array<number>(outside + 1).fill(0);
   for (const arc of ways.out.of(outside)) entering[targets[arc]] += flow[arc];
   const entries = entering.reduce((total, amount) => total + amount);

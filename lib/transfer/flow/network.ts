@@ -1,6 +1,6 @@
-import { Flow } from "../arch/instructions.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { Counts } from "../run/counts.ts";
+import { Flow } from "../../arch/instructions.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import type { Counts } from "../../run/counts.ts";
 import { floats, integers } from "./scratch.ts";
 
 /**

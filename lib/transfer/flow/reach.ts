@@ -1,5 +1,5 @@
 /** Which blocks lead to which, along the edges that a profile has records for. */
-import type { FlowGraph } from "../binary/flow_graph.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
 import { countWaysOut, exitArc, hasExit } from "./network.ts";
 import { BlockSet } from "./scratch.ts";
 

@@ -1,7 +1,7 @@
+import { type BlockSet, floats, integers } from "../flow/scratch.ts";
 import { takenEdge } from "./branch_counts.ts";
 import type { BranchFeatures } from "./branch_features.ts";
 import { KeySlots } from "./key_slots.ts";
-import { type BlockSet, floats, integers } from "./scratch.ts";
 
 /** How far a guess moves towards the mean of very many like tests, and with how many others it moves half as far. */
 const POOLING = { most: 0.8, halfAt: 3 };
@@ -19,7 +19,7 @@ export function poolSameTests(
   blocks: BlockSet,
   guessed: BlockSet,
 ): void {
-  const { graph } = features.blocks;
+  const { graph } = features;
   const size = KeySlots.sizeFor(blocks.length);
   const spellings = new KeySlots(integers(size));
   // By spelling: how many tests have it, and the sum of the probabilities that they hold.

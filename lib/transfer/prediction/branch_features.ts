@@ -1,10 +1,15 @@
 /** What a conditional jump's code says about the way that it goes. */
-import { Flow, Operand } from "../arch/instructions.ts";
-import { Loops } from "../binary/loops.ts";
-import type { BlockFeatures } from "../match/blocks/block_features.ts";
-import { isIncidental } from "../match/functions/tokens.ts";
-import type { CallList } from "./call_list.ts";
-import { integers } from "./scratch.ts";
+import { Flow, Operand } from "../../arch/instructions.ts";
+import type { BinaryFunction } from "../../binary/binary_function.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import { Loops } from "../../binary/loops.ts";
+import { BlockFeatures, type Graphed } from "../../match/blocks/block_features.ts";
+import { NameTokens } from "../../match/blocks/name_tokens.ts";
+import type { Matching } from "../../match/functions/matching.ts";
+import { isIncidental } from "../../match/functions/tokens.ts";
+import type { SideName } from "../../stats/sides.ts";
+import { integers } from "../flow/scratch.ts";
+import { CallList } from "./call_list.ts";
 import { wayLengths } from "./way_lengths.ts";
 
 /** So many of the callees, strings and constants that a way leads to are traits of it. */
@@ -25,15 +30,27 @@ export interface BranchTest {
   readonly identities: readonly [comparison: number, withOneBefore: number, block: number];
 }
 
-/** Of one function. What it works out lies in scratch memory. */
+/** What only a prediction needs. It lies in scratch memory. */
+interface BranchSurroundings {
+  readonly loops: Loops;
+  /** By block: the calls in it, and its `wayLengths`. */
+  readonly callCounts: Int32Array;
+  readonly lengths: Int32Array;
+}
+
+/** A function of either build, with all that its code says. It serves for the work on that function alone. */
 export class BranchFeatures {
+  readonly fn: BinaryFunction;
+  readonly graph: FlowGraph;
   readonly blocks: BlockFeatures;
   readonly calls: CallList;
-  #shape: { loops: Loops; callCounts: Int32Array; lengths: Int32Array } | undefined;
+  #surroundings: BranchSurroundings | undefined;
 
-  constructor(blocks: BlockFeatures, calls: CallList) {
-    this.blocks = blocks;
-    this.calls = calls;
+  constructor(graphed: Graphed, side: SideName, matching: Matching) {
+    this.fn = graphed.function;
+    this.graph = graphed.graph;
+    this.blocks = new BlockFeatures(graphed, side, matching);
+    this.calls = new CallList(this.fn, this.blocks.calls, NameTokens.of(matching, side));
   }
 
   testOf(block: number): BranchTest {
@@ -54,7 +71,7 @@ export class BranchFeatures {
 
   /** A key that is equal for the tests of a function that are written alike, registers and all. */
   spelling(block: number): number {
-    const { graph } = this.blocks;
+    const { graph } = this;
     const jump = graph.last(block);
     const comparison = this.#significantBefore(block, jump);
     return join(graph.code.hash(comparison < 0 ? jump : comparison), graph.code.condition(jump) >> 1);
@@ -62,8 +79,8 @@ export class BranchFeatures {
 
   /** The way out of a block with a `takenEdge` that ends a loop which the other way continues; -1 if there is none. */
   loopExit(block: number): number {
-    const { graph } = this.blocks;
-    const { loops } = this.#shape ??= this.#findShape();
+    const { graph } = this;
+    const { loops } = this.#surroundings ??= this.#findSurroundings();
     const edge = graph.edgeStarts[block];
     const jump = depthOf(loops, graph.targets[edge]);
     const fallThrough = depthOf(loops, graph.targets[edge + 1]);
@@ -84,7 +101,7 @@ export class BranchFeatures {
     const { blocks } = this;
     const { graph, successors, valued, loose } = blocks;
     const { code } = graph;
-    const { loops, callCounts, lengths } = this.#shape ??= this.#findShape();
+    const { loops, callCounts, lengths } = this.#surroundings ??= this.#findSurroundings();
     const edge = graph.edgeStarts[block] + way;
     const otherEdge = graph.edgeStarts[block] + 1 - way;
     const target = blocks.beyondGlue(graph.targets[edge]);
@@ -129,39 +146,40 @@ export class BranchFeatures {
     return at;
   }
 
-  #findShape() {
-    const { graph } = this.blocks;
+  #findSurroundings(): BranchSurroundings {
+    const { graph } = this;
     const loops = new Loops(graph);
     const callCounts = integers(graph.blockCount);
-    let block = 0;
-    for (const instruction of this.calls.instructions) {
-      while (graph.starts[block + 1] <= instruction) block++;
-      if (graph.code.isCall(instruction)) callCounts[block]++;
+    const { starts, instructions } = this.calls;
+    for (let block = 0; block < graph.blockCount; block++) {
+      for (let n = starts[block]; n < starts[block + 1]; n++) {
+        if (graph.code.isCall(instructions[n])) callCounts[block]++;
+      }
     }
     return { loops, callCounts, lengths: wayLengths(graph, loops, callCounts) };
   }
 
   /** The last instruction of a block before `index` that is not incidental, or -1. */
   #significantBefore(block: number, index: number): number {
-    const { code, starts } = this.blocks.graph;
+    const { code, starts } = this.graph;
     for (let i = index - 1; i >= starts[block]; i--) if (!isIncidental(code, i)) return i;
     return -1;
   }
 
   /** A key for an instruction's opcode with its constant or field; 0 for none. */
   #operation(index: number): number {
-    const { code } = this.blocks.graph;
+    const { code } = this.graph;
     if (index < 0) return 0;
     return this.#hasValue(index) ? join(join(code.opcode(index), code.value(index)), 1) : code.opcode(index) + 1;
   }
 
   #hasValue(index: number): boolean {
-    const operand = this.blocks.graph.code.operand(index);
+    const operand = this.graph.code.operand(index);
     return operand === Operand.Immediate || operand === Operand.Displacement;
   }
 
   #testOpcode(block: number): number {
-    const { graph } = this.blocks;
+    const { graph } = this;
     const comparison = this.#significantBefore(block, graph.last(block));
     return comparison < 0 ? 0 : graph.code.opcode(comparison);
   }

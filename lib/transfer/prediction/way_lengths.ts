@@ -1,8 +1,8 @@
-import { Flow } from "../arch/instructions.ts";
-import type { FlowGraph } from "../binary/flow_graph.ts";
-import type { Loops } from "../binary/loops.ts";
-import { countWaysOut } from "./network.ts";
-import { integers } from "./scratch.ts";
+import { Flow } from "../../arch/instructions.ts";
+import type { FlowGraph } from "../../binary/flow_graph.ts";
+import type { Loops } from "../../binary/loops.ts";
+import { countWaysOut } from "../flow/network.ts";
+import { integers } from "../flow/scratch.ts";
 
 /** Longer than any way that ends. */
 const NO_WAY = 1e6;
