@@ -64,19 +64,22 @@ export function neighbourCandidates(
     callers: new Map<BinaryFunction, BinaryFunction[]>(),
     callees: new Map<BinaryFunction, BinaryFunction[]>(),
   };
+  /** The unmatched callers or callees of a function's partners; none if they are too many. */
+  const crowdOf = (fn: BinaryFunction, way: keyof typeof crowds) => {
+    const crowd: BinaryFunction[] = [];
+    for (const partner of matched[side].partners(fn)) {
+      for (const other of likeness[otherSide][way](partner)) {
+        if (!matched[otherSide].group(other) && crowd.push(other) > MAX_CROWD) return [];
+      }
+    }
+    return crowd;
+  };
   return functions.flatMap((fn) => {
     const votes = new Map<BinaryFunction, number>();
     for (const [way, back] of [["callers", "callees"], ["callees", "callers"]] as const) {
       for (const neighbour of likeness[side][way](fn)) {
-        const crowd = crowds[way].getOrInsertComputed(
-          neighbour,
-          () =>
-            matched[side].partners(neighbour).flatMap((partner) => likeness[otherSide][back](partner))
-              .filter((other) => !matched[otherSide].group(other)),
-        );
-        if (crowd.length <= MAX_CROWD) {
-          for (const other of crowd) votes.set(other, (votes.get(other) ?? 0) + 1 / crowd.length);
-        }
+        const crowd = crowds[way].getOrInsertComputed(neighbour, () => crowdOf(neighbour, back));
+        for (const other of crowd) votes.set(other, (votes.get(other) ?? 0) + 1 / crowd.length);
       }
     }
     const promise = (other: BinaryFunction) => votes.get(other)! * Math.min(fn.size / other.size, other.size / fn.size);
