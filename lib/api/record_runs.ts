@@ -36,6 +36,10 @@ export interface RecordRunsOptions extends ProgressOptions {
   event?: string;
   /** For commands that run for a fixed time: finds in their output the operations done. Costs are then for one. */
   operations?: RegExp;
+  /** The folder that holds the old build's sources. By default they are where the debug information says. */
+  beforeSourceFolder?: string | URL;
+  /** The same for the new build. */
+  afterSourceFolder?: string | URL;
   /** Ends the commands, and removes their recordings. */
   signal?: AbortSignal;
 }
@@ -48,6 +52,8 @@ const OPTIONS: OptionRules<RecordRunsOptions> = {
   failAbove: ANYTHING,
   event: TEXT,
   operations: having("exec", "a regular expression"),
+  beforeSourceFolder: PATH,
+  afterSourceFolder: PATH,
   signal: having("aborted", "an AbortSignal"),
   ...PROGRESS_OPTIONS,
 };
@@ -71,7 +77,11 @@ export async function recordRuns(
   options: RecordRunsOptions = {},
 ): Promise<{ before: Run; after: Run }> {
   checkOptions("recordRuns", options, OPTIONS);
-  const [old, current] = await recordAndLoad({ before, after }, options, () => ({ onProgress: options.onProgress }));
+  const loadOptions = (side: SideName) => ({
+    sourceFolder: options[`${side}SourceFolder`],
+    onProgress: options.onProgress,
+  });
+  const [old, current] = await recordAndLoad({ before, after }, options, loadOptions);
   return { before: old, after: current };
 }
 

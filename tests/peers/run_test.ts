@@ -1,7 +1,7 @@
 /** `hotlens run` on real programs. Nothing here depends on how fast the machine is. */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { diff, loadRun, recordRuns } from "../../mod.ts";
+import { diff, loadRun, recordRuns, type Run } from "../../mod.ts";
 import { PAGES, readersFolder } from "../support/manual.ts";
 import { HOTLENS, hotlens, mustRun, run, scratch } from "../support/process.ts";
 
@@ -69,7 +69,10 @@ Deno.test("an added sleep is cost with its caller, and the operations done divid
   using folder = scratch();
   const old = await build(folder.path, "old");
   const sleepy = await build(folder.path, "new", { nap: 400_000, items: 4 });
-  const { before, after } = await recordRuns(old, [sleepy], { runs: 2, operations: /(\d+) items/ });
+  const options = { runs: 2, operations: /(\d+) items/, afterSourceFolder: folder.file("new") };
+  const { before, after } = await recordRuns(old, [sleepy], options);
+  const isQuoted = (run: Run) => run.lines().toArray().some(({ text }) => text?.includes("sink * 31"));
+  assert.deepEqual([before, after].map(isQuoted), [false, true]);
   const result = diff(before, after);
   const blocked = after.functions().find(({ name }) => name === "[blocked]")!;
   assert.ok(blocked.cost >= 0.09e9 && result.wall!.after >= blocked.cost && result.wall!.after >= 0.1e9);
