@@ -1,6 +1,7 @@
 /** The door to lib/dwarf: from an address to its file, line and inline stack. */
 import type { ElfFile } from "../elf/elf_file.ts";
 import { AddressMap } from "./address_map.ts";
+import { DW_AT_producer } from "./constants.ts";
 import { Damage } from "./damage.ts";
 import { type DebugSearch, findDebugFile, findSupplement, namedDebugFile } from "./debug_file.ts";
 import { Declarations } from "./declarations.ts";
@@ -92,6 +93,18 @@ export class DebugInfo {
   /** Visits the positions in a file that have code, in no order and with repeats, in the units that lookups reached. */
   visitPositions(path: string, visit: (line: number, column: number) => void): void {
     for (const unit of this.#units.values()) unit?.visitPositions(path, visit);
+  }
+
+  /** The compiler that made the code at an address, with the options that it recorded, and the folders that it read. */
+  compilationAt(address: number): { producer: string; folders: string[] } | undefined {
+    const offset = this.#rangeAt(address)?.unitOffset;
+    return offset === undefined ? undefined : this.#damage.survive(() => {
+      const unit = this.#dwarf!.unitAt(offset);
+      return {
+        producer: unit.root.string(DW_AT_producer) ?? "",
+        folders: this.#declarations.lineHeader(unit)?.folders ?? [],
+      };
+    });
   }
 
   /** What is recorded about a file that a frame has named. */

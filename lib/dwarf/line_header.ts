@@ -85,6 +85,11 @@ export class LineHeader implements Encoding {
       });
   }
 
+  /** Those that the unit's files lie in. */
+  get folders(): string[] {
+    return this.#folders.map((_, folder) => this.#path({ form: 0, name: 0, folder }));
+  }
+
   #nameOf(entry: PathEntry | undefined): string {
     return (entry && this.#unit.string(entry.form, entry.name, "line")) ?? "";
   }

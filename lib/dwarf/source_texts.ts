@@ -87,6 +87,7 @@ export class SourceTexts {
   /** The text of a frame's line, with its indentation, if it may be quoted. */
   text(file: string, line: number): string | undefined {
     const found = this.file(file);
+    if (found && !found.isQuotable && !isSystemSource(found.path)) this.#unquoted.add(found.path);
     return found?.isQuotable ? found.lines[line - 1] : undefined;
   }
 
@@ -112,7 +113,6 @@ export class SourceTexts {
       if (!text && stated.includes(candidate)) otherVersion ??= candidate;
     }
     if (!best && otherVersion) this.#otherVersions.add(otherVersion);
-    if (best && !best.isQuotable && !isSystemSource(best.path)) this.#unquoted.add(best.path);
     return best;
   }
 

@@ -10,11 +10,12 @@ import type { FindingWriter } from "./writer.ts";
 import { mayBeAlignment } from "./culprits/alignment.ts";
 import { assignBlame, type Blame } from "./culprits/blame.ts";
 import { ChangedCode, isOwnGroup } from "./culprits/changed_code.ts";
+import { isEvenChange } from "./culprits/even_change.ts";
 import { isUsersFile } from "./culprits/own_code.ts";
 import { basisOf } from "./culprits/paths.ts";
 import { pointAt, pointAtFunction, type Pointer } from "./culprits/pointer.ts";
 import { changeOf, costsOf } from "./culprits/trails.ts";
-import { describeEdit } from "./culprit_words.ts";
+import { describeEdit, describeRecompiling } from "./culprit_words.ts";
 
 const MAX_LANDED = 3;
 /** A function is named as a place where the cost landed from this share of the change. */
@@ -64,7 +65,7 @@ export class Culprits {
     if (pointer) {
       return { ...finding, culprit: pointer.culprit, evidence: { ...finding.evidence, culprit: pointer.evidence } };
     }
-    const noCulprit = !finding.evidence.moved && this.#excuse(groups[0]);
+    const noCulprit = (!finding.evidence.moved || this.#code.isRecompiled) && this.#excuse(groups[0]);
     return noCulprit ? { ...finding, evidence: { ...finding.evidence, noCulprit } } : finding;
   }
 
@@ -72,12 +73,12 @@ export class Culprits {
     const comparison = this.#comparison;
     const [group] = groups;
     const isInlining = kind === "inlined" || kind === "not-inlined";
-    if (isInlining) return pointAtFunction(comparison, group);
+    if (isInlining) return this.#code.isRecompiled ? undefined : pointAtFunction(comparison, group);
     const share = (parts: Map<FunctionGroup, number>) => (parts.get(group) ?? 0) / delta;
     const [best] = [...this.#parts].sort(([, a], [, b]) => share(b) - share(a));
     if (best && share(best[1]) > 1 / 3) return pointAt(comparison, this.#code, best[0], group);
     // Where too much changed to tell edits apart, a function whose own code changed answers for itself. So does a new one.
-    const isOwnDoing = (this.#code.isWide || kind === "added") && kind !== "calls" &&
+    const isOwnDoing = (this.#code.isWide || kind === "added") && kind !== "calls" && !this.#code.isRecompiled &&
       groupDiffOf(comparison, group).status !== "same";
     return isOwnDoing ? pointAtFunction(comparison, group) : undefined;
   }
@@ -90,9 +91,13 @@ export class Culprits {
     if (!isOwn && before?.buildId && after?.buildId && before.buildId !== after.buildId) {
       return `The two runs had different versions of ${after.name}.`;
     }
+    if (this.#code.isRecompiled) return describeRecompiling(this.#code.options);
     if (this.#code.isWide || this.#code.active.length === 0) return undefined;
     const unseen = SIDES.flatMap((side) => this.#unseenModules(side)).at(0);
     if (unseen) return `The code of ${unseen.name} was not at hand for both runs, so no edit of it can be found.`;
+    if (this.#code.hasChanged && isEvenChange(comparison)) {
+      return "Nearly all of the program changed alike, so look at the input and the machine before the edits.";
+    }
     if (isOwn && this.#code.hasChanged && mayBeAlignment(comparison, group)) {
       return `The hot code of ${
         this.#writer.shorten(this.#writer.nameOf(group))

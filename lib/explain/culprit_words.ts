@@ -1,5 +1,6 @@
 /** Puts a culprit into words. */
 import { placeOf } from "../run/levels/lines.ts";
+import { type BySide, SIDES } from "../stats/sides.ts";
 import type { Culprit, CulpritEvidence } from "./culprits/culprit.ts";
 import type { Finding } from "./findings.ts";
 import { listed, quote } from "./words.ts";
@@ -42,10 +43,18 @@ export function describeCulprit({ kind, name, delta, culprit, evidence }: Findin
   return ` Look at ${where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)}.`;
 }
 
-function where(name: string, { file, line }: Culprit, { text, status, setting, confidence }: CulpritEvidence): string {
+/** `options` are those that only one build has, if they are known. */
+export function describeRecompiling(options: BySide<string> | undefined): string {
+  if (!options) return "Nearly all of your code differs, as it does with another compiler or other options.";
+  const own = SIDES.filter((side) => options[side])
+    .map((side) => `only the ${side === "before" ? "old" : "new"} one has ${options[side]}`);
+  return `The builds were compiled differently: ${own.join(", and ")}.`;
+}
+
+function where(name: string, { file, line }: Culprit, { text, status, setting, isEdited }: CulpritEvidence): string {
   const { location } = placeOf(file ?? "", line ?? 0);
   // Another compiler, or another profile for it, changes code that nobody edited.
-  const note = status === "changed" && confidence === "low" ? "its code differs" : STATUS[status];
+  const note = status === "changed" && !isEdited ? "its code differs" : STATUS[status];
   return `${setting ? `${setting} as used in ` : ""}${name}${location ? `, ${quote({ location, text })}` : ""}${
     note ? ` (${note})` : ""
   }`;

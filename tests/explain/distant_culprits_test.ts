@@ -96,10 +96,16 @@ Deno.test("a line's numbers and fields are read past its comments and strings", 
   assert.deepEqual([63, 6, 0x42800000, 66].map((constant) => canBecome(64, constant)), [true, true, true, false]);
 });
 
-Deno.test("only an edit that is likely is called one", () => {
+Deno.test("only a line that is known to be edited is called so, however sure the blame", () => {
   const culprit = { name: "parse", module: "app", file: "/src/http.c", line: 88 };
-  const worded = (confidence: "low" | "high") =>
-    describeEdit("parse", culprit, { text: null, status: "changed", link: "line", newCalls: [], confidence }, 1, []);
-  assert.equal(worded("high"), "parse, http.c:88 (edited) is costlier.");
-  assert.equal(worded("low"), "perhaps parse, http.c:88 (its code differs) is costlier.");
+  const worded = (confidence: "low" | "high", isEdited: boolean) =>
+    describeEdit(
+      "parse",
+      culprit,
+      { text: null, status: "changed", link: "line", newCalls: [], confidence, isEdited },
+      1,
+      [],
+    );
+  assert.equal(worded("low", true), "perhaps parse, http.c:88 (edited) is costlier.");
+  assert.equal(worded("high", false), "parse, http.c:88 (its code differs) is costlier.");
 });

@@ -1,12 +1,13 @@
 /** Gives the change in cost to the edits that account for it best. */
 import type { Comparison } from "../../diff/comparison.ts";
-import { type Noise, noiseOf } from "../../diff/noise.ts";
+import { type Noise, noiseOf, uncertainty } from "../../diff/noise.ts";
 import type { Uncertainty } from "../../diff/rows.ts";
 import type { FunctionGroup } from "../../match/run_matching.ts";
 import type { BySide } from "../../stats/sides.ts";
 import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import { causeOf } from "./edits.ts";
+import { isEvenChange, paceOf } from "./even_change.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isCheck, isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
 import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
@@ -53,10 +54,16 @@ const MAX_CHANCE = 0.2;
 const SLACK = 0.15;
 /** The suspects overlap, so they count as this many rows that are looked at together. */
 const TRIALS = 4;
+/** In an even change, the share of it that is most, and the pace from which a cost stands out. */
+const MOST = 0.75;
+const OUTPACING = 2;
 /** A rival has this share of the best score. */
 const RIVAL = 0.7;
 /** The machine's speed is taken to differ between the sides by no more than this factor. */
 const MAX_DRIFT = 1.25;
+/** Cost has grown if each new run has this many times that of each old one, and this many samples more. */
+const MAX_SLOWDOWN = 4;
+const MIN_SAMPLES = 10;
 
 /** The likeliest first. Changes of `least` or less are left alone. */
 export function assignBlame(comparison: Comparison, code: ChangedCode, least: number): Blame[] {
@@ -66,7 +73,7 @@ export function assignBlame(comparison: Comparison, code: ChangedCode, least: nu
   const finder = new Suspects(comparison, code, trails);
   const suspects = [...Map.groupBy(edits, ({ definition }) => definition)].flatMap(([definition, own]) =>
     finder.of(definition, own)
-  );
+  ).filter(({ link, isInferred }) => !code.isRecompiled || (link === "line" && !isInferred));
   const assignment = new Assignment(comparison, trails, least);
   for (let round = 0; round < MAX_ROUNDS && assignment.blameNext(suspects); round++);
   return assignment.finish();
@@ -77,6 +84,7 @@ class Assignment {
   readonly #trails: Trails;
   readonly #noise: Noise | undefined;
   readonly #drift: number;
+  readonly #isEven: boolean;
   readonly #least: number;
   readonly #floor: number;
   /** The change in the total; NaN where that may be noise. */
@@ -92,6 +100,7 @@ class Assignment {
     this.#comparison = comparison;
     this.#trails = trails;
     this.#drift = Math.min(MAX_DRIFT, Math.max(1 / MAX_DRIFT, noise?.drift ?? 1));
+    this.#isEven = isEvenChange(comparison);
     this.#least = least;
     this.#floor = Math.max(least, noise ? comparison.before.total * MIN_SAMPLED : 0);
     const total = changeOf(trails.all);
@@ -189,7 +198,19 @@ class Assignment {
 
   #isEligible({ suspect, change }: SuspectFit): boolean {
     const least = this.#known(suspect, change) ? MIN_ADDITION : MIN_DISTANT;
-    return isPlausible(suspect, change) && (suspect.link !== "data" || change / this.#total > least);
+    // Where the total moved, a line that may not be edited at all is a poor reason for a small part of that.
+    const isMinor = suspect.edit.certainty < CERTAIN && Math.abs(change / this.#total) < least / 2;
+    return isPlausible(suspect, change) && !isMinor && !this.#isSweptAlong(suspect) &&
+      (suspect.link !== "data" || change / this.#total > least);
+  }
+
+  /** Where everything changed alike, an edit must stand out, or else be in control of most of the program. */
+  #isSweptAlong({ trails, link, isUnrelated, edit }: Suspect): boolean {
+    if (!this.#isEven) return false;
+    const isAbove = link === "line" ||
+      (link === "function" && !isUnrelated && edit.lines.before.length > 0 && edit.effect !== "none");
+    return !(isAbove && changeOf(trails) / this.#total > MOST) &&
+      !(paceOf(costsOf(trails), this.#comparison) > OUTPACING);
   }
 
   /** The trails that a suspect is given, if their change is beyond noise. */
@@ -265,9 +286,12 @@ class Assignment {
   }
 
   #uncertainty(trails: readonly Trail[], trials = TRIALS): Uncertainty | undefined {
-    return this.#noise?.ofRow(changeOf(trails), trials, {
-      costs: this.#trails.series(trails),
-      sampleCost: this.#noise.sampleCostOf([...new Set(trails.map(({ leaf }) => leaf))]),
-    });
+    if (!this.#noise) return undefined;
+    const costs = this.#trails.series(trails);
+    const sampleCost = this.#noise.sampleCostOf([...new Set(trails.map(({ leaf }) => leaf))]);
+    const usual = this.#noise.ofRow(changeOf(trails), trials, { costs, sampleCost });
+    // A few repeats on a busy machine give a wide interval, but no machine makes a cost out of nothing.
+    const least = Math.min(...costs.after) / MAX_SLOWDOWN - Math.max(...costs.before) - MIN_SAMPLES * sampleCost;
+    return usual.noise && least > 0 ? uncertainty(least, usual.interval[1]) : usual;
   }
 }

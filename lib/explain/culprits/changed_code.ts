@@ -8,10 +8,12 @@ import { type CodeGroup, isCode } from "../../match/run_matching.ts";
 import { hasCode } from "../../module/module.ts";
 import { forEachStack } from "../../run/stacks.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
+import { otherBuildOptions } from "./build_options.ts";
 import { CalleeNames } from "./callee_names.ts";
 import { dataOf } from "./data.ts";
 import { pairDefinitions } from "./definition_pairs.ts";
 import { type Definition, Definitions, targetsIn } from "./definitions.ts";
+import { joinLines } from "./edit_runs.ts";
 import { EditFinder, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnModule } from "./own_code.ts";
@@ -31,6 +33,12 @@ const MAX_UNSEEN = 3000;
  */
 const WIDE_CHANGE = 200;
 
+/**
+ * Of at least so many functions, this share differs under other options, and this share of their lines. Edits, even of
+ * a type, left a third of the functions and half of the lines alone in the programs that were tried.
+ */
+const THROUGHOUT = { functions: 8, share: 0.8, lines: 0.5 };
+
 /** The certainty of the only edit that a changed function can have, and of one of a few. */
 const BY_ELIMINATION = 0.75;
 const AMONG_OTHERS = 0.55;
@@ -45,6 +53,10 @@ export class ChangedCode {
   readonly isWide: boolean;
   /** Whether any code of the user's that ran differs. */
   readonly hasChanged: boolean;
+  /** The compiler or the options that only one build has, if the code that ran was built differently. */
+  readonly options: BySide<string> | undefined;
+  /** Whether it was built differently, or seems so. A difference in the code is then no sign of an edit. */
+  readonly isRecompiled: boolean;
   readonly #comparison: Comparison;
   readonly #read = new Set<BinaryFunction>();
 
@@ -57,6 +69,8 @@ export class ChangedCode {
     const count = this.active.filter(hasOtherCode).length;
     this.isWide = count > Math.min(WIDE_CHANGE, Math.max(MAX_CHANGED, this.active.length / 2));
     this.hasChanged = count > 0;
+    this.options = otherBuildOptions(this.active.slice(0, MAX_AFFECTED).filter(hasOtherCode));
+    this.isRecompiled = this.options !== undefined;
     if (this.isWide && basisOf(comparison) !== "stacks") return;
     const verdicts = new Map<CodeGroup, boolean>();
     const differs = (group: CodeGroup) =>
@@ -79,24 +93,33 @@ export class ChangedCode {
     const finder = new EditFinder(bySide((side) => comparison[side].source), this.names);
     const isAffected = (side: SideName, hosts: Set<BinaryFunction>) =>
       hosts.values().some((host) => differs(matching.groupOf(side, host)));
-    this.edits = this.definitions.after.all
-      .filter(({ partner, hosts }) => partner && (isAffected("after", hosts) || isAffected("before", partner.hosts)))
-      .flatMap((definition) => finder.of(definition));
-    if (!this.isWide) this.#promote(chosen, finder);
+    const paired = Object.groupBy(
+      this.definitions.after.all.filter(({ partner }) => partner),
+      ({ partner, hosts }) => isAffected("after", hosts) || isAffected("before", partner!.hosts) ? "changed" : "same",
+    );
+    const lines = finder.among(paired.changed ?? [], !this.isWide && paired.same || []);
+    this.isRecompiled ||= !this.isWide && differsThroughout(lines);
+    if (this.isRecompiled) { for (const edit of lines.flat()) if (!edit.isInText) edit.certainty = 0; }
+    const heads = this.isWide || this.isRecompiled ? [] : this.#promote(chosen, lines.flat(), finder);
+    this.edits = [...heads, ...lines.flatMap(joinLines)];
   }
 
   isRead(fn: BinaryFunction): boolean {
     return this.#read.has(fn);
   }
 
-  /** Something made a function's operations differ. Where no edit is certain, it is the line that shows most. */
-  #promote(changed: readonly CodeGroup[], finder: EditFinder): void {
+  /**
+   * Something made a function's operations differ. Where no edit is certain, it is the line that shows most.
+   * Returns the edits of heads that this finds.
+   */
+  #promote(changed: readonly CodeGroup[], lines: readonly SourceEdit[], finder: EditFinder): SourceEdit[] {
+    const edits = lines.filter(({ certainty }) => certainty > 0);
     const heads = new Map<Definition, SourceEdit>();
     const alone = new Set<SourceEdit>();
     const promoted = changed.flatMap((group) => {
       if (group.after.length === 0) return [];
       const isIn = ({ hosts }: Definition) => group.after.some((host) => hosts.has(host));
-      const own = this.edits.filter(({ definition }) => isIn(definition));
+      const own = edits.filter(({ definition }) => isIn(definition));
       const best = Math.max(...own.map(({ certainty }) => certainty));
       if (best >= CERTAIN || operationsOf(group.before) === operationsOf(group.after)) return [];
       // A library's template that calls a lambda, as a sort does, changes with the lambda's parameters.
@@ -113,7 +136,7 @@ export class ChangedCode {
       return likeliest;
     });
     for (const edit of promoted) edit.certainty = alone.has(edit) ? BY_ELIMINATION : AMONG_OTHERS;
-    this.edits.unshift(...heads.values());
+    return [...heads.values()];
   }
 
   /** The largest change first, counting that of the callees where stacks show it. */
@@ -172,6 +195,14 @@ export class ChangedCode {
     );
     return { before: pairs.flatMap(([fn]) => fn ?? []), after: pairs.flatMap(([, fn]) => fn ?? []) };
   }
+}
+
+/** `functions` has the edits of each line of each function that was read. */
+function differsThroughout(functions: readonly SourceEdit[][]): boolean {
+  const differs = ({ certainty, isInText }: SourceEdit) => certainty > 0 && !isInText;
+  const lines = functions.flat();
+  return functions.length >= THROUGHOUT.functions && lines.filter(differs).length > lines.length * THROUGHOUT.lines &&
+    functions.filter((own) => own.some(differs)).length > functions.length * THROUGHOUT.share;
 }
 
 /** In both builds, as half a comparison would mislead. */

@@ -18,7 +18,9 @@ export interface CulpritEvidence {
   text: string | null;
   /** What happened at that line. For `removed`, the lines just above it are gone. */
   status: Status;
-  /** The constant, macro or variable that the line defines. The culprit's name is then a function that uses it. */
+  /** Whether the source is known to have changed there. If not, only its machine code is known to differ. */
+  isEdited: boolean;
+  /** The constant, macro, variable, field or type that the line defines. The culprit's name is then a function that uses it. */
   setting?: string;
   /**
    * Where the cost is: on that `line` and under it, elsewhere in its `function`, in code that it `feeds`, or in code

@@ -7,11 +7,13 @@ import { SHF_WRITE } from "../../elf/elf_file.ts";
 export interface Datum {
   /** Of a variable, whose initial value it is. */
   symbol?: string;
-  value: number;
+  /** Several where the compiler packed them to be stored at once. */
+  values: number[];
 }
 
 /** Larger variables are tables, which hold pointers and text as often as numbers. */
 const MAX_VARIABLE = 64;
+const MAX_PACKED = 2 ** 24;
 
 export function datumAt({ code, binary: { image } }: BinaryFunction, instruction: number): Datum | undefined {
   if (code.operand(instruction) !== Operand.Address || code.flow(instruction) !== Flow.Next) return undefined;
@@ -19,18 +21,25 @@ export function datumAt({ code, binary: { image } }: BinaryFunction, instruction
   const variable = image.objectAt(address);
   const fraction = fractionAt(image, address, variable && variable.size - variable.offset);
   if (!variable) {
-    const isConstant = fraction !== undefined && !((image.elf.sectionAt(address)?.flags ?? SHF_WRITE) & SHF_WRITE);
-    return isConstant ? { value: fraction } : undefined;
+    if ((image.elf.sectionAt(address)?.flags ?? SHF_WRITE) & SHF_WRITE) return undefined;
+    return { values: fraction === undefined ? packedAt(image, address) : [fraction] };
   }
   const { symbol, offset, size } = variable;
   if (size > MAX_VARIABLE || size === 0 || image.relocations.has(address - address % 8)) return undefined;
   const value = fraction ?? integerAt(image, address, size - offset);
-  return image.absoluteAddress(value) < 0 ? { symbol, value } : undefined;
+  return image.absoluteAddress(value) < 0 ? { symbol, values: [value] } : undefined;
 }
 
 /** All of a function's, in its order. */
 export function dataOf(fn: BinaryFunction): number[] {
-  return Array.from({ length: fn.code.length }, (_, i) => datumAt(fn, i)?.value).filter((value) => value !== undefined);
+  return Array.from({ length: fn.code.length }, (_, i) => datumAt(fn, i)?.values ?? []).flat();
+}
+
+/** The integers of a vector, which is aligned to its size. Text and the offsets of a jump table read as larger ones. */
+function packedAt(image: Image, address: number): number[] {
+  const vectors = [16, 8].filter((size) => address % size === 0)
+    .map((size) => Array.from({ length: size / 4 }, (_, i) => integerAt(image, address + i * 4, 4)));
+  return vectors.find((values) => values.every((value) => value >= 0 && value < MAX_PACKED))?.filter(Boolean) ?? [];
 }
 
 /** What the file does not hold starts as zero. */

@@ -15,6 +15,8 @@ export class LineCode {
   readonly columns = new Set<number>();
   /** In its instructions, and in the data that they refer to. */
   readonly constants = new Set<number>();
+  /** The same, as often as each occurs. */
+  readonly occurrences: number[] = [];
   /** Those in the user's functions that were inlined here, to which the line may have passed them. */
   readonly innerConstants = new Set<number>();
   /** Of fields, and what is added to a number in the form of an address. */
@@ -44,6 +46,8 @@ export class Definition {
   readonly lines = new Map<number, LineCode>();
   /** Those that it was inlined into. */
   readonly inlinedInto = new Set<Definition>();
+  /** For one of the new build, the line of its partner that each line was. */
+  readonly oldLines = new Map<number, number>();
   /** The same function in the other build. */
   partner: Definition | undefined;
 
@@ -104,7 +108,7 @@ export class Definitions {
       all.push(target && own.length > 0 && isOwnPart(target, own[0].definition) ? own.slice(1) : own);
       if (code.flow(i) === Flow.Nop) continue;
       const datum = withLines ? datumAt(host, i) : undefined;
-      const constant = code.operand(i) === Operand.Immediate ? code.value(i) : datum?.value;
+      const constants = code.operand(i) === Operand.Immediate ? [code.value(i)] : datum?.values ?? [];
       if (i === 0) own.at(-1)?.definition.entryLines.add(own.at(-1)!.line);
       own.forEach(({ definition, line, column, inner }, depth) => {
         const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
@@ -112,9 +116,10 @@ export class Definitions {
         if (column > 0) facts.columns.add(column);
         if (inner) facts.inlined.set(inner, (facts.inlined.get(inner) ?? 0) + 1);
         if (target && !isOwnPart(target, definition)) facts.calls.push({ target, through: inner });
-        if (constant !== undefined) facts[depth > 0 ? "innerConstants" : "constants"].add(constant);
+        for (const constant of constants) facts[depth > 0 ? "innerConstants" : "constants"].add(constant);
         if (depth > 0) return void own[depth - 1].definition.inlinedInto.add(definition);
-        if (datum?.symbol) facts.variables.set(datum.symbol, datum.value);
+        facts.occurrences.push(...constants);
+        if (datum?.symbol) facts.variables.set(datum.symbol, datum.values[0]);
         if (code.operand(i) === Operand.Displacement) facts.offsets.add(code.value(i));
         if (code.flow(i) === Flow.Next && !code.isCopy(i)) facts.operations.add(code.opcode(i));
       });

@@ -6,9 +6,10 @@ import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stat
 import { alignLines } from "./align_lines.ts";
 import type { CalleeNames } from "./callee_names.ts";
 import type { CallTarget, Definition } from "./definitions.ts";
-import { CERTAIN, type Effect, joinEffects, LineChange, type LinePair } from "./line_change.ts";
+import { type Effect, LineChange, type LinePair } from "./line_change.ts";
 import { withoutProse } from "./line_text.ts";
-import { type Setting, Settings } from "./settings.ts";
+import type { Setting } from "./setting_index.ts";
+import { haveSameChecksum, Settings } from "./settings.ts";
 
 /** Neighbouring lines that differ between the builds. */
 export interface SourceEdit {
@@ -21,6 +22,8 @@ export interface SourceEdit {
   status: "added" | "removed" | "changed";
   /** From 0 to 1, how sure it is that the source changed here, and not only what the compiler made of it. */
   certainty: number;
+  /** Whether the text, or the lines and columns, show it. Else only the machine code does. */
+  readonly isInText: boolean;
   effect: Effect;
   /** Of its lines in the new build, where the source was found. */
   readonly texts: string[];
@@ -55,30 +58,35 @@ export class EditFinder {
   constructor(maps: BySide<SourceMap>, names: CalleeNames) {
     this.#maps = maps;
     this.#names = names;
-    this.#settings = new Settings(maps.after);
+    this.#settings = new Settings(maps);
   }
 
-  /** `definition` is the new build's, and has a partner. */
-  of(definition: Definition): SourceEdit[] {
+  /**
+   * For each definition, an edit for each line, with a certainty of 0 where it is the same. The definitions are the new
+   * build's, and have partners. Those whose code is the same can only have uses of a setting that changed.
+   */
+  among(changed: readonly Definition[], same: readonly Definition[]): SourceEdit[][] {
+    const edits = changed.map((definition) => this.#of(definition));
+    const hasSetting = edits.flat().some(({ setting }) => setting);
+    // A setting may show in only one of its uses, and the others are found on a second look.
+    const uses = same.map((definition) => this.#of(definition).filter(({ setting }) => setting));
+    return [...hasSetting ? changed.map((definition) => this.#of(definition)) : edits, ...uses];
+  }
+
+  #of(definition: Definition): SourceEdit[] {
     const own = { before: definition.partner!, after: definition };
     if (!own.before.hasLines || !own.after.hasLines) {
       return [{ ...this.#compare(own, { before: 0, after: 0 }), certainty: NO_LINES, effect: "rewrite" }];
     }
     if (this.isImplicit(definition) && !hasOtherOffsets(own)) return [];
-    const edits: SourceEdit[] = [];
-    let open: SourceEdit | undefined;
     let lastLine = definition.written.line - 1;
-    for (const pair of this.#withMoves(own, this.#pairByText(own) ?? this.#pairByCode(own))) {
+    return this.#withMoves(own, this.#pairByText(own) ?? this.#pairByCode(own)).flatMap((pair) => {
+      if (pair.before && pair.after) definition.oldLines.set(pair.after, pair.before);
       const edit = this.#compare(own, pair);
       edit.line ||= lastLine + 1;
       lastLine = pair.after ?? lastLine;
-      const hasCode = SIDES.some((side) => edit.lines[side].length > 0);
-      if (!hasCode && edit.certainty === 0) continue;
-      if (edit.certainty === 0) open = undefined;
-      else if (open && areOne(open, edit)) join(open, edit);
-      else edits.push(open = edit);
-    }
-    return edits;
+      return edit.certainty > 0 || SIDES.some((side) => edit.lines[side].length > 0) ? edit : [];
+    });
   }
 
   /** Whether the compiler wrote it, as it does a class's copy constructor. */
@@ -96,7 +104,9 @@ export class EditFinder {
     const change = new LineChange(this.#names, own, pair, this.#maps.after.file(own.after.written.file)?.lines);
     const { calls, text } = change;
     const isTextual = pair.isSameText === false || change.isShifted;
-    const setting = isTextual || !pair.after ? undefined : this.#settings.changedOn(own.after, pair.after, change);
+    const setting = isTextual || !text || !SIDES.some((side) => change.hasCode(side)) || change.misfits()
+      ? undefined
+      : this.#settings.changedOn(own.after, pair.after!, change) ?? this.#settings.usedOn(own.after, text);
     const certainty = setting ? SETTING : change.certainty();
     const head = isTextual ? undefined : this.#editedHead(change, certainty);
     return {
@@ -105,6 +115,7 @@ export class EditFinder {
       line: pair.after ?? 0,
       status: pair.before === undefined ? "added" : pair.after === undefined ? "removed" : "changed",
       certainty: head ? Math.max(certainty, HEAD) : certainty,
+      isInText: isTextual || change.misfits(),
       effect: setting ? "number" : head ? "rewrite" : change.effect(),
       texts: text ? [text] : [],
       calls,
@@ -147,8 +158,7 @@ export class EditFinder {
   #pairByText(own: BySide<Definition>): LinePair[] | undefined {
     const files = bySide((side) => own[side].written.file);
     const pairing = this.#texts.getOrInsertComputed(`${files.before}\0${files.after}`, () => {
-      const md5 = bySide((side) => this.#maps[side].ownerOf(files[side])?.debugInfo.sourceFile(files[side])?.md5);
-      if (md5.before && md5.before === md5.after) return SAME_LINES;
+      if (haveSameChecksum(this.#maps, files)) return SAME_LINES;
       const [before, after] = SIDES.map((side) => this.#maps[side].file(files[side]));
       // One file may suit both builds although it was edited between them.
       if (!before || !after || before.path === after.path) return undefined;
@@ -209,30 +219,4 @@ export function noinlineLine({ file, line }: WrittenFunction, map: SourceMap): n
     if (/no_?inline|never_?inline|inline\(never\)/i.test(withoutProse(lines[at - 1] ?? ""))) return at;
   }
   return undefined;
-}
-
-function areOne(edit: SourceEdit, next: SourceEdit): boolean {
-  return [edit, next].every(({ certainty, setting }) => certainty >= CERTAIN && !setting) &&
-    !(isAlone(edit) && isAlone(next));
-}
-
-/** One line that was edited and calls what it called before, as when an argument changed, needs no other. */
-function isAlone({ lines, calls }: SourceEdit): boolean {
-  return SIDES.every((side) => lines[side].length === 1 && calls[side].size === 0);
-}
-
-function join(edit: SourceEdit, next: SourceEdit): void {
-  const isSurer = next.certainty > edit.certainty && next.texts.every((text) => /\w/.test(text));
-  const isBetter = next.lines.after.length > 0 && (edit.lines.after.length === 0 || isSurer);
-  if (edit.status !== next.status) edit.status = "changed";
-  if (isBetter) edit.line = next.line;
-  edit.certainty = Math.max(edit.certainty, next.certainty);
-  edit.effect = joinEffects(edit.effect, next.effect);
-  edit.texts.push(...next.texts);
-  for (const side of SIDES) {
-    edit.lines[side].push(...next.lines[side]);
-    for (const [name, calls] of next.calls[side]) {
-      if (!edit.calls[otherSide(side)].delete(name)) edit.calls[side].set(name, calls);
-    }
-  }
 }

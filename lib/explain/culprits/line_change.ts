@@ -51,6 +51,7 @@ export const CERTAIN = 0.5;
 /** An inlined function with fewer instructions comes and goes with the compiler's choice of lines. */
 const MIN_INLINED = 4;
 const MIN_NEW_INLINED = 12;
+const MAX_GROWTH = 8;
 const FAILURE = /throw|panic|abort|assert|fatal|unreachable|err(or)?\b|^(exit|die)$/i;
 const SETS_FIELD = /(\.|->)\w+\s*[-+|]?=[^=]|_\s*=[^=]/;
 /** A literal from the first is taken for a number of elements, of up to the second in bytes. */
@@ -101,24 +102,67 @@ export class LineChange {
     return !before.isSubsetOf(after) && !after.isSubsetOf(before);
   }
 
+  /** Whether it had no code and now calls something, although no line has moved: the compiler left it out before. */
+  get isSwitchedOn(): boolean {
+    return !this.isShifted && this.#lone.after.length > 0 &&
+      (!this.hasCode("before") || this.#lone.before.length === 0);
+  }
+
+  /** Whether it uses a variable of this name that starts with another value. */
+  hasOtherValue(name: string): boolean {
+    const { before, after } = this.code;
+    // A mangled name holds its identifiers as they are, after their lengths.
+    return after.variables.entries().some(([symbol, value]) =>
+      (before.variables.get(symbol) ?? value) !== value &&
+      (symbol.replace(/\..*/, "") === name || symbol.includes(name.length + name))
+    );
+  }
+
+  /** Whether it now calls methods of one of these types in place of another's, without naming the type. */
+  hasOtherType(types: readonly string[]): boolean {
+    const { before, after } = this.#lone;
+    const isOf = (type: string, callee: string) =>
+      new RegExp(`^(basic_|_)?${type}(_\\w*iterator)?::`, "i").test(callee);
+    return before.some(([name]) => name.includes("::")) &&
+      types.some((type) =>
+        after.some(([name]) => isOf(type, name)) && !wordsIn(this.text ?? "").includes(type) &&
+        !this.#names.onLine("before", this.code.before).keys().some((name) => isOf(type, name))
+      );
+  }
+
+  /** Whether all that differs in its constants is that this one stands in another's place. A 0 or a 1 shows only so. */
+  hasSwappedIn(value: number): boolean {
+    const [before, after] = SIDES.map((side) => this.code[side].occurrences);
+    const gain = (own: number) =>
+      after.filter((other) => other === own).length - before.filter((other) => other === own).length;
+    return before.length === after.length && gain(value) > 0 &&
+      [...new Set(before)].filter((own) => own !== value && gain(own) !== 0).length === 1;
+  }
+
+  /** Whether the old build's function has a number on any line. */
+  hadAnywhere(value: number): boolean {
+    return this.#own.before.lines.values().some((code) => numbersOf(code).has(value));
+  }
+
+  hasLost(value: number): boolean {
+    return numbersOf(this.code.before).has(value) && !numbersOf(this.code.after).has(value);
+  }
+
   hasCode(side: SideName): boolean {
     return this.code[side] !== NO_CODE;
   }
 
   /** From 0 to 1, how sure it is that the source changed here, and not only what the compiler made of it. */
   certainty(): number {
-    const { code } = this;
     const { before, after, isSameText } = this.#pair;
-    const isRenaming = this.#names.hasRenamed(code.before) && this.hasCode("after") &&
-      SIDES.every((side) => this.#lone[side].length === 0);
+    const isRenaming = this.#isRenaming();
     const hasCode = SIDES.some((side) => this.hasCode(side));
     if (isSameText === false && !isRenaming) return hasCode || before && after ? CERTAINTY.text : 0;
     if (!hasCode) return 0;
     if (this.isShifted) return CERTAINTY.shifted;
-    const mayHaveMoved = !isSameText && !isRenaming && !isIndented(code);
-    if (mayHaveMoved && this.#misfits()) return CERTAINTY.misfit;
+    if (this.misfits()) return CERTAINTY.misfit;
     if (isOtherInstance(this.#own) && !this.#hasNewLiteral()) return this.text ? 0 : this.#byCode(false) * SAME_TEXT;
-    return this.#byCode(mayHaveMoved) * (isSameText ? SAME_TEXT : 1);
+    return this.#byCode(this.#mayHaveMoved()) * (isSameText ? SAME_TEXT : 1);
   }
 
   effect(): Effect {
@@ -134,7 +178,9 @@ export class LineChange {
       if (this.#hasNewLiteral()) return "number";
       const isSame = (["operations", ...NUMBERS] as const)
         .every((marks) => before[marks].symmetricDifference(after[marks]).size === 0);
-      return isSame && this.hasCode("after") && SIDES.every((side) => this.#lone[side].length === 0)
+      // Another value for a field may differ only in the register that it comes from.
+      const setsField = this.#pair.isSameText === false && SETS_FIELD.test(this.#statement) && !this.#isRenaming();
+      return isSame && !setsField && this.hasCode("after") && SIDES.every((side) => this.#lone[side].length === 0)
         ? "none"
         : "rewrite";
     }
@@ -152,14 +198,14 @@ export class LineChange {
 
   /** Whether the new code has a number that can come from this literal, and the old code had none. */
   hasGained(literal: number): boolean {
+    if (this.#isInlinedOtherwise()) return false;
     const all = bySide((side) => numbersOf(this.code[side]));
     const [lost, gained] = SIDES.map((side) => [...all[side].difference(all[otherSide(side)])]);
     if (!gained.includes(literal) && all.before.values().some((value) => canBecome(literal, value))) return false;
     // The compiler moves small numbers between lines, and makes them up.
     const isNew = (value: number) =>
       this.#differs("constants") === 2 ||
-      (literal > 2 &&
-        (lost.length > 0 || this.#own.before.lines.values().every((code) => !numbersOf(code).has(value))));
+      (literal > 2 && (lost.length > 0 || !this.hadAnywhere(value)));
     // A number of elements shows as a number of bytes, in both builds.
     const isSize = (element: number) =>
       literal >= MIN_COUNT && Number.isInteger(element) && element > 1 && element <= MAX_ELEMENT &&
@@ -195,7 +241,7 @@ export class LineChange {
       [written.some(isNew), CERTAINTY.callee],
       [this.#hasNewLiteral(), CERTAINTY.literal],
       [mayHaveMoved && this.#differs("columns") === 2 && !isFrame, CERTAINTY.columns],
-      [this.#differs("constants") === 2 && hasConstant && !isFrame, CERTAINTY.constant],
+      [this.#differs("constants") === 2 && hasConstant && !isFrame && !this.#isInlinedOtherwise(), CERTAINTY.constant],
       [written.some(({ calls }) => calls.length > 0), CERTAINTY.movedCall],
       [callees.length > written.length, CERTAINTY.otherType],
       [
@@ -215,11 +261,30 @@ export class LineChange {
   }
 
   /** Whether the old code has a column at which the new text has no token. */
-  #misfits(): boolean {
+  misfits(): boolean {
     const { before, after } = this.code;
     const { text } = this;
-    return !!text && this.hasCode("after") &&
+    return !!text && this.hasCode("after") && this.#mayHaveMoved() &&
       before.columns.difference(after.columns).values().some((column) => !fitsColumn(text, column));
+  }
+
+  /** Whether tokens that lie in other columns now would be a sign of an edit that matters. */
+  #mayHaveMoved(): boolean {
+    return !this.#pair.isSameText && !this.#isRenaming() && !isIndented(this.code);
+  }
+
+  /** Whether far more or less is inlined of a function that both builds call here, which brings numbers of its own. */
+  #isInlinedOtherwise(): boolean {
+    const [before, after] = SIDES.map((side) => this.#names.onLine(side, this.code[side]));
+    return before.entries().some(([name, { size }]) => {
+      const sizes = [size, after.get(name)?.size ?? size];
+      return Math.max(...sizes) > (Math.min(...sizes) + MIN_INLINED) * MAX_GROWTH;
+    });
+  }
+
+  #isRenaming(): boolean {
+    return this.#names.hasRenamed(this.code.before) && this.hasCode("after") &&
+      SIDES.every((side) => this.#lone[side].length === 0);
   }
 
   /** How many of the builds have marks that the other lacks. */

@@ -47,3 +47,25 @@ export function constantNamesIn(line: string): string[] {
 export function stateNamesIn(line: string): string[] {
   return withoutProse(line).match(/(?<=\w\.|[)\]]\.|->)[a-z_]\w*\b(?!\s*[(<])|\b([mgs]_\w+|[a-z]\w*_)\b/gi) ?? [];
 }
+
+/** The line that opens the block that a line is in, going by indentation. Lines count from 1. */
+export function blockHeadOf(lines: readonly string[], line: number): number | undefined {
+  let indent = lines[line - 1]?.search(/\S/) ?? 0;
+  for (let at = line - 1; at > 0 && indent > 0; at--) {
+    const text = lines[at - 1];
+    const own = text.search(/\S/);
+    if (own < 0 || own >= indent || /^\s*(#|\/[/*]|\*|\w+:$)/.test(text)) continue;
+    // A brace on a line of its own belongs to the line above.
+    if (text.trim() !== "{") return at;
+    indent = own + 1;
+  }
+  return undefined;
+}
+
+const KEYWORD =
+  /^(if|else|for|while|do|in|let|mut|const|auto|static|return|self|this|std|unsigned|int|long|char|size_t|usize)$/;
+
+/** The words that are neither called nor common keywords. */
+export function variablesIn(line: string): string[] {
+  return (withoutProse(line).match(/\b[a-z_]\w*\b(?!\s*\()/gi) ?? []).filter((word) => !KEYWORD.test(word));
+}

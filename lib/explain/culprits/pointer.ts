@@ -18,7 +18,7 @@ import { noinlineLine, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
-import type { Setting } from "./settings.ts";
+import type { Setting } from "./setting_index.ts";
 import { changeOf, type Trail } from "./trails.ts";
 
 export interface Pointer {
@@ -39,6 +39,9 @@ interface Spot {
   /** What the line uses, if the edit is there. */
   setting?: Setting;
 }
+
+/** The machine code alone shows an edit from this certainty: a new callee or number that the text has too. */
+const EDITED = 0.8;
 
 const ADVICE = {
   debugInfo: "Build with -g to get the lines.",
@@ -77,6 +80,7 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
   const ownName = edit.head && nameOf(definition);
   return pointer(comparison, { written: definition.written, host: copy ?? host, isCopy: !!copy, line, setting }, {
     status: written ? "added" : edit.head || setting ? "changed" : edit.status,
+    isEdited: !!written || edit.isInText || edit.certainty >= EDITED,
     ...setting && { setting: setting.name },
     link,
     newCalls: written || setting
@@ -100,6 +104,7 @@ export function pointAtFunction(comparison: Comparison, group: FunctionGroup): P
   const line = (group.before.length === 0 && noinlineLine(written, after.source)) || written.line;
   return pointer(comparison, { written, host: copy, isCopy: true, line }, {
     status: status === "changed" ? status : "unknown",
+    isEdited: false,
     link: "function",
     newCalls: [],
     confidence: "low",

@@ -1,78 +1,133 @@
-/** From a line whose code has another number now, to the constant, macro or variable that was given it. */
-import { dirname, join } from "node:path";
-import type { SourceTexts } from "../../dwarf/source_texts.ts";
+/** From a line whose code changed while its text did not, to the constant, macro, variable or type that did. */
 import type { SourceMap } from "../../run/source_map.ts";
+import { type BySide, bySide, SIDES } from "../../stats/sides.ts";
 import type { Definition } from "./definitions.ts";
 import type { LineChange } from "./line_change.ts";
-import { constantNamesIn, literalsIn, withoutProse, wordsIn } from "./line_text.ts";
-import { isOwnFile } from "./own_code.ts";
+import { blockHeadOf, constantNamesIn, literalsIn, variablesIn, wordsIn } from "./line_text.ts";
+import { type Setting, SettingIndex } from "./setting_index.ts";
 
-/** The definition of a named value in the new build's source. Each is one object. */
-export interface Setting {
-  readonly name: string;
-  readonly file: string;
-  readonly line: number;
-  readonly isGlobal: boolean;
-  readonly literals: readonly number[];
-  /** Where its file is found. */
-  readonly texts: SourceTexts;
-}
-
-/** A macro, or a name that is given a value or a length. */
-const DEFINITION = /^\s*#\s*define\s+(\w+)\s(.*)|^[\w\s:<>*&,]*?\b(\w+)\s*(?:(?::[^:=][^=]*)?=([^=].*)|(\[.+\]);)/;
-const MAX_FILES = 64;
-/** Longer lines are generated tables, on which the pattern would be slow. */
-const MAX_LINE = 200;
+/** Names are followed through this many declarations, as from a field to its type's alias. */
+const MAX_STEPS = 3;
+/** Constants with one prefix that are this many lines apart at most are the choices of one mode. */
+const MAX_FAMILY = 16;
+/** The compiler makes up smaller numbers too often for one to be traced to another line's constant. */
+const MIN_DISTINCT = 8;
+/** A declaration with more numbers than a product of two has is a table. */
+const MAX_LITERALS = 4;
 
 export class Settings {
-  readonly #map: SourceMap;
-  readonly #inFile = new Map<string, { settings: Setting[]; includes: string[] }>();
+  readonly #maps: BySide<SourceMap>;
+  readonly #index: BySide<SettingIndex>;
+  readonly #changed = new Set<Setting>();
 
-  constructor(map: SourceMap) {
-    this.#map = map;
+  constructor(maps: BySide<SourceMap>) {
+    this.#maps = maps;
+    this.#index = bySide((side) => new SettingIndex(maps[side]));
   }
 
-  changedOn({ written, lines, hosts: [host] }: Definition, line: number, change: LineChange): Setting | undefined {
-    if (!change.text) return undefined;
-    const { before, after } = change.code;
-    const words = wordsIn(change.text);
-    const changed = [...after.variables].filter(([symbol, value]) => (before.variables.get(symbol) ?? value) !== value);
-    // A mangled name holds its identifiers as they are, after their lengths.
-    const isChanged = (name: string) =>
-      changed.some(([symbol]) => symbol.replace(/\..*/, "") === name || symbol.includes(name.length + name));
-    if (changed.length === 0 && !change.hasOtherNumbers) return undefined;
-    // A definition with code of its own shows by itself whether it was edited.
-    const isInScope = (own: Setting) =>
-      own.isGlobal ||
-      (own.file === written.file && own.line >= written.line && own.line < line && !lines.has(own.line));
-    const isOwnLiteral = (literal: number) => literalsIn(change.text!).includes(literal);
-    // Rust has no headers, but a constant often lies beside the functions that the code uses.
-    const used = lines.values().flatMap(({ inlined }) => inlined.keys().map(({ file }) => file)).filter(isOwnFile);
-    return this.#visibleFrom(new Set([written.file, ...used]), this.#map.textsOf(host.binary)).find((own) =>
-      words.includes(own.name) && isInScope(own) &&
-      (isChanged(own.name) || own.literals.some((literal) => !isOwnLiteral(literal) && change.hasGained(literal)))
+  /** The setting that accounts for a line's change. It is remembered, for `usedOn`. */
+  changedOn(definition: Definition, line: number, change: LineChange): Setting | undefined {
+    const source = this.#maps.after.file(definition.written.file)!.lines;
+    const reach = (texts: readonly string[], wordsOf = wordsIn) =>
+      this.#reachedFrom(texts.flatMap(wordsOf), definition, line, true);
+    const words = wordsIn(change.text!);
+    const named = this.#reachedFrom(words, definition, line, false);
+    const hasGiven = (own: Setting, isGained: (literal: number) => boolean) =>
+      // A local with code of its own shows by itself whether it was edited.
+      (own.isGlobal || !definition.lines.has(own.line)) && own.literals.length <= MAX_LITERALS &&
+      own.literals.some((literal) => !literalsIn(change.text!).includes(literal) && isGained(literal)) &&
+      !this.#isChoice(own, change, definition);
+    const isGained = (literal: number) => change.hasOtherNumbers && change.hasGained(literal);
+    const isNew = (literal: number) => literal >= MIN_DISTINCT && !change.hadAnywhere(literal) && isGained(literal);
+    const above = () => source.slice(definition.written.line - 1, line).reverse();
+    const searches = [
+      () => named.filter((own) => own.isGlobal && this.#differs(own, definition) && change.certainty() > 0),
+      () => named.filter((own) => change.hasOtherValue(own.name)).map((own) => this.#origin(own, change, definition)),
+      () => named.filter((own) => change.hasOtherType(own.words)),
+      () => reach([change.text!]).filter((own) => hasGiven(own, (literal) => change.hasSwappedIn(literal))),
+      () => named.filter((own) => words.includes(own.name) && hasGiven(own, isGained)),
+      // The compiler may put a number straight into a later line, to which a variable or a field would have taken it.
+      () => reach(change.hasOtherNumbers ? above() : []).filter((own) => hasGiven(own, isNew)),
+      () => reach(change.isSwitchedOn ? guardsOf(source, line) : [], constantNamesIn).filter(isOn),
+    ];
+    const found = searches.values().flatMap((search) => search()).find((own) =>
+      this.#differs(own, definition) !== false
     );
+    if (found) this.#changed.add(found);
+    return found;
   }
 
-  /** Those of some files, and of the headers that they include from their own folders. */
-  *#visibleFrom(files: Set<string>, texts: SourceTexts): Generator<Setting> {
-    for (const path of files) {
-      const { settings, includes } = this.#inFile.getOrInsertComputed(path, () => read(path, texts));
-      yield* settings;
-      if (files.size < MAX_FILES) { for (const include of includes) files.add(include); }
+  /** A setting outside the function that a line names, and that is known to have changed. */
+  usedOn(definition: Definition, text: string): Setting | undefined {
+    return wordsIn(text).flatMap((word) =>
+      this.#index.after.named(word, definition).filter((own) => isUse(own, word, text))
+    )
+      .find((own) => own.isGlobal && (this.#changed.has(own) || this.#differs(own, definition)));
+  }
+
+  /** The nearest first. `intoClasses` lets the name of a class lead to the members that it gives a value. */
+  #reachedFrom(words: readonly string[], definition: Definition, line: number, intoClasses: boolean): Setting[] {
+    const reached = new Set<Setting>();
+    for (let step = 0; step < MAX_STEPS; step++) {
+      const found = [...new Set(words)].flatMap((word) =>
+        this.#index.after.named(word, definition)
+          .filter((own) =>
+            (own.isGlobal || own.line < line) && (own.name === word || (intoClasses && own.value !== ""))
+          )
+      ).filter((own) => !reached.has(own));
+      for (const own of found) reached.add(own);
+      words = found.flatMap((own) => own.words);
     }
+    return [...reached];
+  }
+
+  /** Whether its text differs between the builds; nothing if the old text is unknown. */
+  #differs(own: Setting, definition: Definition): boolean | undefined {
+    if (haveSameChecksum(this.#maps, bySide(() => own.file))) return false;
+    const old = this.#index.before.named(own.name, definition.partner!)
+      .filter(({ name, owner, isGlobal }) => name === own.name && owner === own.owner && isGlobal === own.isGlobal);
+    const pathOf = ({ texts, file }: Setting) => texts.file(file)!.path;
+    // After a build in place, both builds lead to the new text.
+    if (old.length === 0 || old.some((other) => pathOf(other) === pathOf(own))) return undefined;
+    return old.every(({ text }) => text !== own.text);
+  }
+
+  /** Where a variable gets its value, if that is only the name of a constant. */
+  #origin(variable: Setting, change: LineChange, definition: Definition): Setting {
+    const constant = this.#index.after.named(variable.value, definition).find(({ value }) => value !== "");
+    const isOrigin = constant && !this.#isChoice(constant, change, definition) &&
+      this.#differs(constant, definition) !== false;
+    return isOrigin ? constant : variable;
+  }
+
+  /** Whether a line had the value of a constant like this one, so that it was the name that changed: `MODE_B` for `MODE_A`. */
+  #isChoice(own: Setting, change: LineChange, definition: Definition): boolean {
+    const prefixOf = (name: string) => /^(k[A-Z][a-z]+|[A-Z\d]+_)/.exec(name)?.[0];
+    const source = own.texts.file(own.file)!.lines;
+    return source.slice(Math.max(0, own.line - MAX_FAMILY), own.line + MAX_FAMILY).flatMap(constantNamesIn)
+      .filter((name) => name !== own.name && prefixOf(own.name) && prefixOf(name) === prefixOf(own.name))
+      .flatMap((name) => this.#index.after.named(name, definition))
+      .some(({ literals }) => literals.length === 1 && literals[0] < MAX_FAMILY && change.hasLost(literals[0]));
   }
 }
 
-function read(file: string, texts: SourceTexts): { settings: Setting[]; includes: string[] } {
-  const lines = texts.file(file)?.lines ?? [];
-  const settings = lines.flatMap((text, i) => {
-    const [, macro, body, variable, value, length] = DEFINITION.exec(withoutProse(text.slice(0, MAX_LINE))) ?? [];
-    const name = macro ?? variable;
-    if (!name) return [];
-    const isGlobal = !!macro || /^\S|\b(static|constexpr)\b/.test(text) || constantNamesIn(name).length > 0;
-    return [{ name, file, line: i + 1, isGlobal, literals: literalsIn(body ?? value ?? length), texts }];
-  });
-  const includes = lines.flatMap((text) => /^\s*#\s*include\s*"(.+?)"/.exec(text)?.[1] ?? []);
-  return { settings, includes: includes.map((name) => join(dirname(file), name)) };
+export function haveSameChecksum(maps: BySide<SourceMap>, files: BySide<string>): boolean {
+  const [before, after] = SIDES.map((side) => maps[side].ownerOf(files[side])?.debugInfo.sourceFile(files[side])?.md5);
+  return before !== undefined && before === after;
+}
+
+/** The conditions that a line is under: its own, its block's, and the preprocessor's. */
+function guardsOf(source: readonly string[], line: number): string[] {
+  const directive = source.slice(0, line).findLast((text) => /^\s*#\s*(if|endif)/.test(text));
+  const head = source[(blockHeadOf(source, line) ?? 0) - 1];
+  return [source[line - 1], head ?? "", directive ?? ""].filter((text) => /\bif(def)?\b/.test(text));
+}
+
+function isOn({ value, text }: Setting): boolean {
+  return value === "1" || value === "true" || (value === "" && text.startsWith("#"));
+}
+
+/** A method may have the name of a field. */
+function isUse({ name, text }: Setting, word: string, line: string): boolean {
+  return name === word && (text.startsWith("#") || !line.includes(`${name}(`) || variablesIn(line).includes(name));
 }

@@ -2,10 +2,12 @@
 import type { Comparison } from "../../diff/comparison.ts";
 import type { CodeGroup } from "../../match/run_matching.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
+import { isDestructor } from "./callee_names.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import { type CallTarget, callTarget, Definition, targetsIn } from "./definitions.ts";
 import { DistantEffects } from "./distant.ts";
 import type { SourceEdit } from "./edits.ts";
+import { costliestLines, mayInfluence } from "./influence.ts";
 import { CERTAIN, type Effect } from "./line_change.ts";
 import { basisOf } from "./paths.ts";
 import { Reach } from "./reach.ts";
@@ -27,6 +29,8 @@ export interface Suspect {
   readonly bounds?: readonly Trail[];
   /** Whether some of the trails are linked to it by the code alone, with no stack or count to show it. */
   readonly isInferred: boolean;
+  /** Whether the costly lines of its function have nothing to do with the edited ones. */
+  readonly isUnrelated?: boolean;
   /** How likely an edit is to act in this way, from 0 to 1. */
   readonly weight: number;
 }
@@ -39,6 +43,12 @@ const WEIGHT = {
   indirect: [0.8, 0.6, 0.45, 0.3],
   /** What is taken off where all of the program lies under the functions, so that any change would fit. */
   wholeProgram: 0.7,
+  /** For the rest of the function, where its costly lines have nothing to do with the edited ones. */
+  unrelated: 0.4,
+  /** A value or a type that has a name of its own is likelier to matter than one that is written where it is used. */
+  setting: 1.5,
+  /** What a call did may be missed further on, as with a `reserve`. */
+  droppedCall: 1.5,
   gainedCalls: 0.9,
   anyCalls: 0.45,
   /** Of new calls on lines that have no sample. */
@@ -122,6 +132,7 @@ export class Suspects {
         } as const)),
       ];
     });
+    const costliest = costliestLines(definition, this.#trails);
     return edits.flatMap((edit) => {
       const lines = distinct(
         SIDES.flatMap((side) =>
@@ -133,7 +144,8 @@ export class Suspects {
         return [];
       }
       // A doubtful edit has only its place to speak for it, so the doubt counts twice for cost that is elsewhere.
-      const factor = edit.certainty ** 2 * REACH[edit.effect];
+      const factor = edit.certainty ** 2 * REACH[edit.effect] * (hasDroppedCall(edit) ? WEIGHT.droppedCall : 1);
+      const isUnrelated = !mayInfluence(edit, costliest, this.#comparison.after.source);
       const isFirm = edit.certainty >= CERTAIN && !isCheck(edit) && edit.effect !== "none";
       const distant = factor < MIN_FOR_DATA ? [] : this.#distant.of(edit, new Set(under.at(-1)));
       return [
@@ -148,8 +160,13 @@ export class Suspects {
         ...this.#direct(edit, lines, whole, levels[MAX_SKIPPED]),
         ...indirect.map((own) => ({ ...own, edit, weight: own.weight * factor }))
           .filter(({ weight, isInferred }) => weight >= MIN_WEIGHT * (isInferred ? WEIGHT.anyCalls / 2 : 1))
-          .map((own) => isFirm ? own : { ...own, weight: own.weight * WEIGHT.lastResort }),
-      ];
+          .map((own) => isFirm ? own : { ...own, weight: own.weight * WEIGHT.lastResort })
+          .map((own) =>
+            own.link === "function" && isUnrelated
+              ? { ...own, isUnrelated, weight: own.weight * WEIGHT.unrelated }
+              : own
+          ),
+      ].map((own) => edit.setting?.isGlobal ? { ...own, weight: own.weight * WEIGHT.setting } : own);
     });
   }
 
@@ -218,6 +235,10 @@ export function isCheck({ effect }: SourceEdit): boolean {
 /** A check that never fails saves nothing, and changes nothing outside its function. It may hinder the optimiser. */
 export function isPlausible({ edit, link }: Suspect, change: number): boolean {
   return edit.effect !== "failure" || link === "line" || (link === "function" && change > 0);
+}
+
+function hasDroppedCall({ calls, isInText }: SourceEdit): boolean {
+  return isInText && calls.after.size === 0 && calls.before.keys().some((name) => !isDestructor(name));
 }
 
 function isCarried(inner: readonly Trail[], outer: readonly Trail[]): boolean {

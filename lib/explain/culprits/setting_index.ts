@@ -1,0 +1,119 @@
+/** The names that a build's source gives a value or a type, as far as that can be told without parsing it. */
+import { dirname, join } from "node:path";
+import type { SourceTexts } from "../../dwarf/source_texts.ts";
+import type { SourceMap } from "../../run/source_map.ts";
+import type { Definition } from "./definitions.ts";
+import { blockHeadOf, literalsIn, withoutProse, wordsIn } from "./line_text.ts";
+import { isOwnFile } from "./own_code.ts";
+
+/** A macro, constant, variable, field or alias of a type, where it is declared. Each is one object. */
+export interface Setting {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  /** Whether it is declared outside all functions. */
+  readonly isGlobal: boolean;
+  /** The class that it is a member of. */
+  readonly owner: string | undefined;
+  /** The whole declaration, without comments and white space. */
+  readonly text: string;
+  /** What it is set to, or its length; empty if neither is written. */
+  readonly value: string;
+  readonly literals: readonly number[];
+  /** The other names in its type and its value. */
+  readonly words: readonly string[];
+  /** Where its file is found. */
+  readonly texts: SourceTexts;
+}
+
+const MACRO = /^\s*#\s*define\s+(\w+)(.*)/;
+/** A name, perhaps Rust's type after it, and then a value, a length or the end. */
+const DECLARATION = /^[\w\s:<>*&,()]*?\b([a-z_]\w*)\s*(?::[^:=][^=]*)?(?:=([^=].*)|([[{].+);|[;,]\s*$)/i;
+const TYPE_HEAD = /^(?:\s*pub\(\w+\))?[^(]*?\b(struct|class|union|enum|namespace|impl|mod|extern)\b\s*(\w*)[^(]*$/;
+const MAX_FILES = 64;
+/** Longer lines are generated tables, on which the patterns would be slow. */
+const MAX_LINE = 200;
+
+export class SettingIndex {
+  readonly #map: SourceMap;
+  readonly #inFile = new Map<string, { settings: Setting[]; includes: string[] }>();
+  readonly #visible = new Map<string, Map<string, Setting[]>>();
+
+  constructor(map: SourceMap) {
+    this.#map = map;
+  }
+
+  /** What a word in a function may stand for, the nearest first. The name of a class stands for its members. */
+  named(word: string, definition: Definition): Setting[] {
+    const { written: { file, line }, lines } = definition;
+    const isInScope = (own: Setting) =>
+      own.isGlobal || (own.file === file && own.line > line && lines.keys().some((used) => used >= own.line));
+    return this.#visible.getOrInsertComputed(file, () => this.#index(definition)).get(word)?.filter(isInScope) ?? [];
+  }
+
+  /** Those of a function's file, and of the files that it includes. */
+  #index({ written, hosts: [host] }: Definition): Map<string, Setting[]> {
+    const texts = this.#map.textsOf(host.binary);
+    // A folder is listed only for the sake of code or types in it, which a header of macros lacks.
+    const folders = (host.binary.debugInfo.compilationAt(host.start)?.folders ?? [])
+      .filter((folder) => isOwnFile(`${folder}/`)).flatMap((folder) => [folder, join(folder, "../include")]);
+    const index = new Map<string, Setting[]>();
+    const files = new Set([written.file]);
+    for (const file of files) {
+      const { settings, includes } = this.#inFile.getOrInsertComputed(file, () => read(file, texts, folders));
+      for (const own of settings) {
+        for (const key of [own.name, own.owner]) if (key) index.getOrInsert(key, []).push(own);
+      }
+      for (const include of includes) if (files.size < MAX_FILES) files.add(include);
+    }
+    return index;
+  }
+}
+
+function read(file: string, texts: SourceTexts, folders: readonly string[]) {
+  const lines = (texts.file(file)?.lines ?? []).map((text) => text.slice(0, MAX_LINE));
+  const settings = lines.flatMap((text, i) =>
+    declarationsIn(withoutProse(text)).map(({ name, value, text }): Setting => {
+      const head = MACRO.test(text) ? undefined : blockHeadOf(lines, i + 1);
+      const type = head ? TYPE_HEAD.exec(withoutProse(lines[head - 1])) : undefined;
+      return {
+        name,
+        file,
+        line: i + 1,
+        isGlobal: type !== null,
+        owner: type && /struct|class/.test(type[1]) ? type[2] || undefined : undefined,
+        text: text.replace(/\s/g, ""),
+        value,
+        literals: literalsIn(value),
+        words: wordsIn(text).filter((word) => word !== name),
+        texts,
+      };
+    })
+  );
+  const places = [...new Set([dirname(file), ...folders])];
+  const find = (name: string) => places.map((folder) => join(folder, name)).find((path) => texts.file(path)) ?? [];
+  return { settings, includes: [...new Set(lines.flatMap(filesNamedIn))].flatMap(find) };
+}
+
+function declarationsIn(line: string): { name: string; value: string; text: string }[] {
+  const [, macro, body] = MACRO.exec(line) ?? [];
+  if (macro) return [{ name: macro, value: body.trim(), text: line }];
+  const pieces = /\benum\b.*=/.test(line) ? line.split(/[{},]/) : [line];
+  return pieces.flatMap((text) => {
+    const [, name, value, length] = DECLARATION.exec(text) ?? [];
+    return name && !/^\s*(return|use|mod)\b/.test(text)
+      ? { name, value: (value ?? length ?? "").replace(/[;,]\s*$/, "").trim(), text }
+      : [];
+  });
+}
+
+/** By `#include`, or by Rust's `mod` and `use`. */
+function filesNamedIn(line: string): string[] {
+  const [, header] = /^\s*#\s*include\s*["<](.+?\.\w+)[">]/.exec(line) ?? [];
+  if (header) return [header];
+  const [, path] = /^\s*(?:pub\S* )?(?:mod |use (?=crate|super))(.*)/.exec(line) ?? [];
+  const modules = wordsIn(path ?? "").filter((word) => /^[a-z]/.test(word));
+  return modules.flatMap((name) =>
+    /^(crate|super)$/.test(name) ? ["lib.rs", "main.rs"] : [`${name}.rs`, `${name}/mod.rs`]
+  );
+}
