@@ -22,7 +22,7 @@ export function describeEdit(
     ? `makes other code ${costlier}`
     : link === "feeds" || setting
     ? `makes the code that uses it ${costlier}`
-    : newCalls.length > 0 && delta > 0
+    : newCalls.length > 0 && delta > 0 && link === "line"
     ? `now calls ${listed(newCalls)}`
     : link === "line"
     ? `is ${costlier}`

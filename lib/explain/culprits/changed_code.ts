@@ -8,13 +8,13 @@ import { type CodeGroup, isCode } from "../../match/run_matching.ts";
 import { hasCode } from "../../module/module.ts";
 import { forEachStack } from "../../run/stacks.ts";
 import { type BySide, bySide, type SideName, SIDES } from "../../stats/sides.ts";
-import { otherBuildOptions } from "./build_options.ts";
+import { differsThroughout, otherBuildOptions } from "./build_options.ts";
 import { CalleeNames } from "./callee_names.ts";
 import { dataOf } from "./data.ts";
 import { pairDefinitions } from "./definition_pairs.ts";
 import { type Definition, Definitions, targetsIn } from "./definitions.ts";
 import { joinLines } from "./edit_runs.ts";
-import { EditFinder, type SourceEdit } from "./edits.ts";
+import { EditFinder, isImplicit, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnModule } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
@@ -32,12 +32,6 @@ const MAX_UNSEEN = 3000;
  * where most of them changed, and more than can be read.
  */
 const WIDE_CHANGE = 200;
-
-/**
- * Of at least so many functions, this share differs under other options, and this share of their lines. Edits, even of
- * a type, left a third of the functions and half of the lines alone in the programs that were tried.
- */
-const THROUGHOUT = { functions: 8, share: 0.8, lines: 0.5 };
 
 /** The certainty of the only edit that a changed function can have, and of one of a few. */
 const BY_ELIMINATION = 0.75;
@@ -90,7 +84,7 @@ export class ChangedCode {
     const affected = chosen.length > 0 && !this.isWide ? this.active.slice(0, MAX_AFFECTED).filter(hasLines) : [];
     for (const group of [...chosen, ...neighbours, ...affected]) this.#readGroup(group);
     pairDefinitions(matching, this.definitions);
-    const finder = new EditFinder(bySide((side) => comparison[side].source), this.names);
+    const finder = new EditFinder(this.definitions, this.names);
     const isAffected = (side: SideName, hosts: Set<BinaryFunction>) =>
       hosts.values().some((host) => differs(matching.groupOf(side, host)));
     const paired = Object.groupBy(
@@ -113,7 +107,7 @@ export class ChangedCode {
    * Returns the edits of heads that this finds.
    */
   #promote(changed: readonly CodeGroup[], lines: readonly SourceEdit[], finder: EditFinder): SourceEdit[] {
-    const edits = lines.filter(({ certainty }) => certainty > 0);
+    const edits = lines.filter(({ certainty, effect }) => certainty >= CERTAIN || (certainty > 0 && effect !== "none"));
     const heads = new Map<Definition, SourceEdit>();
     const alone = new Set<SourceEdit>();
     const promoted = changed.flatMap((group) => {
@@ -123,7 +117,9 @@ export class ChangedCode {
       const best = Math.max(...own.map(({ certainty }) => certainty));
       if (best >= CERTAIN || operationsOf(group.before) === operationsOf(group.after)) return [];
       // A library's template that calls a lambda, as a sort does, changes with the lambda's parameters.
-      const called = this.definitions.after.all.filter((own) => own.partner && isIn(own) && !finder.isImplicit(own));
+      const called = this.definitions.after.all.filter((own) =>
+        own.partner && isIn(own) && !isImplicit(own, this.definitions.after.map)
+      );
       const isOfLambda = called.length === 1 && called[0].written.bareName === "operator()" &&
         called[0].copies.size === 0;
       if (isOfLambda && group.before.length > 0 && callsIn(group.after) > callsIn(group.before)) {
@@ -131,7 +127,9 @@ export class ChangedCode {
       }
       const likeliest = group.before.length > 0 ? own.filter(({ certainty }) => certainty === best) : [];
       // The compiler more often moves all code off a line than changes what a line does.
-      const rewritten = likeliest.filter(({ lines }) => SIDES.every((side) => lines[side].length > 0));
+      const rewritten = likeliest.filter(({ lines, effect }) =>
+        effect !== "none" && SIDES.every((side) => lines[side].length > 0)
+      );
       if (rewritten.length === 1) alone.add(rewritten[0]);
       return likeliest;
     });
@@ -195,14 +193,6 @@ export class ChangedCode {
     );
     return { before: pairs.flatMap(([fn]) => fn ?? []), after: pairs.flatMap(([, fn]) => fn ?? []) };
   }
-}
-
-/** `functions` has the edits of each line of each function that was read. */
-function differsThroughout(functions: readonly SourceEdit[][]): boolean {
-  const differs = ({ certainty, isInText }: SourceEdit) => certainty > 0 && !isInText;
-  const lines = functions.flat();
-  return functions.length >= THROUGHOUT.functions && lines.filter(differs).length > lines.length * THROUGHOUT.lines &&
-    functions.filter((own) => own.some(differs)).length > functions.length * THROUGHOUT.share;
 }
 
 /** In both builds, as half a comparison would mislead. */

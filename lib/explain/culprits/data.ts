@@ -7,7 +7,7 @@ import { SHF_WRITE } from "../../elf/elf_file.ts";
 export interface Datum {
   /** Of a variable, whose initial value it is. */
   symbol?: string;
-  /** Several where the compiler packed them to be stored at once. */
+  /** Several for a structure, or where the compiler packed them to be stored at once. */
   values: number[];
 }
 
@@ -26,8 +26,13 @@ export function datumAt({ code, binary: { image } }: BinaryFunction, instruction
   }
   const { symbol, offset, size } = variable;
   if (size > MAX_VARIABLE || size === 0 || image.relocations.has(address - address % 8)) return undefined;
-  const value = fraction ?? integerAt(image, address, size - offset);
-  return image.absoluteAddress(value) < 0 ? { symbol, values: [value] } : undefined;
+  // The code may only pass on the address of a small structure, whose fields are then all of interest.
+  const isWhole = offset === 0 && size > 8 && size % 4 === 0;
+  const values = isWhole && fraction === undefined
+    ? Array.from({ length: size / 4 }, (_, i) => address + i * 4).filter((at) => !image.relocations.has(at - at % 8))
+      .map((at) => integerAt(image, at, 4))
+    : [fraction ?? integerAt(image, address, size - offset)];
+  return { symbol, values: values.filter((value) => image.absoluteAddress(value) < 0) };
 }
 
 /** All of a function's, in its order. */
@@ -56,6 +61,6 @@ function fractionAt({ elf, view }: Image, address: number, size = 8): number | u
   if (isUsual(double) && Number(double.toPrecision(9)) === double) return double;
   const ofFloat = size >= 4 ? elf.fileOffset(address, 4) : -1;
   const float = ofFloat < 0 ? 0 : view.getFloat32(ofFloat, true);
-  const written = Number(float.toPrecision(3));
+  const written = Number(float.toPrecision(4));
   return isUsual(float) && Math.fround(written) === float ? written : undefined;
 }

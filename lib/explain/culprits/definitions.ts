@@ -22,7 +22,7 @@ export class LineCode {
   /** Of fields, and what is added to a number in the form of an address. */
   readonly offsets = new Set<number>();
   /** The initial values of the variables that it uses, by their symbols. */
-  readonly variables = new Map<string, number>();
+  readonly variables = new Map<string, string>();
   readonly operations = new Set<number>();
   /** The functions that the line names and that were inlined, with the instructions of each. */
   readonly inlined = new Map<WrittenFunction, number>();
@@ -70,6 +70,8 @@ export interface OwnFrame {
 /** The definitions of one build. */
 export class Definitions {
   readonly map: SourceMap;
+  /** The constants in each function that was read, whether or not they have a line. */
+  readonly constants = new Map<BinaryFunction, Set<number>>();
   readonly #side: SideName;
   readonly #byPlace = new Map<string, Definition>();
   readonly #byWritten = new Map<WrittenFunction, Definition | undefined>();
@@ -91,6 +93,7 @@ export class Definitions {
     const { code } = host;
     const whole = withLines ? undefined : this.#ofSymbol(host);
     const all: (readonly OwnFrame[])[] = [];
+    const everywhere = this.constants.getOrInsert(host, new Set());
     let last: readonly SourceFrame[] | undefined;
     let own: (OwnFrame & { column: number; inner: WrittenFunction | undefined })[] = [];
     for (let i = 0; i < code.length; i++) {
@@ -109,6 +112,7 @@ export class Definitions {
       if (code.flow(i) === Flow.Nop) continue;
       const datum = withLines ? datumAt(host, i) : undefined;
       const constants = code.operand(i) === Operand.Immediate ? [code.value(i)] : datum?.values ?? [];
+      for (const constant of constants) everywhere.add(constant);
       if (i === 0) own.at(-1)?.definition.entryLines.add(own.at(-1)!.line);
       own.forEach(({ definition, line, column, inner }, depth) => {
         const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
@@ -119,7 +123,7 @@ export class Definitions {
         for (const constant of constants) facts[depth > 0 ? "innerConstants" : "constants"].add(constant);
         if (depth > 0) return void own[depth - 1].definition.inlinedInto.add(definition);
         facts.occurrences.push(...constants);
-        if (datum?.symbol) facts.variables.set(datum.symbol, datum.values[0]);
+        if (datum?.symbol) facts.variables.set(datum.symbol, datum.values.join());
         if (code.operand(i) === Operand.Displacement) facts.offsets.add(code.value(i));
         if (code.flow(i) === Flow.Next && !code.isCopy(i)) facts.operations.add(code.opcode(i));
       });

@@ -5,7 +5,7 @@ import type { SourceMap, WrittenFunction } from "../../run/source_map.ts";
 import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
 import { alignLines } from "./align_lines.ts";
 import type { CalleeNames } from "./callee_names.ts";
-import type { CallTarget, Definition } from "./definitions.ts";
+import type { CallTarget, Definition, Definitions } from "./definitions.ts";
 import { type Effect, LineChange, type LinePair } from "./line_change.ts";
 import { withoutProse } from "./line_text.ts";
 import type { Setting } from "./setting_index.ts";
@@ -24,12 +24,14 @@ export interface SourceEdit {
   certainty: number;
   /** Whether the text, or the lines and columns, show it. Else only the machine code does. */
   readonly isInText: boolean;
+  /** Whether both texts are known, and agree. */
+  readonly isSameText: boolean;
   effect: Effect;
   /** Of its lines in the new build, where the source was found. */
   readonly texts: string[];
   /** A constant or variable that is used here and has another value now: the cause is where that is defined. */
   setting?: Setting;
-  /** A function called here that now takes other types or is kept from being inlined: the cause is in its head. */
+  /** A function that now takes or returns other types, or is kept from being inlined: the cause is in its head. */
   head?: { definition: Definition; line: number };
   /** The functions that only one build calls here, by name, each with the calls in the machine code that it leads to. */
   readonly calls: BySide<Map<string, readonly CallTarget[]>>;
@@ -55,10 +57,10 @@ export class EditFinder {
   readonly #settings: Settings;
   readonly #texts = new Map<string, LinePairing | undefined>();
 
-  constructor(maps: BySide<SourceMap>, names: CalleeNames) {
-    this.#maps = maps;
+  constructor(definitions: BySide<Definitions>, names: CalleeNames) {
+    this.#maps = bySide((side) => definitions[side].map);
     this.#names = names;
-    this.#settings = new Settings(maps);
+    this.#settings = new Settings(definitions);
   }
 
   /**
@@ -78,7 +80,7 @@ export class EditFinder {
     if (!own.before.hasLines || !own.after.hasLines) {
       return [{ ...this.#compare(own, { before: 0, after: 0 }), certainty: NO_LINES, effect: "rewrite" }];
     }
-    if (this.isImplicit(definition) && !hasOtherOffsets(own)) return [];
+    if (isImplicit(definition, this.#maps.after) && !hasOtherOffsets(own)) return [];
     let lastLine = definition.written.line - 1;
     return this.#withMoves(own, this.#pairByText(own) ?? this.#pairByCode(own)).flatMap((pair) => {
       if (pair.before && pair.after) definition.oldLines.set(pair.after, pair.before);
@@ -87,11 +89,6 @@ export class EditFinder {
       lastLine = pair.after ?? lastLine;
       return edit.certainty > 0 || SIDES.some((side) => edit.lines[side].length > 0) ? edit : [];
     });
-  }
-
-  /** Whether the compiler wrote it, as it does a class's copy constructor. */
-  isImplicit({ written: { file, line } }: Definition): boolean {
-    return /^\s*((struct|class)\b[^(]*$|#\[derive)/.test(this.#maps.after.file(file)?.lines[line - 1] ?? "");
   }
 
   /** For an edit of a function's parameters or attributes, which shows only in the code around it. */
@@ -108,7 +105,7 @@ export class EditFinder {
       ? undefined
       : this.#settings.changedOn(own.after, pair.after!, change) ?? this.#settings.usedOn(own.after, text);
     const certainty = setting ? SETTING : change.certainty();
-    const head = isTextual ? undefined : this.#editedHead(change, certainty);
+    const head = isTextual ? undefined : this.#editedHead(own.after, change, certainty);
     return {
       definition: own.after,
       lines: bySide((side) => change.hasCode(side) ? [pair[side]!] : []),
@@ -116,6 +113,7 @@ export class EditFinder {
       status: pair.before === undefined ? "added" : pair.after === undefined ? "removed" : "changed",
       certainty: head ? Math.max(certainty, HEAD) : certainty,
       isInText: isTextual || change.misfits(),
+      isSameText: pair.isSameText === true,
       effect: setting ? "number" : head ? "rewrite" : change.effect(),
       texts: text ? [text] : [],
       calls,
@@ -124,7 +122,9 @@ export class EditFinder {
     };
   }
 
-  #editedHead({ code, calls }: LineChange, certainty: number): SourceEdit["head"] {
+  #editedHead(own: Definition, change: LineChange, certainty: number): SourceEdit["head"] {
+    if (change.returnsCopy) return { definition: own, line: own.written.line };
+    const { code, calls } = change;
     const called = this.#names.calledOn("after", code.after);
     const old = this.#names.calledOn("before", code.before);
     for (const definition of called.filter(({ partner }) => !partner || !old.includes(partner))) {
@@ -197,6 +197,11 @@ export class EditFinder {
     const [first, last] = [pairs.findIndex(isPaired), pairs.findLastIndex(isPaired)];
     return pairs.map((pair, i) => i < first || i > last ? { ...pair, isAtEnd: true } : pair);
   }
+}
+
+/** Whether the compiler wrote it, as it does a class's copy constructor. */
+export function isImplicit({ written: { file, line } }: Definition, map: SourceMap): boolean {
+  return /^\s*((struct|class)\b[^(]*$|#\[derive)/.test(map.file(file)?.lines[line - 1] ?? "");
 }
 
 /** From its first line to its last. Rust's macros put code on lines above the function's name. */

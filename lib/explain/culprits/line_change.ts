@@ -14,13 +14,14 @@ export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd
  * - `none`: it has the same operations as before, with much the same numbers, or no code.
  * - `statement`: it was put in, and always runs or sets a field.
  * - `condition`: it was put in, and may do nothing.
+ * - `output`: it was put in, and prints a message.
  * - `call`: it was put in, and calls something.
  * - `exit`: it was put in, and may leave the function or the loop.
  * - `failure`: it was put in, and may report an error. The run went on, so it did not.
  * - `rewrite`: code that was there is different, elsewhere, or gone.
  * - `number`: code that was there has another number, such as a size or a limit.
  */
-const EFFECTS = ["none", "statement", "condition", "call", "exit", "failure", "rewrite", "number"] as const;
+const EFFECTS = ["none", "statement", "condition", "output", "call", "exit", "failure", "rewrite", "number"] as const;
 export type Effect = typeof EFFECTS[number];
 
 export function joinEffects(a: Effect, b: Effect): Effect {
@@ -45,7 +46,7 @@ const CERTAINTY = {
   mark: 0.07,
 };
 /** A line whose text is the same may still use a macro, a constant or a type that changed. */
-const SAME_TEXT = 0.5;
+export const SAME_TEXT = 0.5;
 /** Edits at least this certain are kept apart from the compiler's doings next to them. */
 export const CERTAIN = 0.5;
 /** An inlined function with fewer instructions comes and goes with the compiler's choice of lines. */
@@ -53,6 +54,7 @@ const MIN_INLINED = 4;
 const MIN_NEW_INLINED = 12;
 const MAX_GROWTH = 8;
 const FAILURE = /throw|panic|abort|assert|fatal|unreachable|err(or)?\b|^(exit|die)$/i;
+const OUTPUT = /^(e?print(ln)?|f?printf|f?puts|c(out|err|log))$/;
 const SETS_FIELD = /(\.|->)\w+\s*[-+|]?=[^=]|_\s*=[^=]/;
 /** A literal from the first is taken for a number of elements, of up to the second in bytes. */
 const MIN_COUNT = 16;
@@ -106,6 +108,14 @@ export class LineChange {
   get isSwitchedOn(): boolean {
     return !this.isShifted && this.#lone.after.length > 0 &&
       (!this.hasCode("before") || this.#lone.before.length === 0);
+  }
+
+  /** Whether it now copies what it returns, with no word of that in its text: the function returned a reference. */
+  get returnsCopy(): boolean {
+    const words = wordsIn(this.text ?? "");
+    const isCopy = (name: string) => /^(\w+)::\1$/.test(name) && !words.includes(methodOf(name).replace("basic_", ""));
+    return words.includes("return") && this.hasCode("before") && this.#lone.before.length === 0 && !this.misfits() &&
+      this.calls.after.keys().some(isCopy);
   }
 
   /** Whether it uses a variable of this name that starts with another value. */
@@ -192,6 +202,7 @@ export class LineChange {
     const isConditional = !this.text || /\b(if|else)\b|assert/i.test(statement);
     if (isConditional && words.some((word) => FAILURE.test(word))) return "failure";
     if (isConditional && /\b(return|break|continue|goto)\b/.test(statement)) return "exit";
+    if (words.some((word) => OUTPUT.test(word))) return "output";
     if (this.calls.after.size > 0) return "call";
     return isConditional && !SETS_FIELD.test(statement) ? "condition" : "statement";
   }

@@ -24,9 +24,10 @@ export function literalsIn(line: string): number[] {
   }).toArray();
 }
 
-/** Whether a literal can have become a constant of the code: the bits of a float, `n - 1` for `< n`, or a shift. */
+/** Whether a literal can have become a constant of the code: the bits of a float, its inverse, `n - 1` for `< n`, or a shift. */
 export function canBecome(literal: number, constant: number): boolean {
   if (literal !== 0 && new Int32Array(Float32Array.of(literal).buffer)[0] === constant) return true;
+  if (literal > 2 && constant === 1 / literal) return true;
   if (literal <= 2 || !Number.isInteger(literal)) return constant === literal;
   return Math.abs(constant - literal) <= 1 || (literal >= 8 && 2 ** constant === literal);
 }

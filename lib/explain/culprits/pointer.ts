@@ -14,7 +14,7 @@ import { isDestructor } from "./callee_names.ts";
 import { type ChangedCode, isOwnGroup } from "./changed_code.ts";
 import { isNewInSource, nameOf } from "./definition_pairs.ts";
 import type { Definition } from "./definitions.ts";
-import { noinlineLine, type SourceEdit } from "./edits.ts";
+import { isImplicit, noinlineLine, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
@@ -152,7 +152,10 @@ function newFunctionUnder(edit: SourceEdit, trails: readonly Trail[], code: Chan
   // A lambda on the edited lines is part of them.
   const isLambda = found?.[0].written.file === edit.definition.written.file &&
     edit.lines.after.includes(found[0].written.line);
-  return found && !isLambda && isNewInSource(found[0], code.definitions) ? found[0] : undefined;
+  return found && !isLambda && !isImplicit(found[0], code.definitions.after.map) &&
+      isNewInSource(found[0], code.definitions)
+    ? found[0]
+    : undefined;
 }
 
 /** Of an edit's lines, the one that has most of the change. */

@@ -13,7 +13,7 @@ export interface Setting {
   readonly line: number;
   /** Whether it is declared outside all functions. */
   readonly isGlobal: boolean;
-  /** The class that it is a member of. */
+  /** The class that it is a member of, or the variable that it is a field of. */
   readonly owner: string | undefined;
   /** The whole declaration, without comments and white space. */
   readonly text: string;
@@ -30,6 +30,9 @@ const MACRO = /^\s*#\s*define\s+(\w+)(.*)/;
 /** A name, perhaps Rust's type after it, and then a value, a length or the end. */
 const DECLARATION = /^[\w\s:<>*&,()]*?\b([a-z_]\w*)\s*(?::[^:=][^=]*)?(?:=([^=].*)|([[{].+);|[;,]\s*$)/i;
 const TYPE_HEAD = /^(?:\s*pub\(\w+\))?[^(]*?\b(struct|class|union|enum|namespace|impl|mod|extern)\b\s*(\w*)[^(]*$/;
+/** A field's value, as C's `.size = 8,` or Rust's `size: 8,`, and the variable or the type that it is given for. */
+const INITIALISER = /^\s*\.?(\w+)\s*(?:(?<=\.\w+\s*)=|:)\s*(\d[^,]*|true|false),?\s*$/;
+const INITIALISED = /(\w+)\s*=?\s*\{\s*$/;
 const MAX_FILES = 64;
 /** Longer lines are generated tables, on which the patterns would be slow. */
 const MAX_LINE = 200;
@@ -75,17 +78,19 @@ function read(file: string, texts: SourceTexts, folders: readonly string[]) {
   const settings = lines.flatMap((text, i) =>
     declarationsIn(withoutProse(text)).map(({ name, value, text }): Setting => {
       const head = MACRO.test(text) ? undefined : blockHeadOf(lines, i + 1);
-      const type = head ? TYPE_HEAD.exec(withoutProse(lines[head - 1])) : undefined;
+      const around = head ? withoutProse(lines[head - 1]) : "";
+      const [, kind, type] = TYPE_HEAD.exec(around) ?? [];
+      const whole = INITIALISER.test(text) ? INITIALISED.exec(around)?.[1] : undefined;
       return {
         name,
         file,
         line: i + 1,
-        isGlobal: type !== null,
-        owner: type && /struct|class/.test(type[1]) ? type[2] || undefined : undefined,
+        isGlobal: !head || !!kind || !!whole,
+        owner: whole ?? (/struct|class/.test(kind) && type || undefined),
         text: text.replace(/\s/g, ""),
         value,
         literals: literalsIn(value),
-        words: wordsIn(text).filter((word) => word !== name),
+        words: wordsIn(text.replace(/\w+::/g, "")).filter((word) => word !== name),
         texts,
       };
     })
@@ -98,6 +103,8 @@ function read(file: string, texts: SourceTexts, folders: readonly string[]) {
 function declarationsIn(line: string): { name: string; value: string; text: string }[] {
   const [, macro, body] = MACRO.exec(line) ?? [];
   if (macro) return [{ name: macro, value: body.trim(), text: line }];
+  const [, field, given] = INITIALISER.exec(line) ?? [];
+  if (field) return [{ name: field, value: given, text: line }];
   const pieces = /\benum\b.*=/.test(line) ? line.split(/[{},]/) : [line];
   return pieces.flatMap((text) => {
     const [, name, value, length] = DECLARATION.exec(text) ?? [];

@@ -1,9 +1,9 @@
 /** From a line whose code changed while its text did not, to the constant, macro, variable or type that did. */
 import type { SourceMap } from "../../run/source_map.ts";
 import { type BySide, bySide, SIDES } from "../../stats/sides.ts";
-import type { Definition } from "./definitions.ts";
+import type { Definition, Definitions } from "./definitions.ts";
 import type { LineChange } from "./line_change.ts";
-import { blockHeadOf, constantNamesIn, literalsIn, variablesIn, wordsIn } from "./line_text.ts";
+import { blockHeadOf, canBecome, constantNamesIn, literalsIn, variablesIn, wordsIn } from "./line_text.ts";
 import { type Setting, SettingIndex } from "./setting_index.ts";
 
 /** Names are followed through this many declarations, as from a field to its type's alias. */
@@ -12,16 +12,21 @@ const MAX_STEPS = 3;
 const MAX_FAMILY = 16;
 /** The compiler makes up smaller numbers too often for one to be traced to another line's constant. */
 const MIN_DISTINCT = 8;
+const MIN_RARE = 100;
 /** A declaration with more numbers than a product of two has is a table. */
 const MAX_LITERALS = 4;
 
 export class Settings {
   readonly #maps: BySide<SourceMap>;
   readonly #index: BySide<SettingIndex>;
+  readonly #newConstants: Definitions["constants"];
+  readonly #oldConstants: ReadonlySet<number>;
   readonly #changed = new Set<Setting>();
 
-  constructor(maps: BySide<SourceMap>) {
-    this.#maps = maps;
+  constructor(definitions: BySide<Definitions>) {
+    const maps = this.#maps = bySide((side) => definitions[side].map);
+    this.#newConstants = definitions.after.constants;
+    this.#oldConstants = new Set(definitions.before.constants.values().flatMap((own) => own));
     this.#index = bySide((side) => new SettingIndex(maps[side]));
   }
 
@@ -30,7 +35,7 @@ export class Settings {
     const source = this.#maps.after.file(definition.written.file)!.lines;
     const reach = (texts: readonly string[], wordsOf = wordsIn) =>
       this.#reachedFrom(texts.flatMap(wordsOf), definition, line, true);
-    const words = wordsIn(change.text!);
+    const words = usesIn(change.text!);
     const named = this.#reachedFrom(words, definition, line, false);
     const hasGiven = (own: Setting, isGained: (literal: number) => boolean) =>
       // A local with code of its own shows by itself whether it was edited.
@@ -48,7 +53,12 @@ export class Settings {
       () => named.filter((own) => words.includes(own.name) && hasGiven(own, isGained)),
       // The compiler may put a number straight into a later line, to which a variable or a field would have taken it.
       () => reach(change.hasOtherNumbers ? above() : []).filter((own) => hasGiven(own, isNew)),
-      () => reach(change.isSwitchedOn ? guardsOf(source, line) : [], constantNamesIn).filter(isOn),
+      // Or it moves one out of a loop, and so off every line.
+      () =>
+        named.filter((own) =>
+          words.includes(own.name) && hasGiven(own, (literal) => this.#isNovel(literal, definition))
+        ),
+      () => reach(change.isSwitchedOn ? guardsOf(source, line) : [], constantNamesIn).filter(isSwitch),
     ];
     const found = searches.values().flatMap((search) => search()).find((own) =>
       this.#differs(own, definition) !== false
@@ -57,12 +67,10 @@ export class Settings {
     return found;
   }
 
-  /** A setting outside the function that a line names, and that is known to have changed. */
+  /** A setting outside the function that a line names or depends on, and that is known to have changed. */
   usedOn(definition: Definition, text: string): Setting | undefined {
-    return wordsIn(text).flatMap((word) =>
-      this.#index.after.named(word, definition).filter((own) => isUse(own, word, text))
-    )
-      .find((own) => own.isGlobal && (this.#changed.has(own) || this.#differs(own, definition)));
+    return this.#reachedFrom(usesIn(text), definition, 0, false)
+      .find((own) => this.#changed.has(own) || this.#differs(own, definition));
   }
 
   /** The nearest first. `intoClasses` lets the name of a class lead to the members that it gives a value. */
@@ -81,6 +89,15 @@ export class Settings {
     return [...reached];
   }
 
+  /** Whether a number that is seldom there by chance is now in a function's code, and was nowhere before. */
+  #isNovel(literal: number, { hosts }: Definition): boolean {
+    const forms = [literal, 1 / literal].filter((value) =>
+      Number.isInteger(value) ? value >= MIN_RARE : value > 0 && isFinite(value)
+    );
+    return hosts.values().some((host) => forms.some((value) => this.#newConstants.get(host)!.has(value))) &&
+      !forms.some((form) => this.#oldConstants.values().some((value) => canBecome(form, value)));
+  }
+
   /** Whether its text differs between the builds; nothing if the old text is unknown. */
   #differs(own: Setting, definition: Definition): boolean | undefined {
     if (haveSameChecksum(this.#maps, bySide(() => own.file))) return false;
@@ -92,8 +109,12 @@ export class Settings {
     return old.every(({ text }) => text !== own.text);
   }
 
-  /** Where a variable gets its value, if that is only the name of a constant. */
+  /** Where a variable gets the value that changed: in one of its fields, or from a constant that it only names. */
   #origin(variable: Setting, change: LineChange, definition: Definition): Setting {
+    const field = this.#index.after.named(variable.name, definition).find(({ owner, literals }) =>
+      owner === variable.name && literals.some((literal) => change.hasSwappedIn(literal))
+    );
+    if (field) return field;
     const constant = this.#index.after.named(variable.value, definition).find(({ value }) => value !== "");
     const isOrigin = constant && !this.#isChoice(constant, change, definition) &&
       this.#differs(constant, definition) !== false;
@@ -120,14 +141,14 @@ export function haveSameChecksum(maps: BySide<SourceMap>, files: BySide<string>)
 function guardsOf(source: readonly string[], line: number): string[] {
   const directive = source.slice(0, line).findLast((text) => /^\s*#\s*(if|endif)/.test(text));
   const head = source[(blockHeadOf(source, line) ?? 0) - 1];
-  return [source[line - 1], head ?? "", directive ?? ""].filter((text) => /\bif(def)?\b/.test(text));
+  return [source[line - 1], head ?? "", directive ?? ""].filter((text) => /\bif(n?def)?\b|\s\?\s/.test(text));
 }
 
-function isOn({ value, text }: Setting): boolean {
-  return value === "1" || value === "true" || (value === "" && text.startsWith("#"));
+function isSwitch({ value, text }: Setting): boolean {
+  return /^([01]|true|false)$/.test(value) || (value === "" && text.startsWith("#"));
 }
 
-/** A method may have the name of a field. */
-function isUse({ name, text }: Setting, word: string, line: string): boolean {
-  return name === word && (text.startsWith("#") || !line.includes(`${name}(`) || variablesIn(line).includes(name));
+/** Not what is called, as a method may have the name of a field, unless it is written as a macro. */
+function usesIn(line: string): string[] {
+  return [...variablesIn(line), ...constantNamesIn(line)];
 }

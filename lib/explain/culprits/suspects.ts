@@ -39,6 +39,7 @@ export interface Suspect {
 const WEIGHT = {
   /** Of the same lines' cost where they only call what they called before. */
   oldCalls: 0.7,
+  oldLibraryCalls: 0.85,
   /** For the rest of the function, then for its callers, then for theirs, and so on. */
   indirect: [0.8, 0.6, 0.45, 0.3],
   /** What is taken off where all of the program lies under the functions, so that any change would fit. */
@@ -69,6 +70,7 @@ const REACH: Record<Effect, number> = {
   call: 0.7,
   condition: 0.17,
   none: 0.17,
+  output: 0.13,
   exit: 0.13,
   failure: 0.12,
 };
@@ -174,12 +176,16 @@ export class Suspects {
     const hasNewCalls = SIDES.some((side) => edit.calls[side].size > 0);
     const onLines = trails.filter(({ nodes }) => nodes.find((node) => node instanceof Definition) === edit.definition);
     const isOwnWork = hasNewCalls || Math.abs(changeOf(onLines)) > Math.abs(changeOf(trails)) / 2;
-    const weight = edit.certainty * (isOwnWork ? 1 : WEIGHT.oldCalls);
+    const isInCallees = changeOf(trails.filter(({ nodes }) => nodes[0] !== edit.definition)) / changeOf(trails) > 1 / 2;
+    const weight = edit.certainty *
+      (hasNewCalls ? 1 : !isOwnWork ? WEIGHT.oldCalls : isInCallees ? WEIGHT.oldLibraryCalls : 1);
     const unseen = WEIGHT.unseen * (isCheck(edit) ? WEIGHT.lastResort : 1);
     // A stack may skip the edited function, but then it shows one of the callers.
     const mayHaveSkipped = ({ side, lines }: Trail) =>
       basisOf(this.#comparison) !== "stacks" || lines.length === 0 || callers.has(nodeOf(side, lines[0].definition));
     const guesses = this.#reach.of((side) => [...edit.calls[side].values()].flat())
+      // A check that may never have run is held only to what it is sure to call.
+      .filter(({ weight }) => weight === 1 || trails.length > 0 || !isCheck(edit))
       .map((guess) => ({ ...guess, trails: guess.trails.filter(mayHaveSkipped) }));
     const inferred = guesses.map((reached): Suspect => ({
       edit,
@@ -229,7 +235,7 @@ export function isOnEditedLines({ link, edit }: Suspect): boolean {
 }
 
 export function isCheck({ effect }: SourceEdit): boolean {
-  return effect === "condition" || effect === "exit" || effect === "failure";
+  return effect === "condition" || effect === "output" || effect === "exit" || effect === "failure";
 }
 
 /** A check that never fails saves nothing, and changes nothing outside its function. It may hinder the optimiser. */
