@@ -36,7 +36,15 @@ int refine(int n) {
 `,
   "src/main.c": `int look_up(int), refine(int);
 int total;
+struct plan { int first, passes, last; } plan = {
+  .first = 5,
+  .passes = 2,
+};
+__attribute__((noipa)) void warm(const struct plan *plan) {
+  for (int i = 0; i < plan->passes; i++) refine(look_up(i * 512));
+}
 int main(int argc, char **argv) {
+  warm(&plan);
   for (int i = 0; i < 9000 * argc; i++) {
     total += refine(look_up(i % 500));
   }
@@ -44,11 +52,12 @@ int main(int argc, char **argv) {
 }
 `,
 };
-const HARMLESS: Edit = ["src/main.c", "  for", "  if (!argv) return 1;\n  for"];
+const HARMLESS: Edit = ["src/main.c", "  warm(&", "  if (!argv) return 1;\n  warm(&"];
 
 const CPP: Files = {
   "include/index.h": `#include <map>
 #include <unordered_map>
+#include <vector>
 class Index {
  public:
   int count(int key);
@@ -61,9 +70,14 @@ class Index {
 __attribute__((noipa)) int Index::count(int key) {
   return ++counts_[key];
 }
+using Row = std::vector<int>;
+std::vector<Row> rows(4, Row(9));
+__attribute__((noipa)) const Row& row(int at) {
+  return rows[at % 4];
+}
 int main() {
   Index index;
-  for (int i = 0; i < 30000; i++) index.count(i % 1000);
+  for (int i = 0; i < 30000; i++) index.count(i % 1000 + row(i)[0]);
 }
 `,
 };
@@ -112,6 +126,16 @@ Deno.test("with the old sources, a declaration is blamed whatever it turned into
     (await explained(C, [HARMLESS, ["include/sizes.h", old, text]], { keepsOld: true })).text;
   assert.equal(await blamed("short", "char"), "typedef unsigned char slot_t;");
   assert.equal(await blamed("20", "900"), "enum { FIRST = 1, ROUNDS = 900 };");
+});
+
+Deno.test("a field of a variable's initialiser is blamed, though only the variable's address is in the code", async () => {
+  const { text } = await explained(C, [HARMLESS, ["src/main.c", ".passes = 2", ".passes = 900"]]);
+  assert.equal(text, ".passes = 900,");
+});
+
+Deno.test("a function that now returns a copy is blamed at its head", async () => {
+  const { text } = await explained(CPP, [["src/main.cpp", "const Row& row(", "Row row("]]);
+  assert.equal(text, "__attribute__((noipa)) Row row(int at) {");
 });
 
 Deno.test("another container is blamed at the alias that a member's type comes from", async () => {

@@ -7,9 +7,10 @@ import type { BySide } from "../../stats/sides.ts";
 import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import { causeOf } from "./edits.ts";
+import { isCheck } from "./effect.ts";
 import { isEvenChange, paceOf } from "./even_change.ts";
 import { CERTAIN } from "./line_change.ts";
-import { isCheck, isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
+import { isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
 import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
 
 /** An edit, with all the cost that it is held to have changed. No trail is in two of these. */
@@ -171,7 +172,7 @@ class Assignment {
       const isNearer = (near: SuspectFit) => near.change / fit.change > 1 / 4 && near.score > fit.score / 4;
       if (link === "data" && (share > 1 / 2 || onLines.some(isNearer))) {
         fit.score = 0;
-      } else if ((link === "feeds" || link === "data") && share > 0 && share < 1 / 2 && !isCheck(edit)) {
+      } else if ((link === "feeds" || link === "data") && share > 0 && share < 1 / 2 && !isCheck(edit.effect)) {
         // An edit is likelier to have moved other code if its own function moved the same way.
         const isClear = link === "data" && Math.abs(own!.change) > this.#floor && !this.#known(fit.suspect, fit.change);
         fit.score += isClear ? fit.score * (KNOWN - 1) : Math.min(own!.score, fit.score);

@@ -3,7 +3,8 @@ import { bySide, otherSide, SIDES } from "../../stats/sides.ts";
 import { isDestructor } from "./callee_names.ts";
 import type { LineCode } from "./definitions.ts";
 import type { SourceEdit } from "./edits.ts";
-import { CERTAIN, joinEffects } from "./line_change.ts";
+import { isCheck, joinEffects } from "./effect.ts";
+import { CERTAIN } from "./line_change.ts";
 
 /** `lines` are the edits of single lines of a function, in order, with a certainty of 0 for a line that is the same. */
 export function joinLines(lines: readonly SourceEdit[]): SourceEdit[] {
@@ -44,9 +45,13 @@ function join(run: readonly SourceEdit[]): SourceEdit {
       }
     }
   }
-  const added = run.filter(({ status }) => status === "added");
-  const acting = added.length > 0 && hasKeptAll(edit) ? added : run;
-  return { ...edit, line: clearestOf(run, edit).line, effect: acting.map(({ effect }) => effect).reduce(joinEffects) };
+  const effectOf = (edits: readonly SourceEdit[]) => edits.map(({ effect }) => effect).reduce(joinEffects, "none");
+  const added = effectOf(run.filter(({ status }) => status === "added"));
+  return {
+    ...edit,
+    line: clearestOf(run, edit).line,
+    effect: isCheck(added) && hasKeptAll(edit) ? added : effectOf(run),
+  };
 }
 
 /** The line that shows an edit best: one with a new call, or else the surest that has code. */

@@ -6,7 +6,8 @@ import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stat
 import { alignLines } from "./align_lines.ts";
 import type { CalleeNames } from "./callee_names.ts";
 import type { CallTarget, Definition, Definitions } from "./definitions.ts";
-import { type Effect, LineChange, type LinePair } from "./line_change.ts";
+import type { Effect } from "./effect.ts";
+import { LineChange, type LinePair } from "./line_change.ts";
 import { withoutProse } from "./line_text.ts";
 import type { Setting } from "./setting_index.ts";
 import { haveSameChecksum, Settings } from "./settings.ts";
@@ -68,11 +69,13 @@ export class EditFinder {
    * build's, and have partners. Those whose code is the same can only have uses of a setting that changed.
    */
   among(changed: readonly Definition[], same: readonly Definition[]): SourceEdit[][] {
-    const edits = changed.map((definition) => this.#of(definition));
-    const hasSetting = edits.flat().some(({ setting }) => setting);
-    // A setting may show in only one of its uses, and the others are found on a second look.
-    const uses = same.map((definition) => this.#of(definition).filter(({ setting }) => setting));
-    return [...hasSetting ? changed.map((definition) => this.#of(definition)) : edits, ...uses];
+    const look = () => [
+      ...changed.map((definition) => this.#of(definition)),
+      ...same.map((definition) => this.#of(definition).filter(({ setting }) => setting)),
+    ];
+    const edits = look();
+    // What one use shows of a setting holds for the others too, which takes a second look.
+    return edits.flat().some(({ setting }) => setting) ? look() : edits;
   }
 
   #of(definition: Definition): SourceEdit[] {
@@ -103,7 +106,7 @@ export class EditFinder {
     const isTextual = pair.isSameText === false || change.isShifted;
     const setting = isTextual || !text || !SIDES.some((side) => change.hasCode(side)) || change.misfits()
       ? undefined
-      : this.#settings.changedOn(own.after, pair.after!, change) ?? this.#settings.usedOn(own.after, text);
+      : this.#settings.behind(own.after, pair.after!, change);
     const certainty = setting ? SETTING : change.certainty();
     const head = isTextual ? undefined : this.#editedHead(own.after, change, certainty);
     return {

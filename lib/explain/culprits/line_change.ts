@@ -3,30 +3,11 @@ import { fitsColumn } from "../../dwarf/source_fit.ts";
 import { type BySide, bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
 import { type Callee, type CalleeNames, isDestructor } from "./callee_names.ts";
 import { type CallTarget, type Definition, LineCode } from "./definitions.ts";
+import { type Effect, effectOfAdded, SETS_FIELD } from "./effect.ts";
 import { canBecome, constantNamesIn, literalsIn, statementAt, wordsIn } from "./line_text.ts";
 
 /** A line of each build, or of only one. */
 export type LinePair = Partial<BySide<number>> & { isSameText?: boolean; isAtEnd?: boolean; isMoved?: boolean };
-
-/**
- * What an edit can do to the code that runs after it. Of lines that were put in together, the last in this list holds.
- *
- * - `none`: it has the same operations as before, with much the same numbers, or no code.
- * - `statement`: it was put in, and always runs or sets a field.
- * - `condition`: it was put in, and may do nothing.
- * - `output`: it was put in, and prints a message.
- * - `call`: it was put in, and calls something.
- * - `exit`: it was put in, and may leave the function or the loop.
- * - `failure`: it was put in, and may report an error. The run went on, so it did not.
- * - `rewrite`: code that was there is different, elsewhere, or gone.
- * - `number`: code that was there has another number, such as a size or a limit.
- */
-const EFFECTS = ["none", "statement", "condition", "output", "call", "exit", "failure", "rewrite", "number"] as const;
-export type Effect = typeof EFFECTS[number];
-
-export function joinEffects(a: Effect, b: Effect): Effect {
-  return EFFECTS.indexOf(a) > EFFECTS.indexOf(b) ? a : b;
-}
 
 /** How surely each sign means an edit. Tuned on the culprit benchmark. */
 const CERTAINTY = {
@@ -53,9 +34,6 @@ export const CERTAIN = 0.5;
 const MIN_INLINED = 4;
 const MIN_NEW_INLINED = 12;
 const MAX_GROWTH = 8;
-const FAILURE = /throw|panic|abort|assert|fatal|unreachable|err(or)?\b|^(exit|die)$/i;
-const OUTPUT = /^(e?print(ln)?|f?printf|f?puts|c(out|err|log))$/;
-const SETS_FIELD = /(\.|->)\w+\s*[-+|]?=[^=]|_\s*=[^=]/;
 /** A literal from the first is taken for a number of elements, of up to the second in bytes. */
 const MIN_COUNT = 16;
 const MAX_ELEMENT = 1024;
@@ -140,18 +118,26 @@ export class LineChange {
       );
   }
 
-  /** Whether all that differs in its constants is that this one stands in another's place. A 0 or a 1 shows only so. */
-  hasSwappedIn(value: number): boolean {
-    const [before, after] = SIDES.map((side) => this.code[side].occurrences);
-    const gain = (own: number) =>
-      after.filter((other) => other === own).length - before.filter((other) => other === own).length;
-    return before.length === after.length && gain(value) > 0 &&
-      [...new Set(before)].filter((own) => own !== value && gain(own) !== 0).length === 1;
+  /** The constant that stands in another's place, if that is all that differs in them. A 0 or a 1 shows only so. */
+  get swappedIn(): number | undefined {
+    const gains = new Map<number, number>();
+    for (const side of SIDES) {
+      for (const value of this.code[side].occurrences) {
+        gains.set(value, (gains.get(value) ?? 0) + (side === "after" ? 1 : -1));
+      }
+    }
+    const [gained, lost, ...others] = [...gains].filter(([, gain]) => gain !== 0).sort(([, a], [, b]) => b - a);
+    return lost && others.length === 0 && gained[1] === -lost[1] ? gained[0] : undefined;
   }
 
   /** Whether the old build's function has a number on any line. */
   hadAnywhere(value: number): boolean {
     return this.#own.before.lines.values().some((code) => numbersOf(code).has(value));
+  }
+
+  /** Whether both builds have a number here that can come from this literal. */
+  hasKept(literal: number): boolean {
+    return SIDES.every((side) => this.code[side].constants.values().some((value) => canBecome(literal, value)));
   }
 
   hasLost(value: number): boolean {
@@ -195,16 +181,8 @@ export class LineChange {
         : "rewrite";
     }
     if (!this.hasCode("after")) return "none";
-    const statement = this.#statement;
-    const words = this.text
-      ? wordsIn(statement)
-      : after.calls.map(({ target }) => this.#names.ofTarget("after", target));
-    const isConditional = !this.text || /\b(if|else)\b|assert/i.test(statement);
-    if (isConditional && words.some((word) => FAILURE.test(word))) return "failure";
-    if (isConditional && /\b(return|break|continue|goto)\b/.test(statement)) return "exit";
-    if (words.some((word) => OUTPUT.test(word))) return "output";
-    if (this.calls.after.size > 0) return "call";
-    return isConditional && !SETS_FIELD.test(statement) ? "condition" : "statement";
+    const callees = after.calls.map(({ target }) => this.#names.ofTarget("after", target));
+    return effectOfAdded(this.text ? this.#statement : undefined, callees, this.calls.after.size > 0);
   }
 
   /** Whether the new code has a number that can come from this literal, and the old code had none. */

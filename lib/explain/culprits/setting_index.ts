@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { SourceTexts } from "../../dwarf/source_texts.ts";
 import type { SourceMap } from "../../run/source_map.ts";
 import type { Definition } from "./definitions.ts";
-import { blockHeadOf, literalsIn, withoutProse, wordsIn } from "./line_text.ts";
+import { blockHeadOf, constantNamesIn, literalsIn, variablesIn, withoutProse, wordsIn } from "./line_text.ts";
 import { isOwnFile } from "./own_code.ts";
 
 /** A macro, constant, variable, field or alias of a type, where it is declared. Each is one object. */
@@ -15,6 +15,8 @@ export interface Setting {
   readonly isGlobal: boolean;
   /** The class that it is a member of, or the variable that it is a field of. */
   readonly owner: string | undefined;
+  /** Whether it is a member that needs no object: a type or a constant. */
+  readonly isStatic: boolean;
   /** The whole declaration, without comments and white space. */
   readonly text: string;
   /** What it is set to, or its length; empty if neither is written. */
@@ -33,6 +35,8 @@ const TYPE_HEAD = /^(?:\s*pub\(\w+\))?[^(]*?\b(struct|class|union|enum|namespace
 /** A field's value, as C's `.size = 8,` or Rust's `size: 8,`, and the variable or the type that it is given for. */
 const INITIALISER = /^\s*\.?(\w+)\s*(?:(?<=\.\w+\s*)=|:)\s*(\d[^,]*|true|false),?\s*$/;
 const INITIALISED = /(\w+)\s*=?\s*\{\s*$/;
+/** Names are followed through this many declarations, as from a field to its type's alias. */
+const MAX_STEPS = 3;
 const MAX_FILES = 64;
 /** Longer lines are generated tables, on which the patterns would be slow. */
 const MAX_LINE = 200;
@@ -54,6 +58,27 @@ export class SettingIndex {
     return this.#visible.getOrInsertComputed(file, () => this.#index(definition)).get(word)?.filter(isInScope) ?? [];
   }
 
+  /**
+   * Those that some text at a line of a function depends on, the nearest first. `intoClasses` lets the name of a class lead
+   * to the members that it gives a value.
+   */
+  reachedFrom(text: string, definition: Definition, line: number, { intoClasses = false } = {}): Setting[] {
+    const reached = new Set<Setting>();
+    // A method may have the name of a field.
+    let words = intoClasses ? wordsIn(text) : [...variablesIn(text), ...constantNamesIn(text)];
+    for (let step = 0; step < MAX_STEPS; step++) {
+      const found = [...new Set(words)].flatMap((word) => {
+        const all = this.named(word, definition).filter((own) => own.isGlobal || own.line < line);
+        const namesakes = all.filter(({ name }) => name === word);
+        const members = intoClasses ? all.filter(({ name, value }) => name !== word && value !== "") : [];
+        return [...meant(namesakes, step === 0 ? text : "", definition), ...members];
+      }).filter((own) => !reached.has(own));
+      for (const own of found) reached.add(own);
+      words = found.flatMap((own) => own.words);
+    }
+    return [...reached];
+  }
+
   /** Those of a function's file, and of the files that it includes. */
   #index({ written, hosts: [host] }: Definition): Map<string, Setting[]> {
     const texts = this.#map.textsOf(host.binary);
@@ -73,6 +98,17 @@ export class SettingIndex {
   }
 }
 
+/** Of those with one name, the ones that a text can mean. A field of another class needs an object, and no namesake. */
+function meant(namesakes: readonly Setting[], text: string, { written }: Definition): Setting[] {
+  const fields = namesakes.filter(({ owner, isStatic }) => owner && !isStatic);
+  if (fields.length === 0) return [...namesakes];
+  const hasObject = new RegExp(String.raw`(\.|->)\s*${fields[0].name}\b`).test(text);
+  const ofOwnClass = fields.filter(({ owner }) => written.key.includes(owner!));
+  const isClear = hasObject && fields.filter(({ text }) => !INITIALISER.test(text)).length <= 1;
+  const possible = isClear ? fields : hasObject || !written.file.endsWith(".rs") ? ofOwnClass : [];
+  return namesakes.filter((own) => !fields.includes(own) || possible.includes(own));
+}
+
 function read(file: string, texts: SourceTexts, folders: readonly string[]) {
   const lines = (texts.file(file)?.lines ?? []).map((text) => text.slice(0, MAX_LINE));
   const settings = lines.flatMap((text, i) =>
@@ -87,6 +123,7 @@ function read(file: string, texts: SourceTexts, folders: readonly string[]) {
         line: i + 1,
         isGlobal: !head || !!kind || !!whole,
         owner: whole ?? (/struct|class/.test(kind) && type || undefined),
+        isStatic: /\b(static|using|typedef)\b/.test(text),
         text: text.replace(/\s/g, ""),
         value,
         literals: literalsIn(value),

@@ -3,15 +3,14 @@ import type { SourceMap } from "../../run/source_map.ts";
 import { type BySide, bySide, SIDES } from "../../stats/sides.ts";
 import type { Definition, Definitions } from "./definitions.ts";
 import type { LineChange } from "./line_change.ts";
-import { blockHeadOf, canBecome, constantNamesIn, literalsIn, variablesIn, wordsIn } from "./line_text.ts";
+import { blockHeadOf, canBecome, constantNamesIn, literalsIn, wordsIn } from "./line_text.ts";
 import { type Setting, SettingIndex } from "./setting_index.ts";
 
-/** Names are followed through this many declarations, as from a field to its type's alias. */
-const MAX_STEPS = 3;
 /** Constants with one prefix that are this many lines apart at most are the choices of one mode. */
 const MAX_FAMILY = 16;
 /** The compiler makes up smaller numbers too often for one to be traced to another line's constant. */
 const MIN_DISTINCT = 8;
+/** From this size, one is traced even if it is on no line. */
 const MIN_RARE = 100;
 /** A declaration with more numbers than a product of two has is a table. */
 const MAX_LITERALS = 4;
@@ -21,7 +20,9 @@ export class Settings {
   readonly #index: BySide<SettingIndex>;
   readonly #newConstants: Definitions["constants"];
   readonly #oldConstants: ReadonlySet<number>;
+  /** What the lines that were looked at have shown. */
   readonly #changed = new Set<Setting>();
+  readonly #kept = new Set<Setting>();
 
   constructor(definitions: BySide<Definitions>) {
     const maps = this.#maps = bySide((side) => definitions[side].map);
@@ -30,63 +31,61 @@ export class Settings {
     this.#index = bySide((side) => new SettingIndex(maps[side]));
   }
 
-  /** The setting that accounts for a line's change. It is remembered, for `usedOn`. */
-  changedOn(definition: Definition, line: number, change: LineChange): Setting | undefined {
-    const source = this.#maps.after.file(definition.written.file)!.lines;
-    const reach = (texts: readonly string[], wordsOf = wordsIn) =>
-      this.#reachedFrom(texts.flatMap(wordsOf), definition, line, true);
-    const words = usesIn(change.text!);
-    const named = this.#reachedFrom(words, definition, line, false);
-    const hasGiven = (own: Setting, isGained: (literal: number) => boolean) =>
-      // A local with code of its own shows by itself whether it was edited.
-      (own.isGlobal || !definition.lines.has(own.line)) && own.literals.length <= MAX_LITERALS &&
-      own.literals.some((literal) => !literalsIn(change.text!).includes(literal) && isGained(literal)) &&
-      !this.#isChoice(own, change, definition);
-    const isGained = (literal: number) => change.hasOtherNumbers && change.hasGained(literal);
-    const isNew = (literal: number) => literal >= MIN_DISTINCT && !change.hadAnywhere(literal) && isGained(literal);
-    const above = () => source.slice(definition.written.line - 1, line).reverse();
-    const searches = [
-      () => named.filter((own) => own.isGlobal && this.#differs(own, definition) && change.certainty() > 0),
-      () => named.filter((own) => change.hasOtherValue(own.name)).map((own) => this.#origin(own, change, definition)),
-      () => named.filter((own) => change.hasOtherType(own.words)),
-      () => reach([change.text!]).filter((own) => hasGiven(own, (literal) => change.hasSwappedIn(literal))),
-      () => named.filter((own) => words.includes(own.name) && hasGiven(own, isGained)),
-      // The compiler may put a number straight into a later line, to which a variable or a field would have taken it.
-      () => reach(change.hasOtherNumbers ? above() : []).filter((own) => hasGiven(own, isNew)),
-      // Or it moves one out of a loop, and so off every line.
-      () =>
-        named.filter((own) =>
-          words.includes(own.name) && hasGiven(own, (literal) => this.#isNovel(literal, definition))
-        ),
-      () => reach(change.isSwitchedOn ? guardsOf(source, line) : [], constantNamesIn).filter(isSwitch),
-    ];
-    const found = searches.values().flatMap((search) => search()).find((own) =>
-      this.#differs(own, definition) !== false
-    );
-    if (found) this.#changed.add(found);
-    return found;
-  }
-
-  /** A setting outside the function that a line names or depends on, and that is known to have changed. */
-  usedOn(definition: Definition, text: string): Setting | undefined {
-    return this.#reachedFrom(usesIn(text), definition, 0, false)
-      .find((own) => this.#changed.has(own) || this.#differs(own, definition));
-  }
-
-  /** The nearest first. `intoClasses` lets the name of a class lead to the members that it gives a value. */
-  #reachedFrom(words: readonly string[], definition: Definition, line: number, intoClasses: boolean): Setting[] {
-    const reached = new Set<Setting>();
-    for (let step = 0; step < MAX_STEPS; step++) {
-      const found = [...new Set(words)].flatMap((word) =>
-        this.#index.after.named(word, definition)
-          .filter((own) =>
-            (own.isGlobal || own.line < line) && (own.name === word || (intoClasses && own.value !== ""))
-          )
-      ).filter((own) => !reached.has(own));
-      for (const own of found) reached.add(own);
-      words = found.flatMap((own) => own.words);
+  /** The setting that accounts for a line's change, or else one that it depends on and that other lines showed changed. */
+  behind(definition: Definition, line: number, change: LineChange): Setting | undefined {
+    const text = change.text!;
+    const used = this.#index.after.reachedFrom(text, definition, line);
+    const direct = used.filter(({ name }) => wordsIn(text).includes(name));
+    for (const own of direct) {
+      if (own.literals.length === 1 && own.literals[0] >= MIN_DISTINCT && change.hasKept(own.literals[0])) {
+        this.#kept.add(own);
+      }
     }
-    return [...reached];
+    const differs = (own: Setting) => this.#differs(own, definition) ?? (this.#kept.has(own) ? false : undefined);
+    const found = this.#suggestedBy(definition, line, change, used, direct).find((own) => differs(own) !== false);
+    if (found) this.#changed.add(found);
+    const isChanged = (own: Setting) => own.isGlobal && (differs(own) ?? this.#changed.has(own));
+    // Through a local, only where the code shows something.
+    return found ??
+      (change.certainty() > 0 ? used : this.#index.after.reachedFrom(text, definition, 0)).find(isChanged);
+  }
+
+  /** Those that the line's code points to, the surest first. It depends on `used`, and names `direct`. */
+  *#suggestedBy(
+    definition: Definition,
+    line: number,
+    change: LineChange,
+    used: readonly Setting[],
+    direct: readonly Setting[],
+  ): Generator<Setting> {
+    const source = this.#maps.after.file(definition.written.file)!.lines;
+    const reach = (texts: readonly string[]) =>
+      texts.flatMap((text) => this.#index.after.reachedFrom(text, definition, line, { intoClasses: true }));
+    const giving = (settings: readonly Setting[], isGained: (literal: number) => boolean) =>
+      settings.filter((own) =>
+        // A local with code of its own shows by itself whether it was edited.
+        (own.isGlobal || !definition.lines.has(own.line)) && own.literals.length <= MAX_LITERALS &&
+        own.literals.some((literal) => !literalsIn(change.text!).includes(literal) && isGained(literal)) &&
+        !this.#isChoice(own, change, definition)
+      );
+    yield* used.filter(({ name }) => change.hasOtherValue(name)).map((own) => this.#origin(own, change, definition));
+    yield* used.filter(({ words }) => change.hasOtherType(words));
+    // The compiler may put a number straight into a later line, to which a variable or a field would have taken it.
+    const upwards = () => source.slice(definition.written.line - 1, line).reverse();
+    const { swappedIn } = change;
+    if (swappedIn !== undefined) {
+      yield* giving(reach(swappedIn > 1 ? upwards() : [change.text!]), (literal) => literal === swappedIn);
+    }
+    if (change.hasOtherNumbers) {
+      yield* giving(direct, (literal) => change.hasGained(literal));
+      yield* giving(
+        reach(upwards()),
+        (literal) => literal >= MIN_DISTINCT && !change.hadAnywhere(literal) && change.hasGained(literal),
+      );
+    }
+    // It may also move one out of a loop, and so off every line.
+    yield* giving(direct, (literal) => this.#isNovel(literal, definition));
+    if (change.isSwitchedOn) yield* reach(guardsOf(source, line).flatMap(constantNamesIn)).filter(isSwitch);
   }
 
   /** Whether a number that is seldom there by chance is now in a function's code, and was nowhere before. */
@@ -112,7 +111,7 @@ export class Settings {
   /** Where a variable gets the value that changed: in one of its fields, or from a constant that it only names. */
   #origin(variable: Setting, change: LineChange, definition: Definition): Setting {
     const field = this.#index.after.named(variable.name, definition).find(({ owner, literals }) =>
-      owner === variable.name && literals.some((literal) => change.hasSwappedIn(literal))
+      owner === variable.name && literals.includes(change.swappedIn ?? NaN)
     );
     if (field) return field;
     const constant = this.#index.after.named(variable.value, definition).find(({ value }) => value !== "");
@@ -146,9 +145,4 @@ function guardsOf(source: readonly string[], line: number): string[] {
 
 function isSwitch({ value, text }: Setting): boolean {
   return /^([01]|true|false)$/.test(value) || (value === "" && text.startsWith("#"));
-}
-
-/** Not what is called, as a method may have the name of a field, unless it is written as a macro. */
-function usesIn(line: string): string[] {
-  return [...variablesIn(line), ...constantNamesIn(line)];
 }

@@ -8,7 +8,8 @@ import { type CallTarget, callTarget, Definition, targetsIn } from "./definition
 import { DistantEffects } from "./distant.ts";
 import type { SourceEdit } from "./edits.ts";
 import { costliestLines, mayInfluence } from "./influence.ts";
-import { CERTAIN, type Effect } from "./line_change.ts";
+import { type Effect, isCheck } from "./effect.ts";
+import { CERTAIN } from "./line_change.ts";
 import { basisOf } from "./paths.ts";
 import { Reach } from "./reach.ts";
 import { changeOf, costsOf, nodeOf, type Trail, type TrailNode, type Trails } from "./trails.ts";
@@ -148,7 +149,7 @@ export class Suspects {
       // A doubtful edit has only its place to speak for it, so the doubt counts twice for cost that is elsewhere.
       const factor = edit.certainty ** 2 * REACH[edit.effect] * (hasDroppedCall(edit) ? WEIGHT.droppedCall : 1);
       const isUnrelated = !mayInfluence(edit, costliest, this.#comparison.after.source);
-      const isFirm = edit.certainty >= CERTAIN && !isCheck(edit) && edit.effect !== "none";
+      const isFirm = edit.certainty >= CERTAIN && !isCheck(edit.effect) && edit.effect !== "none";
       const distant = factor < MIN_FOR_DATA ? [] : this.#distant.of(edit, new Set(under.at(-1)));
       return [
         ...distant.map(({ trails, weight }): Suspect => ({
@@ -168,7 +169,9 @@ export class Suspects {
               ? { ...own, isUnrelated, weight: own.weight * WEIGHT.unrelated }
               : own
           ),
-      ].map((own) => edit.setting?.isGlobal ? { ...own, weight: own.weight * WEIGHT.setting } : own);
+      ].map((own) =>
+        edit.setting?.isGlobal && own.link !== "data" ? { ...own, weight: own.weight * WEIGHT.setting } : own
+      );
     });
   }
 
@@ -179,13 +182,13 @@ export class Suspects {
     const isInCallees = changeOf(trails.filter(({ nodes }) => nodes[0] !== edit.definition)) / changeOf(trails) > 1 / 2;
     const weight = edit.certainty *
       (hasNewCalls ? 1 : !isOwnWork ? WEIGHT.oldCalls : isInCallees ? WEIGHT.oldLibraryCalls : 1);
-    const unseen = WEIGHT.unseen * (isCheck(edit) ? WEIGHT.lastResort : 1);
+    const unseen = WEIGHT.unseen * (isCheck(edit.effect) ? WEIGHT.lastResort : 1);
     // A stack may skip the edited function, but then it shows one of the callers.
     const mayHaveSkipped = ({ side, lines }: Trail) =>
       basisOf(this.#comparison) !== "stacks" || lines.length === 0 || callers.has(nodeOf(side, lines[0].definition));
     const guesses = this.#reach.of((side) => [...edit.calls[side].values()].flat())
       // A check that may never have run is held only to what it is sure to call.
-      .filter(({ weight }) => weight === 1 || trails.length > 0 || !isCheck(edit))
+      .filter(({ weight }) => weight === 1 || trails.length > 0 || !isCheck(edit.effect))
       .map((guess) => ({ ...guess, trails: guess.trails.filter(mayHaveSkipped) }));
     const inferred = guesses.map((reached): Suspect => ({
       edit,
@@ -232,10 +235,6 @@ export class Suspects {
 
 export function isOnEditedLines({ link, edit }: Suspect): boolean {
   return link === "line" && edit.certainty >= CERTAIN;
-}
-
-export function isCheck({ effect }: SourceEdit): boolean {
-  return effect === "condition" || effect === "output" || effect === "exit" || effect === "failure";
 }
 
 /** A check that never fails saves nothing, and changes nothing outside its function. It may hinder the optimiser. */
