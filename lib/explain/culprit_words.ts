@@ -19,8 +19,10 @@ export function describeEdit(
   const { link, newCalls, confidence, setting } = evidence;
   const costlier = delta > 0 ? "costlier" : "cheaper";
   const effect = link === "data"
-    ? `makes other code ${costlier}`
-    : link === "feeds" || setting
+    ? `${setting ? `is used in ${name}, and ` : ""}makes other code ${costlier}`
+    : setting
+    ? `is used in ${name}, and makes the code there or around it ${costlier}`
+    : link === "feeds"
     ? `makes the code that uses it ${costlier}`
     : newCalls.length > 0 && delta > 0 && link === "line"
     ? `now calls ${listed(newCalls)}`
@@ -40,7 +42,9 @@ export function describeCulprit({ kind, name, delta, culprit, evidence }: Findin
     place?.location === location
   );
   if (isNamed || (isAboutWhole && culprit.name === name)) return "";
-  return ` Look at ${where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)}.`;
+  return ` ${evidence.culprit.confidence === "low" ? "Perhaps look" : "Look"} at ${
+    where(culprit.name.replace(/(?<=\w)\(.*/, ""), culprit, evidence.culprit)
+  }.`;
 }
 
 /** `options` are those that only one build has, if they are known. */
@@ -55,7 +59,6 @@ function where(name: string, { file, line }: Culprit, { text, status, setting, i
   const { location } = placeOf(file ?? "", line ?? 0);
   // Another compiler, or another profile for it, changes code that nobody edited.
   const note = status === "changed" && !isEdited ? "its code differs" : STATUS[status];
-  return `${setting ? `${setting} as used in ` : ""}${name}${location ? `, ${quote({ location, text })}` : ""}${
-    note ? ` (${note})` : ""
-  }`;
+  const place = `${location ? `, ${quote({ location, text })}` : ""}${note ? ` (${note})` : ""}`;
+  return `${setting ?? name}${place}`;
 }

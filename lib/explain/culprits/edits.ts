@@ -56,6 +56,8 @@ export class EditFinder {
   readonly #maps: BySide<SourceMap>;
   readonly #names: CalleeNames;
   readonly #settings: Settings;
+  /** The functions that returned a reference, and now return a copy. */
+  readonly #copying = new Set<Definition>();
   readonly #texts = new Map<string, LinePairing | undefined>();
 
   constructor(definitions: BySide<Definitions>, names: CalleeNames) {
@@ -74,8 +76,8 @@ export class EditFinder {
       ...same.map((definition) => this.#of(definition).filter(({ setting }) => setting)),
     ];
     const edits = look();
-    // What one use shows of a setting holds for the others too, which takes a second look.
-    return edits.flat().some(({ setting }) => setting) ? look() : edits;
+    // What one line shows of a setting or a head holds for the others too, which takes a second look.
+    return edits.flat().some(({ setting, head }) => setting || head) ? look() : edits;
   }
 
   #of(definition: Definition): SourceEdit[] {
@@ -126,9 +128,12 @@ export class EditFinder {
   }
 
   #editedHead(own: Definition, change: LineChange, certainty: number): SourceEdit["head"] {
-    if (change.returnsCopy) return { definition: own, line: own.written.line };
     const { code, calls } = change;
     const called = this.#names.calledOn("after", code.after);
+    if (change.returnsCopy) this.#copying.add(own);
+    // The caller has to destroy the copy.
+    const copying = change.returnsCopy ? own : certainty > 0 && called.find((callee) => this.#copying.has(callee));
+    if (copying) return { definition: copying, line: copying.written.line };
     const old = this.#names.calledOn("before", code.before);
     for (const definition of called.filter(({ partner }) => !partner || !old.includes(partner))) {
       // Inlined, a small function may have had no instruction of its own.

@@ -7,11 +7,12 @@ import { type Line, type Part, styleOfDelta } from "../render/document.ts";
 export function explanationParts(explanation: Explanation): Part[] {
   const { remainder, remainderText, unit } = explanation;
   const signed = (delta: number) => formatCostDelta(delta, unit);
-  const items = explanation.toArray().map((finding): Line => {
-    const { delta, text, noise } = finding;
+  const pointers = explanation.toArray().map(describeCulprit);
+  const items = explanation.toArray().map(({ delta, text, noise }, i): Line => {
+    const first = pointers.indexOf(pointers[i]);
     return [
       noise ? { text: `~${signed(delta)}`, style: "dim" } : { text: signed(delta), style: styleOfDelta(delta) },
-      `: ${text}${describeCulprit(finding)}`,
+      `: ${text}${pointers[i] && first < i ? ` It has the same culprit as finding ${first + 1}.` : pointers[i]}`,
     ];
   });
   const rest = remainder === 0 ? "." : `, in ${remainderText}.`;
