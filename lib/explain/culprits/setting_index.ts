@@ -44,7 +44,9 @@ const MAX_LINE = 200;
 export class SettingIndex {
   readonly #map: SourceMap;
   readonly #inFile = new Map<string, { settings: Setting[]; includes: string[] }>();
-  readonly #visible = new Map<string, Map<string, Setting[]>>();
+  /** By name, for each file and each function. One file may hold a whole program, with thousands of an `i`. */
+  readonly #globals = new Map<string, Map<string, Setting[]>>();
+  readonly #locals = new Map<Definition, Map<string, Setting[]>>();
 
   constructor(map: SourceMap) {
     this.#map = map;
@@ -52,10 +54,9 @@ export class SettingIndex {
 
   /** What a word in a function may stand for, the nearest first. The name of a class stands for its members. */
   named(word: string, definition: Definition): Setting[] {
-    const { written: { file, line }, lines } = definition;
-    const isInScope = (own: Setting) =>
-      own.isGlobal || (own.file === file && own.line > line && lines.keys().some((used) => used >= own.line));
-    return this.#visible.getOrInsertComputed(file, () => this.#index(definition)).get(word)?.filter(isInScope) ?? [];
+    const globals = this.#globals.getOrInsertComputed(definition.written.file, () => this.#globalsOf(definition));
+    const locals = this.#locals.getOrInsertComputed(definition, () => this.#localsOf(definition));
+    return [...locals.get(word) ?? [], ...globals.get(word) ?? []];
   }
 
   /**
@@ -79,8 +80,15 @@ export class SettingIndex {
     return [...reached];
   }
 
+  #localsOf({ written: { file, line: first }, lines, hosts: [host] }: Definition): Map<string, Setting[]> {
+    const texts = this.#map.textsOf(host.binary);
+    const last = Math.min(Math.max(...lines.keys()), texts.file(file)?.lines.length ?? 0);
+    const own = Array.from({ length: last - first }, (_, i) => settingsOn(file, first + 1 + i, texts)).flat();
+    return Map.groupBy(own.filter(({ isGlobal }) => !isGlobal), ({ name }) => name);
+  }
+
   /** Those of a function's file, and of the files that it includes. */
-  #index({ written, hosts: [host] }: Definition): Map<string, Setting[]> {
+  #globalsOf({ written, hosts: [host] }: Definition): Map<string, Setting[]> {
     const texts = this.#map.textsOf(host.binary);
     // A folder is listed only for the sake of code or types in it, which a header of macros lacks.
     const folders = (host.binary.debugInfo.compilationAt(host.start)?.folders ?? [])
@@ -109,32 +117,46 @@ function meant(namesakes: readonly Setting[], text: string, { written }: Definit
   return namesakes.filter((own) => !fields.includes(own) || possible.includes(own));
 }
 
+/** The settings that a file declares outside its functions, and the files that it includes. */
 function read(file: string, texts: SourceTexts, folders: readonly string[]) {
-  const lines = (texts.file(file)?.lines ?? []).map((text) => text.slice(0, MAX_LINE));
-  const settings = lines.flatMap((text, i) =>
-    declarationsIn(withoutProse(text)).map(({ name, value, text }): Setting => {
-      const head = MACRO.test(text) ? undefined : blockHeadOf(lines, i + 1);
-      const around = head ? withoutProse(lines[head - 1]) : "";
-      const [, kind, type] = TYPE_HEAD.exec(around) ?? [];
-      const whole = INITIALISER.test(text) ? INITIALISED.exec(around)?.[1] : undefined;
-      return {
-        name,
-        file,
-        line: i + 1,
-        isGlobal: !head || !!kind || !!whole,
-        owner: whole ?? (/struct|class/.test(kind) && type || undefined),
-        isStatic: /\b(static|using|typedef)\b/.test(text),
-        text: text.replace(/\s/g, ""),
-        value,
-        literals: literalsIn(value),
-        words: wordsIn(text.replace(/\w+::/g, "")).filter((word) => word !== name),
-        texts,
-      };
-    })
-  );
+  const lines = texts.file(file)?.lines ?? [];
+  const settings: Setting[] = [];
+  // Most lines follow a statement of the same depth, and so are statements too.
+  let depthOfStatement: number | undefined;
+  lines.forEach((text, i) => {
+    const depth = text.search(/\S/);
+    if (depth < 0 || (depth === depthOfStatement && !MACRO.test(text) && !INITIALISER.test(text))) return;
+    const own = settingsOn(file, i + 1, texts);
+    depthOfStatement = own.some(({ isGlobal }) => !isGlobal) && text.endsWith(";") ? depth : undefined;
+    settings.push(...own.filter(({ isGlobal }) => isGlobal));
+  });
   const places = [...new Set([dirname(file), ...folders])];
   const find = (name: string) => places.map((folder) => join(folder, name)).find((path) => texts.file(path)) ?? [];
   return { settings, includes: [...new Set(lines.flatMap(filesNamedIn))].flatMap(find) };
+}
+
+function settingsOn(file: string, line: number, texts: SourceTexts): Setting[] {
+  const lines = texts.file(file)?.lines ?? [];
+  const textOf = (line: number) => withoutProse(lines[line - 1]?.slice(0, MAX_LINE) ?? "");
+  return declarationsIn(textOf(line)).map(({ name, value, text }) => {
+    const head = MACRO.test(text) ? undefined : blockHeadOf(lines, line);
+    const around = textOf(head ?? 0);
+    const [, kind, type] = TYPE_HEAD.exec(around) ?? [];
+    const whole = INITIALISER.test(text) ? INITIALISED.exec(around)?.[1] : undefined;
+    return {
+      name,
+      file,
+      line,
+      isGlobal: !head || !!kind || !!whole,
+      owner: whole ?? (/struct|class/.test(kind) && type || undefined),
+      isStatic: /\b(static|using|typedef)\b/.test(text),
+      text: text.replace(/\s/g, ""),
+      value,
+      literals: literalsIn(value),
+      words: wordsIn(text.replace(/\w+::/g, "")).filter((word) => word !== name),
+      texts,
+    };
+  });
 }
 
 function declarationsIn(line: string): { name: string; value: string; text: string }[] {
@@ -153,7 +175,7 @@ function declarationsIn(line: string): { name: string; value: string; text: stri
 
 /** By `#include`, or by Rust's `mod` and `use`. */
 function filesNamedIn(line: string): string[] {
-  const [, header] = /^\s*#\s*include\s*["<](.+?\.\w+)[">]/.exec(line) ?? [];
+  const [, header] = /^\s*#\s*include\s*["<](.+?\.\w+)[">]/.exec(line.slice(0, MAX_LINE)) ?? [];
   if (header) return [header];
   const [, path] = /^\s*(?:pub\S* )?(?:mod |use (?=crate|super))(.*)/.exec(line) ?? [];
   const modules = wordsIn(path ?? "").filter((word) => /^[a-z]/.test(word));
