@@ -56,6 +56,22 @@ export const SHAPES: Record<string, Shape> = {
     ].flat(),
 };
 
+/** Builds and counts a C function of twice `size` lines, half of which use a macro that the edit raises. */
+export async function generateLongFunction(path: string, size: number, isEdited: boolean): Promise<void> {
+  const source = [
+    `#define STEP ${isEdited ? 900 : 20}`,
+    "volatile int sink;",
+    "int main(int argc, char **argv) {",
+    ...times(size, (n) => `  sink = argc + STEP * ${n % 97 + 2};\n  sink = ${n};`),
+    "  for (int i = 0; i < STEP * 1000; i++) sink++;",
+    "}\n",
+  ];
+  Deno.writeTextFileSync(`${path}.c`, source.join("\n"));
+  await mustRun(["gcc", "-g", `${path}.c`, "-o", path]);
+  const flags = ["--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes", `--callgrind-out-file=${path}.out`];
+  await mustRun(["valgrind", ...flags, path]);
+}
+
 /** Builds the program at `path`, and writes `path.fdata` with made-up counts on every edge and call. */
 export async function generate(path: string, shape: Shape, size: number, isEdited: boolean): Promise<void> {
   const part = (n: number) =>

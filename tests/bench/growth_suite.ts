@@ -5,7 +5,7 @@
 import process from "node:process";
 import { diff, loadBinary, loadRun, toMarkdown, transferProfile } from "../../mod.ts";
 import { scratch } from "../support/process.ts";
-import { generate, SHAPES } from "./generated_code.ts";
+import { generate, generateLongFunction, SHAPES } from "./generated_code.ts";
 import { RECORDING_SHAPES, writeLibraries, writeRecordings } from "./generated_recordings.ts";
 
 type Job = (old: string, current: string) => Promise<unknown>;
@@ -47,6 +47,9 @@ export async function bench() {
       (path, size, isNew) => writeRecordings(path, shape, size, isNew),
     );
   }
+  await compareSizes("changed lines of one function", CODE_SIZE, {
+    diff: async (old, current) => toMarkdown(diff(await loadRun(`${old}.out`), await loadRun(`${current}.out`))),
+  }, generateLongFunction);
   await compareSizes("libraries with code", LIBRARIES, {
     diff: async (old, current) => toMarkdown(diff(await loadRun(old), await loadRun(current))),
   }, writeLibraries);

@@ -1,7 +1,7 @@
 /** Programs that are too large to keep as fixtures. */
 import assert from "node:assert/strict";
 import { diff, loadBinary, loadRun, toMarkdown, transferProfile } from "../../mod.ts";
-import { generate, SHAPES } from "../bench/generated_code.ts";
+import { generate, generateLongFunction, SHAPES } from "../bench/generated_code.ts";
 import { RECORDING_SHAPES, writeRecordings } from "../bench/generated_recordings.ts";
 import { scratch } from "../support/process.ts";
 
@@ -23,6 +23,16 @@ Deno.test("the first rows of blocks skip only the functions that are too cheap t
   assert.match(report, /Pairing of blocks.* by same function, .* in functions too cheap for these rows/);
   assert.equal(result.pairing({ blocks: true }).find(({ level }) => level === "block")!.count, 3000);
   assert.match(toMarkdown(result, { by: "block", top: 1500 }), /… and 1,500 more rows/);
+});
+
+Deno.test("a macro that changes thousands of lines of one function is its culprit", async () => {
+  using folder = scratch();
+  const runOf = async (name: string, isEdited: boolean) => {
+    await generateLongFunction(folder.file(name), 2000, isEdited);
+    return await loadRun(folder.file(`${name}.out`));
+  };
+  const { culprit } = diff(await runOf("old", false), await runOf("new", true)).explain().at(0)!;
+  assert.deepEqual([culprit!.file, culprit!.line], [folder.file("new.c"), 1]);
 });
 
 Deno.test("the modules of two JIT runs are paired in order, and keep all of their samples", async () => {

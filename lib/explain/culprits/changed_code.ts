@@ -114,7 +114,7 @@ export class ChangedCode {
       if (group.after.length === 0) return [];
       const isIn = ({ hosts }: Definition) => group.after.some((host) => hosts.has(host));
       const own = edits.filter(({ definition }) => isIn(definition));
-      const best = Math.max(...own.map(({ certainty }) => certainty));
+      const best = own.reduce((most, { certainty }) => Math.max(most, certainty), 0);
       if (best >= CERTAIN || operationsOf(group.before) === operationsOf(group.after)) return [];
       // A library's template that calls a lambda, as a sort does, changes with the lambda's parameters.
       const called = this.definitions.after.all.filter((own) =>

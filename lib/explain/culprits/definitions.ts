@@ -50,6 +50,8 @@ export class Definition {
   readonly oldLines = new Map<number, number>();
   /** The same function in the other build. */
   partner: Definition | undefined;
+  /** The last that has code. */
+  lastLine = 0;
 
   constructor(side: SideName, written: WrittenFunction) {
     this.side = side;
@@ -116,6 +118,7 @@ export class Definitions {
       if (i === 0) own.at(-1)?.definition.entryLines.add(own.at(-1)!.line);
       own.forEach(({ definition, line, column, inner }, depth) => {
         const facts = definition.lines.getOrInsertComputed(line, () => new LineCode());
+        definition.lastLine = Math.max(definition.lastLine, line);
         definition.hosts.add(host);
         if (column > 0) facts.columns.add(column);
         if (inner) facts.inlined.set(inner, (facts.inlined.get(inner) ?? 0) + 1);

@@ -33,21 +33,27 @@ export class DistantEffects {
     this.#changes = code.isWide ? [] : [inLeaves, best].filter(({ length }) => length > 0);
   }
 
-  /** `nearby` are the trails under the edit's function and its callers. */
-  of({ definition, texts }: SourceEdit, nearby: ReadonlySet<Trail>): Guess[] {
-    const names = new Set(texts.flatMap(stateNamesIn));
+  /** Gives the guesses for each edit of one function. `nearby` are the trails under that function and its callers. */
+  from(definition: Definition, nearby: ReadonlySet<Trail>): (edit: SourceEdit) => Guess[] {
     const stem = ({ written }: Definition) => baseName(written.file).replace(/\.\w+$/, "");
-    return this.#changes.map((trails) => {
-      const holds = (test: (trail: Trail) => boolean) => changeOf(trails.filter(test)) / changeOf(trails) > 1 / 3;
-      const weight = holds((trail) => nearestOf(trail).some((own) => !this.#stateOf(own).isDisjointFrom(names)))
-        ? RELATION.state
-        : holds((trail) => nearby.has(trail))
+    const isInFile = (trail: Trail) => nearestOf(trail).some((own) => stem(own) === stem(definition));
+    const byPlace = (trails: readonly Trail[]) =>
+      holds(trails, (trail) => nearby.has(trail))
         ? RELATION.calls
-        : definition.hasLines && holds((trail) => nearestOf(trail).some((own) => stem(own) === stem(definition)))
+        : definition.hasLines && holds(trails, isInFile)
         ? RELATION.file
         : RELATION.none;
-      return { trails, weight };
-    });
+    const weights = new Map<readonly Trail[], number>();
+    return ({ texts }) => {
+      const names = new Set(texts.flatMap(stateNamesIn));
+      const usesState = (trail: Trail) => nearestOf(trail).some((own) => !this.#stateOf(own).isDisjointFrom(names));
+      return this.#changes.map((trails) => ({
+        trails,
+        weight: names.size > 0 && holds(trails, usesState)
+          ? RELATION.state
+          : weights.getOrInsertComputed(trails, byPlace),
+      }));
+    };
   }
 
   #stateOf(definition: Definition): ReadonlySet<string> {
@@ -56,6 +62,11 @@ export class DistantEffects {
       return new Set(text ? definition.lines.keys().flatMap((line) => stateNamesIn(text.lines[line - 1] ?? "")) : []);
     });
   }
+}
+
+/** Whether the trails that pass a test have a good part of the change. */
+function holds(trails: readonly Trail[], test: (trail: Trail) => boolean): boolean {
+  return changeOf(trails.filter(test)) / changeOf(trails) > 1 / 3;
 }
 
 function nearestOf({ side, lines }: Trail): Definition[] {

@@ -221,7 +221,9 @@ function spanOf({ lines, written }: Definition): number[] {
 
 /** Whether it works on other sizes or further fields than before, as when a class has a new member. */
 function hasOtherOffsets(own: BySide<Definition>): boolean {
-  const largest = bySide((side) => Math.max(...own[side].lines.values().flatMap(({ offsets }) => offsets)));
+  const largest = bySide((side) =>
+    own[side].lines.values().flatMap(({ offsets }) => offsets).reduce((a, b) => Math.max(a, b), -Infinity)
+  );
   return Math.abs(largest.after - largest.before) > MAX_ACCESS;
 }
 

@@ -7,6 +7,8 @@ import { changeOf, type Trails } from "./trails.ts";
 
 /** A line has a part in its function's change from this share of the largest line's. */
 const MIN_PART = 0.4;
+/** The text is followed over this many lines at most. */
+const MAX_DISTANCE = 300;
 const JUMP = /\b(return|break|continue|goto|else)\b/;
 const ASSIGNED = /(\w+)(?:\[.*\]|:[^:=][^=]*)?\s*[-+*/|&^]?=(?!=)/g;
 
@@ -17,7 +19,7 @@ export function costliestLines(definition: Definition, trails: Trails): number[]
     const before = old ? trails.atLine(definition.partner!, old) : [];
     return { line, change: Math.abs(changeOf([...before, ...trails.atLine(definition, line)])) };
   });
-  const largest = Math.max(...changes.map(({ change }) => change));
+  const largest = changes.reduce((most, { change }) => Math.max(most, change), 0);
   return changes.filter(({ change }) => change > largest * MIN_PART).map(({ line }) => line);
 }
 
@@ -27,16 +29,18 @@ export function mayInfluence(edit: SourceEdit, lines: readonly number[], map: So
   const source = map.file(definition.written.file)?.lines;
   // What was removed is unknown.
   if (!source || lines.length === 0 || edit.lines.before.length > edit.lines.after.length) return true;
+  const last = lines.reduce((a, b) => Math.max(a, b));
+  const end = Math.min(definition.lastLine, edit.line + MAX_DISTANCE);
+  if (last > end) return true;
   const textOf = (line: number) => withoutProse(source[line - 1] ?? "");
   const reached = new Set([edit.line, ...edit.lines.after]);
   const names = new Set(reached.values().map(textOf).flatMap(variablesIn));
   const isUnder = (line: number) => reached.has(blockHeadOf(source, line) ?? 0);
   const isReached = (line: number) =>
     reached.has(line) || isUnder(line) || variablesIn(textOf(line)).some((name) => names.has(name));
-  const last = Math.max(...definition.lines.keys());
-  for (let line = edit.line; line <= last; line++) {
+  for (let line = edit.line; line <= end; line++) {
     if (!isReached(line)) continue;
-    if (JUMP.test(textOf(line)) && line < Math.max(...lines)) return true;
+    if (JUMP.test(textOf(line)) && line < last) return true;
     reached.add(line);
     for (const [, name] of textOf(line).matchAll(ASSIGNED)) names.add(name);
   }

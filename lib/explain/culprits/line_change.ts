@@ -41,6 +41,7 @@ const MAX_ELEMENT = 1024;
 const MIN_STEP = 0.1;
 const NUMBERS = ["constants", "innerConstants", "offsets"] as const;
 const NO_CODE = new LineCode();
+const numbersInFunction = new WeakMap<Definition, Set<number>>();
 
 export class LineChange {
   readonly code: BySide<LineCode>;
@@ -132,7 +133,8 @@ export class LineChange {
 
   /** Whether the old build's function has a number on any line. */
   hadAnywhere(value: number): boolean {
-    return this.#own.before.lines.values().some((code) => numbersOf(code).has(value));
+    const all = ({ lines }: Definition) => new Set(lines.values().flatMap(numbersOf));
+    return numbersInFunction.getOrInsertComputed(this.#own.before, all).has(value);
   }
 
   /** Whether both builds have a number here that can come from this literal. */
@@ -310,8 +312,7 @@ function isOtherInstance({ before, after }: BySide<Definition>): boolean {
 }
 
 /** A function's first and last lines make and remove its stack frame, which any edit of it may change. */
-function isFrameLine({ written, entryLines, lines }: Definition, line = 0): boolean {
-  const last = Math.max(...lines.keys());
+function isFrameLine({ written, entryLines, lines, lastLine }: Definition, line = 0): boolean {
   const isBare = (lines.get(line)?.columns.size ?? 0) <= 1;
-  return last > written.line && (line === written.line || (isBare && (entryLines.has(line) || line === last)));
+  return lastLine > written.line && (line === written.line || (isBare && (entryLines.has(line) || line === lastLine)));
 }

@@ -49,18 +49,26 @@ export function stateNamesIn(line: string): string[] {
   return withoutProse(line).match(/(?<=\w\.|[)\]]\.|->)[a-z_]\w*\b(?!\s*[(<])|\b([mgs]_\w+|[a-z]\w*_)\b/gi) ?? [];
 }
 
+const blockHeads = new WeakMap<readonly string[], Int32Array>();
+
 /** The line that opens the block that a line is in, going by indentation. Lines count from 1. */
 export function blockHeadOf(lines: readonly string[], line: number): number | undefined {
-  let indent = lines[line - 1]?.search(/\S/) ?? 0;
-  for (let at = line - 1; at > 0 && indent > 0; at--) {
-    const text = lines[at - 1];
-    const own = text.search(/\S/);
-    if (own < 0 || own >= indent || /^\s*(#|\/[/*]|\*|\w+:$)/.test(text)) continue;
+  return blockHeads.getOrInsertComputed(lines, findBlockHeads)[line - 1] || undefined;
+}
+
+function findBlockHeads(lines: readonly string[]): Int32Array {
+  const open: { indent: number; head: number }[] = [];
+  const headLeftOf = (indent: number) => open.findLast((block) => block.indent < indent)?.head ?? 0;
+  return Int32Array.from(lines, (text, i) => {
+    const indent = text.search(/\S/);
+    const head = headLeftOf(indent);
+    if (indent < 0 || /^\s*(#|\/[/*]|\*|\w+:$)/.test(text)) return head;
     // A brace on a line of its own belongs to the line above.
-    if (text.trim() !== "{") return at;
-    indent = own + 1;
-  }
-  return undefined;
+    const block = { indent, head: text.trim() === "{" ? headLeftOf(indent + 1) : i + 1 };
+    while (open.length > 0 && open.at(-1)!.indent >= indent) open.pop();
+    open.push(block);
+    return head;
+  });
 }
 
 const KEYWORD =

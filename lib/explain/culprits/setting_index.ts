@@ -38,6 +38,8 @@ const INITIALISED = /(\w+)\s*=?\s*\{\s*$/;
 /** Names are followed through this many declarations, as from a field to its type's alias. */
 const MAX_STEPS = 3;
 const MAX_FILES = 64;
+/** A name that is set in more places than this leads to none of them. */
+const MAX_NAMESAKES = 40;
 /** Longer lines are generated tables, on which the patterns would be slow. */
 const MAX_LINE = 200;
 
@@ -80,11 +82,11 @@ export class SettingIndex {
     return [...reached];
   }
 
-  #localsOf({ written: { file, line: first }, lines, hosts: [host] }: Definition): Map<string, Setting[]> {
+  #localsOf({ written: { file, line: first }, lastLine, hosts: [host] }: Definition): Map<string, Setting[]> {
     const texts = this.#map.textsOf(host.binary);
-    const last = Math.min(Math.max(...lines.keys()), texts.file(file)?.lines.length ?? 0);
+    const last = Math.min(lastLine, texts.file(file)?.lines.length ?? 0);
     const own = Array.from({ length: last - first }, (_, i) => settingsOn(file, first + 1 + i, texts)).flat();
-    return Map.groupBy(own.filter(({ isGlobal }) => !isGlobal), ({ name }) => name);
+    return withoutCrowds(Map.groupBy(own.filter(({ isGlobal }) => !isGlobal), ({ name }) => name));
   }
 
   /** Those of a function's file, and of the files that it includes. */
@@ -102,8 +104,12 @@ export class SettingIndex {
       }
       for (const include of includes) if (files.size < MAX_FILES) files.add(include);
     }
-    return index;
+    return withoutCrowds(index);
   }
+}
+
+function withoutCrowds(byName: Map<string, Setting[]>): Map<string, Setting[]> {
+  return new Map(byName.entries().filter(([, namesakes]) => namesakes.length <= MAX_NAMESAKES));
 }
 
 /** Of those with one name, the ones that a text can mean. A field of another class needs an object, and no namesake. */

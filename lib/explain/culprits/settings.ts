@@ -14,6 +14,8 @@ const MIN_DISTINCT = 8;
 const MIN_RARE = 100;
 /** A declaration with more numbers than a product of two has is a table. */
 const MAX_LITERALS = 4;
+/** What a line depends on is sought in this many lines up to it. */
+const MAX_ABOVE = 100;
 
 export class Settings {
   readonly #maps: BySide<SourceMap>;
@@ -23,6 +25,8 @@ export class Settings {
   /** What the lines that were looked at have shown. */
   readonly #changed = new Set<Setting>();
   readonly #kept = new Set<Setting>();
+  /** By line, those that its text leads to. */
+  readonly #reached = new Map<Definition, Setting[][]>();
 
   constructor(definitions: BySide<Definitions>) {
     const maps = this.#maps = bySide((side) => definitions[side].map);
@@ -59,33 +63,41 @@ export class Settings {
     direct: readonly Setting[],
   ): Generator<Setting> {
     const source = this.#maps.after.file(definition.written.file)!.lines;
-    const reach = (texts: readonly string[]) =>
-      texts.flatMap((text) => this.#index.after.reachedFrom(text, definition, line, { intoClasses: true }));
+    const reach = (text: string, at = line) =>
+      this.#index.after.reachedFrom(text, definition, at, { intoClasses: true });
+    const written = literalsIn(change.text!);
     const giving = (settings: readonly Setting[], isGained: (literal: number) => boolean) =>
       settings.filter((own) =>
         // A local with code of its own shows by itself whether it was edited.
         (own.isGlobal || !definition.lines.has(own.line)) && own.literals.length <= MAX_LITERALS &&
-        own.literals.some((literal) => !literalsIn(change.text!).includes(literal) && isGained(literal)) &&
+        own.literals.some((literal) => !written.includes(literal) && isGained(literal)) &&
         !this.#isChoice(own, change, definition)
       );
     yield* used.filter(({ name }) => change.hasOtherValue(name)).map((own) => this.#origin(own, change, definition));
     yield* used.filter(({ words }) => change.hasOtherType(words));
     // The compiler may put a number straight into a later line, to which a variable or a field would have taken it.
-    const upwards = () => source.slice(definition.written.line - 1, line).reverse();
+    const upwards = () => {
+      const known = this.#reached.getOrInsert(definition, []);
+      const length = Math.min(line - definition.written.line + 1, MAX_ABOVE);
+      const lines = Array.from({ length }, (_, i) => line - i);
+      return [...new Set(lines.flatMap((at) => known[at] ??= reach(source[at - 1], at + 1)))];
+    };
     const { swappedIn } = change;
     if (swappedIn !== undefined) {
-      yield* giving(reach(swappedIn > 1 ? upwards() : [change.text!]), (literal) => literal === swappedIn);
+      yield* giving(swappedIn > 1 ? upwards() : reach(change.text!), (literal) => literal === swappedIn);
     }
     if (change.hasOtherNumbers) {
       yield* giving(direct, (literal) => change.hasGained(literal));
       yield* giving(
-        reach(upwards()),
+        upwards(),
         (literal) => literal >= MIN_DISTINCT && !change.hadAnywhere(literal) && change.hasGained(literal),
       );
     }
     // It may also move one out of a loop, and so off every line.
     yield* giving(direct, (literal) => this.#isNovel(literal, definition));
-    if (change.isSwitchedOn) yield* reach(guardsOf(source, line).flatMap(constantNamesIn)).filter(isSwitch);
+    if (change.isSwitchedOn) {
+      yield* guardsOf(source, line).flatMap(constantNamesIn).flatMap((name) => reach(name)).filter(isSwitch);
+    }
   }
 
   /** Whether a number that is seldom there by chance is now in a function's code, and was nowhere before. */
@@ -138,7 +150,9 @@ export function haveSameChecksum(maps: BySide<SourceMap>, files: BySide<string>)
 
 /** The conditions that a line is under: its own, its block's, and the preprocessor's. */
 function guardsOf(source: readonly string[], line: number): string[] {
-  const directive = source.slice(0, line).findLast((text) => /^\s*#\s*(if|endif)/.test(text));
+  const directive = source.slice(Math.max(0, line - MAX_ABOVE), line).findLast((text) =>
+    /^\s*#\s*(if|endif)/.test(text)
+  );
   const head = source[(blockHeadOf(source, line) ?? 0) - 1];
   return [source[line - 1], head ?? "", directive ?? ""].filter((text) => /\bif(n?def)?\b|\s\?\s/.test(text));
 }

@@ -1,5 +1,6 @@
 /** The ways in which each edit could have changed the cost, each with the cost that it would then account for. */
 import type { Comparison } from "../../diff/comparison.ts";
+import { best } from "../../match/functions/shortlist.ts";
 import type { CodeGroup } from "../../match/run_matching.ts";
 import { type SideName, SIDES } from "../../stats/sides.ts";
 import { isDestructor } from "./callee_names.ts";
@@ -87,6 +88,8 @@ const MAX_SKIPPED = 3;
 /** Code only moved with its surroundings if they are this share of its size, and moved by the second share as much. */
 const MIN_CARRIER = 0.5;
 const CARRIED = 0.7;
+/** In one function. */
+const MAX_EDITS = 100;
 
 export class Suspects {
   readonly #comparison: Comparison;
@@ -135,13 +138,10 @@ export class Suspects {
         } as const)),
       ];
     });
+    const distantOf = this.#distant.from(definition, new Set(under.at(-1)));
     const costliest = costliestLines(definition, this.#trails);
-    return edits.flatMap((edit) => {
-      const lines = distinct(
-        SIDES.flatMap((side) =>
-          edit.lines[side].flatMap((line) => this.#trails.atLine(sideOf(side, definition), line))
-        ),
-      );
+    return this.#likeliest(edits).flatMap((edit) => {
+      const lines = this.#onLinesOf(edit);
       // Exact counts show that the edited code never ran.
       if (lines.length === 0 && !this.#comparison.after.metric.sampled && edit.certainty < 1 && whole.length === 0) {
         return [];
@@ -150,7 +150,7 @@ export class Suspects {
       const factor = edit.certainty ** 2 * REACH[edit.effect] * (hasDroppedCall(edit) ? WEIGHT.droppedCall : 1);
       const isUnrelated = !mayInfluence(edit, costliest, this.#comparison.after.source);
       const isFirm = edit.certainty >= CERTAIN && !isCheck(edit.effect) && edit.effect !== "none";
-      const distant = factor < MIN_FOR_DATA ? [] : this.#distant.of(edit, new Set(under.at(-1)));
+      const distant = factor < MIN_FOR_DATA ? [] : distantOf(edit);
       return [
         ...distant.map(({ trails, weight }): Suspect => ({
           edit,
@@ -173,6 +173,22 @@ export class Suspects {
         edit.setting?.isGlobal && own.link !== "data" ? { ...own, weight: own.weight * WEIGHT.setting } : own
       );
     });
+  }
+
+  #onLinesOf({ lines, definition }: SourceEdit): Trail[] {
+    return distinct(
+      SIDES.flatMap((side) => lines[side].flatMap((line) => this.#trails.atLine(sideOf(side, definition), line))),
+    );
+  }
+
+  /** Each edit is held against all of the cost, so of very many only the surest and the costliest are. */
+  #likeliest(edits: readonly SourceEdit[]): readonly SourceEdit[] {
+    if (edits.length <= MAX_EDITS) return edits;
+    const kept = new Set([
+      ...best(edits, MAX_EDITS / 2, ({ certainty }) => certainty),
+      ...best(edits, MAX_EDITS / 2, (edit) => edit.certainty * Math.abs(changeOf(this.#onLinesOf(edit)))),
+    ]);
+    return edits.filter((edit) => kept.has(edit));
   }
 
   #direct(edit: SourceEdit, trails: Trail[], bounds: readonly Trail[], callers: ReadonlySet<TrailNode>): Suspect[] {
