@@ -1,7 +1,7 @@
 /** `hotlens diff` beside llvm-boltdiff, as whole processes. */
 import { corpus, llvm } from "../support/peers.ts";
 import { demo, HOTLENS, scratch } from "../support/process.ts";
-import { describe, measure, race, scaling } from "./measure.ts";
+import { describe, measure, measureInTurn, printRace, scaling } from "./measure.ts";
 
 const diffOf = (
   before: string,
@@ -26,19 +26,16 @@ export async function bench() {
     const a = `${folder}/a`;
     const b = `${folder}/b`;
     const peer = [llvm("llvm-boltdiff"), a, b, "--data", `${a}.fdata`, "--data2", `${b}.fdata`];
-    const { them } = await race(entry, diffOf(a, b), peer);
-    if (entry !== "llvm") continue;
     using output = scratch();
-    const jobs = {
+    const further = {
       "every function as JSON": diffOf(a, b, "--top", "0", "--format", "json"),
       "by block": diffOf(a, b, "--by", "block"),
       "a page with every row": diffOf(a, b, "--top", "0", "--format", "html"),
       "transfer": [...HOTLENS, "transfer", a, b, "--profile", `${a}.fdata`, "-o", output.file("guess.fdata")],
     };
-    for (const [job, command] of Object.entries(jobs)) {
-      const us = await measure(command);
-      console.log(`  ${job}: ${describe(us)}, ${(them.seconds / us.seconds).toFixed(2)} times the peer's speed`);
-    }
+    const jobs = { [entry]: diffOf(a, b), ...entry === "llvm" && further };
+    const [them, ...ours] = await measureInTurn([peer, ...Object.values(jobs)]);
+    Object.keys(jobs).forEach((job, i) => printRace(job, ours[i], them));
   }
   await benchReaders();
 }

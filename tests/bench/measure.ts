@@ -7,24 +7,29 @@ export interface Measurement {
 }
 
 /** Times a whole process with GNU time, discarding its output, and gives the run with the median wall time. */
-export async function measure(
-  command: string[],
-  { repeats = 3, status = 0, stdinFile = "/dev/null", ...options }: MeasureOptions = {},
-): Promise<Measurement> {
-  using folder = scratch();
-  const results = [];
-  for (let i = 0; i < repeats; i++) {
-    const timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", folder.file("time"), ...command];
-    const start = performance.now();
-    const { code, stderr } = await run(["sh", "-c", 'exec "$@" <"$0" >/dev/null', stdinFile, ...timed], options);
-    const seconds = (performance.now() - start) / 1000;
-    if (code !== status) throw new Error(`${command.join(" ")} exited ${code}:\n${stderr.slice(-2000)}`);
-    const [user, system, kilobytes] = Deno.readTextFileSync(folder.file("time")).trim().split(/\s+/).slice(-3).map(
-      Number,
-    );
-    results.push({ seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024 });
+export async function measure(command: string[], options?: MeasureOptions): Promise<Measurement> {
+  return (await measureInTurn([command], options))[0];
+}
+
+/** The same for several commands, which take turns, so that a change in the machine's speed falls on all. */
+export async function measureInTurn(commands: string[][], { repeats = 3, ...options }: MeasureOptions = {}) {
+  const results = commands.map((): Measurement[] => []);
+  for (let round = 0; round < repeats; round++) {
+    for (const [i, command] of commands.entries()) results[i].push(await measureOnce(command, options));
   }
-  return results.sort((a, b) => a.seconds - b.seconds)[repeats >> 1];
+  return results.map((own) => own.sort((a, b) => a.seconds - b.seconds)[repeats >> 1]);
+}
+
+async function measureOnce(command: string[], { status = 0, stdinFile = "/dev/null", ...options }: MeasureOptions) {
+  using folder = scratch();
+  const timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", folder.file("time"), ...command];
+  const start = performance.now();
+  const { code, stderr } = await run(["sh", "-c", 'exec "$@" <"$0" >/dev/null', stdinFile, ...timed], options);
+  const seconds = (performance.now() - start) / 1000;
+  if (code !== status) throw new Error(`${command.join(" ")} exited ${code}:\n${stderr.slice(-2000)}`);
+  const fields = Deno.readTextFileSync(folder.file("time")).trim().split(/\s+/);
+  const [user, system, kilobytes] = fields.slice(-3).map(Number);
+  return { seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024 };
 }
 
 export interface MeasureOptions extends Omit<RunOptions, "stdin"> {
@@ -40,13 +45,16 @@ export function describe({ seconds, cpuSeconds, megabytes }: Measurement) {
 
 /** Runs hotlens and its peer on one job, and prints both with their ratios. */
 export async function race(job: string, ours: string[], peer: string[], options?: MeasureOptions) {
-  const us = await measure(ours, options);
-  const them = await measure(peer, options);
+  const [us, them] = await measureInTurn([ours, peer], options);
+  printRace(job, us, them);
+  return { us, them };
+}
+
+export function printRace(job: string, us: Measurement, them: Measurement) {
   console.log(`${job}\n  hotlens  ${describe(us)}\n  peer     ${describe(them)}`);
   const speed = them.seconds / us.seconds;
   const memory = us.megabytes / them.megabytes;
   console.log(`  ${speed.toFixed(2)} times the peer's speed, in ${memory.toFixed(2)} of its memory`);
-  return { us, them };
 }
 
 /** Shows how a job grows when its input is ten times as large. */
