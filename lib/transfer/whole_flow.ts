@@ -1,4 +1,5 @@
 import type { Estimate } from "./estimate.ts";
+import { outflows } from "./flow/network.ts";
 import { roundFlow } from "./flow/round_flow.ts";
 import { floats } from "./flow/scratch.ts";
 
@@ -16,13 +17,11 @@ export function wholeFlow(estimate: Estimate, scale: number): WholeFlow {
   const scaled = floats(flow.length);
   for (let arc = 0; arc < flow.length; arc++) scaled[arc] = flow[arc] * scale;
   const arcs = roundFlow(estimate, scaled);
-  const visits = floats(outside + 1);
   const entries = floats(outside);
   const exits = floats(outside);
   for (let arc = 0; arc < arcs.length; arc++) {
-    visits[sources[arc]] += arcs[arc];
     if (sources[arc] === outside) entries[targets[arc]] = arcs[arc];
     if (targets[arc] === outside) exits[sources[arc]] = arcs[arc];
   }
-  return { arcs, visits, entries, exits };
+  return { arcs, visits: outflows(estimate, arcs), entries, exits };
 }

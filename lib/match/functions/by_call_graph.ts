@@ -1,5 +1,5 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { bySide, type SideName, SIDES } from "../../stats/sides.ts";
+import { bySide, otherSide, type SideName, SIDES } from "../../stats/sides.ts";
 import { wantedIn } from "./budget.ts";
 import { Likeness } from "./likeness.ts";
 import type { Match, Matcher, Matching } from "./matching.ts";
@@ -58,7 +58,6 @@ export function neighbourCandidates(
   side: SideName,
   matched: Matching,
 ): Candidate[] {
-  const otherSide = side === "before" ? "after" : "before";
   const likeness = Likeness.of(matched);
   const crowds = {
     callers: new Map<BinaryFunction, BinaryFunction[]>(),
@@ -68,8 +67,8 @@ export function neighbourCandidates(
   const crowdOf = (fn: BinaryFunction, way: keyof typeof crowds) => {
     const crowd: BinaryFunction[] = [];
     for (const partner of matched[side].partners(fn)) {
-      for (const other of likeness[otherSide][way](partner)) {
-        if (!matched[otherSide].group(other) && crowd.push(other) > MAX_CROWD) return [];
+      for (const other of likeness[otherSide(side)][way](partner)) {
+        if (!matched[otherSide(side)].group(other) && crowd.push(other) > MAX_CROWD) return [];
       }
     }
     return crowd;

@@ -1,7 +1,7 @@
 import type { Binary } from "../../binary/binary.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import type { CodeSymbol } from "../../binary/fragments.ts";
-import { type BySide, SIDES } from "../../stats/sides.ts";
+import { type BySide, otherSide, SIDES } from "../../stats/sides.ts";
 import { withoutCloneSuffix } from "../../symbols/suffix.ts";
 import type { Match, Matcher, Matching, MatchingSide } from "./matching.ts";
 import { pairNamesakes, referenceHash } from "./namesakes.ts";
@@ -65,7 +65,7 @@ function* matchRenumbered(
   matched: Matching,
 ): Iterable<Match> {
   const sets = renumberedSets(functions, matched, (fn, side) => {
-    const { symbols, all } = sides[side === "before" ? "after" : "before"].binary;
+    const { symbols, all } = sides[otherSide(side)].binary;
     return symbols.named(symbols.names.find(fn.symbol)).some(({ fragment }) => {
       const other = all[fragment.owner];
       return other.codeHash === fn.codeHash && referenceHash(other) === referenceHash(fn);

@@ -1,5 +1,5 @@
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type SideName, SIDES } from "../../stats/sides.ts";
+import { otherSide, type SideName, SIDES } from "../../stats/sides.ts";
 import { affordable, wantedIn } from "./budget.ts";
 import { neighbourCandidates } from "./by_call_graph.ts";
 import { codeTokens } from "./code_tokens.ts";
@@ -37,10 +37,9 @@ export function bySimilarity(): Matcher {
       const candidates = SIDES.flatMap((side) => {
         const wanted = lists[side].filter(wantedIn(side, matched)).filter((fn) => !fn.isPlt);
         if (wanted.length === 0) return [];
-        const otherSide = side === "before" ? "after" : "before";
         // A rival from the call graph must have its say, even if the index misses it.
         return [
-          ...lookUp(wanted, side, affordable(lists[otherSide], otherSide, matched), matched),
+          ...lookUp(wanted, side, affordable(lists[otherSide(side)], otherSide(side), matched), matched),
           ...neighbourCandidates(wanted, side, matched),
         ];
       });

@@ -1,7 +1,7 @@
 import { Operand } from "../../arch/instructions.ts";
 import type { BinaryFunction } from "../../binary/binary_function.ts";
 import { mix } from "../../io/hash.ts";
-import { SIDES } from "../../stats/sides.ts";
+import { otherSide, SIDES } from "../../stats/sides.ts";
 import type { Matcher } from "./matching.ts";
 
 /** Joins the rows of functions that a linker's identical code folding would make one. It runs after all matchers. */
@@ -10,7 +10,7 @@ export const FOLD_IDENTICAL: Matcher = {
   *match(_before, _after, matched) {
     for (const side of SIDES) {
       const { binary, costs } = matched[side];
-      const other = matched[side === "before" ? "after" : "before"];
+      const other = matched[otherSide(side)];
       const hot = [
         ...costs?.hot.map((fn) => fn.function) ?? [],
         ...other.costs?.hot.flatMap((fn) => other.partners(fn.function)) ?? [],

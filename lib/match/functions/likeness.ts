@@ -1,6 +1,6 @@
 /** How alike two functions are: by their code, and by their place among matched callers and callees. */
 import type { BinaryFunction } from "../../binary/binary_function.ts";
-import { type SideName } from "../../stats/sides.ts";
+import { otherSide, type SideName } from "../../stats/sides.ts";
 import { codeTokens, STRING_WEIGHT, TokenWeights } from "./code_tokens.ts";
 import type { Matching } from "./matching.ts";
 import { countShared, identityToken } from "./tokens.ts";
@@ -75,7 +75,7 @@ class LikenessSide {
   /** All of a side without a run; in a large program, not those whose partners never ran. */
   #mayRun(): readonly BinaryFunction[] {
     const own = this.#matched[this.#name];
-    const other = this.#matched[this.#name === "before" ? "after" : "before"];
+    const other = this.#matched[otherSide(this.#name)];
     if ((other.costs?.hot.length ?? 0) <= MANY_FUNCTIONS) return own.binary.all;
     return own.binary.all.filter((fn) => !own.group(fn) || own.partners(fn).some((partner) => other.cost(partner) > 0));
   }
