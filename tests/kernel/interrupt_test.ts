@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { X86_64 } from "../../lib/arch/x86_64.ts";
 import { demangle, SampleProfile } from "../../mod.ts";
 import { demo, fixture } from "../support/process.ts";
 import { filesIn } from "./analyses.ts";
@@ -21,6 +22,14 @@ Deno.test("names are demangled rightly after the demangler was terminated", () =
   const ids = Array.from({ length: 5000 }, (_, i) => `f${10_000 + i}`);
   const names = despiteTerminations(() => ids.map((id) => demangle(`_ZN2ns6${id}IiEEvPT_`)));
   assert.deepEqual(names, ids.map((id) => `void ns::${id}<int>(int*)`));
+});
+
+Deno.test("instructions are decoded rightly after the decoder was terminated", () => {
+  const load = Uint8Array.fromHex("488b442408");
+  for (let round = 0; round < 5; round++) {
+    const texts = despiteTerminations(() => Array.from({ length: 3000 }, () => X86_64.format(load, 0n, undefined)));
+    assert.deepEqual([...new Set(texts)], ["mov 8(%rsp), %rax"]);
+  }
 });
 
 Deno.test("a sample profile that was terminated while it sorted itself has lost nothing", () => {

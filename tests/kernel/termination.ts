@@ -37,7 +37,6 @@ export async function analyse(files: RunFiles, run: (work: () => string) => stri
 
 /** The analyses that came out otherwise than they do undisturbed, and how often they were terminated. */
 export async function terminationTrial(files: RunFiles, rounds: number) {
-  // This also shows the decoder every instruction. Its WebAssembly, which the kernel waits for, is then not called.
   const expected = await analyse(files, (work) => work());
   const wrong = new Set<string>();
   let terminations = 0;
