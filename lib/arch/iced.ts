@@ -61,8 +61,8 @@ class Iced {
   /** A result of several words is written here. */
   readonly #result: number;
   readonly #instruction: number;
-  #heap = new Uint8Array(0);
-  #words = new Int32Array(0);
+  #heap: Uint8Array = new Uint8Array(0);
+  #words: Int32Array = new Int32Array(0);
   #formatter: number | undefined;
 
   constructor() {
