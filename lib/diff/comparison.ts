@@ -14,6 +14,7 @@ export class Comparison {
   /** The groups that have cost on either side. */
   readonly groups: readonly FunctionGroup[];
   #edgeScale: Scale | undefined;
+  #isWhole: boolean | undefined;
 
   constructor(matching: RunMatching, normalize: boolean) {
     const { before, after } = matching;
@@ -70,6 +71,17 @@ export class Comparison {
 
   delta(group: FunctionGroup): number {
     return this.cost("after", group) - this.cost("before", group);
+  }
+
+  /** The count of an edge that one branch record makes, on the side where that is more. */
+  get countPerBranchRecord(): number {
+    return Math.max(this.before.countPerBranchRecord, this.after.countPerBranchRecord);
+  }
+
+  /** An estimated part of a change, as a whole number if all changes are. Means, and costs for one operation, are not. */
+  rounded(part: number): number {
+    this.#isWhole ??= this.groups.every((group) => Number.isInteger(this.delta(group)));
+    return this.#isWhole ? Math.round(part) : part;
   }
 
   /** The first `count` of `groups` in the order of the table of functions, without making its rows. */

@@ -4,7 +4,7 @@ import type { Costs } from "../run/costs.ts";
 import { NO_EDGES_NOTE } from "../run/edges.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
 import { NAME_COLUMN } from "../run/rows.ts";
-import { bySide, SIDES } from "../stats/sides.ts";
+import { bySide } from "../stats/sides.ts";
 import type { Column, Table } from "../table/table.ts";
 import type { Comparison } from "./comparison.ts";
 import { groupDiffOf } from "./group_diff.ts";
@@ -27,7 +27,7 @@ export function edgeDiffTable({ edgeScale, hasEdges }: Comparison, rows: EdgeDif
 export function edgeDiffRows(comparison: Comparison, group: FunctionGroup): EdgeDiffRow[] {
   if (!comparison.hasEdges) return [];
   const noise = noiseOf(comparison);
-  const sampleCost = BRANCHES_PER_SAMPLE * Math.max(...SIDES.map((side) => comparison[side].countPerBranchRecord));
+  const sampleCost = BRANCHES_PER_SAMPLE * comparison.countPerBranchRecord;
   const module = comparison.matching.moduleOf(group).name;
   return groupDiffOf(comparison, group).members.flatMap((member) => {
     const { before, after } = member;

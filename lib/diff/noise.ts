@@ -135,7 +135,7 @@ export class Noise {
   }
 
   #sampleCost(costs: Costs, fn: ModuleFunction): number {
-    if (costs.metric.hasExecutions) return 1;
+    if (costs.metric.hasExecutions) return costs.countPerBranchRecord;
     if (!costs.isSamples && hasCode(fn)) {
       return this.#branchSampleCost(costs.of(fn), costs.total) * costs.countPerBranchRecord;
     }

@@ -57,7 +57,7 @@ export class Causes {
     this.#comparison = comparison;
     this.#writer = writer;
     this.#places = new ChangedPlaces(comparison, groups);
-    this.#minCount = noiseOf(comparison) ? BRANCHES_PER_SAMPLE : Number.MIN_VALUE;
+    this.#minCount = noiseOf(comparison) ? BRANCHES_PER_SAMPLE * comparison.countPerBranchRecord : Number.MIN_VALUE;
   }
 
   /** Their deltas add up to `delta`, which is what `inlinings` leave of the function's change. */
@@ -107,7 +107,11 @@ export class Causes {
     const explainedCalls = inlining ? inlining.calls * (inlining.calledOn === "after" ? 1 : -1) : 0;
     const share = (calls.after - calls.before - explainedCalls) * comparison.cost("before", group) / calls.before /
       delta;
-    const ofCalls = share > 1 - MIN_SECOND_CAUSE ? delta : share < MIN_SECOND_CAUSE ? 0 : Math.round(share * delta);
+    const ofCalls = share > 1 - MIN_SECOND_CAUSE
+      ? delta
+      : share < MIN_SECOND_CAUSE
+      ? 0
+      : comparison.rounded(share * delta);
     return [
       this.#byCalls("calls", rest, ofCalls),
       lead(delta - ofCalls, () => this.#perCall(rest, calls, delta - ofCalls)),

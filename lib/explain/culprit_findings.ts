@@ -50,7 +50,7 @@ export class Culprits {
 
   /** What the gathered findings leave of a function's change. */
   left(group: FunctionGroup): number {
-    return this.#comparison.delta(group) - Math.round(this.#gathered.get(group) ?? 0);
+    return this.#comparison.delta(group) - this.#comparison.rounded(this.#gathered.get(group) ?? 0);
   }
 
   /** Whether they have most of it. */
@@ -139,7 +139,7 @@ export class Culprits {
 
   #finding(blame: Blame): Finding {
     const writer = this.#writer;
-    const delta = Math.round(changeOf(blame.trails));
+    const delta = this.#comparison.rounded(changeOf(blame.trails));
     const { culprit, evidence, symbol, shortName } = pointAt(this.#comparison, this.#code, blame);
     const landed = [...this.#parts.get(blame)!].filter(([, part]) => part / delta >= MIN_LANDED)
       .sort(([, a], [, b]) => b / delta - a / delta).slice(0, MAX_LANDED).map(([group]) => group);

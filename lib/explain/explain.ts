@@ -20,6 +20,8 @@ const MIN_OF_LARGEST = 0.01;
 const MIN_OF_TOTAL = 0.0001;
 /** Drift smaller than this is not mentioned. */
 const MIN_DRIFT = 0.02;
+/** What adding up fractions may be off by, as a share of the total. */
+const ROUNDING_ERROR = 1e-13;
 
 export function explain(comparison: Comparison): Explanation {
   const writer = new FindingWriter(comparison);
@@ -37,7 +39,8 @@ export function explain(comparison: Comparison): Explanation {
     ...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)),
     ...renames(writer),
   ];
-  const remainder = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
+  const left = after - before - findings.reduce((sum, { delta }) => sum + delta, 0);
+  const remainder = Math.abs(left) > Math.max(before, after) * ROUNDING_ERROR ? left : 0;
   return new Explanation(findings, unit, remainder, describeRemainder(noiseOf(comparison), remainder / before));
 }
 

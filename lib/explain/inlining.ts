@@ -63,7 +63,7 @@ export function findInlinings(
     const absorbed = isOverhead(comparison, rest, calls, all) ? rest : 0;
     for (const [{ callee, calledOn, calls }, delta] of moved) {
       const inlining = inlinings.getOrInsert(callee, { callee, calledOn, shares: new Map(), calls: 0, isCertain });
-      inlining.shares.set(host, delta + Math.round(absorbed * Math.abs(delta) / all));
+      inlining.shares.set(host, delta + comparison.rounded(absorbed * Math.abs(delta) / all));
       inlining.calls += calls;
       inlining.isCertain &&= isCertain;
     }
@@ -196,7 +196,7 @@ function movedByLikeness(
     if (all === 0 || shared < all * MIN_LIKENESS) continue;
     const cost = calls > 0 ? part * comparison.cost(calledOn, callee) : Math.abs(comparison.delta(callee));
     // Counts say what left the host even where it gained something else. Samples need the host's own change.
-    const delta = sign * Math.round(calls > 0 ? all : Math.min(cost, rest * sign));
+    const delta = sign * comparison.rounded(calls > 0 ? all : Math.min(cost, rest * sign));
     if (delta * sign < cost * MIN_MOVED) continue;
     moved.set(link, delta);
     rest -= delta;
@@ -223,7 +223,7 @@ function calleeShare(comparison: Comparison, { callee, calledOn, calls }: Inlini
   const delta = comparison.delta(callee);
   if (calls === 0) return delta;
   const cost = comparison.cost(calledOn, callee) * Math.min(1, calls / callsOf(comparison, callee)[calledOn]);
-  return Math.abs(delta) > cost * (1 + OVERHEAD_SHARE) ? Math.sign(delta) * Math.round(cost) : delta;
+  return Math.abs(delta) > cost * (1 + OVERHEAD_SHARE) ? Math.sign(delta) * comparison.rounded(cost) : delta;
 }
 
 function isOverhead({ isSamples }: Comparison, delta: number, calls: number, moved: number): boolean {

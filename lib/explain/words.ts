@@ -77,7 +77,7 @@ function calledBy(verb: string, { calls, callers = [] }: Evidence, wording: Word
   if (!calls || callers.length === 0) return "";
   const count = calls.before + calls.after;
   const named = callers.reduce((sum, { before, after }) => sum + before + after, 0);
-  const times = wording.sampled ? "" : count === 1 ? " once" : ` ${formatCount(count)} times`;
+  const times = wording.sampled || count < 1 ? "" : count === 1 ? " once" : ` ${formatCount(count)} times`;
   return `; it ${verb} called${times}${named < count * ALL_CALLS ? ", among others" : ""} by ${
     names(callers, wording)
   }`;
@@ -115,7 +115,7 @@ function flow({ loop, branch }: Evidence): string {
 function where({ places = [] }: Evidence, { unit }: Wording): string {
   const described = places.map((place, i) => {
     const status = place.status === "same" || place.status === "unknown" ? "" : `${place.status}, `;
-    return `${i === 0 ? quote(place) : place.location} (${status}${formatCostDelta(Math.round(place.delta), unit)})`;
+    return `${i === 0 ? quote(place) : place.location} (${status}${formatCostDelta(place.delta, unit)})`;
   });
   return places.length > 0 ? `, most at ${listed(described)}` : "";
 }

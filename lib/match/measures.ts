@@ -2,17 +2,19 @@
 import { HotlensError } from "../io/error.ts";
 import type { Module } from "../module/module.ts";
 import { areComparable, describeMetric, lacksRate, type Metric } from "../observation/metric.ts";
-import { LOST } from "../observation/observation.ts";
+import { type BranchSampling, LOST } from "../observation/observation.ts";
 import { Costs, type MeasureOptions } from "../run/costs.ts";
 import type { Placement } from "../run/placement.ts";
 import { scaleStacks } from "../run/stacks.ts";
-import { Tallies } from "../run/tallies.ts";
+import { Tallies, type TallyFactors } from "../run/tallies.ts";
 import { mean } from "../stats/intervals.ts";
 import { type BySide, bySide, otherSide, SIDES } from "../stats/sides.ts";
 
 export const ONE_RUN_A_SIDE =
   "one sampled run a side cannot show the noise between runs, so the intervals rest on an allowance for it; " +
   "record several in turn, as hotlens run does";
+
+const EVERY_BRANCH: BranchSampling = { countPerRecord: 1, periodPerCount: 1 };
 
 /** A run that needs no change stays the same object. */
 export function alignMeasures(
@@ -44,7 +46,7 @@ function checkComparable({ before, after }: BySide<Costs>): void {
   throw new HotlensError(reason, { file: fileOf(after) });
 }
 
-/** The branch counts of both sides are brought to the rate of `reference`. */
+/** The counts of both sides are brought to the rate of `reference`, and to one operation where the costs are for one. */
 function aligned(run: Costs, other: Costs, reference: Costs): Costs {
   const { metric } = run;
   const excluded = metric.excludes ? undefined : other.metric.excludes;
@@ -55,8 +57,11 @@ function aligned(run: Costs, other: Costs, reference: Costs): Costs {
   const isKept = ({ kind, path }: Module) => path !== LOST && (kind === "kernel" ? "kernel" : "user") !== excluded;
   const placements = run.repeats.map(({ placements: [placement], total, modules }) => {
     const lost = modules.find(({ module }) => module.path === LOST)?.total ?? 0;
-    const ofBranches = (placement.branchSampling?.periodPerCount ?? NaN) / period || 1;
-    return rescaled(placement, isKept, lost < total ? total / (total - lost) : 1, ofBranches);
+    // Lost samples are shared out among the rest: as a row of their own, they would make all others seem to change.
+    const periods = lost < total ? total / (total - lost) : 1;
+    const operations = run.hasEdges ? placement.course.operations ?? 1 : 1;
+    const branches = ((placement.branchSampling?.periodPerCount ?? NaN) / period || 1) / operations;
+    return rescaled(placement, isKept, { samples: metric.hasExecutions ? branches : periods, periods, branches });
   });
   const isSame = alsoBranches === metric.alsoBranches && placements.every((own, i) => own === run.placements[i]);
   if (isSame) return run;
@@ -67,29 +72,22 @@ function aligned(run: Costs, other: Costs, reference: Costs): Costs {
   });
 }
 
-/** Lost samples are shared out among the rest: as a row of their own, they would make all others seem to change. */
-function rescaled(
-  placement: Placement,
-  isKept: (module: Module) => boolean,
-  ofSamples: number,
-  ofBranches: number,
-): Placement {
-  const { tallies, stacks, branchSampling } = placement;
-  if (tallies.keys().every(isKept) && ofBranches === 1) return placement;
+function rescaled(placement: Placement, isKept: (module: Module) => boolean, factors: TallyFactors): Placement {
+  const { tallies, stacks, branchSampling: { countPerRecord, periodPerCount } = EVERY_BRANCH } = placement;
+  if (tallies.keys().every(isKept) && factors.branches === 1) return placement;
   return {
     ...placement,
     tallies: new Map(
       Array.from(
         tallies,
-        ([module, own]) => [module, isKept(module) ? own.scaled(module, ofSamples, ofBranches) : new Tallies(module)],
+        ([module, own]) => [module, isKept(module) ? own.scaled(module, factors) : new Tallies(module)],
       ),
     ),
-    stacks: stacks && scaleStacks(stacks, (module) => isKept(module) ? ofSamples : 0),
-    branchSampling: branchSampling &&
-      {
-        countPerRecord: branchSampling.countPerRecord * ofBranches,
-        periodPerCount: branchSampling.periodPerCount / ofBranches,
-      },
+    stacks: stacks && scaleStacks(stacks, (module) => isKept(module) ? factors.periods : 0),
+    branchSampling: {
+      countPerRecord: countPerRecord * factors.branches,
+      periodPerCount: periodPerCount / factors.branches,
+    },
   };
 }
 

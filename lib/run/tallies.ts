@@ -30,6 +30,14 @@ export interface SampleSum {
   period: number;
 }
 
+/** What each kind of figure is multiplied by. */
+export interface TallyFactors {
+  /** The counts of plain samples, or of executions. */
+  samples: number;
+  periods: number;
+  branches: number;
+}
+
 const Kind = { Jump: 0, Entry: 1, Sample: 2, Call: 3 } as const;
 /**
  * The previous record of the same function, the kind, an instruction, and a second instruction, a callee or a caller.
@@ -87,8 +95,7 @@ export class Tallies {
     return whole;
   }
 
-  /** A copy in which the samples and their periods are multiplied by one factor, and the branches by another. */
-  scaled(module: Module, ofSamples: number, ofBranches: number): Tallies {
+  scaled(module: Module, factors: TallyFactors): Tallies {
     const copy = new Tallies(module);
     copy.fitting.set(this.fitting);
     copy.misfitting.set(this.misfitting);
@@ -96,11 +103,13 @@ export class Tallies {
     copy.#links = this.#links.slice();
     copy.#values = this.#values.slice();
     copy.#length = this.#length;
-    for (const [fn, { samples, period }] of this.named) copy.addNamed(fn, samples * ofSamples, period * ofSamples);
+    for (const [fn, { samples, period }] of this.named) {
+      copy.addNamed(fn, samples * factors.samples, period * factors.periods);
+    }
     for (let record = 1; record <= this.#length; record++) {
       const isSample = this.#links[record * LINK_FIELDS + 1] === Kind.Sample;
-      copy.#values[record * 2] *= isSample ? ofSamples : ofBranches;
-      if (isSample) copy.#values[record * 2 + 1] *= ofSamples;
+      copy.#values[record * 2] *= isSample ? factors.samples : factors.branches;
+      if (isSample) copy.#values[record * 2 + 1] *= factors.periods;
     }
     return copy;
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { loadRun } from "../../mod.ts";
+import { diff, loadRun } from "../../mod.ts";
 import { shared } from "../support/peers.ts";
 import { mustRun, scratch } from "../support/process.ts";
 
@@ -51,4 +51,32 @@ Deno.test("callgrind's counts are laid on the code as counted by hand, however i
     const inLibrary = run.functions().toArray().filter(({ module, calls }) => module === "libc.so.6" && calls === 70);
     assert.ok(inLibrary.length > 0);
   }
+});
+
+const SERVER = `
+#include <stdlib.h>
+volatile unsigned sink;
+__attribute__((noipa)) void step(void) { for (int i = 0; i < 20; i++) sink++; }
+__attribute__((noipa)) void serve(void) {
+  for (int i = 0; i < STEPS; i++) step();
+}
+int main(int argc, char **argv) { for (int left = atoi(argv[1]); left > 0; left--) serve(); }
+`;
+
+Deno.test("with the operations given, calls are counted for one, as costs are", async () => {
+  using folder = scratch();
+  const runOf = async (steps: number, ...repeats: number[]) => {
+    const app = folder.file(`app${steps}`);
+    await mustRun(["gcc", "-O1", "-g", `-DSTEPS=${steps}`, folder.file("app.c", SERVER), "-o", app]);
+    const flags = ["--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes"];
+    for (const n of repeats) await mustRun(["valgrind", ...flags, `--callgrind-out-file=${app}.${n}`, app, `${n}`]);
+    return await loadRun(app, repeats.map((n) => `${app}.${n}`), { operations: repeats });
+  };
+  // The new build does so few operations that it makes fewer calls in all.
+  const result = diff(await runOf(10, 30_000, 30_010), await runOf(15, 10_000, 10_010));
+  const [{ kind, name, text }] = result.explain();
+  assert.deepEqual([kind, name], ["calls", "step"]);
+  assert.match(text, /called more often \(\+50\.0%\) by serve/);
+  const counts = result.function("step").edges().toArray().map(({ before, after }) => [before, after].map(Math.round));
+  assert.deepEqual(counts[0], [190, 285]);
 });

@@ -79,7 +79,7 @@ function layoutParts({ layoutTotals }: Diff): Part[] {
   if (!layoutTotals) return [];
   const { unit, before, after } = layoutTotals;
   const change = (key: keyof typeof before, what: string) =>
-    `${formatCount(Math.round(before[key]))} → ${formatCount(Math.round(after[key]))} ${what}` +
+    `${formatCount(before[key])} → ${formatCount(after[key])} ${what}` +
     (before[key] > 0 ? ` (${formatShareDelta(after[key] / before[key] - 1)})` : "");
   const counts = `${change("takenBranches", "taken branches")} and ${change("calls", "calls")}`;
   const sizes = `${change("cacheLines", "cache lines")} and ${change("pages", "pages")}`;
