@@ -27,6 +27,9 @@ const BORROWED_FREEDOM = 3;
 export const SINGLE_RUN_DOUBT = { timed: 0.25, counted: 0.1 };
 /** No machine is taken to change its speed by more than this factor between two recordings. */
 const MAX_SLOWDOWN = 2;
+/** A cost has grown if each new run has this many times that of each old one, and this many samples more. */
+const MAX_BURST = 4;
+const MIN_SAMPLES = 10;
 
 /** What the runs of two sides say about their own noise. */
 export interface NoiseFacts {
@@ -79,7 +82,17 @@ export class NoiseModel {
   }
 
   /** The change in one of `rowCount` rows that are looked at together. */
-  ofRow({ costs, sampleCost }: SampledCosts, rowCount: number): Interval {
+  ofRow(sampled: SampledCosts, rowCount: number): Interval {
+    const [low, high] = this.#bySpread(sampled, rowCount);
+    // A few repeats on a busy machine give a wide interval, but no machine makes a cost out of nothing.
+    const { costs: { before, after }, sampleCost } = sampled;
+    const sureExcess = (more: readonly number[], less: readonly number[]) =>
+      Math.min(...more) / MAX_BURST - Math.max(...less) - MIN_SAMPLES * sampleCost;
+    const [gained, lost] = [sureExcess(after, before), sureExcess(before, after)];
+    return [gained > 0 ? Math.max(low, gained) : low, lost > 0 ? Math.min(high, -lost) : high];
+  }
+
+  #bySpread({ costs, sampleCost }: SampledCosts, rowCount: number): Interval {
     const slowness = this.#slowness;
     // Half of the risk is shared out by cost, so that a thousand rows of one sample each do not blunt the large ones.
     const part = (1 / rowCount + Math.min(1, meanCost(costs) / this.#total)) / 2;

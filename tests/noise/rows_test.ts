@@ -154,3 +154,13 @@ Deno.test("--fail-above sets the exit status, and the report is written either w
   assert.equal(findings.reduce((sum: number, { delta }: DiffRow) => sum + delta, remainder), after - before);
   assert.match(wrong.stderr, /percentage such as 2%/);
 });
+
+Deno.test("a cost that comes from nothing, or goes to nothing, is beyond noise however its repeats vary", async () => {
+  const run = (...counts: number[]) =>
+    loadRun(binary, counts.map((count) => new TextEncoder().encode(`no_lbr\n1 encode 0 ${count}\n1 main 0 9000\n`)));
+  const [idle, busy, seldom] = [await run(0, 2, 1), await run(900, 2500, 1200), await run(0, 2500, 1200)];
+  const noise = [[idle, busy], [busy, idle], [idle, seldom]].map(([a, b]) =>
+    diff(a, b).function("encode").toJSON().noise
+  );
+  assert.deepEqual(noise, [false, false, true]);
+});

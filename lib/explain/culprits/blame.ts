@@ -1,6 +1,6 @@
 /** Gives the change in cost to the edits that account for it best. */
 import type { Comparison } from "../../diff/comparison.ts";
-import { type Noise, noiseOf, uncertainty } from "../../diff/noise.ts";
+import { type Noise, noiseOf } from "../../diff/noise.ts";
 import type { Uncertainty } from "../../diff/rows.ts";
 import type { FunctionGroup } from "../../match/run_matching.ts";
 import type { BySide } from "../../stats/sides.ts";
@@ -62,9 +62,6 @@ const OUTPACING = 2;
 const RIVAL = 0.7;
 /** The machine's speed is taken to differ between the sides by no more than this factor. */
 const MAX_DRIFT = 1.25;
-/** Cost has grown if each new run has this many times that of each old one, and this many samples more. */
-const MAX_SLOWDOWN = 4;
-const MIN_SAMPLES = 10;
 
 /** The likeliest first. Changes of `least` or less are left alone. */
 export function assignBlame(comparison: Comparison, code: ChangedCode, least: number): Blame[] {
@@ -290,9 +287,6 @@ class Assignment {
     if (!this.#noise) return undefined;
     const costs = this.#trails.series(trails);
     const sampleCost = this.#noise.sampleCostOf([...new Set(trails.map(({ leaf }) => leaf))]);
-    const usual = this.#noise.ofRow(changeOf(trails), trials, { costs, sampleCost });
-    // A few repeats on a busy machine give a wide interval, but no machine makes a cost out of nothing.
-    const least = Math.min(...costs.after) / MAX_SLOWDOWN - Math.max(...costs.before) - MIN_SAMPLES * sampleCost;
-    return usual.noise && least > 0 ? uncertainty(least, usual.interval[1]) : usual;
+    return this.#noise.ofRow(changeOf(trails), trials, { costs, sampleCost });
   }
 }
