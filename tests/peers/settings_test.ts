@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { diff, loadRun } from "../../mod.ts";
+import { llvm } from "../support/peers.ts";
 import { mustRun, scratch } from "../support/process.ts";
 
 type Files = Record<string, string>;
@@ -82,8 +83,47 @@ int main() {
 `,
 };
 
+const RUST: Files = {
+  "src/limits.rs": "pub const SLOTS: usize = 512;\n",
+  "src/main.rs": `mod limits;
+#[inline(never)]
+fn work(mut n: usize) -> usize {
+    while n > 1 {
+        n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 };
+    }
+    n
+}
+#[inline(never)]
+fn look_up(cache: &mut [(usize, usize)], key: usize) -> usize {
+    let slot = &mut cache[key % limits::SLOTS];
+    if slot.0 != key {
+        *slot = (key, work(key + seed(key)));
+    }
+    slot.1
+}
+fn seed(key: usize) -> usize {
+    key * 1000 + 27
+}
+fn main() {
+    let mut cache = vec![(0, 0); 4096 * std::env::args().count()];
+    let total: usize = (0..9000).map(|i| look_up(&mut cache, i % 500)).sum();
+    println!("{}", total);
+}
+`,
+};
+
+const COMPILERS = new Map([
+  [C, "gcc -O2 -Iinclude src/*"],
+  [CPP, "g++ -O2 -Iinclude src/*"],
+  [RUST, "rustc -O src/main.rs"],
+]);
+
 /** Counts two builds, made in one folder unless `keepsOld`. `options` and `args` are those of the new one. */
-async function explained(files: Files, edits: Edit[], { keepsOld = false, options = "", args = "" } = {}) {
+async function explained(
+  files: Files,
+  edits: Edit[],
+  { keepsOld = false, options = "", args = "", compiler = COMPILERS.get(files) } = {},
+) {
   using folder = scratch();
   const edited = { ...files };
   for (const [file, old, text] of edits) edited[file] = edited[file].replace(old, text);
@@ -91,7 +131,7 @@ async function explained(files: Files, edits: Edit[], { keepsOld = false, option
     const tree = `${folder.path}/${keepsOld ? side : "tree"}`;
     for (const part of ["src", "include"]) Deno.mkdirSync(`${tree}/${part}`, { recursive: true });
     for (const [name, text] of Object.entries(sources)) Deno.writeTextFileSync(`${tree}/${name}`, text);
-    const script = `${files === C ? "gcc" : "g++"} -O2 -g ${options} -Iinclude src/* -o ../${side}.app
+    const script = `${compiler} -g ${options} -o ../${side}.app
       valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --callgrind-out-file=../${side}.out ../${side}.app ${args}`;
     await mustRun(["sh", "-ec", script], { cwd: tree });
     return await loadRun(`${folder.path}/${side}.out`);
@@ -105,6 +145,20 @@ async function explained(files: Files, edits: Edit[], { keepsOld = false, option
 
 Deno.test("a macro is blamed in a header that only -I leads to", async () => {
   const { text } = await explained(C, [HARMLESS, ["include/sizes.h", "512", "128"]]);
+  assert.equal(text, "#define SLOTS 128");
+});
+
+Deno.test("so is one that Clang compiled, and a constant in another of Rust's modules", async () => {
+  // Debian's valgrind cannot read Clang's DWARF 5.
+  const compiler = `${llvm("clang")} -O2 -gdwarf-4 -Iinclude src/*`;
+  const ofClang = await explained(C, [HARMLESS, ["include/sizes.h", "512", "128"]], { compiler });
+  const ofRust = await explained(RUST, [["src/limits.rs", "512", "128"]]);
+  assert.deepEqual([ofClang.text, ofRust.text], ["#define SLOTS 128", "pub const SLOTS: usize = 128;"]);
+});
+
+Deno.test("a macro is blamed for a mask that the old build did without, on a line that does not name it", async () => {
+  const whole = { "src/main.c": C["include/sizes.h"] + C["src/cache.c"].replace(/#include.*/, "") + C["src/main.c"] };
+  const { text } = await explained(whole, [["src/main.c", "512", "128"]], { compiler: COMPILERS.get(C) });
   assert.equal(text, "#define SLOTS 128");
 });
 

@@ -9,7 +9,7 @@ import type { CallTarget, Definition, Definitions } from "./definitions.ts";
 import type { Effect } from "./effect.ts";
 import { LineChange, type LinePair } from "./line_change.ts";
 import { withoutProse } from "./line_text.ts";
-import type { Setting } from "./setting_index.ts";
+import type { Setting } from "./setting_text.ts";
 import { haveSameChecksum, Settings } from "./settings.ts";
 
 /** Neighbouring lines that differ between the builds. */

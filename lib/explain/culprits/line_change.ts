@@ -83,6 +83,14 @@ export class LineChange {
     return !before.isSubsetOf(after) && !after.isSubsetOf(before);
   }
 
+  /** Whether it has gained one constant and no call. The old value may have needed no code, as a wide mask does not. */
+  get hasOneMoreNumber(): boolean {
+    const { before, after } = this.code;
+    const gained = [...numbersOf(after).difference(numbersOf(before))];
+    return this.hasCode("before") && this.#lone.after.length === 0 && gained.length === 1 &&
+      after.constants.has(gained[0]);
+  }
+
   /** Whether it had no code and now calls something, although no line has moved: the compiler left it out before. */
   get isSwitchedOn(): boolean {
     return !this.isShifted && this.#lone.after.length > 0 &&

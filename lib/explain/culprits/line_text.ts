@@ -1,12 +1,12 @@
 /** What the text of a line of C, C++ or Rust says, as far as that can be told without parsing it. */
 
-const COMMENT_OR_STRING = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"\\])*"/g;
+const COMMENT_OR_STRING = /\/\/.*|\/\*.*?(\*\/|$)|'\\?"'|"(\\.|[^"\\])*("|\\?$)/g;
 const NUMBER = String.raw`(?<![\w.])(0x[\da-f_']+|\d[\d_']*(?:\.\d+)?(?:e-?\d+)?)\w*`;
 const LITERAL = new RegExp(String.raw`${NUMBER}(?:\s*(<<|\*)\s*${NUMBER})?|'([^'\\])'|\b(true|false)\b`, "gi");
 
-/** Comments and strings become spaces. */
+/** Comments and strings become spaces. A quote that is a character starts no string. */
 export function withoutProse(line: string): string {
-  return line.replace(COMMENT_OR_STRING, (prose) => " ".repeat(prose.length));
+  return line.replace(COMMENT_OR_STRING, (prose) => prose.startsWith("'") ? prose : " ".repeat(prose.length));
 }
 
 export function wordsIn(line: string): string[] {

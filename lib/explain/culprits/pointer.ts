@@ -18,7 +18,7 @@ import { isImplicit, noinlineLine, type SourceEdit } from "./edits.ts";
 import { CERTAIN } from "./line_change.ts";
 import { isOwnFile, isOwnSymbol } from "./own_code.ts";
 import { basisOf } from "./paths.ts";
-import type { Setting } from "./setting_index.ts";
+import type { Setting } from "./setting_text.ts";
 import { changeOf, type Trail } from "./trails.ts";
 
 export interface Pointer {

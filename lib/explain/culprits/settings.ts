@@ -4,7 +4,8 @@ import { type BySide, bySide, SIDES } from "../../stats/sides.ts";
 import type { Definition, Definitions } from "./definitions.ts";
 import type { LineChange } from "./line_change.ts";
 import { blockHeadOf, canBecome, constantNamesIn, literalsIn, wordsIn } from "./line_text.ts";
-import { type Setting, SettingIndex } from "./setting_index.ts";
+import { SettingIndex } from "./setting_index.ts";
+import type { Setting } from "./setting_text.ts";
 
 /** Constants with one prefix that are this many lines apart at most are the choices of one mode. */
 const MAX_FAMILY = 16;
@@ -86,8 +87,8 @@ export class Settings {
     if (swappedIn !== undefined) {
       yield* giving(swappedIn > 1 ? upwards() : reach(change.text!), (literal) => literal === swappedIn);
     }
-    if (change.hasOtherNumbers) {
-      yield* giving(direct, (literal) => change.hasGained(literal));
+    if (change.hasOtherNumbers) yield* giving(direct, (literal) => change.hasGained(literal));
+    if (change.hasOtherNumbers || change.hasOneMoreNumber) {
       yield* giving(
         upwards(),
         (literal) => literal >= MIN_DISTINCT && !change.hadAnywhere(literal) && change.hasGained(literal),

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { literalsIn, wordsIn } from "../../lib/explain/culprits/line_text.ts";
+import { readSettings } from "../../lib/explain/culprits/setting_text.ts";
+
+function read(path: string, text: string, others: string[] = []) {
+  const lines = text.split("\n");
+  const file = (wanted: string) =>
+    [path, ...others].includes(wanted) ? { path: wanted, lines, misfits: 0, isQuotable: true } : undefined;
+  const { settings, includes } = readSettings(path, { file, text: () => undefined }, []);
+  return { values: settings.map(({ owner, name, literals }) => [owner, name, literals.at(-1)]), includes };
+}
+
+Deno.test("comments and strings hold no words, and a quote that is a character starts no string", () => {
+  assert.deepEqual(wordsIn(String.raw`if (c == '"' && depth) put("a \" b", '\"', end); // why`), [
+    "if",
+    "c",
+    "depth",
+    "put",
+    "end",
+  ]);
+  assert.deepEqual(literalsIn(`c == '"' ? 0x10 : "7 goes on \\`), [34, 16]);
+});
+
+Deno.test("Rust's constants, fields and modules are read, and a function's own variables are not", () => {
+  const source = `mod limits;
+use crate::table::Table;
+pub(crate) const SLOTS: usize = 1 << 10;
+static PLAN: Plan = Plan {
+    passes: 2_000,
+};
+fn main() {
+    let rounds = 5;
+}`;
+  assert.deepEqual(read("/src/main.rs", source, ["/src/limits/mod.rs", "/src/table.rs"]), {
+    values: [[undefined, "SLOTS", 1024], [undefined, "PLAN", undefined], ["Plan", "passes", 2000]],
+    includes: ["/src/limits/mod.rs", "/src/main.rs", "/src/table.rs"],
+  });
+});
