@@ -37,6 +37,13 @@ export class Stacks {
     tree.add(node, count, weight);
   }
 
+  /** The samples whose stacks break off. */
+  get brokenCount(): number {
+    const { tree } = this;
+    const counts = tree.totals((node) => tree.count(node));
+    return counts.reduce((sum, count, node) => node !== ROOT && tree.frame(node) === BROKEN ? sum + count : sum, 0);
+  }
+
   /** Each once, without marks. */
   places(): Set<number> {
     const places = new Set<number>();

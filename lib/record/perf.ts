@@ -3,20 +3,19 @@ import { join } from "node:path";
 import { HotlensError } from "../io/error.ts";
 import { ifPermitted, readOptionalFile } from "../io/optional_file.ts";
 import { decodeText } from "../io/text.ts";
-import type { Course } from "../observation/observation.ts";
+import type { Course, Observation } from "../observation/observation.ts";
 import type { BySide } from "../stats/sides.ts";
 import { type Ending, failure, requireTool, type Runner } from "./process.ts";
 import { type Observe, type Recorder, type Subject, sumsOf } from "./recorder.ts";
+import { StackSize } from "./stack_size.ts";
 
 /** perf would otherwise copy binaries to the home folder, read the whole recording again, and idle for a second. */
 const RECORD = ["perf", "record", "--no-buildid", "--no-buildid-cache", "--no-bpf-event", "--switch-events"];
 /** In the order of preference. A user may lock only so much memory, and perf before 5.12 lacks the last flag. */
 const SET_UPS = [...["16M", "4M", "1M"].map((size) => ["-m", size, "--buildid-mmap"]), ["--buildid-mmap"], []];
-/** A user who may not sample the kernel may not ask for its frames either. */
-const STACKS = ["--call-graph", "dwarf", "--user-callchains"];
 
 const SAMPLES_PER_RUN = 2000;
-/** In nanoseconds. Each sample copies 8 KiB of stack, which slows the command by a few percent at the fastest rate. */
+/** In nanoseconds. Copying 8 KiB of stack at the fastest rate slows the command by a few percent. */
 const PERIODS = { least: 125_000, most: 10_000_000, warmUp: 250_000 };
 /** Waits that are more frequent than this, each second, are recorded without their stacks. */
 const MAX_SWITCH_RATE = 5000;
@@ -37,8 +36,10 @@ export class PerfRecorder implements Recorder {
   readonly #options: PerfOptions;
   /** Those that have not been refused. The first is in use. */
   readonly #setUps = [...SET_UPS];
-  /** What is recorded, and how it is stored. */
-  #flags: string[] = [];
+  readonly #stackSize = new StackSize();
+  #storage: string[] = [];
+  /** What the warm-up has shown; nothing until it is over. */
+  #sampling: { period: number; hasWaits: boolean } | undefined;
 
   constructor(runner: Runner, observe: Observe, folder: string, options: PerfOptions) {
     requireTool("perf", "install it (apt install linux-perf, or dnf install perf), or count instructions with --exact");
@@ -49,14 +50,12 @@ export class PerfRecorder implements Recorder {
   }
 
   async warmUp(subjects: Partial<BySide<Subject>>): Promise<void> {
-    const { event, isKept } = this.#options;
     await this.#findSetUp();
-    const storage = isKept && (await this.#probe(["-e", "cpu-clock", "-z"])).status === 0 ? ["-z"] : [];
+    if (this.#options.isKept && (await this.#probe(["-e", "cpu-clock", "-z"])).status === 0) this.#storage = ["-z"];
     let busiest = 0;
     let switchRate = 0;
     let seesKernel = true;
     for (const subject of Object.values(subjects)) {
-      this.#flags = [...storage, "-e", `cpu-clock/period=${PERIODS.warmUp}/`];
       await this.record(subject, this.#scratch);
       // A command may end before its first sample.
       const observation = await this.#observe(this.#scratch).catch((error) => {
@@ -68,17 +67,16 @@ export class PerfRecorder implements Recorder {
       seesKernel &&= observation?.metric.excludes !== "kernel";
     }
     // Both sides have one rate, so that sampling slows them alike.
-    const period = Math.round(Math.min(PERIODS.most, Math.max(PERIODS.least, busiest / SAMPLES_PER_RUN)));
-    const events = event
-      ? ["-e", event, "-F", String(Math.round(1e9 / period))]
-      : ["-e", `cpu-clock/period=${period}/`];
-    if (!event && seesKernel && switchRate < MAX_SWITCH_RATE) events.push("-e", "context-switches/period=1/");
-    this.#flags = [...storage, ...events, ...STACKS];
+    this.#sampling = { period: busiest / SAMPLES_PER_RUN, hasWaits: seesKernel && switchRate < MAX_SWITCH_RATE };
+  }
+
+  revise(observations: readonly Observation[]): boolean {
+    return this.#stackSize.revise(observations);
   }
 
   async record({ words, title }: Subject, file: string): Promise<Course> {
     for (;;) {
-      const flags = [...this.#setUps[0], ...this.#flags];
+      const flags = [...this.#setUps[0], ...this.#storage, ...this.#events()];
       const ending = await this.#runner.attempt([...RECORD, "--quiet", ...flags, "-o", file, "--", ...words]);
       if (ending.status === 0) return {};
       if (ifPermitted(file, () => Deno.statSync(file).size)) throw failure(title, ending);
@@ -89,10 +87,25 @@ export class PerfRecorder implements Recorder {
     }
   }
 
+  #events(): string[] {
+    if (!this.#sampling) return ["-e", `cpu-clock/period=${PERIODS.warmUp}/`];
+    const { event } = this.#options;
+    const least = PERIODS.least * this.#stackSize.factor;
+    const period = Math.round(Math.min(PERIODS.most, Math.max(least, this.#sampling.period)));
+    if (event) return ["-e", event, "-F", String(Math.round(1e9 / period)), ...this.#stacks()];
+    const waits = this.#sampling.hasWaits ? ["-e", "context-switches/period=1/"] : [];
+    return ["-e", `cpu-clock/period=${period}/`, ...waits, ...this.#stacks()];
+  }
+
+  /** A user who may not sample the kernel may not ask for its frames either. */
+  #stacks(): string[] {
+    return ["--call-graph", `dwarf,${this.#stackSize.bytes}`, "--user-callchains"];
+  }
+
   /** Drops the set-ups that perf refuses, up to the first that it takes. */
   async #findSetUp(): Promise<void> {
     for (;; this.#setUps.shift()) {
-      const ending = await this.#probe(["-e", this.#options.event ?? "cpu-clock", ...STACKS]);
+      const ending = await this.#probe(["-e", this.#options.event ?? "cpu-clock", ...this.#stacks()]);
       if (ending.status === 0) return;
       if (this.#setUps.length === 1) throw refusal(ending);
     }

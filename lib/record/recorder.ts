@@ -17,6 +17,8 @@ export interface Recorder {
   readonly isExact: boolean;
   /** Runs each command unrecorded, which fills the caches and shows how it is best recorded. */
   warmUp(subjects: Partial<BySide<Subject>>): Promise<void>;
+  /** Takes the first recording of each command, and says whether it now records in a better way. */
+  revise?(observations: readonly Observation[]): boolean;
   /** Gives what it knows of the run beyond what the file holds. */
   record(subject: Subject, file: string): Promise<Course>;
 }

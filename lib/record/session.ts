@@ -27,6 +27,8 @@ export interface RecordingPlan extends ProgressOptions {
 export const DEFAULT_MAX_TIME = 40;
 /** Fewer show no spread, so they are made however long they take. */
 const MIN_RUNS = 2;
+/** Within this share of the time, a first round may be dropped for one that is recorded in a better way. */
+const TRIAL_TIME = 1 / 3;
 const BUILDS: BySide<string> = { before: "old", after: "new" };
 
 export class RecordingSession {
@@ -66,13 +68,17 @@ export class RecordingSession {
     const elapsed = () => (performance.now() - start) / 1000;
     using progress = new ProgressTask("Recording", runs === undefined ? maxTime : runs * sides.length, this.#plan);
     await this.#recorder.warmUp(this.#subjects);
-    const warmUp = elapsed();
+    let warmUp = elapsed();
     let order = sides;
     for (let round = 1;; round++) {
       if (round % 2 === 0 || Math.random() < 0.5) order = order.toReversed();
       for (const [i, side] of order.entries()) {
         progress.update(runs === undefined ? Math.min(maxTime, elapsed()) : (round - 1) * sides.length + i);
         await this.#recordOnce(side, round);
+      }
+      if (round === 1 && elapsed() < maxTime * TRIAL_TIME && this.#startsAgain()) {
+        [round, warmUp] = [0, elapsed()];
+        continue;
       }
       const isLate = round >= MIN_RUNS && elapsed() + (elapsed() - warmUp) / round > maxTime;
       if (runs === undefined ? isLate || (round % 2 === 0 && this.#isClear()) : round === runs) return;
@@ -109,6 +115,17 @@ export class RecordingSession {
     this.#sums[side].push({ ...sumsOf(each), wall: each.course?.wall ?? NaN });
     this.#notes[side].set(name, noted);
     if (this.#plan.keep === undefined) Deno.removeSync(file);
+  }
+
+  /** After the first round. The next one takes the names of its files. */
+  #startsAgain(): boolean {
+    if (!this.#recorder.revise?.(this.#sides.flatMap((side) => this.observations[side]))) return false;
+    for (const side of this.#sides) {
+      this.observations[side] = [];
+      this.#sums[side] = [];
+      Deno.removeSync(join(this.#folder, side), { recursive: true });
+    }
+    return true;
   }
 
   /** The last match counts, and of that the first group. */

@@ -91,6 +91,29 @@ Deno.test("a user without privileges gets stacks and the time spent blocked", as
   assert.ok(row("[blocked]").cost >= 0.09e9 && row("main").inclusive > row("main").cost);
 });
 
+Deno.test("a stack that is deeper than perf's usual copy is recorded whole", async () => {
+  using folder = scratch();
+  // The kernel's copy ends at a page that was never touched.
+  const source = `#include <string.h>
+    #include <time.h>
+    __attribute__((noipa)) void crunch(volatile char *buffer) {
+      while (clock() < CLOCKS_PER_SEC / 5) for (int i = 0; i < 1000000; i++) buffer[0]++;
+    }
+    __attribute__((noipa)) int roomy(void) { char buffer[SIZE]; crunch(memset(buffer, 1, SIZE)); return buffer[9]; }
+    int main(void) { return roomy() != 1; }`;
+  const record = async (size: number) => {
+    await mustRun(["gcc", "-O1", `-DSIZE=${size}`, folder.file("app.c", source), "-o", folder.file("app")]);
+    await mustRun([...HOTLENS, "run", "--runs=2", "--max-time=600", "--keep", folder.file("kept"), folder.file("app")]);
+    const { stdout } = await mustRun(["perf", "evlist", "-v", "-i", folder.file("kept/before/1.data")]);
+    return /sample_stack_user: (\d+)/.exec(stdout)![1];
+  };
+  assert.equal(await record(200_000), "8192", "larger copies that do not help are given up");
+  await record(20_000);
+  const run = await loadRun(folder.file("kept/before"));
+  assert.equal(run.profiles.length, 2);
+  assert.ok(run.functions().find(({ name }) => name === "main")!.inclusive! >= run.function("crunch").cost * 0.9);
+});
+
 Deno.test("recording goes on with smaller buffers when perf can no longer lock the first ones", async () => {
   using folder = scratch();
   const app = await build(folder.path, "new");
