@@ -3,11 +3,12 @@ import type { Binary } from "../binary/binary.ts";
 import type { BinaryFunction } from "../binary/binary_function.ts";
 import type { Costs } from "../run/costs.ts";
 import { type BySide, inOrder, otherSide, type SideName, SIDES } from "../stats/sides.ts";
+import { withoutCloneSuffix } from "../symbols/suffix.ts";
 import type { ModulePair } from "./modules.ts";
 
 /**
  * A function with cost has moved if its own module lacks its symbol in the other build, and exactly one other module
- * has gained it. Gives the old function of each, and the new one.
+ * has gained it, or a clone of it. Gives the old function of each, and the new one.
  */
 export function findMoved(runs: BySide<Costs>, pairs: readonly ModulePair[]): Map<BinaryFunction, BinaryFunction> {
   const moved = new Map<BinaryFunction, BinaryFunction>();
@@ -24,9 +25,9 @@ export function findMoved(runs: BySide<Costs>, pairs: readonly ModulePair[]): Ma
       return (home ? hot : []).map(({ function: fn }) => fn)
         .filter((fn) => !fn.isPlt && !fn.isUnnamed && namesakes(home![other]?.binary, fn).length === 0);
     });
-    const holders = holdersOf(new Set(lost.flatMap(({ aliases }) => aliases)), changed, other);
+    const holders = holdersOf(new Set(lost.flatMap(namesOf)), changed, other);
     for (const fn of lost) {
-      const found = [...new Set(fn.aliases.flatMap((alias) => holders.get(alias) ?? []))]
+      const found = [...new Set(namesOf(fn).flatMap((name) => holders.get(name) ?? []))]
         .filter((pair) => namesakes(pair[side]?.binary, fn).length === 0)
         .flatMap((pair) => namesakes(pair[other]?.binary, fn))
         .filter(({ file }) => !file || !fn.file || file === fn.file);
@@ -48,22 +49,38 @@ function holdersOf(
 ): Map<string, ModulePair[]> {
   const holders = new Map<string, ModulePair[]>();
   for (const pair of pairs) {
-    const names = pair[side]?.binary?.symbols.names;
-    if (!names) continue;
+    const binary = pair[side]?.binary;
+    if (!binary) continue;
+    const { names } = binary.symbols;
     const shared = names.size < symbols.size
       ? Array.from({ length: names.size }, (_, id) => names.name(id)).filter((name) => symbols.has(name))
       : symbols.values().filter((symbol) => names.find(symbol) >= 0);
-    for (const symbol of shared) holders.getOrInsert(symbol, []).push(pair);
+    for (const symbol of [...shared, ...clonesIn(binary).keys()]) holders.getOrInsert(symbol, []).push(pair);
   }
   return holders;
 }
 
-function namesakes(binary: Binary | undefined, { aliases }: BinaryFunction): BinaryFunction[] {
+function namesOf({ aliases, symbol }: BinaryFunction): string[] {
+  return [...aliases, withoutCloneSuffix(symbol)];
+}
+
+/** Those with one of its symbols or, if there are none, those that were made from the same function. */
+function namesakes(binary: Binary | undefined, { aliases, symbol }: BinaryFunction): BinaryFunction[] {
   if (!binary) return [];
   const { all, symbols } = binary;
-  return [
-    ...new Set(
-      aliases.flatMap((alias) => symbols.named(symbols.names.find(alias))).map(({ fragment }) => all[fragment.owner]),
-    ),
-  ];
+  const named = (name: string) => symbols.named(symbols.names.find(name)).map(({ fragment }) => all[fragment.owner]);
+  const exact = aliases.flatMap(named);
+  const origin = withoutCloneSuffix(symbol);
+  return [...new Set(exact.length > 0 ? exact : [...named(origin), ...clonesIn(binary).get(origin) ?? []])];
+}
+
+const clones = new WeakMap<Binary, Map<string, BinaryFunction[]>>();
+
+/** By the name that they were made from. */
+function clonesIn(binary: Binary): Map<string, BinaryFunction[]> {
+  return clones.getOrInsertComputed(
+    binary,
+    ({ all, symbols }) =>
+      Map.groupBy(all.filter(({ nameId }) => symbols.hasSuffix(nameId)), ({ symbol }) => withoutCloneSuffix(symbol)),
+  );
 }

@@ -73,13 +73,30 @@ Deno.test("a function that moves into a library of another version is followed, 
   };
   assert.deepEqual(rowOf("scramble"), ["moved", "same", "libfold.so.2.0", true]);
   assert.deepEqual(rowOf("fold"), ["name", "same", "libfold.so.2.0", true]);
-  const line = result.lines().find(({ name, line }) => name === "scramble" && line === 7)!;
+  const line = result.lines().find(({ name, line }) => name === "scramble" && line === 10)!;
   assert.deepEqual([line.status, line.before > 0 && line.after > 0], ["same", true]);
   for (
     const table of [result.modules(), result.functions(), result.blocks(), result.lines(), result.sourceFunctions()]
   ) {
     assert.deepEqual([table.sum("before"), table.sum("after")], [result.before.total, result.after.total]);
   }
+});
+
+Deno.test("a function is followed into a library where it is a clone with another suffix", async () => {
+  using folder = scratch();
+  const { options, record } = perfIn(folder.path);
+  const runOf = async (side: string, ...flags: string[]) => {
+    const compile = (...args: string[]) =>
+      mustRun(["gcc", "-O1", ...flags, fixture("modules/moves.c"), ...args], options);
+    await compile("-DLIBRARY", "-shared", "-fPIC", "-o", `lib${side}.so`);
+    await compile(`./lib${side}.so`, "-o", side);
+    await record(`${side}.data`, [`./${side}`]);
+    return await loadRun(folder.file(`${side}.data`));
+  };
+  const before = await runOf("old", '-DSYMBOL="scramble.isra.22"');
+  const after = await runOf("new", '-DSYMBOL="scramble.constprop.0"', "-DMOVED");
+  const rows = diff(before, after).functions().toArray().filter(({ name }) => name.startsWith("scramble"));
+  assert.deepEqual(rows.map(({ matchedBy, module }) => [matchedBy, module]), [["moved", "libnew.so"]]);
 });
 
 Deno.test("JIT code is named from the map that a runtime writes", async () => {
