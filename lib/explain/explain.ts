@@ -128,7 +128,7 @@ function describeRemainder(noise: Noise | undefined, share: number): string {
   const drift = (noise.drift ?? 1) - 1;
   const rest = "changes that are small or within noise";
   // Where the findings hold what unchanged code gained, the machine is not the cause.
-  if (Math.abs(drift) < MIN_DRIFT || Math.abs(share) < MIN_DRIFT) return rest;
+  if (Math.abs(drift) < MIN_DRIFT || share * Math.sign(drift) < MIN_DRIFT) return rest;
   return `${rest}. Unchanged code moved by ${formatShareDelta(drift)} as a whole, ` +
     "as it does with the machine's speed or the size of the workload";
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { TailCalls } from "../../lib/explain/culprits/tail_calls.ts";
 import { diff, loadBinary, loadRun } from "../../mod.ts";
 import { mustRun, scratch } from "../support/process.ts";
+import { recordStacks } from "./stack_references.ts";
 
 const LIBRARY = `#include <string>
 int parse(const std::string* fields, int count) {
@@ -42,6 +43,26 @@ Deno.test("callgrind's counts lead from malloc to a copy in a shared library tha
   assert.match(culprit!.name, /^parse\(/);
   assert.deepEqual([culprit!.module, culprit!.file, culprit!.line], ["libparse.so", folder.file("parse.cpp"), 6]);
   assert.ok(delta / result.delta > 0.9);
+});
+
+Deno.test("where all functions differ and have no lines, none is blamed for the cost of those that it calls", async () => {
+  using folder = scratch();
+  const names = Array.from({ length: 150 }, (_, i) => `step${i}`);
+  const runOf = async (side: string, statement: string, extra: string) => {
+    const steps = names.map((name, i) =>
+      `__attribute__((noipa)) void ${name}(void) { for (int i = 0; i < ${1_000_000 + i}; i++) ${statement}; }`
+    );
+    const source = `volatile unsigned sink;\n${steps.join("\n")}
+      int main(void) { ${names.map((name) => `${name}();`).join("")} ${extra} }`;
+    await mustRun(["gcc", "-O1", folder.file(`${side}.c`, source), "-o", folder.file(side)]);
+    await recordStacks(folder.path, `${side}.data`, "dwarf", [`./${side}`]);
+    return await loadRun(folder.file(`${side}.data`));
+  };
+  const result = diff(
+    await runOf("old", "sink = sink * 31 + i", ""),
+    await runOf("new", "sink = (sink + i) / (i | 1) % (i | 3)", "sink++;"),
+  );
+  assert.deepEqual(result.explain().toArray().filter(({ kind }) => kind === "edit"), []);
 });
 
 const RELEASE = `struct heap { void (*hook)(void *); long debt; };

@@ -65,7 +65,10 @@ const MAX_DRIFT = 1.25;
 
 /** The likeliest first. Changes of `least` or less are left alone. */
 export function assignBlame(comparison: Comparison, code: ChangedCode, least: number): Blame[] {
-  const edits = code.edits.filter(({ certainty }) => !code.isWide || certainty >= CERTAIN);
+  // Where most functions differ, only their lines can tell an edit from the rest.
+  const edits = code.edits.filter(({ certainty, definition }) =>
+    !code.isWide || (certainty >= CERTAIN && definition.hasLines)
+  );
   if (edits.length === 0) return [];
   const trails = new Trails(comparison, code);
   const finder = new Suspects(comparison, code, trails);
