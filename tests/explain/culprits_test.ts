@@ -90,6 +90,15 @@ Deno.test("code that was only moved into a function of its own has no culprit", 
   assert.deepEqual((await shopDiff(samples(1500), "extracted", samples(1530))).explain().toArray(), []);
 });
 
+Deno.test("work that is only reached through another function now has no culprit, unless it grew", async () => {
+  const WEIGH = "name.size * 3";
+  const before = { ...USUAL, [`${WEIGH} < ^= weigh < ${TALLY}`]: 600 };
+  const after = { ...USUAL, [`${WEIGH} < + weigh(key) < += peek < ${MAIN}`]: 500 };
+  assert.deepEqual((await shopDiff(before, "peek", after)).explain().toArray(), []);
+  const more = await shopDiff(before, "peek", { ...after, [`${WEIGH} < + weigh(key) < += peek < ${MAIN}`]: 1200 });
+  assert.equal(more.explain().at(0)!.culprit!.name, "peek(Text const&)");
+});
+
 Deno.test("more work for the same code has no culprit, and the report says why", async () => {
   const findings = (await shopDiff(USUAL, "base", { ...USUAL, [`${COMPARE} < ${FIND}`]: 400 })).explain();
   assert.deepEqual(findings.toArray().map(({ name, culprit }) => [name, culprit]), [["text_compare", null]]);

@@ -21,6 +21,11 @@ Deno.test("comments and strings hold no words, and a quote that is a character s
   assert.deepEqual(literalsIn(`c == '"' ? 0x10 : "7 goes on \\`), [34, 16]);
 });
 
+Deno.test("a parameter at the end of a line is no variable of the file", () => {
+  const source = "int limit = 9;\nstatic void copy(char *dest, const char *from,\n                 int size) {\n}";
+  assert.deepEqual(read("/a.c", source).values, [[undefined, "limit", 9]]);
+});
+
 Deno.test("Rust's constants, fields and modules are read, and a function's own variables are not", () => {
   const source = `mod limits;
 use crate::table::Table;

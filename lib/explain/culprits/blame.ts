@@ -53,6 +53,11 @@ const MIN_DISTANT = 0.5;
 const MAX_CHANCE = 0.2;
 /** In sampled runs, the other lines of a function may fall by this share without having given their cost to an edit. */
 const SLACK = 0.15;
+/**
+ * An edit is not blamed for a change of which this share only came from other callers of the same functions. Between
+ * two releases, most calls take other ways.
+ */
+const MAX_REROUTED = { narrow: 0.75, wide: 0.4 };
 /** The suspects overlap, so they count as this many rows that are looked at together. */
 const TRIALS = 4;
 /** In an even change, the share of it that is most, and the pace from which a cost stands out. */
@@ -75,7 +80,7 @@ export function assignBlame(comparison: Comparison, code: ChangedCode, least: nu
   const suspects = [...Map.groupBy(edits, ({ definition }) => definition)].flatMap(([definition, own]) =>
     finder.of(definition, own)
   ).filter(({ link, isInferred }) => !code.isRecompiled || (link === "line" && !isInferred));
-  const assignment = new Assignment(comparison, trails, least);
+  const assignment = new Assignment(comparison, trails, least, MAX_REROUTED[code.isWide ? "wide" : "narrow"]);
   for (let round = 0; round < MAX_ROUNDS && assignment.blameNext(suspects); round++);
   return assignment.finish();
 }
@@ -88,6 +93,7 @@ class Assignment {
   readonly #isEven: boolean;
   readonly #least: number;
   readonly #floor: number;
+  readonly #maxRerouted: number;
   /** The change in the total; NaN where that may be noise. */
   readonly #total: number;
   /** The functions whose own cost changed beyond noise. */
@@ -96,13 +102,14 @@ class Assignment {
   readonly #taken = new Set<Trail>();
   readonly #blames: Blame[] = [];
 
-  constructor(comparison: Comparison, trails: Trails, least: number) {
+  constructor(comparison: Comparison, trails: Trails, least: number, maxRerouted: number) {
     const noise = this.#noise = noiseOf(comparison);
     this.#comparison = comparison;
     this.#trails = trails;
     this.#drift = Math.min(MAX_DRIFT, Math.max(1 / MAX_DRIFT, noise?.drift ?? 1));
     this.#isEven = isEvenChange(comparison);
     this.#least = least;
+    this.#maxRerouted = maxRerouted;
     this.#floor = Math.max(least, noise ? comparison.before.total * MIN_SAMPLED : 0);
     const total = changeOf(trails.all);
     const isUnsure = noise?.ofTotal().noise && Math.abs(total) < comparison.before.total * MAX_CHANCE;
@@ -137,7 +144,8 @@ class Assignment {
         ? undefined
         : ranked.find((other) =>
           other.score > fit.score && other.change * fit.change > 0 && this.#isEligible(other) &&
-          changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / changeOf(trails) > 1 / 2
+          changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / changeOf(trails) > 1 / 2 &&
+          !this.#isRerouted(other.suspect.bounds ?? other.suspect.trails, other.change)
         );
       this.#blame(likelier ?? fit, trails, ranked);
       return true;
@@ -228,9 +236,10 @@ class Assignment {
     // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
     const net = suspect.bounds ? change / changeOf(own) : 1;
     const all = net < 3 / 4 ? claimable(suspect.bounds!) : own;
+    if (this.#isRerouted(all, change)) return undefined;
     const isReal = (trails: Trail[]) =>
       changeOf(trails) / change > 0 && Math.abs(changeOf(trails)) > floor &&
-      !this.#uncertainty(trails)?.noise;
+      !this.#uncertainty(trails)?.noise && !this.#isRerouted(trails);
     if (isReal(all)) return all;
     if (all !== own && net > 1 / 2 && isReal(own)) return own;
     const clear = all.filter(({ owner }) => this.#clear.has(owner));
@@ -271,6 +280,10 @@ class Assignment {
       causeOf(suspect.edit) === causeOf(edit) && sign === Math.sign(change)
     );
     return own.find(({ suspect }) => suspect.edit === edit) ?? own.at(0);
+  }
+
+  #isRerouted(trails: readonly Trail[], change = changeOf(trails)): boolean {
+    return this.#trails.rerouted(trails) / change > this.#maxRerouted;
   }
 
   #mayBeAlignment(group: FunctionGroup): boolean {

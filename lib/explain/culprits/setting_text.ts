@@ -98,7 +98,8 @@ function declarationsIn(line: string): { name: string; value: string; text: stri
   const pieces = /\benum\b.*=/.test(line) ? line.split(/[{},]/) : [line];
   return pieces.flatMap((text) => {
     const [, name, value, length] = DECLARATION.exec(text) ?? [];
-    return name && !/^\s*(return|use|mod)\b/.test(text)
+    const isParameter = (value ?? length) === undefined && /\([^)]*$/.test(text);
+    return name && !isParameter && !/^\s*(return|use|mod)\b/.test(text)
       ? { name, value: (value ?? length ?? "").replace(/[;,]\s*$/, "").trim(), text }
       : [];
   });
