@@ -84,11 +84,11 @@ export class SourceTexts {
     return new SourceTexts(this.#debugInfo, { ...this.#options, sourceFolder });
   }
 
-  /** The text of a frame's line, with its indentation, if it may be quoted. */
+  /** The text of a frame's line, if it may be quoted. It keeps its indentation; tabs further on become a space. */
   text(file: string, line: number): string | undefined {
     const found = this.file(file);
     if (found && !found.isQuotable && !isSystemSource(found.path)) this.#unquoted.add(found.path);
-    return found?.isQuotable ? found.lines[line - 1] : undefined;
+    return found?.isQuotable ? found.lines[line - 1]?.replace(/(?<=\S) *\t\s*/g, " ") : undefined;
   }
 
   /** The file that frames name by this path. */

@@ -112,7 +112,8 @@ export class Culprits {
         "or name the debug files with --before-debug-file and --after-debug-file.";
     }
     const advice = basisOf(comparison) === "code" ? " Record with --call-graph dwarf to see what leads to it." : "";
-    return `No edit accounts for a finding that has no culprit; the input or the program's data may differ.${advice}`;
+    const cause = this.#parts.size > 0 ? "It may follow from another finding, or the" : "The";
+    return `A finding without a culprit fits no edit. ${cause} input or the program's data may differ.${advice}`;
   }
 
   /** The user's modules that ran, and whose files were not found. */

@@ -3,7 +3,7 @@ import { placeOf } from "../run/levels/lines.ts";
 import { type BySide, SIDES } from "../stats/sides.ts";
 import type { Culprit, CulpritEvidence } from "./culprits/culprit.ts";
 import type { Finding } from "./findings.ts";
-import { listed, quote } from "./words.ts";
+import { inQuotes, listed, quote } from "./words.ts";
 
 const CONFIDENCE = { high: "", medium: "probably ", low: "perhaps " };
 const STATUS: Record<string, string> = { added: "added", changed: "edited", removed: "lines removed above" };
@@ -16,12 +16,14 @@ export function describeEdit(
   delta: number,
   landed: readonly string[],
 ): string {
-  const { link, newCalls, confidence, setting } = evidence;
+  const { link, newCalls, confidence, setting, isOutlined } = evidence;
   const costlier = delta > 0 ? "costlier" : "cheaper";
   const effect = link === "data"
     ? `${setting ? `is used in ${name}, and ` : ""}makes other code ${costlier}`
     : setting
     ? `is used in ${name}, and makes the code there or around it ${costlier}`
+    : isOutlined
+    ? "is no longer inlined"
     : link === "feeds"
     ? `makes the code that uses it ${costlier}`
     : newCalls.length > 0 && delta > 0 && link === "line"
@@ -55,10 +57,17 @@ export function describeRecompiling(options: BySide<string> | undefined): string
   return `The builds were compiled differently: ${own.join(", and ")}.`;
 }
 
-function where(name: string, { file, line }: Culprit, { text, status, setting, isEdited }: CulpritEvidence): string {
+function where(name: string, { file, line }: Culprit, evidence: CulpritEvidence): string {
   const { location } = placeOf(file ?? "", line ?? 0);
+  const note = noteOn(evidence);
+  const place = `${location ? `, ${quote({ location, text: evidence.text })}` : ""}${note ? ` (${note})` : ""}`;
+  return `${evidence.setting ?? name}${place}`;
+}
+
+function noteOn({ status, isEdited, oldText, text }: CulpritEvidence): string | undefined {
+  if (oldText && inQuotes(oldText) !== inQuotes(text ?? "")) {
+    return `${status === "removed" ? "removed above:" : "was"} ${inQuotes(oldText)}`;
+  }
   // Another compiler, or another profile for it, changes code that nobody edited.
-  const note = status === "changed" && !isEdited ? "its code differs" : STATUS[status];
-  const place = `${location ? `, ${quote({ location, text })}` : ""}${note ? ` (${note})` : ""}`;
-  return `${setting ?? name}${place}`;
+  return status === "changed" && !isEdited ? "its code differs" : STATUS[status];
 }

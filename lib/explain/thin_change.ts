@@ -39,7 +39,7 @@ export function groupIfThin(writer: FindingWriter, culprits: Culprits, findings:
     0,
     count - edits.length,
   )
-    .filter(({ groups }) => !noiseOf(comparison)?.ofGroups(groups).noise);
+    .filter(({ delta, groups }) => !writer.uncertainty(delta, groups)?.noise);
   if (unexplained([...edits, ...clusters]) > unexplained(findings) * (1 - THIN / 2)) return findings;
   return [...edits, ...clusters.map((cluster) => describe(writer, culprits, cluster))];
 }

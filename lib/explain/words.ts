@@ -121,7 +121,11 @@ function where({ places = [] }: Evidence, { unit }: Wording): string {
 }
 
 export function quote({ location, text }: Pick<Place, "location" | "text">): string {
-  return text ? `${location} “${text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1)}…` : text}”` : location;
+  return text ? `${location} ${inQuotes(text)}` : location;
+}
+
+export function inQuotes(text: string): string {
+  return `“${text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1)}…` : text}”`;
 }
 
 function arrow({ before, after }: Change): string {

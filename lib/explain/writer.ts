@@ -56,7 +56,7 @@ export class FindingWriter {
   ): Finding {
     const noise = noiseOf(this.comparison);
     const { evidence, ...head } = finding;
-    const margins = groups.length > 0 ? this.#uncertainty(finding.delta, groups) : undefined;
+    const margins = groups.length > 0 ? this.uncertainty(finding.delta, groups) : undefined;
     this.#remember(finding.name, finding.symbol);
     const { matching, before, after, scale: { unit } } = this.comparison;
     const module = matching.moduleOf(host);
@@ -92,7 +92,7 @@ export class FindingWriter {
   }
 
   /** A part of some functions' change is as uncertain as the whole. */
-  #uncertainty(delta: number, groups: readonly FunctionGroup[]): Uncertainty | undefined {
+  uncertainty(delta: number, groups: readonly FunctionGroup[]): Uncertainty | undefined {
     const whole = noiseOf(this.comparison)?.ofGroups(groups);
     if (!whole) return undefined;
     const shift = delta - groups.reduce((sum, group) => sum + this.comparison.delta(group), 0);

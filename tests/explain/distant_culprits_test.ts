@@ -74,6 +74,7 @@ Deno.test("a small function that was both renamed and edited is blamed for the e
 Deno.test("a function that is kept from being inlined is blamed at its attribute", async () => {
   const findings = await findingsOf("pool-apart", { ...USUAL, [`key >> 9 < ^= look_up < ${MAIN}`]: 300 });
   assertBlames(findings, "pool-apart", "mix", "noinline");
+  assert.match(findings[0].text, /mix, .* is no longer inlined/);
 });
 
 Deno.test("a moderate gain in code that moved is put down to alignment, not to a check", async () => {

@@ -134,13 +134,13 @@ async function explained(
     const script = `${compiler} -g ${options} -o ../${side}.app
       valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --callgrind-out-file=../${side}.out ../${side}.app ${args}`;
     await mustRun(["sh", "-ec", script], { cwd: tree });
-    return await loadRun(`${folder.path}/${side}.out`);
+    return await loadRun(`${folder.path}/${side}.out`, keepsOld ? { sourceFolder: tree } : {});
   };
   const result = diff(await count("before", files), await count("after", edited, options, args));
   const findings = result.explain().toArray();
   const { file, line } = findings[0].culprit ?? {};
   const text = file && Deno.readTextFileSync(file).split("\n")[line! - 1].trim();
-  return { findings, text, warnings: result.warnings };
+  return { findings, text, report: Deno.inspect(result.explain()), warnings: result.warnings };
 }
 
 Deno.test("a macro is blamed in a header that only -I leads to", async () => {
@@ -180,6 +180,24 @@ Deno.test("with the old sources, a declaration is blamed whatever it turned into
     (await explained(C, [HARMLESS, ["include/sizes.h", old, text]], { keepsOld: true })).text;
   assert.equal(await blamed("short", "char"), "typedef unsigned char slot_t;");
   assert.equal(await blamed("20", "900"), "enum { FIRST = 1, ROUNDS = 900 };");
+});
+
+Deno.test("with the old sources, the old text of a declaration or of a line is quoted", async () => {
+  const report = async (...edit: Edit) => (await explained(C, [HARMLESS, edit], { keepsOld: true })).report;
+  assert.match(await report("include/sizes.h", " 512", "\t128"), /“#define SLOTS 128” \(was “#define SLOTS 512”\)/);
+  const hit = "  if (cache[slot].key == key) return cache[slot].value;\n";
+  assert.match(await report("src/cache.c", hit, ""), /\(removed above: “if \(cache\[slot\]\.key == key\) return/);
+  assert.match(await report("src/cache.c", hit, "  (void)slot;\n"), /“\(void\)slot;” \(was “if \(cache/);
+});
+
+Deno.test("of an edit's new calls, one that was never made is not named", async () => {
+  const trace = '  if (getenv("NO_SUCH_VARIABLE"))\n    puts("refining");\n';
+  const edits: Edit[] = [
+    ["src/cache.c", "#include", "#include <stdio.h>\n#include <stdlib.h>\n#include"],
+    ["src/cache.c", "int refine(int n) {\n", `$&${trace}`],
+  ];
+  const { findings } = await explained(C, edits);
+  assert.deepEqual(findings[0].evidence.culprit!.newCalls, ["getenv"]);
 });
 
 Deno.test("a field of a variable's initialiser is blamed, though only the variable's address is in the code", async () => {

@@ -266,6 +266,13 @@ class Assignment {
         return;
       }
     }
+    // An edit has one finding. What it saved elsewhere comes off that, unless it would drown it in noise.
+    const opposite = this.#blames.find((blame) => blame.suspect.edit === edit);
+    if (opposite) {
+      const net = [...opposite.trails, ...trails];
+      if (Math.sign(changeOf(net)) === opposite.sign && !this.#uncertainty(net)?.noise) opposite.trails.push(...trails);
+      return;
+    }
     const claimed = new Set(trails);
     const hasRival = ranked.some((other) =>
       other.score > score * RIVAL && causeOf(other.suspect.edit) !== causeOf(edit) &&

@@ -16,6 +16,8 @@ export interface Culprit {
 export interface CulpritEvidence {
   /** The culprit's line, where the source was found. */
   text: string | null;
+  /** The line that it took the place of, or the first that was removed, where the old sources were found. */
+  oldText?: string;
   /** What happened at that line. For `removed`, the lines just above it are gone. */
   status: Status;
   /** Whether the source is known to have changed there. If not, only its machine code is known to differ. */
@@ -27,6 +29,8 @@ export interface CulpritEvidence {
    * that it can reach only through `data`.
    */
   link: "line" | "function" | "feeds" | "data";
+  /** Whether the line keeps its function from being inlined, as that was before. */
+  isOutlined?: boolean;
   /** The functions that only the new build calls there. */
   newCalls: string[];
   /** How sure the culprit is. */

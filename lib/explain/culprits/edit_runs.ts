@@ -47,9 +47,11 @@ function join(run: readonly SourceEdit[]): SourceEdit {
   }
   const effectOf = (edits: readonly SourceEdit[]) => edits.map(({ effect }) => effect).reduce(joinEffects, "none");
   const added = effectOf(run.filter(({ status }) => status === "added"));
+  const { line, former } = clearestOf(run, edit);
   return {
     ...edit,
-    line: clearestOf(run, edit).line,
+    line,
+    former,
     effect: isCheck(added) && hasKeptAll(edit) ? added : effectOf(run),
   };
 }

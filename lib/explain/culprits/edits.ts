@@ -8,7 +8,7 @@ import type { CalleeNames } from "./callee_names.ts";
 import type { CallTarget, Definition, Definitions } from "./definitions.ts";
 import type { Effect } from "./effect.ts";
 import { LineChange, type LinePair } from "./line_change.ts";
-import { withoutProse } from "./line_text.ts";
+import { withoutProse, wordsIn } from "./line_text.ts";
 import type { Setting } from "./setting_text.ts";
 import { haveSameChecksum, Settings } from "./settings.ts";
 
@@ -32,8 +32,10 @@ export interface SourceEdit {
   readonly texts: string[];
   /** A constant or variable that is used here and has another value now: the cause is where that is defined. */
   setting?: Setting;
+  /** The old build's line that this took the place of, where both builds' own sources are known. */
+  readonly former?: Pick<Setting, "file" | "line" | "texts">;
   /** A function that now takes or returns other types, or is kept from being inlined: the cause is in its head. */
-  head?: { definition: Definition; line: number };
+  head?: { definition: Definition; line: number; isOutlined?: boolean };
   /** The functions that only one build calls here, by name, each with the calls in the machine code that it leads to. */
   readonly calls: BySide<Map<string, readonly CallTarget[]>>;
 }
@@ -87,11 +89,18 @@ export class EditFinder {
     }
     if (isImplicit(definition, this.#maps.after) && !hasOtherOffsets(own)) return [];
     let lastLine = definition.written.line - 1;
+    let isAfterNewText = false;
     return this.#withMoves(own, this.#pairByText(own) ?? this.#pairByCode(own)).flatMap((pair) => {
       if (pair.before && pair.after) definition.oldLines.set(pair.after, pair.before);
       const edit = this.#compare(own, pair);
-      edit.line ||= lastLine + 1;
-      lastLine = pair.after ?? lastLine;
+      if (pair.after) {
+        lastLine = pair.after;
+        isAfterNewText = pair.isSameText === false && edit.texts.flatMap(wordsIn).length > 0;
+      } else if (isAfterNewText) {
+        // The new line took its place, though it may have no code.
+        edit.line = lastLine;
+        edit.status = "changed";
+      } else edit.line = lastLine + 1;
       return edit.certainty > 0 || SIDES.some((side) => edit.lines[side].length > 0) ? edit : [];
     });
   }
@@ -124,7 +133,13 @@ export class EditFinder {
       calls,
       head,
       setting,
+      former: setting ? this.#settings.formerOf(setting, own.after)?.[0] : this.#formerLine(own.before, pair),
     };
+  }
+
+  #formerLine({ written: { file }, hosts: [host] }: Definition, pair: LinePair): SourceEdit["former"] {
+    if (pair.isSameText !== false || !pair.before) return undefined;
+    return { file, line: pair.before, texts: this.#maps.before.textsOf(host.binary) };
   }
 
   #editedHead(own: Definition, change: LineChange, certainty: number): SourceEdit["head"] {
@@ -139,7 +154,7 @@ export class EditFinder {
       // Inlined, a small function may have had no instruction of its own.
       const isOld = definition.partner?.inlinedInto.size ?? (code.before.columns.size > 0 && calls.before.size === 0);
       const line = isOld && noinlineLine(definition.written, this.#maps.after);
-      if (line) return { definition, line };
+      if (line) return { definition, line, isOutlined: true };
     }
     const retyped = certainty > 0 && calls.after.size > 0 ? this.#names.retypedOn(code.after) : undefined;
     return retyped && { definition: retyped, line: retyped.written.line };

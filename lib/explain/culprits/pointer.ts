@@ -77,15 +77,16 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
   const [copy] = definition.copies;
   const [host] = definition.hosts;
   const { setting } = edit;
-  const ownName = edit.head && nameOf(definition);
+  const former = !written && !edit.head && (setting || line === edit.line) ? edit.former : undefined;
+  const oldText = former?.texts.text(former.file, former.line)?.trim();
   return pointer(comparison, { written: definition.written, host: copy ?? host, isCopy: !!copy, line, setting }, {
     status: written ? "added" : edit.head || setting ? "changed" : edit.status,
+    ...oldText && { oldText },
     isEdited: !!written || edit.isInText || edit.certainty >= EDITED,
     ...setting && { setting: setting.name },
     link,
-    newCalls: written || setting
-      ? []
-      : [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name) && name !== ownName),
+    ...edit.head?.isOutlined && { isOutlined: true },
+    newCalls: written || setting ? [] : newCallsOf(edit, trails, code),
     confidence: doubts === 0 ? "high" : doubts === 1 ? "medium" : "low",
     ...advice && { advice },
   });
@@ -135,6 +136,20 @@ function pointer(
     symbol,
     shortName: bare ? plainName(bare).replace(/\[abi:\w+\]/g, "") : written.name,
   };
+}
+
+/** Those on the edited lines that have cost, if any has: a call under a condition may never have been made. */
+function newCallsOf(edit: SourceEdit, trails: readonly Trail[], { names }: ChangedCode): string[] {
+  const { definition, head } = edit;
+  const ownName = head && nameOf(head.definition);
+  const all = [...edit.calls.after.keys()].filter((name) => name !== "" && !isDestructor(name) && name !== ownName);
+  const costly = new Set(
+    trails.flatMap(({ lines }) => lines).filter((frame) => frame.definition === definition).map(({ line }) => line),
+  );
+  const made = all.filter((name) =>
+    edit.lines.after.some((line) => costly.has(line) && names.onLine("after", definition.lines.get(line)!).has(name))
+  );
+  return made.length > 0 ? made : all;
 }
 
 /** The outermost newly written function through which most of a growth goes, under the edited one. */

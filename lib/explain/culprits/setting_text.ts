@@ -62,7 +62,11 @@ export function readSettings(file: string, texts: SettingTexts, folders: readonl
     settings.push(...own.filter(({ isGlobal }) => isGlobal));
   });
   const places = [...new Set([dirname(file), ...folders])];
-  const find = (name: string) => places.map((folder) => join(folder, name)).find((path) => texts.file(path)) ?? [];
+  const find = (name: string) => {
+    const paths = places.map((folder) => join(folder, name));
+    // In a folder of sources, a file is also found by a path of which only the end is right.
+    return paths.find((path) => texts.file(path)?.path === path) ?? paths.find((path) => texts.file(path)) ?? [];
+  };
   return { settings, includes: [...new Set(lines.flatMap(filesNamedIn))].flatMap(find) };
 }
 

@@ -55,6 +55,15 @@ export class Settings {
       (change.certainty() > 0 ? used : this.#index.after.reachedFrom(text, definition, 0)).find(isChanged);
   }
 
+  /** The declarations of the same name in the old build's own text; nothing if that is unknown. */
+  formerOf(own: Setting, definition: Definition): Setting[] | undefined {
+    const old = this.#index.before.named(own.name, definition.partner!)
+      .filter(({ name, owner, isGlobal }) => name === own.name && owner === own.owner && isGlobal === own.isGlobal);
+    const pathOf = ({ texts, file }: Setting) => texts.file(file)!.path;
+    // After a build in place, both builds lead to the new text.
+    return old.length === 0 || old.some((other) => pathOf(other) === pathOf(own)) ? undefined : old;
+  }
+
   /** Those that the line's code points to, the surest first. It depends on `used`, and names `direct`. */
   *#suggestedBy(
     definition: Definition,
@@ -113,12 +122,7 @@ export class Settings {
   /** Whether its text differs between the builds; nothing if the old text is unknown. */
   #differs(own: Setting, definition: Definition): boolean | undefined {
     if (haveSameChecksum(this.#maps, bySide(() => own.file))) return false;
-    const old = this.#index.before.named(own.name, definition.partner!)
-      .filter(({ name, owner, isGlobal }) => name === own.name && owner === own.owner && isGlobal === own.isGlobal);
-    const pathOf = ({ texts, file }: Setting) => texts.file(file)!.path;
-    // After a build in place, both builds lead to the new text.
-    if (old.length === 0 || old.some((other) => pathOf(other) === pathOf(own))) return undefined;
-    return old.every(({ text }) => text !== own.text);
+    return this.formerOf(own, definition)?.every(({ text }) => text !== own.text);
   }
 
   /** Where a variable gets the value that changed: in one of its fields, or from a constant that it only names. */
