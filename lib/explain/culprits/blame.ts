@@ -154,8 +154,21 @@ class Assignment {
   }
 
   finish(): Blame[] {
-    for (const blame of this.#blames) blame.uncertainty = this.#uncertainty(blame.trails);
-    return this.#blames;
+    const blames = Array.from(
+      Map.groupBy(this.#blames, ({ suspect }) => suspect.edit).values(),
+      (own) => this.#net(own),
+    );
+    for (const blame of blames) blame.uncertainty = this.#uncertainty(blame.trails);
+    return blames;
+  }
+
+  /** An edit has one finding. What it saved comes off what it cost, or the reverse, unless that leaves only noise. */
+  #net(blames: readonly Blame[]): Blame {
+    const [larger] = blames.toSorted((a, b) => Math.abs(changeOf(b.trails)) - Math.abs(changeOf(a.trails)));
+    const trails = blames.flatMap((blame) => blame.trails);
+    return this.#uncertainty(trails)?.noise || Math.abs(changeOf(trails)) <= this.#floor
+      ? larger
+      : { ...larger, trails };
   }
 
   /** Corrects the scores of the indirect suspects by what the nearer ones show. */
@@ -265,13 +278,6 @@ class Assignment {
         known.trails.push(...trails);
         return;
       }
-    }
-    // An edit has one finding. What it saved elsewhere comes off that, unless it would drown it in noise.
-    const opposite = this.#blames.find((blame) => blame.suspect.edit === edit);
-    if (opposite) {
-      const net = [...opposite.trails, ...trails];
-      if (Math.sign(changeOf(net)) === opposite.sign && !this.#uncertainty(net)?.noise) opposite.trails.push(...trails);
-      return;
     }
     const claimed = new Set(trails);
     const hasRival = ranked.some((other) =>
