@@ -16,6 +16,9 @@ export function perOperation(observation: Observation): Observation {
     for (let i = 0; i < length; i++) points.add(places.at(i), counts.get(i), weights[i] / operations);
     return { ...group, points };
   });
-  const [wall, blocked] = [course!.wall, course!.blocked].map((time) => time && time / operations);
-  return { ...observation, groups, course: { ...course, wall, blocked } };
+  const each = (whole: number | undefined) => whole && whole / operations;
+  // Beside exact counts, the wall time is that of other runs, which did more operations in a fixed time.
+  const wall = metric.hasExecutions ? undefined : each(course!.wall);
+  const [blocked, systemCalls] = [course!.blocked, course!.systemCalls].map(each);
+  return { ...observation, groups, course: { ...course, wall, blocked, systemCalls } };
 }

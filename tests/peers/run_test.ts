@@ -81,6 +81,14 @@ Deno.test("an added sleep is cost with its caller, and the operations done divid
   if (seesKernel) assert.ok(after.functions().find(({ name }) => name === "nap")!.inclusive! >= 0.09e9);
 });
 
+Deno.test("exact counts for one operation come with no wall time, which other runs would have given", async () => {
+  using folder = scratch();
+  const app = await build(folder.path, "new", { items: 1000 });
+  const { stdout } = await mustRun([...HOTLENS, "run", "--exact", "--operations", "(\\d+) items", app]);
+  assert.doesNotMatch(stdout, /Wall time/);
+  assert.match(stdout, /System calls: 0\.0\d+\./);
+});
+
 Deno.test("a user without privileges gets stacks and the time spent blocked", async () => {
   using folder = scratch();
   const sleepy = await build(folder.path, "new", { nap: 100_000 });
