@@ -15,13 +15,13 @@ export class BlockLists {
     this.items = items;
   }
 
-  /** Puts each of `items` in the list that `blocks` names for it, keeping their order. By default they count up. */
-  static grouped(blockCount: number, blocks: readonly number[], items?: readonly number[]): BlockLists {
+  /** For each block, the indexes at which `blocks` has it, in order. */
+  static grouped(blockCount: number, blocks: readonly number[]): BlockLists {
     const starts = new Array<number>(blockCount + 1).fill(0);
     const sorted = new Array<number>(blocks.length).fill(0);
     for (let n = 0; n < blocks.length; n++) starts[blocks[n]]++;
     for (let block = 1; block <= blockCount; block++) starts[block] += starts[block - 1];
-    for (let n = blocks.length - 1; n >= 0; n--) sorted[--starts[blocks[n]]] = items ? items[n] : n;
+    for (let n = blocks.length - 1; n >= 0; n--) sorted[--starts[blocks[n]]] = n;
     return new BlockLists(starts, sorted);
   }
 

@@ -17,7 +17,8 @@ Deno.test("an index of addresses finds what a search from the end does, however 
 Deno.test("grouped lists keep their order, and short and long ones are searched alike", () => {
   const entries = fc.array(fc.tuple(fc.nat(2), fc.nat(30)), { maxLength: 120, size: "max" });
   fc.assert(fc.property(entries, fc.nat(30), (entries, wanted) => {
-    const lists = BlockLists.grouped(3, entries.map(([block]) => block), entries.map(([, item]) => item));
+    const { starts, items } = BlockLists.grouped(3, entries.map(([block]) => block));
+    const lists = new BlockLists(starts, items.map((index) => entries[index][1]));
     for (const block of [0, 1, 2]) {
       const expected = entries.filter(([own]) => own === block).map(([, item]) => item);
       assert.deepEqual([lists.of(block), lists.indexOf(block, wanted)], [expected, expected.indexOf(wanted)]);
