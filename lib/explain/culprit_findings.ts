@@ -88,9 +88,12 @@ export class Culprits {
     const side = group.after.length > 0 ? "after" : "before";
     const { before, after } = comparison.matching.pairOf(side, group[side][0]);
     const isOwn = isCode(group) && isOwnGroup(comparison, group);
-    if (!isOwn && before?.buildId && after?.buildId && before.buildId !== after.buildId) {
+    if (
+      !isOwn && before?.buildId && after?.buildId && before.buildId !== after.buildId && group.matchedBy !== "moved"
+    ) {
       return `The two runs had different versions of ${after.name}.`;
     }
+    if (!before || !after) return `Only the ${after ? "new" : "old"} run has ${(after ?? before)!.name}.`;
     if (this.#code.isRecompiled) return describeRecompiling(this.#code.options);
     if (this.#code.isWide || this.#code.active.length === 0) return undefined;
     const unseen = SIDES.flatMap((side) => this.#unseenModules(side)).at(0);
@@ -164,6 +167,8 @@ export class Culprits {
 }
 
 function isStrippedChange(comparison: Comparison, group: CodeGroup): boolean {
-  return SIDES.some((side) => group[side].some(({ isUnnamed }) => isUnnamed)) &&
+  const side = group.after.length > 0 ? "after" : "before";
+  const { before, after } = comparison.matching.pairOf(side, group[side][0]);
+  return !!before && !!after && SIDES.some((side) => group[side].some(({ isUnnamed }) => isUnnamed)) &&
     groupDiffOf(comparison, group).status !== "same";
 }

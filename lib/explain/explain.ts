@@ -34,7 +34,7 @@ export function explain(comparison: Comparison): Explanation {
     .map((lead) => culprits.attach(lead.finish(), lead.groups))
     // A change of inlining explains rows that are beyond noise, even where its net cost is not.
     .filter(({ noise, evidence }) => !noise || evidence.moved);
-  const changes = groupIfThin(writer, culprits, ofFunctions, MAX_FINDINGS);
+  const changes = groupIfThin(writer, culprits, ofFunctions, { count: MAX_FINDINGS, least });
   const findings = [
     ...changes.sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)),
     ...renames(writer),

@@ -4,7 +4,7 @@ import type { Comparison } from "../diff/comparison.ts";
 import type { SourceFrame } from "../dwarf/debug_info.ts";
 import type { CodeGroup } from "../match/run_matching.ts";
 import type { FunctionCosts } from "../run/function_costs.ts";
-import { type BySide, bySide, otherSide, type SideName } from "../stats/sides.ts";
+import { type BySide, bySide, otherSide, type SideName, SIDES } from "../stats/sides.ts";
 import { callersOf, callsOf, countCallSites } from "./calls.ts";
 
 /** A function that one build calls, from hosts that have it inlined in the other. */
@@ -52,9 +52,11 @@ export function findInlinings(
   const direct = callees.flatMap((callee) => linksTo(comparison, callee, others))
     .filter(({ callee, host }) => isReal(callee) || isReal(host));
   const inlinings = new Map<CodeGroup, Inlining>();
-  for (const [host, own] of Map.groupBy(throughNewCallers(comparison, direct), ({ host }) => host)) {
-    const isCertain = isDescribed(host) && own.every(({ callee }) => isDescribed(callee));
-    const links = isCertain && comparison.isSamples ? withNested(comparison, own, callees) : own;
+  const called = throughNewCallers(comparison, direct);
+  const hosts = new Set([...called.map(({ host }) => host), ...callees.filter(isReal)]);
+  const nested = [...hosts].flatMap((host) => nestedIn(comparison, host, callees, called));
+  for (const [host, links] of Map.groupBy([...called, ...nested], ({ host }) => host)) {
+    const isCertain = isDescribed(host) && links.every(({ callee }) => isDescribed(callee));
     const moved = isCertain ? movedByFrames(comparison, host, links) : movedByLikeness(comparison, host, links);
     // What is left of the host's change goes with the inlining if calling could account for it.
     const all = [...moved.values()].reduce((sum, delta) => sum + Math.abs(delta), 0);
@@ -113,22 +115,27 @@ function throughNewCallers(comparison: Comparison, links: readonly HostAndCallee
   return found;
 }
 
-/** What a callee calls may be inlined with it, although the host never had a call of its own to that. */
-function withNested(
+/** A callee may be inlined along with its callers, although the host never had a call of its own to it. */
+function nestedIn(
   comparison: Comparison,
-  links: readonly HostAndCallee[],
+  host: CodeGroup,
   callees: readonly CodeGroup[],
+  known: readonly HostAndCallee[],
 ): HostAndCallee[] {
-  const all = [...links];
-  for (const link of all) {
-    const sign = link.calledOn === "after" ? 1 : -1;
-    for (const callee of callees) {
-      if (callee === link.host || all.some((known) => known.callee === callee)) continue;
-      const hasMoved = comparison.delta(callee) * sign > 0 && isDescribed(callee);
-      if (hasMoved && countCallSites(link.calledOn, link.callee, callee) > 0) all.push({ ...link, callee });
-    }
-  }
-  return all;
+  const calledOn = comparison.delta(host) > 0 ? "before" : "after";
+  const sign = calledOn === "after" ? 1 : -1;
+  if (SIDES.some((side) => host[side].length === 0) || !isDescribed(host)) return [];
+  const links = callees.filter((callee) =>
+    comparison.delta(callee) * sign > 0 && callee !== host && isDescribed(callee) &&
+    // Counted calls have been given to their hosts.
+    !known.some((link) => link.callee === callee && (link.host === host || link.calls > 0))
+  ).map((callee): HostAndCallee => {
+    const calls = comparison.isSamples ? 0 : callsOf(comparison, callee);
+    return { host, callee, calledOn, calls: calls && Math.max(0, calls[calledOn] - calls[otherSide(calledOn)]) };
+  });
+  if (links.length === 0) return [];
+  return [...movedByFrames(comparison, host, links)]
+    .filter(([{ callee }, delta]) => -delta / comparison.delta(callee) >= MIN_MOVED).map(([link]) => link);
 }
 
 function isDescribed({ before, after }: CodeGroup): boolean {
@@ -140,7 +147,9 @@ export function inlineKey(
   comparison: Comparison,
   { callee, calledOn }: Pick<HostAndCallee, "callee" | "calledOn">,
 ): string {
-  return comparison[calledOn].source.ownFunction(callee[calledOn][0]).key;
+  // It may have another name in the build that inlines it.
+  const side = callee[otherSide(calledOn)].length > 0 ? otherSide(calledOn) : calledOn;
+  return comparison[side].source.ownFunction(callee[side][0]).key;
 }
 
 /** The keys of the functions that code was inlined from, innermost first. */

@@ -20,8 +20,13 @@ const MIN_NAMED = 0.1;
 const MAX_RATIO = 100;
 const MAX_NAMED = 3;
 
-/** Gives `findings` back unless clusters explain much more. */
-export function groupIfThin(writer: FindingWriter, culprits: Culprits, findings: Finding[], count: number): Finding[] {
+/** Gives `findings` back unless up to `count` clusters, each of more than `least`, explain much more. */
+export function groupIfThin(
+  writer: FindingWriter,
+  culprits: Culprits,
+  findings: Finding[],
+  { count, least }: { count: number; least: number },
+): Finding[] {
   const { comparison } = writer;
   const { before, after } = comparison.scale;
   const change = after - before;
@@ -39,7 +44,7 @@ export function groupIfThin(writer: FindingWriter, culprits: Culprits, findings:
     0,
     count - edits.length,
   )
-    .filter(({ delta, groups }) => !writer.uncertainty(delta, groups)?.noise);
+    .filter(({ delta, groups }) => Math.abs(delta) > least && !writer.uncertainty(delta, groups)?.noise);
   if (unexplained([...edits, ...clusters]) > unexplained(findings) * (1 - THIN / 2)) return findings;
   return [...edits, ...clusters.map((cluster) => describe(writer, culprits, cluster))];
 }
@@ -51,15 +56,14 @@ function describe(writer: FindingWriter, culprits: Culprits, cluster: Cluster): 
   const largest = groups.toSorted((a, b) => (culprits.left(b) - culprits.left(a)) * Math.sign(delta));
   if (groups.length === 1) return culprits.attach(writer.about("cost", groups[0], delta, {}), groups);
   const cost = bySide((side) => groups.reduce((sum, group) => sum + comparison.cost(side, group), 0));
-  const functions = largest.slice(0, MAX_NAMED).filter((group, i) =>
-    i === 0 || culprits.left(group) / delta >= MIN_NAMED
-  ).map((group) => writer.costOf(group));
-  const byName = Map.groupBy(functions, (fn) => writer.shorten(fn.name));
+  const chosen = largest.slice(0, MAX_NAMED).filter((group, i) => i === 0 || culprits.left(group) / delta >= MIN_NAMED);
+  const functions = chosen.map((group) => writer.costOf(group));
+  const byName = Map.groupBy(chosen, (group) => writer.shorten(writer.nameOf(group)));
   const named = Array.from(byName, ([short, own]) => {
-    const part = own.reduce((sum, { before, after }) => sum + after - before, 0);
+    const part = own.reduce((sum, group) => sum + culprits.left(group), 0);
     return `${short} (${formatCostDelta(part, comparison.scale.unit)})`;
   });
-  const relative = cost.after < cost.before * MAX_RATIO ? ` (${formatShareDelta(cost.after / cost.before - 1)})` : "";
+  const relative = delta < cost.before * MAX_RATIO ? ` (${formatShareDelta(delta / cost.before)})` : "";
   const text =
     `${name} is ${delta > 0 ? "costlier" : "cheaper"}${relative} over ${plural(groups.length, "function")}, ` +
     `most in ${listed(named)}.`;

@@ -30,7 +30,7 @@ export function findMoved(runs: BySide<Costs>, pairs: readonly ModulePair[]): Ma
       const found = [...new Set(namesOf(fn).flatMap((name) => holders.get(name) ?? []))]
         .filter((pair) => namesakes(pair[side]?.binary, fn).length === 0)
         .flatMap((pair) => namesakes(pair[other]?.binary, fn))
-        .filter(({ file }) => !file || !fn.file || file === fn.file);
+        .filter(({ file }) => !file || !fn.file || stemOf(file) === stemOf(fn.file));
       if (found.length !== 1) continue;
       const [before, after] = inOrder(side, fn, found[0]);
       if (moved.has(before) || taken.has(after)) continue;
@@ -58,6 +58,11 @@ function holdersOf(
     for (const symbol of [...shared, ...clonesIn(binary).keys()]) holders.getOrInsert(symbol, []).push(pair);
   }
   return holders;
+}
+
+/** A function's file is its source, or the object file that it was linked from. */
+function stemOf(file: string): string {
+  return file.replace(/\.\w+$/, "");
 }
 
 function namesOf({ aliases, symbol }: BinaryFunction): string[] {

@@ -27,6 +27,7 @@ export interface RecordingPlan extends ProgressOptions {
 export const DEFAULT_MAX_TIME = 40;
 /** Fewer show no spread, so they are made however long they take. */
 const MIN_RUNS = 2;
+const MAX_ATTEMPTS = 4;
 /** Within this share of the time, a first round may be dropped for one that is recorded in a better way. */
 const TRIAL_TIME = 1 / 3;
 const BUILDS: BySide<string> = { before: "old", after: "new" };
@@ -100,13 +101,7 @@ export class RecordingSession {
     const name = `${round}.${this.#recorder.extension}`;
     const file = join(this.#folder, side, name);
     Deno.mkdirSync(join(this.#folder, side), PRIVATE);
-    const known = await this.#recorder.record(subject, file);
-    const noted = { ...known, command: subject.text, operations: this.#operationsOf(subject), hasSucceeded: true };
-    const read = await this.#observe(file).catch((error) => {
-      if (!(error instanceof HotlensError)) throw error;
-      const remedy = /no samples/.test(error.reason) ? "; it is too short to be sampled, so use --exact" : "";
-      throw new HotlensError(`the recording of ${subject.title} cannot be used: ${error.reason}${remedy}`);
-    });
+    const { read, noted } = await this.#recordWhole(subject, file);
     const title = this.#sides.length > 1 ? `${BUILDS[side]} run ${round}` : `run ${round}`;
     const warnings = read.warnings.map((warning) => warning.replaceAll(file, title));
     const observation = { ...read, file: title, warnings, course: { ...read.course, ...noted } };
@@ -115,6 +110,21 @@ export class RecordingSession {
     this.#sums[side].push({ ...sumsOf(each), wall: each.course?.wall ?? NaN });
     this.#notes[side].set(name, noted);
     if (this.#plan.keep === undefined) Deno.removeSync(file);
+  }
+
+  /** perf now and then loses the end of a recording that it compresses. */
+  async #recordWhole(subject: Subject, file: string): Promise<{ read: Observation; noted: Course }> {
+    for (let attempt = 1;; attempt++) {
+      const known = await this.#recorder.record(subject, file);
+      const noted = { ...known, command: subject.text, operations: this.#operationsOf(subject), hasSucceeded: true };
+      const read = await this.#observe(file).catch((error) => {
+        if (!(error instanceof HotlensError)) throw error;
+        const remedy = /no samples/.test(error.reason) ? "; it is too short to be sampled, so use --exact" : "";
+        throw new HotlensError(`the recording of ${subject.title} cannot be used: ${error.reason}${remedy}`);
+      });
+      if (!read.course?.isCutShort || this.#recorder.isExact || attempt === MAX_ATTEMPTS) return { read, noted };
+      Deno.removeSync(file);
+    }
   }
 
   /** After the first round. The next one takes the names of its files. */

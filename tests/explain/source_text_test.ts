@@ -26,6 +26,13 @@ Deno.test("a parameter at the end of a line is no variable of the file", () => {
   assert.deepEqual(read("/a.c", source).values, [[undefined, "limit", 9]]);
 });
 
+Deno.test("a structure without a name is not named struct", () => {
+  assert.deepEqual(
+    read("/a.h", "typedef struct { char digest[8]; } Sum;").values.filter(([, name]) => name === "struct"),
+    [],
+  );
+});
+
 Deno.test("Rust's constants, fields and modules are read, and a function's own variables are not", () => {
   const source = `mod limits;
 use crate::table::Table;

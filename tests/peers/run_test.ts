@@ -139,6 +139,20 @@ Deno.test("recording goes on with smaller buffers when perf can no longer lock t
   assert.equal(Deno.readTextFileSync(folder.file("ran")), "run\n".repeat(3));
 });
 
+Deno.test("a run whose recording lacks its end is made again", async () => {
+  using folder = scratch();
+  const app = await build(folder.path, "new");
+  const perf = (await mustRun(["sh", "-c", "command -v perf"])).stdout.trim();
+  const script = `#!/bin/sh
+    ${perf} "$@" || exit
+    while [ "$1" != -o ]; do shift; done
+    case "$2" in */2.data) [ -e cut ] || { touch cut; truncate -s $(($(stat -c %s "$2") / 2)) "$2"; };; esac`;
+  Deno.chmodSync(folder.file("perf", script), 0o755);
+  const options = { cwd: folder.path, env: { PATH: `${folder.path}:${Deno.env.get("PATH")}` } };
+  const { stderr } = await mustRun([...HOTLENS, "run", "--runs=2", `${app}; ${app}; ${app}`], options);
+  assert.deepEqual([existsSync(folder.file("cut")), /cut short/.test(stderr)], [true, false]);
+});
+
 Deno.test("a command that fails is an error with the end of its output, and has no verdict", async () => {
   for (const mode of [[], ["--exact"]]) {
     const { code, stdout, stderr } = await hotlens([

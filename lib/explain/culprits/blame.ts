@@ -6,10 +6,12 @@ import type { FunctionGroup } from "../../match/run_matching.ts";
 import type { BySide } from "../../stats/sides.ts";
 import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
-import { causeOf } from "./edits.ts";
+import type { Definition } from "./definitions.ts";
+import { causeOf, type SourceEdit } from "./edits.ts";
 import { isCheck } from "./effect.ts";
 import { isEvenChange, paceOf } from "./even_change.ts";
 import { CERTAIN } from "./line_change.ts";
+import { MovedCost } from "./moved_cost.ts";
 import { isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
 import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
 
@@ -21,7 +23,7 @@ export interface Blame {
   readonly sign: number;
   /** Whether an edit of another function fits nearly as well. */
   readonly hasRival: boolean;
-  uncertainty: Uncertainty | undefined;
+  readonly uncertainty?: Uncertainty;
 }
 
 /** How well a suspect accounts for the cost that nothing has been blamed for yet. */
@@ -49,15 +51,12 @@ const MIN_SAMPLED = 0.02;
 const FAR_FETCHED = 0.4;
 /** An edit is held to act through data only for this share of the total's change. */
 const MIN_DISTANT = 0.5;
-/** That must be beyond noise, or above this share of the total. */
+/** And only while all that is blamed stays below this multiple of it. */
+const MAX_DISTANT = 2;
+/** The total's change must be beyond noise, or above this share of the total. */
 const MAX_CHANCE = 0.2;
 /** In sampled runs, the other lines of a function may fall by this share without having given their cost to an edit. */
 const SLACK = 0.15;
-/**
- * An edit is not blamed for a change of which this share only came from other callers of the same functions. Between
- * two releases, most calls take other ways.
- */
-const MAX_REROUTED = { narrow: 0.75, wide: 0.4 };
 /** The suspects overlap, so they count as this many rows that are looked at together. */
 const TRIALS = 4;
 /** In an even change, the share of it that is most, and the pace from which a cost stands out. */
@@ -70,19 +69,28 @@ const MAX_DRIFT = 1.25;
 
 /** The likeliest first. Changes of `least` or less are left alone. */
 export function assignBlame(comparison: Comparison, code: ChangedCode, least: number): Blame[] {
-  // Where most functions differ, only their lines can tell an edit from the rest.
-  const edits = code.edits.filter(({ certainty, definition }) =>
-    !code.isWide || (certainty >= CERTAIN && definition.hasLines)
-  );
+  const edits = worthTrying(code);
   if (edits.length === 0) return [];
   const trails = new Trails(comparison, code);
   const finder = new Suspects(comparison, code, trails);
   const suspects = [...Map.groupBy(edits, ({ definition }) => definition)].flatMap(([definition, own]) =>
     finder.of(definition, own)
   ).filter(({ link, isInferred }) => !code.isRecompiled || (link === "line" && !isInferred));
-  const assignment = new Assignment(comparison, trails, least, MAX_REROUTED[code.isWide ? "wide" : "narrow"]);
+  const assignment = new Assignment(comparison, trails, least, code);
   for (let round = 0; round < MAX_ROUNDS && assignment.blameNext(suspects); round++);
   return assignment.finish();
+}
+
+/**
+ * Where most functions differ, only lines can tell an edit from the rest. And in a file that has lines for the user's
+ * functions, one without is the compiler's or a library's.
+ */
+function worthTrying({ edits, isWide }: ChangedCode): SourceEdit[] {
+  const binaryOf = ({ hosts: [host] }: Definition) => host.binary;
+  const described = new Set(edits.map(({ definition }) => definition).filter(({ hasLines }) => hasLines).map(binaryOf));
+  return edits.filter(({ certainty, definition }) =>
+    definition.hasLines ? !isWide || certainty >= CERTAIN : !isWide && !described.has(binaryOf(definition))
+  );
 }
 
 class Assignment {
@@ -93,7 +101,7 @@ class Assignment {
   readonly #isEven: boolean;
   readonly #least: number;
   readonly #floor: number;
-  readonly #maxRerouted: number;
+  readonly #movedCost: MovedCost;
   /** The change in the total; NaN where that may be noise. */
   readonly #total: number;
   /** The functions whose own cost changed beyond noise. */
@@ -101,15 +109,17 @@ class Assignment {
   readonly #moved = new Map<FunctionGroup, boolean>();
   readonly #taken = new Set<Trail>();
   readonly #blames: Blame[] = [];
+  /** The change in the trails that are taken. */
+  #blamed = 0;
 
-  constructor(comparison: Comparison, trails: Trails, least: number, maxRerouted: number) {
+  constructor(comparison: Comparison, trails: Trails, least: number, code: ChangedCode) {
     const noise = this.#noise = noiseOf(comparison);
     this.#comparison = comparison;
     this.#trails = trails;
     this.#drift = Math.min(MAX_DRIFT, Math.max(1 / MAX_DRIFT, noise?.drift ?? 1));
     this.#isEven = isEvenChange(comparison);
     this.#least = least;
-    this.#maxRerouted = maxRerouted;
+    this.#movedCost = new MovedCost(comparison, code, trails);
     this.#floor = Math.max(least, noise ? comparison.before.total * MIN_SAMPLED : 0);
     const total = changeOf(trails.all);
     const isUnsure = noise?.ofTotal().noise && Math.abs(total) < comparison.before.total * MAX_CHANCE;
@@ -145,7 +155,7 @@ class Assignment {
         : ranked.find((other) =>
           other.score > fit.score && other.change * fit.change > 0 && this.#isEligible(other) &&
           changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / changeOf(trails) > 1 / 2 &&
-          !this.#isRerouted(other.suspect.bounds ?? other.suspect.trails, other.change)
+          !this.#movedCost.isMostOf(other.suspect, other.suspect.bounds ?? other.suspect.trails, other.change)
         );
       this.#blame(likelier ?? fit, trails, ranked);
       return true;
@@ -158,8 +168,10 @@ class Assignment {
       Map.groupBy(this.#blames, ({ suspect }) => suspect.edit).values(),
       (own) => this.#net(own),
     );
-    for (const blame of blames) blame.uncertainty = this.#uncertainty(blame.trails);
-    return blames;
+    return blames.flatMap((blame) => {
+      const trails = this.#movedCost.netted(blame.trails, this.#taken);
+      return changeOf(trails) * blame.sign > 0 ? { ...blame, trails, uncertainty: this.#uncertainty(trails) } : [];
+    });
   }
 
   /** An edit has one finding. What it saved comes off what it cost, or the reverse, unless that leaves only noise. */
@@ -223,7 +235,8 @@ class Assignment {
     // Where the total moved, a line that may not be edited at all is a poor reason for a small part of that.
     const isMinor = suspect.edit.certainty < CERTAIN && Math.abs(change / this.#total) < least / 2;
     return isPlausible(suspect, change) && !isMinor && !this.#isSweptAlong(suspect) &&
-      (suspect.link !== "data" || change / this.#total > least);
+      (suspect.link !== "data" ||
+        (change / this.#total > least && (this.#blamed + change) / this.#total < MAX_DISTANT));
   }
 
   /** Where everything changed alike, an edit must stand out, or else be in control of most of the program. */
@@ -249,10 +262,10 @@ class Assignment {
     // Where much of the lines' cost only came from other lines of the function, it is the function that changed.
     const net = suspect.bounds ? change / changeOf(own) : 1;
     const all = net < 3 / 4 ? claimable(suspect.bounds!) : own;
-    if (this.#isRerouted(all, change)) return undefined;
+    if (this.#movedCost.isMostOf(suspect, all, change)) return undefined;
     const isReal = (trails: Trail[]) =>
       changeOf(trails) / change > 0 && Math.abs(changeOf(trails)) > floor &&
-      !this.#uncertainty(trails)?.noise && !this.#isRerouted(trails);
+      !this.#isNoise(suspect, trails) && !this.#movedCost.isMostOf(suspect, trails);
     if (isReal(all)) return all;
     if (all !== own && net > 1 / 2 && isReal(own)) return own;
     const clear = all.filter(({ owner }) => this.#clear.has(owner));
@@ -264,6 +277,7 @@ class Assignment {
 
   #blame({ suspect, change, score }: SuspectFit, trails: Trail[], ranked: readonly SuspectFit[]): void {
     for (const trail of trails) this.#taken.add(trail);
+    this.#blamed += changeOf(trails);
     const { edit } = suspect;
     const known = this.#known(suspect, change);
     if (known) {
@@ -284,7 +298,7 @@ class Assignment {
       other.score > score * RIVAL && causeOf(other.suspect.edit) !== causeOf(edit) &&
       changeOf(other.suspect.trails.filter((trail) => claimed.has(trail))) / change > 1 / 2
     );
-    this.#blames.push({ suspect, trails, sign: Math.sign(change), hasRival, uncertainty: undefined });
+    this.#blames.push({ suspect, trails, sign: Math.sign(change), hasRival });
   }
 
   /** The blame that its function has already, for a change of the same sign. */
@@ -295,8 +309,12 @@ class Assignment {
     return own.find(({ suspect }) => suspect.edit === edit) ?? own.at(0);
   }
 
-  #isRerouted(trails: readonly Trail[], change = changeOf(trails)): boolean {
-    return this.#trails.rerouted(trails) / change > this.#maxRerouted;
+  /** Whether what they did not take over from other trails may be noise. */
+  #isNoise(suspect: Suspect, trails: readonly Trail[]): boolean {
+    const { interval: [low, high] = [NaN, NaN], noise } = this.#uncertainty(trails) ?? {};
+    if (noise) return true;
+    const moved = this.#movedCost.within(suspect, trails);
+    return low <= moved && moved <= high;
   }
 
   #mayBeAlignment(group: FunctionGroup): boolean {

@@ -33,6 +33,9 @@ export function otherBuildOptions(groups: readonly CodeGroup[]): BySide<string> 
   for (const group of groups) {
     const all = bySide((side) => group[side].slice(0, 1).flatMap(optionsOf));
     if (all.before.length === 0 || all.after.length === 0) continue;
+    // GCC records the options of its own last step then, not the user's.
+    const lto = bySide((side) => all[side][0].startsWith("GNU GIMPLE") ? "-flto" : "");
+    if (lto.before !== lto.after) return lto;
     const own = bySide((side) => all[side].filter((option) => !all[otherSide(side)].includes(option)).join(" "));
     if (own.before || own.after) return own;
   }

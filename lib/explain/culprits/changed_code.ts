@@ -217,9 +217,10 @@ function operationsOf(functions: readonly BinaryFunction[]): string {
   return opcodes.filter(Boolean).sort((a, b) => a - b).join();
 }
 
-/** Whether it lies in a module of the user's. */
+/** Whether it lies in a module of the user's. One build may have linked a system library into the program. */
 export function isOwnGroup(comparison: Comparison, group: CodeGroup): boolean {
-  const side = group.after.length > 0 ? "after" : "before";
-  const [fn] = group[side];
-  return !fn.isPlt && isOwnModule(comparison[side].moduleOf(fn).module, comparison[side].program.module);
+  return SIDES.every((side) => {
+    const [fn] = group[side];
+    return !fn || (!fn.isPlt && isOwnModule(comparison[side].moduleOf(fn).module, comparison[side].program.module));
+  });
 }

@@ -2,7 +2,7 @@
 import type { Comparison } from "../../diff/comparison.ts";
 import { baseName } from "../../run/source_map.ts";
 import type { ChangedCode } from "./changed_code.ts";
-import type { Definition } from "./definitions.ts";
+import { Definition } from "./definitions.ts";
 import type { SourceEdit } from "./edits.ts";
 import { stateNamesIn } from "./line_text.ts";
 import type { Guess } from "./reach.ts";
@@ -24,7 +24,9 @@ export class DistantEffects {
   constructor(comparison: Comparison, code: ChangedCode, trails: Trails) {
     this.#comparison = comparison;
     const total = changeOf(trails.all);
-    const byLeaf = Map.groupBy(trails.all, ({ nodes }) => nodes[0]);
+    // Code that only one build has is its own cause.
+    const shared = trails.all.filter(({ nodes: [node] }) => !(node instanceof Definition) || node.partner);
+    const byLeaf = Map.groupBy(shared, ({ nodes }) => nodes[0]);
     const inLeaves = byLeaf.values().filter((own) => changeOf(own) / total > MIN_PART).toArray().flat();
     const subtrees = new Set(inLeaves.flatMap(({ nodes }) => nodes)).values().map((node) => trails.through(node))
       .filter((own) => changeOf(own) / total > 1 / 2)

@@ -137,9 +137,13 @@ export class EditFinder {
     };
   }
 
-  #formerLine({ written: { file }, hosts: [host] }: Definition, pair: LinePair): SourceEdit["former"] {
-    if (pair.isSameText !== false || !pair.before) return undefined;
-    return { file, line: pair.before, texts: this.#maps.before.textsOf(host.binary) };
+  /** The text of another function may be more like the new line, but did not become it. */
+  #formerLine(
+    { written, lastLine, hosts: [host] }: Definition,
+    { isSameText, before }: LinePair,
+  ): SourceEdit["former"] {
+    if (isSameText !== false || !before || before < written.line || before > lastLine) return undefined;
+    return { file: written.file, line: before, texts: this.#maps.before.textsOf(host.binary) };
   }
 
   #editedHead(own: Definition, change: LineChange, certainty: number): SourceEdit["head"] {

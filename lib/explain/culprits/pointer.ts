@@ -71,7 +71,7 @@ export function pointAt(comparison: Comparison, code: ChangedCode, blame: Blame,
     ? ADVICE.debugInfo
     : isInferred || (basisOf(comparison) === "code" && doubts > 0)
     ? ADVICE.stacks
-    : edit.certainty < 1 && (blame.hasRival || edit.certainty < CERTAIN)
+    : !edit.isSameText && !edit.former && edit.certainty < 1 && (blame.hasRival || edit.certainty < CERTAIN)
     ? ADVICE.sources
     : undefined;
   const [copy] = definition.copies;

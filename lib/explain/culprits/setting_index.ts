@@ -25,9 +25,14 @@ export class SettingIndex {
 
   /** What a word in a function may stand for, the nearest first. The name of a class stands for its members. */
   named(word: string, definition: Definition): Setting[] {
-    const globals = this.#globals.getOrInsertComputed(definition.written.file, () => this.#globalsOf(definition));
     const locals = this.#locals.getOrInsertComputed(definition, () => this.#localsOf(definition));
-    return [...locals.get(word) ?? [], ...globals.get(word) ?? []];
+    return [...locals.get(word) ?? [], ...this.namedInFile(word, definition)];
+  }
+
+  /** The same, outside all functions. */
+  namedInFile(word: string, definition: Definition): Setting[] {
+    return this.#globals.getOrInsertComputed(definition.written.file, () => this.#globalsOf(definition)).get(word) ??
+      [];
   }
 
   /**

@@ -103,7 +103,7 @@ function declarationsIn(line: string): { name: string; value: string; text: stri
   return pieces.flatMap((text) => {
     const [, name, value, length] = DECLARATION.exec(text) ?? [];
     const isParameter = (value ?? length) === undefined && /\([^)]*$/.test(text);
-    return name && !isParameter && !/^\s*(return|use|mod)\b/.test(text)
+    return name && !isParameter && !/^(struct|class|union|enum)$/.test(name) && !/^\s*(return|use|mod)\b/.test(text)
       ? { name, value: (value ?? length ?? "").replace(/[;,]\s*$/, "").trim(), text }
       : [];
   });

@@ -57,7 +57,7 @@ export class Settings {
 
   /** The declarations of the same name in the old build's own text; nothing if that is unknown. */
   formerOf(own: Setting, definition: Definition): Setting[] | undefined {
-    const old = this.#index.before.named(own.name, definition.partner!)
+    const old = this.#index.before[own.isGlobal ? "namedInFile" : "named"](own.name, definition.partner!)
       .filter(({ name, owner, isGlobal }) => name === own.name && owner === own.owner && isGlobal === own.isGlobal);
     const pathOf = ({ texts, file }: Setting) => texts.file(file)!.path;
     // After a build in place, both builds lead to the new text.

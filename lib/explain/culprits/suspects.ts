@@ -150,7 +150,7 @@ export class Suspects {
       const factor = edit.certainty ** 2 * REACH[edit.effect] * (hasDroppedCall(edit) ? WEIGHT.droppedCall : 1);
       const isUnrelated = !mayInfluence(edit, costliest, this.#comparison.after.source);
       const isFirm = edit.certainty >= CERTAIN && !isCheck(edit.effect) && edit.effect !== "none";
-      const distant = factor < MIN_FOR_DATA ? [] : distantOf(edit);
+      const distant = factor < MIN_FOR_DATA || !definition.hasLines ? [] : distantOf(edit);
       return [
         ...distant.map(({ trails, weight }): Suspect => ({
           edit,

@@ -60,8 +60,6 @@ function callsLibrary({ fn, instruction }: PathFrame): boolean {
   return hasCode(fn) && instruction !== NO_INSTRUCTION && typeof callTarget(fn, instruction) === "string";
 }
 
-/** Cost has left a function's other trails, or come to them, if that is this share of theirs. Less may be noise. */
-const MIN_DRAINED = 1 / 3;
 const NONE: readonly Trail[] = [];
 
 export class Trails {
@@ -72,7 +70,6 @@ export class Trails {
   readonly #byLine = new Map<Definition, Map<number, Trail[]>>();
   /** Those whose callers are unknown, by the function that has the cost. */
   readonly #unrooted = new Map<FunctionGroup, Trail[]>();
-  readonly #ofLeaf = new Map<FunctionGroup, BySide<number>>();
   readonly #callers = new Map<TrailNode, Set<TrailNode>>();
   readonly #comparison: Comparison;
 
@@ -93,7 +90,6 @@ export class Trails {
         const trail = known.getOrInsertComputed(key, () => this.#add(side, frames, own, repeats));
         trail.costs[repeat] += cost;
         trail.cost += cost / repeats;
-        this.#ofLeaf.getOrInsertComputed(trail.leaf, () => bySide(() => 0))[side] += cost / repeats;
       });
     }
   }
@@ -115,19 +111,6 @@ export class Trails {
   /** Those that the paths show. */
   callersOf(node: TrailNode): Iterable<TrailNode> {
     return this.#callers.get(node) ?? [];
-  }
-
-  /** The part of some trails' change that is no change, since the same functions are only reached in another way. */
-  rerouted(trails: readonly Trail[]): number {
-    let sum = 0;
-    for (const [leaf, own] of Map.groupBy(trails, ({ leaf }) => leaf)) {
-      const inside = costsOf(own);
-      const rest = bySide((side) => this.#ofLeaf.get(leaf)![side] - inside[side]);
-      const [gained, drained] = [inside.after - inside.before, rest.before - rest.after];
-      if (gained * drained <= 0 || Math.abs(drained) < Math.max(rest.before, rest.after) * MIN_DRAINED) continue;
-      sum += Math.sign(gained) * Math.min(Math.abs(gained), Math.abs(drained));
-    }
-    return sum;
   }
 
   /** The cost of some trails in each repeat. */
