@@ -3,17 +3,16 @@ import type { Comparison } from "../../diff/comparison.ts";
 import { type Noise, noiseOf } from "../../diff/noise.ts";
 import type { Uncertainty } from "../../diff/rows.ts";
 import type { FunctionGroup } from "../../match/run_matching.ts";
-import type { BySide } from "../../stats/sides.ts";
 import { mayBeAlignment } from "./alignment.ts";
 import type { ChangedCode } from "./changed_code.ts";
 import type { Definition } from "./definitions.ts";
 import { causeOf, type SourceEdit } from "./edits.ts";
-import { isCheck } from "./effect.ts";
 import { isEvenChange, paceOf } from "./even_change.ts";
 import { CERTAIN } from "./line_change.ts";
 import { MovedCost } from "./moved_cost.ts";
+import { fitSuspects, type Sums, type SuspectFit } from "./suspect_fit.ts";
 import { isOnEditedLines, isPlausible, type Suspect, Suspects } from "./suspects.ts";
-import { changeOf, costsOf, deviance, type Trail, type TrailNode, Trails } from "./trails.ts";
+import { changeOf, costsOf, type Trail, type TrailNode, Trails } from "./trails.ts";
 
 /** An edit, with all the cost that it is held to have changed. No trail is in two of these. */
 export interface Blame {
@@ -26,25 +25,10 @@ export interface Blame {
   readonly uncertainty?: Uncertainty;
 }
 
-/** How well a suspect accounts for the cost that nothing has been blamed for yet. */
-interface SuspectFit {
-  suspect: Suspect;
-  change: number;
-  score: number;
-}
-
-/** What some trails come to. */
-interface Sums extends BySide<number> {
-  /** The change in those whose owner is beyond noise by itself. */
-  clear: number;
-}
-
 const MAX_ROUNDS = 16;
 // The following were tuned on the culprit benchmark.
 /** More cost in a function that is already blamed joins its finding from this share of it, noise or not. */
 const MIN_ADDITION = 0.1;
-/** One cause is likelier than two, so a function that is already blamed scores this many times as much. */
-const KNOWN = 2.5;
 /** A sampled change that is smaller than this share of the total may come from where the code lies in memory. */
 const MIN_SAMPLED = 0.02;
 /** A suspect of less weight needs twice that. */
@@ -55,8 +39,6 @@ const MIN_DISTANT = 0.5;
 const MAX_DISTANT = 2;
 /** The total's change must be beyond noise, or above this share of the total. */
 const MAX_CHANCE = 0.2;
-/** In sampled runs, the other lines of a function may fall by this share without having given their cost to an edit. */
-const SLACK = 0.15;
 /** The suspects overlap, so they count as this many rows that are looked at together. */
 const TRIALS = 4;
 /** In an even change, the share of it that is most, and the pace from which a cost stands out. */
@@ -106,7 +88,7 @@ class Assignment {
   readonly #total: number;
   /** The functions whose own cost changed beyond noise. */
   readonly #clear: Set<TrailNode>;
-  readonly #moved = new Map<FunctionGroup, boolean>();
+  readonly #realigned = new Map<FunctionGroup, boolean>();
   readonly #taken = new Set<Trail>();
   readonly #blames: Blame[] = [];
   /** The change in the trails that are taken. */
@@ -136,12 +118,13 @@ class Assignment {
 
   /** Whether any suspect accounts for a change that is left. */
   blameNext(suspects: readonly Suspect[]): boolean {
-    const sums = new Map<readonly Trail[], Sums>();
-    const sum = (all: readonly Trail[]) => sums.getOrInsertComputed(all, () => this.#sum(all));
-    const fits = suspects.map((suspect) =>
-      this.#fit(suspect, sum(suspect.trails), suspect.bounds && sum(suspect.bounds))
-    );
-    this.#weigh(fits);
+    const fits = fitSuspects(suspects, {
+      drift: this.#drift,
+      floor: this.#floor,
+      isSampled: this.#noise !== undefined,
+      sum: (trails) => this.#sum(trails),
+      isKnown: (suspect, change) => this.#known(suspect, change) !== undefined,
+    });
     const ranked = fits.filter(({ change, score }) => Math.abs(change) > this.#least && score > 0).sort((a, b) =>
       b.score - a.score
     );
@@ -181,53 +164,6 @@ class Assignment {
     return this.#uncertainty(trails)?.noise || Math.abs(changeOf(trails)) <= this.#floor
       ? larger
       : { ...larger, trails };
-  }
-
-  /** Corrects the scores of the indirect suspects by what the nearer ones show. */
-  #weigh(fits: readonly SuspectFit[]): void {
-    const shown = fits.filter(({ suspect }) => !suspect.isInferred);
-    const inFunction = new Map(
-      shown.filter(({ suspect }) => suspect.link === "function").map((fit) => [fit.suspect.edit, fit]),
-    );
-    const onLines = shown.filter(({ suspect }) => isOnEditedLines(suspect));
-    const savings = new Map(
-      onLines.map((
-        { suspect, change },
-      ) => [suspect.edit, -change / costsOf(suspect.trails).before > 1 / 3 ? -change : 0]),
-    );
-    for (const fit of fits) {
-      const { edit, link } = fit.suspect;
-      const own = inFunction.get(edit);
-      const share = (own?.change ?? 0) / fit.change;
-      // An edit that does less than before may have left the work to others, as a shorter hash does.
-      const saved = savings.get(edit) ?? 0;
-      if (link !== "line" && fit.change > 0 && saved > this.#floor / 4) fit.score *= KNOWN;
-      const isNearer = (near: SuspectFit) => near.change / fit.change > 1 / 4 && near.score > fit.score / 4;
-      if (link === "data" && (share > 1 / 2 || onLines.some(isNearer))) {
-        fit.score = 0;
-      } else if ((link === "feeds" || link === "data") && share > 0 && share < 1 / 2 && !isCheck(edit.effect)) {
-        // An edit is likelier to have moved other code if its own function moved the same way.
-        const isClear = link === "data" && Math.abs(own!.change) > this.#floor && !this.#known(fit.suspect, fit.change);
-        fit.score += isClear ? fit.score * (KNOWN - 1) : Math.min(own!.score, fit.score);
-      }
-    }
-  }
-
-  #fit(suspect: Suspect, sums: Sums, bounds: Sums | undefined): SuspectFit {
-    const beyond = ({ before, after, clear }: Sums) => {
-      const change = after - before * this.#drift;
-      return Math.abs(clear) > this.#floor && Math.abs(clear) > change * Math.sign(clear) ? clear : change;
-    };
-    let change = beyond(sums);
-    const known = this.#known(suspect, change);
-    // What the edit made is destroyed on another line, which had no such cost to lose.
-    if (bounds && change !== 0 && !(known && sums.before < sums.after * SLACK)) {
-      const slack = this.#noise ? (bounds.before - sums.before) * SLACK : 0;
-      change *= Math.max(0, Math.min(1, beyond(bounds) / change + slack / Math.abs(change)));
-    }
-    const high = Math.max(sums.after, sums.before * this.#drift);
-    const low = Math.max(0, high - Math.abs(change));
-    return { suspect, change, score: deviance(low, high) * suspect.weight * (known ? KNOWN : 1) };
   }
 
   #isEligible({ suspect, change }: SuspectFit): boolean {
@@ -318,7 +254,7 @@ class Assignment {
   }
 
   #mayBeAlignment(group: FunctionGroup): boolean {
-    return this.#moved.getOrInsertComputed(group, () => mayBeAlignment(this.#comparison, group));
+    return this.#realigned.getOrInsertComputed(group, () => mayBeAlignment(this.#comparison, group));
   }
 
   #sum(all: readonly Trail[]): Sums {
