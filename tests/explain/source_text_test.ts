@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { literalsIn, wordsIn } from "../../lib/explain/culprits/line_text.ts";
+import { endOfFunction, literalsIn, wordsIn } from "../../lib/explain/culprits/line_text.ts";
 import { readSettings } from "../../lib/explain/culprits/setting_text.ts";
 
 function read(path: string, text: string, others: string[] = []) {
@@ -31,6 +31,11 @@ Deno.test("a structure without a name is not named struct", () => {
     read("/a.h", "typedef struct { char digest[8]; } Sum;").values.filter(([, name]) => name === "struct"),
     [],
   );
+});
+
+Deno.test("a function ends at a brace in the margin, though its code has the lines of a later one", () => {
+  const lines = ["int a() {", "  if (x) {", "  }", "}", "int b() {", "  return 1;", "}"];
+  assert.deepEqual([endOfFunction(lines, 1, 6), endOfFunction(lines, 1, 2), endOfFunction([], 1, 6)], [4, 2, 6]);
 });
 
 Deno.test("Rust's constants, fields and modules are read, and a function's own variables are not", () => {

@@ -49,6 +49,17 @@ export function stateNamesIn(line: string): string[] {
   return withoutProse(line).match(/(?<=\w\.|[)\]]\.|->)[a-z_]\w*\b(?!\s*[(<])|\b([mgs]_\w+|[a-z]\w*_)\b/gi) ?? [];
 }
 
+/**
+ * The last line that a function can have: `last`, or an earlier one that closes a block at the margin. A compiler may
+ * give a function's code the lines of another that it inlined.
+ */
+export function endOfFunction(lines: readonly string[], first: number, last: number): number {
+  for (let line = first + 1; line < last && line <= lines.length; line++) {
+    if (/^\}\W*$/.test(lines[line - 1])) return line;
+  }
+  return last;
+}
+
 const blockHeads = new WeakMap<readonly string[], Int32Array>();
 
 /** The line that opens the block that a line is in, going by indentation. Lines count from 1. */

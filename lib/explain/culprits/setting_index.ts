@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { SourceMap } from "../../run/source_map.ts";
 import type { Definition } from "./definitions.ts";
-import { constantNamesIn, variablesIn, wordsIn } from "./line_text.ts";
+import { constantNamesIn, endOfFunction, variablesIn, wordsIn } from "./line_text.ts";
 import { isOwnFile } from "./own_code.ts";
 import { type FileSettings, isInitialiser, readSettings, type Setting, settingsOn } from "./setting_text.ts";
 
@@ -58,7 +58,8 @@ export class SettingIndex {
 
   #localsOf({ written: { file, line: first }, lastLine, hosts: [host] }: Definition): Map<string, Setting[]> {
     const texts = this.#map.textsOf(host.binary);
-    const last = Math.min(lastLine, texts.file(file)?.lines.length ?? 0);
+    const lines = texts.file(file)?.lines ?? [];
+    const last = endOfFunction(lines, first, Math.min(lastLine, lines.length));
     const own = Array.from({ length: last - first }, (_, i) => settingsOn(file, first + 1 + i, texts)).flat();
     return withoutCrowds(Map.groupBy(own.filter(({ isGlobal }) => !isGlobal), ({ name }) => name));
   }

@@ -26,7 +26,9 @@ export class Settings {
   /** What the lines that were looked at have shown. */
   readonly #changed = new Set<Setting>();
   readonly #kept = new Set<Setting>();
-  /** By line, those that its text leads to. */
+  readonly #differences = new Map<Setting, boolean | undefined>();
+  /** By line, those that it depends on, and those that its text leads to through classes too. */
+  readonly #used = new Map<Definition, Setting[][]>();
   readonly #reached = new Map<Definition, Setting[][]>();
 
   constructor(definitions: BySide<Definitions>) {
@@ -39,8 +41,9 @@ export class Settings {
   /** The setting that accounts for a line's change, or else one that it depends on and that other lines showed changed. */
   behind(definition: Definition, line: number, change: LineChange): Setting | undefined {
     const text = change.text!;
-    const used = this.#index.after.reachedFrom(text, definition, line);
-    const direct = used.filter(({ name }) => wordsIn(text).includes(name));
+    const used = this.#used.getOrInsert(definition, [])[line] ??= this.#index.after.reachedFrom(text, definition, line);
+    const words = wordsIn(text);
+    const direct = used.filter(({ name }) => words.includes(name));
     for (const own of direct) {
       if (own.literals.length === 1 && own.literals[0] >= MIN_DISTINCT && change.hasKept(own.literals[0])) {
         this.#kept.add(own);
@@ -51,8 +54,9 @@ export class Settings {
     if (found) this.#changed.add(found);
     const isChanged = (own: Setting) => own.isGlobal && (differs(own) ?? this.#changed.has(own));
     // Through a local, only where the code shows something.
-    return found ??
-      (change.certainty() > 0 ? used : this.#index.after.reachedFrom(text, definition, 0)).find(isChanged);
+    const changed = found ?? used.find(isChanged);
+    if (found || !changed || change.certainty() > 0) return changed;
+    return this.#index.after.reachedFrom(text, definition, 0).find(isChanged);
   }
 
   /** The declarations of the same name in the old build's own text; nothing if that is unknown. */
@@ -121,8 +125,9 @@ export class Settings {
 
   /** Whether its text differs between the builds; nothing if the old text is unknown. */
   #differs(own: Setting, definition: Definition): boolean | undefined {
-    if (haveSameChecksum(this.#maps, bySide(() => own.file))) return false;
-    return this.formerOf(own, definition)?.every(({ text }) => text !== own.text);
+    return this.#differences.getOrInsertComputed(own, () =>
+      !haveSameChecksum(this.#maps, bySide(() => own.file)) &&
+      this.formerOf(own, definition)?.every(({ text }) => text !== own.text));
   }
 
   /** Where a variable gets the value that changed: in one of its fields, or from a constant that it only names. */
