@@ -93,7 +93,8 @@ export class Culprits {
     ) {
       return `The two runs had different versions of ${after.name}.`;
     }
-    if (!before || !after) return `Only the ${after ? "new" : "old"} run has ${(after ?? before)!.name}.`;
+    const lone = before && after ? undefined : before ?? after;
+    if (lone?.binary) return `Only the ${after ? "new" : "old"} run has ${lone.name}.`;
     if (this.#code.isRecompiled) return describeRecompiling(this.#code.options);
     if (this.#code.isWide || this.#code.active.length === 0) return undefined;
     const unseen = SIDES.flatMap((side) => this.#unseenModules(side)).at(0);

@@ -68,8 +68,9 @@ Deno.test("link-time optimisation is named, and a function that it inlined with 
 });
 
 Deno.test("the functions of a system library that is now linked in are neither new nor the user's", async () => {
-  const { result, findings } = await explained({ flags: "-static" });
+  const { result, findings, report } = await explained({ flags: "-static" });
   const rows = result.functions().filter(({ name }) => name === "_int_malloc").toArray();
   assert.deepEqual(rows.map(({ matchedBy }) => matchedBy), ["moved"]);
   assert.deepEqual(findings.filter(({ culprit }) => /malloc|free/.test(culprit?.name ?? "")), []);
+  assert.match(report, /Only the old run has ld-linux/);
 });
